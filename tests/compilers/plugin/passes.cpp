@@ -1,0 +1,187 @@
+// faulty-greedy and faulty-walk, which run patterns by name, and faulty-pass, which uses none.
+#include "faulty.h"
+
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#include "llvm/Config/llvm-config.h"
+
+using namespace mlir;
+
+namespace faulty {
+
+template <typename Self> struct PatternPass : PassWrapper<Self, OperationPass<>> {
+    PatternPass() = default;
+    PatternPass(const PatternPass &other) : PassWrapper<Self, OperationPass<>>(other) {}
+
+    LogicalResult initialize(MLIRContext *context) override {
+        RewritePatternSet set(context);
+        for (const std::string &name : names)
+            if (failed(addRewrite(set, name)))
+                return emitError(UnknownLoc::get(context), "no pattern is called ") << name;
+        patterns = std::move(set);
+        return success();
+    }
+
+    void getDependentDialects(DialectRegistry &registry) const override {
+        registry.insert<FaultyDialect>();
+    }
+
+    Pass::ListOption<std::string> names{*this, "patterns", llvm::cl::desc("Patterns to apply")};
+
+  protected:
+    void sharePatterns(const PatternPass &other) { patterns = other.patterns; }
+    FrozenRewritePatternSet patterns;
+};
+
+struct GreedyPass : PatternPass<GreedyPass> {
+    GreedyPass() = default;
+    GreedyPass(const GreedyPass &other) : PatternPass(other) { sharePatterns(other); }
+    StringRef getArgument() const override { return "faulty-greedy"; }
+    StringRef getDescription() const override { return "Apply faulty patterns greedily"; }
+
+    GreedyRewriteConfig makeConfig() const {
+        GreedyRewriteConfig config;
+        auto level = simplifyRegions ? GreedySimplifyRegionLevel::Normal
+                                     : GreedySimplifyRegionLevel::Disabled;
+#if LLVM_VERSION_MAJOR >= 21
+        config.setMaxIterations(maxIterations);
+        config.setUseTopDownTraversal(topDown);
+        config.setRegionSimplificationLevel(level);
+#else
+        config.maxIterations = maxIterations;
+        config.useTopDownTraversal = topDown;
+        config.enableRegionSimplification = level;
+#endif
+        return config;
+    }
+
+    LogicalResult apply() {
+        if (!opsOnly)
+            return applyPatternsGreedily(getOperation(), patterns, makeConfig());
+        SmallVector<Operation *> roots;
+        getOperation()->walk([&](AOp op) { roots.push_back(op); });
+        return applyOpPatternsGreedily(roots, patterns, makeConfig());
+    }
+
+    void runOnOperation() override {
+        if (failed(apply()) && mustConverge) {
+            getOperation()->emitError("the rewrite did not converge");
+            signalPassFailure();
+        }
+    }
+
+    Option<int64_t> maxIterations{*this, "max-iterations", llvm::cl::init(10),
+                                  llvm::cl::desc("Iteration cap, or -1 for none")};
+    Option<bool> mustConverge{*this, "must-converge", llvm::cl::init(false),
+                              llvm::cl::desc("Fail when the cap is hit")};
+    Option<bool> topDown{*this, "top-down", llvm::cl::init(true),
+                         llvm::cl::desc("Seed the worklist top-down")};
+    Option<bool> simplifyRegions{*this, "simplify-regions", llvm::cl::init(true),
+                                 llvm::cl::desc("Simplify regions after each iteration")};
+    Option<bool> opsOnly{*this, "ops-only", llvm::cl::init(false),
+                         llvm::cl::desc("Use applyOpPatternsGreedily on the faulty.a ops")};
+};
+
+struct WalkPass : PatternPass<WalkPass> {
+    WalkPass() = default;
+    WalkPass(const WalkPass &other) : PatternPass(other) { sharePatterns(other); }
+    StringRef getArgument() const override { return "faulty-walk"; }
+    StringRef getDescription() const override { return "Apply faulty patterns in one walk"; }
+    void runOnOperation() override { walkAndApplyPatterns(getOperation(), patterns); }
+};
+
+struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
+    PlainPass() = default;
+    PlainPass(const PlainPass &other) : PassWrapper(other) {}
+    StringRef getArgument() const override { return "faulty-pass"; }
+    StringRef getDescription() const override { return "Go wrong without any pattern"; }
+
+    // The function stays valid: only the module's verifier looks symbols up.
+    void redirectCalls(bool fixed) {
+        getOperation()->walk([&](Operation *op) {
+            if (op->hasAttr("callee"))
+                op->setAttr("callee",
+                            FlatSymbolRefAttr::get(&getContext(), fixed ? "spare" : "missing"));
+        });
+    }
+
+    void eraseSymbol(bool fixed) {
+        SymbolTable::lookupSymbolIn(getOperation(), fixed ? "spare" : "helper")->erase();
+    }
+
+    LogicalResult renameSymbol(bool fixed) {
+        Operation *symbol = SymbolTable::lookupSymbolIn(getOperation(), "helper");
+        if (fixed)
+            return SymbolTable(getOperation()).rename(symbol, "renamed");
+        SymbolTable::setSymbolName(symbol, "renamed");
+        return success();
+    }
+
+    void sinkDefinitions(bool fixed) {
+        for (Operation *op : roots())
+            op->moveBefore(fixed ? *op->user_begin() : op->getBlock()->getTerminator());
+    }
+
+    void markConstantInputs(bool fixed) {
+        for (Operation *op : roots())
+            if ((!fixed || op->getOperand(0).getDefiningOp()) &&
+                isDefinedByConstant(op->getOperand(0)))
+                op->setAttr("seen", UnitAttr::get(&getContext()));
+    }
+
+    // Makes a long block from a short input.
+    void pad() {
+        for (Operation *op : roots()) {
+            OpBuilder builder(op->getBlock()->getTerminator());
+            auto count = op->getAttrOfType<IntegerAttr>("pad");
+            for (int64_t left = count ? count.getInt() : 0; left > 0; --left)
+                UseOp::create(builder, op->getLoc(), {}, {});
+        }
+    }
+
+    SmallVector<Operation *> roots() {
+        SmallVector<Operation *> found;
+        getOperation()->walk([&](AOp op) { found.push_back(op); });
+        return found;
+    }
+
+    LogicalResult act(StringRef fault, bool fixed) {
+        if (fault == "RenameSymbol")
+            return renameSymbol(fixed);
+        if (fault == "FailSilently")
+            return success(fixed);
+        if (fault == "FailWithError")
+            return fixed ? success() : getOperation()->emitError("this target is not supported");
+        if (fault == "DanglingCall")
+            redirectCalls(fixed);
+        else if (fault == "EraseSymbol")
+            eraseSymbol(fixed);
+        else if (fault == "UseBeforeDef")
+            sinkDefinitions(fixed);
+        else if (fault == "Segfault")
+            markConstantInputs(fixed);
+        else if (fault == "Pad")
+            pad();
+        else
+            return getOperation()->emitError("no action is called ") << fault;
+        return success();
+    }
+
+    void runOnOperation() override {
+        Selection selection(action.getValue());
+        if (failed(act(selection.fault, selection.fixed)))
+            signalPassFailure();
+    }
+
+    Option<std::string> action{*this, "action", llvm::cl::desc("What to do")};
+};
+
+void registerRewritePasses() {
+    PassRegistration<GreedyPass>();
+    PassRegistration<WalkPass>();
+    PassRegistration<PlainPass>();
+}
+
+} // namespace faulty
