@@ -1,0 +1,16 @@
+/* The one place where a mirror changes. */
+#ifndef IR_APPLY_H
+#define IR_APPLY_H
+
+#include "ir/model.h"
+
+/* Applies the edits of step `step`, or a keyframe to an empty mirror. The edits are untrusted.
+ * After a failure the mirror is fit only for ir_free. A step that is not `undoable` also makes
+ * all earlier ones final. */
+bool ir_apply(Ir *ir, IrSlice edits, uint32_t step, bool undoable, GError **error);
+
+/* How many of the latest steps ir_undo can take back. Old ones are dropped to bound memory. */
+size_t ir_undo_depth(const Ir *ir);
+void ir_undo(Ir *ir);
+
+#endif

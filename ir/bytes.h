@@ -1,0 +1,58 @@
+/* The numbers and names of the wire format. */
+#ifndef IR_BYTES_H
+#define IR_BYTES_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define IR_ERROR ir_error_quark()
+GQuark ir_error_quark(void);
+enum { IR_ERROR_MALFORMED };
+
+typedef struct {
+    const char *data; /* not terminated */
+    size_t size;
+} IrSlice;
+
+/* Reading past the end, or a number that is too large, sets `failed` and gives zeros from then on,
+ * so a caller checks once, after its last read. */
+typedef struct {
+    const uint8_t *at, *end;
+    bool failed;
+} IrReader;
+
+static inline IrReader ir_reader(const void *data, size_t size) {
+    return (IrReader){data, size ? (const uint8_t *)data + size : data, false};
+}
+
+static inline size_t ir_reader_left(const IrReader *reader) {
+    return (size_t)(reader->end - reader->at);
+}
+
+uint64_t ir_read_long(IrReader *reader);
+void ir_reader_fail(IrReader *reader);
+
+static inline uint32_t ir_read(IrReader *reader) {
+    if (reader->at != reader->end && *reader->at < 0x80)
+        return *reader->at++;
+    uint64_t number = ir_read_long(reader);
+    if (number <= UINT32_MAX)
+        return (uint32_t)number;
+    ir_reader_fail(reader);
+    return 0;
+}
+
+/* The count of items that follow, each of at least one byte. */
+uint32_t ir_read_count(IrReader *reader);
+IrSlice ir_read_name(IrReader *reader);
+IrSlice ir_read_rest(IrReader *reader);
+
+void ir_write(GString *out, uint64_t number);
+void ir_write_name(GString *out, IrSlice name);
+
+static inline IrSlice ir_slice(const char *text) {
+    return (IrSlice){text, strlen(text)};
+}
+
+#endif

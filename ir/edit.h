@@ -1,0 +1,61 @@
+/* Reads and writes the edits that make up a step or a keyframe. ir/wire.h has the layout. */
+#ifndef IR_EDIT_H
+#define IR_EDIT_H
+
+#include "ir/bytes.h"
+#include "ir/wire.h"
+
+typedef struct {
+    uint32_t file, line, column; /* the file is a term; 0 when the location names none */
+    uint32_t text;               /* a term, when the location says more than those three */
+} IrLocation;
+
+typedef struct {
+    uint32_t born, touched; /* the steps that inserted the op and last changed or moved it */
+    uint32_t reorders;      /* how often it moved within a block, which its parent cannot show */
+} IrStamp;
+
+typedef struct {
+    uint32_t node, type;
+    IrSlice name;
+} IrEditValue;
+
+/* Only the fields that ir/wire.h lists for the kind are set. */
+typedef struct {
+    WireEdit kind;
+    uint32_t node;
+    uint32_t parent, after, last, region;
+    uint32_t form, flags, type;
+    IrLocation location;
+    IrSlice name;
+    IrStamp stamp;
+    uint32_t operand_count, successor_count;
+    const uint32_t *refs; /* operands, then successors; WIRE_EDIT_REPLACE has operands only */
+    uint32_t value_count;
+    const IrEditValue *values; /* an inserted op's results (names only), or a block's arguments */
+} IrEdit;
+
+typedef struct {
+    uint32_t node, parent, line;
+} IrEditBase;
+
+typedef struct {
+    IrReader bytes;
+    IrEditBase base;
+    GArray *refs, *values;
+} IrEditReader;
+
+void ir_edit_reader_init(IrEditReader *reader);
+void ir_edit_reader_clear(IrEditReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IrEditReader, ir_edit_reader_clear)
+
+/* Starts on one step's edits. */
+void ir_edit_reader_start(IrEditReader *reader, IrSlice edits);
+
+/* False at the end, or when reader->bytes.failed. The edit lasts until the next call. */
+bool ir_edit_next(IrEditReader *reader, IrEdit *edit);
+
+/* `base` is zeroed at the start of each step. */
+void ir_edit_write(GString *out, IrEditBase *base, const IrEdit *edit);
+
+#endif

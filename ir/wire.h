@@ -1,0 +1,218 @@
+/* What the probe tells irstep, and the control block that they share.
+ *
+ * This is the one header that both sides include, so it holds constants and plain structs only.
+ * Terms and edits are stored in recordings as they arrive: their numbers are part of the file
+ * format (docs/format.md) and never change. Messages and the control block are not stored.
+ *
+ * A number is an unsigned LEB128. A signed number is zigzagged first. A name is a number (its
+ * length) and that many bytes. */
+#ifndef IR_WIRE_H
+#define IR_WIRE_H
+
+#include <stdint.h>
+
+/* ---- Terms: interned byte strings, numbered from 1. Term 0 is "none". ---- */
+
+/* A term may hold holes: OPEN, a kind, decimal numbers between commas, CLOSE. */
+enum { WIRE_HOLE_OPEN = 1, WIRE_HOLE_CLOSE = 2 };
+
+typedef enum {
+    /* In the text of a type or an attribute. Both name earlier terms only. */
+    WIRE_HOLE_ALIAS = '#',    /* name, definition */
+    WIRE_HOLE_RESOURCE = '&', /* dialect, entry; it prints as nothing */
+    /* In the custom syntax of a form. */
+    WIRE_HOLE_OPERAND = 'o',   /* index */
+    WIRE_HOLE_RESULT = 'r',    /* index */
+    WIRE_HOLE_ARGUMENT = 'a',  /* region, index in its entry block */
+    WIRE_HOLE_VALUE = 'v',     /* node */
+    WIRE_HOLE_SUCCESSOR = 's', /* index */
+    WIRE_HOLE_REGION = 'R',    /* index, WireRegionFlag */
+    WIRE_HOLE_TYPE = 't',      /* term */
+    WIRE_HOLE_ATTRIBUTE = 'A', /* term */
+    WIRE_HOLE_SYMBOL = 'y',    /* term */
+    WIRE_HOLE_NEWLINE = 'n',   /* extra indentation */
+    WIRE_HOLE_NESTED_OP = 'i', /* node, 1 for the generic form; printed without its results */
+} WireHole;
+
+typedef enum {
+    WIRE_REGION_ENTRY_ARGUMENTS = 1,
+    WIRE_REGION_TERMINATOR = 2,
+    WIRE_REGION_EMPTY_BLOCK = 4,
+} WireRegionFlag;
+
+/* A form is a term that holds all of an op but its place, location, operands and successors:
+ *   name, traits, default dialect, symbol name, successor count,
+ *   count and 0 or 1 for each region (1: a graph region),
+ *   count and operand types, count and result types,
+ *   the properties if they are no dictionary, count and (name, value) properties,
+ *   count and (name, value) attributes, count and the symbol references among them,
+ *   then to the end the custom syntax that follows the op's name, if WIRE_TRAIT_CUSTOM_SYNTAX.
+ * A unit attribute's value is 0. */
+typedef enum {
+    WIRE_TRAIT_CUSTOM_SYNTAX = 1 << 0,
+    WIRE_TRAIT_TERMINATOR = 1 << 1,
+    WIRE_TRAIT_ISOLATED = 1 << 2,
+    WIRE_TRAIT_SYMBOL_TABLE = 1 << 3,
+    WIRE_TRAIT_NO_TERMINATOR = 1 << 4,
+    WIRE_TRAIT_UNREGISTERED = 1 << 5,
+    WIRE_TRAIT_CONSTANT = 1 << 6,
+    WIRE_TRAIT_COMMUTATIVE = 1 << 7,
+    WIRE_TRAIT_REGION_BRANCH = 1 << 8,
+    WIRE_TRAIT_RETURN_LIKE = 1 << 9,
+    WIRE_TRAIT_NO_MEMORY_EFFECT = 1 << 10,
+    WIRE_TRAIT_RECURSIVE_EFFECTS = 1 << 11,
+} WireTrait;
+
+/* ---- Edits: ops, blocks and values are nodes, numbered from 1 and never reused. ----
+ *
+ * Result i of op n is node n + 1 + i. An edit is its kind, its node as a signed difference from
+ * the previous edit's, and the fields below. `ref` is 0 for none, or 1 + the zigzag of
+ * (the edit's node - the node meant). `parent` is a signed difference from the previous parent.
+ * `state` is: form, WireOpFlag, file, line (a signed difference from the previous line), column,
+ * the location's text unless it is just those three, count and operand refs, count and successor
+ * refs. `arguments` is a count and (ref, type, name) for each. Differences start from 0 in each
+ * step and each keyframe. */
+typedef enum {
+    WIRE_EDIT_OP_INSERT = 1,       /* parent block or 0, ref to the op before, state, names */
+    WIRE_EDIT_OP_UPDATE = 2,       /* state */
+    WIRE_EDIT_OP_MOVE = 3,         /* parent block, ref to the op before, ref to the run's last */
+    WIRE_EDIT_OP_ERASE = 4,        /* with all that it still holds */
+    WIRE_EDIT_BLOCK_INSERT = 5,    /* parent op, ref to the block before, region, name, arguments */
+    WIRE_EDIT_BLOCK_ARGUMENTS = 6, /* arguments */
+    WIRE_EDIT_BLOCK_MOVE = 7,      /* parent op, ref to the block before, region */
+    WIRE_EDIT_BLOCK_ERASE = 8,     /* with all that it still holds */
+    WIRE_EDIT_RENAME = 9,          /* name */
+    WIRE_EDIT_REPLACE = 10,        /* count and refs to the values that take this one's place */
+    WIRE_EDIT_ORPHAN = 11,         /* type (0 for a block), name: still used, not in the IR */
+    WIRE_EDIT_STAMP = 12,          /* keyframes only: born, touched, reorders of the next ops */
+} WireEdit;
+
+typedef enum {
+    WIRE_OP_INVALID = 1,  /* its own verifier fails, so it is shown in the generic form */
+    WIRE_OP_REPLACED = 2, /* a conversion has marked it, and removes it at the commit */
+    WIRE_OP_ERASED = 4,
+} WireOpFlag;
+
+/* ---- What the recording's tables store as numbers. ---- */
+
+typedef enum {
+    WIRE_STEP_LOAD = 0,
+    WIRE_STEP_PATTERN = 1,
+    WIRE_STEP_FOLD = 2,
+    WIRE_STEP_DCE = 3,
+    WIRE_STEP_DRIVER = 4,
+    WIRE_STEP_PASS = 5,
+} WireStepKind;
+
+typedef enum {
+    WIRE_VALID = 0,
+    WIRE_INVALID = 1,
+    WIRE_PENDING = 2,
+    WIRE_UNCHECKED = 3,
+} WireVerdict;
+
+typedef enum {
+    WIRE_FRAME_RUN = 0,       /* all that happens to one top-level IR */
+    WIRE_FRAME_AUXILIARY = 1, /* a run on other IR, inside the user's run */
+    WIRE_FRAME_PASS = 2,
+    WIRE_FRAME_GREEDY = 3,
+    WIRE_FRAME_CONVERSION = 4,
+    WIRE_FRAME_WALK = 5, /* the walk driver, or a pass's own loop around a PatternApplicator */
+} WireFrameKind;
+
+typedef enum {
+    WIRE_OUTCOME_OPEN = 0,
+    WIRE_OUTCOME_SUCCESS = 1,
+    WIRE_OUTCOME_FAILURE = 2, /* for a greedy driver: it did not converge */
+} WireOutcome;
+
+typedef enum { WIRE_NOTE = 0, WIRE_WARNING = 1, WIRE_ERROR = 2, WIRE_REMARK = 3 } WireSeverity;
+
+/* What the probe saw in a step. irstep decides what it means. */
+typedef enum {
+    WIRE_SAW_SUCCESS_UNCHANGED = 1, /* it returned success, and nothing changed or was announced */
+    WIRE_SAW_FAILURE_CHANGED = 2,   /* it returned failure, and the IR changed */
+    WIRE_SAW_SILENT_CHANGE = 3,     /* the op changed behind the rewriter's back */
+    WIRE_SAW_SILENT_INSERT = 4,
+    WIRE_SAW_SILENT_ERASE = 5,
+    WIRE_SAW_SCOPE_ERASED = 6,
+    WIRE_SAW_DANGLING_USE = 7, /* the op uses a destroyed value. details: operand, value */
+    /* The op's region control flow does not fit. details: the source op, the target region + 1 or
+     * 0 for the op's results, count and source values, count and target values, count and the
+     * indices of the pairs whose types are incompatible. */
+    WIRE_SAW_BAD_EDGE = 8,
+    WIRE_SAW_DRIVER_CAST = 9, /* the conversion driver made this cast; no pattern built it */
+} WireObservation;
+
+/* ---- Messages: a kind byte, the payload's length, the payload. ----
+ *
+ * `location` is file, line, column. `diagnostic` is severity, op, message, location, count and
+ * (op, message, location) for each note. A step is given as its number + 1, or 0 for none. */
+typedef enum {
+    WIRE_TERM,        /* its bytes; it takes the next number */
+    WIRE_SOURCE,      /* file name, text */
+    WIRE_RULE,        /* kind, name, root op's name, benefit, C++ symbol; takes the next number */
+    WIRE_FRAME_BEGIN, /* kind, name, detail, op, op's name, symbol */
+    WIRE_FRAME_END,   /* outcome */
+    WIRE_VISIT,       /* op, enclosing step, exhausted, count and (rule, reason, nanoseconds) */
+    WIRE_DIAGNOSTIC,  /* one that the compiler emitted */
+    WIRE_FAULTS,      /* count and diagnostics: all that the verifier holds against the next step */
+    WIRE_OBSERVATION, /* about the next step: kind, op, details to the end */
+    /* rule, op, symbol, location, parent step, verdict, attempt, nanoseconds, the first step that
+     * it undoes, the first step that may be its true cause, edits to the end */
+    WIRE_STEP,
+} WireMessage;
+
+/* ---- The control block: shared memory, followed by a ring of messages. ---- */
+
+enum {
+    WIRE_PROTOCOL = 1,
+    WIRE_RING_BYTES = 4 << 20,
+    WIRE_GLOB_BYTES = 4096,
+    WIRE_MAX_SKIPS = 256,
+};
+
+/* The name of irstep's abstract socket. A process says one line, "preload PROTOCOL LIBRARY" or
+ * "attach PROTOCOL MLIR-VERSION". To the first irstep answers with a probe's path; to the second
+ * with one byte that carries two descriptors: the control block, and a pipe that closes when
+ * irstep ends. It declines by hanging up. After that, a byte either way means "look again".
+ * "failed PROTOCOL REASON" reports a probe that would not load. */
+#define WIRE_SOCKET_VARIABLE "IRSTEP_SOCKET"
+
+typedef enum { WIRE_CHECK_AUTO, WIRE_CHECK_INCREMENTAL, WIRE_CHECK_FULL } WireCheck;
+
+typedef enum {
+    WIRE_RUNNING,
+    WIRE_PAUSED_AFTER_STEP,
+    WIRE_PAUSED_BEFORE_ATTEMPT,
+    WIRE_WAITING_FOR_STDERR, /* until irstep has read what the coming step printed */
+} WireActivity;
+
+/* Fields that one side changes while the other runs are read and written with __atomic builtins. */
+typedef struct {
+    /* The probe writes these. The counters carry on when a script runs a second tool. */
+    uint64_t written;
+    uint32_t terms, rules, nodes, steps;
+    uint64_t attempts;
+    uint32_t running_rule, running_op, running_parent; /* what to blame if the compiler dies */
+    uint64_t running_address; /* the coming pattern's code, for a native debugger */
+    uint64_t waits;           /* how many times it has stopped to wait, for `activity` */
+    uint32_t activity;
+    char own_cache_line[64];
+
+    /* irstep writes these. */
+    uint64_t consumed;
+    uint64_t waits_answered;
+    uint64_t step_limit;       /* pause once this many steps exist */
+    uint64_t pause_at_attempt; /* pause before the first attempt from this one on; 0 for none */
+    uint32_t pause_on_invalid; /* the probe then lowers step_limit itself */
+    uint32_t check;
+    uint32_t choices; /* raised after each change to the next three */
+    uint32_t skip_count;
+    uint64_t skips[WIRE_MAX_SKIPS]; /* attempts whose rule never runs on their op */
+    char disabled[WIRE_GLOB_BYTES]; /* globs, one to a line */
+    char only_passes[WIRE_GLOB_BYTES];
+    char only_symbols[WIRE_GLOB_BYTES];
+} WireControl;
+
+#endif
