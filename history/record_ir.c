@@ -1,0 +1,102 @@
+/* Stores terms, sources, edits and keyframes. */
+#include "history/schema.h"
+#include "history/writer.h"
+#include "ir/apply.h"
+#include "ir/keyframe.h"
+
+enum {
+    CHUNK_BYTES = 1 << 18,
+    /* An op takes about 25 bytes of a keyframe. So a seek replays at most about four keyframes'
+     * worth of edits, and keyframes add about a quarter to the edits' room. */
+    EDIT_BYTES_PER_KEYFRAME_OP = 100,
+    MIN_BYTES_BETWEEN_KEYFRAMES = 1 << 19,
+};
+
+static void store_packed(HistoryRecorder *recorder, const char *sql, int64_t key, IrSlice data) {
+    g_autoptr(GBytes) packed = history_pack(recorder->history, data);
+    if (packed)
+        WRITER_RUN(recorder, sql, "ib", key, history_bytes_slice(packed));
+}
+
+static IrSlice string_slice(const GString *string) {
+    return (IrSlice){string->str, string->len};
+}
+
+uint32_t writer_name(HistoryRecorder *recorder, uint32_t term) {
+    if (term >= recorder->is_named->len)
+        return 0;
+    if (!recorder->is_named->data[term]) {
+        recorder->is_named->data[term] = true;
+        WRITER_RUN(recorder, "INSERT INTO names VALUES(?, ?)", "uT", term,
+                   ir_term(recorder->history->terms, term));
+    }
+    return term;
+}
+
+uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
+    bool large = text.size > HISTORY_LARGE_TERM;
+    IrSlice start = {text.data, large ? HISTORY_LARGE_TERM_START : text.size};
+    uint32_t term = ir_terms_add(recorder->history->terms, start, text.size);
+    g_byte_array_append(recorder->is_named, (const guint8[]){false}, 1);
+    if (large)
+        store_packed(recorder, "INSERT INTO large_terms VALUES(?, ?)", term, text);
+    ir_write(recorder->terms, large ? text.size : 0);
+    ir_write_name(recorder->terms, start);
+    return term;
+}
+
+void writer_add_source(HistoryRecorder *recorder, IrReader *reader) {
+    IrSlice name = ir_term(recorder->history->terms, ir_read(reader));
+    g_autoptr(GBytes) packed = history_pack(recorder->history, ir_read_rest(reader));
+    if (packed)
+        WRITER_RUN(recorder, "INSERT INTO sources VALUES(?, ?)", "Tb", name,
+                   history_bytes_slice(packed));
+}
+
+static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
+    if (recorder->edits->len)
+        store_packed(recorder, "INSERT INTO edits VALUES(?, ?)", recorder->first_unsaved_step,
+                     string_slice(recorder->edits));
+    g_string_truncate(recorder->edits, 0);
+    recorder->first_unsaved_step = next_step;
+}
+
+void writer_save_ir(HistoryRecorder *recorder) {
+    save_edits(recorder, recorder->steps);
+    if (recorder->terms->len)
+        store_packed(recorder, "INSERT INTO terms VALUES(?, ?)", recorder->first_unsaved_term,
+                     string_slice(recorder->terms));
+    g_string_truncate(recorder->terms, 0);
+    recorder->first_unsaved_term = ir_terms_count(recorder->history->terms) + 1;
+}
+
+static void apply(HistoryRecorder *recorder, IrSlice edits) {
+    g_autoptr(GError) error = NULL;
+    if (!ir_apply(recorder->ir, edits, (uint32_t)recorder->steps, false, &error))
+        history_fail(recorder->history, HISTORY_ERROR_RANGE, "cannot record: %s", error->message);
+}
+
+/* Starting again from the keyframe frees all that was erased since the last one. */
+static void save_keyframe(HistoryRecorder *recorder) {
+    g_autoptr(GString) keyframe = g_string_new("");
+    ir_keyframe_write(recorder->ir, keyframe);
+    store_packed(recorder, "INSERT INTO keyframes VALUES(?, ?)", recorder->steps,
+                 string_slice(keyframe));
+    ir_free(recorder->ir);
+    recorder->ir = ir_new(recorder->history->terms);
+    apply(recorder, string_slice(keyframe));
+    recorder->bytes_since_keyframe = 0;
+}
+
+void writer_add_edits(HistoryRecorder *recorder, IrSlice edits) {
+    apply(recorder, edits);
+    if (recorder->history->failure)
+        return;
+    ir_write_name(recorder->edits, edits);
+    if (recorder->edits->len >= CHUNK_BYTES)
+        save_edits(recorder, recorder->steps + 1);
+    recorder->bytes_since_keyframe += edits.size + 1;
+    if (recorder->bytes_since_keyframe >
+        MIN_BYTES_BETWEEN_KEYFRAMES + (ir_op_count(recorder->ir) * EDIT_BYTES_PER_KEYFRAME_OP))
+        save_keyframe(recorder);
+}

@@ -1,0 +1,17 @@
+/* The recording's tables. docs/format.md describes them, and is a promise. */
+#ifndef HISTORY_SCHEMA_H
+#define HISTORY_SCHEMA_H
+
+#include "history/history.h"
+
+enum {
+    HISTORY_APPLICATION_ID = 0x69727374, /* "irst" */
+    HISTORY_FORMAT_VERSION = 1,
+    /* A longer term has a row of its own, read only when it is printed whole. */
+    HISTORY_LARGE_TERM = 1 << 14,
+    HISTORY_LARGE_TERM_START = 1 << 9,
+};
+
+bool history_schema_create(History *history);
+
+#endif
