@@ -1,0 +1,26 @@
+# One non-recursive build. Each directory lists its own files in its local.mk.
+
+AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE
+AM_CFLAGS = -std=c11 $(WARNINGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(CORE_CFLAGS)
+
+bin_PROGRAMS = irstep
+noinst_LIBRARIES = libcore.a
+check_PROGRAMS =
+pkglibexec_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = README.md .clang-format docs examples scripts
+
+# All that needs no terminal, so that unit tests and fuzzers can link it.
+libcore_a_SOURCES =
+
+irstep_SOURCES =
+irstep_CPPFLAGS = $(AM_CPPFLAGS) $(SCREEN_CFLAGS) \
+	-DIRSTEP_DEFAULT_MLIR_OPT='"$(MLIR_OPT)"' -DIRSTEP_LIBEXEC_DIRECTORY='"$(pkglibexecdir)"'
+irstep_SHORTNAME = i
+irstep_LDADD = libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
+
+include ir/local.mk
+include history/local.mk
+include app/local.mk
+include probe/local.mk
+include tests/local.mk

@@ -1,0 +1,41 @@
+#include "app/command.h"
+
+GQuark app_error_quark(void) {
+    return g_quark_from_static_string("irstep-app");
+}
+
+GOptionContext *command_context(const Command *command) {
+    g_autofree char *usage = g_strdup_printf("%s %s", command->name, command->usage);
+    GOptionContext *context = g_option_context_new(g_strstrip(usage));
+    g_option_context_set_summary(context, command->summary);
+    return context;
+}
+
+GStrv command_parse_with(const Command *command, GOptionContext *context, char **words,
+                         GError **error) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, command->name);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autoptr(GError) cause = NULL;
+    if (g_option_context_parse_strv(context, &arguments, &cause))
+        return g_strdupv(arguments + 1 + (g_strcmp0(arguments[1], "--") == 0));
+    g_set_error_literal(error, APP_ERROR, APP_ERROR_USAGE, cause->message);
+    return NULL;
+}
+
+GStrv command_parse(const Command *command, const GOptionEntry *entries, char **words, guint least,
+                    guint most, GError **error) {
+    g_autoptr(GOptionContext) context = command_context(command);
+    if (entries)
+        g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) operands = command_parse_with(command, context, words, error);
+    if (!operands)
+        return NULL;
+    guint count = g_strv_length(operands);
+    if (count >= least && count <= most)
+        return g_steal_pointer(&operands);
+    g_set_error(error, APP_ERROR, APP_ERROR_USAGE, "too %s arguments",
+                count < least ? "few" : "many");
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* The command line of whatever starts a compiler: `irstep FILE`, `record` and their kin. */
+#ifndef APP_LAUNCH_H
+#define APP_LAUNCH_H
+
+#include "app/command.h"
+#include "ir/wire.h"
+
+typedef struct {
+    GStrv command;   /* the compiler and its arguments */
+    bool is_default; /* it was made from FILE and FLAGS, with the default mlir-opt */
+    char *directory; /* where it runs; NULL for here */
+    char *recording; /* -o, or NULL */
+    WireCheck check;
+    GStrv only_passes, only_symbols; /* globs; NULL for all */
+    gint64 max_steps;                /* 0 for no limit */
+    gboolean keep_loops;             /* never stop a run that seems to loop */
+} Launch;
+
+/* Reads the shared options, the command's own `entries` (or NULL), and either FILE FLAGS... or
+ * -- COMPILER ARGS... Options of irstep may stand anywhere before "--". */
+bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *entries, char **words,
+                  GError **error);
+void launch_clear(Launch *launch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
+
+/* $IRSTEP_MLIR_OPT, or the one that this build's probe is for. */
+const char *launch_default_compiler(void);
+
+const char *launch_check_word(WireCheck check);
+
+/* The command as a shell would take it. */
+char *launch_quote(char *const *command);
+
+#endif

@@ -1,0 +1,63 @@
+#include "app/command.h"
+#include "ir/escape.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+static const Command *const COMMANDS[] = {
+    &command_record, &command_log, &command_show, &command_diff, &command_probe,
+};
+
+static void print_help(void) {
+    printf("Usage: irstep [OPTION...] FILE.mlir [MLIR-OPT FLAGS]\n"
+           "  or:  irstep [OPTION...] -- COMPILER ARGS...\n"
+           "  or:  irstep COMMAND ...\n"
+           "%s\n\nCommands:\n",
+           command_debug.summary);
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        printf("  %s %s\n      %s\n", COMMANDS[i]->name, COMMANDS[i]->usage, COMMANDS[i]->summary);
+    printf("\n  --help     show this help\n"
+           "  --version  show the version\n"
+           "\n'irstep COMMAND --help' lists a command's options, and 'irstep debug --help' those\n"
+           "of the first two forms.\n");
+}
+
+static void report(const Command *command, const GError *error) {
+    g_autoptr(GString) text = g_string_new("irstep: ");
+    ir_escape_append_lines(text, ir_slice(error->message));
+    if (g_error_matches(error, APP_ERROR, APP_ERROR_USAGE))
+        g_string_append_printf(text, "\nusage: irstep %s %s\nTry 'irstep --help'.", command->name,
+                               command->usage);
+    fprintf(stderr, "%s\n", text->str);
+}
+
+static int run(const Command *command, char **words) {
+    g_autoptr(GError) error = NULL;
+    int status = command->run(command, words, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+        error = g_error_new(APP_ERROR, APP_ERROR_FAILED, "cannot write the output: %s",
+                            g_strerror(errno));
+    if (!error)
+        return status;
+    report(command, error);
+    return command->failure_status;
+}
+
+int main(int argc, char **argv) {
+    setlocale(LC_CTYPE, "");
+    g_set_prgname("irstep");
+    const char *first = argc > 1 ? argv[1] : NULL;
+    if (!first || g_str_equal(first, "--help") || g_str_equal(first, "-h")) {
+        print_help();
+        return first ? 0 : APP_EXIT_TROUBLE;
+    }
+    if (g_str_equal(first, "--version")) {
+        printf("irstep %s\n", PACKAGE_VERSION);
+        return 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (g_str_equal(first, COMMANDS[i]->name))
+            return run(COMMANDS[i], argv + 2);
+    return run(&command_debug, argv + 1 + g_str_equal(first, command_debug.name));
+}

@@ -1,0 +1,19 @@
+/* Finds the libraries that irstep puts into a compiler. */
+#ifndef APP_PROBES_H
+#define APP_PROBES_H
+
+#include <glib.h>
+
+/* A file of the probe's that is built or installed with irstep, or NULL. */
+char *probes_own_file(const char *name);
+
+/* What tells one build of an MLIR library from another, wherever it is installed. */
+char *probes_identity(const char *library, GError **error);
+
+/* The directory that caches the probe for an identity. */
+char *probes_cache_directory(const char *identity);
+
+/* The probe that was built for exactly this library. */
+char *probes_find(const char *library, GError **error);
+
+#endif

@@ -1,0 +1,23 @@
+/* What the commands that read a recording share. */
+#ifndef APP_READING_H
+#define APP_READING_H
+
+#include "history/steps.h"
+
+#include <jansson.h>
+
+/* history_open, with a word on stderr if the recording is not whole. */
+History *reading_open(const char *path, GError **error);
+
+/* Raw text as a JSON string. Bytes that are not UTF-8 become U+FFFD. */
+json_t *reading_json_text(const char *text);
+/* A number, or null for HISTORY_NONE. */
+json_t *reading_json_step(int64_t step);
+/* {file, line, column}, or null. */
+json_t *reading_json_location(HistoryLocation location);
+json_t *reading_json_passes(History *history, uint32_t frame);
+
+/* Prints `object` on one line, as ASCII, and frees it. */
+void reading_print_json(json_t *object);
+
+#endif

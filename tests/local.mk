@@ -1,0 +1,13 @@
+EXTRA_DIST += tests/e2e tests/inputs
+
+if WITH_MLIR
+check_PROGRAMS += libfaulty.so
+libfaulty_so_SOURCES = \
+	tests/compilers/plugin/conversion.cpp \
+	tests/compilers/plugin/dialect.cpp \
+	tests/compilers/plugin/faulty.h \
+	tests/compilers/plugin/passes.cpp \
+	tests/compilers/plugin/rewrites.cpp
+libfaulty_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
+libfaulty_so_LDFLAGS = -shared
+endif
