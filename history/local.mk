@@ -16,6 +16,8 @@ libcore_a_SOURCES += \
 	history/record_steps.c \
 	history/recorder.c \
 	history/recorder.h \
+	history/report.c \
+	history/report.h \
 	history/schema.c \
 	history/schema.h \
 	history/steps.c \

@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	ir/bytes.h \
 	ir/diff.c \
 	ir/diff.h \
+	ir/dominance.c \
+	ir/dominance.h \
 	ir/edit.c \
 	ir/edit.h \
 	ir/escape.c \

@@ -1,0 +1,87 @@
+#include "history/report.h"
+
+#include "history/evidence.h"
+#include "ir/escape.h"
+
+/* A longer source line is cut down to the part around its caret. */
+enum { SOURCE_BYTES_BEFORE = 100, SOURCE_BYTES_AFTER = 140 };
+
+static void clear_line(void *line) {
+    g_free(((HistoryLine *)line)->text);
+}
+
+HistoryReport *history_report_new(void) {
+    HistoryReport *report = g_new(HistoryReport, 1);
+    report->lines = g_array_new(FALSE, FALSE, sizeof(HistoryLine));
+    g_array_set_clear_func(report->lines, clear_line);
+    return report;
+}
+
+void history_report_free(HistoryReport *report) {
+    if (!report)
+        return;
+    g_array_unref(report->lines);
+    g_free(report);
+}
+
+void history_report_add(HistoryReport *report, int64_t step, uint32_t op, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    HistoryLine line = {ir_escape(raw), step, op};
+    g_array_append_val(report->lines, line);
+}
+
+static int columns(const char *safe) {
+    int count = 0;
+    for (; *safe; safe = g_utf8_next_char(safe)) {
+        gunichar character = g_utf8_get_char(safe);
+        count += g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+    }
+    return count;
+}
+
+void history_report_add_lines(HistoryReport *report, int64_t step, uint32_t op, const char *lead,
+                              const char *text) {
+    g_autofree char *safe_lead = ir_escape(lead);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    history_report_add(report, step, op, "%s%s", lead, lines[0] ? lines[0] : "");
+    for (size_t i = 1; lines[0] && lines[i]; i++)
+        if (*lines[i] || lines[i + 1])
+            history_report_add(report, step, op, "%*s%s", columns(safe_lead), "", lines[i]);
+}
+
+static size_t character_start(const char *text, size_t at) {
+    while (at > 0 && (text[at] & 0xC0) == 0x80)
+        at--;
+    return at;
+}
+
+void history_report_add_source(HistoryReport *report, int64_t step, uint32_t op, int indent,
+                               History *history, HistoryLocation location) {
+    if (!location.file || !*location.file)
+        return;
+    history_report_add(report, step, op, "%*s%s:%u:%u", indent, "", location.file, location.line,
+                       location.column);
+    g_autofree char *line = history_source_line(history, location);
+    if (!line)
+        return;
+    g_strdelimit(line, "\t", ' ');
+    size_t length = strlen(line);
+    size_t caret = MIN(MAX(location.column, 1) - 1, length);
+    size_t margin = MIN(strspn(line, " "), caret);
+    bool cut = caret - margin > SOURCE_BYTES_BEFORE;
+    size_t start = cut ? character_start(line, caret - SOURCE_BYTES_BEFORE) : margin;
+    size_t end = MAX(character_start(line, MIN(length, caret + SOURCE_BYTES_AFTER)), caret);
+    g_autoptr(GString) before = g_string_new(cut ? "..." : "");
+    ir_escape_append(before, (IrSlice){line + start, caret - start});
+    history_report_add(report, step, op, "%*s| %s%.*s%s", indent, "", before->str,
+                       (int)(end - caret), line + caret, end < length ? "..." : "");
+    history_report_add(report, step, op, "%*s| %*s^", indent, "", columns(before->str), "");
+}
+
+void history_report_print(const HistoryReport *report, FILE *out) {
+    for (guint i = 0; i < report->lines->len; i++)
+        fprintf(out, "%s\n", history_report_line(report, i)->text);
+}

@@ -1,0 +1,42 @@
+/* An answer as lines of text, for a command to print or a pane to show. */
+#ifndef HISTORY_REPORT_H
+#define HISTORY_REPORT_H
+
+#include "history/steps.h"
+
+#include <stdio.h>
+
+typedef struct {
+    char *text;   /* safe for a terminal: valid UTF-8 with no control byte */
+    int64_t step; /* where choosing the line leads, or HISTORY_NONE */
+    uint32_t op;  /* the op to select there, or 0 */
+} HistoryLine;
+
+typedef struct {
+    GArray *lines; /* HistoryLine */
+} HistoryReport;
+
+HistoryReport *history_report_new(void);
+void history_report_free(HistoryReport *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryReport, history_report_free)
+
+/* Adds one line. The arguments may be raw: the whole line is escaped, new lines too. */
+void history_report_add(HistoryReport *report, int64_t step, uint32_t op, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Adds each line of raw `text`, the first after `lead` and the others aligned under it. */
+void history_report_add_lines(HistoryReport *report, int64_t step, uint32_t op, const char *lead,
+                              const char *text);
+
+/* Adds "FILE:LINE:COLUMN" and, if the recording has it, that source line with a caret, all
+ * indented by `indent` columns. A location that names no file adds nothing. */
+void history_report_add_source(HistoryReport *report, int64_t step, uint32_t op, int indent,
+                               History *history, HistoryLocation location);
+
+static inline const HistoryLine *history_report_line(const HistoryReport *report, guint index) {
+    return &g_array_index(report->lines, HistoryLine, index);
+}
+
+void history_report_print(const HistoryReport *report, FILE *out);
+
+#endif
