@@ -8,7 +8,8 @@ noinst_LIBRARIES = libcore.a
 check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = README.md .clang-format docs examples scripts
+TESTS =
+EXTRA_DIST = README.md .clang-format .clang-tidy .shellcheckrc docs examples scripts
 
 # All that needs no terminal, so that unit tests and fuzzers can link it.
 libcore_a_SOURCES =
@@ -24,3 +25,13 @@ include history/local.mk
 include app/local.mk
 include probe/local.mk
 include tests/local.mk
+
+.PHONY: test-programs lint-flags-c lint-flags-cxx
+test-programs: all $(check_PROGRAMS)
+
+# For scripts/lint, which runs in the source directory.
+lint-flags-c:
+	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(DEFS) $(irstep_CPPFLAGS) \
+		$(AM_CFLAGS) $(CMOCKA_CFLAGS)
+lint-flags-cxx:
+	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(MLIR_CXXFLAGS) $(WARNINGS)

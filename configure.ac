@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([irstep], [0.1.0])
 AC_CONFIG_SRCDIR([app/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_INIT_AUTOMAKE([foreign serial-tests subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

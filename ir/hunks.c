@@ -3,7 +3,7 @@
 #include "ir/escape.h"
 
 static void append_heading(IrPlace place, GString *out) {
-    const IrOp *op = place.op ? place.op : place.block->region->op;
+    const IrOp *op = place.block ? place.block->region->op : place.op;
     while (op && !*op->form->symbol)
         op = ir_op_parent(op);
     g_string_append(out, op ? "@@ @" : "@@");
