@@ -1,5 +1,7 @@
 #include "app/launch.h"
 
+#include "app/pick.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -104,9 +106,49 @@ static bool choose_command(Launch *launch, const Words *sorted, GError **error) 
     return launch->command != NULL;
 }
 
+/* The first file among the arguments that ends in .mlir, or else the first that is no program. */
+static char *find_input(char *const *command) {
+    const char *found = NULL;
+    for (guint i = 1; command[i]; i++) {
+        const char *word = command[i];
+        if (*word == '-' || g_str_equal(command[i - 1], "-o") ||
+            !g_file_test(word, G_FILE_TEST_IS_REGULAR))
+            continue;
+        if (g_str_has_suffix(word, ".mlir"))
+            return g_strdup(word);
+        if (!found && !g_file_test(word, G_FILE_TEST_IS_EXECUTABLE))
+            found = word;
+    }
+    return g_strdup(found);
+}
+
+static bool check_substitutions(char *const *substitutions, GError **error) {
+    for (; substitutions && *substitutions; substitutions++) {
+        if (**substitutions == '=' || !strchr(*substitutions, '=')) {
+            g_set_error(error, APP_ERROR, APP_ERROR_USAGE,
+                        "--subst takes %%NAME=VALUE or TOOL=PATH, not '%s'", *substitutions);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool parse_part(const char *word, int *part, GError **error) {
+    gint64 number = 0;
+    if (word && !g_ascii_string_to_signed(word, 10, 1, G_MAXINT, &number, NULL)) {
+        g_set_error(error, APP_ERROR, APP_ERROR_USAGE, "--part takes a number from 1, not '%s'",
+                    word);
+        return false;
+    }
+    *part = (int)number;
+    return true;
+}
+
 bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *entries, char **words,
                   GError **error) {
     g_autofree char *check = NULL;
+    g_autofree char *run = NULL;
+    g_autofree char *part_word = NULL;
     *launch = (Launch){0};
     const GOptionEntry shared[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&launch->recording,
@@ -121,6 +163,12 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
          "Stop the compiler after N steps", "N"},
         {"keep-loops", 0, 0, G_OPTION_ARG_NONE, &launch->keep_loops,
          "Never stop a rewrite that seems to loop", NULL},
+        {"run", 0, 0, G_OPTION_ARG_FILENAME, (void *)&run,
+         "Take the command from the file's Nth RUN line; N.K is its Kth compiler", "N"},
+        {"part", 0, 0, G_OPTION_ARG_FILENAME, (void *)&part_word,
+         "Compile only the Nth part of a --split-input-file test", "N"},
+        {"subst", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&launch->substitutions,
+         "In a RUN line, put VALUE for a %NAME or for a tool's name", "NAME=VALUE"},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GStrvBuilder) own = g_strv_builder_new();
     g_autoptr(GStrvBuilder) others = g_strv_builder_new();
@@ -138,14 +186,24 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
         g_set_error(error, APP_ERROR, APP_ERROR_USAGE, "--max-steps cannot be negative");
         return false;
     }
-    return rest && parse_check(check, &launch->check, error) &&
-           choose_command(launch, &sorted, error);
+    int part;
+    if (!rest || !parse_check(check, &launch->check, error) ||
+        !parse_part(part_word, &part, error) ||
+        !check_substitutions(launch->substitutions, error) ||
+        !choose_command(launch, &sorted, error))
+        return false;
+    launch->given = g_strdupv(launch->command);
+    launch->input = find_input(launch->command);
+    return pick_command(launch, run, part, error);
 }
 
 void launch_clear(Launch *launch) {
     g_strfreev(launch->command);
     g_strfreev(launch->only_passes);
     g_strfreev(launch->only_symbols);
+    g_strfreev(launch->given);
+    g_strfreev(launch->substitutions);
+    g_free(launch->input);
     g_free(launch->directory);
     g_free(launch->recording);
     *launch = (Launch){0};

@@ -14,6 +14,11 @@ typedef struct {
     GStrv only_passes, only_symbols; /* globs; NULL for all */
     gint64 max_steps;                /* 0 for no limit */
     gboolean keep_loops;             /* never stop a run that seems to loop */
+
+    /* For app/pick.h. They are NULL in a launch that launch_parse did not make. */
+    GStrv given;         /* `command` as the user gave it */
+    char *input;         /* the regular file that it reads, or NULL */
+    GStrv substitutions; /* --subst */
 } Launch;
 
 /* Reads the shared options, the command's own `entries` (or NULL), and either FILE FLAGS... or

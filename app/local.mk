@@ -18,9 +18,13 @@ irstep_SOURCES += \
 	app/live.c \
 	app/live.h \
 	app/main.c \
+	app/pick.c \
+	app/pick.h \
 	app/probes.c \
 	app/probes.h \
 	app/reading.c \
 	app/reading.h \
 	app/run.c \
+	app/run_line.c \
+	app/run_line.h \
 	app/run.h
