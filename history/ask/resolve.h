@@ -1,0 +1,20 @@
+/* Finds the op that a user names in words. */
+#ifndef HISTORY_ASK_RESOLVE_H
+#define HISTORY_ASK_RESOLVE_H
+
+#include "history/cursor.h"
+
+typedef struct {
+    uint32_t op;
+    uint32_t argument; /* the block argument of `op` that was named, or 0 */
+    int64_t step;      /* one at which the op is in the IR */
+} HistoryTarget;
+
+/* `text` is %name, @symbol, an op's name, FILE:LINE[:COLUMN], :LINE[:COLUMN] or an op's number, and
+ * may follow "@symbol/" to look only inside that symbol. Ops of the IR after `step` come first; if
+ * none matches, those of any other step do. Where several match, the error lists them. It moves
+ * `cursor`. */
+bool history_resolve(History *history, HistoryCursor *cursor, const char *text, int64_t step,
+                     HistoryTarget *target, GError **error);
+
+#endif

@@ -1,0 +1,26 @@
+/* How often each pattern and fold was tried, and how long it took. */
+#ifndef HISTORY_ASK_STATS_H
+#define HISTORY_ASK_STATS_H
+
+#include "history/report.h"
+
+typedef enum {
+    HISTORY_BY_TIME,
+    HISTORY_BY_ATTEMPTS,
+    HISTORY_BY_APPLIED,
+    HISTORY_BY_ROLLED_BACK,
+    HISTORY_BY_NAME,
+} HistoryStatsOrder;
+
+typedef struct {
+    HistoryRule rule;
+    int64_t first_step; /* the first that it made, or HISTORY_NONE */
+} HistoryStat;
+
+/* One HistoryStat for each pattern or fold on each kind of op. The caller unrefs it. */
+GArray *history_stats(History *history, HistoryStatsOrder order);
+
+/* A table. A row leads to the first step of its pattern. */
+HistoryReport *history_stats_report(History *history, HistoryStatsOrder order);
+
+#endif

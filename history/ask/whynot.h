@@ -1,0 +1,24 @@
+/* Every pattern that was tried on an op, and what came of it. */
+#ifndef HISTORY_ASK_WHYNOT_H
+#define HISTORY_ASK_WHYNOT_H
+
+#include "history/report.h"
+#include "ir/model.h"
+
+/* An attempt that applied, or all the attempts of one driver that declined in the same way. */
+typedef struct {
+    uint32_t frame;
+    uint32_t rule;      /* 0: a conversion had no pattern to try */
+    const char *reason; /* why it declined; "" if it gave none. Raw */
+    int64_t count;
+    int64_t after_step; /* the first attempt saw the IR after this step */
+    int64_t step;       /* the step that it made, or HISTORY_NONE if it declined */
+} HistoryTry;
+
+/* HistoryTry, in order, over the whole recording. The caller unrefs it. */
+GArray *history_tries(History *history, uint32_t op);
+
+/* `op` is in `ir`, the mirror after `step`. */
+HistoryReport *history_whynot_report(History *history, const Ir *ir, int64_t step, const IrOp *op);
+
+#endif
