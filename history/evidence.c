@@ -92,12 +92,13 @@ GArray *history_visits(History *history, int64_t first, int64_t last, uint32_t o
     int64_t to = first_visit_from(history, MIN(last, history->step_count) + 1);
     sqlite3_stmt *row =
         history_query(history,
-                      "SELECT after_step, op, parent, exhausted, trial FROM visit_rows"
+                      "SELECT after_step, op, parent, exhausted, trial, frame FROM visit_rows"
                       " WHERE rowid >= ? AND rowid < ? AND ? IN (0, op)",
                       "iiu", from, to, op);
     while (history_row(history, row)) {
         HistoryVisit visit = {.after_step = history_column_step(row, 0),
                               .op = history_column_u32(row, 1),
+                              .frame = history_column_u32(row, 5),
                               .parent = history_column_step(row, 2),
                               .exhausted = history_column_u32(row, 3) != 0,
                               .attempts = load_trial(history, history_column_u32(row, 4))};

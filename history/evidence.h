@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     int64_t after_step;
     uint32_t op;
+    uint32_t frame;   /* the driver's */
     int64_t parent;   /* the conversion step whose result was being legalized */
     bool exhausted;   /* no pattern was left; otherwise the next step is the one that applied */
     GArray *attempts; /* HistoryAttempt */

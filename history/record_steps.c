@@ -126,8 +126,9 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
         rule->nanoseconds += ir_read(reader);
     }
     uint32_t trial = intern_trial(recorder);
-    WRITER_RUN(recorder, "INSERT INTO visit_rows VALUES(?,?,?,?,?)", "iuunu", recorder->steps - 1,
-               op, trial, parent, exhausted);
+    const WriterFrame *frame = writer_frame(recorder);
+    WRITER_RUN(recorder, "INSERT INTO visit_rows VALUES(?,?,?,?,?,?)", "iuunuu",
+               recorder->steps - 1, op, trial, parent, exhausted, frame ? frame->id : 0);
 }
 
 typedef struct {

@@ -13,7 +13,8 @@ static const char TABLES[] =
     "CREATE TABLE step_rows(step INTEGER PRIMARY KEY, frame INT, rule INT, op INT, symbol INT,"
     " file INT, line INT, col INT, parent INT, verdict INT, result INT, undone_by INT,"
     " attempt INT, suspect_from INT);"
-    "CREATE TABLE visit_rows(after_step INT, op INT, trial INT, parent INT, exhausted INT);"
+    "CREATE TABLE visit_rows(after_step INT, op INT, trial INT, parent INT, exhausted INT,"
+    " frame INT);"
     "CREATE TABLE trial_rows(trial INT, position INT, rule INT, reason INT,"
     " PRIMARY KEY(trial, position)) WITHOUT ROWID;"
     "CREATE TABLE diagnostics(id INTEGER PRIMARY KEY, parent INT, step INT, until_step INT,"
@@ -61,7 +62,7 @@ static const char VIEWS[] =
     " FROM step_rows s JOIN rules r USING(rule) JOIN frame_rows f USING(frame);"
 
     "CREATE VIEW attempts AS SELECT after_step, v.op AS op_id, r.op, r.name, t.rule, "
-    NAME("reason") " AS reason, v.parent"
+    NAME("reason") " AS reason, v.parent, v.frame"
     " FROM visit_rows v JOIN trial_rows t USING(trial) JOIN rules r USING(rule);";
 // clang-format on
 
