@@ -140,8 +140,8 @@ static bool add_line(const Picker *picker, const RunLine *line, const char *pipe
 /* Runs one compiler of a pipe, and returns the file that holds its output. */
 static char *run_source(const Picker *picker, const RunLine *line, const char *piped,
                         GError **error) {
-    g_autofree char *identity = g_strconcat(picker->part ? picker->part : picker->launch->input,
-                                            "\n", line->label, NULL);
+    g_autofree char *identity =
+        g_strconcat(picker->part ? picker->part : picker->launch->input, "\n", line->label, NULL);
     g_autofree char *output = derived_path(identity, "piped.mlir", error);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (!output || !add_line(picker, line, piped, builder, error))

@@ -34,7 +34,8 @@ char *run_lines_describe(const GPtrArray *lines);
  * `word` is not that flag. */
 const char *run_line_flag(const char *word, const char *name);
 
-/* Whether any of `words` is a flag that may ask for a pass, not just for a way to parse or print. */
+/* Whether any of `words` is a flag that may ask for a pass, not just for a way to parse or print.
+ */
 bool run_line_has_pass(char *const *words);
 
 #endif

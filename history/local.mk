@@ -1,3 +1,5 @@
+include history/ask/local.mk
+
 libcore_a_SOURCES += \
 	history/change.c \
 	history/change.h \

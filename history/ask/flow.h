@@ -13,7 +13,8 @@ const IrRegion *history_flow_region(const IrOp *op);
 HistoryReport *history_cfg_report(const Ir *ir, int64_t step, const IrRegion *region);
 HistoryReport *history_dominators_report(const Ir *ir, int64_t step, const IrRegion *region);
 
-/* Appends a Graphviz graph of the regions of `op`, with the text of each block. */
-void history_flow_dot(const Ir *ir, const IrOp *op, GString *out);
+/* Appends a Graphviz graph of every region in `top` but those of symbol tables, with the text of
+ * each block. A dotted line joins a nested region to the block that holds its op. */
+void history_flow_dot(const Ir *ir, const IrOp *top, GString *out);
 
 #endif

@@ -1,0 +1,58 @@
+#include "history/ask/words.h"
+
+#include "ir/print.h"
+
+enum { TERM_LIMIT = 120 };
+
+char *history_words_step(const HistoryStep *step) {
+    g_autofree char *title = history_step_title(step);
+    switch (step->rule.kind) {
+    case WIRE_STEP_PATTERN:
+        return g_steal_pointer(&title);
+    case WIRE_STEP_FOLD:
+        return g_strconcat("fold of ", title, NULL);
+    case WIRE_STEP_DCE:
+        return g_strconcat("removal of a dead ", title, NULL);
+    case WIRE_STEP_DRIVER:
+        return g_strconcat("driver: ", title, NULL);
+    default:
+        return g_strconcat(history_kind_word(step->rule.kind), " ", title, NULL);
+    }
+}
+
+char *history_words_short(const HistoryRule *rule) {
+    const char *name = *rule->name ? rule->name : rule->cxx_symbol;
+    if (!*name || rule->kind == WIRE_STEP_LOAD)
+        return g_strdup(history_kind_word(rule->kind));
+    g_autofree char *bare = g_strndup(name, strcspn(name + 1, "<") + 1);
+    const char *scope = g_strrstr(bare, "::");
+    return g_strdup(scope && scope[2] ? scope + 2 : bare);
+}
+
+char *history_words_passes(History *history, uint32_t frame) {
+    g_autoptr(GPtrArray) passes = history_passes(history, frame);
+    g_ptr_array_add(passes, NULL);
+    return g_strjoinv(" > ", (char **)passes->pdata);
+}
+
+char *history_words_term(IrTerms *terms, uint32_t term) {
+    GString *text = g_string_new("");
+    ir_print_term(terms, term, TERM_LIMIT, true, text, NULL);
+    return g_string_free(text, FALSE);
+}
+
+const char *history_symbol_around(const IrOp *op) {
+    for (op = ir_op_parent(op); op; op = ir_op_parent(op))
+        if (*op->form->symbol)
+            return op->form->symbol;
+    return "";
+}
+
+char *history_words_place(const IrOp *op) {
+    const char *symbol = history_symbol_around(op);
+    return g_strdup_printf("op %u%s%s", op->node.id, *symbol ? " in @" : "", symbol);
+}
+
+HistoryLocation history_op_location(IrTerms *terms, IrLocation location) {
+    return (HistoryLocation){ir_term_start(terms, location.file), location.line, location.column};
+}
