@@ -134,7 +134,7 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
 typedef struct {
     uint32_t rule, op, symbol;
     IrLocation location;
-    int64_t parent, attempt, suspect_from;
+    int64_t parent, attempt, suspect_from, nanoseconds;
     WireVerdict verdict;
     HistoryResult result;
     IrSlice edits;
@@ -142,10 +142,10 @@ typedef struct {
 
 static void store_step(HistoryRecorder *recorder, const WriterFrame *frame, const Step *step) {
     writer_add_edits(recorder, step->edits);
-    WRITER_RUN(recorder, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?)",
-               "iuuuuuuunuunn", recorder->steps, frame->id, step->rule, step->op, step->symbol,
+    WRITER_RUN(recorder, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)",
+               "iuuuuuuunuunni", recorder->steps, frame->id, step->rule, step->op, step->symbol,
                step->location.file, step->location.line, step->location.column, step->parent,
-               step->verdict, step->result, step->attempt, step->suspect_from);
+               step->verdict, step->result, step->attempt, step->suspect_from, step->nanoseconds);
     writer_place_diagnostics(recorder, recorder->steps);
     if (recorder->watcher && !recorder->history->failure)
         recorder->watcher(recorder->watcher_context,
@@ -187,7 +187,8 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     WriterRule *rule = count_for(recorder, step.rule);
     rule->attempts++;
     rule->applied++;
-    rule->nanoseconds += (int64_t)ir_read_long(reader);
+    step.nanoseconds = (int64_t)ir_read_long(reader);
+    rule->nanoseconds += step.nanoseconds;
     int64_t undoes = read_step(reader);
     step.suspect_from = read_step(reader);
     step.edits = ir_read_rest(reader);

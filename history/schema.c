@@ -12,7 +12,7 @@ static const char TABLES[] =
     " benefit INT, cxx_symbol INT, attempts INT, applied INT, rolled_back INT, nanoseconds INT);"
     "CREATE TABLE step_rows(step INTEGER PRIMARY KEY, frame INT, rule INT, op INT, symbol INT,"
     " file INT, line INT, col INT, parent INT, verdict INT, result INT, undone_by INT,"
-    " attempt INT, suspect_from INT);"
+    " attempt INT, suspect_from INT, nanoseconds INT);"
     "CREATE TABLE visit_rows(after_step INT, op INT, trial INT, parent INT, exhausted INT,"
     " frame INT);"
     "CREATE TABLE trial_rows(trial INT, position INT, rule INT, reason INT,"
@@ -58,7 +58,7 @@ static const char VIEWS[] =
     " CASE result WHEN 0 THEN 'applied' WHEN 1 THEN 'rolled-back' ELSE 'crashed' END AS result,"
     " json_extract('[\"valid\",\"invalid\",\"pending\",\"unchecked\"]', '$[' || verdict || ']')"
     " AS verdict, f.run, f.root, f.auxiliary, s.parent, undone_by, s.frame, s.rule, "
-    NAME("s.symbol") " AS symbol, " NAME("file") " AS file, line, col"
+    NAME("s.symbol") " AS symbol, " NAME("file") " AS file, line, col, s.nanoseconds"
     " FROM step_rows s JOIN rules r USING(rule) JOIN frame_rows f USING(frame);"
 
     "CREATE VIEW attempts AS SELECT after_step, v.op AS op_id, r.op, r.name, t.rule, "

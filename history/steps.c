@@ -9,7 +9,7 @@ typedef struct {
     uint32_t frame, rule, op, symbol, file, line, column;
     WireVerdict verdict;
     HistoryResult result;
-    int64_t parent, undone_by, attempt, suspect_from;
+    int64_t parent, undone_by, attempt, suspect_from, nanoseconds;
 } StepRow;
 
 static const StepRow *load_page(History *history, uint32_t index) {
@@ -24,7 +24,8 @@ static const StepRow *load_page(History *history, uint32_t index) {
     sqlite3_stmt *row = history_query(
         history,
         "SELECT step, frame, rule, op, symbol, file, line, col, verdict, result, parent,"
-        " undone_by, attempt, suspect_from FROM step_rows WHERE step >= ? AND step < ?",
+        " undone_by, attempt, suspect_from, nanoseconds FROM step_rows WHERE step >= ? AND step < "
+        "?",
         "ii", first, first + PAGE_STEPS);
     while (history_row(history, row))
         page[history_column_u32(row, 0) % PAGE_STEPS] =
@@ -41,7 +42,8 @@ static const StepRow *load_page(History *history, uint32_t index) {
                       .parent = history_column_step(row, 10),
                       .undone_by = history_column_step(row, 11),
                       .attempt = history_column_step(row, 12),
-                      .suspect_from = history_column_step(row, 13)};
+                      .suspect_from = history_column_step(row, 13),
+                      .nanoseconds = MAX(sqlite3_column_int64(row, 14), 0)};
     return page;
 }
 
@@ -58,7 +60,8 @@ bool history_step(History *history, int64_t number, HistoryStep *step) {
                           .result = row.result,
                           .undone_by = row.undone_by,
                           .attempt = row.attempt,
-                          .suspect_from = row.suspect_from};
+                          .suspect_from = row.suspect_from,
+                          .nanoseconds = row.nanoseconds};
     if (row.present && row.parent < number && history_rule(history, row.rule, &step->rule) &&
         history_frame(history, row.frame, &step->frame))
         return true;

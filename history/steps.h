@@ -51,6 +51,7 @@ typedef struct {
     int64_t attempt; /* a pattern's or fold's serial among all attempts, to find it in a rerun */
     /* If not HISTORY_NONE, this step only brings to light what some step from that one on did. */
     int64_t suspect_from;
+    int64_t nanoseconds; /* in the compiler, without the steps nested in it */
 } HistoryStep;
 
 /* False if there is no such row. */
