@@ -38,5 +38,7 @@ GStrv command_parse_with(const Command *command, GOptionContext *context, char *
 
 extern const Command command_debug, command_replay, command_record, command_log, command_show,
     command_diff, command_probe;
+extern const Command command_blame, command_whynot, command_stats, command_info, command_repro,
+    command_compare, command_export;
 
 #endif

@@ -1,12 +1,21 @@
 irstep_SOURCES += \
+	app/asking.c \
+	app/asking.h \
 	app/child.c \
 	app/child.h \
+	app/cmd_blame.c \
+	app/cmd_compare.c \
 	app/cmd_debug.c \
 	app/cmd_diff.c \
+	app/cmd_export.c \
+	app/cmd_info.c \
 	app/cmd_log.c \
 	app/cmd_probe.c \
 	app/cmd_record.c \
+	app/cmd_repro.c \
 	app/cmd_show.c \
+	app/cmd_stats.c \
+	app/cmd_whynot.c \
 	app/command.c \
 	app/command.h \
 	app/kept.c \
@@ -24,7 +33,9 @@ irstep_SOURCES += \
 	app/probes.h \
 	app/reading.c \
 	app/reading.h \
+	app/repro.c \
+	app/repro.h \
 	app/run.c \
+	app/run.h \
 	app/run_line.c \
-	app/run_line.h \
-	app/run.h
+	app/run_line.h
