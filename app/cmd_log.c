@@ -1,16 +1,16 @@
+#include "app/asking.h"
 #include "app/command.h"
-#include "app/reading.h"
+#include "history/ask/words.h"
+#include "history/findings.h"
 #include "ir/escape.h"
 
 #include <stdio.h>
 
 static void print_json(History *history, const HistoryStep *step) {
-    bool unnamed = step->rule.kind == WIRE_STEP_PATTERN && !*step->rule.name;
-    g_autofree char *name = unnamed ? history_rule_title(&step->rule) : g_strdup(step->rule.name);
     json_t *row = json_object();
     json_object_set_new(row, "step", json_integer(step->number));
     json_object_set_new(row, "kind", json_string(history_kind_word(step->rule.kind)));
-    json_object_set_new(row, "name", reading_json_text(name));
+    json_object_set_new(row, "name", asking_json_name(&step->rule));
     json_object_set_new(row, "op", reading_json_text(step->rule.op_name));
     json_object_set_new(row, "passes", reading_json_passes(history, step->frame.id));
     json_object_set_new(row, "result", json_string(history_result_word(step->result)));
@@ -27,16 +27,22 @@ static void print_json(History *history, const HistoryStep *step) {
 }
 
 /* A line for the passes that the steps below it ran in. */
-static void print_heading(History *history, const HistoryStep *step, GString *last) {
-    g_autoptr(GPtrArray) passes = history_passes(history, step->frame.id);
-    g_autoptr(GString) heading = g_string_new("");
-    for (guint i = 0; i < passes->len; i++) {
-        g_string_append(heading, i ? " > " : "");
-        ir_escape_append(heading, ir_slice(passes->pdata[i]));
+static void print_heading(History *history, const HistoryStep *step, char **last) {
+    g_autofree char *passes = history_words_passes(history, step->frame.id);
+    if (*passes && g_strcmp0(passes, *last) != 0) {
+        g_autofree char *safe = ir_escape(passes);
+        puts(safe);
     }
-    if (heading->len && !g_string_equal(heading, last))
-        printf("%s\n", heading->str);
-    g_string_assign(last, heading->str);
+    g_free(*last);
+    *last = g_steal_pointer(&passes);
+}
+
+static void print_finding(const HistoryFinding *finding) {
+    g_autofree char *line =
+        g_strdup_printf("%16s^ %s: %s: %.*s", "", finding->is_error ? "error" : "warning",
+                        finding->kind, (int)strcspn(finding->message, "\n"), finding->message);
+    g_autofree char *safe = ir_escape(line);
+    puts(safe);
 }
 
 static void print_text(History *history, const HistoryStep *step) {
@@ -49,6 +55,9 @@ static void print_text(History *history, const HistoryStep *step) {
                     history_kind_word(step->rule.kind), 2 * depth, "", title);
     if (*step->symbol)
         g_string_append_printf(line, "  in @%s", step->symbol);
+    if (step->location.line && step->rule.kind != WIRE_STEP_LOAD &&
+        step->rule.kind <= WIRE_STEP_DCE)
+        g_string_append_printf(line, "  line %u", step->location.line);
     if (step->result != HISTORY_APPLIED)
         g_string_append_printf(line, "  [%s", history_result_word(step->result));
     if (step->undone_by != HISTORY_NONE)
@@ -64,24 +73,29 @@ static int run(const Command *command, char **words, GError **error) {
     gboolean json = FALSE;
     gboolean all = FALSE;
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object a line", NULL},
+        ASKING_JSON_OPTION(&json),
         {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Include the steps on auxiliary IR", NULL},
         G_OPTION_ENTRY_NULL};
     g_auto(GStrv) operands = command_parse(command, entries, words, 1, 1, error);
     g_autoptr(History) history = operands ? reading_open(operands[0], error) : NULL;
     if (!history)
         return 0;
-    g_autoptr(GString) heading = g_string_new("");
+    g_autofree char *heading = NULL;
+    g_autoptr(GPtrArray) findings = history_findings(history);
+    guint next = 0;
     HistoryStep step;
     for (int64_t number = 0; history_step(history, number, &step); number++) {
         if (step.frame.auxiliary && !all)
             continue;
         if (json) {
             print_json(history, &step);
-        } else {
-            print_heading(history, &step, heading);
-            print_text(history, &step);
+            continue;
         }
+        print_heading(history, &step, &heading);
+        print_text(history, &step);
+        for (; next < findings->len && history_finding_anchor(findings->pdata[next]) <= number;
+             next++)
+            print_finding(findings->pdata[next]);
     }
     history_check(history, error);
     return 0;

@@ -79,9 +79,8 @@ static char *write_part(const char *input, IrSlice text, const char *marker, int
         return NULL;
     }
     g_autoptr(GString) copy = g_string_new("");
-    for (const char *at = text.data; at < chosen.data; at++)
-        if (*at == '\n')
-            g_string_append_c(copy, '\n');
+    for (const char *at = text.data; (at = memchr(at, '\n', (size_t)(chosen.data - at))); at++)
+        g_string_append_c(copy, '\n');
     g_string_append_len(copy, chosen.data, (gssize)chosen.size);
     g_autofree char *identity = g_strdup_printf("%s\n%s\n%d", input, marker, part);
     g_autofree char *name = g_path_get_basename(input);

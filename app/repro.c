@@ -63,7 +63,7 @@ static void choose_compiler(Repro *repro, char *const *command, const char *chos
         tool++;
     tool = command[tool] ? tool : 0;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (guint i = 0; !chosen && i <= tool; i++) {
+    for (guint i = 0; !chosen && i <= tool && command[i]; i++) {
         g_autofree char *word = anchor_path(command[i], i == 0 || i == tool ? directory : NULL);
         g_strv_builder_add(words, word);
     }
