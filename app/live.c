@@ -2,6 +2,7 @@
 
 #include "app/child.h"
 #include "app/link.h"
+#include "history/explain/loop_watch.h"
 #include "history/recorder.h"
 
 #include <errno.h>
@@ -21,6 +22,8 @@ struct Live {
     const Launch *launch;
     LiveStreams streams;
     HistoryRecorder *recorder;
+    Explainer *explainer;
+    LoopWatch *loop_watch;
     Link link;
     Child child;
     LiveState state;
@@ -58,6 +61,15 @@ static void describe_launch(Live *live) {
     history_set_meta(live_history(live), "check", launch_check_word(launch->check));
 }
 
+static void watch_step(void *context, const HistoryNewStep *step) {
+    Live *live = context;
+    ExplainerLoop loop = loop_watch_step(live->loop_watch, step);
+    if (!loop.period)
+        return;
+    explainer_add_loop(live->explainer, loop);
+    live->must_stop = !live->launch->keep_loops;
+}
+
 Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     g_autoptr(Live) live = g_new0(Live, 1);
     live->launch = launch;
@@ -73,8 +85,12 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
         !copy_globs(control->only_symbols, launch->only_symbols, error))
         return NULL;
     live->recorder = history_recorder_create(launch->recording, error);
-    if (!live->recorder ||
-        !child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
+    if (!live->recorder)
+        return NULL;
+    live->explainer = explainer_new(live_history(live));
+    live->loop_watch = loop_watch_new();
+    history_recorder_watch(live->recorder, watch_step, live);
+    if (!child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
         return NULL;
     describe_launch(live);
     return g_steal_pointer(&live);
@@ -141,6 +157,9 @@ static void end(Live *live, HistoryState state) {
                                                                .attempt = control->attempts});
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
+    /* A recording says that it has ended only once its findings are final. */
+    history_recorder_finish(live->recorder, HISTORY_UNFINISHED, 0);
+    explainer_finish(live->explainer, state, live->child.status);
     history_recorder_finish(live->recorder, state, live->child.status);
     live->uncommitted = false;
     live->state = LIVE_ENDED;
@@ -154,6 +173,8 @@ void live_free(Live *live) {
         end(live, HISTORY_UNFINISHED);
     }
     link_close(&live->link);
+    explainer_free(live->explainer);
+    loop_watch_free(live->loop_watch);
     history_recorder_free(live->recorder);
     g_string_free(live->stderr_text, TRUE);
     g_free(live);
@@ -252,7 +273,9 @@ LiveState live_wait(Live *live, int wake_file) {
         undisturbed = live->state != LIVE_RUNNING || sleep_until_news(live, wake_file);
         advance(live);
     } while (undisturbed && live->state == LIVE_RUNNING && g_get_monotonic_time() < deadline);
-    if (live->uncommitted && !history_recorder_commit(live->recorder))
+    if (live->uncommitted && history_recorder_commit(live->recorder))
+        explainer_update(live->explainer);
+    if (live->uncommitted && history_failure(live_history(live)))
         end(live, HISTORY_UNFINISHED);
     live->uncommitted = false;
     return live->state;

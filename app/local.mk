@@ -16,6 +16,7 @@ irstep_SOURCES += \
 	app/cmd_show.c \
 	app/cmd_stats.c \
 	app/cmd_whynot.c \
+	app/cmd_why.c \
 	app/command.c \
 	app/command.h \
 	app/kept.c \

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
-    &command_record, &command_log,     &command_show,   &command_diff,
-    &command_blame,  &command_whynot,  &command_stats,  &command_info,
+    &command_record, &command_log,     &command_show,   &command_diff,  &command_why,
+    &command_check,  &command_blame,   &command_whynot, &command_stats, &command_info,
     &command_repro,  &command_compare, &command_export, &command_probe,
 };
 

@@ -57,7 +57,7 @@ void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
     WriterFrame frame = {.id = ++recorder->frame_count, .first_step = recorder->steps};
     frame.kind = (WireFrameKind)ir_read(reader);
     frame.name = read_name(recorder, reader);
-    uint32_t detail = read_name(recorder, reader);
+    frame.detail = read_name(recorder, reader);
     frame.op = ir_read(reader);
     frame.op_name = read_name(recorder, reader);
     frame.symbol = read_name(recorder, reader);
@@ -76,7 +76,7 @@ void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
     WRITER_RUN(recorder, "INSERT INTO frame_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,?,NULL,0)",
                "unuuuuuuuuui", frame.id, parent ? (int64_t)parent->id : (int64_t)HISTORY_NONE,
                recorder->run_count - 1, frame.root, (uint32_t)frame.auxiliary, frame.kind,
-               frame.name, detail, frame.op, frame.op_name, frame.symbol, frame.first_step);
+               frame.name, frame.detail, frame.op, frame.op_name, frame.symbol, frame.first_step);
     g_array_append_val(recorder->frames, frame);
 }
 
@@ -152,6 +152,8 @@ static void store_step(HistoryRecorder *recorder, const WriterFrame *frame, cons
                           &(HistoryNewStep){.number = recorder->steps,
                                             .frame = frame->id,
                                             .frame_kind = frame->kind,
+                                            .frame_detail = ir_term_start(recorder->history->terms,
+                                                                          frame->detail),
                                             .rule = step->rule,
                                             .kind = count_for(recorder, step->rule)->kind,
                                             .op = step->op,

@@ -47,6 +47,7 @@ typedef struct {
     int64_t number;
     uint32_t frame;
     WireFrameKind frame_kind;
+    const char *frame_detail;
     uint32_t rule;
     WireStepKind kind;
     uint32_t op;

@@ -6,7 +6,7 @@
 #include "history/recorder.h"
 
 typedef struct {
-    uint32_t id, root, name, op, op_name, symbol;
+    uint32_t id, root, name, detail, op, op_name, symbol;
     WireFrameKind kind;
     bool auxiliary;
     int64_t first_step;

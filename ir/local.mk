@@ -30,4 +30,6 @@ libcore_a_SOURCES += \
 	ir/terms.h \
 	ir/text.c \
 	ir/text.h \
+	ir/violations.c \
+	ir/violations.h \
 	ir/wire.h

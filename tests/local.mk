@@ -1,5 +1,9 @@
 EXTRA_DIST += tests/e2e tests/inputs
 
+check_PROGRAMS += random-cfg
+random_cfg_SOURCES = tests/tools/random_cfg.c
+random_cfg_LDADD = libcore.a $(CORE_LIBS)
+
 if WITH_MLIR
 check_PROGRAMS += libfaulty.so
 libfaulty_so_SOURCES = \

@@ -1,0 +1,115 @@
+/* crash: the step that the compiler died in, and its last words. */
+#include "history/explain/explain.h"
+
+#include <signal.h>
+
+enum { SIGNAL_STATUS = 128, MAX_WORD_LINES = 20, MAX_BACKTRACE_LINES = 64, DEEP_NESTING = 100 };
+
+typedef struct {
+    GString *words, *backtrace;
+    const char *cause; /* the line of an assertion or a fatal error, or NULL */
+} LastWords;
+
+/* LLVM prints frames as "#3 0x..." with a symbolizer, and as "3  libMLIR.so 0x..." without. */
+static bool is_frame(const char *line) {
+    line += strspn(line, " #");
+    return g_ascii_isdigit(*line) && line[strspn(line, "0123456789")] == ' ' && strstr(line, " 0x");
+}
+
+static bool is_boilerplate(const char *line) {
+    return !*line || g_str_has_prefix(line, "PLEASE submit a bug report") ||
+           g_str_has_prefix(line, "Stack dump") || strstr(line, "Program arguments: ");
+}
+
+static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
+    g_autoptr(GString) text = history_stderr(scene->history, step, step);
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    size_t words = 0;
+    size_t frames = 0;
+    for (char **line = lines; *line; line++)
+        words += !is_frame(*line) && !is_boilerplate(*line);
+    for (char **line = lines; *line; line++) {
+        if (is_frame(*line) && ++frames <= MAX_BACKTRACE_LINES)
+            g_string_append_printf(last->backtrace, "\n%s", *line);
+        if (is_frame(*line) || is_boilerplate(*line))
+            continue;
+        if (words-- <= MAX_WORD_LINES)
+            g_string_append_printf(last->words, "\n%s", *line);
+        if (strstr(*line, "LLVM ERROR: ") || strstr(*line, ": Assertion ") ||
+            strstr(*line, "UNREACHABLE executed"))
+            last->cause = explain_text(scene, "%s", *line);
+    }
+    if (frames > MAX_BACKTRACE_LINES)
+        g_string_append_printf(last->backtrace, "\nand %zu more", frames - MAX_BACKTRACE_LINES);
+}
+
+static const char *manner(const Scene *scene, int status) {
+    int number = status - SIGNAL_STATUS;
+    const char *name = number > 0 ? sigabbrev_np(number) : NULL;
+    if (!name)
+        return explain_text(scene, "exited with status %d", status);
+    bool from_outside =
+        number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGKILL;
+    return explain_text(scene, "%s by SIG%s", from_outside ? "was stopped" : "died", name);
+}
+
+static const char *place(const Scene *scene, const HistoryStep *step) {
+    if (step->rule.kind == WIRE_STEP_FOLD)
+        return explain_text(scene, "in the folder of %s", step->rule.op_name);
+    if (step->rule.kind == WIRE_STEP_DRIVER)
+        return "in the driver, between rewrites";
+    if (step->frame.kind == WIRE_FRAME_RUN)
+        return "outside any pass";
+    g_autofree char *title = history_rule_title(&step->rule);
+    return explain_text(scene, "in %s%s", step->rule.kind == WIRE_STEP_PASS ? "the pass " : "",
+                        title);
+}
+
+static void note_step(Scene *scene, const HistoryStep *step) {
+    scene->finding->step = step->number;
+    explain_concern(scene, step->op, step->rule.op_name);
+    if (explain_seek(scene, step->number))
+        explain_note(scene, ir_op(scene->ir, step->op),
+                     "it was working on this op; step " EXPLAIN_STEP
+                     " holds the IR from just before",
+                     step->number);
+    if (step->rule.kind == WIRE_STEP_DRIVER && step->number > step->frame.first_step)
+        explain_note_step(scene, step->number - 1, "the last rewrite was %s:%s",
+                          explain_step(scene, step->number - 1),
+                          explain_changes(scene, step->number - 1));
+    int64_t depth = 0;
+    for (HistoryStep outer = *step; history_step(scene->history, outer.parent, &outer);)
+        depth++;
+    if (depth >= DEEP_NESTING)
+        explain_note_step(scene, step->parent,
+                          "the conversion had recursed through %s, which may have overflowed the "
+                          "stack: %s",
+                          explain_count(scene, depth, "pattern"),
+                          explain_rules(scene, step->number - DEEP_NESTING, step->number - 1));
+}
+
+void explain_crash(Explainer *explainer) {
+    History *history = explainer->history;
+    int64_t last = history_step_count(history) - 1;
+    HistoryStep step = {0};
+    bool has_step = history_step(history, last, &step) && step.result == HISTORY_CRASHED;
+    if (!has_step && explainer->exit_status <= SIGNAL_STATUS)
+        return;
+    g_autoptr(GString) words = g_string_new("");
+    g_autoptr(GString) backtrace = g_string_new("");
+    LastWords said = {words, backtrace, NULL};
+    read_last_words(&(Scene){.explainer = explainer, .history = history}, MAX(last, 0), &said);
+    if (has_step && step.frame.kind == WIRE_FRAME_CONVERSION && said.cause &&
+        strstr(said.cause, "could not be legalized"))
+        explain_legalization(explainer, &step.frame, NULL);
+    Scene scene = explain_begin(explainer, "crash", true, has_step ? step.frame.id : 0, last, last);
+    explain_message(&scene, "the compiler %s %s%s%s", manner(&scene, explainer->exit_status),
+                    has_step ? place(&scene, &step) : "outside any pass", said.cause ? ": " : "",
+                    said.cause ? said.cause : "");
+    if (has_step)
+        note_step(&scene, &step);
+    if (words->len)
+        explain_note(&scene, NULL, "its last words:%s", words->str);
+    if (backtrace->len)
+        explain_note(&scene, NULL, "its backtrace:%s", backtrace->str);
+}

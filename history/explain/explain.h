@@ -1,0 +1,138 @@
+/* The inside of an explainer, shared by the files that make each kind of finding. */
+#ifndef HISTORY_EXPLAIN_EXPLAIN_H
+#define HISTORY_EXPLAIN_EXPLAIN_H
+
+#include "history/cursor.h"
+#include "history/evidence.h"
+#include "history/explain/explainer.h"
+#include "ir/violations.h"
+
+#define EXPLAIN_STEP "%" G_GINT64_FORMAT
+
+struct Explainer {
+    History *history;
+    GPtrArray *findings;
+    bool changed; /* since they were stored */
+    HistoryState state;
+    int exit_status;
+
+    /* Dropped after each update. */
+    HistoryCursor *cursor, *second_cursor;
+    GPtrArray *texts;
+
+    int64_t fault_events;         /* invalid.c */
+    GHashTable *invalid_findings; /* invalid.c: by the step that turned the IR invalid */
+    int64_t last_observation;     /* misuse.c */
+    GHashTable *misuses;          /* misuse.c */
+    uint32_t last_frame;          /* failure.c */
+    GArray *open_frames;          /* failure.c */
+    GPtrArray *undecided;         /* failure.c: findings whose severity waits for a pass to end */
+    ExplainerLoop loop;           /* loop.c */
+    HistoryFinding *loop_finding; /* loop.c */
+};
+
+/* A finding that is being written, and the IR that its next notes describe. */
+typedef struct {
+    Explainer *explainer;
+    History *history;
+    HistoryFinding *finding;
+    int64_t step;
+    const Ir *ir; /* NULL until explain_seek succeeds */
+} Scene;
+
+/* ---- notes.c. The strings that these return last until the end of the update. ---- */
+
+/* Adds a finding that concerns the steps in [first, last]. */
+Scene explain_begin(Explainer *explainer, const char *kind, bool is_error, uint32_t frame,
+                    int64_t first, int64_t last);
+void explain_withdraw(Explainer *explainer, HistoryFinding *finding);
+void explain_message(const Scene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void explain_concern(const Scene *scene, uint32_t op, const char *op_name);
+
+/* Moves the scene. Pointers into its former IR die. False after a failure. */
+bool explain_seek(Scene *scene, int64_t step);
+/* The IR after another step, until the next call, with the scene left alone. NULL on failure. */
+const Ir *explain_peek(const Scene *scene, int64_t step);
+
+/* A note under `op` of the scene, or about the whole finding if that is NULL. */
+void explain_note(const Scene *scene, const IrOp *op, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* A note that leads to `step`. */
+void explain_note_step(const Scene *scene, int64_t step, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void explain_note_diagnostic(const Scene *scene, const HistoryDiagnostic *diagnostic);
+
+const char *explain_text(const Scene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* "step 3 (pattern AToB on faulty.a)" */
+const char *explain_step(const Scene *scene, int64_t step);
+/* "%x" or "^bb1" */
+const char *explain_name(const Scene *scene, uint32_t node);
+const char *explain_type(const Scene *scene, uint32_t term);
+/* "func.func @main", or "arith.addi" */
+const char *explain_op(const Scene *scene, const char *op_name, const char *symbol);
+/* "1 op" or "2 ops" */
+const char *explain_count(const Scene *scene, int64_t count, const char *noun);
+/* "was created by step 3 (...)", or "is as in the input", and so on. */
+const char *explain_origin(const Scene *scene, const IrOp *op);
+/* The ops that `step` erased, created, changed or moved, each on a new line. It peeks. */
+const char *explain_changes(const Scene *scene, int64_t step);
+
+/* The innermost frame of `kind` from `id` outwards. */
+bool explain_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame);
+/* Whether `inner` is `outer` or lies inside it. */
+bool explain_frame_holds(History *history, uint32_t outer, uint32_t inner);
+/* The last step of a frame so far; one before its first if it has none. */
+int64_t explain_frame_last(History *history, const HistoryFrame *frame);
+/* The errors (HistoryDiagnostic) that the compiler emitted in a frame, each with its notes. */
+GArray *explain_frame_errors(History *history, const HistoryFrame *frame);
+
+/* ---- authors.c ---- */
+
+/* By node: the last pattern or fold of `frame` that edited it, replaced it or erased it, and was
+ * not rolled back. */
+GHashTable *explain_authors(const Scene *scene, const HistoryFrame *frame);
+int64_t explain_author(GHashTable *authors, uint32_t node);
+/* The pattern to blame for a fault of `op` that shows at the scene, the commit of `frame`. */
+int64_t explain_conversion_culprit(const Scene *scene, const HistoryFrame *frame, const IrOp *op);
+
+/* ---- What is wrong with the scene's IR. ---- */
+
+/* faults.c: all that is invalid about `scope`, and with `nested` inside it. It leaves out the
+ * verifier's diagnostics that began before step `since`. */
+void explain_faults(const Scene *scene, const IrOp *scope, bool nested, int64_t since);
+/* dominance.c and structure.c */
+void explain_undominated(const Scene *scene, IrDominance *dominance, const IrViolation *violation,
+                         bool in_full);
+void explain_structure(const Scene *scene, IrDominance *dominance, const IrViolation *violation);
+/* edges.c */
+void explain_edges(const Scene *scene, const IrOp *op, int64_t since);
+/* symbols.c. `message` is the verifier's, on `op`. `seen` holds the references already done. */
+void explain_symbols(const Scene *scene, const IrOp *op, const char *message, GHashTable *seen);
+const IrOp *explain_resolve(const Ir *ir, const IrOp *user, uint32_t reference);
+
+/* ---- The kinds of finding. ---- */
+
+void explain_invalid_ir(Explainer *explainer);
+void explain_misuse(Explainer *explainer);
+void explain_loop(Explainer *explainer);
+void explain_step_limit(Explainer *explainer);
+void explain_crash(Explainer *explainer);
+
+/* failure.c: the drivers and passes that have failed, and in the end the exit status. */
+void explain_failures(Explainer *explainer);
+void explain_exit_status(Explainer *explainer);
+
+/* These return NULL if they have nothing to say. `error` is the driver's, or NULL. */
+HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *frame,
+                                     const HistoryDiagnostic *error);
+HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame);
+HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame *frame);
+
+/* legalization.c: what the conversion `frame` tried on `op`, as lines of a tree. It peeks. */
+const char *explain_attempts(const Scene *scene, const HistoryFrame *frame, uint32_t op);
+
+/* loop.c: a note for each of the steps in [first, first + period). */
+void explain_turn(Scene *scene, int64_t first, int64_t period);
+/* loop.c: "AToB on faulty.a and BToA on faulty.b", for the steps in [first, last]. */
+const char *explain_rules(const Scene *scene, int64_t first, int64_t last);
+
+#endif

@@ -1,0 +1,104 @@
+#include "history/database.h"
+#include "history/explain/explain.h"
+
+static void free_finding(void *finding) {
+    history_finding_free(finding);
+}
+
+Explainer *explainer_new(History *history) {
+    Explainer *explainer = g_new(Explainer, 1);
+    *explainer =
+        (Explainer){.history = history,
+                    .findings = g_ptr_array_new_with_free_func(free_finding),
+                    .state = HISTORY_GROWING,
+                    .texts = g_ptr_array_new_with_free_func(g_free),
+                    .invalid_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                    .misuses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                    .open_frames = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                    .undecided = g_ptr_array_new()};
+    return explainer;
+}
+
+static void drop_scratch(Explainer *explainer) {
+    g_clear_pointer(&explainer->cursor, history_cursor_free);
+    g_clear_pointer(&explainer->second_cursor, history_cursor_free);
+    g_ptr_array_set_size(explainer->texts, 0);
+}
+
+void explainer_free(Explainer *explainer) {
+    if (!explainer)
+        return;
+    drop_scratch(explainer);
+    g_ptr_array_unref(explainer->findings);
+    g_ptr_array_unref(explainer->texts);
+    g_hash_table_unref(explainer->invalid_findings);
+    g_hash_table_unref(explainer->misuses);
+    g_array_unref(explainer->open_frames);
+    g_ptr_array_unref(explainer->undecided);
+    g_free(explainer);
+}
+
+void explainer_add_loop(Explainer *explainer, ExplainerLoop loop) {
+    explainer->loop = loop;
+}
+
+/* Each kind may rely on those before it: a failed pass is reported only if nothing explains it. */
+static void explain(Explainer *explainer) {
+    explain_invalid_ir(explainer);
+    explain_misuse(explainer);
+    explain_loop(explainer);
+    explain_failures(explainer);
+    if (explainer->state == HISTORY_STOPPED && !explainer->loop_finding)
+        explain_step_limit(explainer);
+    if (explainer->state == HISTORY_FINISHED) {
+        explain_crash(explainer);
+        explain_exit_status(explainer);
+    }
+    drop_scratch(explainer);
+}
+
+static int by_anchor(const void *left, const void *right) {
+    int64_t one = history_finding_anchor(*(HistoryFinding *const *)left);
+    int64_t other = history_finding_anchor(*(HistoryFinding *const *)right);
+    return (one > other) - (one < other);
+}
+
+void explainer_update(Explainer *explainer) {
+    explain(explainer);
+    if (!explainer->changed)
+        return;
+    explainer->changed = false;
+    g_ptr_array_sort(explainer->findings, by_anchor);
+    History *history = explainer->history;
+    history_script(history, "BEGIN; DELETE FROM findings; DELETE FROM finding_notes");
+    for (guint i = 0; i < explainer->findings->len; i++) {
+        HistoryFinding *finding = explainer->findings->pdata[i];
+        finding->id = i + 1;
+        history_store_finding(history, finding);
+    }
+    history_script(history, "COMMIT");
+}
+
+void explainer_finish(Explainer *explainer, HistoryState state, int exit_status) {
+    explainer->state = state;
+    explainer->exit_status = exit_status;
+    explainer->fault_events = 0;
+    explainer_update(explainer);
+}
+
+GPtrArray *explainer_findings(History *history) {
+    GPtrArray *stored = history_findings(history);
+    HistoryState state = history_state(history);
+    if (state == HISTORY_FINISHED || state == HISTORY_STOPPED)
+        return stored;
+    g_autoptr(Explainer) explainer = explainer_new(history);
+    explainer->state = state;
+    explain(explainer);
+    /* Only a live run is watched for loops. */
+    for (guint i = stored->len; i-- > 0;)
+        if (g_str_equal(((HistoryFinding *)stored->pdata[i])->kind, "loop"))
+            g_ptr_array_add(explainer->findings, g_ptr_array_steal_index(stored, i));
+    g_ptr_array_unref(stored);
+    g_ptr_array_sort(explainer->findings, by_anchor);
+    return g_ptr_array_ref(explainer->findings);
+}

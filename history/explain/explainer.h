@@ -1,0 +1,33 @@
+/* Works out a recording's findings, and keeps the stored ones up to date while it grows. */
+#ifndef HISTORY_EXPLAIN_EXPLAINER_H
+#define HISTORY_EXPLAIN_EXPLAINER_H
+
+#include "history/findings.h"
+
+typedef struct Explainer Explainer;
+
+Explainer *explainer_new(History *history);
+void explainer_free(Explainer *explainer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explainer, explainer_free)
+
+/* Steps that repeat with no progress; history/explain/loop_watch.h finds them. */
+typedef struct {
+    int64_t last_step;
+    uint32_t period;  /* steps in one turn; 0 for no loop */
+    int64_t growth;   /* the ops that one turn adds */
+    bool is_drifting; /* types or attributes differ from turn to turn */
+} ExplainerLoop;
+
+/* The next update reports it. It is withdrawn if its driver ends after all. */
+void explainer_add_loop(Explainer *explainer, ExplainerLoop loop);
+
+/* Call it after a commit. While nothing is wrong it costs a few queries, and reads no IR. */
+void explainer_update(Explainer *explainer);
+
+/* The last update, which also makes the severities final. `exit_status` is for HISTORY_FINISHED. */
+void explainer_finish(Explainer *explainer, HistoryState state, int exit_status);
+
+/* Like history_findings, but works them out afresh if the recording is not whole. */
+GPtrArray *explainer_findings(History *history);
+
+#endif

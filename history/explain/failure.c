@@ -1,0 +1,292 @@
+/* Drivers and passes that fail, and the exit status: they decide what is an error. A failure that
+ * nothing else explains is a pass-failure. */
+#include "history/database.h"
+#include "history/explain/explain.h"
+#include "history/explain/loop_watch.h"
+
+enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20, MAX_IGNORED_FAILURES = 10 };
+
+static bool is_kind(const HistoryFinding *finding, const char *kind) {
+    return g_str_equal(finding->kind, kind);
+}
+
+static const HistoryDiagnostic *last_error(const GArray *errors, const char *prefix) {
+    for (guint i = errors->len; i-- > 0;) {
+        const HistoryDiagnostic *error = &g_array_index(errors, HistoryDiagnostic, i);
+        if (!error->parent && g_str_has_prefix(error->message, prefix))
+            return error;
+    }
+    return NULL;
+}
+
+/* `known` is the start of the errors that the finding already explains, or NULL. */
+static void note_errors(const Scene *scene, const GArray *errors, const char *known) {
+    bool wanted = true;
+    for (guint i = 0; i < MIN(errors->len, MAX_DIAGNOSTICS); i++) {
+        const HistoryDiagnostic *error = &g_array_index(errors, HistoryDiagnostic, i);
+        if (!error->parent)
+            wanted = !known || !g_str_has_prefix(error->message, known);
+        Scene at = *scene;
+        at.step = error->step < history_step_count(scene->history) ? error->step : HISTORY_NONE;
+        if (wanted)
+            explain_note_diagnostic(&at, error);
+    }
+}
+
+static Scene scene_of(Explainer *explainer, HistoryFinding *finding) {
+    explainer->changed = true;
+    return (Scene){explainer, explainer->history, finding, finding->last_step, NULL};
+}
+
+static HistoryFinding *explain_conversion(Explainer *explainer, const HistoryFrame *frame) {
+    g_autoptr(GArray) errors = explain_frame_errors(explainer->history, frame);
+    const HistoryDiagnostic *error = last_error(errors, "failed to legalize ");
+    HistoryFinding *finding = NULL;
+    if (error && g_str_has_prefix(error->message, "failed to legalize unresolved"))
+        finding = explain_live_uses(explainer, frame);
+    else
+        finding = explain_legalization(explainer, frame, error);
+    if (finding) {
+        Scene scene = scene_of(explainer, finding);
+        note_errors(&scene, errors, "failed to legalize ");
+    }
+    return finding;
+}
+
+static guint count_warnings(const Explainer *explainer, const char *kind) {
+    guint count = 0;
+    for (guint i = 0; i < explainer->findings->len; i++) {
+        const HistoryFinding *finding = explainer->findings->pdata[i];
+        count += !finding->is_error && is_kind(finding, kind);
+    }
+    return count;
+}
+
+/* A driver's failure is the pass's if the pass fails before it makes another rewrite. */
+static bool ends_pass(History *history, const HistoryFrame *driver, const HistoryFrame *pass) {
+    return pass->outcome == WIRE_OUTCOME_FAILURE &&
+           (driver->kind == WIRE_FRAME_CONVERSION ||
+            explain_frame_last(history, pass) - explain_frame_last(history, driver) <= 1);
+}
+
+static void explain_greedy(Explainer *explainer, const HistoryFrame *frame,
+                           const HistoryFrame *pass) {
+    bool is_error = ends_pass(explainer->history, frame, pass);
+    /* A single sweep reports any change as a failure to converge, and its callers ignore that. */
+    if (!is_error && (loop_watch_limit(frame->detail, "max-iterations") == 1 ||
+                      count_warnings(explainer, "no-convergence") >= MAX_IGNORED_FAILURES))
+        return;
+    HistoryFinding *finding = explain_no_convergence(explainer, frame);
+    Scene scene = scene_of(explainer, finding);
+    finding->is_error = is_error;
+    if (is_error) {
+        g_autoptr(GArray) errors = explain_frame_errors(explainer->history, pass);
+        explain_note(&scene, NULL, "the pass %s then fails", pass->name);
+        note_errors(&scene, errors, NULL);
+    } else if (pass->outcome != WIRE_OUTCOME_OPEN) {
+        explain_note(&scene, NULL, "the pass %s ignores this", pass->name);
+    }
+}
+
+static bool is_explained(const Explainer *explainer, const HistoryFrame *pass) {
+    for (guint i = 0; i < explainer->findings->len; i++) {
+        const HistoryFinding *finding = explainer->findings->pdata[i];
+        if (finding->is_error && explain_frame_holds(explainer->history, pass->id, finding->frame))
+            return true;
+    }
+    return false;
+}
+
+static void explain_pass(Explainer *explainer, const HistoryFrame *pass) {
+    if (is_explained(explainer, pass))
+        return;
+    History *history = explainer->history;
+    int64_t last = explain_frame_last(history, pass);
+    Scene scene = explain_begin(explainer, "pass-failure", true, pass->id, pass->first_step, last);
+    HistoryStep step;
+    if (history_step(history, last, &step) && step.frame.id == pass->id)
+        scene.finding->step = last;
+    explain_concern(&scene, pass->op, pass->op_name);
+    g_autoptr(GArray) errors = explain_frame_errors(history, pass);
+    const char *op = explain_op(&scene, pass->op_name, pass->symbol);
+    if (errors->len)
+        explain_message(&scene, "the pass %s failed on %s: %s", pass->name, op,
+                        g_array_index(errors, HistoryDiagnostic, 0).message);
+    else
+        explain_message(&scene, "the pass %s failed on %s, with no diagnostic", pass->name, op);
+    note_errors(&scene, errors, NULL);
+}
+
+/* A run with no IR is input that did not parse. */
+static void explain_unparsed(Explainer *explainer, const HistoryFrame *run) {
+    g_autoptr(GArray) errors = explain_frame_errors(explainer->history, run);
+    if (errors->len == 0)
+        return;
+    Scene scene =
+        explain_begin(explainer, "pass-failure", true, run->id, HISTORY_NONE, HISTORY_NONE);
+    explain_message(&scene, "the input does not parse: %s",
+                    g_array_index(errors, HistoryDiagnostic, 0).message);
+    for (guint i = 0; i < MIN(errors->len, MAX_DIAGNOSTICS); i++)
+        explain_note_diagnostic(&scene, &g_array_index(errors, HistoryDiagnostic, i));
+}
+
+static void decide_conversions(Explainer *explainer) {
+    for (guint i = explainer->undecided->len; i-- > 0;) {
+        HistoryFinding *finding = explainer->undecided->pdata[i];
+        HistoryFrame pass;
+        if (!explain_enclosing(explainer->history, finding->frame, WIRE_FRAME_PASS, &pass) ||
+            pass.outcome == WIRE_OUTCOME_OPEN)
+            continue;
+        g_ptr_array_remove_index(explainer->undecided, i);
+        if (pass.outcome == WIRE_OUTCOME_SUCCESS) {
+            Scene scene = scene_of(explainer, finding);
+            finding->is_error = false;
+            explain_note(&scene, NULL, "the pass %s ignores this", pass.name);
+        }
+    }
+}
+
+/* False if it has to wait: for the frame's end, or for the end of the pass around a driver. */
+static bool explain_frame(Explainer *explainer, const HistoryFrame *frame) {
+    if (frame->outcome != WIRE_OUTCOME_FAILURE)
+        return frame->outcome == WIRE_OUTCOME_SUCCESS;
+    if (frame->kind == WIRE_FRAME_GREEDY) {
+        HistoryFrame pass;
+        if (!explain_enclosing(explainer->history, frame->id, WIRE_FRAME_PASS, &pass))
+            pass = (HistoryFrame){.outcome = WIRE_OUTCOME_OPEN};
+        else if (pass.outcome == WIRE_OUTCOME_OPEN && explainer->state == HISTORY_GROWING)
+            return false;
+        explain_greedy(explainer, frame, &pass);
+    } else if (frame->kind == WIRE_FRAME_CONVERSION) {
+        HistoryFinding *finding = explain_conversion(explainer, frame);
+        if (finding)
+            g_ptr_array_add(explainer->undecided, finding);
+    } else if (frame->kind == WIRE_FRAME_PASS) {
+        decide_conversions(explainer);
+        explain_pass(explainer, frame);
+    } else if (frame->kind == WIRE_FRAME_RUN && frame->first_step == frame->end_step) {
+        explain_unparsed(explainer, frame);
+    }
+    return true;
+}
+
+/* Frames are taken in the order in which they end, so a pass comes after its drivers. */
+static int by_end(const void *left, const void *right) {
+    const HistoryFrame *one = left;
+    const HistoryFrame *other = right;
+    if (one->end_step != other->end_step)
+        return (uint64_t)one->end_step < (uint64_t)other->end_step ? -1 : 1;
+    return one->id > other->id ? -1 : 1;
+}
+
+void explain_failures(Explainer *explainer) {
+    History *history = explainer->history;
+    GArray *open = explainer->open_frames;
+    sqlite3_stmt *row =
+        history_query(history, "SELECT frame FROM frame_rows WHERE frame > ? AND outcome != ?",
+                      "uu", explainer->last_frame, WIRE_OUTCOME_SUCCESS);
+    while (history_row(history, row))
+        g_array_append_vals(open, &(uint32_t){history_column_u32(row, 0)}, 1);
+    explainer->last_frame = (uint32_t)history_scalar(
+        history, history_query(history, "SELECT coalesce(max(frame), 0) FROM frame_rows", ""));
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HistoryFrame));
+    HistoryFrame frame;
+    for (guint i = 0; i < open->len; i++)
+        if (history_frame(history, g_array_index(open, uint32_t, i), &frame))
+            g_array_append_val(frames, frame);
+    g_array_sort(frames, by_end);
+    g_array_set_size(open, 0);
+    for (guint i = 0; i < frames->len; i++) {
+        frame = g_array_index(frames, HistoryFrame, i);
+        if (!explain_frame(explainer, &frame))
+            g_array_append_val(open, frame.id);
+    }
+    decide_conversions(explainer);
+}
+
+static bool was_unexpected(const char *message, const GString *printed) {
+    g_autofree char *complaint = g_strconcat("unexpected error: ", message, NULL);
+    return strstr(printed->str, complaint) != NULL;
+}
+
+/* --verify-diagnostics swallows the errors that a test expects, and prints the others. */
+static bool was_expected(History *history, const HistoryFinding *finding, const HistoryFrame *run,
+                         const GString *printed) {
+    if (is_kind(finding, "invalid-ir"))
+        return run->outcome == WIRE_OUTCOME_FAILURE && !was_unexpected(finding->message, printed);
+    g_autoptr(GArray) errors = explain_frame_errors(history, run);
+    for (guint i = 0; i < errors->len; i++) {
+        const HistoryDiagnostic *error = &g_array_index(errors, HistoryDiagnostic, i);
+        if (!error->parent && was_unexpected(error->message, printed))
+            return false;
+    }
+    return errors->len > 0;
+}
+
+/* An error that the compiler got over is a warning. If a test asked for it and MLIR's message says
+ * it all, it is no finding. */
+static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects_errors,
+                     const GString *printed) {
+    HistoryFrame run;
+    HistoryFrame frame;
+    if (!explain_enclosing(explainer->history, finding->frame, WIRE_FRAME_RUN, &run) ||
+        !history_frame(explainer->history, finding->frame, &frame))
+        return;
+    bool expected = expects_errors && was_expected(explainer->history, finding, &run, printed);
+    bool ends_invalid =
+        is_kind(finding, "invalid-ir") && run.outcome != WIRE_OUTCOME_FAILURE && !frame.auxiliary;
+    if (!expected && (explainer->exit_status != 0 || ends_invalid))
+        return;
+    HistoryStep step;
+    if (expected && (is_kind(finding, "pass-failure") ||
+                     (history_step(explainer->history, finding->step, &step) &&
+                      step.rule.kind == WIRE_STEP_LOAD))) {
+        explain_withdraw(explainer, finding);
+        return;
+    }
+    Scene scene = scene_of(explainer, finding);
+    finding->is_error = false;
+    explain_note(&scene, NULL, "%s",
+                 expected ? "the test expects this error"
+                          : "the compiler still exits with status 0");
+}
+
+static void explain_failed_compile(Explainer *explainer, GString *printed) {
+    int64_t last = history_step_count(explainer->history) - 1;
+    Scene scene = explain_begin(explainer, "pass-failure", true, 0, last, last);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(printed->str), "\n", -1);
+    guint count = g_strv_length(lines);
+    guint first = 0;
+    while (first < count && !strstr(lines[first], "error: "))
+        first++;
+    if (first == count)
+        first = count - MIN(count, MAX_STDERR_LINES);
+    explain_message(&scene, "the compiler failed outside any pass, with status %d%s%s",
+                    explainer->exit_status, count ? ": " : " and no message",
+                    count ? lines[first] : "");
+    g_autoptr(GString) words = g_string_new("");
+    for (guint i = first; i < MIN(count, first + MAX_STDERR_LINES); i++)
+        g_string_append_printf(words, "\n%s", lines[i]);
+    if (count > 1)
+        explain_note(&scene, NULL, "it printed:%s%s", words->str,
+                     count > first + MAX_STDERR_LINES ? "\n..." : "");
+}
+
+void explain_exit_status(Explainer *explainer) {
+    GPtrArray *findings = explainer->findings;
+    if (findings->len == 0 && explainer->exit_status == 0)
+        return;
+    g_autofree char *command = history_meta(explainer->history, "command");
+    g_autoptr(GString) printed = history_stderr(explainer->history, 0, G_MAXINT64);
+    bool expects_errors = command && strstr(command, "-verify-diagnostics");
+    for (guint i = findings->len; i-- > 0;) {
+        HistoryFinding *finding = findings->pdata[i];
+        if (finding->is_error && !is_kind(finding, "crash") && !is_kind(finding, "loop"))
+            tolerate(explainer, finding, expects_errors, printed);
+    }
+    bool has_error = false;
+    for (guint i = 0; i < findings->len; i++)
+        has_error |= ((HistoryFinding *)findings->pdata[i])->is_error;
+    if (!has_error && explainer->exit_status != 0)
+        explain_failed_compile(explainer, printed);
+}

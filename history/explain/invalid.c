@@ -1,0 +1,280 @@
+/* invalid-ir: one finding for each time that a step breaks the IR. */
+#include "history/database.h"
+#include "history/explain/explain.h"
+
+/* One faulty pattern may break thousands of places. The others are only listed. */
+enum { SHOWN_HEALED = 1, SHOWN_LASTING = 5, MAX_LISTED_STEPS = 10 };
+
+/* The faults that one step brings, with those that take their place as the IR goes on changing. */
+typedef struct {
+    HistoryStep step;
+    int64_t until; /* the first step without them; the count of steps if there is none */
+    bool heals;
+    int64_t invalid_since; /* an earlier episode that still held, or HISTORY_NONE */
+    int64_t last_change;   /* the step that brought the latest of the faults */
+    GArray *repeats;       /* int64_t: later episodes that this one stands for */
+} Episode;
+
+/* The first `cause_notes` notes never change, so they are worked out once. */
+typedef struct {
+    HistoryFinding *finding;
+    guint cause_notes;
+} Explained;
+
+/* The first step from `number` on that has a verdict on the IR of `frame`, or begins other IR. */
+static int64_t next_verdict(History *history, int64_t number, const HistoryFrame *frame) {
+    HistoryStep step;
+    while (history_step(history, number, &step) &&
+           (step.verdict == WIRE_PENDING || (step.frame.auxiliary && !frame->auxiliary)))
+        number++;
+    return MIN(number, history_step_count(history));
+}
+
+static void clear_episode(void *episode) {
+    g_clear_pointer(&((Episode *)episode)->repeats, g_array_unref);
+}
+
+static GArray *find_episodes(History *history) {
+    GArray *episodes = g_array_new(FALSE, FALSE, sizeof(Episode));
+    g_array_set_clear_func(episodes, clear_episode);
+    /* By step: the episode (its index + 1) to which a fault that begins there belongs. */
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    int64_t count = history_step_count(history);
+    guint longest = 0;
+    sqlite3_stmt *row = history_query(history,
+                                      "SELECT DISTINCT step, coalesce(until_step, ?1)"
+                                      " FROM diagnostics WHERE origin = 'verifier'"
+                                      " AND parent IS NULL AND step < ?1 ORDER BY 1, 2",
+                                      "i", count);
+    for (HistoryStep step; history_row(history, row);) {
+        if (!history_step(history, history_column_step(row, 0), &step))
+            continue;
+        int64_t until = next_verdict(history, history_column_step(row, 1), &step.frame);
+        if (!history_step(history, next_verdict(history, step.number, &step.frame), &step) ||
+            step.number >= until)
+            continue;
+        guint owner = GPOINTER_TO_UINT(g_hash_table_lookup(owners, GSIZE_TO_POINTER(step.number)));
+        if (!owner ||
+            g_array_index(episodes, Episode, owner - 1).step.frame.root != step.frame.root) {
+            const Episode *earlier =
+                longest ? &g_array_index(episodes, Episode, longest - 1) : NULL;
+            bool overlaps = earlier && earlier->until > step.number;
+            Episode episode = {step,
+                               .invalid_since = overlaps ? earlier->step.number : HISTORY_NONE};
+            owner = g_array_append_val(episodes, episode)->len;
+        }
+        Episode *episode = &g_array_index(episodes, Episode, owner - 1);
+        episode->until = MAX(episode->until, until);
+        episode->last_change = step.number;
+        if (!longest || episode->until > g_array_index(episodes, Episode, longest - 1).until)
+            longest = owner;
+        g_hash_table_insert(owners, GSIZE_TO_POINTER(step.number), GUINT_TO_POINTER(owner));
+        if (!g_hash_table_contains(owners, GSIZE_TO_POINTER(until)))
+            g_hash_table_insert(owners, GSIZE_TO_POINTER(until), GUINT_TO_POINTER(owner));
+    }
+    return episodes;
+}
+
+/* Of the verifier's errors, the first of those that began last. */
+static const HistoryDiagnostic *newest_fault(const GArray *diagnostics) {
+    const HistoryDiagnostic *newest = NULL;
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const HistoryDiagnostic *each = &g_array_index(diagnostics, HistoryDiagnostic, i);
+        if (each->from_verifier && !each->parent && (!newest || each->step > newest->step))
+            newest = each;
+    }
+    return newest;
+}
+
+/* MLIR does not verify what a pass or a conversion leaves behind when it gives up. */
+static bool is_wreckage(History *history, const HistoryStep *step) {
+    const HistoryFrame *frame = &step->frame;
+    if (frame->outcome != WIRE_OUTCOME_FAILURE || step->number != frame->end_step - 1)
+        return false;
+    if (frame->kind != WIRE_FRAME_PASS)
+        return frame->kind == WIRE_FRAME_CONVERSION;
+    g_autoptr(GArray) errors = explain_frame_errors(history, frame);
+    g_autoptr(GArray) faults = history_diagnostics(history, step->number, step->number);
+    g_autoptr(GString) printed = history_stderr(history, step->number, step->number + 1);
+    const HistoryDiagnostic *fault = newest_fault(faults);
+    return errors->len > 0 && fault && !strstr(printed->str, fault->message);
+}
+
+static void note_nested_pass(const Scene *scene, const HistoryStep *step, const IrOp *op) {
+    HistoryFrame pass;
+    if (!op || !explain_enclosing(scene->history, step->frame.id, WIRE_FRAME_PASS, &pass) ||
+        pass.op == pass.root)
+        return;
+    const IrOp *anchor = ir_op(scene->ir, pass.op);
+    bool dangles = false;
+    for (uint32_t i = 0; i < op->form->reference_count; i++)
+        dangles |= !explain_resolve(scene->ir, op, op->form->references[i]);
+    if (anchor && (dangles || !ir_op_contains(anchor, op)))
+        explain_note(scene, anchor, "the pass %s ran on %s, and broke the IR around it", pass.name,
+                     explain_op(scene, pass.op_name, pass.symbol));
+}
+
+static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
+    HistoryFinding *finding = scene->finding;
+    if (step->suspect_from != HISTORY_NONE && step->suspect_from < step->number) {
+        finding->first_step = step->suspect_from;
+        explain_note_step(scene, step->number,
+                          "only %s saw this, so the cause is one of steps " EXPLAIN_STEP
+                          " to " EXPLAIN_STEP "\nto find the step, run again with --check=full",
+                          explain_step(scene, step->number), step->suspect_from, step->number);
+        return;
+    }
+    finding->step = step->number;
+    if (op && step->frame.kind == WIRE_FRAME_CONVERSION && step->rule.kind == WIRE_STEP_DRIVER) {
+        int64_t culprit = explain_conversion_culprit(scene, &step->frame, op);
+        if (culprit != HISTORY_NONE) {
+            finding->step = finding->first_step = culprit;
+            explain_note_step(scene, step->number,
+                              "a conversion's changes take effect together, so this shows at %s",
+                              explain_step(scene, step->number));
+        }
+    }
+    if (step->rule.kind != WIRE_STEP_LOAD)
+        explain_note_step(scene, finding->step, "what step " EXPLAIN_STEP " changed:%s",
+                          finding->step, explain_changes(scene, finding->step));
+}
+
+static HistoryFinding *explain_cause(Explainer *explainer, const Episode *episode) {
+    const HistoryStep *step = &episode->step;
+    Scene scene =
+        explain_begin(explainer, "invalid-ir", true, step->frame.id, step->number, step->number);
+    g_autoptr(GArray) faults = history_diagnostics(scene.history, step->number, step->number);
+    const HistoryDiagnostic *fault = newest_fault(faults);
+    if (!fault || !explain_seek(&scene, step->number))
+        return scene.finding;
+    const IrOp *op = ir_op(scene.ir, fault->op);
+    const IrOp *scope = ir_op(scene.ir, step->frame.root);
+    explain_message(&scene, "%s", fault->message);
+    explain_concern(&scene, fault->op, op ? op->form->name : "");
+    /* What lies further out belongs to the earlier finding. */
+    if (op && episode->invalid_since != HISTORY_NONE)
+        scope = op;
+    if (scope)
+        explain_faults(&scene, scope, true, fault->step);
+    note_nested_pass(&scene, step, op);
+    blame(&scene, step, op);
+    if (episode->invalid_since != HISTORY_NONE)
+        explain_note_step(&scene, episode->invalid_since,
+                          "the IR was already invalid since %s, so this may follow from that",
+                          explain_step(&scene, episode->invalid_since));
+    return scene.finding;
+}
+
+static void note_repeats(const Scene *scene, const GArray *repeats) {
+    g_autoptr(GString) list = g_string_new("");
+    for (guint i = 0; i < MIN(repeats->len, MAX_LISTED_STEPS); i++)
+        g_string_append_printf(list, "%s" EXPLAIN_STEP, i ? ", " : "",
+                               g_array_index(repeats, int64_t, i));
+    explain_note_step(scene, g_array_index(repeats, int64_t, 0),
+                      "the same rewrite also breaks the IR at %s: %s%s",
+                      explain_count(scene, repeats->len, "later step"), list->str,
+                      repeats->len > MAX_LISTED_STEPS ? ", ..." : "");
+}
+
+static void note_outcome(const Scene *scene, const Episode *episode) {
+    History *history = scene->history;
+    g_autoptr(GArray) faults =
+        history_diagnostics(history, episode->last_change, episode->last_change);
+    const HistoryDiagnostic *fault = newest_fault(faults);
+    if (fault && !episode->heals && !g_str_equal(fault->message, scene->finding->message))
+        explain_note_step(scene, episode->last_change, "from %s on, the verifier says: %s",
+                          explain_step(scene, episode->last_change), fault->message);
+    if (episode->heals)
+        explain_note_step(scene, episode->until, "it heals at %s",
+                          explain_step(scene, episode->until));
+    else if (scene->explainer->state == HISTORY_FINISHED ||
+             episode->until < history_step_count(history))
+        explain_note(scene, NULL, "the IR stays invalid to the end of the run");
+    else
+        explain_note(scene, NULL, "the IR is still invalid at the last step recorded");
+    if (episode->repeats)
+        note_repeats(scene, episode->repeats);
+}
+
+static void publish(Explainer *explainer, const Episode *episode, GHashTable *former) {
+    void *key = GSIZE_TO_POINTER(episode->step.number);
+    Explained *explained = NULL;
+    if (!g_hash_table_steal_extended(former, key, NULL, (void **)&explained)) {
+        explained = g_new(Explained, 1);
+        explained->finding = explain_cause(explainer, episode);
+        explained->cause_notes = explained->finding->notes->len;
+    }
+    g_hash_table_insert(explainer->invalid_findings, key, explained);
+    HistoryFinding *finding = explained->finding;
+    finding->is_error = !episode->heals;
+    g_array_set_size(finding->notes, explained->cause_notes);
+    note_outcome(&(Scene){explainer, explainer->history, finding, HISTORY_NONE, NULL}, episode);
+    explainer->changed = true;
+}
+
+typedef struct {
+    Episode *last_shown;
+    guint shown;
+} Group;
+
+/* Returns the episodes that get a finding of their own. */
+static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
+    History *history = explainer->history;
+    GPtrArray *chosen = g_ptr_array_new();
+    g_autoptr(GHashTable) groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < episodes->len; i++) {
+        Episode *episode = &g_array_index(episodes, Episode, i);
+        const HistoryStep *step = &episode->step;
+        if (is_wreckage(history, step))
+            continue;
+        HistoryStep end;
+        episode->heals =
+            history_step(history, episode->until, &end) && end.frame.root == step->frame.root;
+        void *key = GSIZE_TO_POINTER(((gsize)step->rule.id * 2) + episode->heals);
+        Group *group = g_hash_table_lookup(groups, key);
+        if (!group)
+            g_hash_table_insert(groups, key, group = g_new0(Group, 1));
+        bool is_paused_on =
+            explainer->state == HISTORY_GROWING && step->number == history_step_count(history) - 1;
+        if (group->shown < (episode->heals ? SHOWN_HEALED : SHOWN_LASTING) || is_paused_on ||
+            (step->rule.kind != WIRE_STEP_PATTERN && step->rule.kind != WIRE_STEP_FOLD)) {
+            *group = (Group){episode, group->shown + 1};
+            g_ptr_array_add(chosen, episode);
+            continue;
+        }
+        if (!group->last_shown->repeats)
+            group->last_shown->repeats = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        g_array_append_val(group->last_shown->repeats, step->number);
+    }
+    return chosen;
+}
+
+/* A number that changes whenever the episodes may have, and is 0 if there are none. */
+static int64_t count_events(History *history) {
+    return history_scalar(
+        history,
+        history_query(
+            history,
+            "SELECT CASE count(*) WHEN 0 THEN 0 ELSE count(*) + count(until_step < ?1 OR NULL)"
+            " + (SELECT count(*) FROM frame_rows WHERE kind IN (2, 4) AND outcome > 0) END FROM "
+            "diagnostics"
+            " WHERE origin = 'verifier' AND parent IS NULL AND step < ?1",
+            "i", history_step_count(history)));
+}
+
+void explain_invalid_ir(Explainer *explainer) {
+    int64_t events = count_events(explainer->history);
+    if (events == explainer->fault_events)
+        return;
+    explainer->fault_events = events;
+    g_autoptr(GArray) episodes = find_episodes(explainer->history);
+    g_autoptr(GPtrArray) chosen = choose(explainer, episodes);
+    g_autoptr(GHashTable) former = explainer->invalid_findings;
+    explainer->invalid_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < chosen->len; i++)
+        publish(explainer, chosen->pdata[i], former);
+    GHashTableIter stale;
+    g_hash_table_iter_init(&stale, former);
+    for (void *explained; g_hash_table_iter_next(&stale, NULL, &explained);)
+        explain_withdraw(explainer, ((Explained *)explained)->finding);
+}

@@ -1,0 +1,238 @@
+/* legalization: the tree of what a conversion tried on the op that it could not legalize. */
+#include "history/explain/explain.h"
+#include "ir/escape.h"
+
+enum { MAX_DEPTH = 16, MAX_LINES = 200 };
+
+typedef struct {
+    const Scene *scene;
+    uint32_t frame;
+    GString *text;
+    size_t lines;
+    size_t declined, rolled_back; /* patterns, on the op at the top */
+    const char *reason;           /* the last that one of those gave */
+    int64_t last_rolled_back;
+    uint32_t dead_end; /* the innermost op that could not be legalized, under last_rolled_back */
+    int64_t dead_end_step;
+} Tree;
+
+/* The turn of a driver on one op: under which step, and during which steps. */
+typedef struct {
+    uint32_t op;
+    int64_t parent, first, last;
+    int depth;
+} Turn;
+
+static void add_line(Tree *tree, int depth, const char *text) {
+    if (++tree->lines > MAX_LINES + 1)
+        return;
+    g_string_append_printf(tree->text, "\n%*s", 2 * depth, "");
+    ir_escape_append(tree->text, ir_slice(tree->lines > MAX_LINES ? "..." : text));
+}
+
+static const char *op_name_at(const Scene *scene, int64_t step, uint32_t id) {
+    const Ir *ir = explain_peek(scene, step);
+    const IrOp *op = ir ? ir_op(ir, id) : NULL;
+    return op ? op->form->name : "an op";
+}
+
+static size_t add_declined(Tree *tree, const Turn *turn, const HistoryVisit *visit) {
+    size_t count = 0;
+    for (guint i = 0; i < visit->attempts->len; i++) {
+        const HistoryAttempt *attempt = &g_array_index(visit->attempts, HistoryAttempt, i);
+        HistoryRule rule;
+        if (!history_rule(tree->scene->history, attempt->rule, &rule) ||
+            rule.kind != WIRE_STEP_PATTERN)
+            continue;
+        g_autofree char *title = history_rule_title(&rule);
+        add_line(tree, turn->depth,
+                 explain_text(tree->scene, "%s declined%s%s", title,
+                              *attempt->reason ? ": " : ", and gave no reason", attempt->reason));
+        count++;
+        if (turn->depth == 0) {
+            tree->declined++;
+            tree->reason = attempt->reason;
+        }
+    }
+    return count;
+}
+
+/* The last op under `parent` for which no pattern was left. */
+static Turn failed_turn(History *history, uint32_t frame, int64_t parent, int64_t first,
+                        int64_t last, int depth) {
+    g_autoptr(GArray) visits = history_visits(history, first, last, 0);
+    for (guint i = visits->len; i-- > 0;) {
+        const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, i);
+        if (visit->exhausted && visit->frame == frame && visit->parent == parent)
+            return (Turn){visit->op, parent, first, visit->after_step, depth};
+    }
+    return (Turn){0};
+}
+
+static void add_turn(Tree *tree, const Turn *turn);
+
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
+static void add_applied(Tree *tree, const Turn *turn, const HistoryStep *step) {
+    const Scene *scene = tree->scene;
+    g_autofree char *title = history_rule_title(&step->rule);
+    int64_t last =
+        step->undone_by != HISTORY_NONE ? MIN(step->undone_by - 1, turn->last) : turn->last;
+    Turn inner =
+        failed_turn(scene->history, tree->frame, step->number, step->number, last, turn->depth + 1);
+    const char *applied =
+        explain_text(scene, "%s applied at step " EXPLAIN_STEP, title, step->number);
+    const char *undone =
+        step->undone_by != HISTORY_NONE
+            ? explain_text(scene, "was rolled back at step " EXPLAIN_STEP, step->undone_by)
+            : "was not rolled back";
+    if (turn->depth == 0) {
+        tree->rolled_back++;
+        tree->last_rolled_back = step->number;
+        tree->dead_end = 0;
+    }
+    if (!inner.op) {
+        add_line(tree, turn->depth, explain_text(scene, "%s, and %s", applied, undone));
+        return;
+    }
+    add_line(tree, turn->depth,
+             explain_text(scene, "%s and %s, as %s %s is illegal:", applied, undone,
+                          inner.op == turn->op ? "the changed" : "its",
+                          op_name_at(scene, inner.last, inner.op)));
+    tree->dead_end = inner.op;
+    tree->dead_end_step = inner.last;
+    if (inner.depth < MAX_DEPTH)
+        add_turn(tree, &inner);
+    else
+        add_line(tree, inner.depth, "...");
+}
+
+/* MLIR does not offer an op to a pattern whose own result it is legalizing. */
+static size_t add_withheld(Tree *tree, const Turn *turn, const char *op_name) {
+    size_t count = 0;
+    HistoryStep outer = {.parent = turn->parent};
+    while (history_step(tree->scene->history, outer.parent, &outer)) {
+        if (outer.rule.kind != WIRE_STEP_PATTERN || !g_str_equal(outer.rule.op_name, op_name))
+            continue;
+        g_autofree char *title = history_rule_title(&outer.rule);
+        add_line(tree, turn->depth,
+                 explain_text(tree->scene,
+                              "%s is not tried again on its own result, unless it declares "
+                              "bounded recursion",
+                              title));
+        count++;
+    }
+    return count;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
+static void add_turn(Tree *tree, const Turn *turn) {
+    History *history = tree->scene->history;
+    g_autoptr(GArray) visits = history_visits(history, turn->first, turn->last, turn->op);
+    size_t tried = 0;
+    bool visited = false;
+    guint next = 0;
+    for (int64_t number = turn->first; number <= turn->last && tree->lines <= MAX_LINES; number++) {
+        HistoryStep step;
+        if (number > turn->first && history_step(history, number, &step) && step.op == turn->op &&
+            step.parent == turn->parent && step.rule.kind != WIRE_STEP_DRIVER) {
+            add_applied(tree, turn, &step);
+            tried++;
+        }
+        for (; next < visits->len; next++) {
+            const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, next);
+            if (visit->after_step > number)
+                break;
+            if (visit->frame != tree->frame || visit->parent != turn->parent)
+                continue;
+            visited = true;
+            tried += add_declined(tree, turn, visit);
+        }
+    }
+    if (tried)
+        return;
+    const char *op_name = op_name_at(tree->scene, turn->last, turn->op);
+    if (add_withheld(tree, turn, op_name))
+        return;
+    add_line(tree, turn->depth,
+             explain_text(tree->scene,
+                          visited ? "there is no pattern for %s"
+                                  : "no pattern was tried on %s: the target takes it for legal",
+                          op_name));
+}
+
+static const char *grow(Tree *tree, const HistoryFrame *frame, uint32_t op, int64_t last) {
+    g_autoptr(GString) text = tree->text = g_string_new("");
+    tree->frame = frame->id;
+    add_turn(tree, &(Turn){op, HISTORY_NONE, frame->first_step - 1, last, 0});
+    return explain_text(tree->scene, "%s", text->str);
+}
+
+const char *explain_attempts(const Scene *scene, const HistoryFrame *frame, uint32_t op) {
+    return grow(&(Tree){.scene = scene}, frame, op, explain_frame_last(scene->history, frame) - 1);
+}
+
+static const char *conclusion(const Scene *scene, const Tree *tree) {
+    HistoryStep step;
+    if (tree->rolled_back && history_step(scene->history, tree->last_rolled_back, &step)) {
+        g_autofree char *title = history_rule_title(&step.rule);
+        if (!tree->dead_end)
+            return explain_text(scene, "%s applied, but its result was illegal", title);
+        return explain_text(scene, "%s applied, but led to %s, which is illegal", title,
+                            op_name_at(scene, tree->dead_end_step, tree->dead_end));
+    }
+    if (tree->declined == 1)
+        return explain_text(scene, "its one pattern declined%s%s", *tree->reason ? ": " : "",
+                            tree->reason);
+    return tree->declined ? explain_text(scene, "all %zu patterns declined", tree->declined)
+                          : "there is no pattern for it";
+}
+
+/* A compiler that may not roll back aborts instead, with the turn at the top still open. */
+static Turn open_turn(History *history, int64_t last) {
+    g_autoptr(GArray) visits = history_visits(history, last - 1, last, 0);
+    const HistoryVisit *visit =
+        visits->len ? &g_array_index(visits, HistoryVisit, visits->len - 1) : NULL;
+    if (!visit || !visit->exhausted)
+        return (Turn){0};
+    HistoryStep step = {.parent = visit->parent};
+    while (history_step(history, step.parent, &step)) {
+    }
+    return (Turn){.op = step.op, .last = visit->after_step};
+}
+
+HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *frame,
+                                     const HistoryDiagnostic *error) {
+    History *history = explainer->history;
+    int64_t last = explain_frame_last(history, frame);
+    Turn turn = frame->end_step == HISTORY_NONE ? open_turn(history, last)
+                                                : failed_turn(history, frame->id, HISTORY_NONE,
+                                                              frame->first_step - 1, last - 1, 0);
+    if (!turn.op)
+        return NULL;
+    Scene scene =
+        explain_begin(explainer, "legalization", true, frame->id, frame->first_step, last);
+    Tree tree = {.scene = &scene};
+    const char *lines = grow(&tree, frame, turn.op, turn.last);
+    const char *outcome = conclusion(&scene, &tree);
+    if (!explain_seek(&scene, last))
+        return scene.finding;
+    /* An op that a pattern made is gone after the rollback. */
+    if (!ir_op(scene.ir, turn.op) && !explain_seek(&scene, turn.last))
+        return scene.finding;
+    const IrOp *op = ir_op(scene.ir, turn.op);
+    const char *name = op ? op->form->name : "";
+    explain_concern(&scene, turn.op, name);
+    explain_message(&scene, "failed to legalize '%s': %s", name, outcome);
+    explain_note(&scene, op, "what was tried on %s:%s", name, lines);
+    if (op && op->stamp.born > 0)
+        explain_note_step(&scene, op->stamp.born, "the op %s", explain_origin(&scene, op));
+    if (error && g_str_has_suffix(error->message, "explicitly marked illegal"))
+        explain_note(&scene, NULL, "the conversion target marks this op illegal");
+    else if (error)
+        explain_note(&scene, NULL,
+                     "a full conversion leaves only ops that its target marks legal, and this one "
+                     "is not");
+    if (tree.dead_end && explain_seek(&scene, tree.dead_end_step))
+        explain_note(&scene, ir_op(scene.ir, tree.dead_end), "this op could not be legalized");
+    return scene.finding;
+}

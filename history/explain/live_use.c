@@ -1,0 +1,233 @@
+/* live-use: the casts that a conversion leaves where it erased or retyped a value in use. */
+#include "history/explain/explain.h"
+#include "ir/place.h"
+
+enum { MAX_LISTED = 500, MAX_TREES = 20 };
+
+/* One use of one of the driver's casts. */
+typedef struct {
+    const IrOp *cast, *user;
+    uint32_t operand;
+    const IrOp *keeper; /* the unconverted op that makes the cast necessary */
+    int64_t cause;
+    /* If the cast stands for a value that has no replacement: */
+    uint32_t lost_op; /* 0 for a block argument */
+    uint32_t lost_index;
+    const char *lost_name, *lost_op_name;
+} Use;
+
+typedef struct {
+    Scene scene;
+    const HistoryFrame *frame;
+    GHashTable *authors;
+    GArray *uses; /* in the order of the IR */
+} Casts;
+
+static bool is_unconverted(const Casts *casts, const IrOp *op) {
+    return op->stamp.born < casts->frame->first_step &&
+           explain_author(casts->authors, op->node.id) == HISTORY_NONE;
+}
+
+static const IrValue *cast_input(const Casts *casts, const IrOp *cast) {
+    return cast->form->operand_count ? ir_value(casts->scene.ir, cast->refs[0]) : NULL;
+}
+
+/* A terminator's types are fixed by its parent, and a block argument's too. */
+static const IrOp *find_keeper(const Casts *casts, const Use *use) {
+    const IrOp *user = use->user;
+    if (is_unconverted(casts, user)) {
+        const IrOp *parent = ir_op_parent(user);
+        bool follows = ir_op_has(user, WIRE_TRAIT_TERMINATOR) && !user->form->successor_count;
+        return follows && parent && is_unconverted(casts, parent) ? parent : user;
+    }
+    const IrValue *input = cast_input(casts, use->cast);
+    if (!input)
+        return user;
+    const IrOp *source =
+        ir_value_op(input) ? ir_value_op(input) : ir_value_block(input)->region->op;
+    return is_unconverted(casts, source) ? source : user;
+}
+
+static bool same_place(const IrOp *one, const IrOp *other) {
+    return memcmp(&one->location, &other->location, sizeof one->location) == 0;
+}
+
+/* The value that the cast stands in for, in `before`, the IR from just before it was made. */
+static const IrValue *find_original(const Ir *before, const Use *use) {
+    const IrOp *former = ir_op(before, use->user->node.id);
+    if (former && use->operand < former->form->operand_count)
+        return ir_value(before, former->refs[use->operand]);
+    /* The user is the work of a pattern that was handed the cast. A cast is put by its value. */
+    const IrBlock *block = ir_block(before, use->cast->block->node.id);
+    for (const IrOp *op = block ? block->first : NULL; op; op = op->next)
+        for (uint32_t i = 0; (op->flags & WIRE_OP_ERASED) && i < op->form->result_count; i++)
+            if (same_place(op, use->cast) && op->results[i].type == use->cast->results[0].type)
+                return &op->results[i];
+    return NULL;
+}
+
+static void find_cause(const Casts *casts, Use *use) {
+    const IrValue *input = cast_input(casts, use->cast);
+    const Ir *before = explain_peek(&casts->scene, (int64_t)use->cast->stamp.born - 1);
+    const IrValue *original = before ? find_original(before, use) : NULL;
+    use->cause = HISTORY_NONE;
+    if (original)
+        use->cause = MAX(explain_author(casts->authors, original->node.id),
+                         explain_author(casts->authors, original->owner->id));
+    if (original && !input) {
+        const IrOp *op = ir_value_op(original);
+        use->lost_op = op ? op->node.id : 0;
+        use->lost_op_name = op ? op->form->name : "a block";
+        use->lost_index = original->index;
+        use->lost_name = explain_text(&casts->scene, "%%%s", original->name);
+    }
+    if (use->cause == HISTORY_NONE && input && is_unconverted(casts, use->user))
+        use->cause = MAX(explain_author(casts->authors, input->node.id),
+                         explain_author(casts->authors, input->owner->id));
+    if (use->cause == HISTORY_NONE)
+        use->cause = explain_author(casts->authors, use->user->node.id);
+}
+
+static size_t find_uses(const Casts *casts, const IrOp *root) {
+    const Scene *scene = &casts->scene;
+    g_autoptr(GHashTable) observed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) live = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) seen =
+        history_observations(scene->history, casts->frame->first_step, scene->step);
+    for (guint i = 0; i < seen->len; i++)
+        if (g_array_index(seen, HistoryObservation, i).kind == WIRE_SAW_DRIVER_CAST)
+            g_hash_table_add(observed,
+                             GUINT_TO_POINTER(g_array_index(seen, HistoryObservation, i).op));
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
+        for (uint32_t i = 0; i < op->form->operand_count; i++) {
+            const IrValue *value = ir_value(scene->ir, op->refs[i]);
+            Use use = {.cast = value ? ir_value_op(value) : NULL, .user = op, .operand = i};
+            if (!use.cast || !use.cast->block || !ir_set_has(observed, use.cast->node.id))
+                continue;
+            g_hash_table_add(live, (void *)use.cast);
+            if (casts->uses->len == MAX_LISTED)
+                continue;
+            use.keeper = find_keeper(casts, &use);
+            find_cause(casts, &use);
+            g_array_append_val(casts->uses, use);
+        }
+    }
+    return g_hash_table_size(live);
+}
+
+static const char *cause_text(const Scene *scene, int64_t cause) {
+    return cause == HISTORY_NONE ? "the conversion" : explain_step(scene, cause);
+}
+
+static const char *type_list(const Scene *scene, const uint32_t *types, uint32_t count) {
+    g_autoptr(GString) list = g_string_new("");
+    for (uint32_t i = 0; i < count; i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", explain_type(scene, types[i]));
+    return explain_text(scene, count == 1 ? "%s" : "(%s)", list->str);
+}
+
+static void note_lost_values(const Casts *casts) {
+    const Scene *scene = &casts->scene;
+    for (guint i = 0; i < casts->uses->len; i++) {
+        const Use *use = &g_array_index(casts->uses, Use, i);
+        if (use->lost_name)
+            explain_note(scene, use->user,
+                         "live user: operand #%u of %s is %s, %s #%u of %s\n"
+                         "%s erased that, and gave no replacement",
+                         use->operand, use->user->form->name, use->lost_name,
+                         use->lost_op ? "result" : "argument", use->lost_index, use->lost_op_name,
+                         cause_text(scene, use->cause));
+    }
+}
+
+static void note_group(const Casts *casts, guint first, bool with_tree) {
+    const Scene *scene = &casts->scene;
+    const IrOp *keeper = g_array_index(casts->uses, Use, first).keeper;
+    g_autoptr(GString) lines = g_string_new("");
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    for (guint i = first; i < casts->uses->len; i++) {
+        const Use *use = &g_array_index(casts->uses, Use, i);
+        if (use->keeper != keeper || use->lost_name || !g_hash_table_add(listed, (void *)use->cast))
+            continue;
+        const IrForm *form = use->cast->form;
+        const IrValue *input = cast_input(casts, use->cast);
+        g_string_append_printf(lines, "\n%s : %s to %s, for operand #%u of %s\n  caused by %s",
+                               input ? explain_name(scene, input->node.id) : "nothing",
+                               type_list(scene, form->operand_types, form->operand_count),
+                               type_list(scene, form->result_types, form->result_count),
+                               use->operand, use->user->form->name, cause_text(scene, use->cause));
+    }
+    bool unconverted = is_unconverted(casts, keeper);
+    explain_note(scene, keeper, "%s %s %s alive:%s", keeper->form->name,
+                 unconverted ? "was not converted, and keeps" : "keeps",
+                 explain_count(scene, g_hash_table_size(listed), "cast"), lines->str);
+    if (unconverted && with_tree)
+        explain_note(scene, NULL, "why it was not converted:%s",
+                     explain_attempts(scene, casts->frame, keeper->node.id));
+}
+
+/* Returns the first keeper, or NULL. */
+static const IrOp *note_groups(const Casts *casts, guint *keeper_count) {
+    g_autoptr(GHashTable) keepers = g_hash_table_new(NULL, NULL);
+    const IrOp *first = NULL;
+    for (guint i = 0; i < casts->uses->len; i++) {
+        const Use *use = &g_array_index(casts->uses, Use, i);
+        if (use->lost_name || !g_hash_table_add(keepers, (void *)use->keeper))
+            continue;
+        first = first ? first : use->keeper;
+        note_group(casts, i, g_hash_table_size(keepers) <= MAX_TREES);
+    }
+    *keeper_count = g_hash_table_size(keepers);
+    return first;
+}
+
+static const Use *first_lost(const GArray *uses) {
+    for (guint i = 0; i < uses->len; i++)
+        if (g_array_index(uses, Use, i).lost_name)
+            return &g_array_index(uses, Use, i);
+    return NULL;
+}
+
+static void describe(const Casts *casts, size_t count) {
+    const Scene *scene = &casts->scene;
+    guint keepers;
+    note_lost_values(casts);
+    const IrOp *keeper = note_groups(casts, &keepers);
+    const Use *lost = first_lost(casts->uses);
+    if (casts->uses->len == MAX_LISTED)
+        explain_note(scene, NULL, "only the first %d uses of casts are listed", MAX_LISTED);
+    if (keeper) {
+        explain_concern(scene, keeper->node.id, keeper->form->name);
+        explain_message(scene, "the conversion leaves %s, kept alive by %s%s",
+                        explain_count(scene, (int64_t)count, "unresolved cast"), keeper->form->name,
+                        keepers > 1 ? explain_text(scene, " and %s",
+                                                   explain_count(scene, keepers - 1, "other op"))
+                                    : "");
+        explain_note(scene, NULL,
+                     "convert the ops that keep them, or give the type converter a source or "
+                     "target materialization for these types");
+    }
+    if (lost) {
+        scene->finding->step = lost->cause;
+        explain_concern(scene, lost->lost_op, lost->lost_op_name);
+        explain_message(scene, "%s was erased, but %s still uses its %s #%u", lost->lost_op_name,
+                        lost->user->form->name, lost->lost_op ? "result" : "argument",
+                        lost->lost_index);
+    }
+}
+
+HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame) {
+    int64_t last = explain_frame_last(explainer->history, frame);
+    Scene scene = explain_begin(explainer, "live-use", true, frame->id, frame->first_step, last);
+    const IrOp *root = explain_seek(&scene, last) ? ir_op(scene.ir, frame->root) : NULL;
+    g_autoptr(GHashTable) authors = explain_authors(&scene, frame);
+    g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Use));
+    Casts casts = {scene, frame, authors, uses};
+    size_t count = root ? find_uses(&casts, root) : 0;
+    if (count == 0) {
+        explain_withdraw(explainer, scene.finding);
+        return NULL;
+    }
+    describe(&casts, count);
+    return scene.finding;
+}

@@ -1,0 +1,104 @@
+/* loop: one turn of a rewrite that never ends, or the last steps before the step limit. */
+#include "history/explain/explain.h"
+
+enum { MAX_TURN_STEPS = 16, MAX_RULES = 6, LIMIT_TAIL_STEPS = 4 };
+
+const char *explain_rules(const Scene *scene, int64_t first, int64_t last) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) list = g_string_new("");
+    HistoryStep step;
+    for (int64_t at = first; at <= last && history_step(scene->history, at, &step); at++) {
+        if (!g_hash_table_add(seen, GUINT_TO_POINTER(step.rule.id)) ||
+            g_hash_table_size(seen) > MAX_RULES)
+            continue;
+        g_autofree char *title = history_step_title(&step);
+        g_string_append(list, list->len ? ", " : "");
+        if (step.rule.kind == WIRE_STEP_FOLD || step.rule.kind == WIRE_STEP_DCE)
+            g_string_append_printf(list, "%s of ", history_kind_word(step.rule.kind));
+        g_string_append(list, title);
+    }
+    if (g_hash_table_size(seen) > MAX_RULES)
+        g_string_append_printf(list, " and %u more", g_hash_table_size(seen) - MAX_RULES);
+    return explain_text(scene, "%s", list->str);
+}
+
+void explain_turn(Scene *scene, int64_t first, int64_t period) {
+    for (int64_t at = first; at < first + MIN(period, MAX_TURN_STEPS); at++)
+        explain_note_step(scene, at, "%s:%s", explain_step(scene, at), explain_changes(scene, at));
+    if (period > MAX_TURN_STEPS)
+        explain_note_step(scene, first + MAX_TURN_STEPS, "and %s: %s",
+                          explain_count(scene, period - MAX_TURN_STEPS, "more step"),
+                          explain_rules(scene, first + MAX_TURN_STEPS, first + period - 1));
+}
+
+/* The first step from which the rules repeat up to the loop's last. */
+static int64_t find_start(History *history, const ExplainerLoop *loop, const HistoryFrame *frame) {
+    int64_t start = loop->last_step - loop->period + 1;
+    HistoryStep early;
+    HistoryStep late;
+    while (start > frame->first_step && history_step(history, start - 1, &early) &&
+           history_step(history, start - 1 + loop->period, &late) && early.rule.id == late.rule.id)
+        start--;
+    return start;
+}
+
+static HistoryFinding *report(Explainer *explainer, const HistoryStep *last) {
+    const ExplainerLoop *loop = &explainer->loop;
+    int64_t start = find_start(explainer->history, loop, &last->frame);
+    int64_t turns = (last->number - start + 1) / loop->period;
+    int64_t turn = start + ((turns - 1) * loop->period);
+    Scene scene = explain_begin(explainer, "loop", true, last->frame.id, start, last->number);
+    const char *rules = explain_rules(&scene, turn, turn + loop->period - 1);
+    explain_concern(&scene, last->op, last->rule.op_name);
+    if (loop->period == 1)
+        scene.finding->step = last->number;
+    explain_message(&scene, "the rewrite never ends: it repeats %s", rules);
+    const char *effect = "each turn leaves the IR as it found it";
+    if (loop->growth)
+        effect =
+            explain_text(&scene, "each turn adds %s, and uses up nothing that was there before",
+                         explain_count(&scene, loop->growth, "op"));
+    explain_note_step(&scene, start, "a turn of %s has run %s since step " EXPLAIN_STEP "\n%s",
+                      explain_count(&scene, loop->period, "step"),
+                      explain_count(&scene, turns, "time"), start, effect);
+    explain_turn(&scene, turn, loop->period);
+    if (last->frame.kind == WIRE_FRAME_CONVERSION && last->parent != HISTORY_NONE)
+        explain_note(&scene, NULL,
+                     "each result is illegal in turn, so the conversion recurses until its stack "
+                     "overflows");
+    if (loop->growth)
+        explain_note(&scene, NULL, "%sif it does end, run it with --keep-loops",
+                     loop->is_drifting ? "types or attributes differ from turn to turn, but no "
+                                         "number in them nears zero or a bound\n"
+                                       : "");
+    return scene.finding;
+}
+
+void explain_loop(Explainer *explainer) {
+    HistoryStep last;
+    if (!explainer->loop.period ||
+        !history_step(explainer->history, explainer->loop.last_step, &last))
+        return;
+    HistoryFinding *former = explainer->loop_finding;
+    bool has_ended = last.frame.end_step != HISTORY_NONE;
+    if (former && (has_ended || former->last_step != last.number))
+        explain_withdraw(explainer, g_steal_pointer(&explainer->loop_finding));
+    if (!has_ended && !explainer->loop_finding)
+        explainer->loop_finding = report(explainer, &last);
+}
+
+void explain_step_limit(Explainer *explainer) {
+    HistoryStep last;
+    if (!history_step(explainer->history, history_step_count(explainer->history) - 1, &last))
+        return;
+    int64_t first = last.frame.first_step;
+    Scene scene = explain_begin(explainer, "loop", true, last.frame.id, first, last.number);
+    explain_concern(&scene, last.op, last.rule.op_name);
+    explain_message(&scene, "the run was stopped at its limit of %s",
+                    explain_count(&scene, last.number, "step"));
+    explain_note(&scene, NULL,
+                 "no cycle was found by then, so it may just be long: raise --max-steps");
+    first = MAX(first, last.number - LIMIT_TAIL_STEPS + 1);
+    if (last.rule.kind != WIRE_STEP_LOAD)
+        explain_turn(&scene, first, last.number - first + 1);
+}

@@ -1,0 +1,132 @@
+/* api-misuse: one finding for each pattern and each rule of the rewriter's contract it breaks. */
+#include "history/database.h"
+#include "history/explain/explain.h"
+
+enum { MAX_OPS = 5 };
+
+typedef struct {
+    const char *deed;     /* after the pattern's name */
+    const char *fate;     /* of the op that was observed, or NULL if that is just the root */
+    const char *contract; /* why it matters, and what to do */
+} Misuse;
+
+static const Misuse MISUSES[] = {
+    [WIRE_SAW_SUCCESS_UNCHANGED] = {"returned success, but did not change the IR", NULL,
+                                    "a pattern that changes nothing must return failure, or a "
+                                    "greedy driver cannot converge"},
+    [WIRE_SAW_FAILURE_CHANGED] = {"returned failure, but changed the IR", NULL,
+                                  "a pattern must finish matching before it creates or changes "
+                                  "anything, or else return success"},
+    [WIRE_SAW_SILENT_CHANGE] = {"changed an op behind the rewriter's back", "changed",
+                                "the driver does not revisit or roll back what it is not told of: "
+                                "use the rewriter's modifyOpInPlace, replaceAllUsesWith or "
+                                "moveOpBefore"},
+    [WIRE_SAW_SILENT_INSERT] = {"created an op behind the rewriter's back", "created",
+                                "the driver does not visit an op that it is not told of: create it "
+                                "with the rewriter, not with another builder"},
+    [WIRE_SAW_SILENT_ERASE] = {"erased an op behind the rewriter's back", "erased",
+                               "the driver may still hold a pointer to it: use the rewriter's "
+                               "eraseOp"},
+    [WIRE_SAW_SCOPE_ERASED] = {"erased the region that the driver was working on", "erased",
+                               "the driver goes on to use that region: run the driver on an op "
+                               "further out"},
+};
+
+typedef struct {
+    HistoryFinding *finding;
+    guint notes; /* without the one that counts the repeats */
+    int64_t last_step, repeats;
+} Reported;
+
+static void note_ops(Scene *scene, const HistoryStep *step, WireObservation kind) {
+    bool is_gone = kind == WIRE_SAW_SILENT_ERASE || kind == WIRE_SAW_SCOPE_ERASED;
+    if (!explain_seek(scene, step->number - is_gone))
+        return;
+    g_autoptr(GArray) seen = history_observations(scene->history, step->number, step->number);
+    size_t count = 0;
+    for (guint i = 0; i < seen->len; i++) {
+        const HistoryObservation *each = &g_array_index(seen, HistoryObservation, i);
+        const IrOp *op = each->kind == kind ? ir_op(scene->ir, each->op) : NULL;
+        if (!op || ++count > MAX_OPS)
+            continue;
+        if (count == 1)
+            explain_concern(scene, each->op, op->form->name);
+        explain_note(scene, op, "%s was %s%s", op->form->name, MISUSES[kind].fate,
+                     kind == WIRE_SAW_SCOPE_ERASED ? "" : " with no notification");
+    }
+    if (count > MAX_OPS)
+        explain_note(scene, NULL, "so were %zu more ops", count - MAX_OPS);
+}
+
+static HistoryFinding *report(Explainer *explainer, const HistoryStep *step, WireObservation kind) {
+    const Misuse *misuse = &MISUSES[kind];
+    bool is_pinned = step->rule.kind != WIRE_STEP_DRIVER;
+    int64_t first = is_pinned || step->suspect_from < 0 ? step->number : step->suspect_from;
+    Scene scene =
+        explain_begin(explainer, "api-misuse", false, step->frame.id, first, step->number);
+    g_autofree char *title = history_rule_title(&step->rule);
+    const char *culprit = title;
+    if (step->rule.kind == WIRE_STEP_FOLD)
+        culprit = explain_text(&scene, "the folder of %s", step->rule.op_name);
+    explain_message(&scene, "%s %s", is_pinned ? culprit : "a pattern or a folder", misuse->deed);
+    explain_concern(&scene, step->op, step->rule.op_name);
+    scene.finding->step = is_pinned ? step->number : HISTORY_NONE;
+    if (misuse->fate)
+        note_ops(&scene, step, kind);
+    if (kind != WIRE_SAW_SUCCESS_UNCHANGED)
+        explain_note_step(&scene, step->number, "%s:%s",
+                          is_pinned ? "what it changed" : "what nobody announced",
+                          explain_changes(&scene, step->number));
+    if (!is_pinned)
+        explain_note_step(&scene, first,
+                          "only a comparison of the whole IR saw this, so the cause is an attempt "
+                          "within steps " EXPLAIN_STEP " to " EXPLAIN_STEP "%s%s\n"
+                          "to find it, run again with --check=full",
+                          first, step->number, first < step->number ? "\nwhat applied there: " : "",
+                          explain_rules(&scene, first, step->number - 1));
+    explain_note(&scene, NULL, "%s", misuse->contract);
+    return scene.finding;
+}
+
+static void observe(Explainer *explainer, const HistoryStep *step, WireObservation kind) {
+    /* A pattern for any op has a rule for each kind of op. A backstop has one for all passes. */
+    HistoryFrame pass = {.name = ""};
+    if (step->rule.kind == WIRE_STEP_DRIVER)
+        explain_enclosing(explainer->history, step->frame.id, WIRE_FRAME_PASS, &pass);
+    g_autofree char *key = g_strdup_printf(
+        "%u %u %s %s", kind, *step->rule.name ? 0 : step->rule.id, step->rule.name, pass.name);
+    Reported *reported = g_hash_table_lookup(explainer->misuses, key);
+    if (!reported) {
+        HistoryFinding *finding = report(explainer, step, kind);
+        Reported first = {finding, finding->notes->len, step->number, 0};
+        g_hash_table_insert(explainer->misuses, g_steal_pointer(&key),
+                            g_memdup2(&first, sizeof first));
+    } else if (reported->last_step != step->number) {
+        reported->last_step = step->number;
+        g_array_set_size(reported->finding->notes, reported->notes);
+        reported->repeats++;
+        explain_note_step(&(Scene){.finding = reported->finding}, step->number,
+                          "it happens again at " EXPLAIN_STEP " later step%s, up to " EXPLAIN_STEP,
+                          reported->repeats, reported->repeats == 1 ? "" : "s", step->number);
+        explainer->changed = true;
+    }
+}
+
+void explain_misuse(Explainer *explainer) {
+    History *history = explainer->history;
+    /* The last rows may be about a step that has not come yet. */
+    int64_t end = history_scalar(
+        history,
+        history_query(history,
+                      "SELECT rowid FROM observations WHERE step < ? ORDER BY rowid DESC LIMIT 1",
+                      "i", history_step_count(history)));
+    sqlite3_stmt *row = history_query(history,
+                                      "SELECT step, kind FROM observations WHERE rowid > ? AND "
+                                      "rowid <= ? AND kind BETWEEN ? AND ?",
+                                      "iiuu", explainer->last_observation, end,
+                                      WIRE_SAW_SUCCESS_UNCHANGED, WIRE_SAW_SCOPE_ERASED);
+    for (HistoryStep step; history_row(history, row);)
+        if (history_step(history, history_column_step(row, 0), &step))
+            observe(explainer, &step, history_column_enum(history, row, 1, WIRE_SAW_SCOPE_ERASED));
+    explainer->last_observation = MAX(end, explainer->last_observation);
+}

@@ -1,0 +1,234 @@
+/* The words and lookups that every kind of finding uses. */
+#include "history/explain/explain.h"
+#include "ir/print.h"
+
+enum { TYPE_BYTES = 120, MAX_CHANGED_OPS = 12 };
+
+#define FORMATTED(text, format)                                                                    \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    (text) = g_strdup_vprintf(format, arguments);                                                  \
+    va_end(arguments)
+
+static const char *keep(const Scene *scene, char *text) {
+    g_ptr_array_add(scene->explainer->texts, text);
+    return text;
+}
+
+const char *explain_text(const Scene *scene, const char *format, ...) {
+    char *text;
+    FORMATTED(text, format);
+    return keep(scene, text);
+}
+
+Scene explain_begin(Explainer *explainer, const char *kind, bool is_error, uint32_t frame,
+                    int64_t first, int64_t last) {
+    HistoryFinding *finding = history_finding_new(kind, is_error, g_strdup(""));
+    finding->op_name = g_strdup("");
+    finding->frame = frame;
+    finding->first_step = MIN(first, last);
+    finding->last_step = last;
+    g_ptr_array_add(explainer->findings, finding);
+    explainer->changed = true;
+    return (Scene){explainer, explainer->history, finding, last, NULL};
+}
+
+void explain_withdraw(Explainer *explainer, HistoryFinding *finding) {
+    g_ptr_array_remove(explainer->undecided, finding);
+    explainer->changed |= g_ptr_array_remove(explainer->findings, finding);
+}
+
+void explain_message(const Scene *scene, const char *format, ...) {
+    char *text;
+    FORMATTED(text, format);
+    g_free(scene->finding->message);
+    scene->finding->message = text;
+}
+
+void explain_concern(const Scene *scene, uint32_t op, const char *op_name) {
+    g_free(scene->finding->op_name);
+    scene->finding->op = op;
+    scene->finding->op_name = g_strdup(op_name);
+}
+
+static const Ir *seek(History *history, HistoryCursor **cursor, int64_t step) {
+    if (!*cursor)
+        *cursor = history_cursor_new(history);
+    return history_seek(*cursor, step);
+}
+
+bool explain_seek(Scene *scene, int64_t step) {
+    scene->step = step;
+    scene->ir = seek(scene->history, &scene->explainer->cursor, step);
+    return scene->ir != NULL;
+}
+
+const Ir *explain_peek(const Scene *scene, int64_t step) {
+    return seek(scene->history, &scene->explainer->second_cursor, step);
+}
+
+void explain_note(const Scene *scene, const IrOp *op, const char *format, ...) {
+    HistoryNote note = {.step = op ? scene->step : HISTORY_NONE};
+    FORMATTED(note.message, format);
+    if (op) {
+        note.op = op->node.id;
+        note.location = (HistoryLocation){ir_term_start(ir_terms(scene->ir), op->location.file),
+                                          op->location.line, op->location.column};
+    }
+    history_finding_add_note(scene->finding, note);
+}
+
+void explain_note_step(const Scene *scene, int64_t step, const char *format, ...) {
+    HistoryNote note = {.step = step};
+    FORMATTED(note.message, format);
+    history_finding_add_note(scene->finding, note);
+}
+
+void explain_note_diagnostic(const Scene *scene, const HistoryDiagnostic *diagnostic) {
+    if (g_str_has_prefix(diagnostic->message, "see current operation: "))
+        return;
+    history_finding_add_note(scene->finding, (HistoryNote){.message = g_strdup(diagnostic->message),
+                                                           .step = scene->step,
+                                                           .op = diagnostic->op,
+                                                           .location = diagnostic->location});
+}
+
+const char *explain_step(const Scene *scene, int64_t step) {
+    HistoryStep row;
+    if (!history_step(scene->history, step, &row))
+        return "an unknown step";
+    g_autofree char *title = history_step_title(&row);
+    bool says_kind = row.rule.kind == WIRE_STEP_PATTERN && !*row.rule.name;
+    return explain_text(scene, "step " EXPLAIN_STEP " (%s%s%s)", step,
+                        says_kind ? "" : history_kind_word(row.rule.kind), says_kind ? "" : " ",
+                        title);
+}
+
+const char *explain_name(const Scene *scene, uint32_t node) {
+    return keep(scene, ir_print_name(scene->ir, node));
+}
+
+const char *explain_type(const Scene *scene, uint32_t term) {
+    GString *text = g_string_new("");
+    ir_print_term(history_terms(scene->history), term, TYPE_BYTES, true, text, NULL);
+    return keep(scene, g_string_free(text, FALSE));
+}
+
+const char *explain_op(const Scene *scene, const char *op_name, const char *symbol) {
+    return *symbol ? explain_text(scene, "%s @%s", op_name, symbol) : op_name;
+}
+
+const char *explain_count(const Scene *scene, int64_t count, const char *noun) {
+    return explain_text(scene, EXPLAIN_STEP " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *explain_origin(const Scene *scene, const IrOp *op) {
+    HistoryStep birth;
+    bool loaded =
+        history_step(scene->history, op->stamp.born, &birth) && birth.rule.kind == WIRE_STEP_LOAD;
+    const char *start =
+        loaded ? "comes from the input"
+               : explain_text(scene, "was created by %s", explain_step(scene, op->stamp.born));
+    if (op->stamp.touched == op->stamp.born)
+        return start;
+    return explain_text(scene, "%s, and was last changed or moved by %s", start,
+                        explain_step(scene, op->stamp.touched));
+}
+
+typedef struct {
+    uint32_t node;
+    bool moved;
+    char *before;
+} ChangedOp;
+
+typedef struct {
+    ChangedOp ops[MAX_CHANGED_OPS];
+    size_t count;
+    bool has_more, has_blocks;
+} Changes;
+
+static bool collect_change(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *edit) {
+    Changes *changes = context;
+    if (edit->kind > WIRE_EDIT_OP_ERASE) {
+        changes->has_blocks |= edit->kind <= WIRE_EDIT_BLOCK_ERASE;
+        return true;
+    }
+    size_t at = 0;
+    while (at < changes->count && changes->ops[at].node != edit->node)
+        at++;
+    changes->has_more = at == MAX_CHANGED_OPS;
+    if (changes->has_more)
+        return false;
+    changes->count = MAX(changes->count, at + 1);
+    changes->ops[at].node = edit->node;
+    changes->ops[at].moved |= edit->kind == WIRE_EDIT_OP_MOVE;
+    return true;
+}
+
+static char *summary(const Ir *ir, uint32_t node) {
+    const IrOp *op = ir ? ir_op(ir, node) : NULL;
+    return op && !(op->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED)) ? ir_print_op_summary(ir, op)
+                                                                    : NULL;
+}
+
+const char *explain_changes(const Scene *scene, int64_t step) {
+    Changes changes = {0};
+    const Ir *ir = explain_peek(scene, step - 1);
+    if (ir)
+        history_scan_edits(scene->explainer->second_cursor, step, step, collect_change, &changes);
+    for (size_t i = 0; i < changes.count; i++)
+        changes.ops[i].before = summary(ir, changes.ops[i].node);
+    ir = explain_peek(scene, step);
+    GString *text = g_string_new("");
+    for (size_t i = 0; i < changes.count; i++) {
+        g_autofree char *before = changes.ops[i].before;
+        g_autofree char *after = summary(ir, changes.ops[i].node);
+        bool same = g_strcmp0(before, after) == 0;
+        if (before && !same)
+            g_string_append_printf(text, "\n- %s", before);
+        if (after && (!same || changes.ops[i].moved))
+            g_string_append_printf(text, "\n%c %s", same ? '>' : '+', after);
+    }
+    if (changes.has_more)
+        g_string_append(text, "\n...");
+    else if (text->len == 0)
+        g_string_append(text, changes.has_blocks ? "\n(it changed blocks only)" : "\n(no change)");
+    return keep(scene, g_string_free(text, FALSE));
+}
+
+bool explain_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame) {
+    for (; id && history_frame(history, id, frame); id = frame->parent)
+        if (frame->kind == kind)
+            return true;
+    return false;
+}
+
+bool explain_frame_holds(History *history, uint32_t outer, uint32_t inner) {
+    for (HistoryFrame frame; inner > outer && history_frame(history, inner, &frame);)
+        inner = frame.parent;
+    return inner == outer;
+}
+
+int64_t explain_frame_last(History *history, const HistoryFrame *frame) {
+    int64_t count = history_step_count(history);
+    return (frame->end_step == HISTORY_NONE ? count : MIN(frame->end_step, count)) - 1;
+}
+
+GArray *explain_frame_errors(History *history, const HistoryFrame *frame) {
+    int64_t last = explain_frame_last(history, frame);
+    GArray *found = history_diagnostics(history, MIN(frame->first_step, last), last);
+    bool wanted = false;
+    guint kept = 0;
+    for (guint i = 0; i < found->len; i++) {
+        HistoryDiagnostic each = g_array_index(found, HistoryDiagnostic, i);
+        if (!each.parent)
+            wanted = !each.from_verifier && each.severity == WIRE_ERROR &&
+                     explain_frame_holds(history, frame->id, each.frame);
+        if (wanted) {
+            g_array_index(found, HistoryDiagnostic, i) =
+                g_array_index(found, HistoryDiagnostic, kept);
+            g_array_index(found, HistoryDiagnostic, kept++) = each;
+        }
+    }
+    return g_array_set_size(found, kept);
+}

@@ -1,0 +1,110 @@
+#include "history/explain/why.h"
+
+#include "history/explain/explain.h"
+#include "ir/print.h"
+
+enum { NOTE_INDENT = 8 };
+
+char *why_note_op(HistoryCursor *cursor, History *history, const HistoryNote *note) {
+    bool has_op = note->op && note->step >= 0 && note->step < history_step_count(history);
+    const Ir *ir = has_op ? history_seek(cursor, note->step) : NULL;
+    const IrOp *op = ir ? ir_op(ir, note->op) : NULL;
+    return op ? ir_print_op_summary(ir, op) : NULL;
+}
+
+static bool same_location(HistoryLocation one, HistoryLocation other) {
+    return one.line == other.line && one.column == other.column &&
+           g_strcmp0(one.file, other.file) == 0;
+}
+
+/* `shown` is the last source line in the report, which is not shown twice in a row. */
+static void add_notes(HistoryReport *report, History *history, HistoryCursor *cursor,
+                      const HistoryFinding *finding, HistoryLocation shown) {
+    for (guint i = 0; i < finding->notes->len; i++) {
+        const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
+        history_report_add_lines(report, note->step, note->op, "  note: ", note->message);
+        g_autofree char *op = why_note_op(cursor, history, note);
+        if (op)
+            history_report_add(report, note->step, note->op, "%*s@" EXPLAIN_STEP ": %s",
+                               NOTE_INDENT, "", note->step, op);
+        if (!*note->location.file || same_location(shown, note->location))
+            continue;
+        shown = note->location;
+        history_report_add_source(report, note->step, note->op, NOTE_INDENT, history, shown);
+    }
+}
+
+static void add_passes(HistoryReport *report, History *history, const HistoryFinding *finding) {
+    g_autoptr(GPtrArray) passes = history_passes(history, finding->frame);
+    HistoryFrame pass;
+    if (!explain_enclosing(history, finding->frame, WIRE_FRAME_PASS, &pass))
+        return;
+    g_ptr_array_add(passes, NULL);
+    g_autofree char *stack = g_strjoinv(" > ", (char **)passes->pdata);
+    history_report_add(report, history_finding_anchor(finding), pass.op, "  pass: %s, on %s%s%s",
+                       stack, pass.op_name, *pass.symbol ? " @" : "", pass.symbol);
+}
+
+static void add_finding(HistoryReport *report, History *history, HistoryCursor *cursor,
+                        const HistoryFinding *finding) {
+    int64_t anchor = history_finding_anchor(finding);
+    g_autofree char *lead =
+        g_strdup_printf("%s[%s]: ", finding->is_error ? "error" : "warning", finding->kind);
+    history_report_add_lines(report, anchor, finding->op, lead, finding->message);
+    add_passes(report, history, finding);
+    HistoryStep step = {0};
+    if (history_step(history, finding->step, &step)) {
+        g_autofree char *title = history_step_title(&step);
+        history_report_add(report, anchor, step.op, "  step: " EXPLAIN_STEP ", %s %s%s%s", anchor,
+                           history_kind_word(step.rule.kind), title, *step.symbol ? " in @" : "",
+                           step.symbol);
+        if (step.rule.kind == WIRE_STEP_LOAD || step.rule.kind == WIRE_STEP_PASS)
+            step.location = (HistoryLocation){0};
+        history_report_add_source(report, anchor, step.op, NOTE_INDENT, history, step.location);
+    } else if (finding->first_step < finding->last_step) {
+        history_report_add(report, finding->first_step, finding->op,
+                           "  steps: " EXPLAIN_STEP " to " EXPLAIN_STEP, finding->first_step,
+                           finding->last_step);
+    }
+    add_notes(report, history, cursor, finding, step.location);
+}
+
+void why_report_finding(HistoryReport *report, History *history, const HistoryFinding *finding) {
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    add_finding(report, history, cursor, finding);
+}
+
+void why_report_findings(HistoryReport *report, History *history, const GPtrArray *findings) {
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    for (guint i = 0; i < findings->len; i++) {
+        if (i)
+            history_report_add(report, HISTORY_NONE, 0, "%s", "");
+        add_finding(report, history, cursor, findings->pdata[i]);
+    }
+}
+
+void why_report_validity(HistoryReport *report, History *history, const Ir *ir, int64_t step,
+                         const IrOp *op, bool nested) {
+    g_autoptr(Explainer) explainer = explainer_new(history);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    Scene scene = explain_begin(explainer, "invalid-ir", true, 0, step, step);
+    scene.ir = ir;
+    HistoryStep row;
+    if (!history_step(history, step, &row))
+        return;
+    const char *subject =
+        explain_text(&scene, "%s%s", explain_op(&scene, op->form->name, op->form->symbol),
+                     nested && op->form->region_count ? " with its nested ops" : "");
+    if (row.verdict == WIRE_INVALID)
+        explain_faults(&scene, op, nested, 0);
+    const char *verdict = scene.finding->notes->len ? "is invalid" : "is valid";
+    if (row.verdict == WIRE_PENDING)
+        verdict = "has no verdict until the conversion ends";
+    else if (row.verdict == WIRE_UNCHECKED)
+        verdict = "was not verified";
+    else if (row.verdict == WIRE_INVALID && !scene.finding->notes->len)
+        verdict = "has no diagnostic, but the IR is invalid elsewhere";
+    history_report_add(report, step, op->node.id, "after step " EXPLAIN_STEP ", %s %s", step,
+                       subject, verdict);
+    add_notes(report, history, cursor, scene.finding, (HistoryLocation){0});
+}
