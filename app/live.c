@@ -51,6 +51,11 @@ static bool copy_globs(char *field, char *const *globs, GError **error) {
     return false;
 }
 
+static void describe_filter(Live *live, const char *key, const char *globs) {
+    if (*globs)
+        history_set_meta(live_history(live), key, globs);
+}
+
 static void describe_launch(Live *live) {
     const Launch *launch = live->launch;
     g_autofree char *command = launch_quote(launch->command);
@@ -59,6 +64,8 @@ static void describe_launch(Live *live) {
     history_set_meta(live_history(live), "command", command);
     history_set_meta(live_history(live), "directory", launch->directory ? launch->directory : here);
     history_set_meta(live_history(live), "check", launch_check_word(launch->check));
+    describe_filter(live, "only_passes", live->link.control->only_passes);
+    describe_filter(live, "only_symbols", live->link.control->only_symbols);
 }
 
 static void watch_step(void *context, const HistoryNewStep *step) {

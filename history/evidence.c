@@ -143,6 +143,17 @@ GString *history_stderr(History *history, int64_t first, int64_t last) {
     return text;
 }
 
+GArray *history_stderr_steps(History *history) {
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    sqlite3_stmt *row =
+        history_query(history, "SELECT DISTINCT step FROM stderr ORDER BY step", "");
+    while (history_row(history, row)) {
+        int64_t step = history_column_step(row, 0);
+        g_array_append_val(steps, step);
+    }
+    return steps;
+}
+
 static GBytes *load_source(History *history, const char *name) {
     GBytes *source = g_hash_table_lookup(history->sources, name);
     if (source)

@@ -52,6 +52,8 @@ GArray *history_observations(History *history, int64_t first, int64_t last);
 
 /* What the compiler wrote to stderr while it made the steps in [first, last]. The caller frees. */
 GString *history_stderr(History *history, int64_t first, int64_t last);
+/* The steps (int64_t) that have such text, in order. */
+GArray *history_stderr_steps(History *history);
 
 /* The line of the input at `location`, without its line end; NULL if the recording lacks it. */
 char *history_source_line(History *history, HistoryLocation location);

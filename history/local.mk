@@ -1,6 +1,8 @@
 include history/ask/local.mk
 
 libcore_a_SOURCES += \
+	history/bookmarks.c \
+	history/bookmarks.h \
 	history/change.c \
 	history/change.h \
 	history/cursor.c \
