@@ -19,6 +19,8 @@ irstep_SOURCES += \
 	app/cmd_why.c \
 	app/command.c \
 	app/command.h \
+	app/compiler.c \
+	app/compiler.h \
 	app/kept.c \
 	app/kept.h \
 	app/launch.c \

@@ -1,0 +1,122 @@
+#include "views/batch.h"
+
+#include "ir/escape.h"
+#include "views/commands.h"
+#include "views/pane_ir.h"
+#include "views/pane_report.h"
+#include "views/status.h"
+
+enum { UNLIMITED_COLUMNS = 1 << 28 };
+
+static void print_text(const char *safe) {
+    g_autoptr(GString) text = g_string_new("");
+    view_text_spell(text, ir_slice(safe), !g_get_charset(NULL));
+    puts(g_strchomp(text->str));
+}
+
+void view_batch_print(const GPtrArray *lines) {
+    for (guint i = 0; i < lines->len; i++)
+        print_text(((const ViewLine *)lines->pdata[i])->text->str);
+}
+
+static void print_report(const HistoryReport *report) {
+    for (guint i = 0; report && i < report->lines->len; i++)
+        print_text(history_report_line(report, i)->text);
+}
+
+static void list_place(const ViewPage *page, IrPlace place, bool only_changes,
+                       HistoryReport *report) {
+    ViewPassage *passage = view_passage_new(page, place);
+    bool has_remarks = false;
+    for (guint i = 0; i < passage->rows->len; i++) {
+        const ViewRow *row = passage->rows->pdata[i];
+        has_remarks |= row->remark && row->node;
+    }
+    for (guint i = 0; i < passage->strips->len; i++) {
+        const ViewStrip *strip = view_passage_strip(passage, i);
+        const ViewRow *row = strip->now.row;
+        if (only_changes && !has_remarks && row->change == IR_SAME && !row->remark)
+            continue;
+        g_autoptr(ViewLine) line = view_line_new();
+        view_strip_draw(page, strip, &(ViewLights){0}, line);
+        history_report_add(report, HISTORY_NONE, row->node, "%s", line->text->str + 1);
+    }
+    view_passage_free(passage);
+}
+
+/* The ops that a listing of changes must look at, or NULL for all. Printing is the costly part. */
+static GHashTable *suspects(ViewSession *session) {
+    enum { FEW_NODES = 256 };
+    const GArray *nodes = session->change->nodes;
+    if (nodes->len > FEW_NODES)
+        return NULL;
+    const IrDiff *diff = &session->change->diff;
+    GHashTable *set = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < nodes->len; i++) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        g_autoptr(GArray) one = g_array_append_val(g_array_new(FALSE, FALSE, sizeof node), node);
+        g_hash_table_add(set, GUINT_TO_POINTER(node));
+        g_hash_table_add(set, GUINT_TO_POINTER(ir_diff_summarize(diff, &(IrStyle){0}, one).focus));
+    }
+    return set;
+}
+
+HistoryReport *view_batch_listing(ViewSession *session, ViewListing listing) {
+    ViewIr *pane = session->ir;
+    ViewPage page = pane->document.page;
+    page.width = UNLIMITED_COLUMNS;
+    page.wrap = page.split = false;
+    page.diff.max_erased_rows = 0;
+    HistoryReport *report = history_report_new();
+    if (listing == VIEW_LIST_CURSOR) {
+        list_place(&page, view_document_place(&pane->document, pane->cursor), false, report);
+        return report;
+    }
+    g_autoptr(GHashTable) wanted = listing == VIEW_LIST_CHANGES ? suspects(session) : NULL;
+    IrPlace place = {.op = pane->document.root};
+    do
+        if (!wanted || !place.op || place.op->form->region_count || place.op == page.home.op ||
+            ir_set_has(wanted, place.op->node.id) ||
+            view_remarks_of(page.remarks, place.op->node.id))
+            list_place(&page, place, listing == VIEW_LIST_CHANGES, report);
+    while (ir_place_next(page.style, &place) && view_pulse(session, "listing"));
+    return report;
+}
+
+void view_batch_flush(ViewSession *session, bool travelled) {
+    if (travelled) {
+        g_autoptr(ViewLine) line = view_line_new();
+        view_status_step(session, line, 0);
+        view_line_add(line, VIEW_PLAIN, "  [%s]",
+                      session->step.result == HISTORY_CRASHED
+                          ? "crashed"
+                          : history_verdict_word(session->step.verdict));
+        print_text(line->text->str);
+        g_autoptr(HistoryReport) changes = view_batch_listing(session, VIEW_LIST_CHANGES);
+        print_report(changes);
+    }
+    if (session->message->len) {
+        g_autoptr(GString) safe = g_string_new("");
+        ir_escape_append_lines(safe, ir_slice(session->message->str));
+        print_text(safe->str);
+    }
+    view_hush(session);
+    print_report(view_report_take_news(session));
+    fflush(stdout);
+}
+
+static bool run_line(ViewSession *session, const char *line, GError **error) {
+    bool done = view_execute(session, line, 0, error);
+    view_take_signals(session);
+    /* Ctrl-C stops one command, as on the screen. */
+    session->interrupted = session->quitting;
+    return done;
+}
+
+bool view_batch_run(ViewSession *session, char *const *commands, GError **error) {
+    view_batch_flush(session, false);
+    bool done = true;
+    for (; *commands && done && !session->quitting; commands++)
+        done = run_line(session, *commands, error);
+    return done;
+}

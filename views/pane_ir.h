@@ -1,0 +1,69 @@
+/* The pane that shows the IR after a step, with what the step changed and the diagnostics. */
+#ifndef VIEWS_PANE_IR_H
+#define VIEWS_PANE_IR_H
+
+#include "views/document.h"
+#include "views/pane.h"
+
+typedef struct {
+    int64_t step;
+    ViewSpot spot;
+    guint word;
+} ViewJump;
+
+typedef struct ViewIr {
+    IrStyle style;
+    ViewRemarks remarks;
+    ViewDocument document;
+    ViewSpot top, cursor;
+    guint word;    /* among those of the cursor's row */
+    int shift;     /* the columns that are scrolled away, when lines do not wrap */
+    int height;    /* the one that `top` was chosen for */
+    bool fresh;    /* the cursor is where the step put it */
+    GArray *shown; /* ViewSpot: the lines last on the screen */
+    GArray *jumps; /* ViewJump */
+    guint jump;    /* where in `jumps` the user is; its length unless they went back */
+} ViewIr;
+
+ViewIr *view_ir_new(void);
+void view_ir_free(ViewIr *pane);
+
+/* For view_show. The first returns the style to seek with. */
+const IrStyle *view_ir_before_seek(ViewSession *session);
+void view_ir_after_seek(ViewSession *session);
+
+/* Call it after a change to the options, the folded ops or the expanded ones. */
+void view_ir_restyle(ViewSession *session);
+
+int64_t view_ir_invalid_since(const ViewSession *session);
+bool view_ir_has_error(const ViewSession *session);
+
+typedef struct {
+    const Ir *ir; /* the older mirror for an erased row */
+    int64_t step; /* the one whose IR that is */
+    const IrOp *op;
+    const ViewWord *word; /* NULL for none; it lasts until the pane next changes */
+} ViewTarget;
+
+/* What the cursor is on. A block's label stands for the op around it. */
+ViewTarget view_ir_target(ViewSession *session);
+
+/* The op that `text` names as history_resolve reads it, or the cursor's for "". */
+bool view_ir_resolve(ViewSession *session, const char *text, ViewTarget *target, GError **error);
+
+/* Puts the cursor on a spot that need not be settled, and brings it into view. */
+void view_ir_place(ViewSession *session, ViewSpot spot, guint word);
+
+/* The same for an op or a block, which it unfolds. The cursor goes to the word that names `name` if
+ * that is not 0. False if the node is not in the IR on show, nor among its erased rows. */
+bool view_ir_select(ViewSession *session, uint32_t node, uint32_t name);
+
+/* Call it before a jump, so that `jump-back` can return. */
+void view_ir_remember_jump(ViewSession *session);
+
+/* Goes to the next row for which `wanted` holds, around the end. `wanted` may set the byte at
+ * which the cursor should stand. False if there is none, or the user interrupts. */
+typedef bool ViewRowTest(ViewSession *session, const ViewRow *row, size_t *byte);
+bool view_ir_find(ViewSession *session, int direction, ViewRowTest *wanted, bool skip_run);
+
+#endif
