@@ -23,6 +23,7 @@ irstep_LDADD = libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
 include ir/local.mk
 include history/local.mk
 include views/local.mk
+include history/import/local.mk
 include app/local.mk
 include probe/local.mk
 include tests/local.mk

@@ -7,6 +7,7 @@ irstep_SOURCES += \
 	app/cmd_compare.c \
 	app/cmd_debug.c \
 	app/cmd_diff.c \
+	app/cmd_import.c \
 	app/cmd_export.c \
 	app/cmd_info.c \
 	app/cmd_log.c \

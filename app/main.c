@@ -6,9 +6,10 @@
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
-    &command_record, &command_replay, &command_log,     &command_show,   &command_diff,
-    &command_why,    &command_check,  &command_blame,   &command_whynot, &command_stats,
-    &command_info,   &command_repro,  &command_compare, &command_export, &command_probe,
+    &command_record,  &command_replay, &command_log,    &command_show,
+    &command_diff,    &command_why,    &command_check,  &command_blame,
+    &command_whynot,  &command_stats,  &command_info,   &command_repro,
+    &command_compare, &command_export, &command_import, &command_probe,
 };
 
 static void print_help(void) {

@@ -173,7 +173,7 @@ void history_reload(History *history) {
     bool growing = has_writer(history);
     g_autofree char *state = history_meta(history, "state");
     g_autofree char *status = history_meta(history, "exit_status");
-    history->exit_status = status ? (int)g_ascii_strtoll(status, NULL, 10) : -1;
+    history->exit_status = status ? (int)g_ascii_strtoll(status, NULL, 10) : HISTORY_UNKNOWN_STATUS;
     if (g_strcmp0(state, "finished") == 0)
         history->state = HISTORY_FINISHED;
     else if (g_strcmp0(state, "stopped") == 0)

@@ -42,7 +42,10 @@ typedef enum {
 
 HistoryState history_state(const History *history);
 
-/* The compiler's exit status, 128 + N after signal N, or -1 unless HISTORY_FINISHED. */
+enum { HISTORY_UNKNOWN_STATUS = -1 };
+
+/* The compiler's exit status, or 128 + N after signal N. It is unknown for an imported log, and
+ * unless HISTORY_FINISHED. */
 int history_exit_status(const History *history);
 
 /* A value of the meta table (docs/format.md), or NULL. The caller frees it. */

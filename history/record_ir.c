@@ -18,10 +18,6 @@ static void store_packed(HistoryRecorder *recorder, const char *sql, int64_t key
         WRITER_RUN(recorder, sql, "ib", key, history_bytes_slice(packed));
 }
 
-static IrSlice string_slice(const GString *string) {
-    return (IrSlice){string->str, string->len};
-}
-
 uint32_t writer_name(HistoryRecorder *recorder, uint32_t term) {
     if (term >= recorder->is_named->len)
         return 0;
@@ -56,7 +52,7 @@ void writer_add_source(HistoryRecorder *recorder, IrReader *reader) {
 static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
     if (recorder->edits->len)
         store_packed(recorder, "INSERT INTO edits VALUES(?, ?)", recorder->first_unsaved_step,
-                     string_slice(recorder->edits));
+                     ir_string_slice(recorder->edits));
     g_string_truncate(recorder->edits, 0);
     recorder->first_unsaved_step = next_step;
 }
@@ -65,7 +61,7 @@ void writer_save_ir(HistoryRecorder *recorder) {
     save_edits(recorder, recorder->steps);
     if (recorder->terms->len)
         store_packed(recorder, "INSERT INTO terms VALUES(?, ?)", recorder->first_unsaved_term,
-                     string_slice(recorder->terms));
+                     ir_string_slice(recorder->terms));
     g_string_truncate(recorder->terms, 0);
     recorder->first_unsaved_term = ir_terms_count(recorder->history->terms) + 1;
 }
@@ -81,10 +77,10 @@ static void save_keyframe(HistoryRecorder *recorder) {
     g_autoptr(GString) keyframe = g_string_new("");
     ir_keyframe_write(recorder->ir, keyframe);
     store_packed(recorder, "INSERT INTO keyframes VALUES(?, ?)", recorder->steps,
-                 string_slice(keyframe));
+                 ir_string_slice(keyframe));
     ir_free(recorder->ir);
     recorder->ir = ir_new(recorder->history->terms);
-    apply(recorder, string_slice(keyframe));
+    apply(recorder, ir_string_slice(keyframe));
     recorder->bytes_since_keyframe = 0;
 }
 

@@ -196,7 +196,8 @@ bool history_recorder_finish(HistoryRecorder *recorder, HistoryState state, int 
     WRITER_RUN(recorder, "UPDATE stderr SET step = ?1 WHERE step > ?1", "i", last);
     if (state == HISTORY_FINISHED) {
         g_autofree char *status = g_strdup_printf("%d", exit_status);
-        history_set_meta(history, "exit_status", status);
+        if (exit_status != HISTORY_UNKNOWN_STATUS)
+            history_set_meta(history, "exit_status", status);
         history_set_meta(history, "state", "finished");
     } else if (state == HISTORY_STOPPED) {
         history_set_meta(history, "state", "stopped");

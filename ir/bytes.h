@@ -55,4 +55,8 @@ static inline IrSlice ir_slice(const char *text) {
     return (IrSlice){text, strlen(text)};
 }
 
+static inline IrSlice ir_string_slice(const GString *string) {
+    return (IrSlice){string->str, string->len};
+}
+
 #endif

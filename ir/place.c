@@ -28,6 +28,8 @@ void ir_style_reveal(const IrStyle *style, const IrOp *op) {
 }
 
 bool ir_style_is_generic(const IrStyle *style, const IrOp *op) {
+    if (ir_op_has(op, WIRE_TRAIT_TEXT_ONLY))
+        return !ir_op_has(op, WIRE_TRAIT_CUSTOM_SYNTAX);
     return style->generic || (op->flags & WIRE_OP_INVALID) ||
            !ir_op_has(op, WIRE_TRAIT_CUSTOM_SYNTAX) ||
            (op->form->region_count && (revealed(style, op) & REVEAL_BODY));

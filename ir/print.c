@@ -183,11 +183,10 @@ static void put_types(Printer *printer, const uint32_t *types, uint32_t count, b
     put(printer, wrapped ? ")" : "");
 }
 
-static void put_generic_head(Printer *printer) {
-    const IrForm *form = printer->op->form;
+static void put_quoted_name(Printer *printer) {
     size_t start = position(printer);
     put(printer, "\"");
-    for (const char *rest = form->name; *rest;) {
+    for (const char *rest = printer->op->form->name; *rest;) {
         size_t plain = strcspn(rest, "\"\\");
         put_escaped(printer, (IrSlice){rest, plain});
         rest += plain;
@@ -196,6 +195,11 @@ static void put_generic_head(Printer *printer) {
     }
     put(printer, "\"");
     end_span(printer, start, IR_SPAN_OP_NAME, printer->op->node.id, -1);
+}
+
+static void put_generic_head(Printer *printer) {
+    const IrForm *form = printer->op->form;
+    put_quoted_name(printer);
     put(printer, "(");
     for (uint32_t i = 0; i < form->operand_count; i++) {
         put_separator(printer, i);
@@ -312,7 +316,7 @@ static void put_token(Printer *printer, const IrToken *token) {
 static void put_custom_piece(Printer *printer, uint32_t piece) {
     const IrForm *form = printer->op->form;
     if (piece == 0)
-        put_custom_name(printer);
+        (form->traits & WIRE_TRAIT_QUOTED_NAME ? put_quoted_name : put_custom_name)(printer);
     uint32_t end =
         piece < form->syntax_region_count ? form->syntax_regions[piece] : form->syntax_length;
     for (uint32_t i = piece ? form->syntax_regions[piece - 1] + 1 : 0; i < end; i++)

@@ -61,6 +61,9 @@ typedef enum {
     WIRE_TRAIT_RETURN_LIKE = 1 << 9,
     WIRE_TRAIT_NO_MEMORY_EFFECT = 1 << 10,
     WIRE_TRAIT_RECURSIVE_EFFECTS = 1 << 11,
+    /* Read from a log: the op's text is all that is known, so it has no generic form. */
+    WIRE_TRAIT_TEXT_ONLY = 1 << 16,
+    WIRE_TRAIT_QUOTED_NAME = 1 << 17,
 } WireTrait;
 
 /* ---- Edits: ops, blocks and values are nodes, numbered from 1 and never reused. ----

@@ -44,6 +44,8 @@ static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
 }
 
 static const char *manner(const Scene *scene, int status) {
+    if (status == HISTORY_UNKNOWN_STATUS)
+        return "crashed";
     int number = status - SIGNAL_STATUS;
     const char *name = number > 0 ? sigabbrev_np(number) : NULL;
     if (!name)
