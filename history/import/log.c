@@ -35,7 +35,7 @@ ImportLog *import_log_new(FILE *file) {
     log->op = compile("^(?:%[^=]*= )?(?:module(?: [@a{]|$)|\"[^\"]+\"\\(|"
                       "[a-z_]\\w*(?:\\.[\\w$]+)+(?:[ (]|$))");
     log->alias = compile("^[#!][\\w$-]+ = ");
-    log->resource = compile("^ {4}(?:(?<dialect>\\S+): \\{$|  (?<key>\"[^\"]*\"|[^\\s:]+): )");
+    log->resource = compile("^ {4}(?:(?<dialect>\\S+): \\{$|  \\S)");
     return log;
 }
 
@@ -317,13 +317,13 @@ static void take_resources(ImportLog *log, ImportDump *dump) {
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(log->resource, line, 0, &match))
             continue;
-        ImportResource resource = {dialect, keep_group(dump, match, "key"), NULL};
+        const char *named = keep_group(dump, match, "dialect");
         IrSlice entry = ir_slice(line + strspn(line, " "));
         entry.size -= entry.data[entry.size - 1] == ',';
-        if (!resource.key) {
-            dialect = keep_group(dump, match, "dialect");
+        if (named) {
+            dialect = named;
         } else if (dialect && entry.data[entry.size - 1] == '"') {
-            resource.entry = ir_arena_string(&dump->arena, entry);
+            ImportResource resource = {dialect, ir_arena_string(&dump->arena, entry)};
             g_array_append_val(dump->resources, resource);
         }
     }

@@ -18,7 +18,7 @@ typedef struct {
 } ImportAlias;
 
 typedef struct {
-    const char *dialect, *key, *entry;
+    const char *dialect, *entry;
 } ImportResource;
 
 typedef struct {

@@ -11,14 +11,12 @@ static gboolean equal_digests(const void *left, const void *right) {
 }
 
 void import_sink_init(ImportSink *sink, HistoryRecorder *recorder) {
-    *sink =
-        (ImportSink){.recorder = recorder,
-                     .terms = g_hash_table_new_full(hash_digest, equal_digests, g_free, NULL),
-                     .rules = g_hash_table_new_full(hash_digest, equal_digests, g_free, NULL),
-                     .edits = g_string_new(""),
-                     .alias_names = g_hash_table_new(NULL, NULL),
-                     .taken_aliases = g_hash_table_new(NULL, NULL),
-                     .resources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *sink = (ImportSink){.recorder = recorder,
+                         .terms = g_hash_table_new_full(hash_digest, equal_digests, g_free, NULL),
+                         .rules = g_hash_table_new_full(hash_digest, equal_digests, g_free, NULL),
+                         .edits = g_string_new(""),
+                         .alias_names = g_hash_table_new(NULL, NULL),
+                         .taken_aliases = g_hash_table_new(NULL, NULL)};
 }
 
 void import_sink_clear(ImportSink *sink) {
@@ -27,7 +25,6 @@ void import_sink_clear(ImportSink *sink) {
     g_string_free(sink->edits, TRUE);
     g_hash_table_unref(sink->alias_names);
     g_hash_table_unref(sink->taken_aliases);
-    g_hash_table_unref(sink->resources);
 }
 
 void import_send(ImportSink *sink, WireMessage kind, const uint32_t *numbers, size_t count,

@@ -12,7 +12,6 @@ typedef struct {
     IrEditBase base;
     GHashTable *alias_names;   /* terms, by the term of their definition */
     GHashTable *taken_aliases; /* for each name's term, the last suffix that it was given */
-    GHashTable *resources;     /* the hole that stands for one, by its key */
 } ImportSink;
 
 void import_sink_init(ImportSink *sink, HistoryRecorder *recorder);

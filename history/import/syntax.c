@@ -229,6 +229,9 @@ static void read_op(Reader *reader, ImportOp *op) {
         if (line->opens && reader->entry)
             put_region(reader);
     }
+    /* The module holds the resources: their users are also seen in dumps that have none. */
+    if (op->first_line == 0 && import_text_resources(reader->text))
+        put_shaping_hole(reader, WIRE_HOLE_ATTRIBUTE, import_text_resources(reader->text), 0);
     op->operand_count = reader->operands->len;
     op->successor_count = reader->successors->len;
     g_ptr_array_extend(reader->operands, reader->successors, NULL, NULL);

@@ -3,7 +3,6 @@
 enum { DIGEST_BITS = 61, MAX_LOCATION_ALIASES = 16 };
 static const uint64_t DIGEST_PRIME = (UINT64_C(1) << DIGEST_BITS) - 1;
 static const uint64_t DIGEST_BASE = UINT64_C(0x1b873593cc9e2d51);
-static const char RESOURCE_OPENING[] = "dense_resource<";
 
 typedef struct {
     const char *source;
@@ -15,6 +14,7 @@ struct ImportText {
     ImportSink *sink;
     GHashTable *aliases;
     GString *key, *term;
+    uint32_t resources;
 };
 
 static uint64_t multiply_add(uint64_t left, uint64_t right, uint64_t addend) {
@@ -59,14 +59,23 @@ const char *import_skip_brackets(const char *at) {
     return NULL;
 }
 
-static void *look_up(ImportText *text, GHashTable *table, const char *start, const char *end) {
+static const Alias *look_up(ImportText *text, const char *start, const char *end) {
     g_string_append_len(g_string_truncate(text->key, 0), start, end - start);
-    return g_hash_table_lookup(table, text->key->str);
+    return g_hash_table_lookup(text->aliases, text->key->str);
 }
 
 static void add_plain(GString *term, ImportDigest *digest, const char *start, const char *end) {
     g_string_append_len(term, start, end - start);
     import_digest_add(digest, (IrSlice){start, (size_t)(end - start)});
+}
+
+static void put_hole(GString *term, WireHole kind, uint32_t first, uint32_t second) {
+    g_string_append_printf(term, "%c%c%u,%u%c", WIRE_HOLE_OPEN, kind, first, second,
+                           WIRE_HOLE_CLOSE);
+}
+
+uint32_t import_text_resources(const ImportText *text) {
+    return text->resources;
 }
 
 uint32_t import_text_term(ImportText *text, IrSlice source, ImportDigest *digest) {
@@ -78,21 +87,15 @@ uint32_t import_text_term(ImportText *text, IrSlice source, ImportDigest *digest
         next = *at == '"' ? import_skip_string(at) : at + 1;
         next = is_sigil ? import_skip_word(next) : next;
         const Alias *alias =
-            is_sigil && next <= end && *next != '<' ? look_up(text, text->aliases, at, next) : NULL;
+            is_sigil && next <= end && *next != '<' ? look_up(text, at, next) : NULL;
         if (alias && alias->name) {
             add_plain(term, digest, plain, at);
-            g_string_append_printf(term, "%c%c%u,%u%c", WIRE_HOLE_OPEN, WIRE_HOLE_ALIAS,
-                                   alias->name, alias->definition, WIRE_HOLE_CLOSE);
+            put_hole(term, WIRE_HOLE_ALIAS, alias->name, alias->definition);
             join(digest, alias->digest);
             plain = next;
         }
     }
     add_plain(term, digest, plain, end);
-    size_t opening = strlen(RESOURCE_OPENING);
-    if (source.size > opening && strncmp(source.data, RESOURCE_OPENING, opening) == 0) {
-        const char *hole = look_up(text, text->sink->resources, source.data + opening, end - 1);
-        g_string_append(term, hole ? hole : "");
-    }
     return import_term(text->sink, ir_string_slice(term));
 }
 
@@ -114,8 +117,7 @@ IrLocation import_text_location(ImportText *text, IrSlice source) {
     unsigned followed = 0;
     for (const char *at = source.data; at < end && !(*at == '"' && read_place(text, at, &location));
          at = *at == '"' ? import_skip_string(at) : at + 1) {
-        const Alias *alias =
-            *at == '#' ? look_up(text, text->aliases, at, import_skip_word(at + 1)) : NULL;
+        const Alias *alias = *at == '#' ? look_up(text, at, import_skip_word(at + 1)) : NULL;
         if (alias && !alias->name && followed++ < MAX_LOCATION_ALIASES) {
             at = alias->source;
             end = at + strlen(at);
@@ -127,15 +129,13 @@ IrLocation import_text_location(ImportText *text, IrSlice source) {
 ImportText *import_text_new(ImportSink *sink, const ImportDump *dump) {
     ImportText *text = g_new(ImportText, 1);
     *text = (ImportText){sink, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                         g_string_new(""), g_string_new("")};
+                         g_string_new(""), g_string_new(""), 0};
     for (guint i = 0; i < dump->resources->len; i++) {
         const ImportResource *resource = &g_array_index(dump->resources, ImportResource, i);
         uint32_t dialect = import_name(sink, resource->dialect);
-        g_hash_table_insert(sink->resources, g_strdup(resource->key),
-                            g_strdup_printf("%c%c%u,%u%c", WIRE_HOLE_OPEN, WIRE_HOLE_RESOURCE,
-                                            dialect, import_name(sink, resource->entry),
-                                            WIRE_HOLE_CLOSE));
+        put_hole(text->term, WIRE_HOLE_RESOURCE, dialect, import_name(sink, resource->entry));
     }
+    text->resources = import_term(sink, ir_string_slice(text->term));
     for (guint i = 0; i < dump->aliases->len; i++) {
         const ImportAlias *given = &g_array_index(dump->aliases, ImportAlias, i);
         Alias alias = {.source = given->text, .digest = IMPORT_EMPTY_DIGEST};

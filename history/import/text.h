@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportText, import_text_free)
 /* The term of a type or an attribute, whose text it adds to `digest`. */
 uint32_t import_text_term(ImportText *text, IrSlice source, ImportDigest *digest);
 
+/* A term that prints as nothing and refers to all of the dump's resources, or 0. */
+uint32_t import_text_resources(const ImportText *text);
+
 /* The first file, line and column that `source`, a loc(...), names. */
 IrLocation import_text_location(ImportText *text, IrSlice source);
 
