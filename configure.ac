@@ -52,6 +52,8 @@ libmlir-22-dev, llvm-22-dev and mlir-22-tools), or give --with-mlir=PREFIX, or -
   MLIR_LIBDIR=`"$LLVM_CONFIG" --libdir`
   MLIR_OPT=`"$LLVM_CONFIG" --bindir`/mlir-opt
   MLIR_CXXFLAGS=`"$LLVM_CONFIG" --cxxflags | sed 's/^-I/-isystem /; s/ -I/ -isystem /g'`
+  dnl Some of MLIR's classes have other members when assertions are on.
+  AS_IF([test "`"$LLVM_CONFIG" --assertion-mode`" = OFF], [MLIR_CXXFLAGS="$MLIR_CXXFLAGS -DNDEBUG"])
   MLIR_LIBS="$MLIR_LIBRARY -L$MLIR_LIBDIR -Wl,-rpath,$MLIR_LIBDIR `"$LLVM_CONFIG" --libs`"
 ])
 AM_CONDITIONAL([WITH_MLIR], [test "$with_mlir" != no])

@@ -1,0 +1,47 @@
+/* Runs MLIR's verifiers for the probe, unseen by the compiler's own diagnostic handlers. */
+#ifndef PROBE_CAPTURE_H
+#define PROBE_CAPTURE_H
+
+#include "probe/guard.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/MLIRContext.h"
+
+namespace irstep {
+using namespace mlir;
+
+/* While it lives, the context's diagnostics go to `sink` or, without one, nowhere. */
+class Capture {
+  public:
+    explicit Capture(MLIRContext *context, function_ref<void(Diagnostic &)> sink = nullptr)
+        : context(context), printedOps(context->shouldPrintOpOnDiagnostic()),
+          printedTraces(context->shouldPrintStackTraceOnDiagnostic()),
+          handler(context, [sink](Diagnostic &diagnostic) {
+              if (sink)
+                  sink(diagnostic);
+          }) {
+        context->printOpOnDiagnostic(false);
+        context->printStackTraceOnDiagnostic(false);
+    }
+    Capture(const Capture &) = delete;
+    Capture &operator=(const Capture &) = delete;
+    ~Capture() {
+        context->printOpOnDiagnostic(printedOps);
+        context->printStackTraceOnDiagnostic(printedTraces);
+    }
+
+  private:
+    MLIRContext *context;
+    bool printedOps, printedTraces;
+    ScopedDiagnosticHandler handler;
+};
+
+/* A check that crashes has failed. */
+inline bool passes(function_ref<LogicalResult()> check) {
+    bool passed = false;
+    return survives([&] { passed = succeeded(check()); }) && passed;
+}
+
+} // namespace irstep
+
+#endif

@@ -1,0 +1,26 @@
+/* The whole probe as one unit: MLIR's headers take most of the time to compile, and a project that
+ * links the probe adds one file. */
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "probe/channel.cpp"
+#include "probe/conversion.cpp"
+#include "probe/diagnostics.cpp"
+#include "probe/driver.cpp"
+#include "probe/edges.cpp"
+#include "probe/forms.cpp"
+#include "probe/greedy.cpp"
+#include "probe/guard.cpp"
+#include "probe/input.cpp"
+#include "probe/names.cpp"
+#include "probe/passes.cpp"
+#include "probe/rules.cpp"
+#include "probe/run.cpp"
+#include "probe/screening.cpp"
+#include "probe/session.cpp"
+#include "probe/shadow_events.cpp"
+#include "probe/shadow_state.cpp"
+#include "probe/shadow_sync.cpp"
+#include "probe/structure.cpp"
+#include "probe/syntax.cpp"
+#include "probe/terms.cpp"
+#include "probe/verdict.cpp"
+// NOLINTEND(bugprone-suspicious-include)
