@@ -166,8 +166,9 @@ static bool assign(ViewSession *session, const Option *option, const char *text,
         g_free(*(char **)value);
         *(char **)value = g_strdup(text);
     } else {
-        static const char *const wanted[] = {"on or off", "a number", "some text"};
-        return view_fail(error, "'%s' takes %s", option->name, wanted[option->kind]);
+        const char *other = option->kind == NUMBER ? "a number" : "some text";
+        return view_fail(error, "'%s' takes %s", option->name,
+                         option->kind == SWITCH ? "on or off" : other);
     }
     if (session->history)
         view_ir_restyle(session);

@@ -118,7 +118,7 @@ bool view_do_prompt(ViewSession *session, const ViewCall *call, GError **error) 
 }
 
 static void add_help(ViewSession *session, HistoryReport *report, const ViewCommand *command) {
-    enum { USAGE_COLUMNS = 24, KEY_COLUMNS = 12 };
+    enum { USAGE_COLUMNS = 21, KEY_COLUMNS = 10 };
     g_autofree char *keys = view_keys_of(session->keys, command->name);
     g_autofree char *usage = g_strdup_printf("%s%s%s %s", command->name, command->alias ? ", " : "",
                                              command->alias ? command->alias : "", command->usage);
@@ -126,7 +126,7 @@ static void add_help(ViewSession *session, HistoryReport *report, const ViewComm
         history_report_add(report, HISTORY_NONE, 0, "  %-*s %s", KEY_COLUMNS, keys, usage);
         *usage = *keys = '\0';
     }
-    history_report_add(report, HISTORY_NONE, 0, "  %-*s %-*s %s", KEY_COLUMNS, keys, USAGE_COLUMNS,
+    history_report_add(report, HISTORY_NONE, 0, "  %-*s %-*s  %s", KEY_COLUMNS, keys, USAGE_COLUMNS,
                        usage, command->help);
 }
 

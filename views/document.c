@@ -32,6 +32,7 @@ void view_document_trim(ViewDocument *document) {
 }
 
 ViewSpot view_spot_of(IrPlace place) {
+    g_assert(place.op || place.block);
     return (ViewSpot){place.op ? place.op->node.id : place.block->node.id, place.piece, 0};
 }
 

@@ -87,6 +87,6 @@ char *view_keys_of(const ViewKeys *keys, const char *command) {
 void view_keys_report_phrases(const ViewKeys *keys, HistoryReport *report) {
     for (guint i = 0; i < keys->bindings->len; i++)
         if (strchr(binding_at(keys, i)->command, ' '))
-            history_report_add(report, HISTORY_NONE, 0, "  %-12s %s", binding_at(keys, i)->label,
+            history_report_add(report, HISTORY_NONE, 0, "  %-10s %s", binding_at(keys, i)->label,
                                binding_at(keys, i)->command);
 }

@@ -64,6 +64,7 @@ static void frame_cursor(ViewIr *pane) {
     int height = pane->height;
     ViewSpot spot = pane->cursor;
     int above = view_document_move(&pane->document, &spot, -height);
+    g_assert(above >= 0 && height > 0);
     g_autofree ViewSpot *spots = g_new(ViewSpot, above + height);
     g_autofree int *sums = g_new0(int, above + height + 1);
     int preferred = above - (height / 3);
@@ -263,6 +264,22 @@ static void keep_view(ViewIr *pane) {
     view_document_move(&pane->document, &pane->top, found ? -(int)row : 0);
 }
 
+/* A change's focus may be only the node that erased rows follow. */
+static void go_to_change(ViewIr *pane) {
+    ViewDocument *document = &pane->document;
+    ViewSpot ends[] = {
+        pane->cursor, view_document_settle(document, (ViewSpot){pane->cursor.node, UINT32_MAX, 0})};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        for (; ends[i].line < view_document_passage(document, ends[i])->strips->len;
+             ends[i].line++) {
+            if (slice_at(pane, ends[i])->row->change != IR_SAME) {
+                pane->cursor = ends[i];
+                return;
+            }
+        }
+    }
+}
+
 void view_ir_after_seek(ViewSession *session) {
     ViewIr *pane = session->ir;
     ViewDocument *document = &pane->document;
@@ -282,6 +299,8 @@ void view_ir_after_seek(ViewSession *session) {
     spot = view_document_settle(document, spot);
     pane->word = aim(pane, &spot, *node, 0);
     pane->cursor = spot;
+    if (*node == session->change->summary.focus && *node != pane->remarks.first_op)
+        go_to_change(pane);
     keep_view(pane);
     pane->fresh = true;
     frame_cursor(pane);

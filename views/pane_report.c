@@ -125,6 +125,15 @@ static const char *text_of(const ViewReport *pane, guint line) {
     return history_report_line(pane->report, line)->text;
 }
 
+/* A line goes on under its last column, if it has columns, or else a little to the right. */
+static int hanging_indent(const char *text, int room) {
+    int indent = (int)strspn(text, " ");
+    const char *gap = g_strrstr_len(text + indent, MAX((room * 3 / 5) - indent, 0), "  ");
+    if (gap)
+        return (int)g_utf8_pointer_to_offset(text, gap) + 2;
+    return MIN(indent + (indent > 2 * HANGING_INDENT ? 0 : HANGING_INDENT), room / 2);
+}
+
 static void cut_line(ViewReport *pane, guint index) {
     Piece piece = {.line = index, .end = strlen(text_of(pane, index))};
     int room = pane->width - MARK_COLUMNS;
@@ -134,7 +143,7 @@ static void cut_line(ViewReport *pane, guint index) {
     }
     g_autoptr(ViewLine) line = view_line_new();
     view_line_add_slice(line, VIEW_PLAIN, ir_slice(text_of(pane, index)));
-    int hanging = MIN((int)strspn(line->text->str, " ") + HANGING_INDENT, room / 2);
+    int hanging = hanging_indent(line->text->str, room);
     for (; piece.start < line->text->len; piece.start = piece.end, piece.indent = hanging) {
         piece.end = view_line_break(line, piece.start, room - piece.indent);
         g_array_append_val(pane->pieces, piece);

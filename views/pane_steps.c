@@ -203,13 +203,14 @@ static GArray *window(ViewSession *session, int height) {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(ViewTreeRow));
     if (!update(session))
         return rows;
-    int above = 0;
+    int above = -1;
     int wanted = -1;
     ViewTreeRow row = pane->selected;
     do {
         g_array_prepend_val(rows, row);
+        above++;
         wanted = same_row(row, pane->top) ? above : wanted;
-    } while (above < height && view_tree_move(&pane->tree, &row, -1) && ++above);
+    } while (above < height && view_tree_move(&pane->tree, &row, -1));
     int below = 0;
     for (row = pane->selected; below < height && view_tree_move(&pane->tree, &row, 1); below++)
         g_array_append_val(rows, row);

@@ -3,6 +3,7 @@
 #include "views/keys.h"
 #include "views/match.h"
 #include "views/pane_ir.h"
+#include "views/pane_report.h"
 
 enum { SHELL_SIGNAL_BASE = 128 };
 
@@ -123,19 +124,21 @@ void view_status_step(ViewSession *session, ViewLine *line, int columns) {
 }
 
 void view_status_hints(ViewSession *session, ViewLine *line) {
-    static const char *const hints[VIEW_PANE_COUNT][10] = {
+    static const char *const hints[VIEW_PANE_COUNT][13] = {
         [VIEW_PANE_STEPS] = {"help", "open", "fold", "focus", "step", "back", "continue", "close"},
-        [VIEW_PANE_IR] = {"help", "step", "back", "continue", "why", "blame", "details", "focus",
-                          "close"},
+        [VIEW_PANE_IR] = {"help", "step", "back", "continue", "why", "focus", "prompt", "close",
+                          "blame", "details", "definition", "toggle split"},
         [VIEW_PANE_REPORT] = {"help", "open", "close", "focus", "toggle zoom"},
     };
     for (const char *const *command = hints[session->focus]; *command; command++) {
         const char *key = view_keys_first(session->keys, *command);
         const char *space = strrchr(*command, ' ');
-        bool quits = session->focus != VIEW_PANE_REPORT && g_str_equal(*command, "close");
-        if (!key || (quits && session->rects[VIEW_PANE_REPORT].height))
+        bool quits = !view_report_is_open(session) && g_str_equal(*command, "close");
+        const char *word = space ? space + 1 : *command;
+        word = quits ? "quit" : word;
+        if (!key || view_line_width(line) + (int)(strlen(key) + strlen(word)) + 2 > session->width)
             continue;
         view_line_add(line, VIEW_HEADING, " %s", key);
-        view_line_add(line, VIEW_DIM, " %s ", quits ? "quit" : (space ? space + 1 : *command));
+        view_line_add(line, VIEW_DIM, " %s ", word);
     }
 }
