@@ -18,10 +18,19 @@ GStrv command_parse_with(const Command *command, GOptionContext *context, char *
     g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(GError) cause = NULL;
-    if (g_option_context_parse_strv(context, &arguments, &cause))
-        return g_strdupv(arguments + 1 + (g_strcmp0(arguments[1], "--") == 0));
-    g_set_error_literal(error, APP_ERROR, APP_ERROR_USAGE, cause->message);
-    return NULL;
+    if (!g_option_context_parse_strv(context, &arguments, &cause)) {
+        g_set_error_literal(error, APP_ERROR, APP_ERROR_USAGE, cause->message);
+        return NULL;
+    }
+    /* GLib leaves "--" in place when a word with a dash follows it. */
+    bool separated = false;
+    for (char **word = arguments + 1; *word; word++) {
+        if (separated || !g_str_equal(*word, "--"))
+            g_strv_builder_add(builder, *word);
+        else
+            separated = true;
+    }
+    return g_strv_builder_end(builder);
 }
 
 GStrv command_parse(const Command *command, const GOptionEntry *entries, char **words, guint least,

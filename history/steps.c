@@ -191,13 +191,20 @@ char *history_rule_title(const HistoryRule *rule) {
                            *rule->cxx_symbol ? ", " : "", rule->cxx_symbol);
 }
 
+char *history_rule_label(const HistoryRule *rule) {
+    g_autofree char *title = history_rule_title(rule);
+    GString *label = g_string_new(title);
+    g_string_replace(label, "(anonymous namespace)::", "", 0);
+    g_string_replace(label, "{anonymous}::", "", 0);
+    return g_string_free(label, FALSE);
+}
+
 char *history_step_title(const HistoryStep *step) {
     const HistoryRule *rule = &step->rule;
     if (rule->kind != WIRE_STEP_PATTERN)
         return g_strdup(*rule->name ? rule->name : rule->op_name);
-    if (!*rule->name)
-        return history_rule_title(rule);
-    return g_strdup_printf("%s on %s", rule->name, rule->op_name);
+    g_autofree char *name = history_rule_label(rule);
+    return *rule->name ? g_strdup_printf("%s on %s", name, rule->op_name) : g_steal_pointer(&name);
 }
 
 const char *history_kind_word(WireStepKind kind) {

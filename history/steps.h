@@ -74,6 +74,9 @@ bool history_parse_step(History *history, const char *text, int64_t *number, GEr
 /* What to call a rule: its name, or else the best identity that it has. Raw; the caller frees. */
 char *history_rule_title(const HistoryRule *rule);
 
+/* The same for people to read: without the mark of an anonymous namespace. */
+char *history_rule_label(const HistoryRule *rule);
+
 /* One line for a step, without its kind: "AddIAddConstant on arith.addi". Raw; the caller frees. */
 char *history_step_title(const HistoryStep *step);
 

@@ -44,6 +44,9 @@ static void print_erased_op(const IrDiff *diff, const IrStyle *style, IrPlace to
             ir_print_place(diff->before, style, place, rows);
         else if (place.op)
             place = ir_place_op_end(style, place);
+        else if (place.block->last)
+            place =
+                ir_place_op_end(style, (IrPlace){.op = place.block->last, .depth = place.depth});
         if (place.op == end.op && place.piece == end.piece)
             break;
     }
