@@ -8,6 +8,8 @@
 enum {
     WHOLE_OP = -1,
     NO_OPERAND = -2, /* this ancestor has no counterpart of the operand, so only births matter */
+    ALL_OPERANDS = -3,
+    MAX_SENDERS = 8,
     MARKS = WIRE_OP_REPLACED | WIRE_OP_ERASED,
     /* Each earlier block argument costs a pass over the recording. */
     MAX_ARGUMENT_ANCESTORS = 64,
@@ -244,23 +246,39 @@ static void add_operand_change(Blamer *blamer, const HistoryStep *step,
     *operand = old;
 }
 
+static void add_incoming(Blamer *blamer, const HistoryStep *step, const HistorySnapshot *before,
+                         const HistorySnapshot *after) {
+    uint32_t count = after->form->operand_count;
+    if (before->form->operand_count != count ||
+        (count && memcmp(before->refs, after->refs, count * sizeof *after->refs) != 0))
+        add_event(blamer, HISTORY_BLAME_INCOMING, step->number, after,
+                  g_strconcat("was ", before->text, NULL));
+}
+
 /* An op's stamp names the last step that touched it, so the walk visits no other. */
 static void walk_back(Blamer *blamer, uint32_t op, int64_t from, int32_t operand) {
     g_autoptr(HistorySnapshot) after = snapshot_at(blamer, from, op);
     HistoryStep step;
     while (after && history_step(blamer->history, MIN(after->stamp.touched, from), &step)) {
         if (step.rule.kind == WIRE_STEP_LOAD) {
-            add_event(blamer, HISTORY_BLAME_LOADED, step.number, after, NULL);
+            if (operand != ALL_OPERANDS)
+                add_event(blamer, HISTORY_BLAME_LOADED, step.number, after, NULL);
             return;
         }
         from = step.number - 1;
         HistorySnapshot *before = snapshot_at(blamer, from, after->id);
-        if (!before)
+        if (operand == ALL_OPERANDS) {
+            const char *relation;
+            before = before ? before : find_ancestor(blamer, &step, after, &relation);
+            if (before)
+                add_incoming(blamer, &step, before, after);
+        } else if (!before) {
             add_birth(blamer, &step, after, &before, &operand);
-        else if (operand == WHOLE_OP)
+        } else if (operand == WHOLE_OP) {
             add_op_change(blamer, &step, before, after);
-        else if (operand >= 0)
+        } else if (operand >= 0) {
             add_operand_change(blamer, &step, before, after, &operand);
+        }
         history_snapshot_free(after);
         after = before;
     }
@@ -352,6 +370,46 @@ static uint32_t walk_argument(Blamer *blamer, uint32_t argument, int64_t *step) 
     return traces.replaced->len ? g_array_index(traces.replaced, uint32_t, 0) : 0;
 }
 
+static bool sends_to(const IrOp *op, const IrBlock *block) {
+    for (uint32_t i = 0; i < op->form->successor_count; i++)
+        if (ir_op_successor(op, i) == block->node.id)
+            return true;
+    return !block->previous && !op->form->successor_count && ir_op_has(op, WIRE_TRAIT_TERMINATOR) &&
+           ir_op_has(block->region->op, WIRE_TRAIT_REGION_BRANCH);
+}
+
+/* The ops that may pass values to a block. The mirror does not say which edges an op with regions
+ * has, so for its entry blocks they are the op and all of its regions' exits. */
+static GArray *find_senders(const IrBlock *block) {
+    GArray *senders = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    const IrOp *owner = block->region->op;
+    if (!block->previous && ir_op_has(owner, WIRE_TRAIT_REGION_BRANCH))
+        g_array_append_val(senders, owner->node.id);
+    for (uint32_t i = 0; i < owner->form->region_count; i++)
+        for (const IrBlock *other = owner->regions[i].first; other; other = other->next)
+            if (other->last && senders->len < MAX_SENDERS && sends_to(other->last, block))
+                g_array_append_val(senders, other->last->node.id);
+    return senders;
+}
+
+static int compare_newest_first(const void *left, const void *right) {
+    int64_t a = ((const HistoryBlameEvent *)left)->step;
+    int64_t b = ((const HistoryBlameEvent *)right)->step;
+    return (a < b) - (a > b);
+}
+
+/* A block argument means what is passed to it, so a change to a sender is part of its history. */
+static void walk_senders(Blamer *blamer, uint32_t id, int64_t step) {
+    const Ir *ir = history_seek(blamer->cursor, step);
+    const IrValue *value = ir ? ir_value(ir, id) : NULL;
+    if (!value || ir_value_op(value))
+        return;
+    g_autoptr(GArray) senders = find_senders(ir_value_block(value));
+    for (guint i = 0; i < senders->len; i++)
+        walk_back(blamer, g_array_index(senders, uint32_t, i), step, ALL_OPERANDS);
+    g_array_sort(blamer->events, compare_newest_first);
+}
+
 static void walk_value(Blamer *blamer, uint32_t id, int64_t step) {
     for (int i = 0; id && i < MAX_ARGUMENT_ANCESTORS; i++) {
         const Ir *ir = history_seek(blamer->cursor, step);
@@ -403,6 +461,7 @@ HistoryBlame *history_blame(History *history, HistoryCursor *cursor, HistoryTarg
         walk_back(&blamer, target.op, walk_forward(&blamer, target.op, target.step), WHOLE_OP);
     blamer.events = blame->definition;
     walk_value(&blamer, value, target.step);
+    walk_senders(&blamer, value, target.step);
     return history_check(history, error) ? g_steal_pointer(&blame) : NULL;
 }
 

@@ -12,6 +12,7 @@ typedef enum {
     HISTORY_BLAME_MOVED,
     HISTORY_BLAME_REPLACED,
     HISTORY_BLAME_ERASED,
+    HISTORY_BLAME_INCOMING, /* to an op that may pass a block argument its value */
 } HistoryBlameKind;
 
 typedef struct {

@@ -7,8 +7,8 @@ enum { NEWEST_SHOWN = 40, OLDEST_SHOWN = 10 };
 static const char INDENT[] = "                  ";
 
 const char *history_blame_word(HistoryBlameKind kind) {
-    static const char *const words[] = {"loaded", "created",  "changed",
-                                        "moved",  "replaced", "erased"};
+    static const char *const words[] = {"loaded",   "created", "changed", "moved",
+                                        "replaced", "erased",  "incoming"};
     return words[kind];
 }
 
@@ -27,7 +27,7 @@ static void add_event(HistoryReport *report, History *history, const HistoryBlam
     history_report_add(report, event->step, event->op, "%6" G_GINT64_FORMAT "  %-10s%s",
                        event->step, history_blame_word(event->kind),
                        loaded ? event->text : line->str);
-    if (event->kind == HISTORY_BLAME_CREATED)
+    if (event->kind == HISTORY_BLAME_CREATED || event->kind == HISTORY_BLAME_INCOMING)
         history_report_add(report, event->step, event->op, "%s%s", INDENT, event->text);
     if (*event->detail)
         history_report_add_lines(report, event->step, event->op, INDENT, event->detail);

@@ -135,8 +135,9 @@ static void add_decline(HistoryReport *report, const HistorySide *side, const Hi
             if (!history_rule(side->history, attempt.rule, &rule) || !*rule.name ||
                 !is_same_rule(&rule, &wanted.rule))
                 continue;
+            g_autofree char *label = history_rule_label(&rule);
             history_report_add(report, before, wanted.op, "  %s was tried here, and declined%s%s",
-                               rule.name, *attempt.reason ? ": " : "", attempt.reason);
+                               label, *attempt.reason ? ": " : "", attempt.reason);
             return;
         }
     }

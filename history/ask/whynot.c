@@ -30,7 +30,10 @@ static void add_decline(Tries *list, const HistoryVisit *visit, HistoryAttempt a
 }
 
 static void add_visit(Tries *list, const HistoryVisit *visit) {
-    if (visit->attempts->len == 0 && visit->exhausted)
+    const HistoryTry *last =
+        list->tries->len ? &g_array_index(list->tries, HistoryTry, list->tries->len - 1) : NULL;
+    bool had_patterns = last && last->frame == visit->frame && last->rule;
+    if (visit->attempts->len == 0 && visit->exhausted && !had_patterns)
         add_decline(list, visit, (HistoryAttempt){0, ""});
     for (guint i = 0; i < visit->attempts->len; i++)
         add_decline(list, visit, g_array_index(visit->attempts, HistoryAttempt, i));
@@ -85,22 +88,26 @@ static void add_heading(HistoryReport *report, History *history, const HistoryTr
                        drivers[frame.kind] ? drivers[frame.kind] : "no driver", try->after_step);
 }
 
-/* The last op that the step's result needed, and for which every pattern failed. */
+/* A failure passes outward through the nested steps, so the innermost of the last such chain is
+ * the op that started it. */
 static void add_obstacle(HistoryReport *report, History *history, const HistoryStep *step) {
     g_autoptr(GArray) visits = history_visits(history, step->number, step->undone_by - 1, 0);
+    const HistoryVisit *found = NULL;
     for (guint i = visits->len; i-- > 0;) {
         const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, i);
         if (!visit->exhausted || visit->parent < step->number)
             continue;
-        g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-        const Ir *ir = history_seek(cursor, visit->after_step);
-        const IrOp *op = ir ? ir_op(ir, visit->op) : NULL;
-        if (op)
-            history_report_add(report, visit->after_step, visit->op,
-                               "               it led to %s (op %u), which could not be legalized",
-                               op->form->name, visit->op);
-        return;
+        if (found && visit->parent <= found->parent)
+            break;
+        found = visit;
     }
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    const Ir *ir = found ? history_seek(cursor, found->after_step) : NULL;
+    const IrOp *op = ir ? ir_op(ir, found->op) : NULL;
+    if (op)
+        history_report_add(report, found->after_step, found->op,
+                           "               it led to %s (op %u), which could not be legalized",
+                           op->form->name, found->op);
 }
 
 static void add_applied(HistoryReport *report, History *history, const HistoryTry *try,
@@ -125,12 +132,11 @@ static void add_try(HistoryReport *report, History *history, const HistoryTry *t
     HistoryRule rule;
     if (!try->rule || !history_rule(history, try->rule, &rule)) {
         history_report_add(report, try->after_step, op->node.id,
-                           "  no pattern   the conversion has none left to try on %s",
-                           op->form->name);
+                           "  no pattern   the conversion has none for %s", op->form->name);
         return;
     }
     g_autofree char *title =
-        rule.kind == WIRE_STEP_DCE ? g_strdup("removal as dead code") : history_rule_title(&rule);
+        rule.kind == WIRE_STEP_DCE ? g_strdup("removal as dead code") : history_rule_label(&rule);
     if (try->step != HISTORY_NONE) {
         add_applied(report, history, try, title);
         return;
