@@ -29,7 +29,7 @@ void view_complete_usage(ViewSession *session, char *const *before, GPtrArray *w
 static void add_rules(ViewSession *session, bool patterns, GPtrArray *words) {
     HistoryRule rule;
     for (uint32_t id = 1; history_rule(session->history, id, &rule); id++) {
-        g_autofree char *name = view_short_name(rule.name);
+        g_autofree char *name = view_short_name(*rule.name ? rule.name : rule.cxx_symbol);
         name[strcspn(name, "<")] = '\0';
         if (!patterns)
             add(words, "", rule.op_name);

@@ -164,6 +164,9 @@ static bool travel(ViewSession *session, Trip trip, int legs, void (*prepare)(Tr
         if (!trip.cut_short)
             run_leg(&trip);
     }
+    /* A failure is explained only once its pass has ended. */
+    if (trip.direction > 0 && has_error(&trip, trip.at.number) && !session->interrupted)
+        view_drive_reach(session, trip.at.number + 1, trip.at.number + 1, false);
     view_drive_pause(session);
     if (!trip.arrives)
         view_ir_remember_jump(session);

@@ -137,12 +137,15 @@ static int hanging_indent(const char *text, int room) {
 static void cut_line(ViewReport *pane, guint index) {
     Piece piece = {.line = index, .end = strlen(text_of(pane, index))};
     int room = pane->width - MARK_COLUMNS;
-    if ((pane->flags & VIEW_REPORT_WIDE) || piece.end <= (size_t)MAX(room, 0)) {
+    /* A quoted source line must stay above its caret. */
+    const char *text = text_of(pane, index);
+    bool is_source = g_str_has_prefix(text + strspn(text, " "), "| ");
+    if ((pane->flags & VIEW_REPORT_WIDE) || is_source || piece.end <= (size_t)MAX(room, 0)) {
         g_array_append_val(pane->pieces, piece);
         return;
     }
     g_autoptr(ViewLine) line = view_line_new();
-    view_line_add_slice(line, VIEW_PLAIN, ir_slice(text_of(pane, index)));
+    view_line_add_slice(line, VIEW_PLAIN, ir_slice(text));
     int hanging = hanging_indent(line->text->str, room);
     for (; piece.start < line->text->len; piece.start = piece.end, piece.indent = hanging) {
         piece.end = view_line_break(line, piece.start, room - piece.indent);

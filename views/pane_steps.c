@@ -148,8 +148,8 @@ static void describe_rule(const HistoryStep *step, ViewLine *line) {
     const HistoryRule *rule = &step->rule;
     ViewRole role = step->result == HISTORY_ROLLED_BACK ? VIEW_DIM : VIEW_PLAIN;
     if (rule->kind == WIRE_STEP_PATTERN) {
-        g_autofree char *name = view_short_name(*rule->name ? rule->name : "unnamed pattern");
-        view_line_add(line, role, "%s", name);
+        g_autofree char *name = view_short_name(*rule->name ? rule->name : rule->cxx_symbol);
+        view_line_add(line, role, "%s", *name ? name : "unnamed pattern");
         view_line_add(line, VIEW_DIM, " %s", rule->op_name);
         return;
     }

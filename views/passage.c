@@ -100,7 +100,7 @@ static void add_remarks(ViewPassage *passage, const GArray *remarks, uint32_t no
         for (char **line = lines; *line && (**line || line[1]); line++) {
             ViewRow *row = add_row(passage, (ViewRow){.node = node,
                                                       .indent = indent + REMARK_INDENT,
-                                                      .remark = line == lines ? remark->sign : " ",
+                                                      .remark = line == lines ? remark->sign : "│",
                                                       .touched = HISTORY_NONE});
             view_line_add_slice(row->text, remark->role, ir_slice(g_strdelimit(*line, "\t", ' ')));
         }
@@ -251,7 +251,9 @@ static void light_words(ViewLine *text, size_t offset, const ViewRow *row,
     for (guint i = 0; lights->word && i < row->words->len; i++) {
         const ViewWord *word = &g_array_index(row->words, ViewWord, i);
         bool is_cursor = word == lights->word && lights->focused;
-        if (word->span.end > offset && (is_cursor || names_same(word, lights->word)))
+        bool is_changed = row->text->accents->str[word->span.start] == VIEW_CHANGED;
+        if (word->span.end > offset &&
+            (is_cursor || (!is_changed && names_same(word, lights->word))))
             view_line_accent(text, word->span.start - MIN(offset, word->span.start),
                              word->span.end - offset, is_cursor ? VIEW_CURSOR : VIEW_LIT);
     }
@@ -282,7 +284,7 @@ static void draw_slice(const ViewPage *page, const ViewSlice *slice, const ViewL
     const ViewRow *row = slice->row;
     if (!row)
         return;
-    draw_gutter(page, slice, has_cursor, line);
+    draw_gutter(page, slice, has_cursor && !slice->carets, line);
     int lead = lead_columns(page, row) + hanging_columns(row, slice->start);
     view_line_repeat(line, VIEW_PLAIN, " ", row->remark ? lead - 2 : lead);
     if (row->remark)

@@ -19,11 +19,16 @@ static void free_remarks(void *array) {
 }
 
 /* A finding often quotes the diagnostic that it explains, which need not stand there twice. */
-static bool is_repeat(const GArray *list, const char *text) {
-    for (guint i = 0; i < list->len; i++)
-        if (g_str_has_suffix(g_array_index(list, ViewRemark, i).text, text))
-            return true;
-    return false;
+static const char *skip_quote(const GArray *list, const char *text) {
+    g_autofree char *first = g_strndup(text, strcspn(text, "\n"));
+    for (guint i = 0; i < list->len; i++) {
+        const char *said = g_array_index(list, ViewRemark, i).text;
+        if (g_str_has_suffix(said, text))
+            return "";
+        if (g_str_has_suffix(said, first))
+            return text + strlen(first) + 1;
+    }
+    return text;
 }
 
 static void add(Gatherer *gatherer, uint32_t id, ViewRemark style, const char *lead,
@@ -38,9 +43,12 @@ static void add(Gatherer *gatherer, uint32_t id, ViewRemark style, const char *l
     }
     if (op)
         ir_style_reveal(gatherer->style, op);
-    if (is_repeat(list, text))
+    const char *rest = skip_quote(list, text);
+    if (!*rest)
         return;
-    style.text = g_strconcat(lead, text, NULL);
+    if (rest != text)
+        style = (ViewRemark){VIEW_NOTE, "│", NULL};
+    style.text = g_strconcat(rest == text ? lead : "", rest, NULL);
     g_array_append_val(list, style);
 }
 

@@ -19,17 +19,21 @@ static void join(ViewLine *line, const ViewLine *right, int columns) {
     view_line_copy(line, right, 0, SIZE_MAX);
 }
 
-static void add_place(ViewSession *session, ViewLine *line) {
+/* Where room is short, the passes matter more than the input's name. */
+static void add_place(ViewSession *session, ViewLine *line, int columns) {
+    g_autoptr(ViewLine) place = view_line_new();
+    g_autoptr(GPtrArray) passes = history_passes(session->history, session->step.frame.id);
+    for (guint i = 0; i < passes->len; i++)
+        view_line_add(place, VIEW_PLAIN, "%s%s", i ? " › " : " ", (const char *)passes->pdata[i]);
+    if (*session->step.symbol)
+        view_line_add(place, VIEW_PLAIN, "%s@%s", passes->len ? " › " : " ", session->step.symbol);
     HistoryFrame run = session->step.frame;
     while (run.parent && history_frame(session->history, run.parent, &run)) {
     }
-    view_line_add(line, VIEW_HEADING, " %s ",
-                  base_name(*run.name ? run.name : history_path(session->history)));
-    g_autoptr(GPtrArray) passes = history_passes(session->history, session->step.frame.id);
-    for (guint i = 0; i < passes->len; i++)
-        view_line_add(line, VIEW_PLAIN, "%s%s", i ? " › " : " ", (const char *)passes->pdata[i]);
-    if (*session->step.symbol)
-        view_line_add(line, VIEW_PLAIN, "%s@%s", passes->len ? " › " : " ", session->step.symbol);
+    const char *input = base_name(*run.name ? run.name : history_path(session->history));
+    if (passes->len == 0 || view_line_width(place) + (int)strlen(input) + 2 <= columns)
+        view_line_add(line, VIEW_HEADING, " %s ", input);
+    view_line_copy(line, place, 0, SIZE_MAX);
 }
 
 static void add_verdict(ViewSession *session, ViewLine *line) {
@@ -87,7 +91,6 @@ static void add_state(ViewSession *session, ViewLine *line) {
 }
 
 void view_status_bar(ViewSession *session, ViewLine *line) {
-    add_place(session, line);
     g_autoptr(ViewLine) right = view_line_new();
     view_line_add(right, VIEW_HEADING, "  step %" PRId64 "/%" PRId64 "%s  ", session->step.number,
                   history_step_count(session->history) - 1,
@@ -96,6 +99,7 @@ void view_status_bar(ViewSession *session, ViewLine *line) {
     view_line_add(right, VIEW_PLAIN, "  ");
     add_state(session, right);
     view_line_add(right, VIEW_PLAIN, " ");
+    add_place(session, line, session->width - view_line_width(right));
     join(line, right, session->width);
     view_line_accent(line, 0, SIZE_MAX, VIEW_BAR);
 }
@@ -105,15 +109,19 @@ void view_status_step(ViewSession *session, ViewLine *line, int columns) {
     g_autofree char *title = history_step_title(step);
     g_autofree char *shorter = view_short_name(title);
     view_line_add(line, VIEW_HEADING, "%sstep %" PRId64, columns ? " " : "", step->number);
-    view_line_add(line, VIEW_PLAIN, "  %s %s", history_kind_word(step->rule.kind),
-                  step->rule.kind == WIRE_STEP_PATTERN ? shorter : title);
+    bool is_pattern = step->rule.kind == WIRE_STEP_PATTERN;
+    if (is_pattern && !*step->rule.name)
+        view_line_add(line, VIEW_PLAIN, "  %s", shorter);
+    else
+        view_line_add(line, VIEW_PLAIN, "  %s %s", history_kind_word(step->rule.kind),
+                      is_pattern ? shorter : title);
 
     g_autoptr(ViewLine) right = view_line_new();
     if (step->parent != HISTORY_NONE)
         view_line_add(right, VIEW_PLAIN, "  inside %" PRId64, step->parent);
     if (step->undone_by != HISTORY_NONE)
         view_line_add(right, VIEW_HEADING, "  ↩ rolled back at %" PRId64, step->undone_by);
-    if (*step->location.file)
+    if (*step->location.file && step->location.line)
         view_line_add(right->text->len ? line : right, VIEW_PLAIN, "  %s:%u:%u",
                       base_name(step->location.file), step->location.line, step->location.column);
     view_line_add(right, VIEW_PLAIN, "%s", columns ? " " : "");
@@ -136,7 +144,7 @@ void view_status_hints(ViewSession *session, ViewLine *line) {
         bool quits = !view_report_is_open(session) && g_str_equal(*command, "close");
         const char *word = space ? space + 1 : *command;
         word = quits ? "quit" : word;
-        if (!key || view_line_width(line) + (int)(strlen(key) + strlen(word)) + 2 > session->width)
+        if (!key || view_line_width(line) + (int)(strlen(key) + strlen(word)) + 3 > session->width)
             continue;
         view_line_add(line, VIEW_HEADING, " %s", key);
         view_line_add(line, VIEW_DIM, " %s ", word);
