@@ -135,7 +135,9 @@ static GStrv debugger_command(const ViewSession *session, ViewRunStatus status, 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)own);
     g_autofree char *pid = g_strdup_printf("%d", status.pid);
-    g_strv_builder_add_many(words, "-p", pid, NULL);
+    /* Two lines for each of LLVM's libraries would bring up the pager. */
+if (!lldb) g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
+g_strv_builder_add_many(words, "-p", pid, NULL);
     if (status.address) {
         g_autofree char *stop = g_strdup_printf(
             lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64, status.address);
@@ -179,7 +181,8 @@ static bool attach(ViewSession *session, GError **error) {
     const ViewFront *front = session->front;
     if (front)
         front->lend_terminal(front->context, true);
-    fflush(stdout);
+    puts("irstep: quit the debugger to return");
+fflush(stdout);
     GPid debugger;
     bool started = g_spawn_async(NULL, command, NULL,
                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
