@@ -9,7 +9,7 @@ check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = README.md .clang-format .clang-tidy .shellcheckrc docs examples scripts
+EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc docs examples scripts
 
 # All that needs no terminal, so that unit tests and fuzzers can link it.
 libcore_a_SOURCES =
@@ -27,6 +27,7 @@ include history/import/local.mk
 include app/local.mk
 include probe/local.mk
 include tests/local.mk
+include install/local.mk
 
 .PHONY: test-programs lint-flags-c lint-flags-cxx
 test-programs: all $(check_PROGRAMS)
@@ -36,4 +37,5 @@ lint-flags-c:
 	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(DEFS) $(irstep_CPPFLAGS) \
 		$(AM_CFLAGS) $(CMOCKA_CFLAGS)
 lint-flags-cxx:
-	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(MLIR_CXXFLAGS) $(WARNINGS)
+	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(MLIR_CXXFLAGS) $(WARNINGS) \
+		-DIRSTEP_LOADABLE_PROBE

@@ -5,8 +5,7 @@ GQuark app_error_quark(void) {
 }
 
 GOptionContext *command_context(const Command *command) {
-    g_autofree char *usage = g_strdup_printf("%s %s", command->name, command->usage);
-    GOptionContext *context = g_option_context_new(g_strstrip(usage));
+    GOptionContext *context = g_option_context_new(command->usage);
     g_option_context_set_summary(context, command->summary);
     return context;
 }

@@ -40,6 +40,6 @@ extern const Command command_debug, command_replay, command_record, command_log,
     command_diff, command_probe;
 extern const Command command_blame, command_whynot, command_stats, command_info, command_repro,
     command_compare, command_export;
-extern const Command command_why, command_check, command_import;
+extern const Command command_why, command_check, command_import, command_list, command_prune;
 
 #endif

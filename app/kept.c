@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_STEM_BYTES = 60 };
@@ -39,4 +40,65 @@ char *kept_new_path(char *const *command, GError **error) {
     }
     close(file);
     return g_steal_pointer(&path);
+}
+
+static void clear_recording(void *element) {
+    g_free(((KeptRecording *)element)->path);
+    g_free(((KeptRecording *)element)->command);
+}
+
+/* A run that fails before it starts leaves its reserved file empty. */
+static void add_recording(GArray *found, const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(History) history = history_open(path, &error);
+    if (status.st_size && g_error_matches(error, HISTORY_ERROR, HISTORY_ERROR_FOREIGN))
+        return;
+    KeptRecording recording = {.path = g_strdup(path),
+                               .bytes = status.st_size,
+                               .changed = status.st_mtime,
+                               .is_readable = history != NULL};
+    if (history) {
+        recording.state = history_state(history);
+        recording.steps = history_step_count(history);
+        recording.command = history_meta(history, "command");
+    }
+    g_array_append_val(found, recording);
+}
+
+static int by_age(const void *left, const void *right) {
+    const KeptRecording *one = left;
+    const KeptRecording *other = right;
+    if (one->changed != other->changed)
+        return one->changed < other->changed ? -1 : 1;
+    return strcmp(one->path, other->path);
+}
+
+GArray *kept_recordings(GError **error) {
+    g_autofree char *directory = kept_directory();
+    g_autoptr(GDir) entries = NULL;
+    if (g_file_test(directory, G_FILE_TEST_EXISTS) && !(entries = g_dir_open(directory, 0, error)))
+        return NULL;
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(KeptRecording));
+    g_array_set_clear_func(found, clear_recording);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        if (g_str_has_suffix(name, ".irstep"))
+            add_recording(found, path);
+    }
+    g_array_sort(found, by_age);
+    return found;
+}
+
+bool kept_remove(const KeptRecording *recording, GError **error) {
+    if (unlink(recording->path) != 0 && errno != ENOENT) {
+        g_set_error(error, APP_ERROR, APP_ERROR_FAILED, "cannot remove %s: %s", recording->path,
+                    g_strerror(errno));
+        return false;
+    }
+    g_autofree char *journal = g_strconcat(recording->path, "-journal", NULL);
+    unlink(journal);
+    return true;
 }

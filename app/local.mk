@@ -10,6 +10,7 @@ irstep_SOURCES += \
 	app/cmd_import.c \
 	app/cmd_export.c \
 	app/cmd_info.c \
+	app/cmd_kept.c \
 	app/cmd_log.c \
 	app/cmd_probe.c \
 	app/cmd_record.c \
@@ -35,6 +36,8 @@ irstep_SOURCES += \
 	app/pick.h \
 	app/probes.c \
 	app/probes.h \
+	app/progress.c \
+	app/progress.h \
 	app/reading.c \
 	app/reading.h \
 	app/repro.c \

@@ -1,4 +1,6 @@
 #include "app/command.h"
+#include "app/launch.h"
+#include "history/schema.h"
 #include "ir/escape.h"
 
 #include <errno.h>
@@ -6,13 +8,14 @@
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
-    &command_record,  &command_replay, &command_log,    &command_show,
-    &command_diff,    &command_why,    &command_check,  &command_blame,
-    &command_whynot,  &command_stats,  &command_info,   &command_repro,
-    &command_compare, &command_export, &command_import, &command_probe,
+    &command_record, &command_replay, &command_log,     &command_show,   &command_diff,
+    &command_why,    &command_check,  &command_blame,   &command_whynot, &command_stats,
+    &command_info,   &command_repro,  &command_compare, &command_export, &command_import,
+    &command_list,   &command_prune,  &command_probe,
 };
 
-static void print_help(void) {
+static int print_help(const Command *command, char **words, GError **error) {
+    (void)command, (void)words, (void)error;
     printf("Usage: irstep [OPTION...] FILE.mlir [MLIR-OPT FLAGS]\n"
            "  or:  irstep [OPTION...] -- COMPILER ARGS...\n"
            "  or:  irstep COMMAND ...\n"
@@ -23,7 +26,15 @@ static void print_help(void) {
     printf("\n  --help     show this help\n"
            "  --version  show the version\n"
            "\n'irstep COMMAND --help' lists a command's options, and 'irstep debug --help' those\n"
-           "of the first two forms.\n");
+           "of the first two forms. For the whole manual: man irstep\n");
+    return 0;
+}
+
+static int print_version(const Command *command, char **words, GError **error) {
+    (void)command, (void)words, (void)error;
+    printf("irstep %s\nRecording format: %d\nDefault compiler: %s\n", PACKAGE_VERSION,
+           HISTORY_FORMAT_VERSION, launch_default_compiler());
+    return 0;
 }
 
 static void report(const Command *command, const GError *error) {
@@ -37,6 +48,8 @@ static void report(const Command *command, const GError *error) {
 
 static int run(const Command *command, char **words) {
     g_autoptr(GError) error = NULL;
+    g_autofree char *name = g_strconcat("irstep ", command->name, NULL);
+    g_set_prgname(name);
     int status = command->run(command, words, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
         error = g_error_new(APP_ERROR, APP_ERROR_FAILED, "cannot write the output: %s",
@@ -49,16 +62,18 @@ static int run(const Command *command, char **words) {
 
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "");
-    g_set_prgname("irstep");
     const char *first = argc > 1 ? argv[1] : NULL;
-    if (!first || g_str_equal(first, "--help") || g_str_equal(first, "-h")) {
-        print_help();
-        return first ? 0 : APP_EXIT_TROUBLE;
+    if (!first) {
+        fputs("irstep: give a file, a recording or a command\nTry 'irstep --help'.\n", stderr);
+        return APP_EXIT_TROUBLE;
     }
-    if (g_str_equal(first, "--version")) {
-        printf("irstep %s\n", PACKAGE_VERSION);
-        return 0;
-    }
+    if (g_str_equal(first, "--help") || g_str_equal(first, "-h"))
+        return run(&(Command){.name = first, .run = print_help, .failure_status = APP_EXIT_TROUBLE},
+                   NULL);
+    if (g_str_equal(first, "--version"))
+        return run(
+            &(Command){.name = first, .run = print_version, .failure_status = APP_EXIT_TROUBLE},
+            NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         if (g_str_equal(first, COMMANDS[i]->name))
             return run(COMMANDS[i], argv + 2);

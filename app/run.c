@@ -1,5 +1,7 @@
 #include "app/run.h"
 
+#include "app/progress.h"
+
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -20,13 +22,16 @@ Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
     sigprocmask(SIG_BLOCK, &passed, &old);
     int signals = signalfd(-1, &passed, SFD_CLOEXEC | SFD_NONBLOCK);
 
+    Progress progress = progress_start();
     live_allow(live, G_MAXINT64, false);
     for (bool ended = false; !ended;) {
         ended = live_wait(live, signals) == LIVE_ENDED;
+        progress_show(&progress, live_history(live));
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) == sizeof info;)
             if (info.ssi_signo != SIGXFSZ && info.ssi_signo != SIGPIPE)
                 live_signal(live, (int)info.ssi_signo);
     }
+    progress_clear(&progress);
     close(signals);
     sigprocmask(SIG_SETMASK, &old, NULL);
     return live;

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/e2e tests/inputs
+EXTRA_DIST += tests/e2e tests/formats tests/inputs
 
 check_PROGRAMS += random-cfg
 random_cfg_SOURCES = tests/tools/random_cfg.c
@@ -15,3 +15,6 @@ libfaulty_so_SOURCES = \
 libfaulty_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
 libfaulty_so_LDFLAGS = -shared
 endif
+
+include tests/unit/local.mk
+include tests/fuzz/local.mk

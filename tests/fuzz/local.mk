@@ -1,0 +1,18 @@
+# These need clang, and CFLAGS with -fsanitize=fuzzer-no-link: see scripts/test.
+FUZZERS = tests/fuzz/fuzz_edits tests/fuzz/fuzz_import tests/fuzz/fuzz_reader
+EXTRA_PROGRAMS = $(FUZZERS)
+CLEANFILES += $(FUZZERS)
+
+.PHONY: fuzzers
+fuzzers: $(FUZZERS)
+
+FUZZ_SHARED = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
+tests_fuzz_fuzz_edits_SOURCES = tests/fuzz/fuzz_edits.c
+tests_fuzz_fuzz_edits_LDADD = libcore.a $(CORE_LIBS)
+tests_fuzz_fuzz_edits_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_fuzz_import_SOURCES = tests/fuzz/fuzz_import.c $(FUZZ_SHARED)
+tests_fuzz_fuzz_import_LDADD = libcore.a $(CORE_LIBS)
+tests_fuzz_fuzz_import_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_fuzz_reader_SOURCES = tests/fuzz/fuzz_reader.c $(FUZZ_SHARED)
+tests_fuzz_fuzz_reader_LDADD = libcore.a $(CORE_LIBS)
+tests_fuzz_fuzz_reader_LDFLAGS = -fsanitize=fuzzer

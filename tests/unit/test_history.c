@@ -1,0 +1,213 @@
+#include "history/cursor.h"
+#include "history/database.h"
+#include "history/evidence.h"
+#include "history/import/sink.h"
+#include "tests/unit/maker.h"
+
+#include <unistd.h>
+
+/* A recording in a file of its own, which a maker feeds. */
+typedef struct {
+    char *path;
+    Maker *maker;
+    HistoryRecorder *recorder;
+    ImportSink sink;
+    uint32_t sent_terms;
+} Fixture;
+
+static int set_up(void **state) {
+    Fixture *fixture = *state = g_new0(Fixture, 1);
+    close(g_file_open_tmp("irstep-XXXXXX.irstep", &fixture->path, NULL));
+    fixture->maker = maker_new(1);
+    fixture->recorder = history_recorder_create(fixture->path, NULL);
+    import_sink_init(&fixture->sink, fixture->recorder);
+    IMPORT_SEND(&fixture->sink, WIRE_RULE, ir_slice(""), WIRE_STEP_PATTERN, 0, 0, 1, 0);
+    IMPORT_SEND(&fixture->sink, WIRE_FRAME_BEGIN, ir_slice(""), WIRE_FRAME_RUN, 0, 0, MAKER_ROOT, 0,
+                0);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    Fixture *fixture = *state;
+    import_sink_clear(&fixture->sink);
+    history_recorder_free(fixture->recorder);
+    maker_free(fixture->maker);
+    unlink(fixture->path);
+    g_free(fixture->path);
+    g_free(fixture);
+    return 0;
+}
+
+static void record_step(Fixture *fixture, int64_t undoes) {
+    Maker *maker = fixture->maker;
+    while (fixture->sent_terms < ir_terms_count(maker->terms))
+        history_recorder_feed(fixture->recorder, WIRE_TERM,
+                              ir_term(maker->terms, ++fixture->sent_terms));
+    IMPORT_SEND(&fixture->sink, WIRE_STEP, ir_string_slice(maker->edits), 1, MAKER_ROOT, 0, 0, 0, 0,
+                0, WIRE_VALID, 0, 0, (uint32_t)(undoes + 1), 0);
+    maker_next_step(maker);
+}
+
+static void record_random_steps(Fixture *fixture, int count) {
+    while (count-- > 0) {
+        maker_random_edit(fixture->maker);
+        record_step(fixture, HISTORY_NONE);
+    }
+}
+
+static char *digest_of(const Ir *ir) {
+    assert_non_null(ir);
+    g_autofree char *text = maker_describe(ir);
+    return g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+}
+
+static int64_t count_of(History *history, const char *sql) {
+    return history_scalar(history, history_query(history, sql, ""));
+}
+
+/* Long names make steps large, so that the recording has keyframes and many chunks. */
+static void pad_step(Maker *maker, size_t size) {
+    g_autofree char *name = g_strnfill(size, 'n');
+    IrEdit edit = {.kind = WIRE_EDIT_RENAME, .node = MAKER_ROOT_BLOCK, .name = ir_slice(name)};
+    maker_edit(maker, edit);
+    edit.name = ir_slice("top");
+    maker_edit(maker, edit);
+}
+
+static void any_order_of_seeks_gives_the_same_ir(void **state) {
+    enum { STEPS = 10000, SEEKS = 600, HUGE_STEP = 7000 };
+    Fixture *fixture = *state;
+    GRand *random = fixture->maker->random;
+    g_autoptr(GPtrArray) expected = g_ptr_array_new_with_free_func(g_free);
+    for (int step = 0; step < STEPS; step++) {
+        pad_step(fixture->maker, step == HUGE_STEP ? 2 << 20 : 200);
+        record_random_steps(fixture, 1);
+        g_ptr_array_add(expected, digest_of(fixture->maker->ir));
+        if (g_rand_int_range(random, 0, 500) == 0)
+            assert_true(history_recorder_commit(fixture->recorder));
+    }
+    assert_true(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
+
+    g_autoptr(History) history = history_open(fixture->path, NULL);
+    assert_true(count_of(history, "SELECT count(*) FROM keyframes") >= 3);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    int64_t step = HUGE_STEP;
+    for (int i = 0; i < SEEKS; i++) {
+        static const int reaches[] = {2, 2, 50, 1000, STEPS};
+        int reach = reaches[g_rand_int_range(random, 0, G_N_ELEMENTS(reaches))];
+        step = (step + STEPS + g_rand_int_range(random, -reach, reach + 1)) % STEPS;
+        if (i % 50 == 0)
+            step = count_of(history, "SELECT step FROM keyframes ORDER BY step LIMIT 1 OFFSET 1") +
+                   (i / 50 % 3) - 1;
+        if (i % 70 == 1)
+            step = HUGE_STEP + 1;
+        g_autofree char *found = digest_of(history_seek(cursor, step));
+        assert_string_equal(found, expected->pdata[step]);
+    }
+    assert_int_equal(ir_op_count(history_seek(cursor, HISTORY_NONE)), 0);
+}
+
+static void a_reader_sees_each_commit_and_no_more(void **state) {
+    Fixture *fixture = *state;
+    g_autoptr(History) reader = history_open(fixture->path, NULL);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(reader);
+    for (int64_t steps = 0; steps < 50; steps += 10) {
+        record_random_steps(fixture, 10);
+        history_refresh(reader);
+        assert_int_equal(history_step_count(reader), steps);
+        history_recorder_commit(fixture->recorder);
+        assert_true(history_refresh(reader));
+        assert_int_equal(history_state(reader), HISTORY_GROWING);
+        g_autofree char *expected = digest_of(fixture->maker->ir);
+        g_autofree char *found = digest_of(history_seek(cursor, steps + 9));
+        assert_string_equal(found, expected);
+    }
+    record_random_steps(fixture, 10);
+    g_clear_pointer(&fixture->recorder, history_recorder_free);
+    assert_true(history_refresh(reader));
+    assert_int_equal(history_state(reader), HISTORY_UNFINISHED);
+    assert_int_equal(history_step_count(reader), 50);
+}
+
+static void a_growing_recording_is_not_replaced(void **state) {
+    Fixture *fixture = *state;
+    g_autoptr(GError) error = NULL;
+    assert_null(history_recorder_create(fixture->path, &error));
+    assert_non_null(strstr(error->message, "another irstep is recording"));
+}
+
+static void a_rollback_marks_the_steps_that_it_undoes(void **state) {
+    Fixture *fixture = *state;
+    record_random_steps(fixture, 3);
+    record_step(fixture, 1);
+    history_recorder_commit(fixture->recorder);
+    for (int64_t number = 0; number < 4; number++) {
+        HistoryStep step;
+        bool undone = number == 1 || number == 2;
+        assert_true(history_step(history_recorder_history(fixture->recorder), number, &step));
+        assert_int_equal(step.result, undone ? HISTORY_ROLLED_BACK : HISTORY_APPLIED);
+        assert_int_equal(step.undone_by, undone ? 3 : HISTORY_NONE);
+        assert_int_equal(step.rule.rolled_back, 2);
+    }
+}
+
+static void a_fault_holds_until_it_heals(void **state) {
+    Fixture *fixture = *state;
+    uint32_t message = maker_term(fixture->maker, "broken");
+    record_random_steps(fixture, 1);
+    for (int i = 0; i < 2; i++) {
+        IMPORT_SEND(&fixture->sink, WIRE_FAULTS, ir_slice(""), 1, WIRE_ERROR, MAKER_ROOT, message,
+                    0, 0, 0, 0);
+        record_random_steps(fixture, 1);
+    }
+    IMPORT_SEND(&fixture->sink, WIRE_FAULTS, ir_slice(""), 0);
+    record_random_steps(fixture, 1);
+    history_recorder_commit(fixture->recorder);
+    History *history = history_recorder_history(fixture->recorder);
+    for (int64_t step = 0; step < 4; step++) {
+        g_autoptr(GArray) found = history_diagnostics(history, step, step);
+        assert_int_equal(found->len, step == 1 || step == 2);
+    }
+    assert_int_equal(count_of(history, "SELECT count(*) FROM diagnostics"), 1);
+}
+
+static void a_large_term_is_read_only_when_printed(void **state) {
+    Fixture *fixture = *state;
+    g_autofree char *constant = g_strnfill(1 << 20, '7');
+    uint32_t term = maker_term(fixture->maker, constant);
+    record_random_steps(fixture, 1);
+    history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0);
+    g_autoptr(History) history = history_open(fixture->path, NULL);
+    IrTerms *terms = history_terms(history);
+    assert_int_equal(ir_term_size(terms, term), 1 << 20);
+    assert_true(strlen(ir_term_start(terms, term)) < 1000);
+    assert_string_equal(ir_term(terms, term).data, constant);
+}
+
+static void a_bad_edit_stops_the_recorder_at_its_last_commit(void **state) {
+    Fixture *fixture = *state;
+    record_random_steps(fixture, 5);
+    history_recorder_commit(fixture->recorder);
+    g_string_append(fixture->maker->edits, "\x63");
+    record_step(fixture, HISTORY_NONE);
+    assert_false(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
+    g_clear_pointer(&fixture->recorder, history_recorder_free);
+    g_autoptr(History) history = history_open(fixture->path, NULL);
+    assert_int_equal(history_state(history), HISTORY_UNFINISHED);
+    assert_int_equal(history_step_count(history), 5);
+}
+
+#define WITH_RECORDING(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WITH_RECORDING(any_order_of_seeks_gives_the_same_ir),
+        WITH_RECORDING(a_reader_sees_each_commit_and_no_more),
+        WITH_RECORDING(a_growing_recording_is_not_replaced),
+        WITH_RECORDING(a_rollback_marks_the_steps_that_it_undoes),
+        WITH_RECORDING(a_fault_holds_until_it_heals),
+        WITH_RECORDING(a_large_term_is_read_only_when_printed),
+        WITH_RECORDING(a_bad_edit_stops_the_recorder_at_its_last_commit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
