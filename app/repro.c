@@ -174,6 +174,14 @@ static bool is_same_rule(const HistoryRule *a, const HistoryRule *b) {
            g_str_equal(a->op_name, b->op_name);
 }
 
+/* A pass that was recorded as one step may be many in the rerun. */
+static bool repeats_step(const Repro *repro, History *rerun, const HistoryStep *step) {
+    if (repro->step.rule.kind != WIRE_STEP_PASS)
+        return is_same_rule(&step->rule, &repro->step.rule);
+    g_autoptr(GPtrArray) passes = history_passes(rerun, step->frame.id);
+    return g_ptr_array_find_with_equal_func(passes, repro->step.rule.name, g_str_equal, NULL);
+}
+
 static bool is_same_finding(const Repro *repro, History *rerun, const HistoryFinding *finding) {
     HistoryStep old;
     HistoryStep new;
@@ -191,7 +199,7 @@ static char *find_mismatch(const Repro *repro, History *rerun) {
             return NULL;
     HistoryStep step;
     for (int64_t number = 0; !repro->finding && history_step(rerun, number, &step); number++)
-        if (is_same_rule(&step.rule, &repro->step.rule))
+        if (repeats_step(repro, rerun, &step))
             return NULL;
     const HistoryFinding *other = choose_finding(findings, HISTORY_NONE);
     if (other)

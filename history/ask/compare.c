@@ -66,11 +66,10 @@ static HistoryParting compare_step(Walker *a, Walker *b) {
 }
 
 static Walker start_walker(History *history) {
-    g_autofree char *origin = history_meta(history, "origin");
     return (Walker){.history = history,
                     .cursor = history_cursor_new(history),
                     .canon =
-                        history_canon_new(history_terms(history), g_strcmp0(origin, "import") == 0),
+                        history_canon_new(history_terms(history), history_is_imported(history)),
                     .step.number = HISTORY_NONE};
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     int64_t step;
     const IrOp *op;
     IrDominance *dominance;
+    bool imported;
 } Details;
 
 /* A line that leads to `about`. */
@@ -29,6 +30,10 @@ static void add_rest(Details *details, size_t count) {
         ADD(details, details->op, "    and %zu more", count - MAX_SHOWN);
 }
 
+static char *type_text(const Details *details, uint32_t type) {
+    return history_words_term(ir_terms(details->ir), details->imported ? 0 : type);
+}
+
 static void add_step(Details *details, const char *what, int64_t number) {
     HistoryStep step;
     if (!history_step(details->history, number, &step))
@@ -42,8 +47,7 @@ static void add_operand(Details *details, uint32_t index) {
     const IrOp *op = details->op;
     const IrValue *value = ir_value(details->ir, op->refs[index]);
     g_autofree char *name = ir_print_name(details->ir, op->refs[index]);
-    g_autofree char *type =
-        history_words_term(ir_terms(details->ir), op->form->operand_types[index]);
+    g_autofree char *type = type_text(details, op->form->operand_types[index]);
     g_autoptr(GString) line = g_string_new("");
     g_string_printf(line, "  #%u %s%s%s  ", index, name, *type ? " : " : "", type);
     if (!value) {
@@ -99,7 +103,7 @@ static GHashTable *find_uses(const Details *details) {
 static void add_value(Details *details, const IrValue *value, GHashTable *uses) {
     const GArray *list = g_hash_table_lookup(uses, value);
     guint count = list ? list->len : 0;
-    g_autofree char *type = history_words_term(ir_terms(details->ir), value->type);
+    g_autofree char *type = type_text(details, value->type);
     ADD(details, details->op, "  %%%s%s%s  %u use%s", value->name, *type ? " : " : "", type, count,
         history_plural(count));
     for (guint i = 0; i < MIN(count, MAX_SHOWN); i++) {
@@ -120,7 +124,8 @@ static void add_regions(Details *details, GHashTable *uses) {
         for (const IrBlock *block = region->first; block; block = block->next)
             blocks++;
         ADD(details, op, "Region #%u: %" G_GINT64_FORMAT " block%s%s", i, blocks,
-            history_plural(blocks), ir_region_is_graph(region) ? ", a graph region" : "");
+            history_plural(blocks),
+            ir_region_is_graph(region) && !details->imported ? ", a graph region" : "");
         uint32_t count = region->first ? region->first->argument_count : 0;
         for (uint32_t argument = 0; argument < MIN(count, MAX_SHOWN); argument++)
             add_value(details, region->first->arguments[argument], uses);
@@ -232,7 +237,8 @@ static void add_dominance(Details *details) {
 HistoryReport *history_details_report(History *history, const Ir *ir, int64_t step,
                                       const IrOp *op) {
     g_autoptr(IrDominance) dominance = ir_dominance_new(ir);
-    Details details = {history_report_new(), history, ir, step, op, dominance};
+    Details details = {history_report_new(),        history, ir, step, op, dominance,
+                       history_is_imported(history)};
     g_autofree char *text = ir_print_op_summary(ir, op);
     g_autofree char *place = history_words_place(op);
     ADD(&details, op, "%s", text);
@@ -242,6 +248,10 @@ HistoryReport *history_details_report(History *history, const Ir *ir, int64_t st
     if (op->stamp.touched != op->stamp.born)
         add_step(&details, "Last changed by", op->stamp.touched);
     add_values(&details);
+    if (details.imported) {
+        add_heading(&details, "An imported log holds no types, traits, locations or dominance.");
+        return details.report;
+    }
     add_entries(&details, "Properties", op->form->properties, op->form->property_count);
     if (op->form->opaque_properties) {
         g_autofree char *properties = history_words_term(ir_terms(ir), op->form->opaque_properties);

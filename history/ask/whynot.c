@@ -151,9 +151,8 @@ static void add_try(HistoryReport *report, History *history, const HistoryTry *t
 }
 
 static void explain_silence(HistoryReport *report, History *history, const IrOp *op) {
-    g_autofree char *origin = history_meta(history, "origin");
     history_report_add(report, HISTORY_NONE, 0, "%s", "");
-    if (g_strcmp0(origin, "import") == 0) {
+    if (history_is_imported(history)) {
         history_report_add(report, HISTORY_NONE, 0,
                            "This recording was imported from a log, which holds no attempts.");
         return;

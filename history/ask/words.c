@@ -56,3 +56,8 @@ char *history_words_place(const IrOp *op) {
 HistoryLocation history_op_location(IrTerms *terms, IrLocation location) {
     return (HistoryLocation){ir_term_start(terms, location.file), location.line, location.column};
 }
+
+bool history_is_imported(History *history) {
+    g_autofree char *origin = history_meta(history, "origin");
+    return g_strcmp0(origin, "import") == 0;
+}

@@ -26,6 +26,9 @@ const char *history_symbol_around(const IrOp *op);
 /* The strings last as long as the mirror's terms. */
 HistoryLocation history_op_location(IrTerms *terms, IrLocation location);
 
+/* Such a recording has the text of its ops, but no types, traits or attempts. */
+bool history_is_imported(History *history);
+
 static inline const char *history_plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
