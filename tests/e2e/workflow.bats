@@ -223,6 +223,7 @@ telltale() {
 @test "each query of the manual gives the rows shown under it" {
     cp "$ROOT/examples/tour.mlir" .
     irstep record -o tour.irstep tour.mlir --canonicalize --convert-to-llvm >/dev/null
+    irstep record -o other.irstep tour.mlir --convert-scf-to-cf --convert-to-llvm >/dev/null
     awk '/^```sql/ { file = ++count ".sql"; next }
         /^```text/ && count { file = count ".rows"; next }
         /^```/ { file = "" }
@@ -233,4 +234,18 @@ telltale() {
         [ -n "$output" ]
         [ ! -e "${query%sql}rows" ] || diff -b "${query%sql}rows" - <<<"$output"
     done
+}
+
+@test "imported logs can be compared, and a pass of one repeated" {
+    cp "$ROOT/examples/tour.mlir" a.mlir
+    sed 's/constant 5/constant 6/' a.mlir >b.mlir
+    for side in a b; do
+        "$MLIR_OPT" "$side.mlir" --canonicalize --mlir-print-ir-before-all \
+            --mlir-print-ir-after-all 2>"$side.log" >/dev/null
+        irstep import -o "$side.irstep" "$side.log"
+    done
+    contains "$(irstep compare a.irstep b.irstep)" "first difference: %c6_i32 = arith.constant 6"
+    contains "$(irstep info a.irstep arith.muli)" "An imported log holds no types"
+    run -0 irstep repro --yes a.irstep 1
+    contains "$output" "irstep: confirmed"
 }
