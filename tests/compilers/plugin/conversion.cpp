@@ -75,6 +75,10 @@ LogicalResult segfault(Match &match) {
     return convertTo<LegalOp>(match);
 }
 
+LogicalResult recurseForever(Match &match) {
+    return match.fixed ? convertTo<LegalOp>(match) : convertTo<AOp>(match);
+}
+
 // Correct patterns, one for each way to mark an op.
 
 LogicalResult viaReplaceOp(Match &match) {
@@ -117,6 +121,7 @@ struct Conversion {
 constexpr Conversion conversions[] = {
     {"AToB", convertTo<BOp>, "faulty.a", 2},
     {"BToC", convertTo<COp>, "faulty.b"},
+    {"BToA", convertTo<AOp>, "faulty.b"},
     {"AToLegal", convertTo<LegalOp>},
     {"BToLegal", convertTo<LegalOp>, "faulty.b"},
     {"CToLegal", convertTo<LegalOp>, "faulty.c"},
@@ -127,6 +132,7 @@ constexpr Conversion conversions[] = {
     {"EraseWithUsers", eraseWithUsers},
     {"LeaveCasts", leaveCasts},
     {"Segfault", segfault},
+    {"RecurseForever", recurseForever},
     {"ViaReplaceOp", viaReplaceOp},
     {"ViaReplaceOpWithNewOp", convertTo<LegalOp>},
     {"ViaReplaceOpWithMultiple", viaReplaceOpWithMultiple},
@@ -141,6 +147,7 @@ class NamedConversion : public ConversionPattern {
         : ConversionPattern(converter, conversion.root, conversion.benefit, context),
           conversion(conversion), fixed(Selection(name).fixed) {
         setDebugName(conversion.apply == controlBytes ? StringRef(controlName) : name);
+        setHasBoundedRewriteRecursion(conversion.apply == recurseForever);
     }
 
     using ConversionPattern::matchAndRewrite;

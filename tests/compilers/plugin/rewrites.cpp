@@ -219,8 +219,8 @@ LogicalResult growForever(Operation *op, PatternRewriter &rewriter, bool fixed) 
     return success();
 }
 
-// a(x) {n} becomes a(b(x, n)) {n + 1}, with the same bound.
-LogicalResult peelOne(Operation *op, PatternRewriter &rewriter) {
+// a(x) {n} becomes a(b(x, n)) {n + stride}, with the same bound.
+LogicalResult peelOne(Operation *op, PatternRewriter &rewriter, int64_t stride = 1) {
     int64_t n = integerOf(op, "n");
     Type type = op->getOperand(0).getType();
     Operation *constant =
@@ -229,7 +229,7 @@ LogicalResult peelOne(Operation *op, PatternRewriter &rewriter) {
     auto peeled =
         BOp::create(rewriter, op->getLoc(), type, {op->getOperand(0), constant->getResult(0)});
     NamedAttrList attributes(op->getAttrs());
-    attributes.set("n", rewriter.getI64IntegerAttr(n + 1));
+    attributes.set("n", rewriter.getI64IntegerAttr(n + stride));
     rewriter.replaceOp(op, rewriter.create(op->getLoc(), op->getName().getIdentifier(),
                                            peeled->getResults(), type, attributes));
     return success();
@@ -243,6 +243,12 @@ LogicalResult countUp(Operation *op, PatternRewriter &rewriter, bool) {
 
 LogicalResult growWithConstants(Operation *op, PatternRewriter &rewriter, bool fixed) {
     return fixed ? countUp(op, rewriter, fixed) : peelOne(op, rewriter);
+}
+
+LogicalResult peelDown(Operation *op, PatternRewriter &rewriter, bool) {
+    if (integerOf(op, "n") <= 0)
+        return rewriter.notifyMatchFailure(op, "reached zero");
+    return peelOne(op, rewriter, -1);
 }
 
 LogicalResult countDown(Operation *op, PatternRewriter &rewriter, bool) {
@@ -345,6 +351,7 @@ constexpr Rewrite rewrites[] = {
     {"GrowForever", growForever},
     {"GrowWithConstants", growWithConstants},
     {"CountUp", countUp},
+    {"PeelDown", peelDown},
     {"CountDown", countDown},
     {"MoveDown", moveDown},
     {"SpreadUpward", spreadUpward},
