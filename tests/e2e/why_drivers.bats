@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# api-misuse, legalization, live-use, loop, no-convergence and crash.
+
+load helpers
+load findings
+
+setup() {
+    isolate
+}
+
+# misuse INPUT PATTERN DEED [OPTION...]
+misuse() {
+    explain "$1" "${@:4}"
+    found "warning api-misuse pattern $2 faulty.a"
+    says "$2 $3"
+}
+
+@test "each misuse of the pattern API is a warning on its pattern" {
+    misuse misuse-success-no-change SuccessWithoutChange "returned success, but did not change"
+    misuse misuse-failure-after-change FailureAfterChange "returned failure, but changed"
+    misuse misuse-silent-root-change SilentRootChange "changed an op behind"
+    misuse misuse-silent-far-change SilentFarChange "changed an op behind" --check=full
+    misuse misuse-silent-replace-uses SilentReplaceUses "changed an op behind"
+    misuse misuse-silent-create SilentCreate "created an op behind" --check=full
+    misuse misuse-silent-erase SilentErase "erased an op behind" --check=full
+    misuse misuse-scope-erased EraseScope "erased the region"
+}
+
+@test "misuse that cannot be pinned gives a range and suggests full checks" {
+    explain misuse-silent-far-change --check=incremental
+    found "warning api-misuse - - faulty.use"
+    says "--check=full" "SilentFarChange"
+    same "$(field '.range')" "[1,2]"
+}
+
+@test "legalization tells no pattern from declined patterns" {
+    explain legalize-no-pattern
+    found "error legalization - - faulty.a"
+    says "there is no pattern for it" "marks this op illegal"
+    explain legalize-all-declined
+    says "all 2 patterns declined" "NeedsVector declined: result is not a vector" \
+        "NeedsLayout declined: op has no layout attribute"
+    explain legalize-full-unknown-op
+    found "error legalization - - faulty.checked"
+    says "a full conversion"
+}
+
+@test "legalization shows the tree of patterns that were rolled back" {
+    explain legalize-rolled-back
+    found "error legalization - - faulty.a"
+    says "AToB applied, but led to faulty.c, which is illegal" \
+        "  BToC applied at step 2 and was rolled back" "    there is no pattern for faulty.c"
+    explain legalize-cycle
+    says "AToB is not tried again on its own result"
+}
+
+@test "a conversion that may not roll back gets the tree beside its crash" {
+    explain legalize-no-rollback
+    [ "$RECORD_STATUS" != 1 ] || skip "this MLIR always rolls back"
+    same "$(field .kind | xargs)" "legalization crash"
+    says "there is no pattern for faulty.b"
+}
+
+@test "an erased op names its pattern and each live user with the result number" {
+    explain live-erased-op
+    found "error live-use pattern EraseWithUsers faulty.a"
+    same "$(grep -o 'live user: .*' <<<"$TEXT")" \
+        "live user: operand #0 of faulty.use is %high, result #1 of faulty.a
+live user: operand #0 of faulty.use is %low, result #0 of faulty.a
+live user: operand #1 of faulty.use is %high, result #1 of faulty.a"
+}
+
+@test "unresolved casts are all listed, under the ops that keep them" {
+    explain live-unresolved-casts
+    found "error live-use - - faulty.use"
+    says "leaves 3 unresolved casts"
+    same "$(grep -oE 'keeps [0-9] casts? alive|caused by step [0-9]' <<<"$TEXT" | paste -sd,)" \
+        "keeps 2 casts alive,caused by step 1,caused by step 2,keeps 1 cast alive,caused by step 3"
+}
+
+# loops INPUT PART...
+loops() {
+    explain "$1"
+    same "$RECORD_STATUS $(field '[.severity, .kind]')" '124 ["error","loop"]'
+    says "${@:2}"
+}
+
+@test "a loop is stopped, and one turn of it is shown" {
+    loops loop-two-patterns "repeats AToB on faulty.a, BToA on faulty.b" "a turn of 2 steps" \
+        "as it found it" "= faulty.b %x"
+    loops loop-in-place "repeats TouchForever on faulty.a"
+    loops loop-fold "repeats fold of faulty.fold"
+    loops loop-growing "each turn adds 1 op"
+    loops loop-conversion "RecurseForever" "recurses"
+}
+
+@test "a cycle across iterations is a loop if nothing caps them" {
+    explain_file "$INPUTS/loop-across-iterations.mlir" \
+        'faulty-greedy{patterns=ToggleNeighbour max-iterations=-1}'
+    same "$RECORD_STATUS $(field .kind)" '124 "loop"'
+    explain_file "$INPUTS/loop-across-iterations.mlir" \
+        'faulty-greedy{patterns=ToggleNeighbour max-iterations=5000}'
+    same "$RECORD_STATUS $(field '[.severity, .kind]')" '0 ["warning","no-convergence"]'
+}
+
+# bats test_tags=once
+@test "growth with a counter is stopped only if the counter nears nothing" {
+    loops loop-growing-constants "GrowWithConstants" "--keep-loops"
+    sed 's/bound = 2000/bound = 270000/' "$INPUTS/long-count-up.mlir" >up.mlir
+    explain_file up.mlir 'faulty-greedy{patterns=CountUp}'
+    same "$RECORD_STATUS $SUMMARY" "0 "
+    sed 's/n = 3000/n = 270000/' "$INPUTS/long-peel-down.mlir" >down.mlir
+    explain_file down.mlir 'faulty-greedy{patterns=PeelDown}'
+    same "$RECORD_STATUS $SUMMARY" "0 "
+}
+
+@test "one rewrite of many like ops is no loop" {
+    { echo 'func.func @main() {' && yes 'faulty.a : () -> ()' | head -n 9000 && echo 'return }'; } >many.mlir
+    explain_file many.mlir 'faulty-greedy{patterns=AToB}'
+    same "$RECORD_STATUS $SUMMARY" "0 "
+}
+
+@test "--keep-loops lets a loop run on to the step limit, and still reports it" {
+    explain loop-two-patterns --keep-loops --max-steps=5000
+    same "$RECORD_STATUS $(irstep log --json run.irstep | tail -n 1 | jq .step)" "124 5000"
+    says "never ends"
+}
+
+@test "the step limit is reported as that, not as a cycle" {
+    explain long-count-down --max-steps=50
+    same "$(field .message)" '"the run was stopped at its limit of 50 steps"'
+}
+
+@test "the iteration cap tells a cycle from progress" {
+    explain loop-across-iterations
+    found "error no-convergence - - builtin.module"
+    says "cap of 10 iterations in a cycle of ToggleNeighbour" "more iterations will not help"
+    explain cap-still-progressing
+    found "error no-convergence - - builtin.module"
+    says "cap of 4 iterations while it was still making progress"
+}
+
+@test "a single sweep whose result is ignored is no finding" {
+    explain_file "$INPUTS/cap-still-progressing.mlir" \
+        'faulty-greedy{patterns=SpreadUpward max-iterations=1}'
+    same "$SUMMARY" ""
+}
+
+@test "a crash names what was running, its op and the backtrace" {
+    explain crash-segfault
+    found "error crash pattern Segfault faulty.a"
+    says "died by SIGSEGV in Segfault" "= faulty.a %x" "its backtrace:"
+    explain crash-abort
+    says "died by SIGABRT in Abort"
+    explain crash-fatal-error
+    says "LLVM ERROR: faulty.a has no lowering"
+    explain crash-in-fold
+    found "error crash fold  faulty.fold"
+    explain crash-in-conversion
+    found "error crash pattern Segfault faulty.a"
+    explain crash-in-pass
+    found "error crash pass faulty-pass builtin.module"
+}
