@@ -2,13 +2,13 @@
 
 const IrOp *ir_isolating_op(const IrValue *value, const IrOp *user) {
     const IrBlock *home = ir_value_block(value);
-    const IrOp *isolated = NULL;
-    while (home && user->block && user->block->region != home->region) {
-        user = ir_op_parent(user);
-        if (!isolated && ir_op_has(user, WIRE_TRAIT_ISOLATED))
-            isolated = user;
+    while (user->block && !(home && user->block->region == home->region)) {
+        const IrRegion *region = user->block->region;
+        user = region->op;
+        if (ir_op_has(user, WIRE_TRAIT_ISOLATED))
+            return home && ir_op_in_region(region, home->region->op) ? NULL : user;
     }
-    return user->block ? isolated : NULL;
+    return NULL;
 }
 
 static void add(GArray *found, IrViolation violation) {

@@ -24,7 +24,7 @@ typedef struct {
 /* Appends (IrViolation) those of `op` and of its blocks, but not of the ops in them. */
 void ir_find_violations(const Ir *ir, IrDominance *dominance, const IrOp *op, GArray *found);
 
-/* The innermost isolated op that stands between `user` and `value`, which dominates it; or NULL. */
+/* The innermost isolated op around `user`, if `value` is defined outside it; or NULL. */
 const IrOp *ir_isolating_op(const IrValue *value, const IrOp *user);
 
 #endif

@@ -6,6 +6,7 @@ typedef struct {
     GHashTable *authors;
     int64_t step;
     bool counts;
+    uint32_t new_block; /* the last that was inserted */
 } Scan;
 
 static void credit(const Scan *scan, uint32_t node) {
@@ -20,7 +21,11 @@ static bool credit_edit(void *context, int64_t step, const IrEdit *edit) {
         scan->counts = history_step(scan->history, step, &row) && row.result == HISTORY_APPLIED &&
                        (row.rule.kind == WIRE_STEP_PATTERN || row.rule.kind == WIRE_STEP_FOLD);
     }
-    if (!scan->counts || edit->kind == WIRE_EDIT_RENAME)
+    if (edit->kind == WIRE_EDIT_BLOCK_INSERT)
+        scan->new_block = edit->node;
+    /* To convert a block's signature, MLIR moves all its ops into a new block. */
+    if (!scan->counts || edit->kind == WIRE_EDIT_RENAME ||
+        (edit->kind == WIRE_EDIT_OP_MOVE && edit->parent == scan->new_block))
         return true;
     credit(scan, edit->node);
     if (edit->kind == WIRE_EDIT_BLOCK_INSERT || edit->kind == WIRE_EDIT_BLOCK_ARGUMENTS)
@@ -31,7 +36,7 @@ static bool credit_edit(void *context, int64_t step, const IrEdit *edit) {
 
 GHashTable *explain_authors(const Scene *scene, const HistoryFrame *frame) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(scene->history);
-    Scan scan = {scene->history, g_hash_table_new(NULL, NULL), HISTORY_NONE, false};
+    Scan scan = {scene->history, g_hash_table_new(NULL, NULL), HISTORY_NONE, false, 0};
     history_scan_edits(cursor, frame->first_step, explain_frame_last(scene->history, frame),
                        credit_edit, &scan);
     return scan.authors;

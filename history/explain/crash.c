@@ -62,7 +62,7 @@ static const char *place(const Scene *scene, const HistoryStep *step) {
         return "in the driver, between rewrites";
     if (step->frame.kind == WIRE_FRAME_RUN)
         return "outside any pass";
-    g_autofree char *title = history_rule_title(&step->rule);
+    g_autofree char *title = history_rule_label(&step->rule);
     return explain_text(scene, "in %s%s", step->rule.kind == WIRE_STEP_PASS ? "the pass " : "",
                         title);
 }

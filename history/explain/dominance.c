@@ -117,12 +117,12 @@ void explain_undominated(const Scene *scene, IrDominance *dominance, const IrVio
                      violation->index, name, note);
         return;
     }
-    explain_note(scene, user, "operand #%u does not dominate this use\n%s %s\nthe user %s",
-                 violation->index, name, reason(scene, dominance, value, user),
-                 explain_origin(scene, user));
+    explain_note(scene, user, "operand #%u does not dominate this use\n%s %s%s", violation->index,
+                 name, reason(scene, dominance, value, user),
+                 explain_origin(scene, "the user", user));
     if (definition)
-        explain_note(scene, definition, "%s\nthe definition %s", note,
-                     explain_origin(scene, definition));
+        explain_note(scene, definition, "%s%s", note,
+                     explain_origin(scene, "the definition", definition));
     else
         explain_note(scene, ir_value_block(value)->region->op, "%s\nthe block %s", note,
                      block_origin(scene, ir_value_block(value)));

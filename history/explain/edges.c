@@ -71,11 +71,11 @@ static void note_edge(const Scene *scene, const IrOp *op, const GArray *details)
     const char *from = source == op ? "its operands" : source->form->name;
     const char *to =
         region ? explain_text(scene, "the arguments of region #%u", region - 1) : "the results";
-    explain_note(scene, source, "the edge starts here: from %s to %s of %s\n%s\n%s %s", from, to,
-                 op->form->name, table(scene, sources, targets, bad), source->form->name,
-                 explain_origin(scene, source));
-    explain_note(scene, op, "the edge ends here, at %s\n%s %s", to, op->form->name,
-                 explain_origin(scene, op));
+    explain_note(scene, source, "the edge starts here: from %s to %s of %s\n%s%s", from, to,
+                 op->form->name, table(scene, sources, targets, bad),
+                 explain_origin(scene, source->form->name, source));
+    explain_note(scene, op, "the edge ends here, at %s%s", to,
+                 explain_origin(scene, op->form->name, op));
 }
 
 void explain_edges(const Scene *scene, const IrOp *op, int64_t since) {

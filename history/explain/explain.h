@@ -62,6 +62,8 @@ void explain_note_step(const Scene *scene, int64_t step, const char *format, ...
 void explain_note_diagnostic(const Scene *scene, const HistoryDiagnostic *diagnostic);
 
 const char *explain_text(const Scene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* "pattern AToB on faulty.a". The caller frees this one. */
+char *explain_step_title(const HistoryStep *step);
 /* "step 3 (pattern AToB on faulty.a)" */
 const char *explain_step(const Scene *scene, int64_t step);
 /* "%x" or "^bb1" */
@@ -71,8 +73,8 @@ const char *explain_type(const Scene *scene, uint32_t term);
 const char *explain_op(const Scene *scene, const char *op_name, const char *symbol);
 /* "1 op" or "2 ops" */
 const char *explain_count(const Scene *scene, int64_t count, const char *noun);
-/* "was created by step 3 (...)", or "is as in the input", and so on. */
-const char *explain_origin(const Scene *scene, const IrOp *op);
+/* A new line such as "SUBJECT was created by step 3 (...)"; "" in IR as loaded. It peeks. */
+const char *explain_origin(const Scene *scene, const char *subject, const IrOp *op);
 /* The ops that `step` erased, created, changed or moved, each on a new line. It peeks. */
 const char *explain_changes(const Scene *scene, int64_t step);
 

@@ -89,15 +89,36 @@ static const HistoryDiagnostic *newest_fault(const GArray *diagnostics) {
 /* MLIR does not verify what a pass or a conversion leaves behind when it gives up. */
 static bool is_wreckage(History *history, const HistoryStep *step) {
     const HistoryFrame *frame = &step->frame;
-    if (frame->outcome != WIRE_OUTCOME_FAILURE || step->number != frame->end_step - 1)
+    if (frame->outcome != WIRE_OUTCOME_FAILURE)
         return false;
     if (frame->kind != WIRE_FRAME_PASS)
         return frame->kind == WIRE_FRAME_CONVERSION;
     g_autoptr(GArray) errors = explain_frame_errors(history, frame);
     g_autoptr(GArray) faults = history_diagnostics(history, step->number, step->number);
-    g_autoptr(GString) printed = history_stderr(history, step->number, step->number + 1);
+    g_autoptr(GString) printed = history_stderr(history, step->number, frame->end_step);
     const HistoryDiagnostic *fault = newest_fault(faults);
     return errors->len > 0 && fault && !strstr(printed->str, fault->message);
+}
+
+/* A pass owes valid IR only at its end, and on the op that it hands to a greedy driver. */
+static bool is_scaffolding(Explainer *explainer, const Episode *episode) {
+    History *history = explainer->history;
+    const HistoryFrame *pass = &episode->step.frame;
+    if (pass->kind != WIRE_FRAME_PASS || episode->until > explain_frame_last(history, pass))
+        return false;
+    int64_t id = history_scalar(
+        history, history_query(history,
+                               "SELECT frame FROM frame_rows WHERE frame > ?1 AND parent = ?1 AND "
+                               "kind = ? AND first_step = ?",
+                               "uui", pass->id, WIRE_FRAME_GREEDY, episode->step.number + 1));
+    HistoryFrame driver;
+    Scene scene = {.explainer = explainer, .history = history};
+    if (id <= 0 || !history_frame(history, (uint32_t)id, &driver) ||
+        !explain_seek(&scene, episode->step.number))
+        return true;
+    g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
+    const HistoryDiagnostic *fault = newest_fault(faults);
+    return !fault || !ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
 }
 
 static void note_nested_pass(const Scene *scene, const HistoryStep *step, const IrOp *op) {
@@ -225,7 +246,7 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
     for (guint i = 0; i < episodes->len; i++) {
         Episode *episode = &g_array_index(episodes, Episode, i);
         const HistoryStep *step = &episode->step;
-        if (is_wreckage(history, step))
+        if (is_wreckage(history, step) || is_scaffolding(explainer, episode))
             continue;
         HistoryStep end;
         episode->heals =

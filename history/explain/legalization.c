@@ -44,7 +44,7 @@ static size_t add_declined(Tree *tree, const Turn *turn, const HistoryVisit *vis
         if (!history_rule(tree->scene->history, attempt->rule, &rule) ||
             rule.kind != WIRE_STEP_PATTERN)
             continue;
-        g_autofree char *title = history_rule_title(&rule);
+        g_autofree char *title = history_rule_label(&rule);
         add_line(tree, turn->depth,
                  explain_text(tree->scene, "%s declined%s%s", title,
                               *attempt->reason ? ": " : ", and gave no reason", attempt->reason));
@@ -74,7 +74,7 @@ static void add_turn(Tree *tree, const Turn *turn);
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
 static void add_applied(Tree *tree, const Turn *turn, const HistoryStep *step) {
     const Scene *scene = tree->scene;
-    g_autofree char *title = history_rule_title(&step->rule);
+    g_autofree char *title = history_rule_label(&step->rule);
     int64_t last =
         step->undone_by != HISTORY_NONE ? MIN(step->undone_by - 1, turn->last) : turn->last;
     Turn inner =
@@ -95,8 +95,8 @@ static void add_applied(Tree *tree, const Turn *turn, const HistoryStep *step) {
         return;
     }
     add_line(tree, turn->depth,
-             explain_text(scene, "%s and %s, as %s %s is illegal:", applied, undone,
-                          inner.op == turn->op ? "the changed" : "its",
+             explain_text(scene, "%s and %s, as %s%s is illegal:", applied, undone,
+                          inner.op == turn->op ? "the changed " : "",
                           op_name_at(scene, inner.last, inner.op)));
     tree->dead_end = inner.op;
     tree->dead_end_step = inner.last;
@@ -104,24 +104,6 @@ static void add_applied(Tree *tree, const Turn *turn, const HistoryStep *step) {
         add_turn(tree, &inner);
     else
         add_line(tree, inner.depth, "...");
-}
-
-/* MLIR does not offer an op to a pattern whose own result it is legalizing. */
-static size_t add_withheld(Tree *tree, const Turn *turn, const char *op_name) {
-    size_t count = 0;
-    HistoryStep outer = {.parent = turn->parent};
-    while (history_step(tree->scene->history, outer.parent, &outer)) {
-        if (outer.rule.kind != WIRE_STEP_PATTERN || !g_str_equal(outer.rule.op_name, op_name))
-            continue;
-        g_autofree char *title = history_rule_title(&outer.rule);
-        add_line(tree, turn->depth,
-                 explain_text(tree->scene,
-                              "%s is not tried again on its own result, unless it declares "
-                              "bounded recursion",
-                              title));
-        count++;
-    }
-    return count;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
@@ -151,8 +133,7 @@ static void add_turn(Tree *tree, const Turn *turn) {
     if (tried)
         return;
     const char *op_name = op_name_at(tree->scene, turn->last, turn->op);
-    if (add_withheld(tree, turn, op_name))
-        return;
+
     add_line(tree, turn->depth,
              explain_text(tree->scene,
                           visited ? "there is no pattern for %s"
@@ -168,13 +149,13 @@ static const char *grow(Tree *tree, const HistoryFrame *frame, uint32_t op, int6
 }
 
 const char *explain_attempts(const Scene *scene, const HistoryFrame *frame, uint32_t op) {
-    return grow(&(Tree){.scene = scene}, frame, op, explain_frame_last(scene->history, frame) - 1);
+    return grow(&(Tree){.scene = scene}, frame, op, explain_frame_last(scene->history, frame));
 }
 
 static const char *conclusion(const Scene *scene, const Tree *tree) {
     HistoryStep step;
     if (tree->rolled_back && history_step(scene->history, tree->last_rolled_back, &step)) {
-        g_autofree char *title = history_rule_title(&step.rule);
+        g_autofree char *title = history_rule_label(&step.rule);
         if (!tree->dead_end)
             return explain_text(scene, "%s applied, but its result was illegal", title);
         return explain_text(scene, "%s applied, but led to %s, which is illegal", title,
@@ -204,9 +185,9 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
                                      const HistoryDiagnostic *error) {
     History *history = explainer->history;
     int64_t last = explain_frame_last(history, frame);
-    Turn turn = frame->end_step == HISTORY_NONE ? open_turn(history, last)
-                                                : failed_turn(history, frame->id, HISTORY_NONE,
-                                                              frame->first_step - 1, last - 1, 0);
+    Turn turn = frame->end_step == HISTORY_NONE
+                    ? open_turn(history, last)
+                    : failed_turn(history, frame->id, HISTORY_NONE, frame->first_step - 1, last, 0);
     if (!turn.op)
         return NULL;
     Scene scene =
@@ -224,8 +205,10 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
     explain_concern(&scene, turn.op, name);
     explain_message(&scene, "failed to legalize '%s': %s", name, outcome);
     explain_note(&scene, op, "what was tried on %s:%s", name, lines);
-    if (op && op->stamp.born > 0)
-        explain_note_step(&scene, op->stamp.born, "the op %s", explain_origin(&scene, op));
+    HistoryStep birth;
+    if (op && history_step(history, op->stamp.born, &birth) && birth.rule.kind != WIRE_STEP_LOAD)
+        explain_note_step(&scene, birth.number, "the op was created by %s",
+                          explain_step(&scene, birth.number));
     if (error && g_str_has_suffix(error->message, "explicitly marked illegal"))
         explain_note(&scene, NULL, "the conversion target marks this op illegal");
     else if (error)
@@ -233,6 +216,7 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
                      "a full conversion leaves only ops that its target marks legal, and this one "
                      "is not");
     if (tree.dead_end && explain_seek(&scene, tree.dead_end_step))
-        explain_note(&scene, ir_op(scene.ir, tree.dead_end), "this op could not be legalized");
+        explain_note(&scene, ir_op(scene.ir, tree.dead_end),
+                     "the last pattern led to this op, which could not be legalized");
     return scene.finding;
 }

@@ -20,12 +20,12 @@ typedef struct {
     Scene scene;
     const HistoryFrame *frame;
     GHashTable *authors;
-    GArray *uses; /* in the order of the IR */
+    GHashTable *converted; /* the ops that a pattern applied to */
+    GArray *uses;          /* in the order of the IR */
 } Casts;
 
 static bool is_unconverted(const Casts *casts, const IrOp *op) {
-    return op->stamp.born < casts->frame->first_step &&
-           explain_author(casts->authors, op->node.id) == HISTORY_NONE;
+    return op->stamp.born < casts->frame->first_step && !ir_set_has(casts->converted, op->node.id);
 }
 
 static const IrValue *cast_input(const Casts *casts, const IrOp *cast) {
@@ -216,13 +216,23 @@ static void describe(const Casts *casts, size_t count) {
     }
 }
 
+static GHashTable *find_converted(History *history, int64_t first, int64_t last) {
+    GHashTable *converted = g_hash_table_new(NULL, NULL);
+    HistoryStep step;
+    for (int64_t number = first; number <= last && history_step(history, number, &step); number++)
+        if (step.result == HISTORY_APPLIED && step.rule.kind != WIRE_STEP_DRIVER)
+            g_hash_table_add(converted, GUINT_TO_POINTER(step.op));
+    return converted;
+}
+
 HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame) {
     int64_t last = explain_frame_last(explainer->history, frame);
     Scene scene = explain_begin(explainer, "live-use", true, frame->id, frame->first_step, last);
     const IrOp *root = explain_seek(&scene, last) ? ir_op(scene.ir, frame->root) : NULL;
     g_autoptr(GHashTable) authors = explain_authors(&scene, frame);
     g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Use));
-    Casts casts = {scene, frame, authors, uses};
+    g_autoptr(GHashTable) converted = find_converted(scene.history, frame->first_step, last);
+    Casts casts = {scene, frame, authors, converted, uses};
     size_t count = root ? find_uses(&casts, root) : 0;
     if (count == 0) {
         explain_withdraw(explainer, scene.finding);

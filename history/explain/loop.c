@@ -23,21 +23,31 @@ const char *explain_rules(const Scene *scene, int64_t first, int64_t last) {
 }
 
 void explain_turn(Scene *scene, int64_t first, int64_t period) {
-    for (int64_t at = first; at < first + MIN(period, MAX_TURN_STEPS); at++)
-        explain_note_step(scene, at, "%s:%s", explain_step(scene, at), explain_changes(scene, at));
+    for (int64_t at = first; at < first + MIN(period, MAX_TURN_STEPS); at++) {
+        HistoryStep step;
+        if (!history_step(scene->history, at, &step))
+            return;
+        history_finding_add_note(scene->finding, (HistoryNote){.message = g_strdup_printf(
+                                                                   "%s:%s", explain_step(scene, at),
+                                                                   explain_changes(scene, at)),
+                                                               .step = at,
+                                                               .location = step.location});
+    }
     if (period > MAX_TURN_STEPS)
         explain_note_step(scene, first + MAX_TURN_STEPS, "and %s: %s",
                           explain_count(scene, period - MAX_TURN_STEPS, "more step"),
                           explain_rules(scene, first + MAX_TURN_STEPS, first + period - 1));
 }
 
-/* The first step from which the rules repeat up to the loop's last. */
+/* The first step from which the same rules, at the same source lines, repeat up to the loop's last.
+ */
 static int64_t find_start(History *history, const ExplainerLoop *loop, const HistoryFrame *frame) {
     int64_t start = loop->last_step - loop->period + 1;
     HistoryStep early;
     HistoryStep late;
     while (start > frame->first_step && history_step(history, start - 1, &early) &&
-           history_step(history, start - 1 + loop->period, &late) && early.rule.id == late.rule.id)
+           history_step(history, start - 1 + loop->period, &late) &&
+           early.rule.id == late.rule.id && early.location.line == late.location.line)
         start--;
     return start;
 }
@@ -46,7 +56,8 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last) {
     const ExplainerLoop *loop = &explainer->loop;
     int64_t start = find_start(explainer->history, loop, &last->frame);
     int64_t turns = (last->number - start + 1) / loop->period;
-    int64_t turn = start + ((turns - 1) * loop->period);
+    /* The first turn may still differ from the others. */
+    int64_t turn = start + (turns > 1 ? loop->period : 0);
     Scene scene = explain_begin(explainer, "loop", true, last->frame.id, start, last->number);
     const char *rules = explain_rules(&scene, turn, turn + loop->period - 1);
     explain_concern(&scene, last->op, last->rule.op_name);

@@ -11,9 +11,9 @@ typedef struct {
 } Misuse;
 
 static const Misuse MISUSES[] = {
-    [WIRE_SAW_SUCCESS_UNCHANGED] = {"returned success, but did not change the IR", NULL,
-                                    "a pattern that changes nothing must return failure, or a "
-                                    "greedy driver cannot converge"},
+    [WIRE_SAW_SUCCESS_UNCHANGED] =
+        {"returned success, but did not change the IR", NULL,
+         "a rewrite that changes nothing must return failure, or a greedy driver cannot converge"},
     [WIRE_SAW_FAILURE_CHANGED] = {"returned failure, but changed the IR", NULL,
                                   "a pattern must finish matching before it creates or changes "
                                   "anything, or else return success"},
@@ -64,7 +64,7 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *step, Wir
     int64_t first = is_pinned || step->suspect_from < 0 ? step->number : step->suspect_from;
     Scene scene =
         explain_begin(explainer, "api-misuse", false, step->frame.id, first, step->number);
-    g_autofree char *title = history_rule_title(&step->rule);
+    g_autofree char *title = history_rule_label(&step->rule);
     const char *culprit = title;
     if (step->rule.kind == WIRE_STEP_FOLD)
         culprit = explain_text(&scene, "the folder of %s", step->rule.op_name);
@@ -112,6 +112,18 @@ static void observe(Explainer *explainer, const HistoryStep *step, WireObservati
     }
 }
 
+/* To erase an op in use nulls its users' operands, which invalid-ir explains. */
+static bool lost_operand(Explainer *explainer, const HistoryStep *step, uint32_t id) {
+    Scene scene = {.explainer = explainer, .history = explainer->history};
+    const IrOp *op = step->verdict == WIRE_INVALID && explain_seek(&scene, step->number)
+                         ? ir_op(scene.ir, id)
+                         : NULL;
+    for (uint32_t i = 0; op && i < op->form->operand_count; i++)
+        if (!op->refs[i])
+            return true;
+    return false;
+}
+
 void explain_misuse(Explainer *explainer) {
     History *history = explainer->history;
     /* The last rows may be about a step that has not come yet. */
@@ -121,12 +133,13 @@ void explain_misuse(Explainer *explainer) {
                       "SELECT rowid FROM observations WHERE step < ? ORDER BY rowid DESC LIMIT 1",
                       "i", history_step_count(history)));
     sqlite3_stmt *row = history_query(history,
-                                      "SELECT step, kind FROM observations WHERE rowid > ? AND "
+                                      "SELECT step, kind, op FROM observations WHERE rowid > ? AND "
                                       "rowid <= ? AND kind BETWEEN ? AND ?",
                                       "iiuu", explainer->last_observation, end,
                                       WIRE_SAW_SUCCESS_UNCHANGED, WIRE_SAW_SCOPE_ERASED);
     for (HistoryStep step; history_row(history, row);)
-        if (history_step(history, history_column_step(row, 0), &step))
+        if (history_step(history, history_column_step(row, 0), &step) &&
+            !lost_operand(explainer, &step, history_column_u32(row, 2)))
             observe(explainer, &step, history_column_enum(history, row, 1, WIRE_SAW_SCOPE_ERASED));
     explainer->last_observation = MAX(end, explainer->last_observation);
 }

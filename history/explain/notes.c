@@ -10,9 +10,9 @@ enum { TYPE_BYTES = 120, MAX_CHANGED_OPS = 12 };
     (text) = g_strdup_vprintf(format, arguments);                                                  \
     va_end(arguments)
 
-static const char *keep(const Scene *scene, char *text) {
-    g_ptr_array_add(scene->explainer->texts, text);
-    return text;
+static const void *keep(const Scene *scene, void *memory) {
+    g_ptr_array_add(scene->explainer->texts, memory);
+    return memory;
 }
 
 const char *explain_text(const Scene *scene, const char *format, ...) {
@@ -93,15 +93,19 @@ void explain_note_diagnostic(const Scene *scene, const HistoryDiagnostic *diagno
                                                            .location = diagnostic->location});
 }
 
+char *explain_step_title(const HistoryStep *step) {
+    g_autofree char *title = history_step_title(step);
+    if (step->rule.kind == WIRE_STEP_PATTERN && !*step->rule.name)
+        return g_steal_pointer(&title);
+    return g_strconcat(history_kind_word(step->rule.kind), " ", title, NULL);
+}
+
 const char *explain_step(const Scene *scene, int64_t step) {
     HistoryStep row;
     if (!history_step(scene->history, step, &row))
         return "an unknown step";
-    g_autofree char *title = history_step_title(&row);
-    bool says_kind = row.rule.kind == WIRE_STEP_PATTERN && !*row.rule.name;
-    return explain_text(scene, "step " EXPLAIN_STEP " (%s%s%s)", step,
-                        says_kind ? "" : history_kind_word(row.rule.kind), says_kind ? "" : " ",
-                        title);
+    g_autofree char *title = explain_step_title(&row);
+    return explain_text(scene, "step " EXPLAIN_STEP " (%s)", step, title);
 }
 
 const char *explain_name(const Scene *scene, uint32_t node) {
@@ -122,23 +126,60 @@ const char *explain_count(const Scene *scene, int64_t count, const char *noun) {
     return explain_text(scene, EXPLAIN_STEP " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-const char *explain_origin(const Scene *scene, const IrOp *op) {
-    HistoryStep birth;
-    bool loaded =
-        history_step(scene->history, op->stamp.born, &birth) && birth.rule.kind == WIRE_STEP_LOAD;
-    const char *start =
-        loaded ? "comes from the input"
-               : explain_text(scene, "was created by %s", explain_step(scene, op->stamp.born));
-    if (op->stamp.touched == op->stamp.born)
-        return start;
-    return explain_text(scene, "%s, and was last changed or moved by %s", start,
-                        explain_step(scene, op->stamp.touched));
+static bool same_array(const void *one, const void *other, size_t count, size_t size) {
+    return count == 0 || memcmp(one, other, count * size) == 0;
+}
+
+/* An op that turns invalid takes the generic form, which is an edit but no change to the op. */
+static bool only_turned_generic(const IrOp *before, const IrOp *after) {
+    if (!before || !after || !(after->flags & ~before->flags & WIRE_OP_INVALID))
+        return false;
+    const IrForm *old = before->form;
+    const IrForm *now = after->form;
+    return old->operand_count == now->operand_count && old->result_count == now->result_count &&
+           old->successor_count == now->successor_count &&
+           old->property_count == now->property_count &&
+           old->attribute_count == now->attribute_count &&
+           old->opaque_properties == now->opaque_properties &&
+           same_array(before->refs, after->refs, old->operand_count + old->successor_count,
+                      sizeof(uint32_t)) &&
+           same_array(old->result_types, now->result_types, old->result_count, sizeof(uint32_t)) &&
+           same_array(old->properties, now->properties, old->property_count, sizeof(IrNamedTerm)) &&
+           same_array(old->attributes, now->attributes, old->attribute_count, sizeof(IrNamedTerm));
+}
+
+static bool is_load(const Scene *scene, int64_t number) {
+    HistoryStep step;
+    return history_step(scene->history, number, &step) && step.rule.kind == WIRE_STEP_LOAD;
+}
+
+/* The finding's heading names the scene's own step. */
+static const char *brief_step(const Scene *scene, int64_t step) {
+    return step == scene->step ? explain_text(scene, "step " EXPLAIN_STEP, step)
+                               : explain_step(scene, step);
+}
+
+const char *explain_origin(const Scene *scene, const char *subject, const IrOp *op) {
+    if (is_load(scene, scene->step))
+        return "";
+    IrStamp stamp = op->stamp;
+    const Ir *before = op->flags & WIRE_OP_INVALID ? explain_peek(scene, scene->step - 1) : NULL;
+    if (before && only_turned_generic(ir_op(before, op->node.id), op))
+        stamp = ir_op(before, op->node.id)->stamp;
+    const char *start = is_load(scene, stamp.born) ? "comes from the input"
+                                                   : explain_text(scene, "was created by %s",
+                                                                  brief_step(scene, stamp.born));
+    if (stamp.touched == stamp.born)
+        return explain_text(scene, "\n%s %s", subject, start);
+    return explain_text(scene, "\n%s %s, and was last changed or moved by %s", subject, start,
+                        brief_step(scene, stamp.touched));
 }
 
 typedef struct {
     uint32_t node;
     bool moved;
     char *before;
+    IrOp former; /* a copy, for its form, flags and refs */
 } ChangedOp;
 
 typedef struct {
@@ -176,14 +217,23 @@ const char *explain_changes(const Scene *scene, int64_t step) {
     const Ir *ir = explain_peek(scene, step - 1);
     if (ir)
         history_scan_edits(scene->explainer->second_cursor, step, step, collect_change, &changes);
-    for (size_t i = 0; i < changes.count; i++)
+    for (size_t i = 0; i < changes.count; i++) {
+        const IrOp *op = ir_op(ir, changes.ops[i].node);
         changes.ops[i].before = summary(ir, changes.ops[i].node);
+        if (!op)
+            continue;
+        changes.ops[i].former = *op;
+        size_t size = (op->form->operand_count + op->form->successor_count) * sizeof *op->refs;
+        changes.ops[i].former.refs = keep(scene, g_memdup2(op->refs, size));
+    }
     ir = explain_peek(scene, step);
     GString *text = g_string_new("");
     for (size_t i = 0; i < changes.count; i++) {
         g_autofree char *before = changes.ops[i].before;
         g_autofree char *after = summary(ir, changes.ops[i].node);
-        bool same = g_strcmp0(before, after) == 0;
+        bool same = g_strcmp0(before, after) == 0 ||
+                    (before && after &&
+                     only_turned_generic(&changes.ops[i].former, ir_op(ir, changes.ops[i].node)));
         if (before && !same)
             g_string_append_printf(text, "\n- %s", before);
         if (after && (!same || changes.ops[i].moved))

@@ -18,9 +18,9 @@ static void note_dangling(const Scene *scene, const IrOp *user, uint32_t index) 
         id = former->refs[index];
     const IrValue *value = before ? ir_value(before, id) : NULL;
     if (!value || ir_value(scene->ir, id)) {
-        explain_note(scene, user, "operand #%u of %s is %s\nthe user %s", index, user->form->name,
+        explain_note(scene, user, "operand #%u of %s is %s%s", index, user->form->name,
                      user->refs[index] ? "a value that is not in the IR" : "null",
-                     explain_origin(scene, user));
+                     explain_origin(scene, "the user", user));
         return;
     }
     const IrOp *definition = ir_value_op(value);
@@ -37,13 +37,12 @@ static void note_isolation(const Scene *scene, const IrOp *user, uint32_t index)
     const IrOp *definition = ir_value_op(value);
     const char *name = explain_name(scene, value->node.id);
     explain_note(scene, user,
-                 "operand #%u, %s, is defined outside %s, which is isolated from above\n"
-                 "the user %s",
-                 index, name, op_title(scene, ir_isolating_op(value, user)),
-                 explain_origin(scene, user));
+                 "operand #%u, %s, is defined outside %s, which is isolated from above%s", index,
+                 name, op_title(scene, ir_isolating_op(value, user)),
+                 explain_origin(scene, "the user", user));
     if (definition)
-        explain_note(scene, definition, "%s is defined here\nthe definition %s", name,
-                     explain_origin(scene, definition));
+        explain_note(scene, definition, "%s is defined here%s", name,
+                     explain_origin(scene, "the definition", definition));
 }
 
 static void note_missing_terminator(const Scene *scene, IrDominance *dominance,
@@ -66,10 +65,10 @@ static void note_missing_terminator(const Scene *scene, IrDominance *dominance,
 
 static void note_misplaced_terminator(const Scene *scene, IrDominance *dominance, const IrOp *op) {
     uint32_t after = ir_op_position(dominance, op->block->last) - ir_op_position(dominance, op);
-    explain_note(scene, op, "%s must end its block, but has %s after it\nit %s", op->form->name,
-                 explain_count(scene, after, "op"), explain_origin(scene, op));
-    explain_note(scene, op->next, "%s follows the terminator\nit %s", op->next->form->name,
-                 explain_origin(scene, op->next));
+    explain_note(scene, op, "%s must end its block, but has %s after it%s", op->form->name,
+                 explain_count(scene, after, "op"), explain_origin(scene, "it", op));
+    explain_note(scene, op->next, "%s follows the terminator%s", op->next->form->name,
+                 explain_origin(scene, "it", op->next));
 }
 
 static void note_successor(const Scene *scene, const IrOp *op, uint32_t index) {
@@ -83,8 +82,8 @@ static void note_successor(const Scene *scene, const IrOp *op, uint32_t index) {
             explain_text(scene, "is %s in %s, but a branch cannot leave %s",
                          explain_name(scene, target->node.id), region_title(scene, target->region),
                          region_title(scene, op->block->region));
-    explain_note(scene, op, "successor #%u of %s %s\nthe branch %s", index, op->form->name, fault,
-                 explain_origin(scene, op));
+    explain_note(scene, op, "successor #%u of %s %s%s", index, op->form->name, fault,
+                 explain_origin(scene, "the branch", op));
 }
 
 void explain_structure(const Scene *scene, IrDominance *dominance, const IrViolation *violation) {

@@ -104,9 +104,9 @@ static void note_referrers(const Scene *scene, const IrOp *table, uint32_t refer
         const IrOp *holder = op;
         while (holder->block && !*holder->form->symbol)
             holder = ir_op_parent(holder);
-        explain_note(scene, op, "%s in %s refers to %s\nit %s", op->form->name,
+        explain_note(scene, op, "%s in %s refers to %s%s", op->form->name,
                      explain_op(scene, holder->form->name, holder->form->symbol), name,
-                     explain_origin(scene, op));
+                     explain_origin(scene, "it", op));
     }
     if (count > MAX_REFERRERS)
         explain_note(scene, NULL, "%zu more ops refer to %s", count - MAX_REFERRERS, name);

@@ -17,17 +17,33 @@ static bool same_location(HistoryLocation one, HistoryLocation other) {
            g_strcmp0(one.file, other.file) == 0;
 }
 
+/* An op that still reads as in the source is shown once. */
+static void add_op(HistoryReport *report, History *history, HistoryCursor *cursor,
+                   const HistoryNote *note, bool has_source, const char *lead) {
+    g_autofree char *op = why_note_op(cursor, history, note);
+    g_autofree char *source = has_source ? history_source_line(history, note->location) : NULL;
+    if (op && (lead || !source || !g_str_equal(g_strstrip(source), g_strstrip(op))))
+        history_report_add(report, note->step, note->op, "%-*sIR: %s", NOTE_INDENT,
+                           lead ? lead : "", op);
+}
+
 /* `shown` is the last source line in the report, which is not shown twice in a row. */
 static void add_notes(HistoryReport *report, History *history, HistoryCursor *cursor,
                       const HistoryFinding *finding, HistoryLocation shown) {
     for (guint i = 0; i < finding->notes->len; i++) {
         const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
-        history_report_add_lines(report, note->step, note->op, "  note: ", note->message);
-        g_autofree char *op = why_note_op(cursor, history, note);
-        if (op)
-            history_report_add(report, note->step, note->op, "%*s@" EXPLAIN_STEP ": %s",
-                               NOTE_INDENT, "", note->step, op);
-        if (!*note->location.file || same_location(shown, note->location))
+        /* The heading has already said the first note's first line. */
+        size_t known = i == 0 && g_str_has_prefix(note->message, finding->message)
+                           ? strlen(finding->message)
+                           : 0;
+        const char *text = note->message + known + (known && note->message[known] == '\n');
+        const char *lead = known ? "  here: " : "  note: ";
+        if (*text)
+            history_report_add_lines(report, note->step, note->op, lead, text);
+        bool has_source =
+            *note->location.file && note->location.line && !same_location(shown, note->location);
+        add_op(report, history, cursor, note, has_source, *text ? NULL : lead);
+        if (!has_source)
             continue;
         shown = note->location;
         history_report_add_source(report, note->step, note->op, NOTE_INDENT, history, shown);
@@ -54,10 +70,9 @@ static void add_finding(HistoryReport *report, History *history, HistoryCursor *
     add_passes(report, history, finding);
     HistoryStep step = {0};
     if (history_step(history, finding->step, &step)) {
-        g_autofree char *title = history_step_title(&step);
-        history_report_add(report, anchor, step.op, "  step: " EXPLAIN_STEP ", %s %s%s%s", anchor,
-                           history_kind_word(step.rule.kind), title, *step.symbol ? " in @" : "",
-                           step.symbol);
+        g_autofree char *title = explain_step_title(&step);
+        history_report_add(report, anchor, step.op, "  step: " EXPLAIN_STEP ", %s%s%s", anchor,
+                           title, *step.symbol ? " in @" : "", step.symbol);
         if (step.rule.kind == WIRE_STEP_LOAD || step.rule.kind == WIRE_STEP_PASS)
             step.location = (HistoryLocation){0};
         history_report_add_source(report, anchor, step.op, NOTE_INDENT, history, step.location);

@@ -16,7 +16,10 @@ misuse() {
 }
 
 @test "each misuse of the pattern API is a warning on its pattern" {
-    misuse misuse-success-no-change SuccessWithoutChange "returned success, but did not change"
+    explain misuse-success-no-change
+    found "warning api-misuse pattern SuccessWithoutChange faulty.a" \
+        "warning no-convergence - - builtin.module"
+    says "returned success, but did not change" "again at 9 later steps"
     misuse misuse-failure-after-change FailureAfterChange "returned failure, but changed"
     misuse misuse-silent-root-change SilentRootChange "changed an op behind"
     misuse misuse-silent-far-change SilentFarChange "changed an op behind" --check=full
@@ -51,7 +54,7 @@ misuse() {
     says "AToB applied, but led to faulty.c, which is illegal" \
         "  BToC applied at step 2 and was rolled back" "    there is no pattern for faulty.c"
     explain legalize-cycle
-    says "AToB is not tried again on its own result"
+    says "AToB applied, but led to faulty.a" "may not run on its own results"
 }
 
 @test "a conversion that may not roll back gets the tree beside its crash" {
@@ -81,7 +84,7 @@ live user: operand #1 of faulty.use is %high, result #1 of faulty.a"
 # loops INPUT PART...
 loops() {
     explain "$1"
-    same "$RECORD_STATUS $(field '[.severity, .kind]')" '124 ["error","loop"]'
+    same "$RECORD_STATUS $(field 'select(.severity == "error").kind')" '124 "loop"'
     says "${@:2}"
 }
 
