@@ -70,7 +70,7 @@ static const char *place(const Scene *scene, const HistoryStep *step) {
 static void note_step(Scene *scene, const HistoryStep *step) {
     scene->finding->step = step->number;
     explain_concern(scene, step->op, step->rule.op_name);
-    if (explain_seek(scene, step->number))
+    if (step->rule.kind != WIRE_STEP_DRIVER && explain_seek(scene, step->number))
         explain_note(scene, ir_op(scene->ir, step->op),
                      "it was working on this op; step " EXPLAIN_STEP
                      " holds the IR from just before",
@@ -80,10 +80,13 @@ static void note_step(Scene *scene, const HistoryStep *step) {
                           explain_step(scene, step->number - 1),
                           explain_changes(scene, step->number - 1));
     int64_t depth = 0;
-    for (HistoryStep outer = *step; history_step(scene->history, outer.parent, &outer);)
+    HistoryStep outer = *step;
+    if (step->rule.kind == WIRE_STEP_DRIVER)
+        outer.parent = step->number - 1;
+    while (history_step(scene->history, outer.parent, &outer))
         depth++;
     if (depth >= DEEP_NESTING)
-        explain_note_step(scene, step->parent,
+        explain_note_step(scene, step->number - 1,
                           "the conversion had recursed through %s, which may have overflowed the "
                           "stack: %s",
                           explain_count(scene, depth, "pattern"),

@@ -121,6 +121,17 @@ static bool is_scaffolding(Explainer *explainer, const Episode *episode) {
     return !fault || !ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
 }
 
+/* A nested pass that changes signatures leaves the parent invalid until it has run on every
+ * function. MLIR verifies the parent only then. */
+static bool awaits_sibling(History *history, const HistoryStep *step, const HistoryStep *healer) {
+    HistoryFrame first;
+    HistoryFrame last;
+    return explain_enclosing(history, step->frame.id, WIRE_FRAME_PASS, &first) &&
+           explain_enclosing(history, healer->frame.id, WIRE_FRAME_PASS, &last) &&
+           first.parent == last.parent && first.op != last.op && first.op != first.root &&
+           last.op != last.root && g_str_equal(first.name, last.name);
+}
+
 static void note_nested_pass(const Scene *scene, const HistoryStep *step, const IrOp *op) {
     HistoryFrame pass;
     if (!op || !explain_enclosing(scene->history, step->frame.id, WIRE_FRAME_PASS, &pass) ||
@@ -251,6 +262,8 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
         HistoryStep end;
         episode->heals =
             history_step(history, episode->until, &end) && end.frame.root == step->frame.root;
+        if (episode->heals && awaits_sibling(history, step, &end))
+            continue;
         void *key = GSIZE_TO_POINTER(((gsize)step->rule.id * 2) + episode->heals);
         Group *group = g_hash_table_lookup(groups, key);
         if (!group)

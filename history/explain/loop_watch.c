@@ -189,7 +189,10 @@ static ExplainerLoop judge(const LoopWatch *watch, const HistoryNewStep *step) {
         return (ExplainerLoop){0};
     const Trace *last = &g_array_index(watch->traces, Trace, watch->window - 1);
     loop.growth = (int64_t)last->op_count - (last - loop.period)->op_count;
-    bool is_loop = loop.growth == 0 || (loop.growth > 0 && watch->window >= GROWING_WINDOW);
+    /* A conversion recurses, and would overflow its stack before a longer window ends. */
+    bool has_had_time =
+        watch->window >= GROWING_WINDOW || step->frame_kind == WIRE_FRAME_CONVERSION;
+    bool is_loop = loop.growth == 0 || (loop.growth > 0 && has_had_time);
     if (loop.is_drifting)
         is_loop = loop.growth > 0 && !has_counter(watch, ir_terms(step->ir), loop.period);
     return is_loop ? loop : (ExplainerLoop){0};

@@ -32,6 +32,10 @@ static const Misuse MISUSES[] = {
                                "further out"},
 };
 
+static const char FOLDER_CONTRACT[] =
+    "a folder returns existing values or attributes, or changes its own op in place and returns "
+    "success, or changes nothing and returns failure; anything more needs a pattern";
+
 typedef struct {
     HistoryFinding *finding;
     guint notes; /* without the one that counts the repeats */
@@ -80,15 +84,34 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *step, Wir
     if (!is_pinned)
         explain_note_step(&scene, first,
                           "only a comparison of the whole IR saw this, so the cause is an attempt "
-                          "within steps " EXPLAIN_STEP " to " EXPLAIN_STEP "%s%s\n"
+                          "between steps " EXPLAIN_STEP " and " EXPLAIN_STEP "%s%s\n"
                           "to find it, run again with --check=full",
-                          first, step->number, first < step->number ? "\nwhat applied there: " : "",
+                          first - 1, step->number,
+                          first < step->number ? "\nwhat applied there: " : "",
                           explain_rules(&scene, first, step->number - 1));
-    explain_note(&scene, NULL, "%s", misuse->contract);
+    explain_note(&scene, NULL, "%s",
+                 step->rule.kind == WIRE_STEP_FOLD ? FOLDER_CONTRACT : misuse->contract);
     return scene.finding;
 }
 
-static void observe(Explainer *explainer, const HistoryStep *step, WireObservation kind) {
+/* The driver has no use for news from outside its scope. And to erase an op in use nulls its
+ * users' operands, which invalid-ir explains. */
+static bool is_excused(Explainer *explainer, const HistoryStep *step, WireObservation kind,
+                       uint32_t id) {
+    Scene scene = {.explainer = explainer, .history = explainer->history};
+    if ((kind != WIRE_SAW_SILENT_CHANGE && kind != WIRE_SAW_SILENT_INSERT) ||
+        !explain_seek(&scene, step->number))
+        return false;
+    const IrOp *op = ir_op(scene.ir, id);
+    const IrOp *scope = ir_op(scene.ir, step->frame.op);
+    for (uint32_t i = 0; op && i < op->form->operand_count; i++)
+        if (!op->refs[i])
+            return true;
+    return op && scope && !ir_op_contains(scope, op);
+}
+
+static void observe(Explainer *explainer, const HistoryStep *step, WireObservation kind,
+                    uint32_t op) {
     /* A pattern for any op has a rule for each kind of op. A backstop has one for all passes. */
     HistoryFrame pass = {.name = ""};
     if (step->rule.kind == WIRE_STEP_DRIVER)
@@ -97,6 +120,8 @@ static void observe(Explainer *explainer, const HistoryStep *step, WireObservati
         "%u %u %s %s", kind, *step->rule.name ? 0 : step->rule.id, step->rule.name, pass.name);
     Reported *reported = g_hash_table_lookup(explainer->misuses, key);
     if (!reported) {
+        if (is_excused(explainer, step, kind, op))
+            return;
         HistoryFinding *finding = report(explainer, step, kind);
         Reported first = {finding, finding->notes->len, step->number, 0};
         g_hash_table_insert(explainer->misuses, g_steal_pointer(&key),
@@ -110,18 +135,6 @@ static void observe(Explainer *explainer, const HistoryStep *step, WireObservati
                           reported->repeats, reported->repeats == 1 ? "" : "s", step->number);
         explainer->changed = true;
     }
-}
-
-/* To erase an op in use nulls its users' operands, which invalid-ir explains. */
-static bool lost_operand(Explainer *explainer, const HistoryStep *step, uint32_t id) {
-    Scene scene = {.explainer = explainer, .history = explainer->history};
-    const IrOp *op = step->verdict == WIRE_INVALID && explain_seek(&scene, step->number)
-                         ? ir_op(scene.ir, id)
-                         : NULL;
-    for (uint32_t i = 0; op && i < op->form->operand_count; i++)
-        if (!op->refs[i])
-            return true;
-    return false;
 }
 
 void explain_misuse(Explainer *explainer) {
@@ -138,8 +151,8 @@ void explain_misuse(Explainer *explainer) {
                                       "iiuu", explainer->last_observation, end,
                                       WIRE_SAW_SUCCESS_UNCHANGED, WIRE_SAW_SCOPE_ERASED);
     for (HistoryStep step; history_row(history, row);)
-        if (history_step(history, history_column_step(row, 0), &step) &&
-            !lost_operand(explainer, &step, history_column_u32(row, 2)))
-            observe(explainer, &step, history_column_enum(history, row, 1, WIRE_SAW_SCOPE_ERASED));
+        if (history_step(history, history_column_step(row, 0), &step))
+            observe(explainer, &step, history_column_enum(history, row, 1, WIRE_SAW_SCOPE_ERASED),
+                    history_column_u32(row, 2));
     explainer->last_observation = MAX(end, explainer->last_observation);
 }

@@ -23,8 +23,8 @@ static void add_op(HistoryReport *report, History *history, HistoryCursor *curso
     g_autofree char *op = why_note_op(cursor, history, note);
     g_autofree char *source = has_source ? history_source_line(history, note->location) : NULL;
     if (op && (lead || !source || !g_str_equal(g_strstrip(source), g_strstrip(op))))
-        history_report_add(report, note->step, note->op, "%-*sIR: %s", NOTE_INDENT,
-                           lead ? lead : "", op);
+        history_report_add(report, note->step, note->op, "%-*s%s%s", NOTE_INDENT, lead ? lead : "",
+                           lead ? "" : "IR: ", op);
 }
 
 /* `shown` is the last source line in the report, which is not shown twice in a row. */
@@ -73,7 +73,7 @@ static void add_finding(HistoryReport *report, History *history, HistoryCursor *
         g_autofree char *title = explain_step_title(&step);
         history_report_add(report, anchor, step.op, "  step: " EXPLAIN_STEP ", %s%s%s", anchor,
                            title, *step.symbol ? " in @" : "", step.symbol);
-        if (step.rule.kind == WIRE_STEP_LOAD || step.rule.kind == WIRE_STEP_PASS)
+        if (step.rule.kind == WIRE_STEP_LOAD || step.rule.kind >= WIRE_STEP_DRIVER)
             step.location = (HistoryLocation){0};
         history_report_add_source(report, anchor, step.op, NOTE_INDENT, history, step.location);
     } else if (finding->first_step < finding->last_step) {
