@@ -30,9 +30,11 @@ static void add_decline(Tries *list, const HistoryVisit *visit, HistoryAttempt a
 }
 
 static void add_visit(Tries *list, const HistoryVisit *visit) {
-    const HistoryTry *last =
-        list->tries->len ? &g_array_index(list->tries, HistoryTry, list->tries->len - 1) : NULL;
-    bool had_patterns = last && last->frame == visit->frame && last->rule;
+    bool had_patterns = false;
+    if (list->tries->len) {
+        HistoryTry last = g_array_index(list->tries, HistoryTry, list->tries->len - 1);
+        had_patterns = last.frame == visit->frame && last.rule;
+    }
     if (visit->attempts->len == 0 && visit->exhausted && !had_patterns)
         add_decline(list, visit, (HistoryAttempt){0, ""});
     for (guint i = 0; i < visit->attempts->len; i++)

@@ -100,6 +100,7 @@ END
 
 @test "repro says when it could not confirm, and still writes the test" {
     three_functions
+    # shellcheck disable=SC2016
     printf '#!/bin/sh\nexec "%s" "$1" "$2"\n' "$MLIR_OPT" >mended-opt
     chmod +x mended-opt
     run -1 irstep repro --yes --compiler ./mended-opt -o test.mlir run.irstep
@@ -248,4 +249,16 @@ telltale() {
     contains "$(irstep info a.irstep arith.muli)" "An imported log holds no types"
     run -0 irstep repro --yes a.irstep 1
     contains "$output" "irstep: confirmed"
+}
+
+@test "compare says that the other side's pattern declined" {
+    cat >in.mlir <<'END'
+func.func @f(%t: tensor<?x?xf32>, %i: index, %pad: f32) -> vector<2x2xf32> {
+  %v = vector.transfer_read %t[%i, %i], %pad : tensor<?x?xf32>, vector<2x2xf32>
+  return %v : vector<2x2xf32>
+}
+END
+    irstep record -o a.irstep in.mlir --convert-vector-to-scf=lower-tensors=true >/dev/null
+    irstep record -o b.irstep in.mlir --convert-vector-to-scf >/dev/null
+    contains "$(irstep compare a.irstep b.irstep)" "PrepareTransferReadConversion was tried here"
 }
