@@ -1,8 +1,8 @@
 #include "views/batch.h"
 
 #include "ir/escape.h"
+#include "views/browser.h"
 #include "views/commands.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 #include "views/status.h"
 
@@ -62,18 +62,18 @@ static GHashTable *suspects(ViewSession *session) {
 }
 
 HistoryReport *view_batch_listing(ViewSession *session, ViewListing listing) {
-    ViewIr *pane = session->ir;
-    ViewPage page = pane->document.page;
+    ViewBrowser *browser = session->browser;
+    ViewPage page = browser->document.page;
     page.width = UNLIMITED_COLUMNS;
     page.wrap = page.split = false;
     page.diff.max_erased_rows = 0;
     HistoryReport *report = history_report_new();
     if (listing == VIEW_LIST_CURSOR) {
-        list_place(&page, view_document_place(&pane->document, pane->cursor), false, report);
+        list_place(&page, view_document_place(&browser->document, browser->cursor), false, report);
         return report;
     }
     g_autoptr(GHashTable) wanted = listing == VIEW_LIST_CHANGES ? suspects(session) : NULL;
-    IrPlace place = {.op = pane->document.root};
+    IrPlace place = {.op = browser->document.root};
     do
         if (!wanted || !place.op || place.op->form->region_count || place.op == page.home.op ||
             ir_set_has(wanted, place.op->node.id) ||

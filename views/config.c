@@ -1,8 +1,8 @@
 #include "views/config.h"
 
+#include "views/browser.h"
 #include "views/handlers.h"
 #include "views/keys.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 #include "views/theme.h"
 
@@ -12,7 +12,7 @@
 static const char DEFAULTS[] = "set wrap on\n"
                                "set steps on\n"
                                "set mouse on\n"
-                               "set term-limit 100\n"
+                               "set term-limit 140\n"
                                "set debugger gdb -q\n"
 
                                "color op bold\n"
@@ -171,7 +171,7 @@ static bool assign(ViewSession *session, const Option *option, const char *text,
                          option->kind == SWITCH ? "on or off" : other);
     }
     if (session->history)
-        view_ir_restyle(session);
+        view_browser_restyle(session);
     return true;
 }
 

@@ -7,9 +7,9 @@
 #include "history/evidence.h"
 #include "history/explain/why.h"
 #include "ir/print.h"
+#include "views/browser.h"
 #include "views/handlers.h"
 #include "views/match.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 
 static void say_no_findings(ViewSession *session, HistoryReport *report) {
@@ -63,7 +63,7 @@ bool view_do_verify(ViewSession *session, const ViewCall *call, GError **error) 
     const char *rest = call->rest;
     bool nested = !view_take_flag(&rest, "--no-nested");
     ViewTarget target;
-    if (!view_ir_resolve(session, rest, &target, error))
+    if (!view_browser_resolve(session, rest, &target, error))
         return false;
     HistoryReport *report = history_report_new();
     why_report_validity(report, session->history, target.ir, target.step, target.op, nested);
@@ -83,7 +83,7 @@ bool view_do_blame(ViewSession *session, const ViewCall *call, GError **error) {
                              error))
             return false;
     } else {
-        ViewTarget cursor = view_ir_target(session);
+        ViewTarget cursor = view_browser_target(session);
         const IrSpan *span = cursor.word ? &cursor.word->span : NULL;
         target = (HistoryTarget){.op = cursor.op->node.id, .step = cursor.step};
         operand = span ? span->operand : -1;
@@ -101,7 +101,7 @@ bool view_do_blame(ViewSession *session, const ViewCall *call, GError **error) {
 
 bool view_do_whynot(ViewSession *session, const ViewCall *call, GError **error) {
     ViewTarget target;
-    if (!view_ir_resolve(session, call->rest, &target, error))
+    if (!view_browser_resolve(session, call->rest, &target, error))
         return false;
     view_report_show(session, "Why not",
                      history_whynot_report(session->history, target.ir, target.step, target.op), 0);
@@ -121,7 +121,7 @@ bool view_do_stats(ViewSession *session, const ViewCall *call, GError **error) {
 }
 
 static HistoryReport *make_details(ViewSession *session) {
-    ViewTarget target = view_ir_target(session);
+    ViewTarget target = view_browser_target(session);
     return history_details_report(session->history, target.ir, target.step, target.op);
 }
 
@@ -137,7 +137,7 @@ bool view_do_details(ViewSession *session, const ViewCall *call, GError **error)
 
 bool view_do_flow(ViewSession *session, const ViewCall *call, GError **error) {
     ViewTarget target;
-    if (!view_ir_resolve(session, call->rest, &target, error))
+    if (!view_browser_resolve(session, call->rest, &target, error))
         return false;
     const IrRegion *region = history_flow_region(target.op);
     if (!region)
@@ -247,7 +247,7 @@ bool view_do_outline(ViewSession *session, const ViewCall *call, GError **error)
     (void)error;
     HistoryReport *report = history_report_new();
     const IrOp *root = session->change->root;
-    const IrOp *cursor = view_ir_target(session).op;
+    const IrOp *cursor = view_browser_target(session).op;
     guint nearest = 0;
     for (const IrOp *op = root; op;) {
         int depth = 0;

@@ -1,7 +1,7 @@
 /* The commands that keep the list of breakpoints. */
 #include "views/breakpoints.h"
+#include "views/browser.h"
 #include "views/handlers.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 
 bool view_do_break(ViewSession *session, const ViewCall *call, GError **error) {
@@ -15,7 +15,7 @@ bool view_do_break(ViewSession *session, const ViewCall *call, GError **error) {
 
 bool view_do_watch(ViewSession *session, const ViewCall *call, GError **error) {
     ViewTarget target;
-    if (!view_ir_resolve(session, call->rest, &target, error))
+    if (!view_browser_resolve(session, call->rest, &target, error))
         return false;
     const ViewBreakpoint *added =
         view_breakpoints_watch(session->breakpoints, target.ir, target.op);

@@ -1,22 +1,22 @@
 /* The commands that follow names and changes through the IR, and choose how much of it shows. */
 #include "ir/print.h"
+#include "views/browser.h"
 #include "views/handlers.h"
-#include "views/pane_ir.h"
 #include "views/pane_steps.h"
 
 static bool jump_to(ViewSession *session, int64_t step, uint32_t node, uint32_t name,
                     GError **error) {
-    view_ir_remember_jump(session);
-    if (view_ir_select(session, node, name))
+    view_browser_remember_jump(session);
+    if (view_browser_select(session, node, name))
         return true;
     return (step != session->step.number && view_show(session, step, HISTORY_NONE) &&
-            view_ir_select(session, node, name)) ||
+            view_browser_select(session, node, name)) ||
            view_fail(error, "that is not in the IR on show");
 }
 
 bool view_do_select(ViewSession *session, const ViewCall *call, GError **error) {
     ViewTarget target;
-    if (!view_ir_resolve(session, call->rest, &target, error))
+    if (!view_browser_resolve(session, call->rest, &target, error))
         return false;
     const char *name = strrchr(call->rest, '%');
     uint32_t value = 0;
@@ -76,17 +76,17 @@ static const IrOp *find_symbol(const IrOp *from, const char *symbol) {
 }
 
 /* An entry block's arguments mostly stand in the text of the op around it. */
-static uint32_t defining_node(const ViewIr *pane, const Ir *ir, const IrValue *value) {
+static uint32_t defining_node(const ViewBrowser *browser, const Ir *ir, const IrValue *value) {
     const IrBlock *block = ir_block(ir, value->owner->id);
     g_autoptr(IrRows) rows = ir_rows_new();
     if (block)
-        ir_print_place(ir, &pane->style, (IrPlace){.block = block, .depth = 1}, rows);
+        ir_print_place(ir, &browser->style, (IrPlace){.block = block, .depth = 1}, rows);
     return block && rows->rows->len == 0 ? block->region->op->node.id : value->owner->id;
 }
 
 bool view_do_definition(ViewSession *session, const ViewCall *call, GError **error) {
     (void)call;
-    ViewTarget target = view_ir_target(session);
+    ViewTarget target = view_browser_target(session);
     g_auto(Name) name = {0};
     if (!name_under_cursor(&target, &name, error))
         return false;
@@ -97,7 +97,7 @@ bool view_do_definition(ViewSession *session, const ViewCall *call, GError **err
     }
     const IrValue *value = ir_value(target.ir, name.node);
     if (value && value->owner)
-        return jump_to(session, target.step, defining_node(session->ir, target.ir, value),
+        return jump_to(session, target.step, defining_node(session->browser, target.ir, value),
                        name.node, error);
     g_autofree char *text = ir_print_name(target.ir, name.node);
     return ir_block(target.ir, name.node)
@@ -131,7 +131,7 @@ static const IrOp *scope_of_uses(ViewSession *session, const ViewTarget *target,
 }
 
 bool view_do_use(ViewSession *session, const ViewCall *call, GError **error) {
-    ViewTarget target = view_ir_target(session);
+    ViewTarget target = view_browser_target(session);
     g_auto(Name) name = {0};
     if (!name_under_cursor(&target, &name, error))
         return false;
@@ -165,27 +165,27 @@ static bool is_notable(ViewSession *session, const ViewRow *row, size_t *byte) {
 
 bool view_do_change(ViewSession *session, const ViewCall *call, GError **error) {
     for (int left = call->count; left > 0; left--)
-        if (!view_ir_find(session, call->command->variant, is_notable, true))
+        if (!view_browser_find(session, call->command->variant, is_notable, true))
             return view_fail(error, session->interrupted ? "interrupted"
                                                          : "this step has no change or diagnostic");
     return true;
 }
 
 bool view_do_jump(ViewSession *session, const ViewCall *call, GError **error) {
-    ViewIr *pane = session->ir;
-    int64_t index = (int64_t)pane->jump + ((int64_t)call->command->variant * call->count);
-    if (index < 0 || index >= pane->jumps->len)
+    ViewBrowser *browser = session->browser;
+    int64_t index = (int64_t)browser->jump + ((int64_t)call->command->variant * call->count);
+    if (index < 0 || index >= browser->jumps->len)
         return view_fail(error, "the jump list ends here");
-    if (pane->jump == pane->jumps->len) {
-        view_ir_remember_jump(session);
-        index = (int64_t)pane->jumps->len - 1 - call->count;
+    if (browser->jump == browser->jumps->len) {
+        view_browser_remember_jump(session);
+        index = (int64_t)browser->jumps->len - 1 - call->count;
     }
-    pane->jump = (guint)MAX(index, 0);
-    ViewJump jump = g_array_index(pane->jumps, ViewJump, pane->jump);
+    browser->jump = (guint)MAX(index, 0);
+    ViewJump jump = g_array_index(browser->jumps, ViewJump, browser->jump);
     int64_t step = MIN(jump.step, history_step_count(session->history) - 1);
     if (step != session->step.number && !view_show(session, step, HISTORY_NONE))
         return false;
-    view_ir_place(session, jump.spot, jump.word);
+    view_browser_place(session, jump.spot, jump.word);
     return true;
 }
 
@@ -195,16 +195,16 @@ static void toggle(GHashTable *set, const IrOp *op) {
 }
 
 /* Folds each function, or in IR that has none, each op at the top. */
-static void fold_all(ViewIr *pane) {
-    const IrOp *root = pane->document.root;
-    if (g_hash_table_size(pane->style.folded)) {
-        g_hash_table_remove_all(pane->style.folded);
+static void fold_all(ViewBrowser *browser) {
+    const IrOp *root = browser->document.root;
+    if (g_hash_table_size(browser->style.folded)) {
+        g_hash_table_remove_all(browser->style.folded);
         return;
     }
     for (const IrOp *op = ir_op_walk(root, root); op;) {
         bool descend = ir_op_has(op, WIRE_TRAIT_SYMBOL_TABLE);
         if (!descend && op->form->region_count)
-            toggle(pane->style.folded, op);
+            toggle(browser->style.folded, op);
         op = descend ? ir_op_walk(root, op) : ir_op_walk_over(root, op);
     }
 }
@@ -215,23 +215,24 @@ bool view_do_fold(ViewSession *session, const ViewCall *call, GError **error) {
         return view_fail_usage(call, error);
     if (session->focus == VIEW_PANE_STEPS)
         return view_steps_fold(session, all, error);
-    ViewIr *pane = session->ir;
-    const IrOp *op = view_ir_target(session).op;
+    ViewBrowser *browser = session->browser;
+    const IrOp *op = view_browser_target(session).op;
     if (all) {
-        fold_all(pane);
+        fold_all(browser);
     } else {
-        while (op->block && !ir_style_region_count(&pane->style, op))
+        while (op->block && !ir_style_region_count(&browser->style, op))
             op = ir_op_parent(op);
-        toggle(pane->style.folded, op);
+        toggle(browser->style.folded, op);
     }
-    view_ir_restyle(session);
+    view_browser_restyle(session);
     return true;
 }
 
 bool view_do_expand(ViewSession *session, const ViewCall *call, GError **error) {
     (void)call;
     (void)error;
-    toggle(session->ir->style.expanded, view_ir_target(session).op);
-    view_ir_restyle(session);
+    g_hash_table_remove_all(session->browser->document.page.whole);
+    toggle(session->browser->style.expanded, view_browser_target(session).op);
+    view_browser_restyle(session);
     return true;
 }

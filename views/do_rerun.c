@@ -136,8 +136,9 @@ static GStrv debugger_command(const ViewSession *session, ViewRunStatus status, 
     g_strv_builder_addv(words, (const char **)own);
     g_autofree char *pid = g_strdup_printf("%d", status.pid);
     /* Two lines for each of LLVM's libraries would bring up the pager. */
-if (!lldb) g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
-g_strv_builder_add_many(words, "-p", pid, NULL);
+    if (!lldb)
+        g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
+    g_strv_builder_add_many(words, "-p", pid, NULL);
     if (status.address) {
         g_autofree char *stop = g_strdup_printf(
             lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64, status.address);
@@ -182,7 +183,7 @@ static bool attach(ViewSession *session, GError **error) {
     if (front)
         front->lend_terminal(front->context, true);
     puts("irstep: quit the debugger to return");
-fflush(stdout);
+    fflush(stdout);
     GPid debugger;
     bool started = g_spawn_async(NULL, command, NULL,
                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |

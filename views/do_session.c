@@ -2,9 +2,9 @@
 #include "history/bookmarks.h"
 #include "ir/text.h"
 #include "views/batch.h"
+#include "views/browser.h"
 #include "views/handlers.h"
 #include "views/keys.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 
 enum { MAX_SCRIPT_DEPTH = 16, MAX_SCREEN_SIDE = 1000 };

@@ -1,10 +1,10 @@
 /* The commands that move in time. Live or replayed, each one scans the recording's steps. */
 #include "history/evidence.h"
 #include "views/breakpoints.h"
+#include "views/browser.h"
 #include "views/drive.h"
 #include "views/handlers.h"
 #include "views/keys.h"
-#include "views/pane_ir.h"
 #include "views/status.h"
 
 /* How far a live compiler may run ahead of a scan. It doubles, so that a near breakpoint costs
@@ -133,7 +133,7 @@ static void point_at_findings(ViewSession *session) {
     guint warnings = session->findings->len - errors;
     const char *key = view_keys_first(session->keys, "why");
     if (errors + warnings == 0 || session->message->len == 0 ||
-        (session->step.verdict != WIRE_INVALID && !view_ir_has_error(session) &&
+        (session->step.verdict != WIRE_INVALID && !view_browser_has_error(session) &&
          session->step.number != history_step_count(session->history) - 1))
         return;
     g_string_append_printf(session->message, "; '%s' explains %u %s%s",
@@ -169,7 +169,7 @@ static bool travel(ViewSession *session, Trip trip, int legs, void (*prepare)(Tr
         view_drive_reach(session, trip.at.number + 1, trip.at.number + 1, false);
     view_drive_pause(session);
     if (!trip.arrives)
-        view_ir_remember_jump(session);
+        view_browser_remember_jump(session);
     if (view_show(session, trip.at.number, HISTORY_NONE))
         point_at_findings(session);
     return true;
@@ -243,7 +243,7 @@ bool view_do_finish(ViewSession *session, const ViewCall *call, GError **error) 
                  .arrives = is_outside,
                  .beyond = direction > 0,
                  .heeds_stops = true};
-    view_ir_remember_jump(session);
+    view_browser_remember_jump(session);
     return travel(session, trip, (int)count, pass_only ? choose_pass : choose_innermost, error);
 }
 
@@ -265,7 +265,7 @@ bool view_do_goto(ViewSession *session, const ViewCall *call, GError **error) {
     int64_t number;
     if (!reach_step(session, call->rest, &number, error))
         return false;
-    view_ir_remember_jump(session);
+    view_browser_remember_jump(session);
     return view_show(session, number, HISTORY_NONE);
 }
 

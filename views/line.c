@@ -117,7 +117,11 @@ size_t view_line_break(const ViewLine *line, size_t start, int columns) {
 }
 
 void view_line_fit(ViewLine *line, int columns) {
-    if (view_line_advance(line, 0, columns) < line->text->len) {
+    const char *rest = line->text->str + view_line_advance(line, 0, columns);
+    if (*rest && !rest[strspn(rest, " ")]) {
+        g_string_truncate(line->text, (size_t)(rest - line->text->str));
+        match_text(line, VIEW_PLAIN);
+    } else if (*rest) {
         g_string_truncate(line->text, view_line_advance(line, 0, columns - 1));
         match_text(line, VIEW_PLAIN);
         view_line_repeat(line, VIEW_DIM, "…", columns > 0);

@@ -3,6 +3,8 @@ irstep_SOURCES += \
 	views/batch.h \
 	views/breakpoints.c \
 	views/breakpoints.h \
+	views/browser.c \
+	views/browser.h \
 	views/commands.c \
 	views/commands.h \
 	views/compiler.h \
@@ -33,7 +35,6 @@ irstep_SOURCES += \
 	views/match.h \
 	views/pane.h \
 	views/pane_ir.c \
-	views/pane_ir.h \
 	views/pane_report.c \
 	views/pane_report.h \
 	views/pane_steps.c \

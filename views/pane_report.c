@@ -1,6 +1,6 @@
 #include "views/pane_report.h"
 
-#include "views/pane_ir.h"
+#include "views/browser.h"
 
 enum { SHIFT_COLUMNS = 16, MARK_COLUMNS = 1, HANGING_INDENT = 4, FOLLOWING_HEIGHT = 1000 };
 
@@ -102,14 +102,14 @@ void view_report_follow(ViewSession *session, const char *title, ViewReportMaker
     view_report_show(session, title, make(session), flags | VIEW_REPORT_ASIDE);
     pane->make = make;
     pane->step = session->step.number;
-    pane->op = view_ir_target(session).op->node.id;
+    pane->op = view_browser_target(session).op->node.id;
 }
 
 void view_report_update(ViewSession *session) {
     ViewReport *pane = session->report;
     if (!pane->make)
         return;
-    uint32_t op = view_ir_target(session).op->node.id;
+    uint32_t op = view_browser_target(session).op->node.id;
     bool moved = pane->step != session->step.number || pane->op != op;
     if (moved) {
         pane->selected = 0;
@@ -279,14 +279,14 @@ static bool open_line(ViewSession *session, GError **error) {
     if (line.step >= history_step_count(session->history) ||
         (line.step == HISTORY_NONE && !line.op))
         return view_fail(error, "this line leads nowhere");
-    view_ir_remember_jump(session);
+    view_browser_remember_jump(session);
     session->options.zoom = false;
     if (line.step != HISTORY_NONE && line.step != session->step.number &&
         !view_show(session, line.step, HISTORY_NONE))
         return false;
     view_arrange(session);
     if (line.op)
-        view_ir_select(session, line.op, 0);
+        view_browser_select(session, line.op, 0);
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "views/pane_steps.h"
 
 #include "history/bookmarks.h"
-#include "views/pane_ir.h"
+#include "views/browser.h"
 #include "views/step_tree.h"
 
 enum { FILTER_BATCH = 4096, MAX_NESTING_SHOWN = 8 };
@@ -375,7 +375,7 @@ static bool open_row(ViewSession *session, GError **error) {
         session->focus = VIEW_PANE_IR;
         return true;
     }
-    view_ir_remember_jump(session);
+    view_browser_remember_jump(session);
     view_show(session, view_tree_frame_end(&pane->tree, &frame) - 1, MAX(frame.first_step - 1, 0));
     pane->on_heading = true;
     return true;

@@ -6,6 +6,10 @@ enum {
     SIGN_COLUMNS = 3, /* the cursor's mark, the change's sign and a space */
     HANGING_INDENT = 4,
     REMARK_INDENT = 2,
+    /* A model's function may have hundreds of arguments, which would bury all else. */
+    LONG_ROW_LINES = 10,
+    HEAD_LINES = 4,
+    TAIL_LINES = 2,
 };
 
 static void free_row(void *element) {
@@ -156,6 +160,31 @@ static int hanging_columns(const ViewRow *row, size_t start) {
     return start && !row->remark ? HANGING_INDENT : 0;
 }
 
+static bool must_show(const GArray *slices, guint index) {
+    const ViewSlice *slice = &g_array_index(slices, ViewSlice, index);
+    const ViewRow *row = slice->row;
+    return index < HEAD_LINES || index + TAIL_LINES >= slices->len ||
+           (row->caret_start < slice->end && row->caret_end > slice->start) ||
+           memchr(row->text->accents->str + slice->start, VIEW_CHANGED, slice->end - slice->start);
+}
+
+/* Leaves out the middle of a long row, but never a changed part or one with a caret. */
+static void abridge(GArray *slices) {
+    guint kept = 0;
+    for (guint i = 0; i < slices->len; i++) {
+        ViewSlice slice = g_array_index(slices, ViewSlice, i);
+        ViewSlice *last = kept ? &g_array_index(slices, ViewSlice, kept - 1) : NULL;
+        slice.hidden = !must_show(slices, i);
+        if (slice.hidden && last && last->hidden) {
+            last->hidden++;
+            last->end = slice.end;
+        } else {
+            g_array_index(slices, ViewSlice, kept++) = slice;
+        }
+    }
+    g_array_set_size(slices, kept);
+}
+
 /* `row` may be NULL. A diagnostic always wraps. */
 static GArray *cut_row(const ViewPage *page, const ViewRow *row) {
     GArray *slices = g_array_new(FALSE, FALSE, sizeof(ViewSlice));
@@ -167,11 +196,17 @@ static GArray *cut_row(const ViewPage *page, const ViewRow *row) {
                 ? view_line_break(row->text, slice.start,
                                   view_page_room(page, row) - hanging_columns(row, slice.start))
                 : row->text->text->len;
+        const char *rest = row->text->text->str + slice.end;
+        if (!rest[strspn(rest, " ")])
+            slice.end = row->text->text->len;
         g_array_append_val(slices, slice);
-        ViewSlice carets = {row, slice.start, slice.end, true};
+        ViewSlice carets = {row, slice.start, slice.end, true, 0};
         if (row->caret_end && row->caret_start >= slice.start && row->caret_start < slice.end)
             g_array_append_val(slices, carets);
     }
+    if (row && !row->remark && slices->len > LONG_ROW_LINES &&
+        !ir_set_has(page->whole, row->node) && !ir_set_has(page->style->expanded, row->node))
+        abridge(slices);
     return slices;
 }
 
@@ -291,6 +326,10 @@ static void draw_slice(const ViewPage *page, const ViewSlice *slice, const ViewL
         view_line_add(line, (ViewRole)row->text->roles->str[0], "%s ",
                       slice->start ? " " : row->remark);
     size_t start = first_byte(slice, lights->shift);
+    if (slice->hidden > 1) {
+        view_line_add(line, VIEW_DIM, "… %u more lines; 'expand' shows them", slice->hidden);
+        return;
+    }
     if (slice->carets) {
         view_line_repeat(line, VIEW_PLAIN, " ",
                          view_line_columns(row->text, start, row->caret_start));

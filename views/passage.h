@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     const ViewRow *row; /* NULL for none */
     size_t start, end;
-    bool carets; /* it points at the bytes of the slice above */
+    bool carets;  /* it points at the bytes of the slice above */
+    guint hidden; /* it stands for this many lines of a very long row */
 } ViewSlice;
 
 /* A screen line. The old side is used only side by side. */
@@ -43,7 +44,8 @@ typedef struct {
     IrDiff diff;
     const IrStyle *style;
     const ViewRemarks *remarks;
-    IrPlace home; /* the remarks that have no op follow this place */
+    IrPlace home;      /* the remarks that have no op follow this place */
+    GHashTable *whole; /* nodes whose rows show in full, however long, as expanded ops do */
     int width;
     int gutter; /* the columns for a step's number; 0 for none */
     bool wrap, split;

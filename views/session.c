@@ -2,8 +2,8 @@
 
 #include "history/bookmarks.h"
 #include "views/breakpoints.h"
+#include "views/browser.h"
 #include "views/keys.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 #include "views/pane_steps.h"
 #include "views/theme.h"
@@ -58,7 +58,7 @@ ViewSession *view_session_new(const ViewCompiler *compiler) {
                              .keys = view_keys_new(),
                              .theme = g_new0(ViewTheme, 1),
                              .breakpoints = view_breakpoints_new(),
-                             .ir = view_ir_new(),
+                             .browser = view_browser_new(),
                              .steps = view_steps_new(),
                              .report = view_report_new(),
                              .focus = VIEW_PANE_IR,
@@ -88,7 +88,7 @@ void view_session_free(ViewSession *session) {
     g_ptr_array_unref(session->choices.disabled);
     view_keys_free(session->keys);
     view_breakpoints_free(session->breakpoints);
-    view_ir_free(session->ir);
+    view_browser_free(session->browser);
     view_steps_free(session->steps);
     view_report_free(session->report);
     g_clear_pointer(&session->search, g_regex_unref);
@@ -124,14 +124,14 @@ void view_session_reload(ViewSession *session) {
 }
 
 bool view_show(ViewSession *session, int64_t step, int64_t base) {
-    const IrStyle *style = view_ir_before_seek(session);
+    const IrStyle *style = view_browser_before_seek(session);
     if (!history_step(session->history, step, &session->step) ||
         !(base == HISTORY_NONE ? history_change_seek_step(session->change, step, style)
                                : history_change_seek(session->change, base, step, style)))
         return false;
     session->base = base;
     view_arrange(session);
-    view_ir_after_seek(session);
+    view_browser_after_seek(session);
     view_steps_follow(session);
     return true;
 }

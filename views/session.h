@@ -53,7 +53,7 @@ typedef struct {
     struct ViewKeys *keys;
     struct ViewTheme *theme;
     struct ViewBreakpoints *breakpoints;
-    struct ViewIr *ir;
+    struct ViewBrowser *browser;
     struct ViewSteps *steps;
     struct ViewReport *report;
     ViewPaneId focus;

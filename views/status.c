@@ -1,8 +1,8 @@
 #include "views/status.h"
 
+#include "views/browser.h"
 #include "views/keys.h"
 #include "views/match.h"
-#include "views/pane_ir.h"
 #include "views/pane_report.h"
 
 enum { SHELL_SIGNAL_BASE = 128 };
@@ -38,7 +38,7 @@ static void add_place(ViewSession *session, ViewLine *line, int columns) {
 
 static void add_verdict(ViewSession *session, ViewLine *line) {
     const HistoryStep *step = &session->step;
-    int64_t since = view_ir_invalid_since(session);
+    int64_t since = view_browser_invalid_since(session);
     if (step->result == HISTORY_CRASHED)
         view_line_add(line, VIEW_ERROR, "✗ crashed");
     else if (step->verdict == WIRE_INVALID && since != HISTORY_NONE)
@@ -114,14 +114,16 @@ void view_status_step(ViewSession *session, ViewLine *line, int columns) {
         view_line_add(line, VIEW_PLAIN, "  %s", shorter);
     else
         view_line_add(line, VIEW_PLAIN, "  %s %s", history_kind_word(step->rule.kind),
-                      is_pattern ? shorter : title);
+                      is_pattern ? shorter
+                                 : (step->rule.kind == WIRE_STEP_LOAD ? base_name(title) : title));
 
     g_autoptr(ViewLine) right = view_line_new();
     if (step->parent != HISTORY_NONE)
         view_line_add(right, VIEW_PLAIN, "  inside %" PRId64, step->parent);
     if (step->undone_by != HISTORY_NONE)
         view_line_add(right, VIEW_HEADING, "  ↩ rolled back at %" PRId64, step->undone_by);
-    if (*step->location.file && step->location.line)
+    if (step->location.line && step->rule.kind >= WIRE_STEP_PATTERN &&
+        step->rule.kind <= WIRE_STEP_DCE)
         view_line_add(right->text->len ? line : right, VIEW_PLAIN, "  %s:%u:%u",
                       base_name(step->location.file), step->location.line, step->location.column);
     view_line_add(right, VIEW_PLAIN, "%s", columns ? " " : "");

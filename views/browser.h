@@ -1,6 +1,6 @@
-/* The pane that shows the IR after a step, with what the step changed and the diagnostics. */
-#ifndef VIEWS_PANE_IR_H
-#define VIEWS_PANE_IR_H
+/* Where the user is in the IR: the cursor, the lines in view, the folds and the jump list. */
+#ifndef VIEWS_BROWSER_H
+#define VIEWS_BROWSER_H
 
 #include "views/document.h"
 #include "views/pane.h"
@@ -11,7 +11,7 @@ typedef struct {
     guint word;
 } ViewJump;
 
-typedef struct ViewIr {
+typedef struct ViewBrowser {
     IrStyle style;
     ViewRemarks remarks;
     ViewDocument document;
@@ -23,20 +23,32 @@ typedef struct ViewIr {
     GArray *shown; /* ViewSpot: the lines last on the screen */
     GArray *jumps; /* ViewJump */
     guint jump;    /* where in `jumps` the user is; its length unless they went back */
-} ViewIr;
+} ViewBrowser;
 
-ViewIr *view_ir_new(void);
-void view_ir_free(ViewIr *pane);
+ViewBrowser *view_browser_new(void);
+void view_browser_free(ViewBrowser *browser);
 
 /* For view_show. The first returns the style to seek with. */
-const IrStyle *view_ir_before_seek(ViewSession *session);
-void view_ir_after_seek(ViewSession *session);
+const IrStyle *view_browser_before_seek(ViewSession *session);
+void view_browser_after_seek(ViewSession *session);
 
 /* Call it after a change to the options, the folded ops or the expanded ones. */
-void view_ir_restyle(ViewSession *session);
+void view_browser_restyle(ViewSession *session);
 
-int64_t view_ir_invalid_since(const ViewSession *session);
-bool view_ir_has_error(const ViewSession *session);
+/* session->browser, after it has followed the layout, which the terminal and the other panes
+ * change. */
+ViewBrowser *view_browser_fitted(ViewSession *session);
+
+const ViewSlice *view_browser_slice(ViewBrowser *browser, ViewSpot spot);
+/* The word under the cursor, or NULL. */
+const ViewWord *view_browser_word(ViewBrowser *browser);
+/* Brings that word into view. */
+void view_browser_go_to_word(ViewBrowser *browser);
+/* Fills browser->shown. */
+void view_browser_list_shown(ViewBrowser *browser);
+
+int64_t view_browser_invalid_since(const ViewSession *session);
+bool view_browser_has_error(const ViewSession *session);
 
 typedef struct {
     const Ir *ir; /* the older mirror for an erased row */
@@ -46,24 +58,25 @@ typedef struct {
 } ViewTarget;
 
 /* What the cursor is on. A block's label stands for the op around it. */
-ViewTarget view_ir_target(ViewSession *session);
+ViewTarget view_browser_target(ViewSession *session);
 
 /* The op that `text` names as history_resolve reads it, or the cursor's for "". */
-bool view_ir_resolve(ViewSession *session, const char *text, ViewTarget *target, GError **error);
+bool view_browser_resolve(ViewSession *session, const char *text, ViewTarget *target,
+                          GError **error);
 
 /* Puts the cursor on a spot that need not be settled, and brings it into view. */
-void view_ir_place(ViewSession *session, ViewSpot spot, guint word);
+void view_browser_place(ViewSession *session, ViewSpot spot, guint word);
 
 /* The same for an op or a block, which it unfolds. The cursor goes to the word that names `name` if
  * that is not 0. False if the node is not in the IR on show, nor among its erased rows. */
-bool view_ir_select(ViewSession *session, uint32_t node, uint32_t name);
+bool view_browser_select(ViewSession *session, uint32_t node, uint32_t name);
 
 /* Call it before a jump, so that `jump-back` can return. */
-void view_ir_remember_jump(ViewSession *session);
+void view_browser_remember_jump(ViewSession *session);
 
 /* Goes to the next row for which `wanted` holds, around the end. `wanted` may set the byte at
  * which the cursor should stand. False if there is none, or the user interrupts. */
 typedef bool ViewRowTest(ViewSession *session, const ViewRow *row, size_t *byte);
-bool view_ir_find(ViewSession *session, int direction, ViewRowTest *wanted, bool skip_run);
+bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool skip_run);
 
 #endif
