@@ -88,7 +88,10 @@ static int run_session(Compiler *compiler, const char *recording, const Script *
     ViewCompiler table = compiler_for_views(compiler);
     ViewSession *session = view_session_new(&table);
     view_config_load(session);
-    if (recording ? view_drive_open(session, recording, error) : view_drive_start(session, error)) {
+    bool opened =
+        recording ? view_drive_open(session, recording, error) : view_drive_start(session, error);
+    view_rest(session);
+    if (opened) {
         if (recording)
             compiler_init_from(compiler, session->history);
         greet(session, &table, script->batch);

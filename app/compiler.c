@@ -168,7 +168,8 @@ static void explain_failure(ViewRun *run, GError **error) {
         cause ? g_strdup(cause->message)
               : g_strdup_printf("%s exited with status %d before it loaded any IR", name,
                                 exit_status);
-    g_set_error(error, APP_ERROR, APP_ERROR_FAILED, "%s%s%s", reason, text->len ? ":\n" : "",
+    const char *link = cause ? "\nThe compiler wrote:\n" : ":\n";
+    g_set_error(error, APP_ERROR, APP_ERROR_FAILED, "%s%s%s", reason, text->len ? link : "",
                 g_strchomp(text->str));
 }
 

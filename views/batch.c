@@ -91,8 +91,9 @@ void view_batch_flush(ViewSession *session, bool travelled) {
                       session->step.result == HISTORY_CRASHED
                           ? "crashed"
                           : history_verdict_word(session->step.verdict));
-        print_text(line->text->str);
         g_autoptr(HistoryReport) changes = view_batch_listing(session, VIEW_LIST_CHANGES);
+        view_rest(session);
+        print_text(line->text->str);
         print_report(changes);
     }
     if (session->message->len) {

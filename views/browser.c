@@ -207,17 +207,12 @@ static void unfold_around(ViewBrowser *browser, uint32_t node) {
     const Ir *ir = browser->document.page.diff.after;
     const IrOp *op = ir_op(ir, node);
     const IrBlock *block = op ? op->block : ir_block(ir, node);
-    bool changed = false;
+
     for (; block; block = block->region->op->block)
-        changed |= g_hash_table_remove(browser->style.folded,
-                                       GUINT_TO_POINTER(block->region->op->node.id));
-    if (op) {
-        guint revealed = g_hash_table_size(browser->style.revealed);
+        g_hash_table_remove(browser->style.folded, GUINT_TO_POINTER(block->region->op->node.id));
+    if (op)
         ir_style_reveal(&browser->style, op);
-        changed |= revealed != g_hash_table_size(browser->style.revealed);
-    }
-    if (changed)
-        view_document_forget(&browser->document);
+    view_document_forget(&browser->document);
 }
 
 /* The place that shows `node`: its own, or the one that its erased rows follow. */
@@ -229,7 +224,7 @@ static bool locate(ViewBrowser *browser, uint32_t node, ViewSpot *spot) {
         for (const IrOp *op = ir_op(document->page.diff.before, node);
              op && !ir_op(document->page.diff.after, op->node.id); op = ir_op_parent(op))
             g_array_append_val(nodes, op->node.id);
-        *spot = (ViewSpot){ir_diff_summarize(&document->page.diff, &browser->style, nodes).focus,
+        *spot = (ViewSpot){ir_diff_summarize(&document->page.diff, &(IrStyle){0}, nodes).focus,
                            UINT32_MAX, 0};
         if (!view_document_has(document, spot->node))
             return false;
@@ -404,9 +399,8 @@ static void show_found(ViewSession *session, IrPlace place, guint index, size_t 
     ViewBrowser *browser = session->browser;
     view_browser_remember_jump(session);
     ViewSpot spot = view_spot_of(place);
+    g_hash_table_remove(browser->style.folded, GUINT_TO_POINTER(spot.node));
     unfold_around(browser, spot.node);
-    if (g_hash_table_remove(browser->style.folded, GUINT_TO_POINTER(spot.node)))
-        view_document_forget(&browser->document);
     browser->top = view_document_settle(&browser->document, browser->top);
     browser->cursor = view_document_settle(&browser->document, spot);
     return_to_row(browser, index);

@@ -161,11 +161,12 @@ bool view_execute(ViewSession *session, const char *line, unsigned required, GEr
     call.command = view_command_find(name, error);
     if (!call.command || !check_call(session, &call, required, error))
         return false;
-    session->next_pulse = 0;
+    view_rest(session);
     if (session->history)
         view_arrange(session);
     g_autoptr(GError) cause = NULL;
     call.command->run(session, &call, &cause);
+    view_rest(session);
     if (session->history && !history_check(session->history, error)) {
         session->quitting = true;
         return false;

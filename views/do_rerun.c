@@ -139,15 +139,16 @@ static GStrv debugger_command(const ViewSession *session, ViewRunStatus status, 
     if (!lldb)
         g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
     g_strv_builder_add_many(words, "-p", pid, NULL);
-    if (status.address) {
-        g_autofree char *stop = g_strdup_printf(
-            lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64, status.address);
-        g_autofree char *ready =
-            g_strdup_printf("%sshell kill -USR1 %d", lldb ? "platform " : "", getpid());
+    g_autofree char *stop = g_strdup_printf(
+        lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64, status.address);
+    g_autofree char *ready =
+        g_strdup_printf("%sshell kill -USR1 %d", lldb ? "platform " : "", getpid());
+    if (status.address)
         add_command(words, lldb, stop);
+    if (status.state == VIEW_PAUSED_BEFORE_ATTEMPT)
         add_command(words, lldb, ready);
+    if (status.address)
         add_command(words, lldb, "continue");
-    }
     return g_strv_builder_end(words);
 }
 

@@ -7,6 +7,9 @@
 #include "views/keys.h"
 #include "views/pane_report.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 enum { MAX_SCRIPT_DEPTH = 16, MAX_SCREEN_SIDE = 1000 };
 
 /* A name may be quoted as in a shell, and may start with "~/". */
@@ -18,12 +21,21 @@ static char *file_name(const char *text) {
                                         : g_strdup(text);
 }
 
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a;
+    struct stat b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 bool view_do_write(ViewSession *session, const ViewCall *call, GError **error) {
     const char *rest = call->rest;
     bool confirmed = view_take_flag(&rest, "--yes");
     if (!*rest)
         return view_fail_usage(call, error);
     g_autofree char *path = file_name(rest);
+    if (is_same_file(path, history_path(session->history)))
+        return view_fail(error, "%s is the recording itself", path);
     g_autofree char *question = g_strdup_printf("Overwrite %s?", path);
     if (!confirmed && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
         !view_confirm(session, question, error))
@@ -32,13 +44,10 @@ bool view_do_write(ViewSession *session, const ViewCall *call, GError **error) {
                                       session->options.generic, NULL, NULL);
     if (!history_check(session->history, error))
         return false;
-    /* A device or a pipe must be written to, not replaced. */
-    bool in_place =
-        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (!g_file_set_contents_full(
-            path, text->str, (gssize)text->len,
-            in_place ? G_FILE_SET_CONTENTS_NONE : G_FILE_SET_CONTENTS_CONSISTENT, 0666, error))
-        return false;
+    FILE *file = fopen(path, "we");
+    bool written = file && fwrite(text->str, 1, text->len, file) == text->len;
+    if ((file && fclose(file) != 0) || !written)
+        return view_fail(error, "cannot write %s: %s", path, g_strerror(errno));
     view_say(session, "wrote the IR after step %" PRId64 " to %s", session->step.number, path);
     return true;
 }

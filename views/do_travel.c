@@ -262,8 +262,10 @@ static bool reach_step(ViewSession *session, const char *word, int64_t *number, 
 }
 
 bool view_do_goto(ViewSession *session, const ViewCall *call, GError **error) {
-    int64_t number;
-    if (!reach_step(session, call->rest, &number, error))
+    int64_t number =
+        g_str_equal(call->rest, "last") ? INT64_MAX : g_ascii_strtoll(call->rest, NULL, 10);
+    if ((number > session->step.number && !view_apply_choices(session, error)) ||
+        !reach_step(session, call->rest, &number, error))
         return false;
     view_browser_remember_jump(session);
     return view_show(session, number, HISTORY_NONE);

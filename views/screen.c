@@ -126,7 +126,7 @@ static void press(Screen *screen, const char *key) {
 static void point(Screen *screen, const ViewEvent *event) {
     ViewSession *session = screen->session;
     view_arrange(session);
-    session->next_pulse = 0;
+    view_rest(session);
     for (ViewPaneId id = 0; id < VIEW_PANE_COUNT; id++) {
         ViewRect rect = session->rects[id];
         if (event->x < rect.x || event->x >= rect.x + rect.width || event->y < rect.y ||

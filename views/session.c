@@ -1,6 +1,7 @@
 #include "views/session.h"
 
 #include "history/bookmarks.h"
+#include "ir/escape.h"
 #include "views/breakpoints.h"
 #include "views/browser.h"
 #include "views/keys.h"
@@ -8,6 +9,7 @@
 #include "views/pane_steps.h"
 #include "views/theme.h"
 
+#include <stdio.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -124,9 +126,10 @@ void view_session_reload(ViewSession *session) {
 }
 
 bool view_show(ViewSession *session, int64_t step, int64_t base) {
+    if (!history_step(session->history, step, &session->step))
+        return false;
     const IrStyle *style = view_browser_before_seek(session);
-    if (!history_step(session->history, step, &session->step) ||
-        !(base == HISTORY_NONE ? history_change_seek_step(session->change, step, style)
+    if (!(base == HISTORY_NONE ? history_change_seek_step(session->change, step, style)
                                : history_change_seek(session->change, base, step, style)))
         return false;
     session->base = base;
@@ -155,6 +158,24 @@ void view_hush(ViewSession *session) {
     session->message_is_error = false;
 }
 
+/* On one line of a terminal that has no screen on it. Spaces work on any terminal. */
+static void say_progress(ViewSession *session) {
+    enum { COLUMNS = 72 };
+    g_autofree char *safe = ir_escape(session->progress);
+    g_autofree char *text = session->progress ? g_str_to_ascii(safe, "C") : NULL;
+    if (text)
+        fprintf(stderr, "irstep: %-*.*s\r", COLUMNS - 8, COLUMNS - 8, text);
+    else
+        fprintf(stderr, "%*s\r", COLUMNS, "");
+    session->progress_printed = text != NULL;
+}
+
+void view_rest(ViewSession *session) {
+    if (session->progress_printed)
+        say_progress(session);
+    session->next_pulse = 0;
+}
+
 bool view_pulse(ViewSession *session, const char *format, ...) {
     gint64 now = g_get_monotonic_time();
     if (!session->next_pulse)
@@ -169,6 +190,8 @@ bool view_pulse(ViewSession *session, const char *format, ...) {
     va_end(arguments);
     if (session->front)
         session->front->draw(session->front->context);
+    else if (isatty(STDERR_FILENO))
+        say_progress(session);
     g_clear_pointer(&session->progress, g_free);
     return !session->interrupted;
 }

@@ -64,6 +64,7 @@ typedef struct {
     GString *message; /* raw lines */
     bool message_is_error;
     char *progress; /* raw; NULL unless long work is going on */
+    bool progress_printed;
     gint64 next_pulse;
     unsigned script_depth;
 
@@ -100,6 +101,9 @@ void view_take_signals(ViewSession *session);
 /* Long work calls this often. It shows progress now and then, and is false once the user has
  * interrupted the command. */
 bool view_pulse(ViewSession *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Call it when long work has ended, before anything is printed. */
+void view_rest(ViewSession *session);
 
 /* Asks the user. With no screen it fails, and says that --yes would answer. */
 bool view_confirm(ViewSession *session, const char *question, GError **error);

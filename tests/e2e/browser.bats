@@ -93,6 +93,16 @@ cursor() {
     contains "$output" "tensor<90xi32>"
 }
 
+@test "a very long line is abridged, but for what is looked at" {
+    printf 'func.func @wide(%s%%last: i32) {\n  return\n}\n' "$(printf '%%a%s: i32, ' {1..300})" >wide.mlir
+    batch wide.mlir -- screen
+    contains "$output" "more lines; 'expand' shows them"
+    contains "$output" "%last"
+    lacks "$output" "%a150:"
+    batch wide.mlir -- "search %a150" screen
+    contains "$output" "%a150:"
+}
+
 @test "a diagnostic is never cut off, and points at its operand" {
     batch invalid-same-block -- "set wrap off" "set steps off" continue "screen 36x40"
     contains "$(tr -s ' \n' ' ' <<<"${output##*IR after}")" "error: operand #0 does not dominate this use"

@@ -197,6 +197,8 @@ SCRIPT
     try_batch run.irstep -- "write two words.mlir"
     contains "$output" "--yes"
     contains "$(<'two words.mlir')" faulty.b
+    try_batch run.irstep -- "write --yes ./run.irstep"
+    contains "$output" "is the recording itself"
     batch run.irstep -- "write --yes two words.mlir"
     lacks "$(<'two words.mlir')" faulty.b
 }

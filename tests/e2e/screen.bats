@@ -326,3 +326,20 @@ CASES
     wait_for "cannot draw on a terminal of type 'dumb'"
     is_restored
 }
+
+@test "a seeded storm of keys and resizes leaves the screen working" {
+    local all=(s s s b o O f F c C '<' '>' W w x v B y a E i t j j j k k l l h Space - g G Enter n N d u
+        U ']' '[' C-o C-n z z Z e Tab Tab '|' r '#' A m '?') sizes=(9x4 40x12 80x24 200x50) storm size
+    open_screen 80x24 -ex "search %" "${PIPELINE[@]}"
+    RANDOM=1
+    for size in "${sizes[@]}" "${sizes[@]}"; do
+        tm resize-window -x "${size%x*}" -y "${size#*x}"
+        storm=()
+        for _ in {1..150}; do storm+=("${all[RANDOM % ${#all[@]}]}"); done
+        keys -- "${storm[@]}"
+        enter "write --yes $size.mlir"
+        eventually rm "$size.mlir" 2>/dev/null
+    done
+    keys Q
+    wait_for "left with 0"
+}
