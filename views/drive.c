@@ -89,7 +89,7 @@ bool view_drive_start(ViewSession *session, GError **error) {
 bool view_drive_rerun(ViewSession *session, int64_t step, GError **error) {
     if (!view_drive_start(session, error))
         return false;
-    view_say(session, "new recording: %s", history_path(session->history));
+    view_say(session, "reran the compiler, into a new recording");
     if (!view_drive_reach(session, step, step, false)) {
         view_drive_pause(session);
         view_say(session, "this run has not come to step %" PRId64, step);
