@@ -24,6 +24,8 @@ void history_fail(History *history, int code, const char *format, ...) {
 static void fail_in_sqlite(History *history) {
     int code = sqlite3_errcode(history->db);
     int system = sqlite3_system_errno(history->db);
+    if (!system)
+        sqlite3_file_control(history->db, "main", SQLITE_FCNTL_LAST_ERRNO, &system);
     if (code == SQLITE_NOTADB)
         history_fail(history, HISTORY_ERROR_FOREIGN, "not an irstep recording");
     else if (code == SQLITE_CORRUPT || code == SQLITE_ERROR)
@@ -140,7 +142,7 @@ const char *history_name(History *history, uint32_t id) {
 GBytes *history_pack(History *history, IrSlice data) {
     if (data.size > MAX_UNPACKED_BYTES) {
         history_fail(history, HISTORY_ERROR_RANGE,
-                     "the text of one constant, or the edits of one step, pass the limit of 1 GB");
+                     "an input file, a constant's text or a step passes the limit of 1 GB");
         return NULL;
     }
     size_t capacity = ZSTD_compressBound(data.size);

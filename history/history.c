@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUSY_MILLISECONDS = 30000, MAX_TERMS = 1 << 27 };
+enum { BUSY_MILLISECONDS = 30000 };
 
 static void finalize(void *statement) {
     sqlite3_finalize(statement);
@@ -67,7 +67,7 @@ static void check_length(History *history) {
     int64_t page = history_scalar(history, history_query(history, "PRAGMA page_size", ""));
     struct stat status;
     if (page > 0 && stat(history->path, &status) == 0 && status.st_size % page != 0 &&
-        history->state == HISTORY_FINISHED)
+        history->state != HISTORY_GROWING)
         history_fail(history, HISTORY_ERROR_DAMAGED, "it is cut short");
 }
 
@@ -149,7 +149,7 @@ static void load_new_terms(History *history) {
             ir_reader_fail(&reader);
         while (ir_reader_left(&reader)) {
             uint32_t size = ir_read(&reader);
-            if (ir_terms_add(history->terms, ir_read_name(&reader), size) > MAX_TERMS)
+            if (ir_terms_add(history->terms, ir_read_name(&reader), size) > HISTORY_MAX_TERMS)
                 ir_reader_fail(&reader);
         }
         if (reader.failed)

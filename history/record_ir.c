@@ -34,6 +34,9 @@ uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
     IrSlice start = {text.data, large ? HISTORY_LARGE_TERM_START : text.size};
     uint32_t term = ir_terms_add(recorder->history->terms, start, text.size);
     g_byte_array_append(recorder->is_named, (const guint8[]){false}, 1);
+    if (term > HISTORY_MAX_TERMS)
+        history_fail(recorder->history, HISTORY_ERROR_RANGE,
+                     "the types, attributes and names pass the limit of %d", HISTORY_MAX_TERMS);
     if (large)
         store_packed(recorder, "INSERT INTO large_terms VALUES(?, ?)", term, text);
     ir_write(recorder->terms, large ? text.size : 0);

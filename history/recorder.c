@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,7 +86,9 @@ HistoryRecorder *history_recorder_create(const char *path, GError **error) {
         .trials = g_hash_table_new_full(hash_string, equal_strings, free_string, NULL),
         .trial = g_string_new(""),
         .diagnostics = g_ptr_array_new_with_free_func(history_unref_bytes)};
-    if (!may_replace(path, error) || !create_file(recorder, path, error))
+    g_autofree char *target =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    if (!may_replace(path, error) || !create_file(recorder, target ? target : path, error))
         return NULL;
     History *history = recorder->history = history_connect(path, error);
     if (!history)

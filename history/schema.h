@@ -10,6 +10,7 @@ enum {
     /* A longer term has a row of its own, read only when it is printed whole. */
     HISTORY_LARGE_TERM = 1 << 14,
     HISTORY_LARGE_TERM_START = 1 << 9,
+    HISTORY_MAX_TERMS = 1 << 27,
 };
 
 bool history_schema_create(History *history);
