@@ -16,7 +16,8 @@ libcore_a_SOURCES =
 
 irstep_SOURCES =
 irstep_CPPFLAGS = $(AM_CPPFLAGS) $(SCREEN_CFLAGS) \
-	-DIRSTEP_DEFAULT_MLIR_OPT='"$(MLIR_OPT)"' -DIRSTEP_LIBEXEC_DIRECTORY='"$(pkglibexecdir)"'
+	-DIRSTEP_DEFAULT_MLIR_OPT='"$(MLIR_OPT)"' -DIRSTEP_LIBEXEC_DIRECTORY='"$(pkglibexecdir)"' \
+	-DIRSTEP_DATA_DIRECTORY='"$(pkgdatadir)"'
 irstep_SHORTNAME = i
 irstep_LDADD = libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
 

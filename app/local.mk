@@ -11,6 +11,7 @@ irstep_SOURCES += \
 	app/cmd_export.c \
 	app/cmd_info.c \
 	app/cmd_kept.c \
+	app/cmd_doctor.c \
 	app/cmd_log.c \
 	app/cmd_probe.c \
 	app/cmd_record.c \
@@ -34,6 +35,8 @@ irstep_SOURCES += \
 	app/main.c \
 	app/pick.c \
 	app/pick.h \
+	app/probe_build.c \
+	app/probe_build.h \
 	app/probes.c \
 	app/probes.h \
 	app/progress.c \

@@ -7,17 +7,37 @@
 /* The start of a library holds its build id, if it has one, and the address of each symbol. */
 enum { IDENTIFYING_BYTES = 1 << 20 };
 
-char *probes_own_file(const char *name) {
+static char *find_near_program(const char *name, const char *const *places) {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *directory = g_path_get_dirname(program ? program : ".");
-    const char *const places[] = {".", "../libexec/irstep", IRSTEP_LIBEXEC_DIRECTORY};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    for (size_t i = 0; places[i]; i++) {
         g_autofree char *place = g_canonicalize_filename(places[i], directory);
         g_autofree char *path = g_build_filename(place, name, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&path);
     }
     return NULL;
+}
+
+char *probes_own_file(const char *name) {
+    return find_near_program(
+        name, (const char *const[]){".", "../libexec/irstep", IRSTEP_LIBEXEC_DIRECTORY, NULL});
+}
+
+char *probes_source_directory(GError **error) {
+    g_autofree char *unit =
+        find_near_program("probe/probe.cpp", (const char *const[]){"..", ".", "../share/irstep",
+                                                                   IRSTEP_DATA_DIRECTORY, NULL});
+    if (unit)
+        return g_canonicalize_filename("../..", unit);
+    g_set_error(error, APP_ERROR, APP_ERROR_FAILED,
+                "the probe's source is not in %s: install irstep again", IRSTEP_DATA_DIRECTORY);
+    return NULL;
+}
+
+bool probes_is_mlir_library(const char *library) {
+    g_autofree char *name = g_path_get_basename(library);
+    return g_str_has_prefix(name, "libMLIR.so") || g_str_has_prefix(name, "libMLIRIR.so");
 }
 
 char *probes_identity(const char *library, GError **error) {
@@ -36,6 +56,13 @@ char *probes_cache_directory(const char *identity) {
 }
 
 char *probes_find(const char *library, GError **error) {
+    if (!probes_is_mlir_library(library)) {
+        g_set_error(error, APP_ERROR, APP_ERROR_FAILED,
+                    "%s has MLIR linked into it statically, and no probe.\n"
+                    "For the way to attach, run: irstep doctor -- %s",
+                    library, library);
+        return NULL;
+    }
     g_autofree char *identity = probes_identity(library, error);
     if (!identity)
         return NULL;

@@ -3,9 +3,16 @@
 #define APP_PROBES_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* A file of the probe's that is built or installed with irstep, or NULL. */
 char *probes_own_file(const char *name);
+
+/* The directory that holds probe/ and cmake/, in the installation or the source tree. */
+char *probes_source_directory(GError **error);
+
+/* Whether the library is MLIR itself, and not one that has MLIR linked into it. */
+bool probes_is_mlir_library(const char *library);
 
 /* What tells one build of an MLIR library from another, wherever it is installed. */
 char *probes_identity(const char *library, GError **error);

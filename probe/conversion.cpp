@@ -113,7 +113,7 @@ class Conversion final : public Driver {
         for (OpNode *cast : std::exchange(shadow.unannouncedCasts, {}))
             if (cast->isLive())
                 run.observe(WIRE_SAW_DRIVER_CAST, cast);
-        if (changed || run.steps() > firstStep)
+        if (changed || !succeeded || run.steps() > firstStep)
             run.send(cause);
         end(succeeded);
     }

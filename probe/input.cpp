@@ -15,10 +15,12 @@ constexpr size_t longestSourceLine = 4096;
 struct Parse {
     World &world;
     AsmParserState &state;
+    bool isStateOurs, isOutermost;
     bool wasRecorded = false;
+    SourceNames::Definitions read = {};
 };
 
-thread_local Parse *outermostParse __attribute__((tls_model("initial-exec"))) = nullptr;
+thread_local Parse *currentParse __attribute__((tls_model("initial-exec"))) = nullptr;
 
 void sendSource(const llvm::MemoryBuffer &buffer) {
     static DenseSet<std::pair<uint32_t, uint64_t>> sent;
@@ -42,7 +44,77 @@ Operation *withoutParserModule(Operation *op) {
                : op;
 }
 
+SourceNames::Definitions *definitionsFor(const AsmParserState *state) {
+    return currentParse && state == &currentParse->state ? &currentParse->read : nullptr;
+}
+
+/* The parser reports names only to an AsmParserState. That indexes every use as well, which makes
+ * the whole compile slower, so the one that the probe passes in hears of aliases alone. */
+bool isTheirs(const AsmParserState *state) {
+    return !definitionsFor(state) || !currentParse->isStateOurs;
+}
+
 } // namespace
+
+void hook::parsedOp(AsmParserState *state, Operation *op, SMRange name, SMLoc end,
+                    ArrayRef<std::pair<unsigned, SMLoc>> groups) {
+    if (SourceNames::Definitions *read = definitionsFor(state)) {
+        read->lastOp = op;
+        for (auto [index, start] : groups)
+            read->values.emplace_back(op->getResult(index), start);
+    }
+    if (isTheirs(state))
+        real::parsedOp(state, op, name, end, groups);
+}
+
+void hook::parsedArgument(AsmParserState *state, BlockArgument argument, SMLoc start) {
+    if (SourceNames::Definitions *read = definitionsFor(state))
+        read->values.emplace_back(argument, start);
+    if (isTheirs(state))
+        real::parsedArgument(state, argument, start);
+}
+
+void hook::parsedBlock(AsmParserState *state, Block *block, SMLoc start) {
+    if (SourceNames::Definitions *read = definitionsFor(state))
+        read->blocks.emplace_back(block, start);
+    if (isTheirs(state))
+        real::parsedBlock(state, block, start);
+}
+
+void hook::parsedValueUses(AsmParserState *state, Value value, ArrayRef<SMLoc> uses) {
+    if (isTheirs(state))
+        real::parsedValueUses(state, value, uses);
+}
+
+void hook::parsedBlockUses(AsmParserState *state, Block *block, ArrayRef<SMLoc> uses) {
+    if (isTheirs(state))
+        real::parsedBlockUses(state, block, uses);
+}
+
+void hook::parsedSymbolUses(AsmParserState *state, SymbolRefAttr symbol, ArrayRef<SMRange> uses) {
+    if (isTheirs(state))
+        real::parsedSymbolUses(state, symbol, uses);
+}
+
+void hook::parsedForwardValue(AsmParserState *state, Value placeholder, Value value) {
+    if (isTheirs(state))
+        real::parsedForwardValue(state, placeholder, value);
+}
+
+void hook::parsingOp(AsmParserState *state, const OperationName &name) {
+    if (isTheirs(state))
+        real::parsingOp(state, name);
+}
+
+void hook::parsingRegion(AsmParserState *state) {
+    if (isTheirs(state))
+        real::parsingRegion(state);
+}
+
+void hook::parsedRegion(AsmParserState *state) {
+    if (isTheirs(state))
+        real::parsedRegion(state);
+}
 
 LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *block,
                                        const ParserConfig &config, AsmParserState *theirState,
@@ -60,8 +132,8 @@ LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *bl
         return failure();
     });
     AsmParserState ourState;
-    Parse parse{world, theirState ? *theirState : ourState};
-    llvm::SaveAndRestore<Parse *> parsing(outermostParse, turn.isOutermost ? &parse : nullptr);
+    Parse parse{world, theirState ? *theirState : ourState, !theirState, turn.isOutermost};
+    llvm::SaveAndRestore<Parse *> parsing(currentParse, &parse);
     Operation *last = block->empty() ? nullptr : &block->back();
     LogicalResult result = [&] {
         llvm::SaveAndRestore<Run *> deaf(watched, nullptr);
@@ -69,7 +141,7 @@ LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *bl
     }();
 
     if (succeeded(result))
-        world.sourceNames.collect(parse.state, world.terms);
+        world.sourceNames.collect(parse.read, parse.state, world.terms);
     if (succeeded(result) && watched)
         watched->shadow.moving(last ? std::next(last->getIterator()) : block->begin(), block->end(),
                                block);
@@ -91,9 +163,9 @@ LogicalResult hook::verify(Operation *op, bool recursively) {
     /* Printing an op verifies it too, and a front end may print one that it is still building. */
     if (succeeded(result) || op->getParentOp() || !op->hasTrait<OpTrait::SymbolTable>())
         return result;
-    if (Parse *parse = outermostParse) {
-        if (!std::exchange(parse->wasRecorded, true)) {
-            parse->world.sourceNames.collect(parse->state, parse->world.terms);
+    if (Parse *parse = currentParse) {
+        if (parse->isOutermost && !std::exchange(parse->wasRecorded, true)) {
+            parse->world.sourceNames.collect(parse->read, parse->state, parse->world.terms);
             recordRejectedInput(parse->world, withoutParserModule(op), "", {});
         }
     } else if (Turn turn(op->getContext()); turn.isOutermost && !isRecordedRoot(op)) {

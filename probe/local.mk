@@ -49,7 +49,7 @@ PROBE_PARTS = \
 	probe/version.h \
 	ir/wire.h
 probesourcedir = $(pkgdatadir)
-nobase_dist_probesource_DATA = $(PROBE_PARTS)
+nobase_dist_probesource_DATA = $(PROBE_PARTS) cmake/irstepConfig.cmake
 
 pkglibexec_PROGRAMS += irstep-preload.so
 irstep_preload_so_SOURCES = probe/preload.c

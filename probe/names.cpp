@@ -22,21 +22,13 @@ void SourceNames::add(const void *identity, const void *location, llvm::SMLoc st
     places[identity] = {location, &name};
 }
 
-void SourceNames::collect(const AsmParserState &parsed, Terms &terms) {
-    places.reserve(places.size() + llvm::size(parsed.getOpDefs()));
-    for (const auto &definition : parsed.getOpDefs())
-        for (const auto &group : definition.resultGroups)
-            add(definition.op->getResult(group.startIndex).getAsOpaquePointer(),
-                definition.op->getLoc().getAsOpaquePointer(), group.definition.loc.Start);
-    if (!parsed.getOpDefs().empty())
-        lastParsed = std::prev(parsed.getOpDefs().end())->op;
-    for (const auto &definition : parsed.getBlockDefs()) {
-        add(definition.block, nullptr, definition.definition.loc.Start);
-        for (auto [argument, name] :
-             llvm::zip(definition.block->getArguments(), definition.arguments))
-            add(argument.getAsOpaquePointer(), argument.getLoc().getAsOpaquePointer(),
-                name.loc.Start);
-    }
+void SourceNames::collect(const Definitions &read, const AsmParserState &parsed, Terms &terms) {
+    places.reserve(places.size() + read.values.size() + read.blocks.size());
+    for (auto [value, start] : read.values)
+        add(value.getAsOpaquePointer(), value.getLoc().getAsOpaquePointer(), start);
+    for (auto [block, start] : read.blocks)
+        add(block, nullptr, start);
+    lastParsed = read.lastOp;
     for (const auto &alias : parsed.getAttributeAliasDefs())
         if (alias.value && !isa<LocationAttr>(alias.value))
             terms.suggestAlias(alias.value.getAsOpaquePointer(), alias.name);
@@ -69,7 +61,7 @@ StringRef Names::keep(StringRef wanted, uint32_t scope, uint32_t owner) {
     /* A value outside any function is visible in all of them. */
     bool visibleEverywhere = scope == 0 && wanted.front() == '%';
     if (!(visibleEverywhere && name->second > 1) && !invented.contains(wanted) &&
-        owners.try_emplace({scope, &*name}, owner).first->second == owner)
+        (name->second == 1 || owners.try_emplace({scope, &*name}, owner).first->second == owner))
         return name->getKey();
     return invent(wanted);
 }

@@ -15,7 +15,17 @@ namespace irstep {
 /* What the parser read, kept until the IR is loaded. Names include their "%" or "^". */
 class SourceNames {
   public:
-    void collect(const AsmParserState &parsed, Terms &terms);
+    /* Where the parser met each name. A group of results is given by its first. */
+    struct Definitions {
+        SmallVector<std::pair<Value, SMLoc>, 0> values;
+        SmallVector<std::pair<Block *, SMLoc>, 0> blocks;
+        Operation *lastOp = nullptr;
+    };
+
+    /* `parsed` has the aliases. */
+    void collect(const Definitions &read, const AsmParserState &parsed, Terms &terms);
+
+    size_t size() const { return places.size(); }
 
     /* The name of the block, the argument or the group of results that starts at `identity`. The
      * location tells the parsed thing from a later one at its address. */

@@ -27,6 +27,17 @@ using Conversion = LogicalResult(Ops, Target &, Patterns, ConversionConfig);
 
 using parseAsmSourceFile = LogicalResult(const llvm::SourceMgr &, Block *, const ParserConfig &,
                                          AsmParserState *, AsmParserCodeCompleteContext *);
+using parsedOp = void(AsmParserState *, Operation *, SMRange, SMLoc,
+                      ArrayRef<std::pair<unsigned, SMLoc>>);
+using parsedArgument = void(AsmParserState *, BlockArgument, SMLoc);
+using parsedBlock = void(AsmParserState *, Block *, SMLoc);
+using parsedValueUses = void(AsmParserState *, Value, ArrayRef<SMLoc>);
+using parsedBlockUses = void(AsmParserState *, Block *, ArrayRef<SMLoc>);
+using parsedSymbolUses = void(AsmParserState *, SymbolRefAttr, ArrayRef<SMRange>);
+using parsedForwardValue = void(AsmParserState *, Value, Value);
+using parsingOp = void(AsmParserState *, const OperationName &);
+using parsingRegion = void(AsmParserState *);
+using parsedRegion = parsingRegion;
 using verify = LogicalResult(Operation *, bool);
 using runPassManager = LogicalResult(PassManager *, Operation *);
 

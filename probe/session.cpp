@@ -3,6 +3,7 @@
 #include "probe/driver.h"
 #include "probe/guard.h"
 
+#include <dlfcn.h>
 #include <mutex>
 #include <pthread.h>
 
@@ -41,10 +42,23 @@ struct Session {
 
 thread_local bool hasTurn __attribute__((tls_model("initial-exec"))) = false;
 
+/* --wrap sees nothing inside a shared MLIR. There the preloaded probe does the work. */
+bool hooksReachMlir() {
+#ifdef IRSTEP_LOADABLE_PROBE
+    return true;
+#else
+    Dl_info ours{};
+    Dl_info theirs{};
+    dladdr(reinterpret_cast<void *>(&hooksReachMlir), &ours);
+    dladdr(reinterpret_cast<void *>(&registerAsmPrinterCLOptions), &theirs);
+    return ours.dli_fbase == theirs.dli_fbase;
+#endif
+}
+
 Session &session() {
     static Session *const only = [] {
         auto *fresh = new Session;
-        fresh->listening = fresh->channel.attach();
+        fresh->listening = hooksReachMlir() && fresh->channel.attach();
         if (fresh->listening) {
             installGuard();
             pthread_atfork(nullptr, nullptr, [] {

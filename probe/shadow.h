@@ -14,7 +14,9 @@ namespace irstep {
 class Shadow final : public Numbering {
   public:
     Shadow(WireControl &control, Terms &terms, SourceNames &source)
-        : control(control), terms(terms), forms(terms), names(source) {}
+        : control(control), terms(terms), forms(terms), names(source) {
+        ops.reserve(source.size());
+    }
 
     /* ---- What happens to the IR (shadow_events.cpp). ---- */
 

@@ -14,6 +14,14 @@ libfaulty_so_SOURCES = \
 	tests/compilers/plugin/rewrites.cpp
 libfaulty_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
 libfaulty_so_LDFLAGS = -shared
+
+check_PROGRAMS += libhost.so loader
+libhost_so_SOURCES = tests/compilers/host.cpp
+libhost_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
+libhost_so_LDFLAGS = -shared
+libhost_so_LDADD = $(MLIR_LIBS)
+loader_SOURCES = tests/compilers/loader.c
+loader_LDADD = -ldl
 endif
 
 include tests/unit/local.mk

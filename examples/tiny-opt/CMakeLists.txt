@@ -19,6 +19,11 @@ endif()
 if(TINY_STATIC_MLIR)
   target_link_libraries(tiny-opt PRIVATE
     MLIROptLib MLIRArithDialect MLIRFuncDialect MLIRFuncTransforms MLIRTransforms)
+  # All that a statically linked compiler needs, to be run under irstep.
+  find_package(irstep CONFIG)
+  if(irstep_FOUND)
+    irstep_attach(tiny-opt)
+  endif()
 else()
   target_link_libraries(tiny-opt PRIVATE MLIR LLVM)
 endif()

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# examples/tiny-opt, linked with a shared MLIR and with a static one.
+# bats file_tags=once
+
+load helpers
+
+setup_file() {
+    local libraries
+    libraries=$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")
+    cd "$BATS_FILE_TMPDIR" || return
+    build() {
+        cmake -S "$ROOT/examples/tiny-opt" -B "$1" -DMLIR_DIR="$libraries/cmake/mlir" \
+            -DTINY_NO_RTTI=ON "${@:2}" && cmake --build "$1" --parallel 2
+    }
+    build shared -DTINY_STATIC_MLIR=OFF
+    build static -Dirstep_DIR="$(irstep probe source)/cmake"
+
+    # As Make or Bazel would link them.
+    local own=static/CMakeFiles/tiny-opt.dir/tiny-opt.cpp.o probe llvm
+    probe=$(find static -name probe.cpp.o)
+    read -ra llvm < <("$libraries/../bin/llvm-config" --libs)
+    local rest=('-Wl,--start-group' "$libraries"/libMLIR*.a '-Wl,--end-group' -L"$libraries"
+        "-Wl,-rpath,$libraries" "${llvm[@]}")
+    irstep probe flags "$("$libraries/../bin/llvm-config" --version | cut -d. -f1)" >wrap.flags
+    c++ -o by-flags "$own" "$probe" @wrap.flags "${rest[@]}"
+    c++ -o bare "$own" "${rest[@]}"
+}
+
+setup() {
+    isolate
+    TOOLS=$BATS_FILE_TMPDIR
+    ARGUMENTS=("$ROOT/examples/tiny-opt/input.mlir" --canonicalize --tiny-to-arith)
+}
+
+# film TOOL: every step of a run, and the IR after it.
+film() {
+    irstep record -o run.irstep -- "$TOOLS/$1" "${ARGUMENTS[@]}"
+    irstep log --json run.irstep | jq -c '[.step, .kind, .name, .op, .parent, .result, .verdict]'
+    for step in $(irstep log --json run.irstep | jq .step); do
+        irstep show run.irstep "$step"
+    done
+}
+
+@test "static and shared links give the same steps, the same IR and the same conversion marks" {
+    film shared/tiny-opt >shared.txt
+    film static/tiny-opt >static.txt
+    film by-flags >flags.txt
+    diff shared.txt static.txt
+    diff shared.txt flags.txt
+    for part in '"fold"' '"dce"' '"pattern"' '"commit"' '// marked replaced by' '// marked erased'; do
+        grep -qF "$part" static.txt
+    done
+}
+
+@test "a tool with the probe behaves as before without irstep, and links nothing of ours" {
+    same "$("$TOOLS/static/tiny-opt" "${ARGUMENTS[@]}" 2>&1)" "$("$TOOLS/bare" "${ARGUMENTS[@]}" 2>&1)"
+    run -0 readelf --dynamic "$TOOLS/static/tiny-opt"
+    for library in libMLIR readline ncurses sqlite glib; do
+        lacks "$output" "$library"
+    done
+}
+
+@test "a static tool with no probe is refused, and doctor says how to relink it" {
+    run -125 irstep record -o bare.irstep -- "$TOOLS/bare" "${ARGUMENTS[@]}"
+    contains "$output" 'has no probe linked in'
+    run -1 irstep doctor -- "$TOOLS/bare"
+    contains "$output" 'irstep_attach(bare)'
+    contains "$output" 'irstep import'
+    run -0 irstep doctor -- "$TOOLS/static/tiny-opt"
+    contains "$output" 'MLIR and the probe are linked into'
+}
