@@ -41,7 +41,7 @@ verdicts_are_true() {
     printf 'func.func @%s(%%x: i32) { %%dead = arith.addi %%x, %%x : i32\n return }\n' f g >two.mlir
     irstep record -o run.irstep two.mlir --pass-pipeline='builtin.module(func.func(cse),symbol-dce)'
     same "$(query '.[1:] | map([.kind, .name, .symbol])')" \
-        '[["pass","cse","f"],["pass","cse","g"],["pass","symbol-dce",null]]'
+        '[["pass","cse","f"],["pass","cse","g"],["pass","symbol-dce",""]]'
     contains "$(irstep show run.irstep 1)" '%dead'
     lacks "$(irstep show run.irstep 2)" '%dead'
 }
