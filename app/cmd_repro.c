@@ -31,34 +31,46 @@ static bool may_run(const Repro *repro, const HistoryExtract *extract, bool agre
            g_regex_match_simple("^y(es)?$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* Keeps more of the IR until the test shows the same thing. `extract` stays the smallest if none
- * does. */
+/* NULL if there is nothing left to try. An op's custom syntax does not always parse back. */
+static HistoryExtract *next_extract(const Repro *repro, const HistoryExtract *tried,
+                                    bool reached_pass) {
+    bool generic = tried->generic || !reached_pass;
+    for (HistoryKeep keep = HISTORY_KEEP_NEEDED; keep <= HISTORY_KEEP_ALL; keep++) {
+        g_autoptr(HistoryExtract) next = history_extract(repro->history, repro->step.number,
+                                                         repro->finding, keep, generic, NULL);
+        if (next && (next->kept_symbols > tried->kept_symbols ||
+                     (generic != tried->generic && next->kept_symbols == tried->kept_symbols)))
+            return g_steal_pointer(&next);
+    }
+    return NULL;
+}
+
+/* Tries larger tests until one shows the same thing. `extract` stays the first if none does. */
 static bool confirm(const Repro *repro, HistoryExtract **extract) {
-    g_autofree char *mismatch = NULL;
     g_autoptr(GError) error = NULL;
-    bool ran = repro_confirm(repro, *extract, &mismatch, &error);
-    unsigned tried = (*extract)->kept_symbols;
-    for (HistoryKeep keep = HISTORY_KEEP_USERS; ran && mismatch && keep <= HISTORY_KEEP_ALL;
-         keep++) {
-        g_autoptr(HistoryExtract) larger =
-            history_extract(repro->history, repro->step.number, repro->finding, keep, NULL);
-        if (!larger || larger->kept_symbols == tried)
-            continue;
-        tried = larger->kept_symbols;
-        g_clear_pointer(&mismatch, g_free);
-        ran = repro_confirm(repro, larger, &mismatch, &error);
-        if (ran && !mismatch) {
-            history_extract_free(*extract);
-            *extract = g_steal_pointer(&larger);
-        }
+    g_autoptr(HistoryExtract) later = NULL;
+    ReproOutcome outcome = {0};
+    while (repro_confirm(repro, later ? later : *extract, &outcome, &error) && outcome.mismatch) {
+        HistoryExtract *next = next_extract(repro, later ? later : *extract, outcome.reached_pass);
+        if (!next)
+            break;
+        history_extract_free(later);
+        later = next;
+        g_clear_pointer(&outcome.mismatch, g_free);
     }
     g_autofree char *description = repro_describe(repro);
-    if (ran && !mismatch)
-        say("confirmed, with %u of %u symbols: %s", (*extract)->kept_symbols, (*extract)->symbols,
-            description);
-    else
-        say("could not confirm %s: %s", description, ran ? mismatch : error->message);
-    return ran && !mismatch;
+    g_autofree char *mismatch = outcome.mismatch;
+    if (error || mismatch) {
+        say("could not confirm %s: %s", description, error ? error->message : mismatch);
+        return false;
+    }
+    if (later) {
+        history_extract_free(*extract);
+        *extract = g_steal_pointer(&later);
+    }
+    say("confirmed, with %u of %u symbols: %s", (*extract)->kept_symbols, (*extract)->symbols,
+        description);
+    return true;
 }
 
 static int run(const Command *command, char **words, GError **error) {
@@ -66,11 +78,13 @@ static int run(const Command *command, char **words, GError **error) {
     g_autofree char *compiler = NULL;
     gboolean agreed = FALSE;
     gboolean refused = FALSE;
+    gboolean generic = FALSE;
     const GOptionEntry entries[] = {
         ASKING_OUTPUT_OPTION(&output),
         {"yes", 'y', 0, G_OPTION_ARG_NONE, &agreed,
          "Run the recording's compiler and plugins without asking", NULL},
         {"no-run", 0, 0, G_OPTION_ARG_NONE, &refused, "Write the test without confirming it", NULL},
+        {"generic", 0, 0, G_OPTION_ARG_NONE, &generic, "Write the IR in the generic form", NULL},
         {"compiler", 0, 0, G_OPTION_ARG_FILENAME, (void *)&compiler,
          "Use this *-opt tool, not the recorded one", "TOOL"},
         G_OPTION_ENTRY_NULL};
@@ -79,8 +93,8 @@ static int run(const Command *command, char **words, GError **error) {
     g_auto(Repro) repro = {0};
     if (!history || !repro_open(&repro, history, operands[1], compiler, error))
         return 0;
-    g_autoptr(HistoryExtract) extract =
-        history_extract(history, repro.step.number, repro.finding, HISTORY_KEEP_NEEDED, error);
+    g_autoptr(HistoryExtract) extract = history_extract(history, repro.step.number, repro.finding,
+                                                        HISTORY_KEEP_NEEDED, generic, error);
     if (!extract || !history_check(history, error))
         return 0;
     int status = 0;

@@ -212,7 +212,7 @@ static char *find_mismatch(const Repro *repro, History *rerun) {
     return g_strdup_printf("the rerun failed\n%s", g_strchomp(complaint->str));
 }
 
-static bool rerun(const Repro *repro, const Launch *launch, char **mismatch, GError **error) {
+static bool rerun(const Repro *repro, const Launch *launch, ReproOutcome *outcome, GError **error) {
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
     g_autoptr(GError) failure = NULL;
     if (!live)
@@ -222,11 +222,12 @@ static bool rerun(const Repro *repro, const Launch *launch, char **mismatch, GEr
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    *mismatch = find_mismatch(repro, live_history(live));
+    History *history = live_history(live);
+    *outcome = (ReproOutcome){find_mismatch(repro, history), history_step_count(history) > 1};
     return true;
 }
 
-bool repro_confirm(const Repro *repro, const HistoryExtract *extract, char **mismatch,
+bool repro_confirm(const Repro *repro, const HistoryExtract *extract, ReproOutcome *outcome,
                    GError **error) {
     g_autofree char *folder = g_dir_make_tmp("irstep-XXXXXX", error);
     if (!folder)
@@ -242,7 +243,7 @@ bool repro_confirm(const Repro *repro, const HistoryExtract *extract, char **mis
         launch.max_steps = history_step_count(repro->history);
     g_autoptr(GString) test = repro_test(repro, extract);
     bool ran = g_file_set_contents(path, test->str, (gssize)test->len, error) &&
-               rerun(repro, &launch, mismatch, error);
+               rerun(repro, &launch, outcome, error);
     g_remove(path);
     g_remove(launch.recording);
     g_remove(folder);

@@ -30,9 +30,13 @@ GString *repro_test(const Repro *repro, const HistoryExtract *extract);
 /* The command that runs the test in `path`. */
 GStrv repro_command(const Repro *repro, const HistoryExtract *extract, const char *path);
 
-/* Runs that command, which the user must have agreed to. Sets `mismatch` to NULL if the same
- * thing happened, or else to what happened instead. False if it could not be run. */
-bool repro_confirm(const Repro *repro, const HistoryExtract *extract, char **mismatch,
+typedef struct {
+    char *mismatch; /* what happened instead, or NULL if the same thing did. The caller frees it */
+    bool reached_pass;
+} ReproOutcome;
+
+/* Runs that command, which the user must have agreed to. False if it could not be run. */
+bool repro_confirm(const Repro *repro, const HistoryExtract *extract, ReproOutcome *outcome,
                    GError **error);
 
 #endif

@@ -106,7 +106,7 @@ static void print_cut(Cut *cut, const Ir *ir, const IrOp *root, HistoryKeep keep
     for (const GList *name = names; name; name = name->next)
         extract->kept_symbols += whole || g_hash_table_contains(cut->kept, name->data);
     extract->symbols = g_hash_table_size(symbols);
-    extract->text = ir_text(ir, root, false, whole ? NULL : is_kept, cut->kept);
+    extract->text = ir_text(ir, root, extract->generic, whole ? NULL : is_kept, cut->kept);
 }
 
 static char *nest_pass(const IrOp *anchor, const HistoryFrame *pass) {
@@ -122,7 +122,7 @@ static char *nest_pass(const IrOp *anchor, const HistoryFrame *pass) {
 }
 
 HistoryExtract *history_extract(History *history, int64_t number, const HistoryFinding *finding,
-                                HistoryKeep keep, GError **error) {
+                                HistoryKeep keep, bool generic, GError **error) {
     HistoryStep step;
     HistoryFrame pass;
     if (!history_step(history, number, &step) ||
@@ -157,6 +157,7 @@ HistoryExtract *history_extract(History *history, int64_t number, const HistoryF
         return NULL;
     }
     HistoryExtract *extract = g_new0(HistoryExtract, 1);
+    extract->generic = generic;
     extract->pipeline = nest_pass(anchor, &pass);
     print_cut(&cut, ir, root, keep, extract);
     return extract;

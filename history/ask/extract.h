@@ -14,12 +14,13 @@ typedef enum {
 typedef struct {
     GString *text;  /* the IR before the step's outermost pass */
     char *pipeline; /* that pass alone, as --pass-pipeline takes it. Raw */
+    bool generic;
     unsigned kept_symbols, symbols;
 } HistoryExtract;
 
 /* `finding` may be NULL. It fails for a step that is in no pass. */
 HistoryExtract *history_extract(History *history, int64_t number, const HistoryFinding *finding,
-                                HistoryKeep keep, GError **error);
+                                HistoryKeep keep, bool generic, GError **error);
 void history_extract_free(HistoryExtract *extract);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryExtract, history_extract_free)
 

@@ -98,6 +98,18 @@ END
     contains "$output" "confirmed, with 2 of 2 symbols"
 }
 
+@test "repro turns to the generic form when a compiler cannot read the custom one" {
+    three_functions
+    cat >picky-opt <<END
+#!/bin/sh
+grep -q '"func.call"' "\$1" && exec "$MLIR_OPT" "\$@"
+END
+    chmod +x picky-opt
+    run -0 irstep repro --yes --compiler ./picky-opt -o test.mlir run.irstep
+    contains "$output" "confirmed, with 3 of 4 symbols"
+    contains "$(cat test.mlir)" '"func.call"'
+}
+
 @test "repro says when it could not confirm, and still writes the test" {
     three_functions
     # shellcheck disable=SC2016
