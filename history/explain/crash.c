@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-enum { SIGNAL_STATUS = 128, MAX_WORD_LINES = 20, MAX_BACKTRACE_LINES = 64, DEEP_NESTING = 100 };
+enum { SIGNAL_STATUS = 128, MAX_WORD_LINES = 20, MAX_BACKTRACE_LINES = 32, DEEP_NESTING = 100 };
 
 typedef struct {
     GString *words, *backtrace;
@@ -21,16 +21,38 @@ static bool is_boilerplate(const char *line) {
            g_str_has_prefix(line, "Stack dump") || strstr(line, "Program arguments: ");
 }
 
+static guint64 frame_address(const char *line) {
+    return g_ascii_strtoull(strstr(line, " 0x"), NULL, 16);
+}
+
+/* The probe's frames and the signal handler's are noise. Inlined calls share their caller's
+ * address, and come before it. */
+static void read_backtrace(char **lines, GString *backtrace) {
+    size_t count = 0;
+    for (char **line = lines; *line; line++) {
+        if (!is_frame(*line))
+            continue;
+        bool is_noise = strstr(*line, "llvm::sys::PrintStackTrace") ||
+                        strstr(*line, "llvm::sys::RunSignalHandlers");
+        for (char **same = line;
+             *same && is_frame(*same) && frame_address(*same) == frame_address(*line); same++)
+            is_noise |= strstr(*same, "irstep::") || strstr(*same, "__wrap__ZN") ||
+                        strstr(*same, "irstep-probe");
+        if (!is_noise && ++count <= MAX_BACKTRACE_LINES)
+            g_string_append_printf(backtrace, "\n%s", *line + strspn(*line, " "));
+    }
+    if (count > MAX_BACKTRACE_LINES)
+        g_string_append_printf(backtrace, "\nand %zu more", count - MAX_BACKTRACE_LINES);
+}
+
 static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
     g_autoptr(GString) text = history_stderr(scene->history, step, step);
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    read_backtrace(lines, last->backtrace);
     size_t words = 0;
-    size_t frames = 0;
     for (char **line = lines; *line; line++)
         words += !is_frame(*line) && !is_boilerplate(*line);
     for (char **line = lines; *line; line++) {
-        if (is_frame(*line) && ++frames <= MAX_BACKTRACE_LINES)
-            g_string_append_printf(last->backtrace, "\n%s", *line);
         if (is_frame(*line) || is_boilerplate(*line))
             continue;
         if (words-- <= MAX_WORD_LINES)
@@ -39,8 +61,6 @@ static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
             strstr(*line, "UNREACHABLE executed"))
             last->cause = explain_text(scene, "%s", *line);
     }
-    if (frames > MAX_BACKTRACE_LINES)
-        g_string_append_printf(last->backtrace, "\nand %zu more", frames - MAX_BACKTRACE_LINES);
 }
 
 static const char *manner(const Scene *scene, int status) {

@@ -93,8 +93,12 @@ GArray *explain_frame_errors(History *history, const HistoryFrame *frame);
  * not rolled back. */
 GHashTable *explain_authors(const Scene *scene, const HistoryFrame *frame);
 int64_t explain_author(GHashTable *authors, uint32_t node);
-/* The pattern to blame for a fault of `op` that shows at the scene, the commit of `frame`. */
-int64_t explain_conversion_culprit(const Scene *scene, const HistoryFrame *frame, const IrOp *op);
+/* The author of a value, or else of the op or the block that it belongs to. */
+int64_t explain_value_author(GHashTable *authors, const IrValue *value);
+/* The pattern to blame for a fault of `op` that shows at the scene, the commit of `frame`; and in
+ * `deed` what it did. */
+int64_t explain_conversion_culprit(const Scene *scene, const HistoryFrame *frame, const IrOp *op,
+                                   const char **deed);
 
 /* ---- What is wrong with the scene's IR. ---- */
 
@@ -110,6 +114,9 @@ void explain_edges(const Scene *scene, const IrOp *op, int64_t since);
 /* symbols.c. `message` is the verifier's, on `op`. `seen` holds the references already done. */
 void explain_symbols(const Scene *scene, const IrOp *op, const char *message, GHashTable *seen);
 const IrOp *explain_resolve(const Ir *ir, const IrOp *user, uint32_t reference);
+/* The step since which a reference dangles; HISTORY_NONE if it does not, or always did. It peeks.
+ */
+int64_t explain_symbol_loss(const Scene *scene, const IrOp *user, uint32_t reference);
 
 /* ---- The kinds of finding. ---- */
 

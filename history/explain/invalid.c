@@ -158,12 +158,14 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
     }
     finding->step = step->number;
     if (op && step->frame.kind == WIRE_FRAME_CONVERSION && step->rule.kind == WIRE_STEP_DRIVER) {
-        int64_t culprit = explain_conversion_culprit(scene, &step->frame, op);
+        const char *deed;
+        int64_t culprit = explain_conversion_culprit(scene, &step->frame, op, &deed);
         if (culprit != HISTORY_NONE) {
             finding->step = finding->first_step = culprit;
             explain_note_step(scene, step->number,
-                              "a conversion's changes take effect together, so this shows at %s",
-                              explain_step(scene, step->number));
+                              "a conversion's changes take effect together, so this shows at "
+                              "%s\nstep " EXPLAIN_STEP " is blamed because it %s",
+                              explain_step(scene, step->number), culprit, deed);
         }
     }
     if (step->rule.kind != WIRE_STEP_LOAD)

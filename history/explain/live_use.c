@@ -72,18 +72,16 @@ static void find_cause(const Casts *casts, Use *use) {
     const IrValue *original = before ? find_original(before, use) : NULL;
     use->cause = HISTORY_NONE;
     if (original)
-        use->cause = MAX(explain_author(casts->authors, original->node.id),
-                         explain_author(casts->authors, original->owner->id));
+        use->cause = explain_value_author(casts->authors, original);
     if (original && !input) {
         const IrOp *op = ir_value_op(original);
         use->lost_op = op ? op->node.id : 0;
-        use->lost_op_name = op ? op->form->name : "a block";
+        use->lost_op_name = (op ? op : ir_value_block(original)->region->op)->form->name;
         use->lost_index = original->index;
         use->lost_name = explain_text(&casts->scene, "%%%s", original->name);
     }
     if (use->cause == HISTORY_NONE && input && is_unconverted(casts, use->user))
-        use->cause = MAX(explain_author(casts->authors, input->node.id),
-                         explain_author(casts->authors, input->owner->id));
+        use->cause = explain_value_author(casts->authors, input);
     if (use->cause == HISTORY_NONE)
         use->cause = explain_author(casts->authors, use->user->node.id);
 }
@@ -135,8 +133,8 @@ static void note_lost_values(const Casts *casts) {
                          "live user: operand #%u of %s is %s, %s #%u of %s\n"
                          "%s erased that, and gave no replacement",
                          use->operand, use->user->form->name, use->lost_name,
-                         use->lost_op ? "result" : "argument", use->lost_index, use->lost_op_name,
-                         cause_text(scene, use->cause));
+                         use->lost_op ? "result" : "block argument", use->lost_index,
+                         use->lost_op_name, cause_text(scene, use->cause));
     }
 }
 
@@ -210,9 +208,11 @@ static void describe(const Casts *casts, size_t count) {
     if (lost) {
         scene->finding->step = lost->cause;
         explain_concern(scene, lost->lost_op, lost->lost_op_name);
-        explain_message(scene, "%s was erased, but %s still uses its %s #%u", lost->lost_op_name,
-                        lost->user->form->name, lost->lost_op ? "result" : "argument",
-                        lost->lost_index);
+        explain_message(scene,
+                        lost->lost_op
+                            ? "%s was erased, but %s still uses its result #%u"
+                            : "%s lost a block argument, but %s still uses that argument, #%u",
+                        lost->lost_op_name, lost->user->form->name, lost->lost_index);
     }
 }
 

@@ -72,20 +72,31 @@ static int64_t find_loss(const Scene *scene, const IrOp *table, uint32_t referen
     return gone;
 }
 
+int64_t explain_symbol_loss(const Scene *scene, const IrOp *user, uint32_t reference) {
+    const IrOp *table = nearest_table(user);
+    return table && !look_up(scene->ir, table, reference) ? find_loss(scene, table, reference)
+                                                          : HISTORY_NONE;
+}
+
 static void note_loss(const Scene *scene, int64_t loss, const IrOp *table, uint32_t reference) {
     const char *name = explain_type(scene, reference);
     uint32_t id = meaning_at(scene, loss - 1, table, reference);
     const Ir *after = explain_peek(scene, loss);
     const IrOp *survivor = after ? ir_op(after, id) : NULL;
     const char *fate = "erased";
-    if (survivor)
-        fate = explain_text(scene, "renamed or moved, and is now @%s,", survivor->form->symbol);
+    const char *sequel = "";
+    if (survivor) {
+        bool is_renamed =
+            !g_str_has_suffix(name, explain_text(scene, "@%s", survivor->form->symbol));
+        fate = is_renamed ? "renamed" : "moved out of reach";
+        sequel = is_renamed ? explain_text(scene, ", to @%s", survivor->form->symbol) : "";
+    }
     Scene before = *scene;
     before.step = loss - 1;
     before.ir = explain_peek(scene, before.step);
     if (before.ir)
-        explain_note(&before, ir_op(before.ir, id), "%s was %s by %s", name, fate,
-                     explain_step(scene, loss));
+        explain_note(&before, ir_op(before.ir, id), "%s was %s by %s%s", name, fate,
+                     explain_step(scene, loss), sequel);
 }
 
 static bool refers_to(const IrOp *op, uint32_t reference) {

@@ -105,7 +105,7 @@ setup() {
     says "@helper was erased by step 1" "in func.func @main refers to @helper" \
         "in func.func @other refers to @helper"
     explain parent-symbol-renamed
-    says "@helper was renamed or moved, and is now @renamed"
+    says "@helper was renamed by step 1 (pass faulty-pass), to @renamed"
 }
 
 @test "an unnamed pattern is known by its root, its benefit and its C++ symbol" {
