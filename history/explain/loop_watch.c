@@ -8,7 +8,7 @@ enum {
     /* The window doubles. The less a run repeats itself, the longer it is given. */
     EXACT_WINDOW = 1 << 10,
     GROWING_WINDOW = 1 << 12,
-    DRIFTING_WINDOW = 1 << 17,
+    DRIFTING_WINDOW = 1 << 16,
     /* A driver with a higher cap on its iterations counts as having none. */
     MAX_CAP = DRIFTING_WINDOW / 4,
     TERM_BYTES = 512,

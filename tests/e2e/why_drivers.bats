@@ -109,10 +109,10 @@ loops() {
 # bats test_tags=once
 @test "growth with a counter is stopped only if the counter nears nothing" {
     loops loop-growing-constants "GrowWithConstants" "--keep-loops"
-    sed 's/bound = 2000/bound = 270000/' "$INPUTS/long-count-up.mlir" >up.mlir
+    sed 's/bound = 2000/bound = 140000/' "$INPUTS/long-count-up.mlir" >up.mlir
     explain_file up.mlir 'faulty-greedy{patterns=CountUp}'
     same "$RECORD_STATUS $SUMMARY" "0 "
-    sed 's/n = 3000/n = 270000/' "$INPUTS/long-peel-down.mlir" >down.mlir
+    sed 's/n = 3000/n = 140000/' "$INPUTS/long-peel-down.mlir" >down.mlir
     explain_file down.mlir 'faulty-greedy{patterns=PeelDown}'
     same "$RECORD_STATUS $SUMMARY" "0 "
 }
