@@ -80,8 +80,8 @@ class Conversion final : public Driver {
         }
         changing(node);
         if (!results.empty())
-            mark(node,
-                 llvm::map_to_vector(results, [](Value &value) { return ValueRange(value); }));
+            mark(node, ArrayRef<ValueRange>(llvm::map_to_vector(
+                           results, [](Value &value) { return ValueRange(value); })));
         fold.step = recordSuccess(attempt);
         fold.endNode = run.channel.control().nodes + 1;
         if (!results.empty())
@@ -89,7 +89,7 @@ class Conversion final : public Driver {
         return result;
     }
 
-    void marking(PatternRewriter *by, Operation *op, ArrayRef<ValueRange> replacements) override {
+    void marking(PatternRewriter *by, Operation *op, Replacements replacements) override {
         if (by == rewriter)
             mark(shadow.nodeFor(op), replacements);
     }
@@ -97,9 +97,13 @@ class Conversion final : public Driver {
     void finish(bool succeeded) {
         /* A conversion may also fail after its commit, over casts that are left. */
         bool committed =
-            succeeded || llvm::any_of(journal, [&](const Note &note) {
-                return note.isMark && !note.op->real && note.op->id && note.op->id < firstNode;
-            });
+            succeeded ||
+            llvm::any_of(journal,
+                         [&](const Note &note) {
+                             return note.isMark && !note.op->real && note.op->id &&
+                                    note.op->id < firstNode;
+                         }) ||
+            llvm::any_of(shadow.unannouncedCasts, [](OpNode *cast) { return cast->real; });
         undo(0);
         uint32_t firstStep = run.frame().firstStep;
         Cause cause = ownCause(committed ? "commit" : "rollback");
@@ -129,9 +133,10 @@ class Conversion final : public Driver {
         uint32_t firstNode = 0, endNode = 0, step = 0;
     };
 
-    void mark(OpNode *op, ArrayRef<ValueRange> replacements) {
-        bool replaced = false;
-        for (auto [result, values] : llvm::zip(op->real->getResults(), replacements)) {
+    void mark(OpNode *op, Replacements replacements) {
+        bool replaced = replacements && op->resultCount == 0;
+        for (auto [result, values] :
+             llvm::zip(op->real->getResults(), replacements.value_or(ArrayRef<ValueRange>()))) {
             replaced |= !values.empty() && values.front();
             shadow.replacing(result, values);
         }
@@ -200,12 +205,12 @@ LogicalResult unseen(function_ref<LogicalResult()> work) {
     return work();
 }
 
-void noteMark(PatternRewriter *rewriter, Operation *op, ArrayRef<ValueRange> replacements) {
+void noteMark(PatternRewriter *rewriter, Operation *op, Replacements replacements) {
     if (watched && watched->driver)
         watched->driver->marking(rewriter, op, replacements);
 }
 
-void noteMark(PatternRewriter *rewriter, Operation *op, ValueRange values) {
+void noteValues(PatternRewriter *rewriter, Operation *op, ValueRange values) {
     SmallVector<ValueRange> each;
     for (size_t i = 0; i < values.size(); i++)
         each.push_back(values.slice(i, 1));
@@ -242,17 +247,17 @@ LogicalResult hook::analyzeEach(ArrayRef<Operation *> ops, ConversionTarget &tar
 }
 
 void hook::markErased(PatternRewriter *rewriter, Operation *op) {
-    noteMark(rewriter, op, ArrayRef<ValueRange>());
+    noteMark(rewriter, op, std::nullopt);
     real::markErased(rewriter, op);
 }
 
 void hook::markReplacedByValues(PatternRewriter *rewriter, Operation *op, ValueRange values) {
-    noteMark(rewriter, op, values);
+    noteValues(rewriter, op, values);
     real::markReplacedByValues(rewriter, op, values);
 }
 
 void hook::markReplacedByOp(PatternRewriter *rewriter, Operation *op, Operation *other) {
-    noteMark(rewriter, op, ValueRange(other->getResults()));
+    noteValues(rewriter, op, other->getResults());
     real::markReplacedByOp(rewriter, op, other);
 }
 

@@ -155,7 +155,8 @@ LogicalResult Driver::doOwnWork(StringRef name, bool unannounced,
     start(cause);
     LogicalResult result = work();
     stop(cause);
-    if (succeeded(result) && unannounced)
+    /* Region simplification does not count dead block arguments as a change. */
+    if (unannounced && (succeeded(result) || shadow.hasSeenBranches))
         run.compare(scope);
     if (shadow.hasNews())
         run.recordIfChanged(cause);

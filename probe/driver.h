@@ -23,6 +23,9 @@ struct Visit {
 /* The innermost op that has all of `ops` in its regions, or the root if that is one of them. */
 Operation *ancestorOf(ArrayRef<Operation *> ops);
 
+/* The values that take the place of each result, or nothing if the op is erased. */
+using Replacements = std::optional<ArrayRef<ValueRange>>;
+
 /* By itself it stands for a pass's own loop around a PatternApplicator, which has no frame. */
 class Driver {
   public:
@@ -76,7 +79,7 @@ class Driver {
         return work();
     }
     virtual void marking(PatternRewriter * /*rewriter*/, Operation * /*op*/,
-                         ArrayRef<ValueRange> /*replacements*/) {}
+                         Replacements /*replacements*/) {}
 
   protected:
     /* Makes steps of all that came before work on `op`. Nothing if that work is not to be seen. */

@@ -68,7 +68,7 @@ const Form *Forms::make(Operation *op, ArrayRef<OperandFacts> operands, bool sou
                         const Syntax *syntax) {
     Form form;
     form.sound = sound;
-    form.traits = traitsOf(op, sound) | (syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0);
+    form.traits = traitsOf(op, sound || syntax) | (syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0);
     form.symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
     auto assembly = op->getNumRegions() ? dyn_cast<OpAsmOpInterface>(op) : nullptr;
     Bytes bytes;
@@ -113,7 +113,7 @@ const Form *Forms::make(Operation *op, ArrayRef<OperandFacts> operands, bool sou
 }
 
 const Form *Forms::of(Operation *op, uint64_t content, ArrayRef<OperandFacts> operands,
-                      bool printable, Numbering &numbering) {
+                      Standing standing, Numbering &numbering) {
     /* A printer names a value, so its text does not tell two equal operands apart. */
     for (auto [index, operand] : llvm::enumerate(operands))
         if (operand.firstEqual != index)
@@ -123,17 +123,24 @@ const Form *Forms::of(Operation *op, uint64_t content, ArrayRef<OperandFacts> op
                                      llvm::find(op->getSuccessors(), successor) -
                                          op->getSuccessors().begin());
     content >>= 1; /* DenseMap reserves the highest keys */
+    bool printable = standing != Standing::dangling;
     bool shareable = printable && op->getNumRegions() == 0;
     if (const Form *known = shareable ? byContent.lookup(content) : nullptr)
+        return known;
+
+    /* Until a conversion commits, a new terminator stands before the one that it replaces. */
+    bool early = standing == Standing::converting && op->hasTrait<OpTrait::IsTerminator>() &&
+                 op->getBlock() && op->getNextNode();
+    if (const Form *known = shareable && early ? earlyByContent.lookup(content) : nullptr)
         return known;
 
     Capture silence(op->getContext());
     bool sound = printable && passesOwnChecks(op);
     Syntax syntax;
-    bool custom = sound && printSyntax(op, terms, numbering, syntax);
+    bool custom = (sound || early) && printSyntax(op, terms, numbering, syntax);
     const Form *form = make(op, operands, sound, custom ? &syntax : nullptr);
-    if (shareable && sound && !syntax.namesNodes)
-        byContent[content] = form;
+    if (shareable && (sound || early) && !syntax.namesNodes)
+        (sound ? byContent : earlyByContent)[content] = form;
     return form;
 }
 

@@ -25,14 +25,19 @@ struct OperandFacts {
  * holds a Capture. */
 bool passesOwnChecks(Operation *op);
 
+enum class Standing : uint8_t {
+    ordinary,
+    converting,
+    dangling, /* it has an operand that cannot be followed */
+};
+
 class Forms {
   public:
     explicit Forms(Terms &terms) : terms(terms) {}
 
-    /* `content` is a hash of the op's name, properties, attributes and types. An op is not
-     * `printable` if it has an operand that cannot be followed. */
-    const Form *of(Operation *op, uint64_t content, ArrayRef<OperandFacts> operands, bool printable,
-                   Numbering &numbering);
+    /* `content` is a hash of the op's name, properties, attributes and types. */
+    const Form *of(Operation *op, uint64_t content, ArrayRef<OperandFacts> operands,
+                   Standing standing, Numbering &numbering);
 
   private:
     const Form *make(Operation *op, ArrayRef<OperandFacts> operands, bool sound,
@@ -42,7 +47,7 @@ class Forms {
 
     Terms &terms;
     llvm::BumpPtrAllocator arena;
-    DenseMap<uint64_t, const Form *> byContent;
+    DenseMap<uint64_t, const Form *> byContent, earlyByContent;
     DenseMap<uint64_t, const Form *> byTerm; /* twice the term, + 1 if it is sound */
 };
 

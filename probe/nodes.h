@@ -83,7 +83,7 @@ struct OpNode : Linked<OpNode, Operation, OpChain> {
     uint8_t mark = 0, sentFlags = 0; /* WireOpFlag */
     bool isRoot = false;
     bool dangles = false; /* it uses something that was destroyed */
-    bool awaitsVerdict = false;
+    bool suspected = false, awaitsVerdict = false;
     uint32_t resultCount = 0, regionCount = 0, refCount = 0;
     const void *name = nullptr, *location = nullptr;
     const Form *form = nullptr;

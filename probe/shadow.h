@@ -36,8 +36,11 @@ class Shadow final : public Numbering {
     void mark(OpNode *node, uint8_t mark);
 
     /* Asks the next sync to look at the op, or at the op and all that it holds. */
-    void suspect(OpNode *node) { suspects.push_back(node); }
-    void suspectWithin(OpNode *node) { scopes.push_back(node); }
+    void suspect(OpNode *node) {
+        if (!std::exchange(node->suspected, true))
+            suspects.push_back(node);
+    }
+    void suspectWithin(OpNode *node) { scopes.insert(node); }
     void suspectUsers(OpNode *node, unsigned limit);
 
     OpNode *find(Operation *op) const { return ops.lookup(op); }
@@ -69,6 +72,7 @@ class Shadow final : public Numbering {
     size_t compared = 0;     /* ops looked at so far, as a measure of work */
     bool converting = false; /* ops may fail their verifiers by design */
     bool committing = false;
+    bool hasSeenBranches = false;
     SmallVector<OpNode *> unannouncedCasts; /* made while either is set */
 
   private:
@@ -144,7 +148,8 @@ class Shadow final : public Numbering {
     uint32_t round = 1;
     bool blind = false;
 
-    SmallVector<OpNode *> displacedOps, suspects, scopes, reprints;
+    SmallVector<OpNode *> displacedOps, suspects, reprints;
+    llvm::SmallSetVector<OpNode *, 4> scopes;
     SmallVector<BlockNode *> displacedBlocks, reshuffledBlocks;
     SmallVector<ValueNode *> lostValues;  /* their users must have changed */
     SmallVector<ValueNode *> strayValues; /* used, and perhaps not in the mirror */

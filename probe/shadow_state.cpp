@@ -61,6 +61,7 @@ bool Shadow::relink(OpNode *node) {
     for (OpOperand &operand : op->getOpOperands())
         targets.push_back(nodeFor(operand.get()));
     for (Block *successor : op->getSuccessors()) {
+        hasSeenBranches = true;
         ValueNode *grave = successor && !find(successor) ? graves.lookup(successor) : nullptr;
         if (successor && !grave)
             idOf(nodeFor(successor));
@@ -106,7 +107,9 @@ void Shadow::describe(OpNode *node, uint64_t content) {
             first++;
         operands.push_back({operandType(node, i), first});
     }
-    node->form = forms.of(op, content, operands, !node->dangles, *this);
+    Standing standing = converting ? Standing::converting : Standing::ordinary;
+    node->form =
+        forms.of(op, content, operands, node->dangles ? Standing::dangling : standing, *this);
     node->content = content;
     for (auto [result, type] : llvm::zip(node->results(), op->getResultTypes()))
         setType(&result, type);

@@ -317,6 +317,7 @@ void Shadow::refreshAll() {
                 suspect(use->user);
         for (size_t i = 0; i < suspects.size(); i++) {
             OpNode *node = suspects[i];
+            node->suspected = false;
             if (!isInPlace(node))
                 continue;
             refresh(node, false);
@@ -369,6 +370,9 @@ void Shadow::drop(BlockNode *node, bool forget) {
     node->mirrored = node->label.mirrored = false;
     for (ValueNode *argument : node->arguments)
         argument->mirrored = false;
+    /* A conversion redirects the branches to a block that it has retyped, and tells no one. */
+    if (node->label.uses)
+        lostValues.push_back(&node->label);
     if (forget && node->real)
         kill(node);
 }
