@@ -44,23 +44,6 @@ static void list_place(const ViewPage *page, IrPlace place, bool only_changes,
     view_passage_free(passage);
 }
 
-/* The ops that a listing of changes must look at, or NULL for all. Printing is the costly part. */
-static GHashTable *suspects(ViewSession *session) {
-    enum { FEW_NODES = 256 };
-    const GArray *nodes = session->change->nodes;
-    if (nodes->len > FEW_NODES)
-        return NULL;
-    const IrDiff *diff = &session->change->diff;
-    GHashTable *set = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < nodes->len; i++) {
-        uint32_t node = g_array_index(nodes, uint32_t, i);
-        g_autoptr(GArray) one = g_array_append_val(g_array_new(FALSE, FALSE, sizeof node), node);
-        g_hash_table_add(set, GUINT_TO_POINTER(node));
-        g_hash_table_add(set, GUINT_TO_POINTER(ir_diff_summarize(diff, &(IrStyle){0}, one).focus));
-    }
-    return set;
-}
-
 HistoryReport *view_batch_listing(ViewSession *session, ViewListing listing) {
     ViewBrowser *browser = session->browser;
     ViewPage page = browser->document.page;
@@ -72,12 +55,11 @@ HistoryReport *view_batch_listing(ViewSession *session, ViewListing listing) {
         list_place(&page, view_document_place(&browser->document, browser->cursor), false, report);
         return report;
     }
-    g_autoptr(GHashTable) wanted = listing == VIEW_LIST_CHANGES ? suspects(session) : NULL;
+    g_autoptr(GHashTable) wanted =
+        listing == VIEW_LIST_CHANGES ? view_browser_suspects(session) : NULL;
     IrPlace place = {.op = browser->document.root};
     do
-        if (!wanted || !place.op || place.op->form->region_count || place.op == page.home.op ||
-            ir_set_has(wanted, place.op->node.id) ||
-            view_remarks_of(page.remarks, place.op->node.id))
+        if (view_browser_is_suspect(browser, wanted, place))
             list_place(&page, place, listing == VIEW_LIST_CHANGES, report);
     while (ir_place_next(page.style, &place) && view_pulse(session, "listing"));
     return report;

@@ -387,6 +387,28 @@ void view_browser_remember_jump(ViewSession *session) {
 
 /* ---- Finding rows ---- */
 
+GHashTable *view_browser_suspects(ViewSession *session) {
+    enum { FEW_NODES = 256 };
+    const GArray *nodes = session->change->nodes;
+    if (nodes->len > FEW_NODES)
+        return NULL;
+    const IrDiff *diff = &session->change->diff;
+    GHashTable *set = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < nodes->len; i++) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        g_autoptr(GArray) one = g_array_append_val(g_array_new(FALSE, FALSE, sizeof node), node);
+        g_hash_table_add(set, GUINT_TO_POINTER(node));
+        g_hash_table_add(set, GUINT_TO_POINTER(ir_diff_summarize(diff, &(IrStyle){0}, one).focus));
+    }
+    return set;
+}
+
+bool view_browser_is_suspect(const ViewBrowser *browser, GHashTable *suspects, IrPlace place) {
+    const IrOp *op = place.op;
+    return !suspects || !op || op->form->region_count || op == browser->document.page.home.op ||
+           ir_set_has(suspects, op->node.id) || view_remarks_of(&browser->remarks, op->node.id);
+}
+
 static guint word_near(const ViewRow *row, size_t byte) {
     guint word = 0;
     while (word + 1 < row->words->len && g_array_index(row->words, ViewWord, word).span.end <= byte)
@@ -415,7 +437,8 @@ static void show_found(ViewSession *session, IrPlace place, guint index, size_t 
         browser->shift = column - (room / 2);
 }
 
-bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool skip_run) {
+bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool changes) {
+    g_autoptr(GHashTable) suspects = changes ? view_browser_suspects(session) : NULL;
     ViewBrowser *browser = view_browser_fitted(session);
     IrStyle style = browser->style;
     style.folded = NULL;
@@ -426,11 +449,14 @@ bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted,
     IrPlace first = view_document_place(&browser->document, browser->cursor);
     IrPlace place = first;
     size_t byte = 0;
-    skip_run =
-        skip_run && wanted(session, view_browser_slice(browser, browser->cursor)->row, &byte);
+    bool skip_run =
+        changes && wanted(session, view_browser_slice(browser, browser->cursor)->row, &byte);
     for (guint places = 0; view_pulse(session, "searching, %u lines so far", places); places++) {
-        ViewPassage *passage = view_passage_new(&page, place);
-        int count = (int)passage->rows->len;
+        ViewPassage *passage = view_browser_is_suspect(browser, suspects, place)
+                                   ? view_passage_new(&page, place)
+                                   : NULL;
+        int count = passage ? (int)passage->rows->len : 0;
+        skip_run &= passage != NULL;
         int index = direction > 0 ? 0 : count - 1;
         for (index = places ? index : (int)own + direction; index >= 0 && index < count;
              index += direction) {
@@ -439,7 +465,7 @@ bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted,
                 break;
             skip_run &= matches;
         }
-        view_passage_free(passage);
+        g_clear_pointer(&passage, view_passage_free);
         if (index >= 0 && index < count) {
             show_found(session, place, (guint)index, byte);
             return true;

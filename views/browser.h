@@ -74,9 +74,16 @@ bool view_browser_select(ViewSession *session, uint32_t node, uint32_t name);
 /* Call it before a jump, so that `jump-back` can return. */
 void view_browser_remember_jump(ViewSession *session);
 
+/* Printing is the costly part of looking for changes. This is a set that lets
+ * view_browser_is_suspect rule most places out, or NULL if too much changed. The caller unrefs it.
+ */
+GHashTable *view_browser_suspects(ViewSession *session);
+bool view_browser_is_suspect(const ViewBrowser *browser, GHashTable *suspects, IrPlace place);
+
 /* Goes to the next row for which `wanted` holds, around the end. `wanted` may set the byte at
- * which the cursor should stand. False if there is none, or the user interrupts. */
+ * which the cursor should stand. With `changes` it looks only at suspects, and first leaves the run
+ * of wanted rows that the cursor is in. False if there is none, or the user interrupts. */
 typedef bool ViewRowTest(ViewSession *session, const ViewRow *row, size_t *byte);
-bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool skip_run);
+bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool changes);
 
 #endif

@@ -8,13 +8,14 @@
 
 #include <poll.h>
 
-enum { WHEEL_LINES = 3, MAX_COUNT = 100000000 };
+enum { WHEEL_LINES = 3, MAX_COUNT = 100000000, LARGE_IR_OPS = 100000 };
 
 typedef struct {
     ViewSession *session;
     ViewTerminal *terminal;
     ViewPrompt *prompt;
     const char *question; /* one that is waiting for its answer */
+    const char *working;  /* the command that is running */
     int count;            /* the digits typed so far */
 } Screen;
 
@@ -37,6 +38,8 @@ static void draw(void *context) {
         cursor = view_line_width(footer->pdata[footer->len - 1]);
     } else if (view_prompt_is_open(screen->prompt)) {
         cursor = view_prompt_draw(screen->prompt, footer);
+    } else if (screen->working) {
+        view_line_add(view_lines_add(footer), VIEW_HEADING, "%s…", screen->working);
     } else if (screen->count) {
         view_line_add(view_lines_add(footer), VIEW_PLAIN, "%d", screen->count);
     }
@@ -92,7 +95,21 @@ static void open_prompt(void *context, const char *text) {
     view_prompt_open(((Screen *)context)->prompt, text);
 }
 
+/* Loading a large IR, or a report on one, has no pulse, so the screen says beforehand what it is
+ * at. */
+static void announce(Screen *screen, const char *line) {
+    g_autofree char *name = view_take_word(&(const char *){line});
+    const ViewCommand *command = view_command_find(name, NULL);
+    if (!command || (command->flags & VIEW_COUNTS) ||
+        ir_op_count(screen->session->change->diff.after) < LARGE_IR_OPS)
+        return;
+    screen->working = command->name;
+    draw(screen);
+    screen->working = NULL;
+}
+
 static bool execute(Screen *screen, const char *line) {
+    announce(screen, line);
     g_autoptr(GError) error = NULL;
     if (!view_execute(screen->session, line, 0, &error) && error)
         view_say_error(screen->session, error);

@@ -16,6 +16,12 @@ cursor() {
     grep '^▌' <<<"$output" | head -n 1
 }
 
+# tree COMMAND...: the step list at the end of the pipeline, after the commands.
+tree() {
+    batch "${PIPELINE[@]}" -- "goto last" "focus steps" "$@" "set zoom on" "screen 60x40"
+    sed -n '/^─ Steps/,/^$/p' <<<"$output" | sed '1d;$d;s/▌//' | tr -s ' ' | sed 's/^ //'
+}
+
 @test "values keep the names that they have in the source" {
     batch browse.mlir -- "print all"
     contains "$output" "%inner = arith.muli %twice, %seed : i32"
@@ -148,12 +154,6 @@ cursor() {
     batch invalid-same-block -- "goto last" "goto 0" findings "focus report" open "screen 100x30"
     contains "$output" "IR after step 1"
     grep -q '^▌.*faulty.use' <<<"$output"
-}
-
-# tree COMMAND...: the step list at the end of the pipeline, after the commands.
-tree() {
-    batch "${PIPELINE[@]}" -- "goto last" "focus steps" "$@" "set zoom on" "screen 60x40"
-    sed -n '/^─ Steps/,/^$/p' <<<"$output" | sed '1d;$d;s/▌//' | tr -s ' ' | sed 's/^ //'
 }
 
 @test "the step list is a tree" {
