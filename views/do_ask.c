@@ -233,7 +233,7 @@ bool view_do_stderr(ViewSession *session, const ViewCall *call, GError **error) 
         g_autoptr(GString) text = history_stderr(session->history, step, step);
         nearest = step <= session->step.number ? report->lines->len : nearest;
         history_report_add(report, step, 0, "── step %" PRId64, step);
-        history_report_add_lines(report, step, 0, "", text->str);
+        history_report_add_lines(report, step, 0, "", g_strdelimit(text->str, "\t", ' '));
     }
     if (steps->len == 0)
         history_report_add(report, HISTORY_NONE, 0, "the compiler has written nothing to stderr");
