@@ -51,7 +51,7 @@ completions() (
 @test "it steps on the screen, records and replays" {
     open_screen 80x24 -o run.irstep tour.mlir --canonicalize
     enter continue
-    wait_for finished
+    wait_for 'exit 0'
     enter quit
     wait_for 'left with 0'
     irstep show run.irstep last | "$MLIR_OPT" | cmp - <("$MLIR_OPT" tour.mlir --canonicalize)

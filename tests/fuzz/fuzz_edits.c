@@ -1,4 +1,4 @@
-/* The decoder of terms and edits. An input is a list of names, each a term or a step's edits. */
+/* The decoder of terms and edits. An input is a list of parts, each a term or a step's edits. */
 #include "ir/apply.h"
 #include "ir/hunks.h"
 #include "ir/keyframe.h"
@@ -13,12 +13,61 @@ static void add_first_terms(IrTerms *terms) {
         TERM("t.op"),
         TERM("\1\0\0\0\0\0\0\0\0\0\0\0"),
         TERM("\1\1\0\0\0\1\0\0\0\0\0\0\0 \1R0,0\2"),
-        TERM("\1\1\0\1\0\2\0\1\1\1\1\1\0\0\0\0 \1o0\2\1a0,0\2\1R1,7\2\1i5\2"),
+        TERM("\1\1\0\1\0\2\0\0\1\1\1\1\0\0\0\0 \1o0\2\1a1,0\2\1R1,7\2\1i9\2"),
         TERM("\1\3\0\0\1\0\0\0\0\0\0\0 \1s0\2"),
         TERM("\1\1\0\0\0\0\1\1\1\1\0\0\0\0 \1o0\2\1t1\2"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
         ir_terms_add(terms, first[i], first[i].size);
+}
+
+/* So that one edit can find something to change. */
+static void add_first_ops(Ir *ir) {
+    static const IrEditValue value = {5, 1, {"v", 1}};
+    static const IrEditValue argument = {7, 1, {"a", 1}};
+    static const IrEditValue result = {10, 1, {"r", 1}};
+    static const uint32_t refs[] = {7, 8};
+    static const IrEdit first[] = {
+        {.kind = WIRE_EDIT_OP_INSERT, .node = 1, .form = 3},
+        {.kind = WIRE_EDIT_BLOCK_INSERT, .node = 2, .parent = 1},
+        {.kind = WIRE_EDIT_OP_INSERT, .node = 3, .parent = 2, .form = 2},
+        {.kind = WIRE_EDIT_OP_INSERT,
+         .node = 4,
+         .parent = 2,
+         .after = 3,
+         .form = 4,
+         .operand_count = 1,
+         .refs = refs,
+         .value_count = 1,
+         .values = &value},
+        {.kind = WIRE_EDIT_BLOCK_INSERT,
+         .node = 6,
+         .parent = 4,
+         .region = 1,
+         .value_count = 1,
+         .values = &argument},
+        {.kind = WIRE_EDIT_BLOCK_INSERT, .node = 8, .parent = 4, .after = 6, .region = 1},
+        {.kind = WIRE_EDIT_OP_INSERT,
+         .node = 9,
+         .parent = 6,
+         .form = 6,
+         .operand_count = 1,
+         .refs = refs,
+         .value_count = 1,
+         .values = &result},
+        {.kind = WIRE_EDIT_OP_INSERT,
+         .node = 11,
+         .parent = 6,
+         .after = 9,
+         .form = 5,
+         .successor_count = 1,
+         .refs = refs + 1},
+    };
+    g_autoptr(GString) edits = g_string_new("");
+    IrEditBase base = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
+        ir_edit_write(edits, &base, &first[i]);
+    g_assert(ir_apply(ir, ir_string_slice(edits), 0, false, NULL));
 }
 
 static GString *keyframe_of(const Ir *ir) {
@@ -69,10 +118,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(IrTerms) terms = ir_terms_new(NULL, NULL);
     g_autoptr(Ir) ir = ir_new(terms);
     add_first_terms(terms);
+    add_first_ops(ir);
     IrReader reader = ir_reader(data, size);
     for (uint32_t step = 0; ir_reader_left(&reader); step++) {
-        bool is_term = ir_read(&reader) % 4 == 1;
-        IrSlice part = ir_read_name(&reader);
+        uint32_t head = ir_read(&reader);
+        bool is_term = head % 4 == 1;
+        IrSlice part = {(const char *)reader.at, MIN(head / 4, ir_reader_left(&reader))};
+        reader.at += part.size;
         if (is_term)
             ir_terms_add(terms, part, part.size);
         else if (!take_step(ir, part, step))
