@@ -178,8 +178,9 @@ char *history_source_line(History *history, HistoryLocation location) {
     const char *line = text.data;
     for (uint32_t number = 1; number < location.line; number++) {
         line = memchr(line, '\n', (size_t)(end - line));
-        if (!line++)
+        if (!line)
             return NULL;
+        line++;
     }
     return g_strndup(line, strcspn(line, "\r\n"));
 }

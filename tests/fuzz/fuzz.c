@@ -69,7 +69,7 @@ static void read_findings(History *history) {
     why_report_findings(report, history, findings);
     for (guint i = 0; i < findings->len; i++)
         history_extract_free(history_extract(history, history_finding_anchor(findings->pdata[i]),
-                                             findings->pdata[i], HISTORY_KEEP_USERS, NULL));
+                                             findings->pdata[i], HISTORY_KEEP_USERS, false, NULL));
 }
 
 bool fuzz_read_all(const char *path) {

@@ -100,6 +100,22 @@ static void inspect(const Ir *before, const Ir *after) {
     }
 }
 
+/* A mirror's table grows to 64 MB for the highest node, which is sound but slow. */
+static bool has_far_node(IrSlice edits) {
+    g_auto(IrEditReader) reader;
+    ir_edit_reader_init(&reader);
+    ir_edit_reader_start(&reader, edits);
+    for (IrEdit edit; ir_edit_next(&reader, &edit);) {
+        bool has_arguments =
+            edit.kind == WIRE_EDIT_BLOCK_INSERT || edit.kind == WIRE_EDIT_BLOCK_ARGUMENTS;
+        for (uint32_t i = 0; has_arguments && i < edit.value_count; i++)
+            edit.node |= edit.values[i].node;
+        if (edit.node > G_MAXUINT16)
+            return true;
+    }
+    return false;
+}
+
 /* A step that applies can be printed, compared with the one before, and undone. */
 static bool take_step(Ir *ir, IrSlice edits, uint32_t step) {
     g_autoptr(GString) keyframe = keyframe_of(ir);
@@ -127,7 +143,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         reader.at += part.size;
         if (is_term)
             ir_terms_add(terms, part, part.size);
-        else if (!take_step(ir, part, step))
+        else if (has_far_node(part) || !take_step(ir, part, step))
             break;
     }
     return 0;

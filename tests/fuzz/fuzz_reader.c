@@ -11,6 +11,9 @@ typedef struct {
     uint8_t offset[2];
 } Change;
 
+/* With more, a file seldom gets past being opened. */
+enum { MAX_CHANGES = 5 };
+
 enum { SET_SMALL, SET_EXTREME, DELETE_ROW, PATCH_BLOB, PATCH_FILE, CHANGE_KINDS };
 
 static size_t offset_of(const Change *change) {
@@ -77,7 +80,7 @@ static void change_row(History *history, const GPtrArray *columns, const Change 
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Change *changes = (const void *)data;
-    size_t count = size / sizeof(Change);
+    size_t count = MIN(size / sizeof(Change), (size_t)MAX_CHANGES);
     g_autofree char *path = fuzz_scratch_file();
     g_autofree char *bytes = NULL;
     gsize length;

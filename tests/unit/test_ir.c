@@ -121,6 +121,15 @@ static void edits_that_do_not_fit_are_refused(void **state) {
     }
 }
 
+static void the_highest_node_is_like_any_other(void **state) {
+    (void)state;
+    g_autoptr(Maker) maker = maker_new(0);
+    maker->nodes = UINT32_MAX - 2;
+    maker_op(maker, MAKER_ROOT_BLOCK, 0, maker_form(maker, "t.one", 0, 1, 0, ""), NULL);
+    g_autoptr(Ir) copy = copy_of(maker->ir);
+    assert_text(copy, false, "t.root {\n  %v4294967295 = t.one\n}\n");
+}
+
 static void a_long_term_is_shortened_with_its_size(void **state) {
     (void)state;
     g_autoptr(Maker) maker = maker_new(0);
@@ -194,6 +203,7 @@ int main(void) {
         cmocka_unit_test(an_erased_value_keeps_its_name_for_its_users),
         cmocka_unit_test(a_diff_has_what_changed_and_no_more),
         cmocka_unit_test(edits_that_do_not_fit_are_refused),
+        cmocka_unit_test(the_highest_node_is_like_any_other),
         cmocka_unit_test(a_long_term_is_shortened_with_its_size),
         cmocka_unit_test(undo_and_keyframes_give_back_each_state),
         cmocka_unit_test(places_walk_back_as_they_walked_forth),
