@@ -17,7 +17,8 @@ const ViewPane *view_pane(ViewPaneId id) {
 }
 
 static ViewRect whole_area(const ViewSession *session) {
-    return (ViewRect){0, 1, session->width, MAX(session->height - BAR_ROWS, 0)};
+    return (ViewRect){0, 1, session->width,
+                      MAX(session->height - BAR_ROWS - session->message_rows, 0)};
 }
 
 static void place_steps(ViewSession *session, ViewRect *rest) {
@@ -30,7 +31,8 @@ static void place_steps(ViewSession *session, ViewRect *rest) {
         rest->width -= rest->x;
     } else if (focused || (!view_report_is_open(session) && rest->height > 3 * MIN_STEPS_ROWS)) {
         *steps = *rest;
-        steps->height = focused ? rest->height / 2 : MAX(rest->height / 4, MIN_STEPS_ROWS);
+        steps->height =
+            focused ? rest->height / 2 : MAX((session->height - BAR_ROWS) / 4, MIN_STEPS_ROWS);
         rest->y += steps->height;
         rest->height -= steps->height;
     }
@@ -133,6 +135,8 @@ static void replace_row(ViewSession *session, GPtrArray *canvas, int row, const 
 }
 
 GPtrArray *view_compose(ViewSession *session, const GPtrArray *footer) {
+    g_autoptr(GPtrArray) message = footer ? NULL : message_lines(session);
+    session->message_rows = message ? MIN((int)message->len - 1, session->height / 2) : 0;
     view_report_update(session);
     view_arrange(session);
     GPtrArray *canvas = view_lines_new();
@@ -142,7 +146,6 @@ GPtrArray *view_compose(ViewSession *session, const GPtrArray *footer) {
     for (ViewPaneId id = 0; id < VIEW_PANE_COUNT; id++)
         draw_pane(session, canvas, id);
 
-    g_autoptr(GPtrArray) message = footer ? NULL : message_lines(session);
     footer = footer ? footer : message;
     int first = session->height - (int)footer->len;
     g_autoptr(ViewLine) step = view_line_new();

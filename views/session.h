@@ -58,6 +58,7 @@ typedef struct {
     struct ViewReport *report;
     ViewPaneId focus;
     int width, height;
+    int message_rows;                /* those past the first, which the panes give up */
     ViewRect rects[VIEW_PANE_COUNT]; /* each with its title row; empty for a hidden pane */
     GRegex *search;
 

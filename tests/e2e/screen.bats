@@ -327,6 +327,16 @@ CASES
     is_restored
 }
 
+@test "damage that shows only later ends the session with its cause" {
+    irstep record -o run.irstep "${PIPELINE[@]}" >/dev/null
+    sqlite3 run.irstep "UPDATE step_rows SET rule = 9999 WHERE step = 11"
+    open_screen 100x24 run.irstep
+    keys c
+    wait_for "left with 2"
+    shows "step 11 is incomplete"
+    is_restored
+}
+
 @test "a seeded storm of keys and resizes leaves the screen working" {
     local all=(s s s b o O f F c C '<' '>' W w x v B y a E i t j j j k k l l h Space - g G Enter n N d u
         U ']' '[' C-o C-n z z Z e Tab Tab '|' r '#' A m '?') sizes=(9x4 40x12 80x24 200x50) storm size
