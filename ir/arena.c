@@ -1,6 +1,7 @@
 #include "ir/arena.h"
 
-enum { PAGE_BYTES = 1 << 18 };
+/* Pages double, since an import has an arena for each function. */
+enum { FIRST_PAGE_BYTES = 1 << 12, MAX_PAGE_BYTES = 1 << 18 };
 
 struct IrArenaPage {
     IrArenaPage *previous;
@@ -11,7 +12,8 @@ struct IrArenaPage {
 void *ir_arena_alloc(IrArena *arena, size_t size) {
     size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
     if (!arena->page || arena->page->size - arena->used < size) {
-        size_t capacity = MAX(size, (size_t)PAGE_BYTES);
+        size_t doubled = arena->page ? 2 * arena->page->size : FIRST_PAGE_BYTES;
+        size_t capacity = MAX(size, MIN(doubled, (size_t)MAX_PAGE_BYTES));
         IrArenaPage *page = g_malloc(sizeof *page + capacity);
         page->previous = arena->page;
         page->size = capacity;

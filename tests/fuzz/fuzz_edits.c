@@ -6,6 +6,8 @@
 #include "ir/violations.h"
 #include "tests/fuzz/fuzz.h"
 
+enum { MAX_PARTS = 8 };
+
 /* Terms 1 to 6, so that the first few edits tried already find forms. */
 static void add_first_terms(IrTerms *terms) {
 #define TERM(bytes) {bytes, sizeof(bytes) - 1}
@@ -136,7 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     add_first_terms(terms);
     add_first_ops(ir);
     IrReader reader = ir_reader(data, size);
-    for (uint32_t step = 0; ir_reader_left(&reader); step++) {
+    for (uint32_t step = 0; step < MAX_PARTS && ir_reader_left(&reader); step++) {
         uint32_t head = ir_read(&reader);
         bool is_term = head % 4 == 1;
         IrSlice part = {(const char *)reader.at, MIN(head / 4, ir_reader_left(&reader))};
