@@ -152,6 +152,22 @@ static bool record_all(Live *live) {
     return busy;
 }
 
+/* So that no one takes the recording for the whole of what the command did. */
+static void describe_unseen(Live *live) {
+    const Link *link = &live->link;
+    g_autoptr(GString) text = g_string_new("");
+    if (link->unobserved)
+        g_string_append_printf(text, "; %u more process(es) used MLIR at the same time",
+                               link->unobserved);
+    if (link->control->unseen_calls)
+        g_string_append_printf(text, "; %u pass manager(s) or driver(s) ran on other threads",
+                               link->control->unseen_calls);
+    if (link->refusal && link->mlir_version)
+        g_string_append_printf(text, "; %s", link->refusal->message);
+    if (text->len)
+        history_set_meta(live_history(live), "unseen", text->str + strlen("; "));
+}
+
 static void end(Live *live, HistoryState state) {
     const WireControl *control = live->link.control;
     link_cut(&live->link);
@@ -164,6 +180,7 @@ static void end(Live *live, HistoryState state) {
                                                                .attempt = control->attempts});
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
+    describe_unseen(live);
     /* A recording says that it has ended only once its findings are final. */
     history_recorder_finish(live->recorder, HISTORY_UNFINISHED, 0);
     explainer_finish(live->explainer, state, live->child.status);

@@ -4,6 +4,15 @@
 
 #include <stdio.h>
 
+void reading_warn_of_unseen(History *history) {
+    g_autofree char *unseen = history_meta(history, "unseen");
+    if (!unseen)
+        return;
+    g_autoptr(GString) text = g_string_new("irstep: part of the compile was not recorded: ");
+    ir_escape_append_lines(text, ir_slice(unseen));
+    fprintf(stderr, "%s\n", text->str);
+}
+
 History *reading_open(const char *path, GError **error) {
     History *history = history_open(path, error);
     HistoryState state = history ? history_state(history) : HISTORY_FINISHED;
@@ -13,6 +22,8 @@ History *reading_open(const char *path, GError **error) {
                 state == HISTORY_GROWING ? "unfinished and still growing" : "unfinished",
                 history_step_count(history));
     }
+    if (history)
+        reading_warn_of_unseen(history);
     return history;
 }
 

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* Says on stderr if the command did work that the probe could not see. */
+void reading_warn_of_unseen(History *history);
+
 /* history_open, with a word on stderr if the recording is not whole. */
 History *reading_open(const char *path, GError **error);
 

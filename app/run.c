@@ -1,6 +1,7 @@
 #include "app/run.h"
 
 #include "app/progress.h"
+#include "app/reading.h"
 
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -34,5 +35,6 @@ Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
     progress_clear(&progress);
     close(signals);
     sigprocmask(SIG_SETMASK, &old, NULL);
+    reading_warn_of_unseen(live_history(live));
     return live;
 }

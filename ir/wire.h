@@ -201,6 +201,7 @@ typedef struct {
     uint64_t running_address; /* the coming pattern's code, for a native debugger */
     uint64_t waits;           /* how many times it has stopped to wait, for `activity` */
     uint32_t activity;
+    uint32_t unseen_calls; /* pass managers and drivers that ran beside the seen thread */
     char own_cache_line[64];
 
     /* irstep writes these. */

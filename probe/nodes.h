@@ -100,6 +100,12 @@ struct OpNode : Linked<OpNode, Operation, OpChain> {
     }
     BlockNode *block() const { return chain ? chain->owner : nullptr; }
     OpNode *parent() const { return chain ? chain->owner->parent() : nullptr; }
+    OpNode *root() {
+        OpNode *top = this;
+        while (top->parent())
+            top = top->parent();
+        return top;
+    }
     bool isLive() const { return real && mirrored; }
 };
 

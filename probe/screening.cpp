@@ -25,12 +25,6 @@ OpNode *commonAncestor(OpNode *first, OpNode *second) {
     return first;
 }
 
-static OpNode *rootOf(OpNode *op) {
-    while (op->parent())
-        op = op->parent();
-    return op;
-}
-
 /* MLIR checks an op's place and operands while it verifies the isolated op around it. */
 static OpNode *isolatedAround(OpNode *op) {
     while (op->parent()) {
@@ -204,11 +198,11 @@ OpNode *Screening::suspectOfSymbols() {
         users->second.remove_if([](OpNode *op) { return !op->real; });
         for (OpNode *op : users->second)
             if (op->mirrored && afford(4) && !symbolsResolve(op))
-                return rootOf(op);
+                return op->root();
     }
     for (OpNode *op : llvm::concat<OpNode *>(pending.touched, pending.moved))
         if (op->isLive() && !symbolsResolve(op))
-            return rootOf(op);
+            return op->root();
     return nullptr;
 }
 

@@ -202,6 +202,8 @@ Entry::Entry(Operation *op, Kind kind) : turn(op->getContext()) {
         enterOutermost(op);
     else if (turn.world && watched)
         enterNested(op, kind);
+    else if (!turn.world && session().listening)
+        __atomic_add_fetch(&sessionChannel().control().unseen_calls, 1, __ATOMIC_RELAXED);
     if (!run)
         return;
     node = run->shadow.find(op);

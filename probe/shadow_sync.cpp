@@ -187,13 +187,33 @@ template <typename Node> void Shadow::place(Node *node, typename Node::Home &cha
         move(node, node, chain, after);
 }
 
+static Block *listOf(Operation *op) {
+    return op->getBlock();
+}
+
+static Region *listOf(Block *block) {
+    return block->getParent();
+}
+
+static OpNode *ownerOf(const OpChain &chain) {
+    return chain.owner->parent();
+}
+
+static OpNode *ownerOf(const BlockChain &chain) {
+    return chain.owner;
+}
+
 template <typename Node> void Shadow::settleIn(Node *node, typename Node::Home &chain) {
     SmallVector<Node *> run;
     Node *after = node;
-    for (; after && (after->displaced || after->chain != &chain);) {
+    while (after && (after->displaced || after->chain != &chain)) {
         run.push_back(after);
         auto *before = after->real->getPrevNode();
-        after = before ? nodeFor(before) : nullptr;
+        after = before ? find(before) : nullptr;
+        /* An op that was built at a stale insertion point lies in one block and names another.
+         * Only a walk from the top finds where it is. */
+        if (before && (!after || listOf(before) != listOf(node->real)))
+            return descend(ownerOf(chain)->root(), true);
     }
     for (Node *next : llvm::reverse(run))
         place(next, chain, std::exchange(after, next));
@@ -212,7 +232,7 @@ OpNode *Shadow::settle(Operation *op) {
     if (!block)
         return nullptr;
     settleIn(node, block->ops);
-    return node;
+    return node->settled == round ? node : nullptr;
 }
 
 BlockNode *Shadow::settle(Block *block) {
@@ -222,6 +242,8 @@ BlockNode *Shadow::settle(Block *block) {
         if (!parent)
             return nullptr;
         settleIn(node, parent->regions()[block->getParent()->getRegionNumber()]);
+        if (node->settled != round)
+            return nullptr;
     }
     if (node->reshuffled)
         descend(node, false);

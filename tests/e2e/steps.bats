@@ -155,3 +155,46 @@ EOS
     same "$(irstep show run.irstep last | reprint)" "$(cat out.mlir)"
     same "$(irstep why --json run.irstep)" ''
 }
+
+@test "an op that was built at a stale insertion point is shown where it lies" {
+    cat >stale.mlir <<'EOS'
+func.func @f() {
+  "test.one_region_op"() ({
+    %0 = "test.hoist_me"() : () -> i32
+    "test.valid"(%0) : (i32) -> ()
+  }) : () -> ()
+  "test.return"() : () -> ()
+}
+EOS
+    "$MLIR_OPT" --help | grep -q test-legalize-patterns || skip 'this mlir-opt has no test passes'
+    local check
+    for check in full incremental; do
+        irstep record -o run.irstep --check=$check stale.mlir --allow-unregistered-dialect \
+            --test-legalize-patterns
+        irstep show run.irstep 1 >$check.txt
+    done
+    diff full.txt incremental.txt
+    same "$(irstep show run.irstep last)" "$(irstep show run.irstep 0)"
+}
+
+@test "what MLIR's own drivers change without a word belongs to the step that did it" {
+    cat >branches.mlir <<'EOS'
+func.func @f(%p: i1, %i: index, %j: index) -> index {
+  cf.cond_br %p, ^left, ^right
+^left:
+  "a.effect"() : () -> ()
+  cf.br ^join(%i, %i : index, index)
+^right:
+  "b.effect"() : () -> ()
+  cf.br ^join(%j, %j : index, index)
+^join(%dead: index, %live: index):
+  return %live : index
+}
+EOS
+    irstep record -o run.irstep --check=incremental branches.mlir --allow-unregistered-dialect \
+        --canonicalize --convert-cf-to-llvm
+    same "$(query 'map(select(.kind == "driver") | .name)')" '["simplify regions","commit"]'
+    same "$(irstep why --json run.irstep)" ''
+    contains "$(irstep show run.irstep "$(query 'map(select(.kind == "pattern")) | last.step')")" \
+        'llvm.br ^'
+}
