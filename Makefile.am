@@ -9,7 +9,7 @@ check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc docs examples scripts
+EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc bench docs examples scripts
 
 # All that needs no terminal, so that unit tests and fuzzers can link it.
 libcore_a_SOURCES =
@@ -30,8 +30,11 @@ include probe/local.mk
 include tests/local.mk
 include install/local.mk
 
-.PHONY: test-programs lint-flags-c lint-flags-cxx
+.PHONY: bench test-programs lint-flags-c lint-flags-cxx
 test-programs: all $(check_PROGRAMS)
+
+bench: all
+	IRSTEP='$(abs_builddir)/irstep' MLIR_OPT='$(MLIR_OPT)' $(srcdir)/bench/run
 
 # For scripts/lint, which runs in the source directory.
 lint-flags-c:
