@@ -23,7 +23,7 @@ struct Explainer {
     int64_t fault_events;         /* invalid.c */
     GHashTable *invalid_findings; /* invalid.c: by the step that turned the IR invalid */
     int64_t last_observation;     /* misuse.c */
-    GHashTable *misuses;          /* misuse.c */
+    GHashTable *firsts;           /* notes.c */
     uint32_t last_frame;          /* failure.c */
     GArray *open_frames;          /* failure.c */
     GPtrArray *undecided;         /* failure.c: findings whose severity waits for a pass to end */
@@ -46,6 +46,10 @@ typedef struct {
 Scene explain_begin(Explainer *explainer, const char *kind, bool is_error, uint32_t frame,
                     int64_t first, int64_t last);
 void explain_withdraw(Explainer *explainer, HistoryFinding *finding);
+/* A warning that recurs is given once. explain_repeats counts it on the finding that was first
+ * under `key`, and is false if there is none yet. */
+void explain_first(Explainer *explainer, const char *key, HistoryFinding *finding);
+bool explain_repeats(Explainer *explainer, const char *key, int64_t step);
 void explain_message(const Scene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void explain_concern(const Scene *scene, uint32_t op, const char *op_name);
 

@@ -13,7 +13,7 @@ Explainer *explainer_new(History *history) {
                     .state = HISTORY_GROWING,
                     .texts = g_ptr_array_new_with_free_func(g_free),
                     .invalid_findings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                    .misuses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                    .firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                     .open_frames = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                     .undecided = g_ptr_array_new()};
     return explainer;
@@ -32,7 +32,7 @@ void explainer_free(Explainer *explainer) {
     g_ptr_array_unref(explainer->findings);
     g_ptr_array_unref(explainer->texts);
     g_hash_table_unref(explainer->invalid_findings);
-    g_hash_table_unref(explainer->misuses);
+    g_hash_table_unref(explainer->firsts);
     g_array_unref(explainer->open_frames);
     g_ptr_array_unref(explainer->undecided);
     g_free(explainer);

@@ -4,7 +4,7 @@
 #include "history/explain/explain.h"
 #include "history/explain/loop_watch.h"
 
-enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20, MAX_IGNORED_FAILURES = 10 };
+enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20 };
 
 static bool is_kind(const HistoryFinding *finding, const char *kind) {
     return g_str_equal(finding->kind, kind);
@@ -53,15 +53,6 @@ static HistoryFinding *explain_conversion(Explainer *explainer, const HistoryFra
     return finding;
 }
 
-static guint count_warnings(const Explainer *explainer, const char *kind) {
-    guint count = 0;
-    for (guint i = 0; i < explainer->findings->len; i++) {
-        const HistoryFinding *finding = explainer->findings->pdata[i];
-        count += !finding->is_error && is_kind(finding, kind);
-    }
-    return count;
-}
-
 /* A driver's failure is the pass's if the pass fails before it makes another rewrite. */
 static bool ends_pass(History *history, const HistoryFrame *driver, const HistoryFrame *pass) {
     return pass->outcome == WIRE_OUTCOME_FAILURE &&
@@ -73,8 +64,12 @@ static void explain_greedy(Explainer *explainer, const HistoryFrame *frame,
                            const HistoryFrame *pass) {
     bool is_error = ends_pass(explainer->history, frame, pass);
     /* A single sweep reports any change as a failure to converge, and its callers ignore that. */
-    if (!is_error && (loop_watch_limit(frame->detail, "max-iterations") == 1 ||
-                      count_warnings(explainer, "no-convergence") >= MAX_IGNORED_FAILURES))
+    if (!is_error && loop_watch_limit(frame->detail, "max-iterations") == 1)
+        return;
+    HistoryStep last = {0};
+    history_step(explainer->history, explain_frame_last(explainer->history, frame), &last);
+    g_autofree char *key = g_strdup_printf("no-convergence %u %s", last.rule.id, pass->name);
+    if (!is_error && explain_repeats(explainer, key, last.number))
         return;
     HistoryFinding *finding = explain_no_convergence(explainer, frame);
     Scene scene = scene_of(explainer, finding);
@@ -86,6 +81,8 @@ static void explain_greedy(Explainer *explainer, const HistoryFrame *frame,
     } else if (pass->outcome != WIRE_OUTCOME_OPEN) {
         explain_note(&scene, NULL, "the pass %s ignores this", pass->name);
     }
+    if (!is_error)
+        explain_first(explainer, key, finding);
 }
 
 static bool is_explained(const Explainer *explainer, const HistoryFrame *pass) {
@@ -153,7 +150,7 @@ static bool explain_frame(Explainer *explainer, const HistoryFrame *frame) {
     if (frame->kind == WIRE_FRAME_GREEDY) {
         HistoryFrame pass;
         if (!explain_enclosing(explainer->history, frame->id, WIRE_FRAME_PASS, &pass))
-            pass = (HistoryFrame){.outcome = WIRE_OUTCOME_OPEN};
+            pass = (HistoryFrame){.name = "", .outcome = WIRE_OUTCOME_OPEN};
         else if (pass.outcome == WIRE_OUTCOME_OPEN && explainer->state == HISTORY_GROWING)
             return false;
         explain_greedy(explainer, frame, &pass);

@@ -198,9 +198,11 @@ static void describe(const Casts *casts, size_t count) {
         explain_concern(scene, keeper->node.id, keeper->form->name);
         explain_message(scene, "the conversion leaves %s, kept alive by %s%s",
                         explain_count(scene, (int64_t)count, "unresolved cast"), keeper->form->name,
-                        keepers > 1 ? explain_text(scene, " and %s",
-                                                   explain_count(scene, keepers - 1, "other op"))
-                                    : "");
+                        keepers > 1
+                            ? explain_text(scene, " and %s%s",
+                                           casts->uses->len == MAX_LISTED ? "at least " : "",
+                                           explain_count(scene, keepers - 1, "other op"))
+                            : "");
         explain_note(scene, NULL,
                      "convert the ops that keep them, or give the type converter a source or "
                      "target materialization for these types");

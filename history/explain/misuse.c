@@ -36,12 +36,6 @@ static const char FOLDER_CONTRACT[] =
     "a folder returns existing values or attributes, or changes its own op in place and returns "
     "success, or changes nothing and returns failure; anything more needs a pattern";
 
-typedef struct {
-    HistoryFinding *finding;
-    guint notes; /* without the one that counts the repeats */
-    int64_t last_step, repeats;
-} Reported;
-
 static void note_ops(Scene *scene, const HistoryStep *step, WireObservation kind) {
     bool is_gone = kind == WIRE_SAW_SILENT_ERASE || kind == WIRE_SAW_SCOPE_ERASED;
     if (!explain_seek(scene, step->number - is_gone))
@@ -118,23 +112,8 @@ static void observe(Explainer *explainer, const HistoryStep *step, WireObservati
         explain_enclosing(explainer->history, step->frame.id, WIRE_FRAME_PASS, &pass);
     g_autofree char *key = g_strdup_printf(
         "%u %u %s %s", kind, *step->rule.name ? 0 : step->rule.id, step->rule.name, pass.name);
-    Reported *reported = g_hash_table_lookup(explainer->misuses, key);
-    if (!reported) {
-        if (is_excused(explainer, step, kind, op))
-            return;
-        HistoryFinding *finding = report(explainer, step, kind);
-        Reported first = {finding, finding->notes->len, step->number, 0};
-        g_hash_table_insert(explainer->misuses, g_steal_pointer(&key),
-                            g_memdup2(&first, sizeof first));
-    } else if (reported->last_step != step->number) {
-        reported->last_step = step->number;
-        g_array_set_size(reported->finding->notes, reported->notes);
-        reported->repeats++;
-        explain_note_step(&(Scene){.finding = reported->finding}, step->number,
-                          "it happens again at " EXPLAIN_STEP " later step%s, up to " EXPLAIN_STEP,
-                          reported->repeats, reported->repeats == 1 ? "" : "s", step->number);
-        explainer->changed = true;
-    }
+    if (!explain_repeats(explainer, key, step->number) && !is_excused(explainer, step, kind, op))
+        explain_first(explainer, key, report(explainer, step, kind));
 }
 
 void explain_misuse(Explainer *explainer) {

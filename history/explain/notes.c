@@ -282,3 +282,28 @@ GArray *explain_frame_errors(History *history, const HistoryFrame *frame) {
     }
     return g_array_set_size(found, kept);
 }
+
+typedef struct {
+    HistoryFinding *finding;
+    guint notes; /* without the one that counts the repeats */
+    int64_t last_step, repeats;
+} First;
+
+void explain_first(Explainer *explainer, const char *key, HistoryFinding *finding) {
+    First first = {finding, finding->notes->len, finding->last_step, 0};
+    g_hash_table_insert(explainer->firsts, g_strdup(key), g_memdup2(&first, sizeof first));
+}
+
+bool explain_repeats(Explainer *explainer, const char *key, int64_t step) {
+    First *first = g_hash_table_lookup(explainer->firsts, key);
+    if (!first || first->last_step == step)
+        return first != NULL;
+    first->last_step = step;
+    first->repeats++;
+    g_array_set_size(first->finding->notes, first->notes);
+    explain_note_step(&(Scene){.finding = first->finding}, step,
+                      "it happens " EXPLAIN_STEP " more time%s, up to step " EXPLAIN_STEP,
+                      first->repeats, first->repeats == 1 ? "" : "s", step);
+    explainer->changed = true;
+    return true;
+}

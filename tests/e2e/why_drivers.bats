@@ -19,7 +19,7 @@ misuse() {
     explain misuse-success-no-change
     found "warning api-misuse pattern SuccessWithoutChange faulty.a" \
         "warning no-convergence - - builtin.module"
-    says "returned success, but did not change" "again at 9 later steps"
+    says "returned success, but did not change" "it happens 9 more times"
     misuse misuse-failure-after-change FailureAfterChange "returned failure, but changed"
     misuse misuse-silent-root-change SilentRootChange "changed an op behind"
     misuse misuse-silent-far-change SilentFarChange "changed an op behind" --check=full
