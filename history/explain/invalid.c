@@ -3,7 +3,7 @@
 #include "history/explain/explain.h"
 
 /* One faulty pattern may break thousands of places. The others are only listed. */
-enum { SHOWN_HEALED = 1, SHOWN_LASTING = 5, MAX_LISTED_STEPS = 10 };
+enum { SHOWN_HEALED = 1, SHOWN_LASTING = 3, MAX_LISTED_STEPS = 10 };
 
 /* The faults that one step brings, with those that take their place as the IR goes on changing. */
 typedef struct {
