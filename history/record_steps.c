@@ -148,18 +148,20 @@ static void store_step(HistoryRecorder *recorder, const WriterFrame *frame, cons
                step->verdict, step->result, step->attempt, step->suspect_from, step->nanoseconds);
     writer_place_diagnostics(recorder, recorder->steps);
     if (recorder->watcher && !recorder->history->failure)
-        recorder->watcher(recorder->watcher_context,
-                          &(HistoryNewStep){.number = recorder->steps,
-                                            .frame = frame->id,
-                                            .frame_kind = frame->kind,
-                                            .frame_detail = ir_term_start(recorder->history->terms,
-                                                                          frame->detail),
-                                            .rule = step->rule,
-                                            .kind = count_for(recorder, step->rule)->kind,
-                                            .op = step->op,
-                                            .verdict = step->verdict,
-                                            .edits = step->edits,
-                                            .ir = recorder->ir});
+        recorder->watcher(
+            recorder->watcher_context,
+            &(HistoryNewStep){.number = recorder->steps,
+                              .frame = frame->id,
+                              .frame_kind = frame->kind,
+                              .frame_detail =
+                                  ir_term_start(recorder->history->terms, frame->detail),
+                              .caller = frame->kind > WIRE_FRAME_PASS ? frame[-1].id : frame->id,
+                              .rule = step->rule,
+                              .kind = count_for(recorder, step->rule)->kind,
+                              .op = step->op,
+                              .verdict = step->verdict,
+                              .edits = step->edits,
+                              .ir = recorder->ir});
     recorder->steps++;
 }
 

@@ -48,6 +48,7 @@ typedef struct {
     uint32_t frame;
     WireFrameKind frame_kind;
     const char *frame_detail;
+    uint32_t caller; /* the frame around a driver's; else the same as `frame` */
     uint32_t rule;
     WireStepKind kind;
     uint32_t op;

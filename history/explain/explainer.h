@@ -12,13 +12,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explainer, explainer_free)
 
 /* Steps that repeat with no progress; history/explain/loop_watch.h finds them. */
 typedef struct {
+    uint32_t frame; /* a driver's, or that of a pass which calls one again and again */
     int64_t last_step;
     uint32_t period;  /* steps in one turn; 0 for no loop */
     int64_t growth;   /* the ops that one turn adds */
     bool is_drifting; /* types or attributes differ from turn to turn */
 } ExplainerLoop;
 
-/* The next update reports it. It is withdrawn if its driver ends after all. */
+/* The next update reports it. It is withdrawn if its frame ends after all. */
 void explainer_add_loop(Explainer *explainer, ExplainerLoop loop);
 
 /* Call it after a commit. While nothing is wrong it costs a few queries, and reads no IR. */

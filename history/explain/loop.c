@@ -52,13 +52,14 @@ static int64_t find_start(History *history, const ExplainerLoop *loop, const His
     return start;
 }
 
-static HistoryFinding *report(Explainer *explainer, const HistoryStep *last) {
+static HistoryFinding *report(Explainer *explainer, const HistoryStep *last,
+                              const HistoryFrame *frame) {
     const ExplainerLoop *loop = &explainer->loop;
-    int64_t start = find_start(explainer->history, loop, &last->frame);
+    int64_t start = find_start(explainer->history, loop, frame);
     int64_t turns = (last->number - start + 1) / loop->period;
     /* The first turn may still differ from the others. */
     int64_t turn = start + (turns > 1 ? loop->period : 0);
-    Scene scene = explain_begin(explainer, "loop", true, last->frame.id, start, last->number);
+    Scene scene = explain_begin(explainer, "loop", true, frame->id, start, last->number);
     const char *rules = explain_rules(&scene, turn, turn + loop->period - 1);
     explain_concern(&scene, last->op, last->rule.op_name);
     if (loop->period == 1)
@@ -73,7 +74,9 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last) {
                       explain_count(&scene, loop->period, "step"),
                       explain_count(&scene, turns, "time"), start, effect);
     explain_turn(&scene, turn, loop->period);
-    if (last->frame.kind == WIRE_FRAME_CONVERSION && last->parent != HISTORY_NONE)
+    if (frame->kind <= WIRE_FRAME_PASS)
+        explain_note(&scene, NULL, "each call of the driver ends, but its caller keeps calling it");
+    if (frame->kind == WIRE_FRAME_CONVERSION && last->parent != HISTORY_NONE)
         explain_note(&scene, NULL,
                      "each result is illegal in turn, so the conversion recurses until its stack "
                      "overflows");
@@ -87,15 +90,17 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last) {
 
 void explain_loop(Explainer *explainer) {
     HistoryStep last;
+    HistoryFrame frame;
     if (!explainer->loop.period ||
+        !history_frame(explainer->history, explainer->loop.frame, &frame) ||
         !history_step(explainer->history, explainer->loop.last_step, &last))
         return;
     HistoryFinding *former = explainer->loop_finding;
-    bool has_ended = last.frame.end_step != HISTORY_NONE;
+    bool has_ended = frame.end_step != HISTORY_NONE;
     if (former && (has_ended || former->last_step != last.number))
         explain_withdraw(explainer, g_steal_pointer(&explainer->loop_finding));
     if (!has_ended && !explainer->loop_finding)
-        explainer->loop_finding = report(explainer, &last);
+        explainer->loop_finding = report(explainer, &last, &frame);
 }
 
 void explain_step_limit(Explainer *explainer) {

@@ -4,10 +4,12 @@
 
 enum {
     UNWATCHED_STEPS = 256, /* most calls of a driver end sooner */
+    UNWATCHED_CALLS = 64,  /* most passes call a driver less often */
     MIN_TURNS = 16,
     /* The window doubles. The less a run repeats itself, the longer it is given. */
     EXACT_WINDOW = 1 << 10,
     GROWING_WINDOW = 1 << 12,
+    CALLER_WINDOW = 1 << 14,
     DRIFTING_WINDOW = 1 << 16,
     /* A driver with a higher cap on its iterations counts as having none. */
     MAX_CAP = DRIFTING_WINDOW / 4,
@@ -19,34 +21,48 @@ typedef struct {
     uint32_t forms;  /* that, with the types and attributes that it wrote */
     uint32_t places; /* the old nodes that it named */
     uint32_t op_count;
-    guint first_form; /* in LoopWatch.forms */
+    guint first_form; /* in Window.forms */
 } Trace;
 
-struct LoopWatch {
+/* The latest steps of one frame. */
+typedef struct {
     uint32_t frame;
-    int64_t frame_steps;
-    bool has_reported;
-    uint32_t window;
+    uint32_t length;  /* 0 while the frame is not watched */
     uint32_t horizon; /* the last node before the window */
     GArray *traces;
     GArray *forms; /* uint32_t; kept in a DRIFTING_WINDOW only */
     IrEditReader reader;
+} Window;
+
+struct LoopWatch {
+    Window driver, caller;
+    int64_t driver_steps, driver_calls;
 };
+
+static void init_window(Window *window) {
+    window->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
+    window->forms = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    ir_edit_reader_init(&window->reader);
+}
+
+static void clear_window(Window *window) {
+    g_array_unref(window->traces);
+    g_array_unref(window->forms);
+    ir_edit_reader_clear(&window->reader);
+}
 
 LoopWatch *loop_watch_new(void) {
     LoopWatch *watch = g_new0(LoopWatch, 1);
-    watch->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
-    watch->forms = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    ir_edit_reader_init(&watch->reader);
+    init_window(&watch->driver);
+    init_window(&watch->caller);
     return watch;
 }
 
 void loop_watch_free(LoopWatch *watch) {
     if (!watch)
         return;
-    g_array_unref(watch->traces);
-    g_array_unref(watch->forms);
-    ir_edit_reader_clear(&watch->reader);
+    clear_window(&watch->driver);
+    clear_window(&watch->caller);
     g_free(watch);
 }
 
@@ -59,37 +75,37 @@ static uint32_t mix(uint32_t hash, uint32_t number) {
     return (uint32_t)(((((uint64_t)hash << 32) | number) + 1) * 0x9E3779B97F4A7C15U >> 32) ^ hash;
 }
 
-static void name_node(const LoopWatch *watch, Trace *trace, uint32_t node) {
-    trace->places = mix(trace->places, node <= watch->horizon ? node : UINT32_MAX);
+static void name_node(const Window *window, Trace *trace, uint32_t node) {
+    trace->places = mix(trace->places, node <= window->horizon ? node : UINT32_MAX);
 }
 
 /* An op's own form, and those of the constants that it uses: either may hold a counter's bound. */
-static void keep_forms(LoopWatch *watch, const Ir *ir, const IrEdit *edit) {
-    g_array_append_val(watch->forms, edit->form);
+static void keep_forms(Window *window, const Ir *ir, const IrEdit *edit) {
+    g_array_append_val(window->forms, edit->form);
     for (uint32_t i = 0; i < edit->operand_count; i++) {
         const IrValue *value = ir_value(ir, edit->refs[i]);
         const IrOp *op = value ? ir_value_op(value) : NULL;
         if (op && ir_op_has(op, WIRE_TRAIT_CONSTANT))
-            g_array_append_val(watch->forms, op->form->term);
+            g_array_append_val(window->forms, op->form->term);
     }
 }
 
-static void add_trace(LoopWatch *watch, const HistoryNewStep *step) {
-    Trace trace = {step->rule, step->rule, 0, (uint32_t)ir_op_count(step->ir), watch->forms->len};
-    name_node(watch, &trace, step->op);
-    ir_edit_reader_start(&watch->reader, step->edits);
-    for (IrEdit edit = {0}; ir_edit_next(&watch->reader, &edit); edit = (IrEdit){0}) {
+static void add_trace(Window *window, const HistoryNewStep *step) {
+    Trace trace = {step->rule, step->rule, 0, (uint32_t)ir_op_count(step->ir), window->forms->len};
+    name_node(window, &trace, step->op);
+    ir_edit_reader_start(&window->reader, step->edits);
+    for (IrEdit edit = {0}; ir_edit_next(&window->reader, &edit); edit = (IrEdit){0}) {
         trace.shape = mix(trace.shape, edit.kind);
         trace.forms = mix(mix(trace.forms, edit.kind), edit.form);
-        name_node(watch, &trace, edit.node);
-        name_node(watch, &trace, edit.parent);
-        name_node(watch, &trace, edit.after);
+        name_node(window, &trace, edit.node);
+        name_node(window, &trace, edit.parent);
+        name_node(window, &trace, edit.after);
         for (uint32_t i = 0; i < edit.operand_count + edit.successor_count; i++)
-            name_node(watch, &trace, edit.refs[i]);
-        if (edit.form && watch->window == DRIFTING_WINDOW)
-            keep_forms(watch, step->ir, &edit);
+            name_node(window, &trace, edit.refs[i]);
+        if (edit.form && window->length == DRIFTING_WINDOW)
+            keep_forms(window, step->ir, &edit);
     }
-    g_array_append_val(watch->traces, trace);
+    g_array_append_val(window->traces, trace);
 }
 
 typedef enum { BY_SHAPE = 0, BY_FORMS = 1, BY_PLACES = 2 } Likeness;
@@ -113,11 +129,11 @@ static uint32_t least_period(const Trace *traces, uint32_t count, unsigned by) {
 
 /* Places are compared in the second half alone, as the first turns use what came just before the
  * window. The rest is compared throughout, or one step could make what the others use up. */
-static uint32_t find_period(const LoopWatch *watch, unsigned by) {
-    const Trace *traces = &g_array_index(watch->traces, Trace, 0);
-    uint32_t half = watch->window / 2;
+static uint32_t find_period(const Window *window, unsigned by) {
+    const Trace *traces = &g_array_index(window->traces, Trace, 0);
+    uint32_t half = window->length / 2;
     uint32_t period = least_period(traces + half, half, by | BY_PLACES);
-    if (period > watch->window / MIN_TURNS)
+    if (period > window->length / MIN_TURNS)
         return 0;
     for (uint32_t i = 0; i < half; i++)
         if (!alike(&traces[i], &traces[i + period], by))
@@ -135,11 +151,11 @@ static void add_numbers(IrTerms *terms, uint32_t term, GArray *numbers) {
 }
 
 /* The magnitudes of the numbers in the types and attributes of one turn. */
-static GArray *turn_numbers(const LoopWatch *watch, IrTerms *terms, guint first, guint period) {
+static GArray *turn_numbers(const Window *window, IrTerms *terms, guint first, guint period) {
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    guint end = g_array_index(watch->traces, Trace, first + period).first_form;
-    for (guint i = g_array_index(watch->traces, Trace, first).first_form; i < end; i++) {
-        const IrForm *form = ir_form(terms, g_array_index(watch->forms, uint32_t, i));
+    guint end = g_array_index(window->traces, Trace, first + period).first_form;
+    for (guint i = g_array_index(window->traces, Trace, first).first_form; i < end; i++) {
+        const IrForm *form = ir_form(terms, g_array_index(window->forms, uint32_t, i));
         for (uint32_t j = 0; form && j < form->result_count; j++)
             add_numbers(terms, form->result_types[j], numbers);
         for (uint32_t j = 0; form && j < form->property_count; j++)
@@ -151,10 +167,10 @@ static GArray *turn_numbers(const LoopWatch *watch, IrTerms *terms, guint first,
 }
 
 /* Whether a number falls towards zero, or rises towards a larger one that stands still. */
-static bool has_counter(const LoopWatch *watch, IrTerms *terms, uint32_t period) {
-    guint late_turn = watch->window - period - 1;
-    g_autoptr(GArray) early = turn_numbers(watch, terms, late_turn % period, period);
-    g_autoptr(GArray) late = turn_numbers(watch, terms, late_turn, period);
+static bool has_counter(const Window *window, IrTerms *terms, uint32_t period) {
+    guint late_turn = window->length - period - 1;
+    g_autoptr(GArray) early = turn_numbers(window, terms, late_turn % period, period);
+    g_autoptr(GArray) late = turn_numbers(window, terms, late_turn, period);
     uint64_t bound = 0;
     uint64_t least_rising = UINT64_MAX;
     for (guint i = 0; i < MIN(early->len, late->len); i++) {
@@ -171,56 +187,68 @@ static bool has_counter(const LoopWatch *watch, IrTerms *terms, uint32_t period)
 }
 
 /* The driver's own limits may be about to end it. */
-static bool is_capped(const LoopWatch *watch, const HistoryNewStep *step, uint32_t period) {
+static bool is_capped(const Window *window, const HistoryNewStep *step, uint32_t period) {
     int64_t iterations = loop_watch_limit(step->frame_detail, "max-iterations");
-    if (iterations < 0 || iterations > MAX_CAP)
+    if (window->frame != step->frame || iterations < 0 || iterations > MAX_CAP)
         return false;
     return loop_watch_limit(step->frame_detail, "max-num-rewrites") >= 0 ||
-           watch->window / period <= iterations;
+           window->length / period <= iterations;
 }
 
-static ExplainerLoop judge(const LoopWatch *watch, const HistoryNewStep *step) {
-    ExplainerLoop loop = {.last_step = step->number, .period = find_period(watch, BY_FORMS)};
-    if (!loop.period && watch->window == DRIFTING_WINDOW) {
-        loop.period = find_period(watch, BY_SHAPE);
+static ExplainerLoop judge(const Window *window, const HistoryNewStep *step) {
+    ExplainerLoop loop = {
+        .frame = window->frame, .last_step = step->number, .period = find_period(window, BY_FORMS)};
+    if (!loop.period && window->length == DRIFTING_WINDOW) {
+        loop.period = find_period(window, BY_SHAPE);
         loop.is_drifting = true;
     }
-    if (!loop.period || is_capped(watch, step, loop.period))
+    if (!loop.period || is_capped(window, step, loop.period))
         return (ExplainerLoop){0};
-    const Trace *last = &g_array_index(watch->traces, Trace, watch->window - 1);
+    const Trace *last = &g_array_index(window->traces, Trace, window->length - 1);
     loop.growth = (int64_t)last->op_count - (last - loop.period)->op_count;
     /* A conversion recurses, and would overflow its stack before a longer window ends. */
     bool has_had_time =
-        watch->window >= GROWING_WINDOW || step->frame_kind == WIRE_FRAME_CONVERSION;
+        window->length >= GROWING_WINDOW || step->frame_kind == WIRE_FRAME_CONVERSION;
     bool is_loop = loop.growth == 0 || (loop.growth > 0 && has_had_time);
     if (loop.is_drifting)
-        is_loop = loop.growth > 0 && !has_counter(watch, ir_terms(step->ir), loop.period);
+        is_loop = loop.growth > 0 && !has_counter(window, ir_terms(step->ir), loop.period);
     return is_loop ? loop : (ExplainerLoop){0};
 }
 
-static void open_window(LoopWatch *watch, const Ir *ir, uint32_t steps) {
-    watch->window = MIN(steps, DRIFTING_WINDOW);
-    watch->horizon = ir_last_node(ir);
-    g_array_set_size(watch->traces, 0);
-    g_array_set_size(watch->forms, 0);
+static void open_window(Window *window, const Ir *ir, uint32_t steps) {
+    window->length = MIN(steps, DRIFTING_WINDOW);
+    window->horizon = ir_last_node(ir);
+    g_array_set_size(window->traces, 0);
+    g_array_set_size(window->forms, 0);
+}
+
+static ExplainerLoop advance(Window *window, const HistoryNewStep *step) {
+    if (!window->length)
+        return (ExplainerLoop){0};
+    add_trace(window, step);
+    if (window->traces->len < window->length)
+        return (ExplainerLoop){0};
+    ExplainerLoop loop = judge(window, step);
+    open_window(window, step->ir, loop.period ? 0 : window->length * 2);
+    return loop;
 }
 
 ExplainerLoop loop_watch_step(LoopWatch *watch, const HistoryNewStep *step) {
-    ExplainerLoop loop = {0};
-    if (step->frame != watch->frame) {
-        watch->frame = step->frame;
-        watch->frame_steps = 0;
-        watch->has_reported = false;
+    if (step->caller != watch->caller.frame) {
+        watch->caller.frame = step->caller;
+        watch->caller.length = 0;
+        watch->driver_calls = 0;
     }
-    if (++watch->frame_steps == UNWATCHED_STEPS)
-        open_window(watch, step->ir, EXACT_WINDOW);
-    if (watch->frame_steps <= UNWATCHED_STEPS || watch->has_reported)
-        return loop;
-    add_trace(watch, step);
-    if (watch->traces->len == watch->window) {
-        loop = judge(watch, step);
-        watch->has_reported = loop.period != 0;
-        open_window(watch, step->ir, watch->window * 2);
+    ExplainerLoop outer = advance(&watch->caller, step);
+    if (step->frame != watch->driver.frame) {
+        watch->driver.frame = step->frame;
+        watch->driver.length = 0;
+        watch->driver_steps = 0;
+        if (++watch->driver_calls == UNWATCHED_CALLS)
+            open_window(&watch->caller, step->ir, CALLER_WINDOW);
     }
-    return loop;
+    ExplainerLoop inner = advance(&watch->driver, step);
+    if (++watch->driver_steps == UNWATCHED_STEPS)
+        open_window(&watch->driver, step->ir, EXACT_WINDOW);
+    return inner.period ? inner : outer;
 }

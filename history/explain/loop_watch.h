@@ -15,7 +15,7 @@ LoopWatch *loop_watch_new(void);
 void loop_watch_free(LoopWatch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoopWatch, loop_watch_free)
 
-/* The period is 0 unless this step shows a loop, which happens at most once in a driver's call. */
+/* The period is 0 unless this step shows a loop, which happens at most once in a frame. */
 ExplainerLoop loop_watch_step(LoopWatch *watch, const HistoryNewStep *step);
 
 /* A limit of a greedy driver, such as "max-iterations", from its frame's detail; -1 for none. */

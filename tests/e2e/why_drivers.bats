@@ -95,6 +95,7 @@ loops() {
     loops loop-fold "repeats fold of faulty.fold"
     loops loop-growing "each turn adds 1 op"
     loops loop-conversion "RecurseForever" "recurses"
+    loops loop-across-calls "ToggleNeighbour" "keeps calling it"
 }
 
 @test "a cycle across iterations is a loop if nothing caps them" {

@@ -78,7 +78,31 @@ setup() {
 @test "IR that is invalid after a commit blames the conversion pattern" {
     explain invalid-after-commit
     found "error invalid-ir pattern UseBeforeDef faulty.a"
-    says "(driver commit)"
+    says "(driver commit)" "because it placed the definition or the use"
+    explain invalid-commit-symbol
+    found "error invalid-ir pattern EraseCallee faulty.a"
+    says "because it removed the symbol"
+    explain invalid-commit-body
+    found "error invalid-ir pattern MissingTerminator faulty.a"
+    says "because it last changed the op's body"
+}
+
+@test "a pass may have invalid IR while it works, but not hand it to a greedy driver" {
+    local input=$INPUTS/legalize-no-pattern.mlir
+    explain_file "$input" 'faulty-convert{patterns=AToLegal duplicate=true}'
+    same "$SUMMARY" ""
+    explain_file "$input" 'faulty-convert{patterns=BToLegal duplicate=true}'
+    found "error legalization - - faulty.a"
+    explain_file "$input" 'faulty-greedy{patterns=AToB duplicate=true}'
+    found "warning invalid-ir pass faulty-greedy builtin.module"
+    says "redefinition of symbol"
+}
+
+@test "a live run has the finding when it pauses on the step, and amends it when the IR heals" {
+    command_of invalid-heals
+    run -0 irstep --batch -o run.irstep -ex continue -ex why -ex step -ex why -- "${COMMAND[@]}"
+    same "$(grep -oE '^[a-z]+\[invalid-ir\]|still invalid|it heals' <<<"$output" | paste -sd,)" \
+        "error[invalid-ir],still invalid,warning[invalid-ir],it heals"
 }
 
 @test "invalid IR that heals is a warning that names both steps" {

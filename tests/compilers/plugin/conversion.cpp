@@ -75,6 +75,19 @@ LogicalResult segfault(Match &match) {
     return convertTo<LegalOp>(match);
 }
 
+LogicalResult eraseCallee(Match &match) {
+    auto module = match.op->getParentOfType<ModuleOp>();
+    match.rewriter.eraseOp(module.lookupSymbol(match.fixed ? "spare" : "helper"));
+    return convertTo<LegalOp>(match);
+}
+
+LogicalResult missingTerminator(Match &match) {
+    if (!match.fixed)
+        match.rewriter.eraseOp(match.op->getBlock()->getTerminator());
+    match.rewriter.eraseOp(match.op);
+    return success();
+}
+
 LogicalResult recurseForever(Match &match) {
     return match.fixed ? convertTo<LegalOp>(match) : convertTo<AOp>(match);
 }
@@ -132,6 +145,8 @@ constexpr Conversion conversions[] = {
     {"EraseWithUsers", eraseWithUsers},
     {"LeaveCasts", leaveCasts},
     {"Segfault", segfault},
+    {"EraseCallee", eraseCallee},
+    {"MissingTerminator", missingTerminator},
     {"RecurseForever", recurseForever},
     {"ViaReplaceOp", viaReplaceOp},
     {"ViaReplaceOpWithNewOp", convertTo<LegalOp>},
@@ -223,6 +238,7 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
     }
 
     void runOnOperation() override {
+        const Duplicate copy(getOperation(), duplicate);
         if (failed(convert()))
             signalPassFailure();
     }
@@ -234,6 +250,8 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
                           llvm::cl::desc("Allow patterns to be rolled back")};
     Option<bool> materialize{*this, "materialize", llvm::cl::init(true),
                              llvm::cl::desc("Fail on unresolved casts instead of leaving them")};
+    Option<bool> duplicate{*this, "duplicate", llvm::cl::init(false),
+                           llvm::cl::desc("Keep a copy of the first symbol while the driver runs")};
 };
 
 void registerConversionPass() {

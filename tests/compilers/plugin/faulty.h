@@ -80,6 +80,25 @@ struct Selection {
 inline constexpr llvm::StringLiteral controlName("Red\033[31m\033]0;title\a\tName\r\n\x7f\xff");
 inline constexpr llvm::StringLiteral controlReason("cleared\033[2J\b\x01 'screen'\n\"%s\"\xc2\x9b");
 
+// While it lasts, the first op in `scope` has a copy, and so the same symbol twice.
+class Duplicate {
+  public:
+    Duplicate(mlir::Operation *scope, bool wanted) {
+        mlir::Block &body = scope->getRegion(0).front();
+        if (wanted)
+            copy = mlir::OpBuilder::atBlockEnd(&body).clone(body.front());
+    }
+    Duplicate(const Duplicate &) = delete;
+    Duplicate &operator=(const Duplicate &) = delete;
+    ~Duplicate() {
+        if (copy)
+            copy->erase();
+    }
+
+  private:
+    mlir::Operation *copy = nullptr;
+};
+
 // Dies by SIGSEGV when `value` is a block argument.
 bool isDefinedByConstant(mlir::Value value);
 [[noreturn]] void spinForever();

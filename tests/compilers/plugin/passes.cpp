@@ -66,6 +66,9 @@ struct GreedyPass : PatternPass<GreedyPass> {
     }
 
     void runOnOperation() override {
+        const Duplicate copy(getOperation(), duplicate);
+        for (bool changed = untilUnchanged; changed;)
+            (void)applyPatternsGreedily(getOperation(), patterns, makeConfig(), &changed);
         if (failed(apply()) && mustConverge) {
             getOperation()->emitError("the rewrite did not converge");
             signalPassFailure();
@@ -82,6 +85,10 @@ struct GreedyPass : PatternPass<GreedyPass> {
                                  llvm::cl::desc("Simplify regions after each iteration")};
     Option<bool> opsOnly{*this, "ops-only", llvm::cl::init(false),
                          llvm::cl::desc("Use applyOpPatternsGreedily on the faulty.a ops")};
+    Option<bool> untilUnchanged{*this, "until-unchanged", llvm::cl::init(false),
+                                llvm::cl::desc("Call the driver until it changes nothing")};
+    Option<bool> duplicate{*this, "duplicate", llvm::cl::init(false),
+                           llvm::cl::desc("Keep a copy of the first symbol while the driver runs")};
 };
 
 struct WalkPass : PatternPass<WalkPass> {
