@@ -138,6 +138,7 @@ void Shadow::move(OpNode *first, OpNode *last, OpChain &chain, OpNode *after) {
     for (OpNode *node = first; node != last->next; node = node->next) {
         node->chain = &chain;
         node->settled = round;
+        node->displaced = false;
         if (count++ < longestListedMove)
             changes.moved.push_back(node);
         if (node->form->symbol && otherBlock)
@@ -163,6 +164,7 @@ void Shadow::move(BlockNode *first, BlockNode *last, BlockChain &chain, BlockNod
         link(node, node, chain, after);
         node->chain = &chain;
         node->settled = round;
+        node->displaced = false;
         edits.start(WIRE_EDIT_BLOCK_MOVE, node->id).place(chain.owner->id, after ? after->id : 0);
         edits.number(&chain - chain.owner->regions().data());
         rescope(node);
@@ -215,8 +217,16 @@ template <typename Node> void Shadow::settleIn(Node *node, typename Node::Home &
         if (before && (!after || listOf(before) != listOf(node->real)))
             return descend(ownerOf(chain)->root(), true);
     }
-    for (Node *next : llvm::reverse(run))
-        place(next, chain, std::exchange(after, next));
+    for (size_t left = run.size(); left > 0; after = run[left]) {
+        Node *first = run[--left];
+        if (!first->mirrored || first->chain == &chain) {
+            place(first, chain, after);
+            continue;
+        }
+        while (left > 0 && run[left]->next == run[left - 1])
+            left--;
+        move(first, run[left], chain, after);
+    }
     node->settled = round;
     for (Node *placed : llvm::reverse(run))
         if (placed->born == round)
@@ -266,12 +276,13 @@ void Shadow::arrange(typename Node::Home &chain, List &list, bool deep) {
             cursor = node->next;
             node->displaced = false;
             node->settled = round;
-        } else if (node->mirrored && !node->displaced && !deep) {
+        } else if (node->mirrored && node->chain != &chain && !blind) {
             Node *first = node;
-            for (; node->next && !node->next->displaced && std::next(real) != list.end() &&
+            for (; node->next && std::next(real) != list.end() &&
                    node->next->real == &*std::next(real);
-                 ++real)
-                node = node->next;
+                 ++real, node = node->next)
+                if (deep)
+                    entered.push_back(node);
             move(first, node, chain, after);
         } else {
             bool isNew = !node->mirrored;
