@@ -7,13 +7,14 @@ namespace {
 
 class Greedy final : public Driver {
   public:
-    Greedy(Entry &entry, const FrozenRewritePatternSet &patterns, GreedyRewriteConfig &config)
+    Greedy(Entry &entry, const FrozenRewritePatternSet &patterns, GreedyRewriteConfig &config,
+           bool iterates)
         : Driver(*entry.run, &patterns), listener(*this, settingsOf(config).listener) {
         GreedySettings settings = settingsOf(config);
         setListener(config, &listener);
         hearsRewriter = true;
         begin(WIRE_FRAME_GREEDY, "greedy",
-              ("max-iterations=" + Twine(settings.maxIterations) +
+              ("max-iterations=" + Twine(iterates ? settings.maxIterations : 1) +
                " max-num-rewrites=" + Twine(settings.maxRewrites))
                   .str(),
               entry.node, "hoist constants");
@@ -105,7 +106,7 @@ LogicalResult hook::applyPatternsGreedily(Region &region, const FrozenRewritePat
     Entry entry(region.getParentOp(), Entry::driver);
     if (!entry.run)
         return real::applyPatternsGreedily(region, patterns, config, changed);
-    Greedy driver(entry, patterns, config);
+    Greedy driver(entry, patterns, config, true);
     LogicalResult result = real::applyPatternsGreedily(region, patterns, config, changed);
     driver.end(succeeded(result));
     return result;
@@ -120,7 +121,7 @@ LogicalResult hook::applyOpPatternsGreedily(ArrayRef<Operation *> ops,
         entry.emplace(scopeOf(ops, config), Entry::driver);
     if (!entry || !entry->run)
         return real::applyOpPatternsGreedily(ops, patterns, config, changed, allErased);
-    Greedy driver(*entry, patterns, config);
+    Greedy driver(*entry, patterns, config, false);
     LogicalResult result = real::applyOpPatternsGreedily(ops, patterns, config, changed, allErased);
     driver.end(succeeded(result));
     return result;

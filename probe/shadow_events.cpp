@@ -109,7 +109,7 @@ void Shadow::reshuffle(Block *block) {
 }
 
 void Shadow::moving(Block::iterator first, Block::iterator end, Block *from) {
-    if (llvm::hasNItemsOrMore(first, end, longestNotedSplice)) {
+    if (llvm::hasNItemsOrMore(llvm::make_range(first, end), longestNotedSplice)) {
         reshuffle(first->getBlock());
         reshuffle(from);
         return;

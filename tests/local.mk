@@ -15,6 +15,11 @@ libfaulty_so_SOURCES = \
 libfaulty_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
 libfaulty_so_LDFLAGS = -shared
 
+check_PROGRAMS += libscramble.so
+libscramble_so_SOURCES = tests/compilers/scramble.cpp
+libscramble_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
+libscramble_so_LDFLAGS = -shared
+
 check_PROGRAMS += libhost.so loader
 libhost_so_SOURCES = tests/compilers/host.cpp
 libhost_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
