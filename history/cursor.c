@@ -15,6 +15,8 @@ struct HistoryCursor {
     History *history;
     Ir *ir;
     int64_t step;
+    HistoryPulse pulse;
+    void *pulse_context;
 
     GBytes *chunk;
     int64_t chunk_first;
@@ -35,6 +37,11 @@ void history_cursor_free(HistoryCursor *cursor) {
     g_bytes_unref(cursor->chunk);
     g_array_unref(cursor->chunk_steps);
     g_free(cursor);
+}
+
+void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context) {
+    cursor->pulse = pulse;
+    cursor->pulse_context = context;
 }
 
 static bool chunk_has(const HistoryCursor *cursor, int64_t step) {
@@ -65,6 +72,8 @@ static void load_chunk(HistoryCursor *cursor, int64_t step) {
 }
 
 static bool find_edits(HistoryCursor *cursor, int64_t step, IrSlice *edits) {
+    if (cursor->pulse && !cursor->pulse(cursor->pulse_context, step))
+        return false;
     if (!chunk_has(cursor, step))
         load_chunk(cursor, step);
     if (!chunk_has(cursor, step)) {

@@ -11,6 +11,11 @@ HistoryCursor *history_cursor_new(History *history);
 void history_cursor_free(HistoryCursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryCursor, history_cursor_free)
 
+/* Called before each step that a seek replays or a scan reads. If it returns false, that seek or
+ * scan gives up as after a failure, but the history and the cursor stay usable. NULL for none. */
+typedef bool (*HistoryPulse)(void *context, int64_t step);
+void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context);
+
 /* The IR after `step`, until the next seek; HISTORY_NONE gives an empty one. NULL after a failure.
  * A seek to a nearby step, either way, costs what the steps between changed. */
 const Ir *history_seek(HistoryCursor *cursor, int64_t step);

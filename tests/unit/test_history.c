@@ -107,6 +107,40 @@ static void any_order_of_seeks_gives_the_same_ir(void **state) {
     assert_int_equal(ir_op_count(history_seek(cursor, HISTORY_NONE)), 0);
 }
 
+static bool is_before(void *context, int64_t step) {
+    return step < *(int64_t *)context;
+}
+
+static bool note_step(void *context, int64_t step, const IrEdit *edit) {
+    (void)edit;
+    *(int64_t *)context = step;
+    return true;
+}
+
+static void a_cursor_goes_on_after_its_pulse_has_stopped_it(void **state) {
+    enum { STEPS = 100 };
+    Fixture *fixture = *state;
+    for (int step = 0; step < STEPS; step++) {
+        pad_step(fixture->maker, 1);
+        record_random_steps(fixture, 1);
+    }
+    assert_true(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
+    g_autoptr(History) history = history_open(fixture->path, NULL);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    int64_t end = STEPS / 2;
+    int64_t scanned = HISTORY_NONE;
+    history_cursor_set_pulse(cursor, is_before, &end);
+    assert_null(history_seek(cursor, STEPS - 1));
+    assert_false(history_scan_edits(cursor, 0, STEPS - 1, note_step, &scanned));
+    assert_int_equal(scanned, end - 1);
+    assert_null(history_failure(history));
+
+    history_cursor_set_pulse(cursor, NULL, NULL);
+    g_autofree char *found = digest_of(history_seek(cursor, STEPS - 1));
+    g_autofree char *expected = digest_of(fixture->maker->ir);
+    assert_string_equal(found, expected);
+}
+
 static void a_reader_sees_each_commit_and_no_more(void **state) {
     Fixture *fixture = *state;
     g_autoptr(History) reader = history_open(fixture->path, NULL);
@@ -202,6 +236,7 @@ static void a_bad_edit_stops_the_recorder_at_its_last_commit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_RECORDING(any_order_of_seeks_gives_the_same_ir),
+        WITH_RECORDING(a_cursor_goes_on_after_its_pulse_has_stopped_it),
         WITH_RECORDING(a_reader_sees_each_commit_and_no_more),
         WITH_RECORDING(a_growing_recording_is_not_replaced),
         WITH_RECORDING(a_rollback_marks_the_steps_that_it_undoes),
