@@ -90,12 +90,15 @@ static bool touches(const ViewBreakpoint *watch, HistoryCursor *spare, int64_t s
 
 const ViewBreakpoint *view_breakpoints_hit(ViewBreakpoints *breakpoints, History *history,
                                            HistoryCursor *spare, const HistoryStep *step) {
+    const ViewBreakpoint *first = NULL;
     for (guint i = 0; i < breakpoints->all->len; i++) {
-        const ViewBreakpoint *breakpoint = breakpoints->all->pdata[i];
+        ViewBreakpoint *breakpoint = breakpoints->all->pdata[i];
         if (breakpoint->enabled &&
             (breakpoint->match ? view_match_step(breakpoint->match, history, step, true)
-                               : touches(breakpoint, spare, step->number)))
-            return breakpoint;
+                               : touches(breakpoint, spare, step->number))) {
+            breakpoint->met = true;
+            first = first ? first : breakpoint;
+        }
     }
-    return NULL;
+    return first;
 }

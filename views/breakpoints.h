@@ -11,6 +11,7 @@ typedef struct ViewBreakpoints ViewBreakpoints;
 typedef struct {
     unsigned number;
     bool enabled;
+    bool met;         /* by any step, since it was set */
     char *text;       /* raw */
     ViewMatch *match; /* NULL for a watch */
     uint32_t op, result_count;
@@ -28,7 +29,7 @@ const ViewBreakpoint *view_breakpoints_watch(ViewBreakpoints *breakpoints, const
 /* ViewBreakpoint *, which the array owns: removing one deletes it. */
 GPtrArray *view_breakpoints_all(ViewBreakpoints *breakpoints);
 
-/* The first enabled one that `step` meets, or NULL. It may move `spare`. */
+/* The first enabled one that `step` meets, or NULL. It sets `met`, and may move `spare`. */
 const ViewBreakpoint *view_breakpoints_hit(ViewBreakpoints *breakpoints, History *history,
                                            HistoryCursor *spare, const HistoryStep *step);
 

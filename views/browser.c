@@ -367,8 +367,10 @@ bool view_browser_resolve(ViewSession *session, const char *text, ViewTarget *ta
         return true;
     }
     HistoryTarget found;
-    if (!history_resolve(session->history, session->spare, text, session->step.number, &found,
-                         error))
+    view_begin_question(session);
+    bool known = history_resolve(session->history, session->spare, text, session->step.number,
+                                 &found, error);
+    if (!view_end_question(session, error) || !known)
         return false;
     *target = (ViewTarget){.ir = history_seek(session->spare, found.step), .step = found.step};
     target->op = target->ir ? ir_op(target->ir, found.op) : NULL;

@@ -16,6 +16,9 @@ static void say_no_findings(ViewSession *session, HistoryReport *report) {
     bool growing = history_state(session->history) == HISTORY_GROWING;
     history_report_add(report, HISTORY_NONE, 0, "no findings%s",
                        growing ? " so far; 'continue' runs on" : "");
+    if (!growing)
+        history_report_add(report, HISTORY_NONE, 0,
+                           "If an op looks wrong, 'blame' lists the steps that made it so.");
 }
 
 bool view_do_why(ViewSession *session, const ViewCall *call, GError **error) {
@@ -26,18 +29,16 @@ bool view_do_why(ViewSession *session, const ViewCall *call, GError **error) {
         !(findings->len &&
           g_ascii_string_to_unsigned(call->rest, 10, 1, findings->len, &number, NULL)))
         return view_fail(error, "no finding '%s'; 'findings' lists them", call->rest);
-    guint here = 0;
-    for (guint i = 0; i < findings->len && !*call->rest; i++)
-        here += view_finding_is_here(session, findings->pdata[i]);
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GPtrArray) chosen =
+        *call->rest ? g_ptr_array_new() : view_findings_to_explain(session);
     for (guint i = 0; i < findings->len; i++)
-        if (number ? i + 1 == number : !here || view_finding_is_here(session, findings->pdata[i]))
+        if (all || i + 1 == number)
             g_ptr_array_add(chosen, findings->pdata[i]);
     HistoryReport *report = history_report_new();
     why_report_findings(report, session->history, chosen);
     if (findings->len == 0)
         say_no_findings(session, report);
-    bool partial = here && here < findings->len;
+    bool partial = !*call->rest && chosen->len < findings->len;
     view_report_show(session, partial ? "Why: this step; ':why all' has more" : "Why", report, 0);
     return true;
 }
@@ -79,8 +80,10 @@ bool view_do_blame(ViewSession *session, const ViewCall *call, GError **error) {
         return view_fail_usage(call, error);
     HistoryTarget target = {0};
     if (*name) {
-        if (!history_resolve(session->history, session->spare, name, session->step.number, &target,
-                             error))
+        view_begin_question(session);
+        bool known = history_resolve(session->history, session->spare, name, session->step.number,
+                                     &target, error);
+        if (!view_end_question(session, error) || !known)
             return false;
     } else {
         ViewTarget cursor = view_browser_target(session);
@@ -92,11 +95,13 @@ bool view_do_blame(ViewSession *session, const ViewCall *call, GError **error) {
         if (value && value->owner && !ir_value_op(value))
             target.argument = span->id;
     }
+    view_begin_question(session);
     g_autoptr(HistoryBlame) blame =
         history_blame(session->history, session->spare, target, (int32_t)operand, error);
-    if (blame)
-        view_report_show(session, "Blame", history_blame_report(session->history, blame), 0);
-    return blame != NULL;
+    if (!view_end_question(session, error) || !blame)
+        return false;
+    view_report_show(session, "Blame", history_blame_report(session->history, blame), 0);
+    return true;
 }
 
 bool view_do_whynot(ViewSession *session, const ViewCall *call, GError **error) {
@@ -108,11 +113,22 @@ bool view_do_whynot(ViewSession *session, const ViewCall *call, GError **error) 
     return true;
 }
 
+/* Namespaces would push the op, and what tells two templates apart, off the screen. */
+static HistoryReport *shorten_names(HistoryReport *report) {
+    for (guint i = 0; i < report->lines->len; i++) {
+        HistoryLine *line = &g_array_index(report->lines, HistoryLine, i);
+        g_autofree char *full = line->text;
+        line->text = view_short_name(full);
+    }
+    return report;
+}
+
 bool view_do_stats(ViewSession *session, const ViewCall *call, GError **error) {
     static const char *const orders[] = {"time", "attempts", "applied", "rolled-back", "name"};
     for (HistoryStatsOrder order = 0; order < G_N_ELEMENTS(orders); order++) {
         if (!*call->rest || g_str_equal(call->rest, orders[order])) {
-            view_report_show(session, "Stats", history_stats_report(session->history, order),
+            view_report_show(session, "Stats",
+                             shorten_names(history_stats_report(session->history, order)),
                              VIEW_REPORT_WIDE);
             return true;
         }

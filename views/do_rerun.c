@@ -36,6 +36,8 @@ bool view_choose_pattern(ViewSession *session, const char *glob, bool enabled, G
         view_say(session, "the skips no longer apply, and are dropped");
     g_array_set_size(choices->skips, 0);
     session->choices_pending = true;
+    if (!enabled && !view_pattern_is_known(session->history, glob))
+        view_say(session, "no pattern of that name has been tried so far");
     view_say(session, "pattern %s is %s; %s", glob, enabled ? "enabled" : "disabled",
              when_it_applies(session));
     return true;
@@ -124,6 +126,19 @@ static void add_command(GStrvBuilder *words, bool lldb, const char *command) {
     g_strv_builder_add_many(words, lldb ? "-o" : "-ex", command, NULL);
 }
 
+/* The breakpoint for the coming pattern or fold, or NULL. A fold has no address of its own. */
+static char *stop_command(const ViewSession *session, ViewRunStatus status, bool lldb) {
+    HistoryRule rule;
+    if (status.address)
+        return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
+                               status.address);
+    if (status.state == VIEW_PAUSED_BEFORE_ATTEMPT &&
+        history_rule(session->history, status.rule, &rule) && rule.kind == WIRE_STEP_FOLD)
+        return g_strconcat(lldb ? "breakpoint set -o true -n " : "tbreak ", "mlir::Operation::fold",
+                           NULL);
+    return NULL;
+}
+
 /* The compiler waits for irstep, and may go on only once the breakpoint is set: so the debugger
  * sends SIGUSR1 at that point. */
 static GStrv debugger_command(const ViewSession *session, ViewRunStatus status, GError **error) {
@@ -139,15 +154,14 @@ static GStrv debugger_command(const ViewSession *session, ViewRunStatus status, 
     if (!lldb)
         g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
     g_strv_builder_add_many(words, "-p", pid, NULL);
-    g_autofree char *stop = g_strdup_printf(
-        lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64, status.address);
+    g_autofree char *stop = stop_command(session, status, lldb);
     g_autofree char *ready =
         g_strdup_printf("%sshell kill -USR1 %d", lldb ? "platform " : "", getpid());
-    if (status.address)
+    if (stop)
         add_command(words, lldb, stop);
     if (status.state == VIEW_PAUSED_BEFORE_ATTEMPT)
         add_command(words, lldb, ready);
-    if (status.address)
+    if (stop)
         add_command(words, lldb, "continue");
     return g_strv_builder_end(words);
 }
@@ -156,14 +170,25 @@ static void prepare_debugger(void *context) {
     sigprocmask(SIG_SETMASK, context, NULL);
 }
 
+/* To the debugger, a compiler that waits for irstep looks like one that hangs. */
+static void say_waiting(const ViewSession *session) {
+    if (session->compiler->status(session->run).state != VIEW_PAUSED)
+        return;
+    printf("irstep: the compiler has made step %" PRId64 ", and waits. Press Ctrl-C, then quit\n",
+           history_step_count(session->history) - 1);
+    fflush(stdout);
+}
+
 static void serve_debugger(ViewSession *session, GPid debugger) {
     session->nudged = false;
     while (waitpid(debugger, NULL, WNOHANG) == 0) {
-        if (view_drive_is_moving(session))
+        if (view_drive_is_moving(session)) {
             view_drive_poll(session, session->signals);
-        else
+            say_waiting(session);
+        } else {
             poll(&(struct pollfd){.fd = session->signals, .events = POLLIN}, 1,
                  DEBUGGER_POLL_MILLISECONDS);
+        }
         view_take_signals(session);
         if (session->nudged)
             session->compiler->allow(session->run, history_step_count(session->history) + 1, false);

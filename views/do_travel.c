@@ -47,19 +47,30 @@ static void read_errors(Trip *trip) {
     trip->errors_read = last;
 }
 
+/* The verdict of the last step before `number` that has one: a conversion's own steps have none. */
+static WireVerdict verdict_before(History *history, int64_t number) {
+    HistoryStep step;
+    while (history_step(history, --number, &step))
+        if (step.verdict != WIRE_PENDING)
+            return step.verdict;
+    return WIRE_PENDING;
+}
+
 static bool stops_at(Trip *trip, const HistoryStep *step) {
     ViewSession *session = trip->session;
     const ViewBreakpoint *hit =
         view_breakpoints_hit(session->breakpoints, session->history, session->spare, step);
-    HistoryStep before;
     bool breaks = step->verdict == WIRE_INVALID &&
-                  !(history_step(session->history, step->number - 1, &before) &&
-                    before.verdict == WIRE_INVALID && step->rule.kind != WIRE_STEP_LOAD);
+                  (step->rule.kind == WIRE_STEP_LOAD ||
+                   verdict_before(session->history, step->number) != WIRE_INVALID);
+    /* An error on invalid IR is the verifier's again, unless it ends a conversion. */
+    bool fails = has_error(trip, step->number) &&
+                 (step->verdict != WIRE_INVALID || step->frame.kind == WIRE_FRAME_CONVERSION);
     if (hit)
         view_say(session, "breakpoint %u: %s", hit->number, hit->text);
     else if (breaks)
         view_say(session, "stopped: the IR is invalid after this step");
-    else if (has_error(trip, step->number) && step->verdict != WIRE_INVALID)
+    else if (fails)
         view_say(session, "stopped: the compiler reported an error");
     else
         return false;
@@ -75,10 +86,28 @@ static void say_interrupted(ViewSession *session) {
         view_say(session, "interrupted");
 }
 
-static void say_ended(ViewSession *session) {
-    g_autofree char *ending = view_status_ending(session);
+/* A misspelt name would otherwise pass for proof that a pattern is innocent. */
+static void say_unused(ViewSession *session) {
+    const GPtrArray *all = view_breakpoints_all(session->breakpoints);
+    for (guint i = 0; i < all->len; i++) {
+        const ViewBreakpoint *breakpoint = all->pdata[i];
+        if (breakpoint->enabled && breakpoint->match && !breakpoint->met)
+            view_say(session, "no step on the way met breakpoint %u: %s", breakpoint->number,
+                     breakpoint->text);
+    }
+    const GPtrArray *disabled = session->choices.disabled;
+    for (guint i = 0; i < disabled->len && !session->choices_pending; i++)
+        if (!view_pattern_is_known(session->history, disabled->pdata[i]))
+            view_say(session, "this run tried no pattern %s, so disabling it changed nothing",
+                     (const char *)disabled->pdata[i]);
+}
+
+static void say_ended(const Trip *trip) {
+    g_autofree char *ending = view_status_ending(trip->session);
+    if (ending && trip->heeds_stops)
+        say_unused(trip->session);
     if (ending)
-        view_say(session, "last step: %s", ending);
+        view_say(trip->session, "last step: %s", ending);
 }
 
 /* Reads step `number`, and lets the compiler make it if need be. */
@@ -101,7 +130,7 @@ static bool fetch(Trip *trip, int64_t number, HistoryStep *step) {
     else if (number < 0)
         view_say(session, "first step");
     else
-        say_ended(session);
+        say_ended(trip);
     return false;
 }
 
@@ -127,10 +156,11 @@ static void run_leg(Trip *trip) {
 }
 
 static void point_at_findings(ViewSession *session) {
+    g_autoptr(GPtrArray) findings = view_findings_to_explain(session);
     guint errors = 0;
-    for (guint i = 0; i < session->findings->len; i++)
-        errors += ((const HistoryFinding *)session->findings->pdata[i])->is_error;
-    guint warnings = session->findings->len - errors;
+    for (guint i = 0; i < findings->len; i++)
+        errors += ((const HistoryFinding *)findings->pdata[i])->is_error;
+    guint warnings = findings->len - errors;
     const char *key = view_keys_first(session->keys, "why");
     if (errors + warnings == 0 || session->message->len == 0 ||
         (session->step.verdict != WIRE_INVALID && !view_browser_has_error(session) &&

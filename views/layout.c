@@ -117,7 +117,8 @@ void view_wrap(GPtrArray *lines, ViewRole role, const char *text, int columns) {
 static GPtrArray *message_lines(ViewSession *session) {
     GPtrArray *lines = view_lines_new();
     if (session->progress)
-        view_line_add(view_lines_add(lines), VIEW_HEADING, "%s… Ctrl-C stops", session->progress);
+        view_line_add(view_lines_add(lines), VIEW_HEADING, "%s… %s", session->progress,
+                      session->interrupted ? "stopping" : "Ctrl-C stops");
     else
         view_wrap(lines, session->message_is_error ? VIEW_ERROR : VIEW_PLAIN, session->message->str,
                   session->width);

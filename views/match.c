@@ -110,6 +110,15 @@ static bool matches_pattern(const ViewMatch *match, const HistoryRule *rule) {
     return matches(match, title) || matches(match, rule->cxx_symbol);
 }
 
+bool view_pattern_is_known(History *history, const char *glob) {
+    g_auto(GStrv) globs = view_pattern_globs(glob);
+    HistoryRule rule;
+    for (uint32_t id = 1; history_rule(history, id, &rule); id++)
+        if (matches_pattern(&(ViewMatch){.globs = globs}, &rule))
+            return true;
+    return false;
+}
+
 static bool matches_pass(const ViewMatch *match, History *history, const HistoryStep *step,
                          bool entry) {
     HistoryFrame frame = step->frame;

@@ -34,6 +34,9 @@ bool view_match_step(const ViewMatch *match, History *history, const HistoryStep
 /* The globs for a pattern's name with and without namespaces and template arguments. */
 GStrv view_pattern_globs(const char *glob);
 
+/* Whether the recording knows a pattern that `glob` names, even one that never applied. */
+bool view_pattern_is_known(History *history, const char *glob);
+
 /* A C++ name without its namespaces, but a method with its class. The caller frees it. */
 char *view_short_name(const char *name);
 

@@ -144,12 +144,18 @@ static void describe_heading(ViewSession *session, const HistoryFrame *frame, Vi
         view_line_add(line, VIEW_DIM, " (%" PRId64 ")", end - frame->first_step);
 }
 
-static void describe_rule(const HistoryStep *step, ViewLine *line) {
+static void describe_rule(const HistoryStep *step, ViewLine *line, int columns) {
     const HistoryRule *rule = &step->rule;
     ViewRole role = step->result == HISTORY_ROLLED_BACK ? VIEW_DIM : VIEW_PLAIN;
     if (rule->kind == WIRE_STEP_PATTERN) {
         g_autofree char *name = view_short_name(*rule->name ? rule->name : rule->cxx_symbol);
-        view_line_add(line, role, "%s", *name ? name : "unnamed pattern");
+        /* Where room is short, the op says more than a template's arguments. */
+        char *arguments = strchr(name, '<');
+        bool cut = arguments &&
+                   view_line_width(line) + (int)(strlen(name) + strlen(rule->op_name)) >= columns;
+        if (cut)
+            *arguments = '\0';
+        view_line_add(line, role, "%s%s", *name ? name : "unnamed pattern", cut ? "<…>" : "");
         view_line_add(line, VIEW_DIM, " %s", rule->op_name);
         return;
     }
@@ -166,7 +172,8 @@ static void describe_rule(const HistoryStep *step, ViewLine *line) {
         view_line_add(line, VIEW_SYMBOL, " @%s", step->symbol);
 }
 
-static void describe_step(ViewSession *session, const HistoryStep *step, ViewLine *line) {
+static void describe_step(ViewSession *session, const HistoryStep *step, ViewLine *line,
+                          int columns) {
     const ViewTree *tree = &session->steps->tree;
     add_sign(session, step->number, step->number + 1, step, line);
     view_line_add(line, VIEW_DIM, "%*" PRId64 " ", number_columns(session), step->number);
@@ -180,7 +187,7 @@ static void describe_step(ViewSession *session, const HistoryStep *step, ViewLin
                       ir_set_has(tree->folded_steps, (uint32_t)step->number) ? "▸ " : "▾ ");
     if (step->result == HISTORY_CRASHED)
         view_line_add(line, VIEW_ERROR, "crash: ");
-    describe_rule(step, line);
+    describe_rule(step, line, columns);
     for (guint i = 0; i < session->bookmarks->len; i++) {
         const HistoryBookmark *note = &g_array_index(session->bookmarks, HistoryBookmark, i);
         if (note->step == step->number)
@@ -188,13 +195,13 @@ static void describe_step(ViewSession *session, const HistoryStep *step, ViewLin
     }
 }
 
-static void describe(ViewSession *session, ViewTreeRow row, ViewLine *line) {
+static void describe(ViewSession *session, ViewTreeRow row, ViewLine *line, int columns) {
     HistoryFrame frame;
     HistoryStep step;
     if (row.frame && history_frame(session->history, row.frame, &frame))
         describe_heading(session, &frame, line);
     else if (history_step(session->history, row.step, &step))
-        describe_step(session, &step, line);
+        describe_step(session, &step, line, columns);
 }
 
 /* The rows in view: as last time if the selection is among them with a row to spare. */
@@ -243,7 +250,7 @@ static void draw(ViewSession *session, GPtrArray *canvas, ViewRect body) {
                          !session->steps->tree.filter->len || row.step == session->step.number);
         g_autoptr(ViewLine) line = view_line_new();
         view_line_add(line, VIEW_HEADING, selected ? "▌" : " ");
-        describe(session, row, line);
+        describe(session, row, line, body.width);
         view_line_fit(line, body.width);
         if (selected)
             view_line_accent(line, 0, SIZE_MAX,
@@ -302,7 +309,7 @@ static bool search(ViewSession *session, int direction) {
         if (!view_tree_move(&session->steps->tree, &row, direction))
             turns += find_edge(session, -direction, &row) ? 1 : 2;
         g_autoptr(ViewLine) line = view_line_new();
-        describe(session, row, line);
+        describe(session, row, line, G_MAXINT);
         if (g_regex_match(session->search, line->text->str, 0, NULL)) {
             select_row(session, row);
             return true;

@@ -100,6 +100,16 @@ bool view_finding_is_here(const ViewSession *session, const HistoryFinding *find
            (is_end && finding->is_error);
 }
 
+GPtrArray *view_findings_to_explain(const ViewSession *session) {
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < session->findings->len; i++)
+        if (view_finding_is_here(session, session->findings->pdata[i]))
+            g_ptr_array_add(chosen, session->findings->pdata[i]);
+    if (chosen->len == 0)
+        g_ptr_array_extend(chosen, session->findings, NULL, NULL);
+    return chosen;
+}
+
 static void add_finding(Gatherer *gatherer, const HistoryFinding *finding) {
     ViewSession *session = gatherer->session;
     add(gatherer, finding->op, style_of(finding->is_error ? WIRE_ERROR : WIRE_WARNING),

@@ -27,4 +27,7 @@ const GArray *view_remarks_of(const ViewRemarks *remarks, uint32_t op);
 /* Whether the screen shows the finding at the step on show. */
 bool view_finding_is_here(const ViewSession *session, const HistoryFinding *finding);
 
+/* Those that are here, or all if none is. The array borrows them. */
+GPtrArray *view_findings_to_explain(const ViewSession *session);
+
 #endif

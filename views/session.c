@@ -112,6 +112,7 @@ void view_session_adopt(ViewSession *session, History *history, ViewRun *run) {
     session->spare = history_cursor_new(history);
     g_autofree char *origin = history_meta(history, "origin");
     session->imported = g_strcmp0(origin, "import") == 0;
+    session->partial = false;
     view_steps_reset(session->steps);
     view_report_close(session);
     view_session_reload(session);
@@ -123,6 +124,10 @@ void view_session_reload(ViewSession *session) {
     g_clear_pointer(&session->bookmarks, g_array_unref);
     session->findings = history_findings(session->history);
     session->bookmarks = history_bookmarks(session->history);
+    g_autofree char *unseen = history_meta(session->history, "unseen");
+    if (unseen && !session->partial)
+        view_say(session, "part of the compile was not recorded: %s", unseen);
+    session->partial = unseen != NULL;
 }
 
 bool view_show(ViewSession *session, int64_t step, int64_t base) {
@@ -194,6 +199,22 @@ bool view_pulse(ViewSession *session, const char *format, ...) {
         say_progress(session);
     g_clear_pointer(&session->progress, g_free);
     return !session->interrupted;
+}
+
+static bool pulse_at_step(void *context, int64_t step) {
+    return view_pulse(context, "reading step %" PRId64, step);
+}
+
+void view_begin_question(ViewSession *session) {
+    history_cursor_set_pulse(session->spare, pulse_at_step, session);
+}
+
+bool view_end_question(ViewSession *session, GError **error) {
+    history_cursor_set_pulse(session->spare, NULL, NULL);
+    if (!session->interrupted)
+        return true;
+    g_clear_error(error);
+    return view_fail(error, "interrupted");
 }
 
 bool view_confirm(ViewSession *session, const char *question, GError **error) {

@@ -42,6 +42,7 @@ typedef struct {
     GPtrArray *findings;  /* HistoryFinding * */
     GArray *bookmarks;    /* HistoryBookmark */
     bool imported;
+    bool partial; /* the recording lacks some of what the command did */
 
     const ViewCompiler *compiler;
     ViewRun *run; /* NULL for a recording that was opened from a file */
@@ -102,6 +103,11 @@ void view_take_signals(ViewSession *session);
 /* Long work calls this often. It shows progress now and then, and is false once the user has
  * interrupted the command. */
 bool view_pulse(ViewSession *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Between these, work on `spare` shows progress and can be interrupted. The second is false if it
+ * was: the work's result is then incomplete, and `error` says so in place of any other. */
+void view_begin_question(ViewSession *session);
+bool view_end_question(ViewSession *session, GError **error);
 
 /* Call it when long work has ended, before anything is printed. */
 void view_rest(ViewSession *session);

@@ -88,6 +88,8 @@ static void add_state(ViewSession *session, ViewLine *line) {
         view_line_add(line, VIEW_PLAIN, "paused");
     if (session->choices.skips->len || session->choices.disabled->len)
         view_line_add(line, VIEW_PLAIN, ", what-if");
+    if (session->partial)
+        view_line_add(line, VIEW_WARNING, ", partial");
 }
 
 void view_status_bar(ViewSession *session, ViewLine *line) {

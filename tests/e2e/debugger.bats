@@ -102,6 +102,64 @@ MLIR
     contains "$output" "operand #1 does not dominate this use"
 }
 
+@test "a conversion is not said to break IR that was invalid before it" {
+    local subject=("$INPUTS/invalid-same-block.mlir" "${PIPELINE[@]:1:2}" --verify-each=false)
+    local pipeline='--pass-pipeline=builtin.module(faulty-greedy{patterns=UseBeforeDef},faulty-convert'
+    batch "${subject[@]}" "$pipeline{patterns=BToC})" -- continue continue
+    [ "$(grep -c 'the IR is invalid after this step' <<<"$output")" = 1 ]
+    contains "$output" "stopped: the compiler reported an error"
+    batch "${subject[@]}" "$pipeline{patterns=BToLegal})" -- continue continue
+    [ "$(grep -c 'the IR is invalid after this step' <<<"$output")" = 1 ]
+    contains "$output" "last step:"
+}
+
+@test "a stop counts the findings that why then shows" {
+    { cat "$INPUTS/legalize-no-pattern.mlir" && echo '// -----' && cat "$INPUTS/legalize-no-pattern.mlir"; } >two.mlir
+    batch two.mlir "${PIPELINE[@]:1:2}" --split-input-file \
+        '--pass-pipeline=builtin.module(faulty-convert{patterns=BToLegal})' -- "goto last" rc why
+    contains "$output" "'why' explains 1 error"
+    [ "$(grep -c '^error\[legalization\]' <<<"$output")" = 1 ]
+}
+
+@test "with no findings, why points to blame" {
+    batch "${PIPELINE[@]}" -- continue why
+    contains "$output" $'no findings\nIf an op looks wrong, \'blame\''
+}
+
+@test "a breakpoint or a disabled pattern that matches nothing is pointed out" {
+    batch "${PIPELINE[@]}" -- "break op faulty.typo" "break AToB" "break 2" "continue 9"
+    contains "$output" "no step on the way met breakpoint 1: op faulty.typo"
+    lacks "$output" "met breakpoint 2"
+    lacks "$output" "met breakpoint 3"
+    batch "${PIPELINE[@]}" -- step "disable AtoB" continue
+    contains "$output" "no pattern of that name has been tried so far"
+    contains "$output" "this run tried no pattern AtoB, so disabling it changed nothing"
+    batch "${PIPELINE[@]}" -- step "disable AToB" "continue 2"
+    contains "$output" "last step:"
+    lacks "$output" "no pattern of that name"
+    lacks "$output" "changed nothing"
+}
+
+@test "a long C++ name leaves room for its op, in the steps and in stats" {
+    batch "$ROOT/examples/tour.mlir" --convert-arith-to-llvm -- "goto last" "screen 160x50" stats
+    grep -q 'VectorConvertToLLVMPattern<…> arith.muli' <<<"$output"
+    grep -q ' VectorConvertToLLVMPattern<MulIOp, MulOp.* on arith.muli' <<<"$output"
+}
+
+@test "a compile that was not all recorded says so, live and in replay" {
+    # The first has parsed its input, and waits for a reader of its output.
+    seq 5000 | sed 's/.*/func.func private @f&()/' >many.mlir
+    # shellcheck disable=SC2016
+    run -0 irstep --batch -o both.irstep -ex continue -ex screen -- sh -c \
+        '"$0" many.mlir | { head -c 1 >/dev/null; "$0" "$1"; cat >/dev/null; }' \
+        "$MLIR_OPT" "$ROOT/examples/tour.mlir"
+    contains "$output" "part of the compile was not recorded: 1 more process(es)"
+    contains "$output" "live, exit 0, partial"
+    batch both.irstep -- screen
+    contains "$output" "part of the compile was not recorded: 1 more process(es)"
+    contains "$output" "replay, exit 0, partial"
+}
+
 @test "a step's failed attempts, whynot, stats and stderr can be read" {
     batch legalize-all-declined -- continue attempts "whynot faulty.a" stats stderr
     contains "$output" "stopped: the compiler reported an error; 'why' explains 1 error"

@@ -242,6 +242,22 @@ CASES
     wait_for "step 11/11"
 }
 
+@test "gdb stops at a coming fold, and is told when the step is over" {
+    open_input 120x40 healthy-fold
+    enter gdb
+    wait_for "Temporary breakpoint 1"
+    wait_for "(gdb)"
+    type_line "pipe frame | grep -o 'Operation::fold' | tr a-z A-Z"
+    wait_for OPERATION::FOLD
+    type_line continue
+    wait_for "the compiler has made step 1, and waits"
+    keys C-c
+    wait_for "SIGINT"
+    type_line detach
+    type_line quit
+    wait_for "─ IR after step 1"
+}
+
 @test "the screen stays up when the compiler crashes" {
     open_input 120x30 crash-segfault
     keys c
