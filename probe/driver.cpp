@@ -253,7 +253,8 @@ uint32_t Driver::recordSuccess(Cause attempt) {
             changed = run.sync(attempt);
         if (changed && comparedAt < run.steps())
             attempt.suspectFrom = comparedAt + 1;
-        attempt.observation = changed ? WireObservation{} : WIRE_SAW_SUCCESS_UNCHANGED;
+        if (!changed)
+            attempt.observation = WIRE_SAW_SUCCESS_UNCHANGED;
     }
     if (!scope->real && !shadow.converting && !std::exchange(scopeErasureSeen, true) &&
         run.frame().kind == WIRE_FRAME_GREEDY)

@@ -57,7 +57,7 @@ class Driver {
     };
 
     /* Opens its frame. `ownWork` is what to call changes between attempts. */
-    void begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *scope,
+    void begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *within,
                StringRef ownWork);
     /* Runs the backstops and closes the frame. */
     void end(bool succeeded);

@@ -64,8 +64,10 @@ class Greedy final : public Driver {
 
     LogicalResult visit(const Visit &visit) override {
         /* The driver could not make a constant of what the fold gave, so it goes on to patterns. */
-        if (open && !foldedInPlace)
-            run.recordIfChanged(*std::exchange(open, std::nullopt));
+        if (open && !foldedInPlace) {
+            run.recordIfChanged(*open);
+            open.reset();
+        }
         turn = nullptr;
         return Driver::visit(visit);
     }

@@ -68,7 +68,7 @@ static void *load_probe(const void *caller) {
     if (link < 0)
         return NULL;
     ssize_t length;
-    do
+    do /* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): other threads must wait */
         length = recv(link, path, sizeof path - 1, 0);
     while (length < 0 && errno == EINTR);
     close(link);

@@ -38,7 +38,7 @@ uint64_t codeOf(const RewritePattern &pattern) {
 /* A pattern that was added as a function keeps it as its first member. For any other this reads
  * one word of something else, which is only compared with the addresses of functions. */
 [[gnu::no_sanitize_address]] static const void *firstMemberOf(const RewritePattern &pattern) {
-    return *reinterpret_cast<const void *const *>(&pattern + 1);
+    return reinterpret_cast<const void *const *>(&pattern)[sizeof pattern / sizeof(void *)];
 }
 
 static std::string symbolAt(const void *address, bool exactly) {

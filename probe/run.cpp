@@ -176,7 +176,7 @@ uint32_t Run::send(const Cause &cause) {
     waitForStderr();
     sendFaults();
     if (cause.observation)
-        observe(cause.observation, cause.op);
+        observe(*cause.observation, cause.op);
     SmallPtrSet<OpNode *, 8> reported;
     for (auto [kind, op] : shadow.changes.silent)
         if (cause.mustAnnounce && reported.insert(op).second)

@@ -27,7 +27,7 @@ struct Cause {
     uint64_t attempt = 0, nanoseconds = 0;
     OpNode *verifying = nullptr; /* it is verified with all that it holds */
     bool mustAnnounce = false;   /* changes that no rewriter announced are reported */
-    WireObservation observation = {};
+    std::optional<WireObservation> observation = std::nullopt;
     uint32_t symbol = 0; /* set by Run::sync */
 };
 

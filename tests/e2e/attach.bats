@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The ways into a compiler that uses a shared MLIR.
+# shellcheck disable=SC2016
 
 load helpers
 
