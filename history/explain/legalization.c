@@ -64,7 +64,7 @@ static Turn failed_turn(History *history, uint32_t frame, int64_t parent, int64_
     for (guint i = visits->len; i-- > 0;) {
         const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, i);
         if (visit->exhausted && visit->frame == frame && visit->parent == parent)
-            return (Turn){visit->op, parent, first, visit->after_step, depth};
+            return (Turn){visit->op, parent, first, MIN(visit->after_step, last), depth};
     }
     return (Turn){0};
 }

@@ -14,7 +14,8 @@ explain() {
     read_findings
 }
 
-# explain_file FILE PIPELINE [FLAG...]: the same for any file, with the plugin loaded.
+# explain_file FILE PIPELINE [FLAG...]: the same for any file, with the plugin. Sets RECORD_STATUS.
+# shellcheck disable=SC2034
 explain_file() {
     RECORD_STATUS=0
     irstep record -o run.irstep "$1" "--load-dialect-plugin=$PLUGIN" "--load-pass-plugin=$PLUGIN" \
