@@ -84,6 +84,11 @@ static void find_cause(const Casts *casts, Use *use) {
         use->cause = explain_value_author(casts->authors, input);
     if (use->cause == HISTORY_NONE)
         use->cause = explain_author(casts->authors, use->user->node.id);
+    HistoryStep birth;
+    if (use->cause == HISTORY_NONE &&
+        history_step(casts->scene.history, use->cast->stamp.born, &birth) &&
+        birth.rule.kind == WIRE_STEP_PATTERN)
+        use->cause = birth.number;
 }
 
 static size_t find_uses(const Casts *casts, const IrOp *root) {
