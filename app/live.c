@@ -16,6 +16,7 @@ enum {
     POLL_MILLISECONDS = 10,
     EXIT_POLL_MILLISECONDS = 1,
     STDERR_READ_BYTES = 1 << 16,
+    MAX_DRAIN_ROUNDS = 17, /* they empty a pipe of 1 MB, the most that a user may ask for */
 };
 
 struct Live {
@@ -260,7 +261,11 @@ static void follow_probe(Live *live, WireActivity activity) {
 static void advance(Live *live) {
     bool ended = child_has_ended(&live->child);
     WireActivity activity = link_activity(&live->link);
-    while (record_all(live) && (ended || activity != WIRE_RUNNING) && !live->must_stop) {
+    /* What a script leaves running may write for ever, so draining has a bound. */
+    if (ended)
+        link_cut(&live->link);
+    int rounds = ended || activity != WIRE_RUNNING ? MAX_DRAIN_ROUNDS : 1;
+    while (record_all(live) && --rounds > 0 && !live->must_stop) {
     }
     if (history_failure(live_history(live)))
         end(live, HISTORY_UNFINISHED);

@@ -14,7 +14,7 @@ teardown() {
 }
 
 step_count() {
-    irstep log --json run.irstep 2>/dev/null | wc -l
+    sqlite3 run.irstep 'SELECT count(*) FROM step_rows'
 }
 
 has_steps() {
@@ -48,7 +48,8 @@ is_prefix() {
     local last=${1:-$(($(step_count) - 1))}
     run -124 irstep record -o whole.irstep --keep-loops --max-steps "$last" -- "${COMMAND[@]}"
     same "$(irstep show run.irstep "$last")" "$(irstep show whole.irstep "$last")"
-    cmp <(irstep log --json run.irstep | sed -n "1,$((last + 1))p") <(irstep log --json whole.irstep)
+    local steps="SELECT step, rule, op, verdict, result FROM step_rows WHERE step <= $last"
+    cmp <(sqlite3 run.irstep "$steps") <(sqlite3 whole.irstep "$steps")
     same "$(sqlite3 run.irstep 'PRAGMA integrity_check')" ok
 }
 
@@ -74,7 +75,7 @@ is_prefix() {
     kill -9 "$COMPILER"
     finish_recording
     same "$STATUS" 137
-    same "$(irstep log --json run.irstep | tail -n 1 | jq -r .result)" crashed
+    same "$(sqlite3 run.irstep 'SELECT result FROM steps ORDER BY step DESC LIMIT 1')" crashed
     contains "$(irstep why run.irstep)" SIGKILL
     is_prefix $(($(step_count) - 2))
 }
@@ -85,6 +86,14 @@ is_prefix() {
     finish_recording
     same "$STATUS" 143
     contains "$(irstep why run.irstep)" SIGTERM
+}
+
+@test "a process that outlives the compiler and goes on writing does not hold irstep" {
+    # shellcheck disable=SC2016
+    irstep record -o run.irstep -- bash -c '"$@"; yes >&2 & echo $! >yes.pid' - \
+        "$MLIR_OPT" "$ROOT/examples/tour.mlir" &>/dev/null 3>&-
+    eventually is_gone "$(<yes.pid)"
+    contains "$(irstep show run.irstep last)" @order_total
 }
 
 # bats test_tags=once
