@@ -6,8 +6,9 @@ enum { MAX_REFERRERS = 50 };
 /* Takes the next name of "@a::@\"b c\"". False at the end. */
 static bool next_name(const char **rest, GString *name) {
     const char *at = strchr(*rest, '@');
-    if (!at++)
+    if (!at)
         return false;
+    at++;
     g_string_truncate(name, 0);
     bool quoted = *at == '"';
     for (at += quoted; *at && *at != (quoted ? '"' : ':'); at++) {

@@ -104,11 +104,11 @@ MLIR
 
 @test "a conversion is not said to break IR that was invalid before it" {
     local subject=("$INPUTS/invalid-same-block.mlir" "${PIPELINE[@]:1:2}" --verify-each=false)
-    local pipeline='--pass-pipeline=builtin.module(faulty-greedy{patterns=UseBeforeDef},faulty-convert'
-    batch "${subject[@]}" "$pipeline{patterns=BToC})" -- continue continue
+    local passes='--pass-pipeline=builtin.module(faulty-greedy{patterns=UseBeforeDef},faulty-convert'
+    batch "${subject[@]}" "$passes{patterns=BToC})" -- continue continue
     [ "$(grep -c 'the IR is invalid after this step' <<<"$output")" = 1 ]
     contains "$output" "stopped: the compiler reported an error"
-    batch "${subject[@]}" "$pipeline{patterns=BToLegal})" -- continue continue
+    batch "${subject[@]}" "$passes{patterns=BToLegal})" -- continue continue
     [ "$(grep -c 'the IR is invalid after this step' <<<"$output")" = 1 ]
     contains "$output" "last step:"
 }

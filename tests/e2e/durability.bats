@@ -98,12 +98,12 @@ is_prefix() {
 
 # bats test_tags=once
 @test "irstep may be killed at each of its writes" {
-    command=(record -o run.irstep "$ROOT/examples/tour.mlir" --canonicalize)
-    irstep "${command[@]}" >/dev/null
+    words=(record -o run.irstep "$ROOT/examples/tour.mlir" --canonicalize)
+    irstep "${words[@]}" >/dev/null
     mv run.irstep whole.irstep
     for ((write = 1, status = 137; status == 137; write++)); do
         rm -f run.irstep*
-        run strace -o /dev/null -e inject=pwrite64:signal=KILL:when=$write "$IRSTEP" "${command[@]}"
+        run strace -o /dev/null -e inject=pwrite64:signal=KILL:when=$write "$IRSTEP" "${words[@]}"
         [ -e run.irstep ] || continue
         irstep log --json run.irstep >log.json 2>said.txt
         same "$(sqlite3 run.irstep 'PRAGMA integrity_check')" ok

@@ -14,7 +14,7 @@ setup_file() {
     local configured
     eval "configured=($("$BUILD/config.status" --config))"
     (
-        cd irstep-test/build
+        cd irstep-test/build || exit
         ../configure --quiet "${configured[@]}" --prefix="$BATS_FILE_TMPDIR/a prefix"
         make -s -j2 install
     )

@@ -162,7 +162,11 @@ static void edit_op(Maker *maker, const IrOp *op, const uint32_t *refs) {
 
 static void edit_block(Maker *maker, const IrBlock *block) {
     const IrOp *target = any_op(maker);
-    IrEdit edit = {.kind = WIRE_EDIT_RENAME, .node = block->node.id, .name = ir_slice("renamed")};
+    IrEdit edit = {.kind = WIRE_EDIT_RENAME,
+                   .node = block->node.id,
+                   .parent = target->node.id,
+                   .name = ir_slice("renamed")};
+    bool has_region = target->form->region_count > 0;
     const IrOp *holder = target;
     while (holder && holder->block != block)
         holder = ir_op_parent(holder);
@@ -176,9 +180,8 @@ static void edit_block(Maker *maker, const IrBlock *block) {
     } else if (choice == 2) {
         edit.kind = WIRE_EDIT_BLOCK_ARGUMENTS;
         edit.value_count = below(maker, 3);
-    } else if (choice == 3 && target->form->region_count && !holder) {
+    } else if (choice == 3 && has_region && !holder) {
         edit.kind = WIRE_EDIT_BLOCK_MOVE;
-        edit.parent = target->node.id;
     }
     edit_with_values(maker, edit);
 }
