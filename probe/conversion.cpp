@@ -97,26 +97,25 @@ class Conversion final : public Driver {
     void finish(bool succeeded) {
         /* A conversion may also fail after its commit, over casts that are left. */
         bool committed =
-            succeeded ||
-            llvm::any_of(journal,
-                         [&](const Note &note) {
-                             return note.isMark && !note.op->real && note.op->id &&
-                                    note.op->id < firstNode;
-                         }) ||
-            llvm::any_of(shadow.unannouncedCasts, [](OpNode *cast) { return cast->real; });
+            succeeded || llvm::any_of(journal, [&](const Note &note) {
+                return note.isMark && !note.op->real && note.op->id && note.op->id < firstNode;
+            });
         undo(0);
-        uint32_t firstStep = run.frame().firstStep;
-        Cause cause = ownCause(committed ? "commit" : "rollback");
-        cause.undoes = committed ? 0 : firstStep + 1;
+        Cause cause{0, scope};
         if (run.compareIfAffordable(scope))
             cause.verifying = scope;
         shadow.converting = false;
         shadow.committing = true;
         bool changed = run.sync(cause);
         shadow.committing = false;
-        for (OpNode *cast : std::exchange(shadow.unannouncedCasts, {}))
+        for (OpNode *cast : std::exchange(shadow.unannouncedCasts, {})) {
+            committed |= cast->isLive();
             if (cast->isLive())
                 run.observe(WIRE_SAW_DRIVER_CAST, cast);
+        }
+        uint32_t firstStep = run.frame().firstStep;
+        cause.rule = ownCause(committed ? "commit" : "rollback").rule;
+        cause.undoes = committed ? 0 : firstStep + 1;
         if (changed || !succeeded || run.steps() > firstStep)
             run.send(cause);
         end(succeeded);

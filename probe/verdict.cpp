@@ -7,6 +7,7 @@
 namespace irstep {
 
 constexpr uint32_t mostFaults = 50;
+constexpr int64_t listingCreditPerStep = 16;
 
 void Verdict::note(const Changes &changes) {
     screening.note(changes);
@@ -65,6 +66,7 @@ void Verdict::examine(OpNode *scope) {
     /* MLIR stops at its first error, and the others are each op's own to tell. */
     scope->real->walk<WalkOrder::PreOrder>([&](Operation *op) {
         OpNode *node = shadow.nodeFor(op);
+        listingCredit--;
         if (!culprits.contains(node) && !passesOwnChecks(op) && faultCount == 0) {
             diagnostics.encodeError(node, "the op's verifier crashed, or failed and gave no reason",
                                     faults);
@@ -73,6 +75,8 @@ void Verdict::examine(OpNode *scope) {
         }
         return faultCount < mostFaults ? WalkResult::advance() : WalkResult::interrupt();
     });
+    if (scope == root)
+        listingCredit -= static_cast<int64_t>(shadow.opCount);
     if (faultCount == 0) {
         diagnostics.encodeError(
             scope, survived ? "the verifier failed and gave no reason" : "the verifier crashed",
@@ -89,13 +93,20 @@ void Verdict::examine(OpNode *scope) {
         findBadEdges(op, shadow, observations);
 }
 
-bool Verdict::faultsStand() {
-    return !culpritChanged && !culprits.empty() && llvm::all_of(culprits, [&](OpNode *op) {
-        return op->isLive() && screening.looksInvalid(op);
-    });
+bool Verdict::stillFails(OpNode *culprit) {
+    return culprit->isLive() && screening.looksInvalid(culprit);
+}
+
+/* Whether the IR is sure to be invalid still, and a new list of faults is not needed or not due. */
+bool Verdict::faultsStand(bool hasNewSuspect) {
+    auto fails = [&](OpNode *op) { return stillFails(op); };
+    if (listingCredit <= 0)
+        return llvm::any_of(culprits, fails);
+    return !hasNewSuspect && !culpritChanged && !culprits.empty() && llvm::all_of(culprits, fails);
 }
 
 void Verdict::judge(OpNode *wholly) {
+    listingCredit += listingCreditPerStep;
     dangling.remove_if([](OpNode *op) { return !op->isLive() || !op->dangles; });
     if (!dangling.empty())
         return blameDangling();
@@ -104,14 +115,18 @@ void Verdict::judge(OpNode *wholly) {
     OpNode *scope = nullptr;
     {
         Capture silence(root->real->getContext());
-        bool wasDangling = !isValid() && culprits.empty();
-        scope = screening.takeSuspect(wasDangling ? root : wholly);
-        if (!isValid() && !scope && wholly != root && faultsStand())
-            return;
+        bool isUnexplained = !isValid() && culprits.empty();
+        scope = screening.takeSuspect(isUnexplained ? root : wholly);
+        bool hasNewSuspect = scope != nullptr;
+        if (!isValid()) {
+            scope =
+                commonAncestor(scope, faultScope->isLive() && !isUnexplained ? faultScope : root);
+            if (wholly != root && faultsStand(hasNewSuspect)) {
+                faultScope = commonAncestor(scope, wholly);
+                return;
+            }
+        }
     }
-    if (!isValid())
-        scope =
-            commonAncestor(scope, faultScope->isLive() && !culprits.empty() ? faultScope : root);
     if (OpNode *all = commonAncestor(scope, wholly))
         examine(all);
 }

@@ -29,7 +29,8 @@ class Verdict {
     void reset(OpNode *scope);
     void examine(OpNode *scope);
     void blameDangling();
-    bool faultsStand();
+    bool stillFails(OpNode *culprit);
+    bool faultsStand(bool hasNewSuspect);
 
     Shadow &shadow;
     Diagnostics &diagnostics;
@@ -37,6 +38,8 @@ class Verdict {
     OpNode *faultScope = nullptr; /* it holds every fault */
     SetVector<OpNode *> culprits, dangling;
     bool culpritChanged = false;
+    /* Ops that may yet be verified only to update the faults of IR that is invalid anyway. */
+    int64_t listingCredit = 2'000'000;
 };
 
 } // namespace irstep

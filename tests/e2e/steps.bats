@@ -198,3 +198,26 @@ EOS
     contains "$(irstep show run.irstep "$(query 'map(select(.kind == "pattern")) | last.step')")" \
         'llvm.br ^'
 }
+
+@test "a conversion that fails over a cast of its own commit is no rollback" {
+    "$MLIR_OPT" --help | grep -q test-emulate-narrow-int || skip 'this mlir-opt has no test passes'
+    cat >cast.mlir <<'EOS'
+func.func @f(%m: memref<4xi4>) {
+  "a.user"(%m) : (memref<4xi4>) -> ()
+  return
+}
+EOS
+    run -1 irstep record -o run.irstep cast.mlir --allow-unregistered-dialect --test-emulate-narrow-int
+    contains "$output" 'unresolved materialization'
+    same "$(query '[last.name, (map(.result) | unique)]')" '["commit",["applied"]]'
+}
+
+@test "large IR with thousands of faults is invalid until the last one heals" {
+    seq 1500 | sed 's/.*/func.func @f&(%x: i32) -> i32 {\
+        %made = faulty.a %x : (i32) -> i32  %user = faulty.use %made : (i32) -> i32  return %user : i32 }/' >many.mlir
+    irstep record -o run.irstep many.mlir --load-dialect-plugin="$PLUGIN" --load-pass-plugin="$PLUGIN" \
+        --verify-each=false -o /dev/null \
+        --pass-pipeline='builtin.module(faulty-greedy{patterns=UseBeforeDef},faulty-greedy{patterns=HoistDefinition})'
+    same "$(query 'map(.verdict) | [length, .[0], (.[1:-1] | unique), last]')" \
+        '[3001,"valid",["invalid"],"valid"]'
+}
