@@ -168,6 +168,8 @@ static void describe_rule(const HistoryStep *step, ViewLine *line, int columns) 
     else
         view_line_add(line, rule->kind == WIRE_STEP_PASS ? VIEW_HEADING : VIEW_DIM, "%s",
                       slash ? slash + 1 : title);
+    if (rule->kind == WIRE_STEP_LOAD && step->frame.run > 0)
+        view_line_add(line, VIEW_DIM, ", run %u", step->frame.run);
     if (rule->kind == WIRE_STEP_PASS && *step->symbol)
         view_line_add(line, VIEW_SYMBOL, " @%s", step->symbol);
 }

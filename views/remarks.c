@@ -127,7 +127,12 @@ static void add_finding(Gatherer *gatherer, const HistoryFinding *finding) {
     }
     for (guint i = 0; i < finding->notes->len; i++) {
         const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
-        if (note->step == session->step.number && ir_op(gatherer->ir, note->op))
+        if (note->step != session->step.number || !ir_op(gatherer->ir, note->op))
+            continue;
+        /* MLIR reports the first such use only, and the others are no less wrong. */
+        if (g_pattern_match_simple("operand #* does not dominate this use\n*", note->message))
+            add(gatherer, note->op, style_of(WIRE_ERROR), "error: ", note->message);
+        else
             add(gatherer, note->op, note->op == finding->op ? explanation : style_of(WIRE_NOTE), "",
                 note->message);
     }

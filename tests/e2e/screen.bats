@@ -369,3 +369,21 @@ CASES
     keys Q
     wait_for "left with 0"
 }
+
+@test "each use that its definition does not dominate is an error, and each run's load says which" {
+    cat >two.mlir <<'EOS'
+func.func private @first()
+// -----
+func.func @second(%x: i32) {
+  %a = arith.addi %late, %x : i32
+  %b = arith.muli %x, %late : i32
+  %late = arith.subi %x, %x : i32
+  return
+}
+EOS
+    open_screen 120x30 two.mlir --split-input-file
+    keys c
+    wait_for "load two.mlir, run 1"
+    wait_for "✗ error: operand #0 does not dominate this use"
+    wait_for "✗ error: operand #1 does not dominate this use"
+}
