@@ -55,7 +55,9 @@ completions() (
     enter quit
     wait_for 'left with 0'
     irstep show run.irstep last | "$MLIR_OPT" | cmp - <("$MLIR_OPT" tour.mlir --canonicalize)
-    run -1 grep -rlF "$ROOT" "$PREFIX/bin" "$PREFIX/share"
+    # Debug information may name the checkout, since ccache reuses its objects.
+    strip --strip-debug -o stripped "$PREFIX/bin/irstep"
+    run -1 grep -rlF "$ROOT" stripped "$PREFIX/share"
 }
 
 @test "it still records after its prefix is moved" {
