@@ -10,8 +10,18 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/LEB128.h"
 
+#include <utility>
+
 namespace irstep {
 using namespace mlir;
+
+/* One step, such as the load, may stretch a reused list to the size of the IR. */
+template <typename List> void clearAndTrim(List &list) {
+    constexpr size_t mostKeptBytes = 1 << 16;
+    if (list.capacity_in_bytes() > mostKeptBytes)
+        (void)std::exchange(list, List());
+    list.clear();
+}
 
 class Bytes {
   public:
@@ -37,7 +47,7 @@ class Bytes {
     }
     StringRef text() const { return data; }
     bool empty() const { return data.empty(); }
-    void clear() { data.clear(); }
+    void clear() { clearAndTrim(data); }
 
   private:
     llvm::SmallString<96> data;

@@ -17,8 +17,9 @@ void SourceNames::add(const void *identity, const void *location, llvm::SMLoc st
     size_t length = 1;
     while (llvm::isDigit(text[1]) ? llvm::isDigit(text[length]) : continuesName(text[length]))
         length++;
-    auto &name = *definitions.try_emplace(StringRef(text, length)).first;
-    name.second++;
+    auto &name =
+        *definitions.try_emplace(StringRef(text, length), Name{definitions.size(), 0}).first;
+    name.second.count++;
     places[identity] = {location, &name};
 }
 
@@ -57,11 +58,12 @@ StringRef SourceNames::take(const void *identity, const void *location) {
 }
 
 StringRef Names::keep(StringRef wanted, uint32_t scope, uint32_t owner) {
-    auto name = source.counts().find(wanted);
+    auto name = source.all().find(wanted);
+    auto [number, count] = name->second;
     /* A value outside any function is visible in all of them. */
     bool visibleEverywhere = scope == 0 && wanted.front() == '%';
-    if (!(visibleEverywhere && name->second > 1) && !invented.contains(wanted) &&
-        (name->second == 1 || owners.try_emplace({scope, &*name}, owner).first->second == owner))
+    if (!(visibleEverywhere && count > 1) && !invented.contains(wanted) &&
+        (count == 1 || owners.try_emplace({scope, number}, owner).first->second == owner))
         return name->getKey();
     return invent(wanted);
 }

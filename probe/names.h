@@ -35,18 +35,21 @@ class SourceNames {
      * new IR, even at the address of an earlier one. */
     bool wasJustParsed(Operation *top);
 
-    /* How often the source defines each name. */
-    const llvm::StringMap<unsigned> &counts() const { return definitions; }
+    struct Name {
+        uint32_t number;
+        uint32_t count; /* how often the source defines it */
+    };
+    const llvm::StringMap<Name> &all() const { return definitions; }
 
   private:
     void add(const void *identity, const void *location, llvm::SMLoc start);
 
     struct Place {
         const void *location;
-        const llvm::StringMapEntry<unsigned> *name;
+        const llvm::StringMapEntry<Name> *name;
     };
     DenseMap<const void *, Place> places;
-    llvm::StringMap<unsigned> definitions;
+    llvm::StringMap<Name> definitions;
     Operation *lastParsed = nullptr;
 };
 
@@ -64,14 +67,14 @@ class Names {
     StringRef save(const Twine &name) { return saver.save(name); }
 
     /* Whether the source has that name, so that another function may have it too. */
-    bool mayCollide(StringRef name) const { return source.counts().contains(name); }
+    bool mayCollide(StringRef name) const { return source.all().contains(name); }
 
     SourceNames &source;
 
   private:
     llvm::BumpPtrAllocator arena;
     llvm::StringSaver saver{arena};
-    DenseMap<std::pair<uint32_t, const void *>, uint32_t> owners;
+    DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> owners; /* by scope and Name::number */
     llvm::StringMap<unsigned> invented; /* with the last suffix that each has had */
     llvm::StringMap<uint64_t> counters;
 };

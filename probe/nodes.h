@@ -122,15 +122,15 @@ struct Changes {
     SmallVector<std::pair<WireObservation, OpNode *>> silent; /* no rewriter announced these */
 
     void clear() {
-        touched.clear();
-        moved.clear();
-        blocks.clear();
-        rewired.clear();
-        symbols.clear();
-        definitions.clear();
+        clearAndTrim(touched);
+        clearAndTrim(moved);
+        clearAndTrim(blocks);
+        clearAndTrim(rewired);
+        clearAndTrim(symbols);
+        clearAndTrim(definitions);
         symbolErased = false;
-        dangling.clear();
-        silent.clear();
+        clearAndTrim(dangling);
+        clearAndTrim(silent);
     }
 };
 
