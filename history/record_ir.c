@@ -1,7 +1,7 @@
 /* Stores terms, sources, edits and keyframes. */
+#include "history/cursor.h"
 #include "history/schema.h"
 #include "history/writer.h"
-#include "ir/apply.h"
 #include "ir/keyframe.h"
 
 enum {
@@ -56,7 +56,9 @@ static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
     if (recorder->edits->len)
         store_packed(recorder, "INSERT INTO edits VALUES(?, ?)", recorder->first_unsaved_step,
                      ir_string_slice(recorder->edits));
-    g_string_truncate(recorder->edits, 0);
+    /* A new buffer, since one step may have stretched it to the size of the IR. */
+    g_string_free(recorder->edits, TRUE);
+    recorder->edits = g_string_new("");
     recorder->first_unsaved_step = next_step;
 }
 
@@ -69,33 +71,37 @@ void writer_save_ir(HistoryRecorder *recorder) {
     recorder->first_unsaved_term = ir_terms_count(recorder->history->terms) + 1;
 }
 
-static void apply(HistoryRecorder *recorder, IrSlice edits) {
-    g_autoptr(GError) error = NULL;
-    if (!ir_apply(recorder->ir, edits, (uint32_t)recorder->steps, false, &error))
-        history_fail(recorder->history, HISTORY_ERROR_RANGE, "cannot record: %s", error->message);
-}
-
-/* Starting again from the keyframe frees all that was erased since the last one. */
-static void save_keyframe(HistoryRecorder *recorder) {
-    g_autoptr(GString) keyframe = g_string_new("");
-    ir_keyframe_write(recorder->ir, keyframe);
-    store_packed(recorder, "INSERT INTO keyframes VALUES(?, ?)", recorder->steps,
-                 ir_string_slice(keyframe));
-    ir_free(recorder->ir);
-    recorder->ir = ir_new(recorder->history->terms);
-    apply(recorder, ir_string_slice(keyframe));
-    recorder->bytes_since_keyframe = 0;
+static bool are_well_formed(IrEditReader *reader, IrSlice edits) {
+    ir_edit_reader_start(reader, edits);
+    for (IrEdit edit; ir_edit_next(reader, &edit);) {
+    }
+    return !reader->bytes.failed;
 }
 
 void writer_add_edits(HistoryRecorder *recorder, IrSlice edits) {
-    apply(recorder, edits);
-    if (recorder->history->failure)
+    if (!are_well_formed(&recorder->edit_reader, edits)) {
+        history_fail(recorder->history, HISTORY_ERROR_RANGE,
+                     "cannot record: step %" G_GINT64_FORMAT " has a malformed edit",
+                     recorder->steps);
         return;
+    }
     ir_write_name(recorder->edits, edits);
     if (recorder->edits->len >= CHUNK_BYTES)
         save_edits(recorder, recorder->steps + 1);
     recorder->bytes_since_keyframe += edits.size + 1;
-    if (recorder->bytes_since_keyframe >
-        MIN_BYTES_BETWEEN_KEYFRAMES + (ir_op_count(recorder->ir) * EDIT_BYTES_PER_KEYFRAME_OP))
-        save_keyframe(recorder);
+}
+
+void writer_add_keyframe_if_due(HistoryRecorder *recorder) {
+    if (recorder->bytes_since_keyframe <=
+        MIN_BYTES_BETWEEN_KEYFRAMES + ((size_t)recorder->op_count * EDIT_BYTES_PER_KEYFRAME_OP))
+        return;
+    int64_t last = recorder->steps - 1;
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
+    const Ir *ir = history_seek(cursor, last);
+    if (!ir)
+        return;
+    g_autoptr(GString) keyframe = g_string_new("");
+    ir_keyframe_write(ir, keyframe);
+    store_packed(recorder, "INSERT INTO keyframes VALUES(?, ?)", last, ir_string_slice(keyframe));
+    recorder->bytes_since_keyframe = 0;
 }

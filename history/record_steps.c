@@ -1,4 +1,5 @@
 /* Stores frames, rules, failed attempts and steps. */
+#include "history/cursor.h"
 #include "history/steps.h"
 #include "history/writer.h"
 
@@ -132,7 +133,7 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
 }
 
 typedef struct {
-    uint32_t rule, op, symbol;
+    uint32_t rule, op, symbol, last_node;
     IrLocation location;
     int64_t parent, attempt, suspect_from, nanoseconds;
     WireVerdict verdict;
@@ -161,7 +162,9 @@ static void store_step(HistoryRecorder *recorder, const WriterFrame *frame, cons
                               .op = step->op,
                               .verdict = step->verdict,
                               .edits = step->edits,
-                              .ir = recorder->ir});
+                              .terms = recorder->history->terms,
+                              .op_count = recorder->op_count,
+                              .last_node = step->last_node});
     recorder->steps++;
 }
 
@@ -195,6 +198,8 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     rule->nanoseconds += step.nanoseconds;
     int64_t undoes = read_step(reader);
     step.suspect_from = read_step(reader);
+    recorder->op_count = ir_read(reader);
+    step.last_node = ir_read(reader);
     step.edits = ir_read_rest(reader);
     if (!writer_frame(recorder) || reader->failed) {
         ir_reader_fail(reader);
@@ -214,8 +219,11 @@ static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
 
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     const WriterFrame *frame = writer_frame(recorder);
-    if (!frame || !ir_op(recorder->ir, frame->root) ||
-        (frame->kind == WIRE_FRAME_RUN && !death->signalled))
+    if (!frame || (frame->kind == WIRE_FRAME_RUN && !death->signalled))
+        return;
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
+    const Ir *ir = history_seek(cursor, recorder->steps - 1);
+    if (!ir || !ir_op(ir, frame->root))
         return;
     Step step = {.rule = death->rule < recorder->rules->len ? death->rule : 0,
                  .op = death->op,
@@ -235,7 +243,7 @@ void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
         step.op = frame->op;
         step.parent = step.attempt = HISTORY_NONE;
     }
-    const IrOp *root = ir_op(recorder->ir, step.op);
+    const IrOp *root = ir_op(ir, step.op);
     if (root) {
         step.location = root->location;
         writer_name(recorder, step.location.file);

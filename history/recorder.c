@@ -86,6 +86,7 @@ HistoryRecorder *history_recorder_create(const char *path, GError **error) {
         .trials = g_hash_table_new_full(hash_string, equal_strings, free_string, NULL),
         .trial = g_string_new(""),
         .diagnostics = g_ptr_array_new_with_free_func(history_unref_bytes)};
+    ir_edit_reader_init(&recorder->edit_reader);
     g_autofree char *target =
         g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
     if (!may_replace(path, error) || !create_file(recorder, target ? target : path, error))
@@ -97,7 +98,7 @@ HistoryRecorder *history_recorder_create(const char *path, GError **error) {
     /* A rollback journal, not WAL: the recording is one file between any two commits, and opens
      * from a read-only folder. Killing a process loses nothing without fsync. */
     history_script(history, "PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF");
-    recorder->ir = ir_new(history_terms(history));
+    history_terms(history); /* makes the table that the recorder adds to */
     history_reload(history);
     return history_check(history, error) ? g_steal_pointer(&recorder) : NULL;
 }
@@ -105,7 +106,7 @@ HistoryRecorder *history_recorder_create(const char *path, GError **error) {
 void history_recorder_free(HistoryRecorder *recorder) {
     if (!recorder)
         return;
-    ir_free(recorder->ir);
+    ir_edit_reader_clear(&recorder->edit_reader);
     history_close(recorder->history);
     if (recorder->lock >= 0)
         close(recorder->lock);
@@ -176,7 +177,7 @@ bool history_recorder_stderr(HistoryRecorder *recorder, IrSlice text) {
 }
 
 bool history_recorder_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
-    if (begin(recorder))
+    if (history_recorder_commit(recorder) && begin(recorder))
         writer_add_crash(recorder, death);
     return !recorder->history->failure;
 }
@@ -188,7 +189,8 @@ bool history_recorder_commit(HistoryRecorder *recorder) {
     if (!history_script(recorder->history, "COMMIT"))
         return false;
     history_reload(recorder->history);
-    return true;
+    writer_add_keyframe_if_due(recorder);
+    return !recorder->history->failure;
 }
 
 bool history_recorder_finish(HistoryRecorder *recorder, HistoryState state, int exit_status) {

@@ -54,7 +54,9 @@ typedef struct {
     uint32_t op;
     WireVerdict verdict;
     IrSlice edits;
-    const Ir *ir; /* after the step, and only for the length of the call */
+    IrTerms *terms;
+    uint32_t op_count;  /* after the step */
+    uint32_t last_node; /* no node so far has a higher number */
 } HistoryNewStep;
 
 /* Hears of each step as it arrives, long before a commit makes it readable. */

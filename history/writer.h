@@ -22,11 +22,12 @@ struct HistoryRecorder {
     History *history;
     int lock;
     int64_t steps;
+    uint32_t op_count; /* after the last step */
     HistoryWatcher watcher;
     void *watcher_context;
 
     /* history/record_ir.c */
-    Ir *ir;
+    IrEditReader edit_reader;
     GString *terms, *edits;
     uint32_t first_unsaved_term;
     int64_t first_unsaved_step;
@@ -54,12 +55,15 @@ void writer_add_source(HistoryRecorder *recorder, IrReader *reader);
 /* For step recorder->steps. */
 void writer_add_edits(HistoryRecorder *recorder, IrSlice edits);
 void writer_save_ir(HistoryRecorder *recorder);
+/* Right after a commit. The recorder keeps no mirror, so this replays from the last keyframe. */
+void writer_add_keyframe_if_due(HistoryRecorder *recorder);
 
 void writer_add_rule(HistoryRecorder *recorder, IrReader *reader);
 void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader);
 void writer_end_frame(HistoryRecorder *recorder, IrReader *reader);
 void writer_add_visit(HistoryRecorder *recorder, IrReader *reader);
 void writer_add_step(HistoryRecorder *recorder, IrReader *reader);
+/* Right after a commit. */
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death);
 void writer_save_rules(HistoryRecorder *recorder);
 

@@ -31,13 +31,6 @@ size_t ir_op_count(const Ir *ir) {
     return ir->op_count;
 }
 
-uint32_t ir_last_node(const Ir *ir) {
-    uint32_t id = ir->pages->len ? (ir->pages->len << IR_PAGE_BITS) - 1 : 0;
-    while (id && !ir_store_node(ir, id))
-        id--;
-    return id;
-}
-
 const IrOp *ir_first_root(const Ir *ir) {
     return ir->first_root;
 }

@@ -64,8 +64,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ir, ir_free)
 
 IrTerms *ir_terms(const Ir *ir);
 size_t ir_op_count(const Ir *ir);
-/* No node of the IR has a higher number. */
-uint32_t ir_last_node(const Ir *ir);
 
 /* Roots are chained by `next`. There is more than one only inside a run on auxiliary IR. */
 const IrOp *ir_first_root(const Ir *ir);

@@ -162,7 +162,8 @@ typedef enum {
     WIRE_FAULTS,      /* count and diagnostics: all that the verifier holds against the next step */
     WIRE_OBSERVATION, /* about the next step: kind, op, details to the end */
     /* rule, op, symbol, location, parent step, verdict, attempt, nanoseconds, the first step that
-     * it undoes, the first step that may be its true cause, edits to the end */
+     * it undoes, the first step that may be its true cause, how many ops the IR then has, the
+     * last node so far, edits to the end */
     WIRE_STEP,
 } WireMessage;
 

@@ -189,7 +189,8 @@ uint32_t Run::send(const Cause &cause) {
     Position at = world.terms.position(Location::getFromOpaquePointer(cause.op->location));
     message.clear();
     message.put(cause.rule, cause.op->id, cause.symbol, at.file, at.line, at.column, cause.parent,
-                verdict, cause.attempt, cause.nanoseconds, cause.undoes, cause.suspectFrom);
+                verdict, cause.attempt, cause.nanoseconds, cause.undoes, cause.suspectFrom,
+                shadow.opCount, control.nodes);
     channel.send(WIRE_STEP, message.text(), shadow.edits.text());
     shadow.edits.clear();
     uint32_t number = control.steps + 1;

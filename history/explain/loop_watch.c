@@ -32,14 +32,17 @@ typedef struct {
     GArray *traces;
     GArray *forms; /* uint32_t; kept in a DRIFTING_WINDOW only */
     IrEditReader reader;
+    GHashTable *leaves; /* the watch's */
 } Window;
 
 struct LoopWatch {
     Window driver, caller;
     int64_t driver_steps, driver_calls;
+    GHashTable *leaves; /* the first result of each op that has no operands -> the op's form */
 };
 
-static void init_window(Window *window) {
+static void init_window(Window *window, GHashTable *leaves) {
+    window->leaves = leaves;
     window->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
     window->forms = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     ir_edit_reader_init(&window->reader);
@@ -53,8 +56,9 @@ static void clear_window(Window *window) {
 
 LoopWatch *loop_watch_new(void) {
     LoopWatch *watch = g_new0(LoopWatch, 1);
-    init_window(&watch->driver);
-    init_window(&watch->caller);
+    watch->leaves = g_hash_table_new(NULL, NULL);
+    init_window(&watch->driver, watch->leaves);
+    init_window(&watch->caller, watch->leaves);
     return watch;
 }
 
@@ -63,6 +67,7 @@ void loop_watch_free(LoopWatch *watch) {
         return;
     clear_window(&watch->driver);
     clear_window(&watch->caller);
+    g_hash_table_unref(watch->leaves);
     g_free(watch);
 }
 
@@ -79,19 +84,32 @@ static void name_node(const Window *window, Trace *trace, uint32_t node) {
     trace->places = mix(trace->places, node <= window->horizon ? node : UINT32_MAX);
 }
 
+static void follow_leaves(LoopWatch *watch, const HistoryNewStep *step) {
+    IrEditReader *reader = &watch->driver.reader;
+    ir_edit_reader_start(reader, step->edits);
+    for (IrEdit edit; ir_edit_next(reader, &edit);) {
+        void *result = GUINT_TO_POINTER(edit.node + 1);
+        bool is_written = edit.kind == WIRE_EDIT_OP_INSERT || edit.kind == WIRE_EDIT_OP_UPDATE;
+        if (is_written && edit.operand_count == 0)
+            g_hash_table_insert(watch->leaves, result, GUINT_TO_POINTER(edit.form));
+        else if (edit.kind == WIRE_EDIT_OP_ERASE)
+            g_hash_table_remove(watch->leaves, result);
+    }
+}
+
 /* An op's own form, and those of the constants that it uses: either may hold a counter's bound. */
-static void keep_forms(Window *window, const Ir *ir, const IrEdit *edit) {
+static void keep_forms(Window *window, IrTerms *terms, const IrEdit *edit) {
     g_array_append_val(window->forms, edit->form);
     for (uint32_t i = 0; i < edit->operand_count; i++) {
-        const IrValue *value = ir_value(ir, edit->refs[i]);
-        const IrOp *op = value ? ir_value_op(value) : NULL;
-        if (op && ir_op_has(op, WIRE_TRAIT_CONSTANT))
-            g_array_append_val(window->forms, op->form->term);
+        void *leaf = g_hash_table_lookup(window->leaves, GUINT_TO_POINTER(edit->refs[i]));
+        const IrForm *form = leaf ? ir_form(terms, GPOINTER_TO_UINT(leaf)) : NULL;
+        if (form && (form->traits & WIRE_TRAIT_CONSTANT))
+            g_array_append_val(window->forms, form->term);
     }
 }
 
 static void add_trace(Window *window, const HistoryNewStep *step) {
-    Trace trace = {step->rule, step->rule, 0, (uint32_t)ir_op_count(step->ir), window->forms->len};
+    Trace trace = {step->rule, step->rule, 0, step->op_count, window->forms->len};
     name_node(window, &trace, step->op);
     ir_edit_reader_start(&window->reader, step->edits);
     for (IrEdit edit = {0}; ir_edit_next(&window->reader, &edit); edit = (IrEdit){0}) {
@@ -103,7 +121,7 @@ static void add_trace(Window *window, const HistoryNewStep *step) {
         for (uint32_t i = 0; i < edit.operand_count + edit.successor_count; i++)
             name_node(window, &trace, edit.refs[i]);
         if (edit.form && window->length == DRIFTING_WINDOW)
-            keep_forms(window, step->ir, &edit);
+            keep_forms(window, step->terms, &edit);
     }
     g_array_append_val(window->traces, trace);
 }
@@ -211,13 +229,13 @@ static ExplainerLoop judge(const Window *window, const HistoryNewStep *step) {
         window->length >= GROWING_WINDOW || step->frame_kind == WIRE_FRAME_CONVERSION;
     bool is_loop = loop.growth == 0 || (loop.growth > 0 && has_had_time);
     if (loop.is_drifting)
-        is_loop = loop.growth > 0 && !has_counter(window, ir_terms(step->ir), loop.period);
+        is_loop = loop.growth > 0 && !has_counter(window, step->terms, loop.period);
     return is_loop ? loop : (ExplainerLoop){0};
 }
 
-static void open_window(Window *window, const Ir *ir, uint32_t steps) {
+static void open_window(Window *window, const HistoryNewStep *step, uint32_t steps) {
     window->length = MIN(steps, DRIFTING_WINDOW);
-    window->horizon = ir_last_node(ir);
+    window->horizon = step->last_node;
     g_array_set_size(window->traces, 0);
     g_array_set_size(window->forms, 0);
 }
@@ -229,11 +247,12 @@ static ExplainerLoop advance(Window *window, const HistoryNewStep *step) {
     if (window->traces->len < window->length)
         return (ExplainerLoop){0};
     ExplainerLoop loop = judge(window, step);
-    open_window(window, step->ir, loop.period ? 0 : window->length * 2);
+    open_window(window, step, loop.period ? 0 : window->length * 2);
     return loop;
 }
 
 ExplainerLoop loop_watch_step(LoopWatch *watch, const HistoryNewStep *step) {
+    follow_leaves(watch, step);
     if (step->caller != watch->caller.frame) {
         watch->caller.frame = step->caller;
         watch->caller.length = 0;
@@ -245,10 +264,10 @@ ExplainerLoop loop_watch_step(LoopWatch *watch, const HistoryNewStep *step) {
         watch->driver.length = 0;
         watch->driver_steps = 0;
         if (++watch->driver_calls == UNWATCHED_CALLS)
-            open_window(&watch->caller, step->ir, CALLER_WINDOW);
+            open_window(&watch->caller, step, CALLER_WINDOW);
     }
     ExplainerLoop inner = advance(&watch->driver, step);
     if (++watch->driver_steps == UNWATCHED_STEPS)
-        open_window(&watch->driver, step->ir, EXACT_WINDOW);
+        open_window(&watch->driver, step, EXACT_WINDOW);
     return inner.period ? inner : outer;
 }

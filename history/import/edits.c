@@ -107,6 +107,7 @@ static void write_op(Writer *writer, ImportOp *op) {
         g_array_append_val(writer->refs, op->refs[i]->id);
     edit.refs = (const void *)writer->refs->data;
     edit.kind = old ? WIRE_EDIT_OP_UPDATE : WIRE_EDIT_OP_INSERT;
+    writer->sink->op_count += !old;
     for (uint32_t i = 0; !old && i < op->result_count; i++)
         list_value(writer, &op->results[i]);
     write_edit(writer, edit);
@@ -182,6 +183,7 @@ static void write_blocks(Writer *writer, const ImportOp *op) {
 /* Last, when all that is kept has moved out. */
 static void write_erasures(Writer *writer, const ImportOp *top) {
     for (const ImportOp *op = top; op; op = import_walk(top, op, true)) {
+        writer->sink->op_count -= !op->twin;
         if (!op->twin && (op == top || op->block->label.twin))
             write_edit(writer, (IrEdit){.kind = WIRE_EDIT_OP_ERASE, .node = op->id});
         for (const ImportBlock *block = op->first_block; op->twin && block; block = block->next)

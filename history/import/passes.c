@@ -69,7 +69,8 @@ static void send_step(ImportPasses *passes, WireStepKind kind, const ImportPass 
     uint32_t rule = import_rule(sink, kind, pass->name, pass->op_name);
     IMPORT_SEND(sink, WIRE_STEP, ir_string_slice(sink->edits), rule, op->id,
                 import_name(sink, *pass->symbol ? pass->symbol : op->symbol), op->location.file,
-                op->location.line, op->location.column, 0, WIRE_UNCHECKED, 0, 0, 0, 0);
+                op->location.line, op->location.column, 0, WIRE_UNCHECKED, 0, 0, 0, 0,
+                sink->op_count, sink->nodes);
     g_string_truncate(sink->edits, 0);
     sink->base = (IrEditBase){0};
 }

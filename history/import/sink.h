@@ -8,6 +8,7 @@ typedef struct {
     HistoryRecorder *recorder;
     GHashTable *terms, *rules; /* numbers by a digest of their message */
     uint32_t nodes;            /* the last that was given out */
+    uint32_t op_count;         /* after the coming step */
     GString *edits;            /* of the coming step */
     IrEditBase base;
     GHashTable *alias_names;   /* terms, by the term of their definition */

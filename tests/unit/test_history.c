@@ -44,7 +44,8 @@ static void record_step(Fixture *fixture, int64_t undoes) {
         history_recorder_feed(fixture->recorder, WIRE_TERM,
                               ir_term(maker->terms, ++fixture->sent_terms));
     IMPORT_SEND(&fixture->sink, WIRE_STEP, ir_string_slice(maker->edits), 1, MAKER_ROOT, 0, 0, 0, 0,
-                0, WIRE_VALID, 0, 0, (uint32_t)(undoes + 1), 0);
+                0, WIRE_VALID, 0, 0, (uint32_t)(undoes + 1), 0, (uint32_t)ir_op_count(maker->ir),
+                0);
     maker_next_step(maker);
 }
 
