@@ -27,12 +27,24 @@ void ir_style_reveal(const IrStyle *style, const IrOp *op) {
     }
 }
 
+/* The op's own verifier may let this pass, and custom syntax prints no label for an entry block,
+ * so the text would read as a region without that block. */
+static bool has_illegal_empty_entry(const IrOp *op) {
+    for (uint32_t i = 0; i < op->form->region_count; i++) {
+        const IrBlock *entry = op->regions[i].first;
+        if (entry && !entry->first && (entry->next || !ir_op_has(op, WIRE_TRAIT_NO_TERMINATOR)))
+            return true;
+    }
+    return false;
+}
+
 bool ir_style_is_generic(const IrStyle *style, const IrOp *op) {
     if (ir_op_has(op, WIRE_TRAIT_TEXT_ONLY))
         return !ir_op_has(op, WIRE_TRAIT_CUSTOM_SYNTAX);
     return style->generic || (op->flags & WIRE_OP_INVALID) ||
            !ir_op_has(op, WIRE_TRAIT_CUSTOM_SYNTAX) ||
-           (op->form->region_count && (revealed(style, op) & REVEAL_BODY));
+           (op->form->region_count && (revealed(style, op) & REVEAL_BODY)) ||
+           has_illegal_empty_entry(op);
 }
 
 bool ir_style_is_folded(const IrStyle *style, const IrOp *op) {
@@ -58,7 +70,7 @@ int64_t ir_style_region_piece(const IrStyle *style, const IrRegion *region) {
     if (ir_style_is_generic(style, op))
         return region - op->regions;
     for (uint32_t piece = 0; piece < op->form->syntax_region_count; piece++)
-        if (ir_style_region(style, op, piece, NULL) == region)
+        if (&op->regions[op->form->syntax[op->form->syntax_regions[piece]].first] == region)
             return piece;
     return -1;
 }

@@ -94,6 +94,26 @@ EOS
     contains "$(cat shown.mlir)" '%pair:2 = '
 }
 
+@test "custom syntax never hides a block that lacks its terminator" {
+    local body
+    for body in \
+        '"acc.parallel"() <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0>}> ({ ^bb0: }) : () -> ()' \
+        '"scf.execute_region"() ({ ^bb0: ^bb1: "scf.yield"() : () -> () }) : () -> ()' \
+        '"func.func"() <{function_type = (i32) -> (), sym_name = "f"}> ({ ^bb0(%a: i32): }) : () -> ()' \
+        '"func.func"() <{function_type = () -> (), sym_name = "f"}> ({ ^bb0: ^bb1: "func.return"() : () -> () }) : () -> ()'; do
+        echo "$body" >empty.mlir
+        run irstep record -o run.irstep -- "$MLIR_OPT" empty.mlir
+        same "$status" 1
+        irstep show run.irstep 0 >shown.mlir
+        contains "$(cat shown.mlir)" '^bb0'
+        run reprint shown.mlir
+        contains "$output" 'empty block: expect at least a terminator'
+    done
+    echo 'module {}' >empty.mlir
+    irstep record -o run.irstep -- "$MLIR_OPT" empty.mlir >/dev/null
+    same "$(irstep show run.irstep 0)" $'module {\n}'
+}
+
 @test "names from sibling regions do not collide when inlining brings them together" {
     cat >twins.mlir <<'EOS'
 func.func @f(%x: i32) -> i32 {
