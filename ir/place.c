@@ -55,11 +55,15 @@ uint32_t ir_style_region_count(const IrStyle *style, const IrOp *op) {
     return ir_style_is_generic(style, op) ? op->form->region_count : op->form->syntax_region_count;
 }
 
+static IrToken region_hole(const IrOp *op, uint32_t piece) {
+    return op->form->syntax[op->form->syntax_regions[piece]];
+}
+
 const IrRegion *ir_style_region(const IrStyle *style, const IrOp *op, uint32_t piece,
                                 uint32_t *flags) {
     IrToken hole = {.first = piece, .second = GENERIC_REGION};
     if (!ir_style_is_generic(style, op))
-        hole = op->form->syntax[op->form->syntax_regions[piece]];
+        hole = region_hole(op, piece);
     if (flags)
         *flags = hole.second;
     return &op->regions[hole.first];
@@ -70,7 +74,7 @@ int64_t ir_style_region_piece(const IrStyle *style, const IrRegion *region) {
     if (ir_style_is_generic(style, op))
         return region - op->regions;
     for (uint32_t piece = 0; piece < op->form->syntax_region_count; piece++)
-        if (&op->regions[op->form->syntax[op->form->syntax_regions[piece]].first] == region)
+        if (&op->regions[region_hole(op, piece).first] == region)
             return piece;
     return -1;
 }
