@@ -15,6 +15,8 @@ setup_file() {
     eval "configured=($("$BUILD/config.status" --config))"
     (
         cd irstep-test/build || exit
+        # Or ccache reuses the checkout's objects, whose debug information names it.
+        unset CCACHE_NOHASHDIR
         ../configure --quiet "${configured[@]}" --prefix="$BATS_FILE_TMPDIR/a prefix"
         make -s -j2 install
     )
@@ -55,9 +57,7 @@ completions() (
     enter quit
     wait_for 'left with 0'
     irstep show run.irstep last | "$MLIR_OPT" | cmp - <("$MLIR_OPT" tour.mlir --canonicalize)
-    # Debug information may name the checkout, since ccache reuses its objects.
-    strip --strip-debug -o stripped "$PREFIX/bin/irstep"
-    run -1 grep -rlF "$ROOT" stripped "$PREFIX/share"
+    run -1 grep -rlF "$ROOT" "$PREFIX/bin" "$PREFIX/share"
 }
 
 @test "it still records after its prefix is moved" {
