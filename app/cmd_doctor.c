@@ -25,8 +25,10 @@ static bool is_elf(GMappedFile *file) {
 
 /* The paths of the shared libraries that it needs; a missing one is given by its name. */
 static GStrv libraries_of(const char *program, GError **error) {
+    /* ldd takes $ORIGIN from the path as given, but a running program from the link's target. */
+    g_autofree char *target = realpath(program, NULL);
     g_autofree char *listing = NULL;
-    if (!g_spawn_sync(NULL, (char *[]){"ldd", (char *)program, NULL}, NULL,
+    if (!g_spawn_sync(NULL, (char *[]){"ldd", target, NULL}, NULL,
                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing, NULL,
                       NULL, error))
         return NULL;

@@ -82,6 +82,13 @@ EOS
     contains "$output" "irstep probe build $PWD/other"
 }
 
+@test "doctor finds the libraries of a tool behind a symbolic link" {
+    ln -s "$MLIR_OPT" linked-opt
+    run -0 irstep doctor -- ./linked-opt
+    contains "$output" 'it needs no change'
+    contains "$output" 'irstep -- ./linked-opt'
+}
+
 @test "doctor tells a ready tool, a script and a stranger apart" {
     run -0 irstep doctor -- "$MLIR_OPT" 'my file.mlir' --canonicalize
     contains "$output" 'it needs no change'
