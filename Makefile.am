@@ -1,7 +1,10 @@
 # One non-recursive build. Each directory lists its own files in its local.mk.
 
 AM_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE
-AM_CFLAGS = -std=c11 $(WARNINGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(CORE_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNINGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(CORE_CFLAGS) \
+	$(SCREEN_CFLAGS) \
+	-DIRSTEP_DEFAULT_MLIR_OPT='"$(MLIR_OPT)"' -DIRSTEP_LIBEXEC_DIRECTORY='"$(pkglibexecdir)"' \
+	-DIRSTEP_DATA_DIRECTORY='"$(pkgdatadir)"'
 
 bin_PROGRAMS = irstep
 noinst_LIBRARIES = libcore.a
@@ -9,36 +12,31 @@ check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc bench/run bench/workload docs examples scripts
+EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc docs examples scripts
 
 # All that needs no terminal, so that unit tests and fuzzers can link it.
 libcore_a_SOURCES =
 
 irstep_SOURCES =
-irstep_CPPFLAGS = $(AM_CPPFLAGS) $(SCREEN_CFLAGS) \
-	-DIRSTEP_DEFAULT_MLIR_OPT='"$(MLIR_OPT)"' -DIRSTEP_LIBEXEC_DIRECTORY='"$(pkglibexecdir)"' \
-	-DIRSTEP_DATA_DIRECTORY='"$(pkgdatadir)"'
-irstep_SHORTNAME = i
 irstep_LDADD = libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
 
 include ir/local.mk
 include history/local.mk
+include debugger/local.mk
 include views/local.mk
-include history/import/local.mk
 include app/local.mk
 include probe/local.mk
 include tests/local.mk
-include install/local.mk
 
 .PHONY: bench test-programs lint-flags-c lint-flags-cxx
 test-programs: all $(check_PROGRAMS)
 
 bench: all
-	IRSTEP='$(abs_builddir)/irstep' MLIR_OPT='$(MLIR_OPT)' $(srcdir)/bench/run
+	IRSTEP='$(abs_builddir)/irstep' MLIR_OPT='$(MLIR_OPT)' $(srcdir)/tests/bench/run
 
 # For scripts/lint, which runs in the source directory.
 lint-flags-c:
-	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(DEFS) $(irstep_CPPFLAGS) \
+	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(DEFS) $(AM_CPPFLAGS) \
 		$(AM_CFLAGS) $(CMOCKA_CFLAGS)
 lint-flags-cxx:
 	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(MLIR_CXXFLAGS) $(WARNINGS) \

@@ -1,51 +1,8 @@
+include app/attach/local.mk
+include app/commands/local.mk
+include app/install/local.mk
+include app/lit/local.mk
+include app/shell/local.mk
+
 irstep_SOURCES += \
-	app/asking.c \
-	app/asking.h \
-	app/child.c \
-	app/child.h \
-	app/cmd_blame.c \
-	app/cmd_compare.c \
-	app/cmd_debug.c \
-	app/cmd_diff.c \
-	app/cmd_import.c \
-	app/cmd_export.c \
-	app/cmd_info.c \
-	app/cmd_kept.c \
-	app/cmd_doctor.c \
-	app/cmd_log.c \
-	app/cmd_probe.c \
-	app/cmd_record.c \
-	app/cmd_repro.c \
-	app/cmd_show.c \
-	app/cmd_stats.c \
-	app/cmd_whynot.c \
-	app/cmd_why.c \
-	app/command.c \
-	app/command.h \
-	app/compiler.c \
-	app/compiler.h \
-	app/kept.c \
-	app/kept.h \
-	app/launch.c \
-	app/launch.h \
-	app/link.c \
-	app/link.h \
-	app/live.c \
-	app/live.h \
-	app/main.c \
-	app/pick.c \
-	app/pick.h \
-	app/probe_build.c \
-	app/probe_build.h \
-	app/probes.c \
-	app/probes.h \
-	app/progress.c \
-	app/progress.h \
-	app/reading.c \
-	app/reading.h \
-	app/repro.c \
-	app/repro.h \
-	app/run.c \
-	app/run.h \
-	app/run_line.c \
-	app/run_line.h
+	app/main.c

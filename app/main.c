@@ -1,6 +1,6 @@
-#include "app/command.h"
-#include "app/launch.h"
-#include "history/schema.h"
+#include "app/shell/command.h"
+#include "debugger/live/launch.h"
+#include "history/store/schema.h"
 #include "ir/escape.h"
 
 #include <errno.h>
@@ -40,7 +40,7 @@ static int print_version(const Command *command, char **words, GError **error) {
 static void report(const Command *command, const GError *error) {
     g_autoptr(GString) text = g_string_new("irstep: ");
     ir_escape_append_lines(text, ir_slice(error->message));
-    if (g_error_matches(error, APP_ERROR, APP_ERROR_USAGE))
+    if (error_is(error, ERROR_USAGE))
         g_string_append_printf(text, "\nusage: irstep %s %s\nTry 'irstep --help'.", command->name,
                                command->usage);
     fprintf(stderr, "%s\n", text->str);
@@ -52,8 +52,7 @@ static int run(const Command *command, char **words) {
     g_set_prgname(name);
     int status = command->run(command, words, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-        error = g_error_new(APP_ERROR, APP_ERROR_FAILED, "cannot write the output: %s",
-                            g_strerror(errno));
+        error_fail(&error, "cannot write the output: %s", g_strerror(errno));
     if (!error)
         return status;
     report(command, error);

@@ -1,7 +1,7 @@
 #include "history/change.h"
 
-#include "history/database.h"
-#include "history/steps.h"
+#include "history/store/database.h"
+#include "history/store/steps.h"
 
 HistoryChange *history_change_new(History *history) {
     HistoryChange *change = g_new0(HistoryChange, 1);
@@ -28,7 +28,7 @@ const IrOp *history_root(History *history, const Ir *ir, int64_t step) {
     const IrOp *root = ir_op(ir, row.frame.root);
     if (root && !root->block)
         return root;
-    history_fail(history, HISTORY_ERROR_DAMAGED, "step %" G_GINT64_FORMAT " has no IR", step);
+    history_fail(history, ERROR_DAMAGED, "step %" G_GINT64_FORMAT " has no IR", step);
     return NULL;
 }
 

@@ -2,8 +2,8 @@
 #ifndef HISTORY_CHANGE_H
 #define HISTORY_CHANGE_H
 
-#include "history/cursor.h"
-#include "ir/diff.h"
+#include "history/store/cursor.h"
+#include "ir/print/diff.h"
 
 typedef struct {
     History *history;

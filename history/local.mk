@@ -1,51 +1,11 @@
 include history/ask/local.mk
+include history/explain/local.mk
+include history/import/local.mk
+include history/record/local.mk
+include history/store/local.mk
 
 libcore_a_SOURCES += \
-	history/bookmarks.c \
-	history/bookmarks.h \
 	history/change.c \
 	history/change.h \
-	history/cursor.c \
-	history/cursor.h \
-	history/database.c \
-	history/database.h \
-	history/evidence.c \
-	history/evidence.h \
-	history/explain/authors.c \
-	history/explain/convergence.c \
-	history/explain/crash.c \
-	history/explain/dominance.c \
-	history/explain/edges.c \
-	history/explain/explain.h \
-	history/explain/explainer.c \
-	history/explain/explainer.h \
-	history/explain/failure.c \
-	history/explain/faults.c \
-	history/explain/invalid.c \
-	history/explain/legalization.c \
-	history/explain/live_use.c \
-	history/explain/loop.c \
-	history/explain/loop_watch.c \
-	history/explain/loop_watch.h \
-	history/explain/misuse.c \
-	history/explain/notes.c \
-	history/explain/structure.c \
-	history/explain/symbols.c \
-	history/explain/why.c \
-	history/explain/why.h \
-	history/findings.c \
-	history/findings.h \
-	history/history.c \
-	history/history.h \
-	history/record_diagnostics.c \
-	history/record_ir.c \
-	history/record_steps.c \
-	history/recorder.c \
-	history/recorder.h \
 	history/report.c \
-	history/report.h \
-	history/schema.c \
-	history/schema.h \
-	history/steps.c \
-	history/steps.h \
-	history/writer.h
+	history/report.h

@@ -1,6 +1,6 @@
 #include "history/report.h"
 
-#include "history/evidence.h"
+#include "history/store/evidence.h"
 #include "ir/escape.h"
 
 /* A longer source line is cut down to the part around its caret. */

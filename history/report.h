@@ -2,7 +2,7 @@
 #ifndef HISTORY_REPORT_H
 #define HISTORY_REPORT_H
 
-#include "history/steps.h"
+#include "history/store/steps.h"
 
 #include <stdio.h>
 

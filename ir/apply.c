@@ -363,14 +363,14 @@ bool ir_apply(Ir *ir, IrSlice edits, uint32_t step, bool undoable, GError **erro
     ir_edit_reader_start(&ir->reader, edits);
     while (ir_edit_next(&ir->reader, &edit)) {
         if (!apply_edit(ir, &edit, step, &stamp)) {
-            g_set_error(error, IR_ERROR, IR_ERROR_MALFORMED,
-                        "step %u has an edit (kind %u, node %u) that does not fit the IR", step,
-                        edit.kind, edit.node);
+            error_set(error, ERROR_DAMAGED,
+                      "step %u has an edit (kind %u, node %u) that does not fit the IR", step,
+                      edit.kind, edit.node);
             return false;
         }
     }
     if (ir->reader.bytes.failed)
-        g_set_error(error, IR_ERROR, IR_ERROR_MALFORMED, "step %u has a malformed edit", step);
+        error_set(error, ERROR_DAMAGED, "step %u has a malformed edit", step);
     return !ir->reader.bytes.failed;
 }
 

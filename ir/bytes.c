@@ -1,9 +1,5 @@
 #include "ir/bytes.h"
 
-GQuark ir_error_quark(void) {
-    return g_quark_from_static_string("irstep-ir");
-}
-
 void ir_reader_fail(IrReader *reader) {
     reader->failed = true;
     reader->at = reader->end;

@@ -2,13 +2,9 @@
 #ifndef IR_BYTES_H
 #define IR_BYTES_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "ir/error.h"
 
-#define IR_ERROR ir_error_quark()
-GQuark ir_error_quark(void);
-enum { IR_ERROR_MALFORMED };
+#include <stdint.h>
 
 typedef struct {
     const char *data; /* not terminated */

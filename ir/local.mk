@@ -1,3 +1,6 @@
+include ir/analysis/local.mk
+include ir/print/local.mk
+
 libcore_a_SOURCES += \
 	ir/apply.c \
 	ir/apply.h \
@@ -5,31 +8,17 @@ libcore_a_SOURCES += \
 	ir/arena.h \
 	ir/bytes.c \
 	ir/bytes.h \
-	ir/diff.c \
-	ir/diff.h \
-	ir/dominance.c \
-	ir/dominance.h \
 	ir/edit.c \
 	ir/edit.h \
+	ir/error.c \
+	ir/error.h \
 	ir/escape.c \
 	ir/escape.h \
-	ir/hunks.c \
-	ir/hunks.h \
 	ir/keyframe.c \
 	ir/keyframe.h \
 	ir/model.c \
 	ir/model.h \
-	ir/place.c \
-	ir/place.h \
-	ir/print.c \
-	ir/print.h \
-	ir/rows.c \
-	ir/rows.h \
 	ir/store.h \
 	ir/terms.c \
 	ir/terms.h \
-	ir/text.c \
-	ir/text.h \
-	ir/violations.c \
-	ir/violations.h \
 	ir/wire.h

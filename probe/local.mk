@@ -2,57 +2,57 @@
 # compilers that link it in.
 PROBE_PARTS = \
 	probe/capture.h \
-	probe/channel.cpp \
-	probe/channel.h \
-	probe/conversion.cpp \
-	probe/diagnostics.cpp \
-	probe/diagnostics.h \
-	probe/driver.cpp \
-	probe/driver.h \
-	probe/edges.cpp \
-	probe/edges.h \
-	probe/edits.h \
-	probe/forms.cpp \
-	probe/forms.h \
-	probe/greedy.cpp \
-	probe/greeting.h \
 	probe/guard.cpp \
 	probe/guard.h \
 	probe/hooks.def \
-	probe/input.cpp \
-	probe/names.cpp \
-	probe/names.h \
-	probe/nodes.h \
-	probe/passes.cpp \
-	probe/printer.h \
+	probe/hooks/conversion.cpp \
+	probe/hooks/driver.cpp \
+	probe/hooks/driver.h \
+	probe/hooks/greedy.cpp \
+	probe/hooks/input.cpp \
+	probe/hooks/passes.cpp \
+	probe/hooks/rules.cpp \
+	probe/hooks/rules.h \
+	probe/hooks/run.cpp \
+	probe/hooks/run.h \
+	probe/hooks/session.cpp \
+	probe/hooks/session.h \
+	probe/hooks/structure.cpp \
+	probe/link/channel.cpp \
+	probe/link/channel.h \
+	probe/link/greeting.h \
+	probe/mirror/edits.h \
+	probe/mirror/events.cpp \
+	probe/mirror/forms.cpp \
+	probe/mirror/forms.h \
+	probe/mirror/mirror.h \
+	probe/mirror/names.cpp \
+	probe/mirror/names.h \
+	probe/mirror/nodes.h \
+	probe/mirror/printer.h \
+	probe/mirror/state.cpp \
+	probe/mirror/sync.cpp \
+	probe/mirror/syntax.cpp \
+	probe/mirror/syntax.h \
+	probe/mirror/terms.cpp \
+	probe/mirror/terms.h \
 	probe/probe.cpp \
 	probe/real.h \
-	probe/rules.cpp \
-	probe/rules.h \
-	probe/run.cpp \
-	probe/run.h \
-	probe/screening.cpp \
-	probe/screening.h \
-	probe/session.cpp \
-	probe/session.h \
-	probe/shadow.h \
-	probe/shadow_events.cpp \
-	probe/shadow_state.cpp \
-	probe/shadow_sync.cpp \
-	probe/structure.cpp \
-	probe/syntax.cpp \
-	probe/syntax.h \
-	probe/terms.cpp \
-	probe/terms.h \
-	probe/verdict.cpp \
-	probe/verdict.h \
+	probe/verify/diagnostics.cpp \
+	probe/verify/diagnostics.h \
+	probe/verify/edges.cpp \
+	probe/verify/edges.h \
+	probe/verify/incremental.cpp \
+	probe/verify/incremental.h \
+	probe/verify/verdict.cpp \
+	probe/verify/verdict.h \
 	probe/version.h \
 	ir/wire.h
 probesourcedir = $(pkgdatadir)
 nobase_dist_probesource_DATA = $(PROBE_PARTS) cmake/irstepConfig.cmake
 
 pkglibexec_PROGRAMS += irstep-preload.so
-irstep_preload_so_SOURCES = probe/preload.c
+irstep_preload_so_SOURCES = probe/link/preload.c
 irstep_preload_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
 irstep_preload_so_LDFLAGS = -shared
 irstep_preload_so_LDADD = -ldl -lpthread

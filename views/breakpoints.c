@@ -1,6 +1,6 @@
 #include "views/breakpoints.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 struct ViewBreakpoints {
     GPtrArray *all;

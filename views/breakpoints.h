@@ -2,8 +2,8 @@
 #ifndef VIEWS_BREAKPOINTS_H
 #define VIEWS_BREAKPOINTS_H
 
-#include "history/cursor.h"
 #include "history/report.h"
+#include "history/store/cursor.h"
 #include "views/match.h"
 
 typedef struct ViewBreakpoints ViewBreakpoints;

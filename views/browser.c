@@ -374,7 +374,7 @@ bool view_browser_resolve(ViewSession *session, const char *text, ViewTarget *ta
         return false;
     *target = (ViewTarget){.ir = history_seek(session->spare, found.step), .step = found.step};
     target->op = target->ir ? ir_op(target->ir, found.op) : NULL;
-    return target->op || view_fail(error, "no op '%s'", text);
+    return target->op || error_fail(error, "no op '%s'", text);
 }
 
 void view_browser_remember_jump(ViewSession *session) {

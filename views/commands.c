@@ -106,9 +106,9 @@ const ViewCommand *view_command_find(const char *word, GError **error) {
         }
     }
     if (!found && names->len)
-        view_fail(error, "'%s' could be: %s", word, names->str);
+        error_fail(error, "'%s' could be: %s", word, names->str);
     else if (!found)
-        view_fail(error, "no command '%s'; 'help' lists them", word);
+        error_fail(error, "no command '%s'; 'help' lists them", word);
     return found;
 }
 
@@ -129,25 +129,25 @@ bool view_take_flag(const char **text, const char *flag) {
 }
 
 bool view_fail_usage(const ViewCall *call, GError **error) {
-    return view_fail(error, "usage: %s%s%s", call->command->name, *call->command->usage ? " " : "",
-                     call->command->usage);
+    return error_fail(error, "usage: %s%s%s", call->command->name, *call->command->usage ? " " : "",
+                      call->command->usage);
 }
 
 static bool check_call(ViewSession *session, ViewCall *call, unsigned required, GError **error) {
     const ViewCommand *command = call->command;
     if ((command->flags & required) != required)
-        return view_fail(error, "'%s' cannot stand in the config file", command->name);
+        return error_fail(error, "'%s' cannot stand in the config file", command->name);
     if ((command->flags & VIEW_NEEDS_PROBE) && session->imported)
-        return view_fail(error,
-                         "an imported log cannot answer '%s': it has the text after each pass, "
-                         "but no patterns, verdicts or command",
-                         command->name);
+        return error_fail(error,
+                          "an imported log cannot answer '%s': it has the text after each pass, "
+                          "but no patterns, verdicts or command",
+                          command->name);
     if (*call->rest ? !*command->usage : (command->flags & VIEW_NEEDS_WORDS) != 0)
         return view_fail_usage(call, error);
     gint64 count = 1;
     if ((command->flags & VIEW_COUNTS) && *call->rest &&
         !g_ascii_string_to_signed(call->rest, 10, 1, MAX_COUNT, &count, NULL))
-        return view_fail(error, "'%s' takes a count from 1, not '%s'", command->name, call->rest);
+        return error_fail(error, "'%s' takes a count from 1, not '%s'", command->name, call->rest);
     call->count = (int)count;
     return true;
 }

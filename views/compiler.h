@@ -1,8 +1,9 @@
-/* What the views need of a running compiler. app/ supplies it; app/live.h has the details. */
+/* What the views need of a running compiler. app/ supplies it; debugger/live/live.h has the
+ * details. */
 #ifndef VIEWS_COMPILER_H
 #define VIEWS_COMPILER_H
 
-#include "history/history.h"
+#include "history/store/history.h"
 
 typedef struct ViewRun ViewRun;
 

@@ -132,7 +132,7 @@ static const Option *take_option(const char **text, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++)
         if (g_str_equal(name, OPTIONS[i].name))
             return &OPTIONS[i];
-    view_fail(error, "no option '%s'; 'set' lists them", name);
+    error_fail(error, "no option '%s'; 'set' lists them", name);
     return NULL;
 }
 
@@ -167,8 +167,8 @@ static bool assign(ViewSession *session, const Option *option, const char *text,
         *(char **)value = g_strdup(text);
     } else {
         const char *other = option->kind == NUMBER ? "a number" : "some text";
-        return view_fail(error, "'%s' takes %s", option->name,
-                         option->kind == SWITCH ? "on or off" : other);
+        return error_fail(error, "'%s' takes %s", option->name,
+                          option->kind == SWITCH ? "on or off" : other);
     }
     if (session->history)
         view_browser_restyle(session);
@@ -191,7 +191,7 @@ bool view_do_toggle(ViewSession *session, const ViewCall *call, GError **error) 
     if (!option)
         return false;
     if (option->kind != SWITCH || *rest)
-        return view_fail(error, "'toggle' takes one option that is on or off");
+        return error_fail(error, "'toggle' takes one option that is on or off");
     return assign(session, option, *(bool *)field(session, option) ? "off" : "on", error);
 }
 

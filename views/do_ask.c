@@ -4,9 +4,9 @@
 #include "history/ask/flow.h"
 #include "history/ask/stats.h"
 #include "history/ask/whynot.h"
-#include "history/evidence.h"
 #include "history/explain/why.h"
-#include "ir/print.h"
+#include "history/store/evidence.h"
+#include "ir/print/print.h"
 #include "views/browser.h"
 #include "views/handlers.h"
 #include "views/match.h"
@@ -28,7 +28,7 @@ bool view_do_why(ViewSession *session, const ViewCall *call, GError **error) {
     if (*call->rest && !all &&
         !(findings->len &&
           g_ascii_string_to_unsigned(call->rest, 10, 1, findings->len, &number, NULL)))
-        return view_fail(error, "no finding '%s'; 'findings' lists them", call->rest);
+        return error_fail(error, "no finding '%s'; 'findings' lists them", call->rest);
     g_autoptr(GPtrArray) chosen =
         *call->rest ? g_ptr_array_new() : view_findings_to_explain(session);
     for (guint i = 0; i < findings->len; i++)
@@ -157,7 +157,7 @@ bool view_do_flow(ViewSession *session, const ViewCall *call, GError **error) {
         return false;
     const IrRegion *region = history_flow_region(target.op);
     if (!region)
-        return view_fail(error, "there is no region with a block here");
+        return error_fail(error, "there is no region with a block here");
     bool dominators = call->command->variant;
     view_report_show(session, dominators ? "Dominator tree" : "Control-flow graph",
                      (dominators ? history_dominators_report

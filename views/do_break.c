@@ -65,7 +65,7 @@ static GPtrArray *choose(ViewSession *session, const char *numbers, GError **err
         while (i < all->len && ((const ViewBreakpoint *)all->pdata[i])->number != number)
             i++;
         if (i == all->len) {
-            view_fail(error, "no breakpoint '%s'; 'breakpoints' lists them", word);
+            error_fail(error, "no breakpoint '%s'; 'breakpoints' lists them", word);
             return NULL;
         }
         if (!g_ptr_array_find(chosen, all->pdata[i], NULL))

@@ -1,5 +1,5 @@
 /* The commands that follow names and changes through the IR, and choose how much of it shows. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "views/browser.h"
 #include "views/handlers.h"
 #include "views/pane_steps.h"
@@ -11,7 +11,7 @@ static bool jump_to(ViewSession *session, int64_t step, uint32_t node, uint32_t 
         return true;
     return (step != session->step.number && view_show(session, step, HISTORY_NONE) &&
             view_browser_select(session, node, name)) ||
-           view_fail(error, "that is not in the IR on show");
+           error_fail(error, "that is not in the IR on show");
 }
 
 bool view_do_select(ViewSession *session, const ViewCall *call, GError **error) {
@@ -58,7 +58,7 @@ static bool name_under_cursor(const ViewTarget *target, Name *name, GError **err
     else if (op->form->result_count)
         *name = (Name){op->results[0].node.id, op->form->result_count, NULL};
     else
-        return view_fail(error, "put the cursor on a value, a block or a symbol");
+        return error_fail(error, "put the cursor on a value, a block or a symbol");
     return true;
 }
 
@@ -93,7 +93,7 @@ bool view_do_definition(ViewSession *session, const ViewCall *call, GError **err
     if (name.symbol) {
         const IrOp *op = find_symbol(target.op, name.symbol);
         return op ? jump_to(session, target.step, op->node.id, 0, error)
-                  : view_fail(error, "no op defines @%s", name.symbol);
+                  : error_fail(error, "no op defines @%s", name.symbol);
     }
     const IrValue *value = ir_value(target.ir, name.node);
     if (value && value->owner)
@@ -102,8 +102,8 @@ bool view_do_definition(ViewSession *session, const ViewCall *call, GError **err
     g_autofree char *text = ir_print_name(target.ir, name.node);
     return ir_block(target.ir, name.node)
                ? jump_to(session, target.step, name.node, name.node, error)
-               : view_fail(error, "%s is not defined in this IR; 'blame' tells where it went",
-                           text);
+               : error_fail(error, "%s is not defined in this IR; 'blame' tells where it went",
+                            text);
 }
 
 /* The node or term by which `op` uses the name, or 0. */
@@ -147,7 +147,7 @@ bool view_do_use(ViewSession *session, const ViewCall *call, GError **error) {
         name.symbol ? g_strconcat("@", name.symbol, NULL) : ir_print_name(target.ir, name.node);
     int64_t count = users->len;
     if (count == 0)
-        return view_fail(error, "%s has no use", text);
+        return error_fail(error, "%s has no use", text);
     int64_t index = call->command->variant > 0
                         ? before + call->count - !use_in(target.ir, target.op, &name)
                         : before - call->count;
@@ -166,8 +166,9 @@ static bool is_notable(ViewSession *session, const ViewRow *row, size_t *byte) {
 bool view_do_change(ViewSession *session, const ViewCall *call, GError **error) {
     for (int left = call->count; left > 0; left--)
         if (!view_browser_find(session, call->command->variant, is_notable, true))
-            return view_fail(error, session->interrupted ? "interrupted"
-                                                         : "this step has no change or diagnostic");
+            return error_fail(error, session->interrupted
+                                         ? "interrupted"
+                                         : "this step has no change or diagnostic");
     return true;
 }
 
@@ -175,7 +176,7 @@ bool view_do_jump(ViewSession *session, const ViewCall *call, GError **error) {
     ViewBrowser *browser = session->browser;
     int64_t index = (int64_t)browser->jump + ((int64_t)call->command->variant * call->count);
     if (index < 0 || index >= browser->jumps->len)
-        return view_fail(error, "the jump list ends here");
+        return error_fail(error, "the jump list ends here");
     if (browser->jump == browser->jumps->len) {
         view_browser_remember_jump(session);
         index = (int64_t)browser->jumps->len - 1 - call->count;

@@ -46,7 +46,7 @@ bool view_do_focus(ViewSession *session, const ViewCall *call, GError **error) {
         if (*call->rest ? !g_str_equal(call->rest, names[id]) : !is_available(session, id))
             continue;
         if (!is_available(session, id))
-            return view_fail(error, "the %s pane is not open", names[id]);
+            return error_fail(error, "the %s pane is not open", names[id]);
         session->focus = id;
         view_steps_follow(session);
         return true;
@@ -63,11 +63,11 @@ bool view_do_close(ViewSession *session, const ViewCall *call, GError **error) {
 
 static bool search(ViewSession *session, int direction, int count, GError **error) {
     if (!session->search)
-        return view_fail(error, "nothing has been searched for yet");
+        return error_fail(error, "nothing has been searched for yet");
     for (; count > 0 && view_pulse(session, "searching"); count--)
         if (!view_pane(session->focus)->search(session, direction) && !session->interrupted)
-            return view_fail(error, "no match for %s", g_regex_get_pattern(session->search));
-    return !session->interrupted || view_fail(error, "interrupted");
+            return error_fail(error, "no match for %s", g_regex_get_pattern(session->search));
+    return !session->interrupted || error_fail(error, "interrupted");
 }
 
 bool view_do_search(ViewSession *session, const ViewCall *call, GError **error) {
@@ -75,7 +75,7 @@ bool view_do_search(ViewSession *session, const ViewCall *call, GError **error) 
     if (!*call->rest)
         return true;
     if (!g_utf8_validate(call->rest, -1, NULL))
-        return view_fail(error, "the expression is not UTF-8");
+        return error_fail(error, "the expression is not UTF-8");
     bool has_capital = g_regex_match_simple("(?<!\\\\)\\p{Lu}", call->rest, 0, 0);
     session->search = g_regex_new(call->rest, has_capital ? 0 : G_REGEX_CASELESS, 0, error);
     return session->search && search(session, 1, 1, error);
@@ -91,7 +91,7 @@ bool view_do_filter(ViewSession *session, const ViewCall *call, GError **error) 
         return false;
     int64_t count = view_steps_filter(session, match);
     if (session->interrupted)
-        return view_fail(error, "interrupted; all steps are listed");
+        return error_fail(error, "interrupted; all steps are listed");
     view_say(session, "%" PRId64 " of %" PRId64 " steps are listed", count,
              history_step_count(session->history));
     return true;

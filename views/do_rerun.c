@@ -24,9 +24,9 @@ bool view_choose_pattern(ViewSession *session, const char *glob, bool enabled, G
     guint index;
     bool disabled = g_ptr_array_find_with_equal_func(choices->disabled, glob, g_str_equal, &index);
     if (session->imported)
-        return view_fail(error, "an imported log has no patterns, and no command to rerun");
+        return error_fail(error, "an imported log has no patterns, and no command to rerun");
     if (disabled != enabled)
-        return view_fail(error, "pattern %s is %s disabled", glob, enabled ? "not" : "already");
+        return error_fail(error, "pattern %s is %s disabled", glob, enabled ? "not" : "already");
     if (enabled)
         g_ptr_array_remove_index(choices->disabled, index);
     else
@@ -51,14 +51,14 @@ static bool find_rewrite(ViewSession *session, const char *word, HistoryStep *st
         return history_parse_step(session->history, word, &number, error) &&
                history_step(session->history, number, step) &&
                (step->attempt != HISTORY_NONE ||
-                view_fail(error, "step %" PRId64 " is no pattern and no fold", number));
+                error_fail(error, "step %" PRId64 " is no pattern and no fold", number));
     for (number = session->step.number + 1; view_drive_reach(session, number, number, false) &&
                                             history_step(session->history, number, step);
          number++)
         if (step->attempt != HISTORY_NONE && !step->frame.auxiliary)
             return true;
     view_drive_pause(session);
-    return view_fail(error, "no pattern or fold comes after this step; name one by its step");
+    return error_fail(error, "no pattern or fold comes after this step; name one by its step");
 }
 
 bool view_do_skip(ViewSession *session, const ViewCall *call, GError **error) {
@@ -72,7 +72,7 @@ bool view_do_skip(ViewSession *session, const ViewCall *call, GError **error) {
     if (!view_apply_choices(session, error))
         return false;
     if (session->choices_pending)
-        return view_fail(error, "'rerun' with the choices so far before you skip more");
+        return error_fail(error, "'rerun' with the choices so far before you skip more");
     HistoryStep step;
     if (!find_rewrite(session, call->rest, &step, error))
         return false;
@@ -103,7 +103,7 @@ bool view_do_run(ViewSession *session, const ViewCall *call, GError **error) {
     const ViewCompiler *compiler = session->compiler;
     g_autofree char *offers = compiler->offers(compiler->context);
     if (!offers)
-        return view_fail(error, "'run' needs an input with RUN lines, opened with no pass");
+        return error_fail(error, "'run' needs an input with RUN lines, opened with no pass");
     const char *rest = call->rest;
     g_autofree char *label = view_take_word(&rest);
     gint64 part = 0;
@@ -235,7 +235,7 @@ static bool stop_before(ViewSession *session, const HistoryStep *step, GError **
     if (session->compiler->status(session->run).state == VIEW_PAUSED_BEFORE_ATTEMPT)
         return true;
     view_drive_pause(session);
-    return view_fail(error, "the new run did not come to the pattern of step %" PRId64, number);
+    return error_fail(error, "the new run did not come to the pattern of step %" PRId64, number);
 }
 
 bool view_do_gdb(ViewSession *session, const ViewCall *call, GError **error) {
@@ -244,13 +244,13 @@ bool view_do_gdb(ViewSession *session, const ViewCall *call, GError **error) {
     g_autofree char *program = view_take_word(&(const char *){session->options.debugger});
     g_autofree char *path = g_find_program_in_path(program);
     if (!path)
-        return view_fail(error, "cannot find '%s'; name another with 'set debugger'", program);
+        return error_fail(error, "cannot find '%s'; name another with 'set debugger'", program);
     if (!*rest && session->run && view_drive_is_moving(session))
         return attach(session, error);
     if (!view_apply_choices(session, error))
         return false;
     if (session->choices_pending)
-        return view_fail(error, "'rerun' with the choices so far first");
+        return error_fail(error, "'rerun' with the choices so far first");
     HistoryStep step = session->step;
     bool crashed_here = !*rest && step.result == HISTORY_CRASHED && step.attempt != HISTORY_NONE;
     return (crashed_here || find_rewrite(session, rest, &step, error)) &&

@@ -1,6 +1,6 @@
 /* The commands that keep things, print things, and begin or end the session's input. */
-#include "history/bookmarks.h"
-#include "ir/text.h"
+#include "history/store/bookmarks.h"
+#include "ir/print/text.h"
 #include "views/batch.h"
 #include "views/browser.h"
 #include "views/handlers.h"
@@ -35,7 +35,7 @@ bool view_do_write(ViewSession *session, const ViewCall *call, GError **error) {
         return view_fail_usage(call, error);
     g_autofree char *path = file_name(rest);
     if (is_same_file(path, history_path(session->history)))
-        return view_fail(error, "%s is the recording itself", path);
+        return error_fail(error, "%s is the recording itself", path);
     g_autofree char *question = g_strdup_printf("Overwrite %s?", path);
     if (!confirmed && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
         !view_confirm(session, question, error))
@@ -47,7 +47,7 @@ bool view_do_write(ViewSession *session, const ViewCall *call, GError **error) {
     FILE *file = fopen(path, "we");
     bool written = file && fwrite(text->str, 1, text->len, file) == text->len;
     if ((file && fclose(file) != 0) || !written)
-        return view_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+        return error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
     view_say(session, "wrote the IR after step %" PRId64 " to %s", session->step.number, path);
     return true;
 }
@@ -88,7 +88,7 @@ bool view_do_print(ViewSession *session, const ViewCall *call, GError **error) {
 
 bool view_do_screen(ViewSession *session, const ViewCall *call, GError **error) {
     if (session->front)
-        return view_fail(error, "'screen' is for --batch");
+        return error_fail(error, "'screen' is for --batch");
     if (*call->rest) {
         g_auto(GStrv) sides = g_strsplit(call->rest, "x", -1);
         gint64 width;
@@ -109,7 +109,7 @@ bool view_do_source(ViewSession *session, const ViewCall *call, GError **error) 
     g_autofree char *path = file_name(call->rest);
     g_autofree char *text = NULL;
     if (session->script_depth == MAX_SCRIPT_DEPTH)
-        return view_fail(error, "scripts nest more than %d deep", MAX_SCRIPT_DEPTH);
+        return error_fail(error, "scripts nest more than %d deep", MAX_SCRIPT_DEPTH);
     if (!g_file_get_contents(path, &text, NULL, error))
         return false;
     session->script_depth++;
@@ -120,7 +120,7 @@ bool view_do_source(ViewSession *session, const ViewCall *call, GError **error) 
 
 bool view_do_prompt(ViewSession *session, const ViewCall *call, GError **error) {
     if (!session->front)
-        return view_fail(error, "batch mode has no prompt");
+        return error_fail(error, "batch mode has no prompt");
     g_autofree char *text = g_strconcat(call->rest, *call->rest ? " " : "", NULL);
     session->front->open_prompt(session->front->context, text);
     return true;

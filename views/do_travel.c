@@ -1,5 +1,5 @@
 /* The commands that move in time. Live or replayed, each one scans the recording's steps. */
-#include "history/evidence.h"
+#include "history/store/evidence.h"
 #include "views/breakpoints.h"
 #include "views/browser.h"
 #include "views/drive.h"

@@ -56,7 +56,7 @@ bool view_drive_open(ViewSession *session, const char *path, GError **error) {
            !history_failure(history) && view_pulse(session, "waiting for step 0"))
         follow(history, session->signals);
     if (history_step_count(history) == 0)
-        return view_fail(error, "%s has no steps: the compiler never loaded any IR", path);
+        return error_fail(error, "%s has no steps: the compiler never loaded any IR", path);
     load_choices(history, &session->choices);
     view_session_adopt(session, g_steal_pointer(&history), NULL);
     return history_check(session->history, error);
@@ -75,7 +75,7 @@ bool view_drive_start(ViewSession *session, GError **error) {
     }
     if (history_step_count(history) == 0) {
         if (session->interrupted)
-            view_fail(error, "interrupted before the compiler loaded any IR");
+            error_fail(error, "interrupted before the compiler loaded any IR");
         else
             compiler->explain_failure(run, error);
         compiler->stop(run);
@@ -104,7 +104,7 @@ bool view_drive_confirm(ViewSession *session, GError **error) {
     g_autofree char *command = history_meta(session->history, "command");
     g_autofree char *directory = history_meta(session->history, "directory");
     if (!command)
-        return view_fail(error, "this recording holds no command to run");
+        return error_fail(error, "this recording holds no command to run");
     /* A new line in the stored text must not pass for a line of the question. */
     g_autofree char *escaped_command = g_strescape(command, "\"\\");
     g_autofree char *escaped_directory = g_strescape(directory ? directory : ".", "\"\\");

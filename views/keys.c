@@ -46,10 +46,10 @@ bool view_keys_bind(ViewKeys *keys, const char *name, const char *command, GErro
         !g_regex_match_simple("^([^0-9]|<(Enter|Tab|Space|Esc|Backspace|Delete|Insert|Up|Down|Left|"
                               "Right|Home|End|PgUp|PgDn|F[1-9]|F1[0-2]|C-[abd-gklnoprt-y])>)$",
                               name, G_REGEX_CASELESS, 0))
-        return view_fail(error,
-                         "no key '%s': give one character that is no digit, or a name such as "
-                         "<Enter>, <PgDn>, <F5> or <C-o>",
-                         name);
+        return error_fail(error,
+                          "no key '%s': give one character that is no digit, or a name such as "
+                          "<Enter>, <PgDn>, <F5> or <C-o>",
+                          name);
     guint index = find(keys, name);
     if (index < keys->bindings->len)
         g_array_remove_index(keys->bindings, index);

@@ -70,12 +70,12 @@ ViewMatch *view_match_parse(const char *text, GError **error) {
     ViewMatch match = {.kind = take_kind(&text)};
     const char *word = view_match_word(match.kind);
     if (!*text) {
-        view_fail(error, "say which %s", word);
+        error_fail(error, "say which %s", word);
     } else if (match.kind == VIEW_BY_LINE) {
         if (!parse_line(&match, text))
-            view_fail(error, "'%s' is no line: give LINE or FILE:LINE", text);
+            error_fail(error, "'%s' is no line: give LINE or FILE:LINE", text);
     } else if (match.kind == VIEW_BY_KIND && !is_kind_word(text)) {
-        view_fail(error, "no kind '%s': give load, pattern, fold, dce, driver or pass", text);
+        error_fail(error, "no kind '%s': give load, pattern, fold, dce, driver or pass", text);
     } else if (match.kind == VIEW_BY_PATTERN) {
         match.globs = view_pattern_globs(text);
     } else {

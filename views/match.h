@@ -2,7 +2,7 @@
 #ifndef VIEWS_MATCH_H
 #define VIEWS_MATCH_H
 
-#include "history/steps.h"
+#include "history/store/steps.h"
 
 typedef enum {
     VIEW_BY_PATTERN,

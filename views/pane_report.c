@@ -278,7 +278,7 @@ static bool open_line(ViewSession *session, GError **error) {
     HistoryLine line = *history_report_line(pane->report, pane->selected);
     if (line.step >= history_step_count(session->history) ||
         (line.step == HISTORY_NONE && !line.op))
-        return view_fail(error, "this line leads nowhere");
+        return error_fail(error, "this line leads nowhere");
     view_browser_remember_jump(session);
     session->options.zoom = false;
     if (line.step != HISTORY_NONE && line.step != session->step.number &&

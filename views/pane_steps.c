@@ -1,6 +1,6 @@
 #include "views/pane_steps.h"
 
-#include "history/bookmarks.h"
+#include "history/store/bookmarks.h"
 #include "views/browser.h"
 #include "views/step_tree.h"
 
@@ -350,7 +350,7 @@ bool view_steps_fold(ViewSession *session, bool all, GError **error) {
     ViewTree *tree = &session->steps->tree;
     if (!all)
         return (update(session) && fold_selected(session)) ||
-               view_fail(error, "nothing here can be folded");
+               error_fail(error, "nothing here can be folded");
     tree->passes_folded = !tree->passes_folded;
     g_hash_table_remove_all(tree->toggled_frames);
     g_hash_table_remove_all(tree->folded_steps);

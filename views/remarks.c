@@ -1,6 +1,6 @@
 #include "views/remarks.h"
 
-#include "history/evidence.h"
+#include "history/store/evidence.h"
 #include "views/match.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "views/session.h"
 
-#include "history/bookmarks.h"
+#include "history/store/bookmarks.h"
 #include "ir/escape.h"
 #include "views/breakpoints.h"
 #include "views/browser.h"
@@ -14,18 +14,6 @@
 #include <unistd.h>
 
 enum { PULSE_MICROSECONDS = 100000, DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24 };
-
-GQuark view_error_quark(void) {
-    return g_quark_from_static_string("irstep-view");
-}
-
-bool view_fail(GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(VIEW_FAILURE, 0, format, arguments));
-    va_end(arguments);
-    return false;
-}
 
 static void claim_signals(ViewSession *session) {
     /* SIGXFSZ is taken and dropped: the write that raised it then fails, and says why. */
@@ -214,12 +202,13 @@ bool view_end_question(ViewSession *session, GError **error) {
     if (!session->interrupted)
         return true;
     g_clear_error(error);
-    return view_fail(error, "interrupted");
+    return error_fail(error, "interrupted");
 }
 
 bool view_confirm(ViewSession *session, const char *question, GError **error) {
     if (!session->front)
-        return view_fail(error, "%s\nWith no screen to ask on, add --yes to the command", question);
+        return error_fail(error, "%s\nWith no screen to ask on, add --yes to the command",
+                          question);
     return session->front->confirm(session->front->context, question) ||
-           view_fail(error, "not confirmed, so nothing was done");
+           error_fail(error, "not confirmed, so nothing was done");
 }

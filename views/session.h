@@ -3,18 +3,12 @@
 #define VIEWS_SESSION_H
 
 #include "history/change.h"
-#include "history/findings.h"
+#include "history/store/findings.h"
 #include "views/compiler.h"
 #include "views/line.h"
 
 #include <inttypes.h>
 #include <signal.h>
-
-#define VIEW_FAILURE view_error_quark()
-GQuark view_error_quark(void);
-
-/* Sets `error`, and returns false. */
-bool view_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 typedef enum { VIEW_PANE_STEPS, VIEW_PANE_IR, VIEW_PANE_REPORT, VIEW_PANE_COUNT } ViewPaneId;
 

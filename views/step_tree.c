@@ -1,6 +1,6 @@
 #include "views/step_tree.h"
 
-#include "ir/place.h"
+#include "ir/print/place.h"
 
 void view_tree_init(ViewTree *tree) {
     *tree = (ViewTree){.toggled_frames = g_hash_table_new(NULL, NULL),

@@ -22,9 +22,9 @@ struct ViewTerminal {
 bool view_terminal_check(GError **error) {
     if (isatty(STDOUT_FILENO))
         return true;
-    return view_fail(error,
-                     "standard output is not a terminal. Use --batch to run commands with no "
-                     "screen, or 'irstep record' to make a recording");
+    return error_fail(error,
+                      "standard output is not a terminal. Use --batch to run commands with no "
+                      "screen, or 'irstep record' to make a recording");
 }
 
 /* Not safe in a signal handler, but the process is lost anyway, and the user's shell need not be.
@@ -54,7 +54,7 @@ static void take_modes(ViewTerminal *terminal) {
 ViewTerminal *view_terminal_open(GError **error) {
     FILE *input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r+e");
     if (!input) {
-        view_fail(error, "there is no terminal to read keys from; use --batch");
+        error_fail(error, "there is no terminal to read keys from; use --batch");
         return NULL;
     }
     /* Given as they are, these would override the terminal's true size for good. */
@@ -69,8 +69,8 @@ ViewTerminal *view_terminal_open(GError **error) {
         }
         if (input != stdin)
             fclose(input);
-        view_fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
-                  g_getenv("TERM") ? g_getenv("TERM") : "");
+        error_fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --batch",
+                   g_getenv("TERM") ? g_getenv("TERM") : "");
         return NULL;
     }
     ViewTerminal *terminal = g_new0(ViewTerminal, 1);

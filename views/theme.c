@@ -33,7 +33,7 @@ bool view_theme_set(ViewTheme *theme, const char *text, GError **error) {
     int role = index_of(ROLES, name);
     if (role < 0) {
         g_autofree char *all = g_strjoinv(", ", (char **)ROLES);
-        return view_fail(error, "no role '%s'; there are: %s", name, all);
+        return error_fail(error, "no role '%s'; there are: %s", name, all);
     }
     ViewLook look = {0};
     while (*text) {
@@ -43,7 +43,8 @@ bool view_theme_set(ViewTheme *theme, const char *text, GError **error) {
         if (attribute >= 0)
             look.attributes |= 1U << attribute;
         else if ((*(background ? &look.background : &look.foreground) = parse_colour(word)) < 0)
-            return view_fail(error, "'%s' is no colour%s", word, background ? "" : " or attribute");
+            return error_fail(error, "'%s' is no colour%s", word,
+                              background ? "" : " or attribute");
     }
     theme->looks[role] = look;
     return true;

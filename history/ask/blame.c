@@ -2,8 +2,8 @@
 
 #include "history/ask/snapshot.h"
 #include "history/ask/words.h"
-#include "ir/place.h"
-#include "ir/print.h"
+#include "ir/print/place.h"
+#include "ir/print/print.h"
 
 enum {
     WHOLE_OP = -1,
@@ -426,12 +426,11 @@ static void walk_value(Blamer *blamer, uint32_t id, int64_t step) {
 
 static bool check_target(const IrOp *op, HistoryTarget target, int32_t operand, GError **error) {
     if (!op)
-        g_set_error(error, HISTORY_ERROR, HISTORY_ERROR_RANGE,
-                    "op %u is not in the IR after step %" G_GINT64_FORMAT, target.op, target.step);
+        error_set(error, ERROR_RANGE, "op %u is not in the IR after step %" G_GINT64_FORMAT,
+                  target.op, target.step);
     else if (operand >= 0 && (uint32_t)operand >= op->form->operand_count)
-        g_set_error(error, HISTORY_ERROR, HISTORY_ERROR_RANGE,
-                    "%s has no operand #%d: it has %u, counted from 0", op->form->name, operand,
-                    op->form->operand_count);
+        error_set(error, ERROR_RANGE, "%s has no operand #%d: it has %u, counted from 0",
+                  op->form->name, operand, op->form->operand_count);
     else
         return true;
     return false;

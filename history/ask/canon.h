@@ -3,7 +3,7 @@
 #ifndef HISTORY_ASK_CANON_H
 #define HISTORY_ASK_CANON_H
 
-#include "history/cursor.h"
+#include "history/store/cursor.h"
 
 typedef struct HistoryCanon HistoryCanon;
 

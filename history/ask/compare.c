@@ -3,9 +3,9 @@
 #include "history/ask/canon.h"
 #include "history/ask/words.h"
 #include "history/change.h"
-#include "history/evidence.h"
-#include "ir/hunks.h"
-#include "ir/print.h"
+#include "history/store/evidence.h"
+#include "ir/print/hunks.h"
+#include "ir/print/print.h"
 
 enum { CONTEXT_LINES = 2, MAX_DIFF_LINES = 60, TERM_LIMIT = 120 };
 

@@ -1,8 +1,8 @@
 #include "history/ask/details.h"
 
 #include "history/ask/words.h"
-#include "ir/dominance.h"
-#include "ir/print.h"
+#include "ir/analysis/dominance.h"
+#include "ir/print/print.h"
 
 /* In each list. */
 enum { MAX_SHOWN = 50 };

@@ -1,7 +1,7 @@
 #include "history/ask/extract.h"
 
 #include "history/change.h"
-#include "ir/text.h"
+#include "ir/print/text.h"
 
 /* Symbols are followed by name, since a pass may replace a function by another op. Every string
  * here belongs to the history's terms. */
@@ -128,10 +128,10 @@ HistoryExtract *history_extract(History *history, int64_t number, const HistoryF
     if (!history_step(history, number, &step) ||
         !find_outermost_pass(history, step.frame.id, &pass)) {
         if (history_check(history, error))
-            g_set_error(error, HISTORY_ERROR, HISTORY_ERROR_RANGE,
-                        "step %" G_GINT64_FORMAT " is in no pass, so no pipeline can repeat it; "
-                        "'irstep show' prints its IR",
-                        number);
+            error_set(error, ERROR_RANGE,
+                      "step %" G_GINT64_FORMAT " is in no pass, so no pipeline can repeat it; "
+                      "'irstep show' prints its IR",
+                      number);
         return NULL;
     }
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
@@ -152,8 +152,8 @@ HistoryExtract *history_extract(History *history, int64_t number, const HistoryF
     const IrOp *anchor = ir ? ir_op(ir, pass.op) : NULL;
     if (!root || !anchor) {
         if (history_check(history, error))
-            g_set_error(error, HISTORY_ERROR, HISTORY_ERROR_RANGE,
-                        "the recording lacks the IR that the pass %s started from", pass.name);
+            error_set(error, ERROR_RANGE,
+                      "the recording lacks the IR that the pass %s started from", pass.name);
         return NULL;
     }
     HistoryExtract *extract = g_new0(HistoryExtract, 1);

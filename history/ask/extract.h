@@ -2,7 +2,7 @@
 #ifndef HISTORY_ASK_EXTRACT_H
 #define HISTORY_ASK_EXTRACT_H
 
-#include "history/findings.h"
+#include "history/store/findings.h"
 
 /* How much of the IR is kept. Each holds all that the one before it holds. */
 typedef enum {

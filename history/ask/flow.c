@@ -1,8 +1,8 @@
 #include "history/ask/flow.h"
 
 #include "history/ask/words.h"
-#include "ir/dominance.h"
-#include "ir/print.h"
+#include "ir/analysis/dominance.h"
+#include "ir/print/print.h"
 
 /* Edges that find no lane are only named, and a deeper tree is drawn no further to the right. */
 enum { MAX_LANES = 12, MAX_TREE_DEPTH = 24, LANE_COLUMNS = 2 };

@@ -1,8 +1,8 @@
 #include "history/ask/flow.h"
 #include "history/ask/words.h"
-#include "ir/dominance.h"
+#include "ir/analysis/dominance.h"
 #include "ir/escape.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 /* Graphviz refuses very long strings and very wide nodes. */
 enum { MAX_OPS = 60, MAX_LINE_CHARACTERS = 120 };

@@ -1,7 +1,7 @@
 #include "history/ask/resolve.h"
 
 #include "history/ask/words.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 enum { MAX_LISTED = 12 };
 
@@ -197,6 +197,6 @@ bool history_resolve(History *history, HistoryCursor *cursor, const char *text, 
                         "'%s' names %u ops: give the number of one, or put @SYMBOL/ before it",
                         text, query.found->len);
     list_candidates(cursor, &query, step, message);
-    g_set_error_literal(error, HISTORY_ERROR, HISTORY_ERROR_RANGE, message->str);
+    error_set(error, ERROR_RANGE, "%s", message->str);
     return false;
 }

@@ -2,7 +2,7 @@
 #ifndef HISTORY_ASK_RESOLVE_H
 #define HISTORY_ASK_RESOLVE_H
 
-#include "history/cursor.h"
+#include "history/store/cursor.h"
 
 typedef struct {
     uint32_t op;

@@ -1,7 +1,7 @@
 #include "history/ask/snapshot.h"
 
 #include "history/ask/words.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 enum { MAX_CHANGES = 8 };
 

@@ -1,7 +1,7 @@
 #include "history/ask/stats.h"
 
 #include "history/ask/words.h"
-#include "history/database.h"
+#include "history/store/database.h"
 
 static int64_t measure(const HistoryRule *rule, HistoryStatsOrder order) {
     switch (order) {

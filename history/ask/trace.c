@@ -1,7 +1,7 @@
 #include "history/ask/trace.h"
 
 #include "history/ask/words.h"
-#include "history/findings.h"
+#include "history/store/findings.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef HISTORY_ASK_TRACE_H
 #define HISTORY_ASK_TRACE_H
 
-#include "history/history.h"
+#include "history/store/history.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 #include "history/ask/whynot.h"
 
 #include "history/ask/words.h"
-#include "history/cursor.h"
-#include "history/database.h"
-#include "history/evidence.h"
-#include "ir/print.h"
+#include "history/store/cursor.h"
+#include "history/store/database.h"
+#include "history/store/evidence.h"
+#include "ir/print/print.h"
 
 enum { MAX_APPLIED_SHOWN = 20 };
 

@@ -1,6 +1,6 @@
 #include "history/ask/words.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 enum { TERM_LIMIT = 120 };
 

@@ -2,7 +2,7 @@
 #ifndef HISTORY_ASK_WORDS_H
 #define HISTORY_ASK_WORDS_H
 
-#include "history/steps.h"
+#include "history/store/steps.h"
 #include "ir/model.h"
 
 /* "AddIAddConstant on arith.addi", "fold of arith.addi", "pass cse". */

@@ -2,10 +2,10 @@
 #ifndef HISTORY_EXPLAIN_EXPLAIN_H
 #define HISTORY_EXPLAIN_EXPLAIN_H
 
-#include "history/cursor.h"
-#include "history/evidence.h"
 #include "history/explain/explainer.h"
-#include "ir/violations.h"
+#include "history/store/cursor.h"
+#include "history/store/evidence.h"
+#include "ir/analysis/violations.h"
 
 #define EXPLAIN_STEP "%" G_GINT64_FORMAT
 

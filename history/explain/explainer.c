@@ -1,5 +1,5 @@
-#include "history/database.h"
 #include "history/explain/explain.h"
+#include "history/store/database.h"
 
 static void free_finding(void *finding) {
     history_finding_free(finding);

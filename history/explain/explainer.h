@@ -2,7 +2,7 @@
 #ifndef HISTORY_EXPLAIN_EXPLAINER_H
 #define HISTORY_EXPLAIN_EXPLAINER_H
 
-#include "history/findings.h"
+#include "history/store/findings.h"
 
 typedef struct Explainer Explainer;
 

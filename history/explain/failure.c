@@ -1,8 +1,8 @@
 /* Drivers and passes that fail, and the exit status: they decide what is an error. A failure that
  * nothing else explains is a pass-failure. */
-#include "history/database.h"
 #include "history/explain/explain.h"
 #include "history/explain/loop_watch.h"
+#include "history/store/database.h"
 
 enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20 };
 

@@ -1,6 +1,6 @@
 /* invalid-ir: one finding for each time that a step breaks the IR. */
-#include "history/database.h"
 #include "history/explain/explain.h"
+#include "history/store/database.h"
 
 /* One faulty pattern may break thousands of places. The others are only listed. */
 enum { SHOWN_HEALED = 1, SHOWN_LASTING = 3, MAX_LISTED_STEPS = 10 };

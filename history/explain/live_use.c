@@ -1,6 +1,6 @@
 /* live-use: the casts that a conversion leaves where it erased or retyped a value in use. */
 #include "history/explain/explain.h"
-#include "ir/place.h"
+#include "ir/print/place.h"
 
 enum { MAX_LISTED = 500, MAX_TREES = 20 };
 

@@ -1,6 +1,6 @@
 #include "history/explain/loop_watch.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 enum {
     UNWATCHED_STEPS = 256, /* most calls of a driver end sooner */

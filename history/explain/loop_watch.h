@@ -7,7 +7,7 @@
 #define HISTORY_EXPLAIN_LOOP_WATCH_H
 
 #include "history/explain/explainer.h"
-#include "history/recorder.h"
+#include "history/record/recorder.h"
 
 typedef struct LoopWatch LoopWatch;
 

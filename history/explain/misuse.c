@@ -1,6 +1,6 @@
 /* api-misuse: one finding for each pattern and each rule of the rewriter's contract it breaks. */
-#include "history/database.h"
 #include "history/explain/explain.h"
+#include "history/store/database.h"
 
 enum { MAX_OPS = 5 };
 

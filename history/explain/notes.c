@@ -1,6 +1,6 @@
 /* The words and lookups that every kind of finding uses. */
 #include "history/explain/explain.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 enum { TYPE_BYTES = 120, MAX_CHANGED_OPS = 12 };
 

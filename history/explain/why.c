@@ -1,7 +1,7 @@
 #include "history/explain/why.h"
 
 #include "history/explain/explain.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 enum { NOTE_INDENT = 8 };
 

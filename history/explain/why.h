@@ -2,9 +2,9 @@
 #ifndef HISTORY_EXPLAIN_WHY_H
 #define HISTORY_EXPLAIN_WHY_H
 
-#include "history/cursor.h"
-#include "history/findings.h"
 #include "history/report.h"
+#include "history/store/cursor.h"
+#include "history/store/findings.h"
 
 /* Appends a finding: its message, its culprit, and each note with its source line. */
 void why_report_finding(HistoryReport *report, History *history, const HistoryFinding *finding);

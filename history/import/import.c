@@ -68,8 +68,7 @@ static bool read_file(Import *import, const ImportFile *file, GError **error) {
     FILE *stream = g_str_equal(file->path, "-") ? stdin : fopen(file->path, "re");
     bool is_read = stream && read_log(import, stream, file, error);
     if (!stream || (is_read && ferror(stream))) {
-        g_set_error(error, HISTORY_ERROR, HISTORY_ERROR_FILE, "%s: %s", file->path,
-                    g_strerror(errno));
+        error_set(error, ERROR_FILE, "%s: %s", file->path, g_strerror(errno));
         is_read = false;
     }
     if (stream && stream != stdin)
@@ -89,12 +88,11 @@ static bool read_source(Import *import, GError **error) {
 
 static bool finish(Import *import, GError **error) {
     if (!import->recorder) {
-        g_set_error(
-            error, HISTORY_ERROR, HISTORY_ERROR_FOREIGN,
-            "%s holds no whole IR dump, which starts with a line such as\n"
-            "  // -----// IR Dump After CSE (cse) //----- //\n"
-            "Run the compiler with --mlir-print-ir-after-all, and keep its stderr as UTF-8.",
-            source_name(import));
+        error_set(error, ERROR_FOREIGN,
+                  "%s holds no whole IR dump, which starts with a line such as\n"
+                  "  // -----// IR Dump After CSE (cse) //----- //\n"
+                  "Run the compiler with --mlir-print-ir-after-all, and keep its stderr as UTF-8.",
+                  source_name(import));
         return false;
     }
     History *history = history_recorder_history(import->recorder);

@@ -2,7 +2,7 @@
 #ifndef HISTORY_IMPORT_IMPORT_H
 #define HISTORY_IMPORT_IMPORT_H
 
-#include "history/history.h"
+#include "history/store/history.h"
 
 typedef struct {
     int64_t steps;

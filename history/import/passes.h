@@ -3,7 +3,7 @@
 #define HISTORY_IMPORT_PASSES_H
 
 #include "history/import/log.h"
-#include "history/recorder.h"
+#include "history/record/recorder.h"
 
 typedef struct ImportPasses ImportPasses;
 

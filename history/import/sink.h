@@ -2,7 +2,7 @@
 #ifndef HISTORY_IMPORT_SINK_H
 #define HISTORY_IMPORT_SINK_H
 
-#include "history/recorder.h"
+#include "history/record/recorder.h"
 
 typedef struct {
     HistoryRecorder *recorder;

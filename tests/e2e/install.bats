@@ -42,7 +42,7 @@ commands() {
 
 # completions WORD...: what Tab offers for the last word of "irstep WORD...".
 completions() (
-    # shellcheck source=install/irstep.bash
+    # shellcheck source=app/install/irstep.bash
     source "$PREFIX/share/bash-completion/completions/irstep.bash"
     COMP_WORDS=("$IRSTEP" "$@")
     COMP_CWORD=$#

@@ -9,11 +9,11 @@
 #include "history/ask/trace.h"
 #include "history/ask/whynot.h"
 #include "history/change.h"
-#include "history/evidence.h"
 #include "history/explain/explainer.h"
 #include "history/explain/why.h"
-#include "ir/hunks.h"
-#include "ir/text.h"
+#include "history/store/evidence.h"
+#include "ir/print/hunks.h"
+#include "ir/print/text.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 /* The decoder of terms and edits. An input is a list of parts, each a term or a step's edits. */
+#include "ir/analysis/violations.h"
 #include "ir/apply.h"
-#include "ir/hunks.h"
 #include "ir/keyframe.h"
-#include "ir/text.h"
-#include "ir/violations.h"
+#include "ir/print/hunks.h"
+#include "ir/print/text.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MAX_PARTS = 8 };

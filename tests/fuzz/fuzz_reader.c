@@ -1,6 +1,6 @@
 /* The reader of recordings. Random bytes are never a database, and checksums guard each blob, so
  * an input is a list of changes to the recording that $IRSTEP_FUZZ_RECORDING names. */
-#include "history/database.h"
+#include "history/store/database.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <unistd.h>

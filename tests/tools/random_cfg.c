@@ -5,9 +5,9 @@
  *
  * An input is a random nest of control-flow graphs with one use of one value, so the verifier's
  * first error is its whole verdict. The use's location is "case":CASE:1. */
-#include "history/cursor.h"
-#include "history/steps.h"
-#include "ir/violations.h"
+#include "history/store/cursor.h"
+#include "history/store/steps.h"
+#include "ir/analysis/violations.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "tests/unit/maker.h"
 
-#include "ir/text.h"
+#include "ir/print/text.h"
 
 enum { MOST_REFS = 3, USUAL_OPS = 40 };
 

@@ -1,7 +1,7 @@
-#include "history/cursor.h"
-#include "history/database.h"
-#include "history/evidence.h"
 #include "history/import/sink.h"
+#include "history/store/cursor.h"
+#include "history/store/database.h"
+#include "history/store/evidence.h"
 #include "tests/unit/maker.h"
 
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "ir/escape.h"
-#include "ir/hunks.h"
 #include "ir/keyframe.h"
-#include "ir/print.h"
-#include "ir/text.h"
+#include "ir/print/hunks.h"
+#include "ir/print/print.h"
+#include "ir/print/text.h"
 #include "tests/unit/maker.h"
 
 enum { SEEDS = 20, STEPS = 150 };

@@ -1,0 +1,20 @@
+irstep_SOURCES += \
+	app/commands/blame.c \
+	app/commands/compare.c \
+	app/commands/debug.c \
+	app/commands/diff.c \
+	app/commands/doctor.c \
+	app/commands/export.c \
+	app/commands/import.c \
+	app/commands/info.c \
+	app/commands/kept.c \
+	app/commands/log.c \
+	app/commands/probe.c \
+	app/commands/record.c \
+	app/commands/repro.c \
+	app/commands/repro_test.c \
+	app/commands/repro_test.h \
+	app/commands/show.c \
+	app/commands/stats.c \
+	app/commands/why.c \
+	app/commands/whynot.c

@@ -1,0 +1,36 @@
+/* irstep's subcommands. One table (app/main.c) feeds dispatch and --help. */
+#ifndef APP_SHELL_COMMAND_H
+#define APP_SHELL_COMMAND_H
+
+#include "ir/error.h"
+
+enum { APP_EXIT_TROUBLE = 2 }; /* bad usage, or a reading command could not answer */
+
+typedef struct Command Command;
+
+struct Command {
+    const char *name;
+    const char *usage;
+    const char *summary;
+    /* `words` follow the name. It returns the exit status, unless it sets `error`. */
+    int (*run)(const Command *command, char **words, GError **error);
+    int failure_status;
+};
+
+/* Parses `entries` and --help, and checks that between `least` and `most` operands remain.
+ * Returns those, or NULL. */
+GStrv command_parse(const Command *command, const GOptionEntry *entries, char **words, guint least,
+                    guint most, GError **error);
+
+/* An option context whose --help describes `command`. */
+GOptionContext *command_context(const Command *command);
+GStrv command_parse_with(const Command *command, GOptionContext *context, char **words,
+                         GError **error);
+
+extern const Command command_debug, command_replay, command_record, command_log, command_show,
+    command_diff, command_probe, command_doctor;
+extern const Command command_blame, command_whynot, command_stats, command_info, command_repro,
+    command_compare, command_export;
+extern const Command command_why, command_check, command_import, command_list, command_prune;
+
+#endif

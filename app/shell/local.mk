@@ -1,0 +1,15 @@
+irstep_SOURCES += \
+	app/shell/asking.c \
+	app/shell/asking.h \
+	app/shell/command.c \
+	app/shell/command.h \
+	app/shell/compiler.c \
+	app/shell/compiler.h \
+	app/shell/launch_options.c \
+	app/shell/launch_options.h \
+	app/shell/progress.c \
+	app/shell/progress.h \
+	app/shell/reading.c \
+	app/shell/reading.h \
+	app/shell/run.c \
+	app/shell/run.h

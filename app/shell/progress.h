@@ -1,0 +1,19 @@
+/* One line on a terminal that says how far a recording has come. */
+#ifndef APP_SHELL_PROGRESS_H
+#define APP_SHELL_PROGRESS_H
+
+#include "history/store/history.h"
+
+typedef struct {
+    gint64 due;
+    int64_t steps;
+    int columns; /* of the line on show; 0 for none */
+} Progress;
+
+Progress progress_start(void);
+
+/* Does nothing for a quick run, in the background, or unless stderr is a terminal. */
+void progress_show(Progress *progress, History *history);
+void progress_clear(Progress *progress);
+
+#endif

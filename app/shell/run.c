@@ -1,0 +1,40 @@
+#include "app/shell/run.h"
+
+#include "app/shell/progress.h"
+#include "app/shell/reading.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
+    Live *live = live_start(launch, streams, error);
+    if (!live)
+        return NULL;
+    sigset_t passed;
+    sigset_t old;
+    sigemptyset(&passed);
+    sigaddset(&passed, SIGINT);
+    sigaddset(&passed, SIGTERM);
+    sigaddset(&passed, SIGHUP);
+    /* Taken and dropped: the write that raised it then fails, and says why. */
+    sigaddset(&passed, SIGXFSZ);
+    sigaddset(&passed, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &passed, &old);
+    int signals = signalfd(-1, &passed, SFD_CLOEXEC | SFD_NONBLOCK);
+
+    Progress progress = progress_start();
+    live_allow(live, G_MAXINT64, false);
+    for (bool ended = false; !ended;) {
+        ended = live_wait(live, signals) == LIVE_ENDED;
+        progress_show(&progress, live_history(live));
+        for (struct signalfd_siginfo info; read(signals, &info, sizeof info) == sizeof info;)
+            if (info.ssi_signo != SIGXFSZ && info.ssi_signo != SIGPIPE)
+                live_signal(live, (int)info.ssi_signo);
+    }
+    progress_clear(&progress);
+    close(signals);
+    sigprocmask(SIG_SETMASK, &old, NULL);
+    reading_warn_of_unseen(live_history(live));
+    return live;
+}

@@ -1,0 +1,113 @@
+#include "debugger/live/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SHELL_SIGNAL_BASE = 128 };
+
+bool child_check(const Launch *launch, GError **error) {
+    const char *compiler = launch->command[0];
+    g_autofree char *name = strchr(compiler, '/') && launch->directory
+                                ? g_canonicalize_filename(compiler, launch->directory)
+                                : g_strdup(compiler);
+    g_autofree char *program = g_find_program_in_path(name);
+    if (!program)
+        error_fail(error, "cannot run the compiler '%s': %s%s", compiler,
+                   g_file_test(name, G_FILE_TEST_EXISTS) && strchr(name, '/')
+                       ? "it is not an executable file"
+                       : "not found",
+                   launch->is_default
+                       ? "\nSet IRSTEP_MLIR_OPT, or name one: irstep -- COMPILER ARGS..."
+                       : "");
+    return program != NULL;
+}
+
+static GStrv prepend_variable(GStrv environment, const char *name, const char *value) {
+    const char *old = g_environ_getenv(environment, name);
+    g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
+    return g_environ_setenv(environment, name, joined, TRUE);
+}
+
+static GStrv probe_environment(Child *child, const Launch *launch, const char *socket_name) {
+    GStrv environment = g_environ_setenv(g_get_environ(), WIRE_SOCKET_VARIABLE, socket_name, TRUE);
+    g_autofree char *preload = launch->probes->preload();
+    if (!preload)
+        return environment;
+    /* LD_PRELOAD has no way to quote its separators. */
+    if (strpbrk(preload, " :")) {
+        child->preload = open(preload, O_RDONLY | O_CLOEXEC);
+        g_free(preload);
+        preload = g_strdup_printf("/proc/%d/fd/%d", getpid(), child->preload);
+    }
+    /* A compiler built with ASan would otherwise refuse any preloaded library. */
+    environment = prepend_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    return prepend_variable(environment, "LD_PRELOAD", preload);
+}
+
+static void prepare(void *context) {
+    const Child *child = context;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (child->own_group)
+        setpgid(0, 0);
+}
+
+bool child_start(Child *child, const Launch *launch, const char *socket_name, bool share_terminal,
+                 GError **error) {
+    *child = (Child){.own_group = !share_terminal, .stderr_pipe = -1, .preload = -1};
+    g_auto(GStrv) environment = probe_environment(child, launch, socket_name);
+    /* Open descriptors pass on, for process substitution: irstep <(gunzip -c f.mlir.gz). */
+    unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES |
+                     G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    if (share_terminal || !isatty(STDIN_FILENO))
+        flags |= G_SPAWN_CHILD_INHERITS_STDIN;
+    if (!share_terminal)
+        flags |= G_SPAWN_STDOUT_TO_DEV_NULL;
+    if (!g_spawn_async_with_pipes(launch->directory, launch->command, environment,
+                                  (GSpawnFlags)flags, prepare, child, &child->pid, NULL, NULL,
+                                  &child->stderr_pipe, error))
+        return false;
+    fcntl(child->stderr_pipe, F_SETFL, O_NONBLOCK);
+    return true;
+}
+
+static bool reap(Child *child, int options) {
+    if (!child->pid)
+        return true;
+    int status = 0;
+    pid_t reaped;
+    do
+        reaped = waitpid(child->pid, &status, options);
+    while (reaped < 0 && errno == EINTR);
+    if (reaped == 0)
+        return false;
+    child->pid = 0;
+    child->signalled = WIFSIGNALED(status);
+    child->status = child->signalled ? SHELL_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    return true;
+}
+
+bool child_has_ended(Child *child) {
+    return reap(child, WNOHANG);
+}
+
+void child_signal(const Child *child, int signal_number) {
+    if (child->pid)
+        kill(child->own_group ? -child->pid : child->pid, signal_number);
+}
+
+void child_clear(Child *child) {
+    child_signal(child, SIGKILL);
+    reap(child, 0);
+    if (child->stderr_pipe >= 0)
+        close(child->stderr_pipe);
+    if (child->preload >= 0)
+        close(child->preload);
+    child->stderr_pipe = child->preload = -1;
+}

@@ -1,0 +1,34 @@
+#include "debugger/live/launch.h"
+
+const char *launch_default_compiler(void) {
+    const char *chosen = g_getenv("IRSTEP_MLIR_OPT");
+    return chosen && *chosen ? chosen : IRSTEP_DEFAULT_MLIR_OPT;
+}
+
+char *launch_quote(char *const *command) {
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=:,+@%";
+    GString *line = g_string_new("");
+    for (; *command; command++) {
+        bool bare = **command && (*command)[strspn(*command, plain)] == '\0';
+        g_autofree char *word = bare ? g_strdup(*command) : g_shell_quote(*command);
+        g_string_append_printf(line, line->len ? " %s" : "%s", word);
+    }
+    return g_string_free(line, FALSE);
+}
+
+const char *launch_check_word(WireCheck check) {
+    static const char *const words[] = {"auto", "incremental", "full"};
+    return words[check];
+}
+
+void launch_clear(Launch *launch) {
+    g_strfreev(launch->command);
+    g_strfreev(launch->only_passes);
+    g_strfreev(launch->only_symbols);
+    g_strfreev(launch->given);
+    g_strfreev(launch->substitutions);
+    g_free(launch->input);
+    g_free(launch->directory);
+    g_free(launch->recording);
+    *launch = (Launch){0};
+}

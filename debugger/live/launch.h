@@ -1,0 +1,42 @@
+/* What it takes to start a compiler under the probe. */
+#ifndef DEBUGGER_LIVE_LAUNCH_H
+#define DEBUGGER_LIVE_LAUNCH_H
+
+#include "ir/error.h"
+#include "ir/wire.h"
+
+/* Where the libraries come from that go into a compiler. Both give a path that the caller frees. */
+typedef struct {
+    char *(*preload)(void); /* NULL in an irstep that has none */
+    char *(*probe_for)(const char *mlir_library, GError **error);
+} LaunchProbes;
+
+typedef struct {
+    const LaunchProbes *probes;
+    GStrv command;   /* the compiler and its arguments */
+    bool is_default; /* it was made from FILE and FLAGS, with the default mlir-opt */
+    char *directory; /* where it runs; NULL for here */
+    char *recording; /* -o, or NULL */
+    WireCheck check;
+    GStrv only_passes, only_symbols; /* globs; NULL for all */
+    gint64 max_steps;                /* 0 for no limit */
+    gboolean keep_loops;             /* never stop a run that seems to loop */
+
+    /* For app/lit/pick.h. They are NULL in a launch that launch_parse did not make. */
+    GStrv given;         /* `command` as the user gave it */
+    char *input;         /* the regular file that it reads, or NULL */
+    GStrv substitutions; /* --subst */
+} Launch;
+
+void launch_clear(Launch *launch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
+
+/* $IRSTEP_MLIR_OPT, or the one that this build's probe is for. */
+const char *launch_default_compiler(void);
+
+const char *launch_check_word(WireCheck check);
+
+/* The command as a shell would take it. */
+char *launch_quote(char *const *command);
+
+#endif

@@ -1,0 +1,210 @@
+#include "debugger/live/link.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+    MAPPED_BYTES = sizeof(WireControl) + WIRE_RING_BYTES,
+    GREETING_BYTES = 4200,
+    GREETING_MILLISECONDS = 2000,
+    /* In `a | b`, b may read the end of its input just before a's socket closes. */
+    HANDOVER_MILLISECONDS = 500,
+    KEPT_PENDING_BYTES = 4 * WIRE_RING_BYTES,
+};
+
+static void close_file(int *file) {
+    if (*file >= 0)
+        close(*file);
+    *file = -1;
+}
+
+/* An abstract socket and a memfd leave nothing behind when irstep is killed. */
+static bool listen_privately(Link *link) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length = g_strlcpy(address.sun_path + 1, link->name, sizeof address.sun_path - 1);
+    link->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    return link->listener >= 0 &&
+           bind(link->listener, (struct sockaddr *)&address,
+                (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length)) == 0 &&
+           listen(link->listener, SOMAXCONN) == 0;
+}
+
+bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
+    g_autofree char *unique = g_uuid_string_random();
+    *link = (Link){.probes = probes,
+                   .name = g_strconcat("irstep-", unique, NULL),
+                   .listener = -1,
+                   .memory = memfd_create("irstep-ring", MFD_CLOEXEC),
+                   .lifeline = {-1, -1},
+                   .connection = -1,
+                   .pending = g_string_new("")};
+    void *mapping = MAP_FAILED;
+    if (link->memory >= 0 && ftruncate(link->memory, MAPPED_BYTES) == 0 && listen_privately(link))
+        mapping = mmap(NULL, MAPPED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, link->memory, 0);
+    if (mapping == MAP_FAILED) {
+        error_fail(error, "cannot set up the link to the probe: %s", g_strerror(errno));
+        return false;
+    }
+    link->control = mapping;
+    return true;
+}
+
+void link_cut(Link *link) {
+    close_file(&link->lifeline[1]);
+    close_file(&link->connection);
+    close_file(&link->listener);
+}
+
+void link_close(Link *link) {
+    if (!link->name)
+        return;
+    link_cut(link);
+    close_file(&link->memory);
+    if (link->control)
+        munmap(link->control, MAPPED_BYTES);
+    g_string_free(link->pending, TRUE);
+    g_clear_error(&link->refusal);
+    g_free(link->mlir_version);
+    g_free(link->name);
+}
+
+static bool wait_for(int file, short events, int milliseconds) {
+    return poll(&(struct pollfd){.fd = file, .events = events}, 1, milliseconds) > 0;
+}
+
+static void offer_probe(Link *link, int client, const char *library) {
+    g_autofree char *probe =
+        link->probes->probe_for(library, link->refusal ? NULL : &link->refusal);
+    if (probe)
+        send(client, probe, strlen(probe), MSG_NOSIGNAL);
+}
+
+static bool send_descriptors(Link *link, int client) {
+    close_file(&link->lifeline[1]);
+    if (pipe2(link->lifeline, O_CLOEXEC) != 0)
+        return false;
+    const int files[] = {link->memory, link->lifeline[0]};
+    _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof files)] = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = space,
+                             .msg_controllen = sizeof space};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    header->cmsg_len = CMSG_LEN(sizeof files);
+    memcpy(CMSG_DATA(header), files, sizeof files);
+    bool sent = sendmsg(client, &message, MSG_NOSIGNAL) == 1;
+    close_file(&link->lifeline[0]);
+    return sent;
+}
+
+static bool attach(Link *link, int client, const char *version) {
+    if (link->connection >= 0 && !wait_for(link->connection, 0, HANDOVER_MILLISECONDS)) {
+        link->unobserved++;
+        return false;
+    }
+    close_file(&link->connection);
+    link->control->waits_answered = link->control->waits;
+    if (!send_descriptors(link, client))
+        return false;
+    link->connection = client;
+    g_free(link->mlir_version);
+    link->mlir_version = g_strdup(version);
+    return true;
+}
+
+/* Returns whether the client is now the connection. */
+static bool greet(Link *link, int client) {
+    struct ucred peer;
+    char greeting[GREETING_BYTES] = {0};
+    if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        peer.uid != geteuid() || !wait_for(client, POLLIN, GREETING_MILLISECONDS) ||
+        recv(client, greeting, sizeof greeting - 1, 0) <= 0)
+        return false;
+    g_auto(GStrv) words = g_strsplit(greeting, " ", 3);
+    if (g_strv_length(words) != 3 || g_ascii_strtoll(words[1], NULL, 10) != WIRE_PROTOCOL) {
+        error_fail(&link->refusal, "the compiler's probe is from another version of irstep: "
+                                   "build it again with this one");
+    } else if (g_str_equal(words[0], "preload")) {
+        offer_probe(link, client, words[2]);
+    } else if (g_str_equal(words[0], "failed")) {
+        error_fail(&link->refusal, "cannot load the probe: %s", words[2]);
+    } else if (g_str_equal(words[0], "attach") && attach(link, client, words[2])) {
+        link->peer = peer.pid;
+        return true;
+    }
+    return false;
+}
+
+void link_accept(Link *link) {
+    int client = accept4(link->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (client >= 0 && !greet(link, client))
+        close(client);
+}
+
+void link_listen(Link *link) {
+    char bell;
+    ssize_t count;
+    do
+        count = recv(link->connection, &bell, 1, 0);
+    while (count > 0);
+    if (count == 0 || (errno != EAGAIN && errno != EINTR))
+        close_file(&link->connection);
+}
+
+static void ring_bell(const Link *link) {
+    if (link->connection >= 0)
+        send(link->connection, "", 1, MSG_NOSIGNAL);
+}
+
+bool link_fill(Link *link) {
+    WireControl *control = link->control;
+    uint64_t size = __atomic_load_n(&control->written, __ATOMIC_ACQUIRE) - control->consumed;
+    if (size == 0 || size > WIRE_RING_BYTES)
+        return false;
+    if (link->parsed > KEPT_PENDING_BYTES) {
+        GString *rest = g_string_new_len(link->pending->str + link->parsed,
+                                         (gssize)(link->pending->len - link->parsed));
+        g_string_free(link->pending, TRUE);
+        link->pending = rest;
+    } else if (link->parsed) {
+        g_string_erase(link->pending, 0, (gssize)link->parsed);
+    }
+    link->parsed = 0;
+    const char *ring = (const char *)(control + 1);
+    size_t start = control->consumed % WIRE_RING_BYTES;
+    size_t before_end = MIN(size, WIRE_RING_BYTES - start);
+    g_string_append_len(link->pending, ring + start, (gssize)before_end);
+    g_string_append_len(link->pending, ring, (gssize)(size - before_end));
+    __atomic_store_n(&control->consumed, control->consumed + size, __ATOMIC_RELEASE);
+    if (size > WIRE_RING_BYTES / 2)
+        ring_bell(link);
+    return true;
+}
+
+bool link_next(Link *link, WireMessage *kind, IrSlice *payload) {
+    IrReader reader =
+        ir_reader(link->pending->str + link->parsed, link->pending->len - link->parsed);
+    *kind = (WireMessage)ir_read(&reader);
+    *payload = ir_read_name(&reader);
+    if (!reader.failed)
+        link->parsed = link->pending->len - ir_reader_left(&reader);
+    return !reader.failed;
+}
+
+WireActivity link_activity(const Link *link) {
+    const WireControl *control = link->control;
+    bool waiting = __atomic_load_n(&control->waits, __ATOMIC_ACQUIRE) != control->waits_answered;
+    return waiting && link->connection >= 0 ? (WireActivity)control->activity : WIRE_RUNNING;
+}
+
+void link_release(Link *link) {
+    __atomic_store_n(&link->control->waits_answered, link->control->waits, __ATOMIC_RELEASE);
+    ring_bell(link);
+}

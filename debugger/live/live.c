@@ -1,0 +1,342 @@
+#include "debugger/live/live.h"
+
+#include "debugger/live/child.h"
+#include "debugger/live/link.h"
+#include "history/explain/loop_watch.h"
+#include "history/record/recorder.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    COMMIT_MICROSECONDS = 100000,
+    /* The probe rings only when the ring fills or it waits, and an exit makes no sound at all. */
+    POLL_MILLISECONDS = 10,
+    EXIT_POLL_MILLISECONDS = 1,
+    STDERR_READ_BYTES = 1 << 16,
+    MAX_DRAIN_ROUNDS = 17, /* they empty a pipe of 1 MB, the most that a user may ask for */
+};
+
+struct Live {
+    const Launch *launch;
+    LiveStreams streams;
+    HistoryRecorder *recorder;
+    Explainer *explainer;
+    LoopWatch *loop_watch;
+    Link link;
+    Child child;
+    LiveState state;
+    bool uncommitted;
+    bool must_stop;
+    GString *stderr_text;
+};
+
+History *live_history(Live *live) {
+    return history_recorder_history(live->recorder);
+}
+
+LiveState live_state(const Live *live) {
+    return live->state;
+}
+
+static bool copy_globs(char *field, char *const *globs, GError **error) {
+    g_autofree char *lines = globs ? g_strjoinv("\n", (char **)globs) : g_strdup("");
+    if (strlen(lines) < WIRE_GLOB_BYTES) {
+        g_strlcpy(field, lines, WIRE_GLOB_BYTES);
+        return true;
+    }
+    error_fail(error, "the globs pass the limit of %d bytes", WIRE_GLOB_BYTES - 1);
+    return false;
+}
+
+static void describe_filter(Live *live, const char *key, const char *globs) {
+    if (*globs)
+        history_set_meta(live_history(live), key, globs);
+}
+
+static void describe_launch(Live *live) {
+    const Launch *launch = live->launch;
+    g_autofree char *command = launch_quote(launch->command);
+    g_autofree char *here = g_get_current_dir();
+    history_set_meta(live_history(live), "origin", "probe");
+    history_set_meta(live_history(live), "command", command);
+    history_set_meta(live_history(live), "directory", launch->directory ? launch->directory : here);
+    history_set_meta(live_history(live), "check", launch_check_word(launch->check));
+    describe_filter(live, "only_passes", live->link.control->only_passes);
+    describe_filter(live, "only_symbols", live->link.control->only_symbols);
+}
+
+static void watch_step(void *context, const HistoryNewStep *step) {
+    Live *live = context;
+    ExplainerLoop loop = loop_watch_step(live->loop_watch, step);
+    if (!loop.period)
+        return;
+    explainer_add_loop(live->explainer, loop);
+    live->must_stop = !live->launch->keep_loops;
+}
+
+Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
+    g_autoptr(Live) live = g_new0(Live, 1);
+    live->launch = launch;
+    live->streams = streams;
+    live->child = (Child){.stderr_pipe = -1, .preload = -1};
+    live->stderr_text = g_string_new("");
+    if (!child_check(launch, error) || !link_open(&live->link, launch->probes, error))
+        return NULL;
+    WireControl *control = live->link.control;
+    control->check = launch->check;
+    control->step_limit = 1;
+    if (!copy_globs(control->only_passes, launch->only_passes, error) ||
+        !copy_globs(control->only_symbols, launch->only_symbols, error))
+        return NULL;
+    live->recorder = history_recorder_create(launch->recording, error);
+    if (!live->recorder)
+        return NULL;
+    live->explainer = explainer_new(live_history(live));
+    live->loop_watch = loop_watch_new();
+    history_recorder_watch(live->recorder, watch_step, live);
+    if (!child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
+        return NULL;
+    describe_launch(live);
+    return g_steal_pointer(&live);
+}
+
+/* False if the ring was empty. */
+static bool record_messages(Live *live) {
+    if (!link_fill(&live->link))
+        return false;
+    int64_t limit = live->launch->max_steps;
+    WireMessage kind;
+    IrSlice payload;
+    while (!live->must_stop && link_next(&live->link, &kind, &payload)) {
+        if (kind == WIRE_STEP && limit && history_recorder_step_count(live->recorder) > limit)
+            live->must_stop = true;
+        else if (!history_recorder_feed(live->recorder, kind, payload))
+            break;
+    }
+    live->uncommitted = true;
+    return true;
+}
+
+static void read_stderr(Live *live) {
+    char buffer[STDERR_READ_BYTES];
+    ssize_t count =
+        live->child.stderr_pipe < 0 ? -1 : read(live->child.stderr_pipe, buffer, sizeof buffer);
+    if (count > 0)
+        g_string_append_len(live->stderr_text, buffer, count);
+    if (count == 0) {
+        close(live->child.stderr_pipe);
+        live->child.stderr_pipe = -1;
+    }
+}
+
+static void record_stderr(Live *live) {
+    GString *text = live->stderr_text;
+    if (text->len == 0)
+        return;
+    if (live->streams == LIVE_PASS_THROUGH)
+        fwrite(text->str, 1, text->len, stderr);
+    history_recorder_stderr(live->recorder, (IrSlice){text->str, text->len});
+    g_string_truncate(text, 0);
+    live->uncommitted = true;
+}
+
+/* Text that is read before the ring belongs to the step after the ring's last: having printed, the
+ * probe waits for irstep before it sends that step. One read empties a pipe of the usual size. */
+static bool record_all(Live *live) {
+    read_stderr(live);
+    bool busy = record_messages(live) || live->stderr_text->len;
+    record_stderr(live);
+    return busy;
+}
+
+/* So that no one takes the recording for the whole of what the command did. */
+static void describe_unseen(Live *live) {
+    const Link *link = &live->link;
+    g_autoptr(GString) text = g_string_new("");
+    if (link->unobserved)
+        g_string_append_printf(text, "; %u more process(es) used MLIR at the same time",
+                               link->unobserved);
+    if (link->control->unseen_calls)
+        g_string_append_printf(text, "; %u pass manager(s) or driver(s) ran on other threads",
+                               link->control->unseen_calls);
+    if (link->refusal && link->mlir_version)
+        g_string_append_printf(text, "; %s", link->refusal->message);
+    if (text->len)
+        history_set_meta(live_history(live), "unseen", text->str + strlen("; "));
+}
+
+static void end(Live *live, HistoryState state) {
+    const WireControl *control = live->link.control;
+    link_cut(&live->link);
+    child_clear(&live->child);
+    if (state == HISTORY_FINISHED && live->child.status != 0)
+        history_recorder_crash(live->recorder, &(HistoryDeath){.signalled = live->child.signalled,
+                                                               .rule = control->running_rule,
+                                                               .op = control->running_op,
+                                                               .parent = control->running_parent,
+                                                               .attempt = control->attempts});
+    if (live->link.mlir_version)
+        history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
+    describe_unseen(live);
+    /* A recording says that it has ended only once its findings are final. */
+    history_recorder_finish(live->recorder, HISTORY_UNFINISHED, 0);
+    explainer_finish(live->explainer, state, live->child.status);
+    history_recorder_finish(live->recorder, state, live->child.status);
+    live->uncommitted = false;
+    live->state = LIVE_ENDED;
+}
+
+void live_free(Live *live) {
+    if (!live)
+        return;
+    if (live->recorder && live->state != LIVE_ENDED) {
+        record_all(live);
+        end(live, HISTORY_UNFINISHED);
+    }
+    link_close(&live->link);
+    explainer_free(live->explainer);
+    loop_watch_free(live->loop_watch);
+    history_recorder_free(live->recorder);
+    g_string_free(live->stderr_text, TRUE);
+    g_free(live);
+}
+
+static void resume(Live *live) {
+    if (live->state == LIVE_ENDED)
+        return;
+    if (live->state != LIVE_RUNNING)
+        link_release(&live->link);
+    live->state = LIVE_RUNNING;
+}
+
+static void set_limits(Live *live, int64_t steps, int64_t attempt, bool pause_on_invalid) {
+    WireControl *control = live->link.control;
+    __atomic_store_n(&control->pause_on_invalid, pause_on_invalid, __ATOMIC_RELAXED);
+    __atomic_store_n(&control->pause_at_attempt, (uint64_t)attempt, __ATOMIC_RELAXED);
+    __atomic_store_n(&control->step_limit, (uint64_t)steps, __ATOMIC_RELAXED);
+}
+
+void live_allow(Live *live, int64_t steps, bool pause_on_invalid) {
+    set_limits(live, steps, 0, pause_on_invalid);
+    if (steps > history_recorder_step_count(live->recorder))
+        resume(live);
+}
+
+void live_allow_until_attempt(Live *live, int64_t attempt) {
+    set_limits(live, G_MAXINT64, MAX(attempt, 1), false);
+    resume(live);
+}
+
+bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError **error) {
+    WireControl *control = live->link.control;
+    guint count = skips ? skips->len : 0;
+    if (count > WIRE_MAX_SKIPS) {
+        error_fail(error, "at most %d patterns can be skipped", WIRE_MAX_SKIPS);
+        return false;
+    }
+    if (!copy_globs(control->disabled, disabled, error))
+        return false;
+    for (guint i = 0; i < count; i++)
+        control->skips[i] = (uint64_t)g_array_index(skips, int64_t, i);
+    control->skip_count = count;
+    __atomic_add_fetch(&control->choices, 1, __ATOMIC_RELEASE);
+    return true;
+}
+
+static void follow_probe(Live *live, WireActivity activity) {
+    const WireControl *control = live->link.control;
+    if (activity == WIRE_PAUSED_BEFORE_ATTEMPT)
+        live->state = LIVE_PAUSED_BEFORE_ATTEMPT;
+    else if (activity == WIRE_PAUSED_AFTER_STEP && control->steps >= control->step_limit)
+        live->state = LIVE_PAUSED;
+    else if (activity != WIRE_RUNNING)
+        link_release(&live->link);
+}
+
+static void advance(Live *live) {
+    bool ended = child_has_ended(&live->child);
+    WireActivity activity = link_activity(&live->link);
+    /* What a script leaves running may write for ever, so draining has a bound. */
+    if (ended)
+        link_cut(&live->link);
+    int rounds = ended || activity != WIRE_RUNNING ? MAX_DRAIN_ROUNDS : 1;
+    while (record_all(live) && --rounds > 0 && !live->must_stop) {
+    }
+    if (history_failure(live_history(live)))
+        end(live, HISTORY_UNFINISHED);
+    else if (live->must_stop)
+        end(live, HISTORY_STOPPED);
+    else if (ended)
+        end(live, HISTORY_FINISHED);
+    else
+        follow_probe(live, activity);
+}
+
+/* False if the caller is wanted. */
+static bool sleep_until_news(Live *live, int wake_file) {
+    struct pollfd files[] = {{.fd = live->link.listener, .events = POLLIN},
+                             {.fd = live->link.connection, .events = POLLIN},
+                             {.fd = live->child.stderr_pipe, .events = POLLIN},
+                             {.fd = wake_file, .events = POLLIN}};
+    int timeout = live->child.stderr_pipe < 0 ? EXIT_POLL_MILLISECONDS : POLL_MILLISECONDS;
+    if (poll(files, G_N_ELEMENTS(files), timeout) < 0)
+        return false;
+    if (files[1].revents)
+        link_listen(&live->link);
+    if (files[0].revents)
+        link_accept(&live->link);
+    return files[3].revents == 0;
+}
+
+LiveState live_wait(Live *live, int wake_file) {
+    if (live->state == LIVE_ENDED)
+        return LIVE_ENDED;
+    gint64 deadline = g_get_monotonic_time() + COMMIT_MICROSECONDS;
+    bool undisturbed;
+    do {
+        undisturbed = live->state != LIVE_RUNNING || sleep_until_news(live, wake_file);
+        advance(live);
+    } while (undisturbed && live->state == LIVE_RUNNING && g_get_monotonic_time() < deadline);
+    if (live->uncommitted && history_recorder_commit(live->recorder))
+        explainer_update(live->explainer);
+    if (live->uncommitted && history_failure(live_history(live)))
+        end(live, HISTORY_UNFINISHED);
+    live->uncommitted = false;
+    return live->state;
+}
+
+LivePosition live_position(const Live *live) {
+    const WireControl *control = live->link.control;
+    if (live->state == LIVE_ENDED)
+        return (LivePosition){0};
+    return (LivePosition){live->link.peer,
+                          __atomic_load_n(&control->running_rule, __ATOMIC_RELAXED),
+                          __atomic_load_n(&control->running_op, __ATOMIC_RELAXED),
+                          live->state == LIVE_PAUSED_BEFORE_ATTEMPT ? control->running_address : 0};
+}
+
+void live_signal(Live *live, int signal_number) {
+    child_signal(&live->child, signal_number);
+}
+
+int live_exit_status(Live *live, GError **error) {
+    History *history = live_history(live);
+    if (!history_check(history, error))
+        return LIVE_EXIT_OWN_FAILURE;
+    if (history_state(history) == HISTORY_STOPPED)
+        return LIVE_EXIT_STOPPED;
+    const char *compiler = live->launch->command[0];
+    if (live->link.refusal && !live->link.mlir_version)
+        g_propagate_error(error, g_error_copy(live->link.refusal));
+    else if (!live->link.mlir_version && live->child.status == 0)
+        error_fail(error,
+                   "nothing was recorded: %s never used a shared MLIR library (libMLIR.so), and "
+                   "has no probe linked in.\nFor the way to attach, run: irstep doctor -- %s",
+                   compiler, compiler);
+    else
+        return live->child.status;
+    return LIVE_EXIT_OWN_FAILURE;
+}

@@ -1,0 +1,66 @@
+/* A compiler that runs under the probe, and the recording that grows from it. */
+#ifndef DEBUGGER_LIVE_LIVE_H
+#define DEBUGGER_LIVE_LIVE_H
+
+#include "debugger/live/launch.h"
+#include "history/store/history.h"
+
+typedef struct Live Live;
+
+typedef enum {
+    LIVE_RUNNING,
+    LIVE_PAUSED,                /* after a step */
+    LIVE_PAUSED_BEFORE_ATTEMPT, /* see live_allow_until_attempt */
+    LIVE_ENDED,
+} LiveState;
+
+typedef enum {
+    LIVE_PASS_THROUGH, /* the compiler's input, output and stderr are as without irstep */
+    LIVE_DETACHED,     /* its stderr is only recorded, and its output is dropped */
+} LiveStreams;
+
+/* launch->recording must be set, and `launch` must outlive the result. The compiler makes step 0
+ * and pauses, until live_allow. */
+Live *live_start(const Launch *launch, LiveStreams streams, GError **error);
+/* A compiler that is still there is killed, and the recording is left unfinished. */
+void live_free(Live *live);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
+
+/* It may be read whenever live_wait has returned. */
+History *live_history(Live *live);
+LiveState live_state(const Live *live);
+
+/* Lets the compiler run until `steps` steps exist, or with `pause_on_invalid` until one turns the
+ * IR invalid. 0 pauses it after the step that it is in. */
+void live_allow(Live *live, int64_t steps, bool pause_on_invalid);
+
+/* Lets it run until it is about to make attempt `attempt` (HistoryStep.attempt) or a later one. */
+void live_allow_until_attempt(Live *live, int64_t attempt);
+
+/* Records until the compiler pauses or ends, `wake_file` (or -1) can be read, a signal arrives, or
+ * about a tenth of a second has passed. Then it commits. */
+LiveState live_wait(Live *live, int wake_file);
+
+/* From now on, the rule of each attempt in `skips` (int64_t) never runs on that attempt's op, and
+ * no pattern that matches a glob in `disabled` runs at all. Either may be NULL. */
+bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError **error);
+
+typedef struct {
+    int pid;          /* the process that has the probe, or 0 */
+    uint32_t rule;    /* the pattern or fold that is running or about to, or 0 */
+    uint32_t op;      /* its root */
+    uint64_t address; /* a pattern's matchAndRewrite, when paused before it; else 0 */
+} LivePosition;
+
+LivePosition live_position(const Live *live);
+
+/* Passes a signal on to the compiler. */
+void live_signal(Live *live, int signal_number);
+
+/* As timeout(1) has them. */
+enum { LIVE_EXIT_STOPPED = 124, LIVE_EXIT_OWN_FAILURE = 125 };
+
+/* After LIVE_ENDED: the status for `irstep record`, or an error if irstep itself failed. */
+int live_exit_status(Live *live, GError **error);
+
+#endif

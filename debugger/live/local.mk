@@ -1,0 +1,9 @@
+libcore_a_SOURCES += \
+	debugger/live/child.c \
+	debugger/live/child.h \
+	debugger/live/launch.c \
+	debugger/live/launch.h \
+	debugger/live/link.c \
+	debugger/live/link.h \
+	debugger/live/live.c \
+	debugger/live/live.h

@@ -1,0 +1,1 @@
+include debugger/live/local.mk

@@ -1,0 +1,107 @@
+/* Stores terms, sources, edits and keyframes. */
+#include "history/record/writer.h"
+#include "history/store/cursor.h"
+#include "history/store/schema.h"
+#include "ir/keyframe.h"
+
+enum {
+    CHUNK_BYTES = 1 << 18,
+    /* An op takes about 25 bytes of a keyframe. So a seek replays at most about four keyframes'
+     * worth of edits, and keyframes add about a quarter to the edits' room. */
+    EDIT_BYTES_PER_KEYFRAME_OP = 100,
+    MIN_BYTES_BETWEEN_KEYFRAMES = 1 << 19,
+};
+
+static void store_packed(HistoryRecorder *recorder, const char *sql, int64_t key, IrSlice data) {
+    g_autoptr(GBytes) packed = history_pack(recorder->history, data);
+    if (packed)
+        WRITER_RUN(recorder, sql, "ib", key, history_bytes_slice(packed));
+}
+
+uint32_t writer_name(HistoryRecorder *recorder, uint32_t term) {
+    if (term >= recorder->is_named->len)
+        return 0;
+    if (!recorder->is_named->data[term]) {
+        recorder->is_named->data[term] = true;
+        WRITER_RUN(recorder, "INSERT INTO names VALUES(?, ?)", "uT", term,
+                   ir_term(recorder->history->terms, term));
+    }
+    return term;
+}
+
+uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
+    bool large = text.size > HISTORY_LARGE_TERM;
+    IrSlice start = {text.data, large ? HISTORY_LARGE_TERM_START : text.size};
+    uint32_t term = ir_terms_add(recorder->history->terms, start, text.size);
+    g_byte_array_append(recorder->is_named, (const guint8[]){false}, 1);
+    if (term > HISTORY_MAX_TERMS)
+        history_fail(recorder->history, ERROR_RANGE,
+                     "the types, attributes and names pass the limit of %d", HISTORY_MAX_TERMS);
+    if (large)
+        store_packed(recorder, "INSERT INTO large_terms VALUES(?, ?)", term, text);
+    ir_write(recorder->terms, large ? text.size : 0);
+    ir_write_name(recorder->terms, start);
+    return term;
+}
+
+void writer_add_source(HistoryRecorder *recorder, IrReader *reader) {
+    IrSlice name = ir_term(recorder->history->terms, ir_read(reader));
+    g_autoptr(GBytes) packed = history_pack(recorder->history, ir_read_rest(reader));
+    if (packed)
+        WRITER_RUN(recorder, "INSERT INTO sources VALUES(?, ?)", "Tb", name,
+                   history_bytes_slice(packed));
+}
+
+static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
+    if (recorder->edits->len)
+        store_packed(recorder, "INSERT INTO edits VALUES(?, ?)", recorder->first_unsaved_step,
+                     ir_string_slice(recorder->edits));
+    /* A new buffer, since one step may have stretched it to the size of the IR. */
+    g_string_free(recorder->edits, TRUE);
+    recorder->edits = g_string_new("");
+    recorder->first_unsaved_step = next_step;
+}
+
+void writer_save_ir(HistoryRecorder *recorder) {
+    save_edits(recorder, recorder->steps);
+    if (recorder->terms->len)
+        store_packed(recorder, "INSERT INTO terms VALUES(?, ?)", recorder->first_unsaved_term,
+                     ir_string_slice(recorder->terms));
+    g_string_truncate(recorder->terms, 0);
+    recorder->first_unsaved_term = ir_terms_count(recorder->history->terms) + 1;
+}
+
+static bool are_well_formed(IrEditReader *reader, IrSlice edits) {
+    ir_edit_reader_start(reader, edits);
+    for (IrEdit edit; ir_edit_next(reader, &edit);) {
+    }
+    return !reader->bytes.failed;
+}
+
+void writer_add_edits(HistoryRecorder *recorder, IrSlice edits) {
+    if (!are_well_formed(&recorder->edit_reader, edits)) {
+        history_fail(recorder->history, ERROR_RANGE,
+                     "cannot record: step %" G_GINT64_FORMAT " has a malformed edit",
+                     recorder->steps);
+        return;
+    }
+    ir_write_name(recorder->edits, edits);
+    if (recorder->edits->len >= CHUNK_BYTES)
+        save_edits(recorder, recorder->steps + 1);
+    recorder->bytes_since_keyframe += edits.size + 1;
+}
+
+void writer_add_keyframe_if_due(HistoryRecorder *recorder) {
+    if (recorder->bytes_since_keyframe <=
+        MIN_BYTES_BETWEEN_KEYFRAMES + ((size_t)recorder->op_count * EDIT_BYTES_PER_KEYFRAME_OP))
+        return;
+    int64_t last = recorder->steps - 1;
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
+    const Ir *ir = history_seek(cursor, last);
+    if (!ir)
+        return;
+    g_autoptr(GString) keyframe = g_string_new("");
+    ir_keyframe_write(ir, keyframe);
+    store_packed(recorder, "INSERT INTO keyframes VALUES(?, ?)", last, ir_string_slice(keyframe));
+    recorder->bytes_since_keyframe = 0;
+}

@@ -1,0 +1,66 @@
+/* Writes the probe's messages into a new recording.
+ *
+ * A commit leaves a whole, true prefix in the file. After a failure, such as a full disk, every
+ * call returns false, the file stays as last committed, and history_failure has the cause. */
+#ifndef HISTORY_RECORD_RECORDER_H
+#define HISTORY_RECORD_RECORDER_H
+
+#include "history/store/history.h"
+#include "ir/model.h"
+
+typedef struct HistoryRecorder HistoryRecorder;
+
+/* Replaces a recording or an empty file at `path`, and refuses to replace anything else. */
+HistoryRecorder *history_recorder_create(const char *path, GError **error);
+/* What was not committed is dropped. This closes its history too. */
+void history_recorder_free(HistoryRecorder *recorder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryRecorder, history_recorder_free)
+
+/* The recording as of the last commit. Read it, or store through it, only right after one. */
+History *history_recorder_history(HistoryRecorder *recorder);
+
+/* Those that are not committed yet count too. */
+int64_t history_recorder_step_count(const HistoryRecorder *recorder);
+
+bool history_recorder_feed(HistoryRecorder *recorder, WireMessage kind, IrSlice payload);
+
+/* What the compiler wrote to stderr while it made the coming step. */
+bool history_recorder_stderr(HistoryRecorder *recorder, IrSlice text);
+
+/* The last that the control block said of a compiler that failed. */
+typedef struct {
+    bool signalled;
+    uint32_t rule, op, parent;
+    uint64_t attempt;
+} HistoryDeath;
+
+/* Adds the step that the compiler died in: its rule, or else its innermost pass or driver. An exit
+ * outside any pass or driver is no crash, and adds nothing. */
+bool history_recorder_crash(HistoryRecorder *recorder, const HistoryDeath *death);
+
+bool history_recorder_commit(HistoryRecorder *recorder);
+
+/* Says how the recording ended, and commits. `exit_status` is for HISTORY_FINISHED. */
+bool history_recorder_finish(HistoryRecorder *recorder, HistoryState state, int exit_status);
+
+typedef struct {
+    int64_t number;
+    uint32_t frame;
+    WireFrameKind frame_kind;
+    const char *frame_detail;
+    uint32_t caller; /* the frame around a driver's; else the same as `frame` */
+    uint32_t rule;
+    WireStepKind kind;
+    uint32_t op;
+    WireVerdict verdict;
+    IrSlice edits;
+    IrTerms *terms;
+    uint32_t op_count;  /* after the step */
+    uint32_t last_node; /* no node so far has a higher number */
+} HistoryNewStep;
+
+/* Hears of each step as it arrives, long before a commit makes it readable. */
+typedef void (*HistoryWatcher)(void *context, const HistoryNewStep *step);
+void history_recorder_watch(HistoryRecorder *recorder, HistoryWatcher watcher, void *context);
+
+#endif

@@ -1,0 +1,257 @@
+/* Stores frames, rules, failed attempts and steps. */
+#include "history/store/steps.h"
+#include "history/record/writer.h"
+#include "history/store/cursor.h"
+
+static uint32_t read_name(HistoryRecorder *recorder, IrReader *reader) {
+    return writer_name(recorder, ir_read(reader));
+}
+
+static int64_t read_step(IrReader *reader) {
+    return (int64_t)ir_read(reader) - 1;
+}
+
+static uint32_t add_rule(HistoryRecorder *recorder, WireStepKind kind, uint32_t name,
+                         uint32_t op_name, uint32_t benefit, uint32_t symbol) {
+    uint32_t id = recorder->rules->len;
+    WriterRule rule = {.kind = kind};
+    g_array_append_val(recorder->rules, rule);
+    WRITER_RUN(recorder, "INSERT INTO rule_rows VALUES(?,?,?,?,?,?,0,0,0,0)", "uuuuuu", id, kind,
+               name, op_name, benefit, symbol);
+    return id;
+}
+
+void writer_add_rule(HistoryRecorder *recorder, IrReader *reader) {
+    uint32_t kind = ir_read(reader);
+    uint32_t name = read_name(recorder, reader);
+    uint32_t op_name = read_name(recorder, reader);
+    uint32_t benefit = ir_read(reader);
+    add_rule(recorder, MIN(kind, WIRE_STEP_PASS), name, op_name, benefit,
+             read_name(recorder, reader));
+}
+
+/* The rule's counters, which the next commit saves. Rule 0 takes what is out of range. */
+static WriterRule *count_for(HistoryRecorder *recorder, uint32_t id) {
+    id = id < recorder->rules->len ? id : 0;
+    WriterRule *rule = &g_array_index(recorder->rules, WriterRule, id);
+    if (!rule->unsaved)
+        g_array_append_val(recorder->unsaved_rules, id);
+    rule->unsaved = true;
+    return rule;
+}
+
+void writer_save_rules(HistoryRecorder *recorder) {
+    for (guint i = 0; i < recorder->unsaved_rules->len; i++) {
+        uint32_t id = g_array_index(recorder->unsaved_rules, uint32_t, i);
+        WriterRule *rule = &g_array_index(recorder->rules, WriterRule, id);
+        rule->unsaved = false;
+        WRITER_RUN(recorder,
+                   "UPDATE rule_rows SET attempts = ?, applied = ?, rolled_back = ?,"
+                   " nanoseconds = ? WHERE rule = ?",
+                   "iiiiu", rule->attempts, rule->applied, rule->rolled_back, rule->nanoseconds,
+                   id);
+    }
+    g_array_set_size(recorder->unsaved_rules, 0);
+}
+
+void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
+    WriterFrame frame = {.id = ++recorder->frame_count, .first_step = recorder->steps};
+    frame.kind = (WireFrameKind)ir_read(reader);
+    frame.name = read_name(recorder, reader);
+    frame.detail = read_name(recorder, reader);
+    frame.op = ir_read(reader);
+    frame.op_name = read_name(recorder, reader);
+    frame.symbol = read_name(recorder, reader);
+    if (frame.kind == WIRE_FRAME_RUN) {
+        /* A tool that died, or ended without a word, leaves its frames open. */
+        g_array_set_size(recorder->frames, 0);
+        recorder->run_count++;
+    }
+    const WriterFrame *parent = writer_frame(recorder);
+    if (!parent && frame.kind != WIRE_FRAME_RUN) {
+        ir_reader_fail(reader);
+        return;
+    }
+    frame.root = parent && frame.kind != WIRE_FRAME_AUXILIARY ? parent->root : frame.op;
+    frame.auxiliary = frame.kind == WIRE_FRAME_AUXILIARY || (parent && parent->auxiliary);
+    WRITER_RUN(recorder, "INSERT INTO frame_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,?,NULL,0)",
+               "unuuuuuuuuui", frame.id, parent ? (int64_t)parent->id : (int64_t)HISTORY_NONE,
+               recorder->run_count - 1, frame.root, (uint32_t)frame.auxiliary, frame.kind,
+               frame.name, frame.detail, frame.op, frame.op_name, frame.symbol, frame.first_step);
+    g_array_append_val(recorder->frames, frame);
+}
+
+void writer_end_frame(HistoryRecorder *recorder, IrReader *reader) {
+    const WriterFrame *frame = writer_frame(recorder);
+    if (!frame) {
+        ir_reader_fail(reader);
+        return;
+    }
+    if (frame->kind <= WIRE_FRAME_PASS)
+        writer_place_diagnostics(recorder, recorder->steps - 1);
+    WRITER_RUN(recorder, "UPDATE frame_rows SET end_step = ?, outcome = ? WHERE frame = ?", "iuu",
+               recorder->steps, ir_read(reader), frame->id);
+    g_array_set_size(recorder->frames, recorder->frames->len - 1);
+}
+
+/* The same patterns decline for the same reasons on op after op, so each list is stored once. */
+static uint32_t intern_trial(HistoryRecorder *recorder) {
+    const GString *trial = recorder->trial;
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->trials, trial));
+    if (id || trial->len == 0)
+        return id;
+    id = g_hash_table_size(recorder->trials) + 1;
+    g_hash_table_insert(recorder->trials, g_string_new_len(trial->str, (gssize)trial->len),
+                        GUINT_TO_POINTER(id));
+    IrReader reader = ir_reader(trial->str, trial->len);
+    for (uint32_t position = 0; ir_reader_left(&reader); position++) {
+        uint32_t rule = ir_read(&reader);
+        uint32_t reason = read_name(recorder, &reader);
+        WRITER_RUN(recorder, "INSERT INTO trial_rows VALUES(?,?,?,?)", "uuuu", id, position, rule,
+                   reason);
+    }
+    return id;
+}
+
+void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
+    uint32_t op = ir_read(reader);
+    int64_t parent = read_step(reader);
+    uint32_t exhausted = ir_read(reader);
+    g_string_truncate(recorder->trial, 0);
+    for (uint32_t left = ir_read_count(reader); left > 0; left--) {
+        uint32_t id = ir_read(reader);
+        ir_write(recorder->trial, id);
+        ir_write(recorder->trial, ir_read(reader));
+        WriterRule *rule = count_for(recorder, id);
+        rule->attempts++;
+        rule->nanoseconds += ir_read(reader);
+    }
+    uint32_t trial = intern_trial(recorder);
+    const WriterFrame *frame = writer_frame(recorder);
+    WRITER_RUN(recorder, "INSERT INTO visit_rows VALUES(?,?,?,?,?,?)", "iuunuu",
+               recorder->steps - 1, op, trial, parent, exhausted, frame ? frame->id : 0);
+}
+
+typedef struct {
+    uint32_t rule, op, symbol, last_node;
+    IrLocation location;
+    int64_t parent, attempt, suspect_from, nanoseconds;
+    WireVerdict verdict;
+    HistoryResult result;
+    IrSlice edits;
+} Step;
+
+static void store_step(HistoryRecorder *recorder, const WriterFrame *frame, const Step *step) {
+    writer_add_edits(recorder, step->edits);
+    WRITER_RUN(recorder, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)",
+               "iuuuuuuunuunni", recorder->steps, frame->id, step->rule, step->op, step->symbol,
+               step->location.file, step->location.line, step->location.column, step->parent,
+               step->verdict, step->result, step->attempt, step->suspect_from, step->nanoseconds);
+    writer_place_diagnostics(recorder, recorder->steps);
+    if (recorder->watcher && !recorder->history->failure)
+        recorder->watcher(
+            recorder->watcher_context,
+            &(HistoryNewStep){.number = recorder->steps,
+                              .frame = frame->id,
+                              .frame_kind = frame->kind,
+                              .frame_detail =
+                                  ir_term_start(recorder->history->terms, frame->detail),
+                              .caller = frame->kind > WIRE_FRAME_PASS ? frame[-1].id : frame->id,
+                              .rule = step->rule,
+                              .kind = count_for(recorder, step->rule)->kind,
+                              .op = step->op,
+                              .verdict = step->verdict,
+                              .edits = step->edits,
+                              .terms = recorder->history->terms,
+                              .op_count = recorder->op_count,
+                              .last_node = step->last_node});
+    recorder->steps++;
+}
+
+static void undo_steps(HistoryRecorder *recorder, int64_t first) {
+    sqlite3_stmt *row = history_query(
+        recorder->history,
+        "UPDATE step_rows SET result = 1, undone_by = ? WHERE step >= ? AND result = 0 AND rule IN"
+        " (SELECT rule FROM rule_rows WHERE rule = step_rows.rule AND kind IN (1, 2))"
+        " RETURNING rule",
+        "ii", recorder->steps, first);
+    while (history_row(recorder->history, row))
+        count_for(recorder, history_column_u32(row, 0))->rolled_back++;
+}
+
+void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
+    Step step = {.result = HISTORY_APPLIED};
+    step.rule = ir_read(reader);
+    step.op = ir_read(reader);
+    step.symbol = read_name(recorder, reader);
+    step.location.file = read_name(recorder, reader);
+    step.location.line = ir_read(reader);
+    step.location.column = ir_read(reader);
+    step.parent = read_step(reader);
+    step.verdict = (WireVerdict)ir_read(reader);
+    uint64_t attempt = ir_read_long(reader);
+    step.attempt = attempt ? (int64_t)attempt : HISTORY_NONE;
+    WriterRule *rule = count_for(recorder, step.rule);
+    rule->attempts++;
+    rule->applied++;
+    step.nanoseconds = (int64_t)ir_read_long(reader);
+    rule->nanoseconds += step.nanoseconds;
+    int64_t undoes = read_step(reader);
+    step.suspect_from = read_step(reader);
+    recorder->op_count = ir_read(reader);
+    step.last_node = ir_read(reader);
+    step.edits = ir_read_rest(reader);
+    if (!writer_frame(recorder) || reader->failed) {
+        ir_reader_fail(reader);
+        return;
+    }
+    if (undoes != HISTORY_NONE)
+        undo_steps(recorder, undoes);
+    if (step.suspect_from != HISTORY_NONE && step.verdict == WIRE_INVALID)
+        WRITER_RUN(recorder, "UPDATE step_rows SET verdict = 3 WHERE step >= ? AND verdict = 0",
+                   "i", step.suspect_from);
+    store_step(recorder, writer_frame(recorder), &step);
+}
+
+static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
+    return writer_name(recorder, writer_add_term(recorder, ir_slice(text)));
+}
+
+void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
+    const WriterFrame *frame = writer_frame(recorder);
+    if (!frame || (frame->kind == WIRE_FRAME_RUN && !death->signalled))
+        return;
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
+    const Ir *ir = history_seek(cursor, recorder->steps - 1);
+    if (!ir || !ir_op(ir, frame->root))
+        return;
+    Step step = {.rule = death->rule < recorder->rules->len ? death->rule : 0,
+                 .op = death->op,
+                 .symbol = frame->symbol,
+                 .parent = (int64_t)death->parent - 1,
+                 .attempt = (int64_t)death->attempt,
+                 .suspect_from = HISTORY_NONE,
+                 .verdict = WIRE_UNCHECKED,
+                 .result = HISTORY_CRASHED};
+    if (!step.rule) {
+        bool in_driver = frame->kind > WIRE_FRAME_PASS;
+        uint32_t name = frame->kind == WIRE_FRAME_PASS
+                            ? frame->name
+                            : add_name(recorder, in_driver ? "between rewrites" : "outside a pass");
+        step.rule = add_rule(recorder, in_driver ? WIRE_STEP_DRIVER : WIRE_STEP_PASS, name,
+                             frame->op_name, 0, 0);
+        step.op = frame->op;
+        step.parent = step.attempt = HISTORY_NONE;
+    }
+    const IrOp *root = ir_op(ir, step.op);
+    if (root) {
+        step.location = root->location;
+        writer_name(recorder, step.location.file);
+    }
+    while (root && !*root->form->symbol)
+        root = ir_op_parent(root);
+    if (root)
+        step.symbol = add_name(recorder, root->form->symbol);
+    count_for(recorder, step.rule)->attempts++;
+    store_step(recorder, frame, &step);
+}

@@ -1,0 +1,83 @@
+/* The inside of a recorder, shared by the files that make it up. */
+#ifndef HISTORY_RECORD_WRITER_H
+#define HISTORY_RECORD_WRITER_H
+
+#include "history/record/recorder.h"
+#include "history/store/database.h"
+
+typedef struct {
+    uint32_t id, root, name, detail, op, op_name, symbol;
+    WireFrameKind kind;
+    bool auxiliary;
+    int64_t first_step;
+} WriterFrame;
+
+typedef struct {
+    WireStepKind kind;
+    int64_t attempts, applied, rolled_back, nanoseconds;
+    bool unsaved;
+} WriterRule;
+
+struct HistoryRecorder {
+    History *history;
+    int lock;
+    int64_t steps;
+    uint32_t op_count; /* after the last step */
+    HistoryWatcher watcher;
+    void *watcher_context;
+
+    /* history/record/ir.c */
+    IrEditReader edit_reader;
+    GString *terms, *edits;
+    uint32_t first_unsaved_term;
+    int64_t first_unsaved_step;
+    size_t bytes_since_keyframe;
+    GByteArray *is_named; /* by term: whether the names table has it */
+
+    /* history/record/steps.c */
+    GArray *frames; /* WriterFrame, the open ones */
+    uint32_t frame_count, run_count;
+    GArray *rules; /* WriterRule, by number */
+    GArray *unsaved_rules;
+    GHashTable *trials;
+    GString *trial;
+
+    /* history/record/diagnostics.c */
+    GHashTable *faults;     /* a diagnostic's bytes -> its row, for those that hold now */
+    GPtrArray *diagnostics; /* the compiler's, waiting for the step that they belong to */
+};
+
+/* Copies a term to the names table if it is not there, and returns it. */
+uint32_t writer_name(HistoryRecorder *recorder, uint32_t term);
+
+uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text);
+void writer_add_source(HistoryRecorder *recorder, IrReader *reader);
+/* For step recorder->steps. */
+void writer_add_edits(HistoryRecorder *recorder, IrSlice edits);
+void writer_save_ir(HistoryRecorder *recorder);
+/* Right after a commit. The recorder keeps no mirror, so this replays from the last keyframe. */
+void writer_add_keyframe_if_due(HistoryRecorder *recorder);
+
+void writer_add_rule(HistoryRecorder *recorder, IrReader *reader);
+void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader);
+void writer_end_frame(HistoryRecorder *recorder, IrReader *reader);
+void writer_add_visit(HistoryRecorder *recorder, IrReader *reader);
+void writer_add_step(HistoryRecorder *recorder, IrReader *reader);
+/* Right after a commit. */
+void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death);
+void writer_save_rules(HistoryRecorder *recorder);
+
+void writer_set_faults(HistoryRecorder *recorder, IrReader *reader);
+void writer_hold_diagnostic(HistoryRecorder *recorder, IrReader *reader);
+void writer_place_diagnostics(HistoryRecorder *recorder, int64_t step);
+void writer_add_observation(HistoryRecorder *recorder, IrReader *reader);
+
+static inline WriterFrame *writer_frame(const HistoryRecorder *recorder) {
+    GArray *frames = recorder->frames;
+    return frames->len ? &g_array_index(frames, WriterFrame, frames->len - 1) : NULL;
+}
+
+#define WRITER_RUN(recorder, ...)                                                                  \
+    history_run((recorder)->history, history_query((recorder)->history, __VA_ARGS__))
+
+#endif

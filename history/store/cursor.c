@@ -1,0 +1,163 @@
+#include "history/store/cursor.h"
+
+#include "history/store/database.h"
+#include "ir/apply.h"
+
+enum {
+    /* A seek keeps this many steps before its target undoable, and goes this far by replay even
+     * when a keyframe lies between. */
+    NEARBY_STEPS = 4096,
+    /* Undoing a larger step is no quicker than starting from a keyframe. */
+    MAX_UNDOABLE_BYTES = 1 << 20,
+};
+
+struct HistoryCursor {
+    History *history;
+    Ir *ir;
+    int64_t step;
+    HistoryPulse pulse;
+    void *pulse_context;
+
+    GBytes *chunk;
+    int64_t chunk_first;
+    GArray *chunk_steps; /* IrSlice */
+};
+
+HistoryCursor *history_cursor_new(History *history) {
+    HistoryCursor *cursor = g_new0(HistoryCursor, 1);
+    cursor->history = history;
+    cursor->chunk_steps = g_array_new(FALSE, FALSE, sizeof(IrSlice));
+    return cursor;
+}
+
+void history_cursor_free(HistoryCursor *cursor) {
+    if (!cursor)
+        return;
+    ir_free(cursor->ir);
+    g_bytes_unref(cursor->chunk);
+    g_array_unref(cursor->chunk_steps);
+    g_free(cursor);
+}
+
+void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context) {
+    cursor->pulse = pulse;
+    cursor->pulse_context = context;
+}
+
+static bool chunk_has(const HistoryCursor *cursor, int64_t step) {
+    return step >= cursor->chunk_first && step - cursor->chunk_first < cursor->chunk_steps->len;
+}
+
+static void load_chunk(HistoryCursor *cursor, int64_t step) {
+    History *history = cursor->history;
+    g_array_set_size(cursor->chunk_steps, 0);
+    g_clear_pointer(&cursor->chunk, g_bytes_unref);
+    sqlite3_stmt *row = history_query(history,
+                                      "SELECT first_step, data FROM edits WHERE first_step"
+                                      " BETWEEN 0 AND ? ORDER BY first_step DESC LIMIT 1",
+                                      "i", step);
+    if (!history_row(history, row))
+        return;
+    cursor->chunk_first = history_column_step(row, 0);
+    cursor->chunk = history_unpack(history, row, 1);
+    sqlite3_reset(row);
+    IrSlice data = cursor->chunk ? history_bytes_slice(cursor->chunk) : ir_slice("");
+    IrReader reader = ir_reader(data.data, data.size);
+    int64_t steps_left = history->step_count - cursor->chunk_first;
+    while (ir_reader_left(&reader) && cursor->chunk_steps->len < steps_left) {
+        IrSlice edits = ir_read_name(&reader);
+        if (!reader.failed)
+            g_array_append_val(cursor->chunk_steps, edits);
+    }
+}
+
+static bool find_edits(HistoryCursor *cursor, int64_t step, IrSlice *edits) {
+    if (cursor->pulse && !cursor->pulse(cursor->pulse_context, step))
+        return false;
+    if (!chunk_has(cursor, step))
+        load_chunk(cursor, step);
+    if (!chunk_has(cursor, step)) {
+        history_fail(cursor->history, ERROR_DAMAGED,
+                     "the edits of step %" G_GINT64_FORMAT " are missing", step);
+        return false;
+    }
+    *edits = g_array_index(cursor->chunk_steps, IrSlice, step - cursor->chunk_first);
+    return true;
+}
+
+static bool apply(HistoryCursor *cursor, IrSlice edits, int64_t step, bool undoable) {
+    g_autoptr(GError) error = NULL;
+    cursor->step = step;
+    if (ir_apply(cursor->ir, edits, (uint32_t)step, undoable, &error))
+        return true;
+    history_fail(cursor->history, ERROR_DAMAGED, "%s", error->message);
+    return false;
+}
+
+static bool restart(HistoryCursor *cursor, int64_t keyframe) {
+    History *history = cursor->history;
+    ir_free(cursor->ir);
+    cursor->ir = ir_new(history_terms(history));
+    cursor->step = HISTORY_NONE;
+    sqlite3_stmt *row =
+        history_query(history, "SELECT data FROM keyframes WHERE step = ?", "i", keyframe);
+    if (!history_row(history, row))
+        return !history->failure;
+    g_autoptr(GBytes) bytes = history_unpack(history, row, 0);
+    sqlite3_reset(row);
+    return bytes && apply(cursor, history_bytes_slice(bytes), keyframe, false);
+}
+
+static bool move(HistoryCursor *cursor, int64_t target) {
+    History *history = cursor->history;
+    int64_t distance = target - cursor->step;
+    if (cursor->ir && distance <= 0 && (size_t)-distance <= ir_undo_depth(cursor->ir)) {
+        for (; cursor->step > target; cursor->step--)
+            ir_undo(cursor->ir);
+        return true;
+    }
+    if (!cursor->ir || distance < 0 || distance > NEARBY_STEPS) {
+        int64_t keyframe = history_scalar(
+            history,
+            history_query(history, "SELECT max(step) FROM keyframes WHERE step <= ?", "i", target));
+        if ((!cursor->ir || distance < 0 || keyframe > cursor->step) && !restart(cursor, keyframe))
+            return false;
+    }
+    while (cursor->step < target) {
+        int64_t step = cursor->step + 1;
+        IrSlice edits;
+        if (!find_edits(cursor, step, &edits) ||
+            !apply(cursor, edits, step,
+                   target - step < NEARBY_STEPS && edits.size <= MAX_UNDOABLE_BYTES))
+            return false;
+    }
+    return true;
+}
+
+const Ir *history_seek(HistoryCursor *cursor, int64_t step) {
+    if (step < HISTORY_NONE || step >= cursor->history->step_count)
+        history_fail(cursor->history, ERROR_DAMAGED,
+                     "it refers to step %" G_GINT64_FORMAT ", which it lacks", step);
+    return !cursor->history->failure && move(cursor, step) ? cursor->ir : NULL;
+}
+
+bool history_scan_edits(HistoryCursor *cursor, int64_t first, int64_t last,
+                        HistoryEditVisitor visitor, void *context) {
+    g_auto(IrEditReader) reader;
+    ir_edit_reader_init(&reader);
+    for (int64_t step = first; step <= last; step++) {
+        IrSlice edits;
+        if (!find_edits(cursor, step, &edits))
+            return false;
+        ir_edit_reader_start(&reader, edits);
+        for (IrEdit edit; ir_edit_next(&reader, &edit);)
+            if (!visitor(context, step, &edit))
+                return true;
+        if (reader.bytes.failed) {
+            history_fail(cursor->history, ERROR_DAMAGED,
+                         "step %" G_GINT64_FORMAT " has a malformed edit", step);
+            return false;
+        }
+    }
+    return true;
+}

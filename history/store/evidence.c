@@ -1,0 +1,186 @@
+#include "history/store/evidence.h"
+
+#include "history/store/database.h"
+
+static const char *const SEVERITIES[] = {"note", "warning", "error", "remark"};
+
+const char *history_severity_word(WireSeverity severity) {
+    return SEVERITIES[severity];
+}
+
+static WireSeverity parse_severity(const char *word) {
+    WireSeverity severity = WIRE_REMARK;
+    while (severity != WIRE_NOTE && strcmp(SEVERITIES[severity], word) != 0)
+        severity--;
+    return severity;
+}
+
+static GArray *owning_array(guint size, GDestroyNotify clear) {
+    GArray *array = g_array_new(FALSE, FALSE, size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+static void clear_diagnostic(void *element) {
+    g_free(((HistoryDiagnostic *)element)->message);
+    g_free((char *)((HistoryDiagnostic *)element)->location.file);
+}
+
+GArray *history_diagnostics(History *history, int64_t first, int64_t last) {
+    GArray *found = owning_array(sizeof(HistoryDiagnostic), clear_diagnostic);
+    sqlite3_stmt *row = history_query(
+        history,
+        "SELECT id, parent, step, until_step, frame, origin = 'verifier', severity, op_id, message,"
+        " file, line, col FROM diagnostics WHERE step <= ? AND coalesce(until_step > ?, 1)"
+        " ORDER BY id",
+        "ii", last, first);
+    while (history_row(history, row)) {
+        HistoryDiagnostic diagnostic = {.id = sqlite3_column_int64(row, 0),
+                                        .parent = sqlite3_column_int64(row, 1),
+                                        .step = history_column_step(row, 2),
+                                        .until_step = history_column_step(row, 3),
+                                        .frame = history_column_u32(row, 4),
+                                        .from_verifier = history_column_u32(row, 5) != 0,
+                                        .severity = parse_severity(history_column_text(row, 6)),
+                                        .op = history_column_u32(row, 7),
+                                        .message = g_strdup(history_column_text(row, 8)),
+                                        .location = {g_strdup(history_column_text(row, 9)),
+                                                     history_column_u32(row, 10),
+                                                     history_column_u32(row, 11)}};
+        g_array_append_val(found, diagnostic);
+    }
+    return found;
+}
+
+static GArray *load_trial(History *history, uint32_t trial) {
+    GArray *attempts = g_array_new(FALSE, FALSE, sizeof(HistoryAttempt));
+    sqlite3_stmt *row = history_query(
+        history, "SELECT rule, reason FROM trial_rows WHERE trial = ? ORDER BY position", "u",
+        trial);
+    while (history_row(history, row)) {
+        HistoryAttempt attempt = {history_column_u32(row, 0),
+                                  history_name(history, history_column_u32(row, 1))};
+        g_array_append_val(attempts, attempt);
+    }
+    return attempts;
+}
+
+static void clear_visit(void *element) {
+    g_array_unref(((HistoryVisit *)element)->attempts);
+}
+
+/* Visits are stored in order, so bisection does the work of an index without its room. */
+static int64_t first_visit_from(History *history, int64_t step) {
+    int64_t low = 1;
+    int64_t high =
+        history_scalar(history, history_query(history, "SELECT max(rowid) FROM visit_rows", ""));
+    for (high = MIN(high, G_MAXINT64 / 2) + 1; low < high;) {
+        int64_t middle = low + ((high - low) / 2);
+        sqlite3_stmt *row = history_query(
+            history, "SELECT after_step FROM visit_rows WHERE rowid = ?", "i", middle);
+        if (history_scalar(history, row) < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+GArray *history_visits(History *history, int64_t first, int64_t last, uint32_t op) {
+    GArray *found = owning_array(sizeof(HistoryVisit), clear_visit);
+    int64_t from = first_visit_from(history, first);
+    int64_t to = first_visit_from(history, MIN(last, history->step_count) + 1);
+    sqlite3_stmt *row =
+        history_query(history,
+                      "SELECT after_step, op, parent, exhausted, trial, frame FROM visit_rows"
+                      " WHERE rowid >= ? AND rowid < ? AND ? IN (0, op)",
+                      "iiu", from, to, op);
+    while (history_row(history, row)) {
+        HistoryVisit visit = {.after_step = history_column_step(row, 0),
+                              .op = history_column_u32(row, 1),
+                              .frame = history_column_u32(row, 5),
+                              .parent = history_column_step(row, 2),
+                              .exhausted = history_column_u32(row, 3) != 0,
+                              .attempts = load_trial(history, history_column_u32(row, 4))};
+        g_array_append_val(found, visit);
+    }
+    return found;
+}
+
+static void clear_observation(void *element) {
+    g_array_unref(((HistoryObservation *)element)->details);
+}
+
+GArray *history_observations(History *history, int64_t first, int64_t last) {
+    GArray *found = owning_array(sizeof(HistoryObservation), clear_observation);
+    sqlite3_stmt *row = history_query(
+        history, "SELECT step, kind, op, details FROM observations WHERE step BETWEEN ? AND ?",
+        "ii", first, last);
+    while (history_row(history, row)) {
+        HistoryObservation observation = {.step = history_column_step(row, 0),
+                                          .kind = (WireObservation)history_column_u32(row, 1),
+                                          .op = history_column_u32(row, 2),
+                                          .details = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+        const void *details = sqlite3_column_blob(row, 3);
+        IrReader reader = ir_reader(details, (size_t)sqlite3_column_bytes(row, 3));
+        while (ir_reader_left(&reader)) {
+            uint32_t number = ir_read(&reader);
+            g_array_append_val(observation.details, number);
+        }
+        g_array_append_val(found, observation);
+    }
+    return found;
+}
+
+GString *history_stderr(History *history, int64_t first, int64_t last) {
+    GString *text = g_string_new("");
+    sqlite3_stmt *row = history_query(history, "SELECT text FROM stderr WHERE step BETWEEN ? AND ?",
+                                      "ii", first, last);
+    while (history_row(history, row)) {
+        const char *part = history_column_text(row, 0);
+        g_string_append_len(text, part, sqlite3_column_bytes(row, 0));
+    }
+    return text;
+}
+
+GArray *history_stderr_steps(History *history) {
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    sqlite3_stmt *row =
+        history_query(history, "SELECT DISTINCT step FROM stderr ORDER BY step", "");
+    while (history_row(history, row)) {
+        int64_t step = history_column_step(row, 0);
+        g_array_append_val(steps, step);
+    }
+    return steps;
+}
+
+static GBytes *load_source(History *history, const char *name) {
+    GBytes *source = g_hash_table_lookup(history->sources, name);
+    if (source)
+        return source;
+    sqlite3_stmt *row =
+        history_query(history, "SELECT data FROM sources WHERE name = ?", "t", name);
+    if (!history_row(history, row))
+        return NULL;
+    source = history_unpack(history, row, 0);
+    sqlite3_reset(row);
+    if (source)
+        g_hash_table_insert(history->sources, g_strdup(name), source);
+    return source;
+}
+
+char *history_source_line(History *history, HistoryLocation location) {
+    GBytes *source = location.line ? load_source(history, location.file) : NULL;
+    if (!source)
+        return NULL;
+    IrSlice text = history_bytes_slice(source);
+    const char *end = text.data + text.size;
+    const char *line = text.data;
+    for (uint32_t number = 1; number < location.line; number++) {
+        line = memchr(line, '\n', (size_t)(end - line));
+        if (!line)
+            return NULL;
+        line++;
+    }
+    return g_strndup(line, strcspn(line, "\r\n"));
+}

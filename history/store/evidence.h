@@ -1,0 +1,61 @@
+/* What a recording holds beside its steps: diagnostics, failed attempts, the probe's observations,
+ * the compiler's stderr and the source text. Each array owns its elements; the caller unrefs it. */
+#ifndef HISTORY_STORE_EVIDENCE_H
+#define HISTORY_STORE_EVIDENCE_H
+
+#include "history/store/steps.h"
+
+typedef struct {
+    int64_t id;
+    int64_t parent; /* for a note, the id of the diagnostic before it; else 0 */
+    /* It holds for [step, until_step). HISTORY_NONE: as far as the recording goes. */
+    int64_t step, until_step;
+    uint32_t frame;
+    bool from_verifier; /* irstep ran the verifier; otherwise the compiler emitted it */
+    WireSeverity severity;
+    uint32_t op; /* 0, or an op that may be gone, if the probe could not tell */
+    char *message;
+    HistoryLocation location;
+} HistoryDiagnostic;
+
+/* Those that hold at some step in [first, last], each followed by its notes. */
+GArray *history_diagnostics(History *history, int64_t first, int64_t last);
+const char *history_severity_word(WireSeverity severity);
+
+typedef struct {
+    uint32_t rule;
+    const char *reason; /* "" if the pattern gave none */
+} HistoryAttempt;
+
+/* One turn of a driver on one op: the patterns that declined, up to one that applied if any did.
+ * A conversion also keeps the turns in which it had no pattern to try. */
+typedef struct {
+    int64_t after_step;
+    uint32_t op;
+    uint32_t frame;   /* the driver's */
+    int64_t parent;   /* the conversion step whose result was being legalized */
+    bool exhausted;   /* no pattern was left; otherwise the next step is the one that applied */
+    GArray *attempts; /* HistoryAttempt */
+} HistoryVisit;
+
+/* Those with after_step in [first, last], in order; on `op` alone unless that is 0. */
+GArray *history_visits(History *history, int64_t first, int64_t last, uint32_t op);
+
+typedef struct {
+    int64_t step;
+    WireObservation kind;
+    uint32_t op;
+    GArray *details; /* uint32_t; ir/wire.h says what they are */
+} HistoryObservation;
+
+GArray *history_observations(History *history, int64_t first, int64_t last);
+
+/* What the compiler wrote to stderr while it made the steps in [first, last]. The caller frees. */
+GString *history_stderr(History *history, int64_t first, int64_t last);
+/* The steps (int64_t) that have such text, in order. */
+GArray *history_stderr_steps(History *history);
+
+/* The line of the input at `location`, without its line end; NULL if the recording lacks it. */
+char *history_source_line(History *history, HistoryLocation location);
+
+#endif

@@ -1,0 +1,103 @@
+#include "history/store/findings.h"
+
+#include "history/store/database.h"
+
+static void clear_note(void *element) {
+    g_free(((HistoryNote *)element)->message);
+    g_free((char *)((HistoryNote *)element)->location.file);
+}
+
+HistoryFinding *history_finding_new(const char *kind, bool is_error, char *message) {
+    HistoryFinding *finding = g_new(HistoryFinding, 1);
+    *finding = (HistoryFinding){.kind = g_strdup(kind),
+                                .is_error = is_error,
+                                .step = HISTORY_NONE,
+                                .first_step = HISTORY_NONE,
+                                .last_step = HISTORY_NONE,
+                                .notes = g_array_new(FALSE, FALSE, sizeof(HistoryNote))};
+    finding->message = message;
+    g_array_set_clear_func(finding->notes, clear_note);
+    return finding;
+}
+
+void history_finding_free(HistoryFinding *finding) {
+    if (!finding)
+        return;
+    g_free(finding->kind);
+    g_free(finding->op_name);
+    g_free(finding->message);
+    g_array_unref(finding->notes);
+    g_free(finding);
+}
+
+void history_finding_add_note(HistoryFinding *finding, HistoryNote note) {
+    note.location.file = g_strdup(note.location.file ? note.location.file : "");
+    g_array_append_val(finding->notes, note);
+}
+
+int64_t history_finding_anchor(const HistoryFinding *finding) {
+    return finding->step != HISTORY_NONE ? finding->step : finding->last_step;
+}
+
+bool history_store_finding(History *history, HistoryFinding *finding) {
+    history_run(history, history_query(
+                             history, "INSERT OR REPLACE INTO findings VALUES(?,?,?,?,?,?,?,?,?,?)",
+                             "nttnnnuutt", finding->id ? finding->id : (int64_t)HISTORY_NONE,
+                             finding->kind, finding->is_error ? "error" : "warning", finding->step,
+                             finding->first_step, finding->last_step, finding->frame, finding->op,
+                             finding->op_name, finding->message));
+    finding->id = sqlite3_last_insert_rowid(history->db);
+    history_run(history, history_query(history, "DELETE FROM finding_notes WHERE finding = ?", "i",
+                                       finding->id));
+    for (guint i = 0; i < finding->notes->len; i++) {
+        const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
+        history_run(history,
+                    history_query(history, "INSERT INTO finding_notes VALUES(?,?,?,?,?,?,?,?)",
+                                  "iunuttuu", finding->id, i, note->step, note->op, note->message,
+                                  note->location.file, note->location.line, note->location.column));
+    }
+    return !history->failure;
+}
+
+static void load_notes(History *history, HistoryFinding *finding) {
+    sqlite3_stmt *row = history_query(history,
+                                      "SELECT message, step, op_id, file, line, col"
+                                      " FROM finding_notes WHERE finding = ? ORDER BY position",
+                                      "i", finding->id);
+    while (history_row(history, row))
+        history_finding_add_note(
+            finding,
+            (HistoryNote){.message = g_strdup(history_column_text(row, 0)),
+                          .step = history_column_step(row, 1),
+                          .op = history_column_u32(row, 2),
+                          .location = {history_column_text(row, 3), history_column_u32(row, 4),
+                                       history_column_u32(row, 5)}});
+}
+
+static void free_finding(void *finding) {
+    history_finding_free(finding);
+}
+
+GPtrArray *history_findings(History *history) {
+    GPtrArray *found = g_ptr_array_new_with_free_func(free_finding);
+    sqlite3_stmt *row = history_query(
+        history,
+        "SELECT id, kind, severity = 'error', step, first_step, last_step, frame, op_id, op,"
+        " message FROM findings ORDER BY coalesce(step, last_step), id",
+        "");
+    while (history_row(history, row)) {
+        HistoryFinding *finding =
+            history_finding_new(history_column_text(row, 1), history_column_u32(row, 2) != 0,
+                                g_strdup(history_column_text(row, 9)));
+        finding->id = sqlite3_column_int64(row, 0);
+        finding->step = history_column_step(row, 3);
+        finding->first_step = history_column_step(row, 4);
+        finding->last_step = history_column_step(row, 5);
+        finding->frame = history_column_u32(row, 6);
+        finding->op = history_column_u32(row, 7);
+        finding->op_name = g_strdup(history_column_text(row, 8));
+        load_notes(history, finding);
+        g_ptr_array_add(found, finding);
+    }
+    return found;
+}

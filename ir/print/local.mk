@@ -1,0 +1,13 @@
+libcore_a_SOURCES += \
+	ir/print/diff.c \
+	ir/print/diff.h \
+	ir/print/hunks.c \
+	ir/print/hunks.h \
+	ir/print/place.c \
+	ir/print/place.h \
+	ir/print/print.c \
+	ir/print/print.h \
+	ir/print/rows.c \
+	ir/print/rows.h \
+	ir/print/text.c \
+	ir/print/text.h

@@ -1,0 +1,22 @@
+/* Prints the mirror, one place at a time. */
+#ifndef IR_PRINT_PRINT_H
+#define IR_PRINT_PRINT_H
+
+#include "ir/print/place.h"
+#include "ir/print/rows.h"
+
+/* Appends the place's rows, as IR_SAME. */
+void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *rows);
+
+/* For messages: the op on one line, with its regions as "{...}" and long terms shortened. */
+char *ir_print_op_summary(const Ir *ir, const IrOp *op);
+
+/* For messages: "%name" or "^name". */
+char *ir_print_name(const Ir *ir, uint32_t node);
+
+/* Appends a type or an attribute, shortened to about `limit` bytes unless that is 0. Aliases are
+ * written out if `expand`. The holes met are added to `needs` unless that is NULL. */
+void ir_print_term(IrTerms *terms, uint32_t term, size_t limit, bool expand, GString *out,
+                   GArray *needs);
+
+#endif

@@ -1,0 +1,407 @@
+#include "probe/hooks/driver.h"
+
+#include "probe/guard.h"
+#include "probe/real.h"
+
+namespace irstep {
+
+/* How many users of a pattern's root are looked at, for a replacement behind the rewriter's back.
+ */
+constexpr unsigned mostCheckedUsers = 16;
+/* What each step adds to the credit for comparing the bodies of ops that it changed. */
+constexpr int64_t bodyCreditPerStep = 16;
+constexpr size_t longestReason = 2000;
+
+Operation *ancestorOf(ArrayRef<Operation *> ops) {
+    Operation *ancestor = ops.front();
+    for (Operation *op : ops)
+        while (ancestor->getParentOp() && !ancestor->isProperAncestor(op))
+            ancestor = ancestor->getParentOp();
+    return ancestor;
+}
+
+void Driver::Listener::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) {
+    driver.announcements++;
+    driver.shadow.announce(op);
+    ForwardingListener::notifyOperationInserted(op, previous);
+}
+
+void Driver::Listener::notifyBlockInserted(Block *block, Region *previous, Region::iterator place) {
+    driver.announcements++;
+    driver.shadow.announce(block);
+    ForwardingListener::notifyBlockInserted(block, previous, place);
+}
+
+void Driver::Listener::notifyBlockErased(Block *block) {
+    driver.announcements++;
+    driver.shadow.announce(block);
+    ForwardingListener::notifyBlockErased(block);
+}
+
+void Driver::Listener::notifyOperationModified(Operation *op) {
+    driver.announcements++;
+    OpNode *node = driver.shadow.announceChange(op);
+    if (node->regionCount && node->mirrored && driver.bodyCredit > 0)
+        driver.shadow.suspectWithin(node);
+    driver.changing(node);
+    ForwardingListener::notifyOperationModified(op);
+}
+
+void Driver::replaced(Operation *op, ValueRange values) {
+    for (auto [from, to] : llvm::zip(op->getResults(), values)) {
+        shadow.replacing(from, to);
+        /* A constant that takes the place of its twin loses its location without a word. */
+        Operation *other = to ? to.getDefiningOp() : nullptr;
+        if (other && other->hasTrait<OpTrait::ConstantLike>())
+            shadow.suspect(shadow.nodeFor(other));
+    }
+}
+
+void Driver::Listener::notifyOperationReplaced(Operation *op, Operation *other) {
+    driver.replaced(op, other->getResults());
+    ForwardingListener::notifyOperationReplaced(op, other);
+}
+
+void Driver::Listener::notifyOperationReplaced(Operation *op, ValueRange values) {
+    driver.replaced(op, values);
+    ForwardingListener::notifyOperationReplaced(op, values);
+}
+
+void Driver::Listener::notifyOperationErased(Operation *op) {
+    driver.announcements++;
+    driver.shadow.announce(op);
+    ForwardingListener::notifyOperationErased(op);
+}
+
+void Driver::Listener::notifyMatchFailure(Location location,
+                                          function_ref<void(Diagnostic &)> explain) {
+    /* The first reason is the pattern's own, and later ones come from the helpers that called it.
+     */
+    if (!driver.reason) {
+        survives([&] {
+            Diagnostic diagnostic(location, DiagnosticSeverity::Remark);
+            explain(diagnostic);
+            llvm::SmallString<128> text;
+            llvm::raw_svector_ostream out(text);
+            diagnostic.print(out);
+            driver.reason = driver.run.channel.term(text.str().take_front(longestReason));
+        });
+    }
+    ForwardingListener::notifyMatchFailure(location, explain);
+}
+
+Driver::Driver(Run &run, const FrozenRewritePatternSet *patterns)
+    : run(run), shadow(run.shadow), scope(run.frame().op), patterns(patterns),
+      ownRule(run.frame().rule) {
+    run.driver = this;
+    run.rules.forgetAddresses();
+}
+
+void Driver::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *within,
+                   StringRef ownWork) {
+    scope = within;
+    ownRule = ownCause(ownWork).rule;
+    run.begin(kind, name, detail, scope, ownRule);
+    run.expectChanges();
+}
+
+Cause Driver::ownCause(StringRef name) const {
+    Cause cause{run.rules.of(WIRE_STEP_DRIVER, name, nameOf(scope)), scope};
+    cause.parent = parent;
+    return cause;
+}
+
+void Driver::flush() {
+    bool wasFiltered = std::exchange(filtered, false);
+    if (!shadow.hasNews())
+        return;
+    Cause cause = wasFiltered ? ownCause("outside the filter") : Cause{ownRule, scope, parent};
+    run.recordIfChanged(cause);
+}
+
+void Driver::audit() {
+    Frame &frame = run.frame();
+    Cause cause = ownCause("unannounced changes");
+    cause.suspectFrom = frame.comparedAt + 1;
+    cause.mustAnnounce = !*run.channel.control().only_symbols;
+    if (frame.mayHaveChanged && run.compareIfAffordable(scope))
+        run.recordIfChanged(cause);
+}
+
+void Driver::end(bool succeeded) {
+    flush();
+    audit();
+    Frame frame = run.frame();
+    if (!frame.mayHaveChanged)
+        run.verifyAsBackstop();
+    run.end(succeeded);
+    if (frame.mayHaveChanged && !run.frame().unaudited && run.steps() > frame.comparedAt)
+        run.frame().unaudited = frame.comparedAt + 1;
+    run.expectChanges();
+}
+
+void Driver::excuse(Operation *op) {
+    excused = true;
+    if (OpNode *node = shadow.find(op); node && node->mirrored)
+        run.compareIfAffordable(node);
+}
+
+LogicalResult Driver::doOwnWork(StringRef name, bool unannounced,
+                                function_ref<LogicalResult()> work) {
+    flush();
+    if (unannounced)
+        audit();
+    Cause cause = ownCause(name);
+    start(cause);
+    LogicalResult result = work();
+    stop(cause);
+    /* Region simplification does not count dead block arguments as a change. */
+    if (unannounced && (succeeded(result) || shadow.hasSeenBranches))
+        run.compare(scope);
+    if (shadow.hasNews())
+        run.recordIfChanged(cause);
+    __atomic_store_n(&run.channel.control().running_rule, 0, __ATOMIC_RELAXED);
+    return result;
+}
+
+bool Driver::testDead(Operation *op) {
+    return real::isOpTriviallyDead(op);
+}
+
+LogicalResult Driver::fold(Operation *op, SmallVectorImpl<OpFoldResult> &results) {
+    return real::fold(op, results);
+}
+
+OpNode *Driver::prepare(Operation *op) {
+    OpNode *node = shadow.find(op);
+    if (node && node->mirrored && !run.symbolMatches(node)) {
+        if (!filtered)
+            flush();
+        filtered = true;
+        run.expectChanges();
+        return nullptr;
+    }
+    if (filtered && (!node || !node->mirrored)) {
+        Operation *known = op;
+        while (known && !(shadow.find(known) && shadow.find(known)->mirrored))
+            known = known->getParentOp();
+        if (known && !run.symbolMatches(shadow.find(known)))
+            return nullptr;
+    }
+    flush();
+    node = shadow.find(op);
+    if (!node || !node->mirrored)
+        return nullptr;
+    /* What is found now was not done by the coming attempt. */
+    if (shadow.differs(node)) {
+        bool framed = run.frame().kind > WIRE_FRAME_PASS;
+        Cause cause = framed ? ownCause("unannounced changes") : Cause{ownRule, scope};
+        cause.suspectFrom = framed ? run.frame().comparedAt + 1 : 0;
+        cause.mustAnnounce = framed;
+        shadow.suspect(node);
+        run.recordIfChanged(cause);
+    }
+    return node;
+}
+
+StringRef Driver::approve(Cause &attempt, const Pattern *pattern) {
+    WireControl &control = run.channel.control();
+    attempt.attempt = ++control.attempts;
+    attempt.parent = parent;
+    uint64_t pauseAt = __atomic_load_n(&control.pause_at_attempt, __ATOMIC_RELAXED);
+    if (pauseAt && attempt.attempt >= pauseAt) {
+        const RewritePattern *native = pattern ? asNative(*pattern, patterns) : nullptr;
+        control.running_rule = attempt.rule;
+        control.running_op = attempt.op->id;
+        control.running_address = native ? codeOf(*native) : 0;
+        run.channel.wait(WIRE_PAUSED_BEFORE_ATTEMPT);
+    }
+    return run.rules.objection(attempt.attempt, attempt.rule, attempt.op->id);
+}
+
+void Driver::start(const Cause &attempt) {
+    WireControl &control = run.channel.control();
+    __atomic_store_n(&control.running_rule, attempt.rule, __ATOMIC_RELAXED);
+    __atomic_store_n(&control.running_op, attempt.op->id, __ATOMIC_RELAXED);
+    control.running_parent = parent;
+    if (attempt.attempt && !run.frame().mayHaveChanged)
+        run.expectChanges();
+    run.opaque++;
+    announcements = reason = 0;
+    excused = false;
+    started = std::chrono::steady_clock::now();
+}
+
+void Driver::stop(Cause &attempt) {
+    attempt.nanoseconds =
+        std::chrono::nanoseconds(std::chrono::steady_clock::now() - started).count();
+    attempt.mustAnnounce = attempt.attempt && !excused;
+    run.opaque--;
+}
+
+uint32_t Driver::recordSuccess(Cause attempt) {
+    uint32_t comparedAt = run.frame().comparedAt;
+    size_t compared = shadow.compared;
+    shadow.suspect(attempt.op);
+    shadow.suspectUsers(attempt.op, mostCheckedUsers);
+    bool changed = run.sync(attempt);
+    if (!run.isThorough())
+        bodyCredit += bodyCreditPerStep - static_cast<int64_t>(shadow.compared - compared);
+    if (!changed && announcements == 0 && !shadow.converting) {
+        /* It may have changed something further off. */
+        if (!run.isThorough() && run.compareIfAffordable(scope))
+            changed = run.sync(attempt);
+        if (changed && comparedAt < run.steps())
+            attempt.suspectFrom = comparedAt + 1;
+        if (!changed)
+            attempt.observation = WIRE_SAW_SUCCESS_UNCHANGED;
+    }
+    if (!scope->real && !shadow.converting && !std::exchange(scopeErasureSeen, true) &&
+        run.frame().kind == WIRE_FRAME_GREEDY)
+        run.observe(WIRE_SAW_SCOPE_ERASED, scope);
+    return run.send(attempt);
+}
+
+bool Driver::recordFailure(Cause attempt, function_ref<void()> before) {
+    bool changed = shadow.hasNews() || (run.isThorough() && !shadow.converting) ||
+                   (attempt.op->real && shadow.differs(attempt.op));
+    if (changed) {
+        shadow.suspect(attempt.op);
+        changed = run.sync(attempt);
+    }
+    if (changed) {
+        if (before)
+            before();
+        attempt.observation = WIRE_SAW_FAILURE_CHANGED;
+        attempt.mustAnnounce = false;
+        run.send(attempt);
+    }
+    __atomic_store_n(&run.channel.control().running_rule, 0, __ATOMIC_RELAXED);
+    return changed;
+}
+
+/* The patterns that are tried on one op, as the applicator's three callbacks. */
+class Driver::Attempts {
+  public:
+    Attempts(Driver &driver, const Visit &visit, OpNode *op)
+        : driver(driver), visit(visit), op(op) {}
+
+    bool before(const Pattern &pattern) {
+        attempt = {driver.run.rules.of(pattern, driver.patterns, nameOf(op)), op};
+        StringRef objection = driver.approve(attempt, &pattern);
+        if (objection.empty() && visit.canApply && !visit.canApply(pattern))
+            objection = "the driver did not try it: it may not run on its own results";
+        if (!objection.empty()) {
+            decline(driver.run.channel.term(objection));
+            return false;
+        }
+        checkpoint = driver.checkpoint();
+        step = 0;
+        driver.start(attempt);
+        return true;
+    }
+
+    LogicalResult succeeded(const Pattern &pattern) {
+        driver.stop(attempt);
+        send(false);
+        step = driver.recordSuccess(attempt);
+        if (!visit.onSuccess)
+            return success();
+        llvm::SaveAndRestore nesting(driver.parent, driver.shadow.converting ? step : 0);
+        return visit.onSuccess(pattern);
+    }
+
+    void failed(const Pattern &pattern) {
+        if (!step)
+            driver.stop(attempt);
+        if (visit.onFailure)
+            visit.onFailure(pattern);
+        driver.undo(checkpoint);
+        if (step) {
+            Cause rollback{driver.run.rules.of(WIRE_STEP_DRIVER, "rollback", nameOf(op)), op,
+                           driver.parent, step};
+            driver.run.sync(rollback);
+            driver.run.send(rollback);
+        } else if (!driver.recordFailure(attempt, [&] { send(false); })) {
+            decline(driver.reason);
+        }
+    }
+
+    void send(bool exhausted) {
+        if (count || (exhausted && driver.shadow.converting))
+            driver.run.channel.send(WIRE_VISIT,
+                                    Bytes().put(op->id, driver.parent, exhausted, count).text(),
+                                    declined.text());
+        count = 0;
+        declined.clear();
+    }
+
+  private:
+    void decline(uint32_t reason) {
+        declined.put(attempt.rule, reason, std::min<uint64_t>(attempt.nanoseconds, UINT32_MAX));
+        count++;
+    }
+
+    Driver &driver;
+    const Visit &visit;
+    OpNode *op;
+    Cause attempt;
+    size_t checkpoint = 0;
+    uint32_t step = 0, count = 0;
+    Bytes declined;
+};
+
+LogicalResult Driver::visit(const Visit &visit) {
+    OpNode *op = prepare(visit.op);
+    OpBuilder &builder = visit.rewriter;
+    OpBuilder::Listener *theirs = builder.getListener();
+    Listener ours(*this, theirs);
+    if (!hearsRewriter)
+        builder.setListener(&ours);
+    llvm::SaveAndRestore hearing(hearsRewriter, true);
+    LogicalResult result = failure();
+    if (op) {
+        Attempts attempts(*this, visit, op);
+        result = real::matchAndRewrite(
+            visit.applicator, visit.op, visit.rewriter,
+            [&](const Pattern &pattern) { return attempts.before(pattern); },
+            [&](const Pattern &pattern) { attempts.failed(pattern); },
+            [&](const Pattern &pattern) { return attempts.succeeded(pattern); });
+        attempts.send(mlir::failed(result));
+    } else {
+        llvm::SaveAndRestore unseen(run.opaque, run.opaque + 1);
+        size_t start = checkpoint();
+        result = real::matchAndRewrite(visit.applicator, visit.op, visit.rewriter, visit.canApply,
+                                       visit.onFailure, visit.onSuccess);
+        if (mlir::failed(result))
+            undo(start);
+    }
+    builder.setListener(theirs);
+    return result;
+}
+
+LogicalResult hook::matchAndRewrite(PatternApplicator *applicator, Operation *op,
+                                    PatternRewriter &rewriter,
+                                    function_ref<bool(const Pattern &)> canApply,
+                                    function_ref<void(const Pattern &)> onFailure,
+                                    function_ref<LogicalResult(const Pattern &)> onSuccess) {
+    Visit visit{applicator, op, rewriter, canApply, onFailure, onSuccess};
+    if (Driver *driver = Driver::calling())
+        return driver->visit(visit);
+    if (watched && !watched->opaque && watched->frame().passMatches)
+        return Driver(*watched, nullptr).visit(visit);
+    return real::matchAndRewrite(applicator, op, rewriter, canApply, onFailure, onSuccess);
+}
+
+void hook::walkAndApplyPatterns(Operation *op, const FrozenRewritePatternSet &patterns,
+                                RewriterBase::Listener *listener) {
+    Entry entry(op, Entry::driver);
+    if (!entry.run)
+        return real::walkAndApplyPatterns(op, patterns, listener);
+    Driver driver(*entry.run, &patterns);
+    driver.begin(WIRE_FRAME_WALK, "walk", "", entry.node, "between rewrites");
+    real::walkAndApplyPatterns(op, patterns, listener);
+    driver.end(true);
+}
+
+} // namespace irstep

@@ -1,0 +1,119 @@
+/* Pass managers: a frame for each pass, and a step for what a pass changes by itself. */
+#include "probe/hooks/session.h"
+#include "probe/real.h"
+
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+
+#include <mutex>
+
+namespace irstep {
+namespace {
+
+/* A pass manager owns its instrumentation for good, and may run many times. */
+class PassWatcher final : public PassInstrumentation {
+  public:
+    static PassWatcher &of(PassManager &manager) {
+        std::scoped_lock lock(registry().mutex);
+        PassWatcher *&known = registry().watchers[&manager];
+        if (!known) {
+            auto fresh = std::make_unique<PassWatcher>(&manager);
+            known = fresh.get();
+            manager.addInstrumentation(std::move(fresh));
+        }
+        return *known;
+    }
+
+    explicit PassWatcher(PassManager *manager) : manager(manager) {}
+    PassWatcher(const PassWatcher &) = delete;
+    PassWatcher &operator=(const PassWatcher &) = delete;
+    ~PassWatcher() override {
+        std::scoped_lock lock(registry().mutex);
+        registry().watchers.erase(manager);
+    }
+
+    void runBeforePass(Pass *pass, Operation *op) override {
+        if (!run)
+            return;
+        /* With a crash reproducer, MLIR runs the passes on a thread of their own. */
+        watched = run;
+        bool seen = !pass->getName().ends_with("OpToOpPassAdaptor") && !run->opaque && !run->driver;
+        bool nested = run->frame().kind == WIRE_FRAME_PASS;
+        if (seen && nested)
+            run->catchUp(run->shadow.find(op));
+        OpNode *node = seen ? run->shadow.find(op) : nullptr;
+        open.push_back(node && node->mirrored ? Clock::now() : std::optional<Clock::time_point>());
+        if (!open.back())
+            return;
+        StringRef name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
+        std::string &pipeline = pipelines[pass];
+        if (pipeline.empty() || nested) {
+            pipeline.clear();
+            llvm::raw_string_ostream out(pipeline);
+            pass->printAsTextualPipeline(out);
+        }
+        run->expectChanges();
+        run->begin(WIRE_FRAME_PASS, name, pipeline, node,
+                   run->rules.named(WIRE_STEP_PASS, name, op->getName().getStringRef()));
+    }
+
+    void runAfterPass(Pass * /*pass*/, Operation * /*op*/) override { finish(true); }
+    void runAfterPassFailed(Pass * /*pass*/, Operation * /*op*/) override { finish(false); }
+
+    void watch(Run *to) {
+        run = to;
+        pipelines.clear();
+    }
+
+  private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Registry {
+        std::mutex mutex;
+        DenseMap<PassManager *, PassWatcher *> watchers;
+    };
+    static Registry &registry() {
+        static auto *const only = new Registry;
+        return *only;
+    }
+
+    void finish(bool succeeded) {
+        std::optional<Clock::time_point> start = run ? open.pop_back_val() : std::nullopt;
+        if (!start)
+            return;
+        Frame &frame = run->frame();
+        Cause cause{frame.rule, frame.op};
+        bool alone = run->steps() == frame.firstStep;
+        cause.nanoseconds = alone ? std::chrono::nanoseconds(Clock::now() - *start).count() : 0;
+        cause.suspectFrom = frame.unaudited;
+        run->compare(frame.op);
+        bool changed = run->sync(cause);
+        cause.verifying = changed ? frame.op : nullptr;
+        if (changed || alone)
+            run->send(cause);
+        if (!alone)
+            run->verifyAsBackstop();
+        run->end(succeeded);
+    }
+
+    PassManager *manager;
+    Run *run = nullptr;
+    SmallVector<std::optional<Clock::time_point>> open; /* nothing for a pass with no frame */
+    DenseMap<Pass *, std::string> pipelines;
+};
+
+} // namespace
+
+LogicalResult hook::runPassManager(PassManager *manager, Operation *op) {
+    Entry entry(op, Entry::passManager);
+    if (!entry.run)
+        return real::runPassManager(manager, op);
+    PassWatcher &watcher = PassWatcher::of(*manager);
+    watcher.watch(entry.run);
+    LogicalResult result = real::runPassManager(manager, op);
+    watcher.watch(nullptr);
+    entry.succeeded = succeeded(result);
+    return result;
+}
+
+} // namespace irstep

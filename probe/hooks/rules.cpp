@@ -1,0 +1,135 @@
+#include "probe/hooks/rules.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <typeinfo>
+
+namespace irstep {
+
+bool matchesAny(const char *globs, const std::string &text) {
+    return llvm::any_of(llvm::split(globs, '\n'), [&](StringRef glob) {
+        return !glob.empty() && fnmatch(glob.str().c_str(), text.c_str(), 0) == 0;
+    });
+}
+
+const RewritePattern *asNative(const Pattern &pattern, const FrozenRewritePatternSet *set) {
+    if (!set)
+        return nullptr;
+    auto isIt = [&](const RewritePattern &native) { return &native == &pattern; };
+    bool native = !set->getPDLByteCode() ||
+                  llvm::any_of(set->getMatchAnyOpNativePatterns(), isIt) ||
+                  llvm::any_of(set->getOpSpecificNativePatterns(), [&](const auto &entry) {
+                      return llvm::any_of(llvm::make_pointee_range(entry.second), isIt);
+                  });
+    return native ? static_cast<const RewritePattern *>(&pattern) : nullptr;
+}
+
+static const void *const *tableOf(const RewritePattern &pattern) {
+    return *reinterpret_cast<const void *const *const *>(&pattern);
+}
+
+uint64_t codeOf(const RewritePattern &pattern) {
+    return reinterpret_cast<uintptr_t>(tableOf(pattern)[slotOf(&RewritePattern::matchAndRewrite)]);
+}
+
+/* A pattern that was added as a function keeps it as its first member. For any other this reads
+ * one word of something else, which is only compared with the addresses of functions. */
+[[gnu::no_sanitize_address]] static const void *firstMemberOf(const RewritePattern &pattern) {
+    return reinterpret_cast<const void *const *>(&pattern)[sizeof pattern / sizeof(void *)];
+}
+
+static std::string symbolAt(const void *address, bool exactly) {
+    Dl_info found;
+    return dladdr(address, &found) && found.dli_sname && (!exactly || found.dli_saddr == address)
+               ? llvm::demangle(found.dli_sname)
+               : "";
+}
+
+static std::string symbolOf(const RewritePattern &pattern) {
+    std::string function = symbolAt(firstMemberOf(pattern), true);
+    if (StringRef(function).ends_with("mlir::PatternRewriter&)"))
+        return function.substr(0, function.rfind('('));
+    const void *const *table = tableOf(pattern);
+    if (const auto *type = static_cast<const std::type_info *>(table[-1]))
+        return llvm::demangle(type->name());
+    std::string symbol = symbolAt(static_cast<const void *>(table), false);
+    StringRef name = symbol;
+    return name.consume_front("vtable for ") ? name.str() : "";
+}
+
+uint32_t Rules::named(WireStepKind kind, StringRef name, StringRef op, uint32_t benefit,
+                      StringRef symbol) {
+    std::array<uint32_t, 5> key = {kind, channel.term(name), channel.term(op), benefit,
+                                   channel.term(symbol)};
+    uint32_t &rule = byTerms[key];
+    if (rule)
+        return rule;
+    rule = ++channel.control().rules;
+    channel.send(WIRE_RULE, Bytes().put(key[0], key[1], key[2], key[3], key[4]).text());
+    if (kind == WIRE_STEP_PATTERN)
+        if (isDisabled(patternNames[rule] = (name.empty() ? symbol : name).str()))
+            disabled.insert(rule);
+    return rule;
+}
+
+uint32_t Rules::of(WireStepKind kind, StringRef name, OperationName op) {
+    uint32_t &rule = byAddress[{name.data(), op.getAsOpaquePointer(), kind}];
+    return rule ? rule : rule = named(kind, name, op.getStringRef());
+}
+
+uint32_t Rules::of(const Pattern &pattern, const FrozenRewritePatternSet *set, OperationName op) {
+    StringRef name = pattern.getDebugName();
+    uint32_t benefit =
+        pattern.getBenefit().isImpossibleToMatch() ? 0 : pattern.getBenefit().getBenefit();
+    uint32_t &rule = byAddress[{&pattern, op.getAsOpaquePointer(), WIRE_STEP_PATTERN}];
+    if (rule)
+        return rule;
+    const RewritePattern *native = name.empty() ? asNative(pattern, set) : nullptr;
+    std::string *symbol = nullptr;
+    if (native) {
+        auto [known, fresh] = symbols.try_emplace({tableOf(*native), firstMemberOf(*native)});
+        if (fresh)
+            known->second = symbolOf(*native);
+        symbol = &known->second;
+    }
+    return rule = named(WIRE_STEP_PATTERN, name, op.getStringRef(), benefit, symbol ? *symbol : "");
+}
+
+/* A glob may leave out the namespaces. */
+bool Rules::isDisabled(const std::string &name) const {
+    const char *globs = channel.control().disabled;
+    if (!*globs)
+        return false;
+    for (size_t start = 0; !matchesAny(globs, name.substr(start)); start += 2)
+        if ((start = name.find("::", start)) == std::string::npos)
+            return false;
+    return true;
+}
+
+void Rules::readChoices() {
+    const WireControl &control = channel.control();
+    skippedAttempts.clear();
+    skippedAttempts.insert(control.skips, control.skips + control.skip_count);
+    disabled.clear();
+    for (const auto &[rule, name] : patternNames)
+        if (isDisabled(name))
+            disabled.insert(rule);
+}
+
+StringRef Rules::objection(uint64_t attempt, uint32_t rule, uint32_t op) {
+    uint32_t now = __atomic_load_n(&channel.control().choices, __ATOMIC_ACQUIRE);
+    if (now == 0)
+        return {};
+    if (std::exchange(choices, now) != now)
+        readChoices();
+    if (skippedAttempts.contains(attempt))
+        skippedOps.insert({rule, op});
+    if (skippedOps.contains({rule, op}))
+        return "skipped in irstep";
+    return disabled.contains(rule) ? "disabled in irstep" : "";
+}
+
+} // namespace irstep

@@ -1,0 +1,62 @@
+/* Numbers the patterns, folds and other causes of steps, and knows which the user has ruled out. */
+#ifndef PROBE_HOOKS_RULES_H
+#define PROBE_HOOKS_RULES_H
+
+#include "probe/link/channel.h"
+
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+
+#include <map>
+
+namespace irstep {
+
+/* Whether `text` matches one of the globs, which are one to a line. */
+bool matchesAny(const char *globs, const std::string &text);
+
+/* Nothing for a PDL pattern, or if the set that it comes from is not known. */
+const RewritePattern *asNative(const Pattern &pattern, const FrozenRewritePatternSet *set);
+
+/* The index of a virtual method in its class's table, by the Itanium C++ ABI. */
+template <typename Method> size_t slotOf(Method method) {
+    uintptr_t offset = 0;
+    memcpy(&offset, &method, sizeof offset);
+    return offset / sizeof(void *);
+}
+
+uint64_t codeOf(const RewritePattern &pattern);
+
+class Rules {
+  public:
+    explicit Rules(Channel &channel) : channel(channel) {}
+
+    /* `name` must be a literal, or last as long as the op's context. */
+    uint32_t of(WireStepKind kind, StringRef name, OperationName op);
+    uint32_t of(const Pattern &pattern, const FrozenRewritePatternSet *set, OperationName op);
+    uint32_t named(WireStepKind kind, StringRef name, StringRef op, uint32_t benefit = 0,
+                   StringRef symbol = {});
+
+    /* The addresses that identify rules may be reused from now on. */
+    void forgetAddresses() { byAddress.clear(); }
+
+    /* Why this attempt must not be made, or nothing. */
+    StringRef objection(uint64_t attempt, uint32_t rule, uint32_t op);
+
+  private:
+    void readChoices();
+    bool isDisabled(const std::string &name) const;
+
+    Channel &channel;
+    DenseMap<std::tuple<const void *, const void *, uintptr_t>, uint32_t> byAddress;
+    std::map<std::array<uint32_t, 5>, uint32_t> byTerms;
+    DenseMap<uint32_t, std::string> patternNames;
+    DenseMap<std::pair<const void *, const void *>, std::string> symbols; /* dladdr is slow */
+
+    uint32_t choices = 0;
+    DenseSet<uint64_t> skippedAttempts;
+    DenseSet<std::pair<uint32_t, uint32_t>> skippedOps; /* with their rules */
+    DenseSet<uint32_t> disabled;
+};
+
+} // namespace irstep
+
+#endif

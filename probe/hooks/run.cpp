@@ -1,0 +1,248 @@
+#include "probe/hooks/run.h"
+
+namespace irstep {
+
+/* By default, IR of up to this many ops gets full checks while the credit lasts. An op costs 1 to
+ * compare and `verificationCost` to verify; the credit is worth about half a second. */
+constexpr size_t largestThoroughIr = 2000;
+constexpr int64_t initialThoroughCredit = 10'000'000;
+constexpr int64_t verificationCost = 8;
+/* What a pass's drivers may spend on comparing their scopes. */
+constexpr size_t comparedOpsPerPass = 200'000;
+constexpr size_t comparisonsPerPass = 32;
+
+Run::Run(Channel &channel, Rules &rules, World &world, SmallVectorImpl<uint32_t> &retired)
+    : channel(channel), rules(rules), world(world),
+      shadow(channel.control(), world.terms, world.sourceNames), diagnostics(world.terms, shadow),
+      retired(retired), thoroughCredit(initialThoroughCredit) {}
+
+uint32_t Run::symbolAround(OpNode *op) {
+    for (; op; op = op->parent())
+        if (op->form && op->form->symbol)
+            return world.terms.name(op->form->symbol);
+    return 0;
+}
+
+bool Run::symbolMatches(OpNode *op) const {
+    const char *globs = channel.control().only_symbols;
+    for (; op && *globs; op = op->parent())
+        if (op->form->symbol && (matchesAny(globs, op->form->symbol.str()) ||
+                                 matchesAny(globs, "@" + op->form->symbol.str())))
+            return true;
+    return !*globs;
+}
+
+Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *op, uint32_t rule) {
+    Bytes bytes;
+    bytes.put(kind, channel.term(name), channel.term(detail), op->id,
+              world.terms.name(nameOf(op).getIdentifier()), symbolAround(op));
+    channel.send(WIRE_FRAME_BEGIN, bytes.text());
+    Frame fresh{kind, op, rule, steps(), steps(), steps()};
+    const char *globs = channel.control().only_passes;
+    fresh.passMatches = !*globs || (!frames.empty() && frame().passMatches) ||
+                        (kind == WIRE_FRAME_PASS && matchesAny(globs, name.str()));
+    fresh.workLimit = kind > WIRE_FRAME_PASS ? frame().workLimit
+                                             : shadow.compared + comparedOpsPerPass +
+                                                   (comparisonsPerPass * shadow.opCount);
+    return frames.emplace_back(fresh);
+}
+
+void Run::end(bool succeeded) {
+    channel.send(WIRE_FRAME_END,
+                 Bytes().put(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE).text());
+    frames.pop_back();
+}
+
+OpNode *Run::load(Operation *op) {
+    OpNode *node = shadow.addRoot(op);
+    StringRef opName = op->getName().getStringRef();
+    auto location = op->getLoc()->findInstanceOf<FileLineColLoc>();
+    StringRef file = location ? location.getFilename().getValue() : "";
+    begin(frames.empty() ? WIRE_FRAME_RUN : WIRE_FRAME_AUXILIARY, file, "", node,
+          rules.named(WIRE_STEP_PASS, "outside a pass", opName));
+    verdicts.emplace_back(node, shadow, diagnostics);
+    Cause cause{rules.named(WIRE_STEP_LOAD, file, opName), node};
+    cause.verifying = node;
+    cause.symbol = symbolAround(node);
+    send(cause);
+    frame().comparedAt = steps();
+    return node;
+}
+
+void Run::unload(bool succeeded) {
+    retired.push_back(root()->id);
+    if (verdicts.size() > 1)
+        shadow.dropRoot(root());
+    verdicts.pop_back();
+    end(succeeded);
+}
+
+void Run::resume() {
+    Cause cause{frame().rule, root()};
+    cause.verifying = root();
+    if (shadow.syncBlindly(root()))
+        send(cause);
+    frame().workLimit =
+        shadow.compared + comparedOpsPerPass + (comparisonsPerPass * shadow.opCount);
+}
+
+bool Run::isThorough() const {
+    uint32_t check = channel.control().check;
+    return check == WIRE_CHECK_FULL ||
+           (check == WIRE_CHECK_AUTO && shadow.opCount <= largestThoroughIr && thoroughCredit > 0);
+}
+
+void Run::compare(OpNode *scope) {
+    if (!scope->real)
+        return;
+    shadow.suspectWithin(scope);
+    for (Frame &open : frames) {
+        if (holds(scope, open.op)) {
+            open.comparedAt = steps();
+            open.mayHaveChanged = false;
+        }
+    }
+}
+
+void Run::expectChanges() {
+    for (Frame &open : frames)
+        open.mayHaveChanged = true;
+}
+
+bool Run::compareIfAffordable(OpNode *scope) {
+    if (shadow.compared > frame().workLimit)
+        return false;
+    compare(scope);
+    return true;
+}
+
+bool Run::sync(Cause &cause) {
+    cause.symbol = symbolAround(cause.op);
+    if (!root()->real)
+        return false;
+    if (isThorough()) {
+        compare(root());
+        thoroughCredit -= static_cast<int64_t>(shadow.opCount);
+        frame().workLimit += shadow.opCount;
+    }
+    return shadow.sync();
+}
+
+WireVerdict Run::judge(const Cause &cause) {
+    Verdict &verdict = verdicts.back();
+    verdict.note(shadow.changes);
+    if (shadow.converting)
+        return WIRE_PENDING;
+    if (!root()->real)
+        return WIRE_UNCHECKED;
+    OpNode *wholly = cause.verifying;
+    if (shadow.edits.empty() && !wholly)
+        return verdict.isValid() ? WIRE_VALID : WIRE_INVALID;
+    if (isThorough()) {
+        wholly = root();
+        thoroughCredit -= verificationCost * static_cast<int64_t>(shadow.opCount);
+    }
+    verdict.judge(wholly);
+    for (Frame &open : frames)
+        if (wholly && holds(wholly, open.op))
+            open.verifiedAt = steps() + 1;
+    return verdict.isValid() ? WIRE_VALID : WIRE_INVALID;
+}
+
+void Run::sendFaults() {
+    Verdict &verdict = verdicts.back();
+    if (verdict.faults.text() == sentFaults)
+        return;
+    sentFaults = verdict.faults.text();
+    channel.send(WIRE_FAULTS, Bytes().put(verdict.faultCount).text(), sentFaults);
+    for (const Bytes &observation : verdict.observations)
+        channel.send(WIRE_OBSERVATION, observation.text());
+}
+
+void Run::observe(WireObservation kind, OpNode *op) {
+    channel.send(WIRE_OBSERVATION, Bytes().put(kind, op->id).text());
+}
+
+/* So that what the compiler printed is stored with the step that printed it. */
+void Run::waitForStderr() {
+    uint64_t position = llvm::errs().tell();
+    if (std::exchange(stderrPosition, position) != position)
+        channel.wait(WIRE_WAITING_FOR_STDERR);
+}
+
+uint32_t Run::send(const Cause &cause) {
+    WireControl &control = channel.control();
+    WireVerdict verdict = judge(cause);
+    waitForStderr();
+    sendFaults();
+    if (cause.observation)
+        observe(*cause.observation, cause.op);
+    SmallPtrSet<OpNode *, 8> reported;
+    for (auto [kind, op] : shadow.changes.silent)
+        if (cause.mustAnnounce && reported.insert(op).second)
+            observe(kind, op);
+    shadow.changes.clear();
+    for (uint32_t id : retired)
+        shadow.edits.start(WIRE_EDIT_OP_ERASE, id);
+    retired.clear();
+
+    Position at = world.terms.position(Location::getFromOpaquePointer(cause.op->location));
+    message.clear();
+    message.put(cause.rule, cause.op->id, cause.symbol, at.file, at.line, at.column, cause.parent,
+                verdict, cause.attempt, cause.nanoseconds, cause.undoes, cause.suspectFrom,
+                shadow.opCount, control.nodes);
+    channel.send(WIRE_STEP, message.text(), shadow.edits.text());
+    shadow.edits.clear();
+    uint32_t number = control.steps + 1;
+    __atomic_store_n(&control.steps, number, __ATOMIC_RELAXED);
+    __atomic_store_n(&control.running_rule, 0, __ATOMIC_RELAXED);
+    for (Frame &open : frames)
+        if (open.comparedAt + 1 == number && !open.mayHaveChanged)
+            open.comparedAt = number;
+
+    bool invalid = verdict == WIRE_PENDING ? wasInvalid : verdict == WIRE_INVALID;
+    if (!std::exchange(wasInvalid, invalid) && invalid &&
+        __atomic_load_n(&control.pause_on_invalid, __ATOMIC_RELAXED))
+        __atomic_store_n(&control.step_limit, number, __ATOMIC_RELAXED);
+    if (number >= __atomic_load_n(&control.step_limit, __ATOMIC_RELAXED))
+        channel.wait(WIRE_PAUSED_AFTER_STEP);
+    return number;
+}
+
+void Run::recordIfChanged(Cause cause) {
+    if (sync(cause))
+        send(cause);
+}
+
+void Run::catchUp(OpNode *scope) {
+    Cause cause{frame().rule, frame().op};
+    if (scope && scope->isLive() && compareIfAffordable(scope))
+        cause.verifying = scope;
+    recordIfChanged(cause);
+}
+
+void Run::verifyAsBackstop() {
+    Frame &open = frame();
+    Verdict &verdict = verdicts.back();
+    if (open.verifiedAt >= steps() || !verdict.isValid() || !open.op->isLive())
+        return;
+    Cause cause{rules.of(WIRE_STEP_DRIVER, "full verification", nameOf(open.op)), open.op};
+    cause.suspectFrom = open.verifiedAt + 1;
+    cause.symbol = symbolAround(open.op);
+    verdict.judge(open.op);
+    if (!verdict.isValid())
+        send(cause);
+    for (Frame &covered : frames)
+        if (holds(open.op, covered.op))
+            covered.verifiedAt = steps();
+}
+
+void Run::report(Diagnostic &diagnostic) {
+    if (verifying && diagnostic.getSeverity() == DiagnosticSeverity::Error)
+        return;
+    Bytes bytes;
+    diagnostics.encode(diagnostic, root()->real, bytes);
+    channel.send(WIRE_DIAGNOSTIC, bytes.text());
+}
+
+} // namespace irstep

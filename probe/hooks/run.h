@@ -1,0 +1,117 @@
+/* All that happens to one top-level IR: its frames, its steps and their verdicts. */
+#ifndef PROBE_HOOKS_RUN_H
+#define PROBE_HOOKS_RUN_H
+
+#include "probe/hooks/rules.h"
+#include "probe/verify/verdict.h"
+
+#include <deque>
+
+namespace irstep {
+
+class Driver;
+
+/* What belongs to one MLIR context. */
+struct World {
+    World(Channel &channel, MLIRContext *context) : context(context), terms(channel, context) {}
+    MLIRContext *context;
+    Terms terms;
+    SourceNames sourceNames;
+};
+
+/* Steps are given as their number + 1, or 0 for none. */
+struct Cause {
+    uint32_t rule = 0;
+    OpNode *op = nullptr;
+    uint32_t parent = 0, undoes = 0, suspectFrom = 0;
+    uint64_t attempt = 0, nanoseconds = 0;
+    OpNode *verifying = nullptr; /* it is verified with all that it holds */
+    bool mustAnnounce = false;   /* changes that no rewriter announced are reported */
+    std::optional<WireObservation> observation = std::nullopt;
+    uint32_t symbol = 0; /* set by Run::sync */
+};
+
+struct Frame {
+    WireFrameKind kind;
+    OpNode *op;
+    uint32_t rule;      /* what to call changes that are the frame's own */
+    uint32_t firstStep; /* these three count steps */
+    uint32_t comparedAt, verifiedAt;
+    bool mayHaveChanged = false; /* since `comparedAt` */
+    uint32_t unaudited = 0;      /* the first step of a driver in it that had no backstop */
+    bool passMatches = false;    /* the user's filter lets its drivers be seen */
+    size_t workLimit = 0;        /* Shadow::compared may reach this in optional comparisons */
+};
+
+class Run {
+  public:
+    /* `retired` holds roots that the mirror has and that the next step is to erase. */
+    Run(Channel &channel, Rules &rules, World &world, SmallVectorImpl<uint32_t> &retired);
+
+    /* Begins the run, or an auxiliary one in it, with a step that loads `op`. */
+    OpNode *load(Operation *op);
+    /* Ends the innermost of those. */
+    void unload(bool succeeded);
+    /* Goes on with the same IR after a time in which the hooks did not listen. */
+    void resume();
+
+    Frame &begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *op, uint32_t rule);
+    void end(bool succeeded);
+    Frame &frame() { return frames.back(); }
+    size_t depth() const { return frames.size(); }
+    OpNode *root() const { return verdicts.back().root; }
+    uint32_t steps() const { return channel.control().steps; }
+
+    /* Whether each attempt is followed by a comparison, and each step by a verification, of all. */
+    bool isThorough() const;
+    /* Has the next sync compare `scope`, unless such comparisons have cost too much in this pass.
+     */
+    bool compareIfAffordable(OpNode *scope);
+    void compare(OpNode *scope);
+    /* The compiler's code is about to run, so no earlier comparison holds. */
+    void expectChanges();
+
+    /* Returns whether the IR changed, and then `send` must follow. */
+    bool sync(Cause &cause);
+    /* Returns the step's number + 1, after any pause that irstep asks for. */
+    uint32_t send(const Cause &cause);
+    void recordIfChanged(Cause cause);
+
+    /* Makes a step of what the innermost frame did by itself, looking hard at `scope`. */
+    void catchUp(OpNode *scope);
+    /* Verifies the innermost frame's op, and makes a step if that finds what screening missed. */
+    void verifyAsBackstop();
+
+    void observe(WireObservation kind, OpNode *op);
+    void report(Diagnostic &diagnostic);
+    uint32_t symbolAround(OpNode *op);
+    bool symbolMatches(OpNode *op) const;
+
+    Channel &channel;
+    Rules &rules;
+    World &world;
+    Shadow shadow;
+    Diagnostics diagnostics;
+    Driver *driver = nullptr; /* the one that is running, if it is seen */
+    unsigned opaque = 0;      /* passes and drivers are part of the current step */
+    unsigned verifying = 0;   /* the compiler's own verifier is running on our IR */
+    bool failed = false;
+
+  private:
+    WireVerdict judge(const Cause &cause);
+    void sendFaults();
+    void waitForStderr();
+
+    SmallVectorImpl<uint32_t> &retired;
+    std::deque<Frame> frames;
+    std::deque<Verdict> verdicts; /* one for each root */
+    std::string sentFaults = "unknown";
+    int64_t thoroughCredit;
+    uint64_t stderrPosition = 0;
+    bool wasInvalid = false;
+    Bytes message;
+};
+
+} // namespace irstep
+
+#endif

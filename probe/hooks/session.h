@@ -1,0 +1,63 @@
+/* When the probe is listening, on which thread, and to which run. */
+#ifndef PROBE_HOOKS_SESSION_H
+#define PROBE_HOOKS_SESSION_H
+
+#include "probe/hooks/run.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace irstep {
+
+/* The run that this thread's hooks report to. There is none outside a pass manager or a driver. */
+inline thread_local Run *watched __attribute__((tls_model("initial-exec"))) = nullptr;
+
+/* One thread at a time is seen; MLIR is left alone on the others. */
+class Turn {
+  public:
+    explicit Turn(MLIRContext *context);
+    Turn(const Turn &) = delete;
+    Turn &operator=(const Turn &) = delete;
+    ~Turn();
+
+    World *world = nullptr; /* none if this thread is not seen */
+    bool isOutermost = false;
+
+  private:
+    bool wasThreaded = false;
+};
+
+/* A call of a pass manager or a driver. It begins or resumes a run, or an auxiliary one. */
+class Entry {
+  public:
+    enum Kind : uint8_t { passManager, driver };
+    Entry(Operation *op, Kind kind);
+    Entry(const Entry &) = delete;
+    Entry &operator=(const Entry &) = delete;
+    ~Entry();
+
+    Run *run = nullptr; /* none if the call is not seen, or only as part of a step */
+    OpNode *node = nullptr;
+    bool succeeded = true;
+
+  private:
+    void enterOutermost(Operation *op);
+    void enterNested(Operation *op, Kind kind);
+
+    Turn turn;
+    Run *hiddenIn = nullptr;
+    bool isAuxiliary = false;
+    size_t depth = 0;
+    std::optional<ScopedDiagnosticHandler> handler;
+};
+
+/* Records a run that ends where it begins: with IR that is invalid, or with none. Each of
+ * `diagnostics` is a WIRE_DIAGNOSTIC payload. Only for the outermost turn. */
+void recordRejectedInput(World &world, Operation *invalid, StringRef file,
+                         ArrayRef<Bytes> diagnostics);
+
+bool isRecordedRoot(Operation *op);
+Channel &sessionChannel();
+
+} // namespace irstep
+
+#endif

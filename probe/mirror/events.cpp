@@ -1,0 +1,212 @@
+/* Makes nodes, and notes what may have changed. */
+#include "probe/mirror/mirror.h"
+
+namespace irstep {
+
+/* A splice of more ops than this is found by walking the two blocks. */
+constexpr unsigned longestNotedSplice = 64;
+
+OpNode *Shadow::nodeFor(Operation *op) {
+    OpNode *known = ops.lookup(op);
+    const void *name = op->getName().getAsOpaquePointer();
+    if (known && known->name == name && known->resultCount == op->getNumResults() &&
+        known->regionCount == op->getNumRegions())
+        return known;
+    if (known)
+        kill(known);
+    auto *node = new (arena.Allocate(sizeof(OpNode) + (op->getNumResults() * sizeof(ValueNode)) +
+                                         (op->getNumRegions() * sizeof(BlockChain)),
+                                     alignof(OpNode))) OpNode;
+    node->real = op;
+    node->name = name;
+    node->resultCount = op->getNumResults();
+    node->regionCount = op->getNumRegions();
+    for (auto [result, real] : llvm::zip(node->results(), op->getResults()))
+        new (&result) ValueNode{real.getAsOpaquePointer(), real.getType()};
+    for (BlockChain &region : node->regions())
+        new (&region) BlockChain{nullptr, node};
+    return ops[op] = node;
+}
+
+BlockNode *Shadow::nodeFor(Block *block) {
+    BlockNode *&node = blocks[block];
+    if (!node) {
+        node = new (arena) BlockNode;
+        node->real = block;
+        node->label.identity = block;
+        node->ops.owner = node;
+    }
+    return node;
+}
+
+uint32_t Shadow::idOf(OpNode *node) {
+    if (!node->id) {
+        node->id = ++control.nodes;
+        for (ValueNode &result : node->results())
+            result.id = ++control.nodes;
+    }
+    return node->id;
+}
+
+uint32_t Shadow::idOf(BlockNode *node) {
+    if (!node->id)
+        node->id = node->label.id = ++control.nodes;
+    return node->id;
+}
+
+/* It reads `value` but follows no pointer that it finds there, since it may have been freed. */
+bool Shadow::isAlive(Value value) const {
+    if (auto argument = dyn_cast<BlockArgument>(value))
+        return find(argument.getOwner()) &&
+               llvm::is_contained(argument.getOwner()->getArguments(), argument);
+    auto result = cast<OpResult>(value);
+    OpNode *owner = find(result.getOwner());
+    return owner && result.getResultNumber() < owner->resultCount;
+}
+
+ValueNode *Shadow::nodeFor(Value value) {
+    if (!value)
+        return nullptr;
+    ValueNode *grave = graves.empty() ? nullptr : graves.lookup(value.getAsOpaquePointer());
+    if (grave && !isAlive(value))
+        return grave;
+    if (auto result = dyn_cast<OpResult>(value)) {
+        OpNode *owner = nodeFor(result.getOwner());
+        idOf(owner);
+        return &owner->results()[result.getResultNumber()];
+    }
+    auto argument = cast<BlockArgument>(value);
+    BlockNode *owner = nodeFor(argument.getOwner());
+    unsigned index = argument.getArgNumber();
+    auto isKnown = [&] {
+        return index < owner->arguments.size() &&
+               owner->arguments[index]->identity == value.getAsOpaquePointer();
+    };
+    if (!isKnown())
+        readArguments(owner);
+    return isKnown() ? owner->arguments[index] : graves.lookup(value.getAsOpaquePointer());
+}
+
+uint32_t Shadow::idOf(Value value) {
+    ValueNode *node = nodeFor(value);
+    return node ? node->id : 0;
+}
+
+void Shadow::displace(OpNode *node) {
+    if (!node->isRoot && !std::exchange(node->displaced, true))
+        displacedOps.push_back(node);
+}
+
+void Shadow::displace(BlockNode *node) {
+    if (!std::exchange(node->displaced, true))
+        displacedBlocks.push_back(node);
+}
+
+void Shadow::reshuffle(Block *block) {
+    BlockNode *node = nodeFor(block);
+    if (!std::exchange(node->reshuffled, true))
+        reshuffledBlocks.push_back(node);
+}
+
+void Shadow::moving(Block::iterator first, Block::iterator end, Block *from) {
+    if (llvm::hasNItemsOrMore(llvm::make_range(first, end), longestNotedSplice)) {
+        reshuffle(first->getBlock());
+        reshuffle(from);
+        return;
+    }
+    for (Operation &op : llvm::make_range(first, end))
+        moving(&op);
+}
+
+void Shadow::kill(ValueNode *value) {
+    value->destroyed = true;
+    if (value->uses)
+        lostValues.push_back(value);
+}
+
+void Shadow::kill(OpNode *node) {
+    ops.erase(std::exchange(node->real, nullptr));
+    for (ValueNode &result : node->results())
+        kill(&result);
+    if (node->mirrored)
+        displace(node);
+}
+
+void Shadow::kill(BlockNode *node) {
+    blocks.erase(std::exchange(node->real, nullptr));
+    kill(&node->label);
+    for (ValueNode *argument : node->arguments)
+        kill(argument);
+    if (node->mirrored)
+        displace(node);
+}
+
+void Shadow::bury(Operation *op, function_ref<bool(Operation *)> goesToo) {
+    for (Region &region : op->getRegions())
+        for (Block &block : region)
+            bury(&block, goesToo);
+    for (Value result : op->getResults())
+        if (!llvm::all_of(result.getUsers(), goesToo))
+            graves[result.getAsOpaquePointer()] = nodeFor(result);
+    if (OpNode *node = find(op))
+        kill(node);
+}
+
+void Shadow::bury(Block *block, function_ref<bool(Operation *)> goesToo) {
+    for (Operation &op : *block)
+        bury(&op, goesToo);
+    for (Value argument : block->getArguments())
+        if (!llvm::all_of(argument.getUsers(), goesToo))
+            graves[argument.getAsOpaquePointer()] = nodeFor(argument);
+    if (!llvm::all_of(block->getUsers(), goesToo)) {
+        idOf(nodeFor(block));
+        graves[block] = &nodeFor(block)->label;
+    }
+    if (BlockNode *node = find(block))
+        kill(node);
+}
+
+void Shadow::destroying(Operation *op) {
+    bury(op, [&](Operation *user) { return op->isAncestor(user); });
+}
+
+void Shadow::destroying(Block *block) {
+    bury(block, [&](Operation *user) { return block->findAncestorOpInBlock(*user) != nullptr; });
+}
+
+OpNode *Shadow::announceChange(Operation *op) {
+    OpNode *node = nodeFor(op);
+    node->announced = round + 1;
+    suspect(node);
+    return node;
+}
+
+void Shadow::replacing(Value from, ValueRange to) {
+    SmallVector<uint32_t, 2> ids;
+    for (Value value : to)
+        if (value)
+            ids.push_back(idOf(value));
+    replacements.emplace_back(nodeFor(from), std::move(ids));
+}
+
+void Shadow::mark(OpNode *node, uint8_t mark) {
+    if (!mark && node->mark)
+        for (ValueNode &result : node->results())
+            replacements.push_back({&result, {}});
+    node->mark = mark;
+    node->announced = round + 1;
+    suspect(node);
+}
+
+void Shadow::suspectUsers(OpNode *node, unsigned limit) {
+    for (ValueNode &result : node->results())
+        for (Use *use = result.uses; use && limit; use = use->next, limit--)
+            suspect(use->user);
+}
+
+bool Shadow::hasNews() const {
+    return !displacedOps.empty() || !displacedBlocks.empty() || !reshuffledBlocks.empty() ||
+           !suspects.empty() || !scopes.empty() || !lostValues.empty();
+}
+
+} // namespace irstep

@@ -1,0 +1,47 @@
+/* Whether one root's IR is valid, and what MLIR's verifier holds against it. */
+#ifndef PROBE_VERIFY_VERDICT_H
+#define PROBE_VERIFY_VERDICT_H
+
+#include "probe/verify/diagnostics.h"
+#include "probe/verify/incremental.h"
+
+namespace irstep {
+
+class Verdict {
+  public:
+    Verdict(OpNode *root, Shadow &shadow, Diagnostics &diagnostics)
+        : root(root), shadow(shadow), diagnostics(diagnostics), screening(shadow) {}
+
+    void note(const Changes &changes);
+
+    /* Judges all that was noted. `wholly`, if given, is verified with all that it holds. */
+    void judge(OpNode *wholly);
+
+    bool isValid() const { return faultCount == 0; }
+
+    OpNode *const root;
+    /* As WIRE_FAULTS takes them, and the WIRE_OBSERVATION payloads that go with them. */
+    uint32_t faultCount = 0;
+    Bytes faults;
+    SmallVector<Bytes, 0> observations;
+
+  private:
+    void reset(OpNode *scope);
+    void examine(OpNode *scope);
+    void blameDangling();
+    bool stillFails(OpNode *culprit);
+    bool faultsStand(bool hasNewSuspect);
+
+    Shadow &shadow;
+    Diagnostics &diagnostics;
+    Screening screening;
+    OpNode *faultScope = nullptr; /* it holds every fault */
+    SetVector<OpNode *> culprits, dangling;
+    bool culpritChanged = false;
+    /* Ops that may yet be verified only to update the faults of IR that is invalid anyway. */
+    int64_t listingCredit = 2'000'000;
+};
+
+} // namespace irstep
+
+#endif
