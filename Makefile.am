@@ -7,7 +7,7 @@ AM_CFLAGS = -std=c11 $(WARNINGS) -Wshadow -Wstrict-prototypes -Wmissing-prototyp
 	-DIRSTEP_DATA_DIRECTORY='"$(pkgdatadir)"'
 
 bin_PROGRAMS = irstep
-noinst_LIBRARIES = libcore.a
+noinst_LIBRARIES = libcore.a libviews.a
 check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
@@ -16,9 +16,11 @@ EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc docs examples scripts
 
 # All that needs no terminal, so that unit tests and fuzzers can link it.
 libcore_a_SOURCES =
+# The screen and its commands.
+libviews_a_SOURCES =
 
 irstep_SOURCES =
-irstep_LDADD = libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
+irstep_LDADD = libviews.a libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
 
 include ir/local.mk
 include history/local.mk

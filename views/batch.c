@@ -1,10 +1,10 @@
 #include "views/batch.h"
 
 #include "ir/escape.h"
-#include "views/browser.h"
-#include "views/commands.h"
-#include "views/pane_report.h"
-#include "views/status.h"
+#include "views/panes/browser.h"
+#include "views/commands/commands.h"
+#include "views/panes/report.h"
+#include "views/panes/status.h"
 
 enum { UNLIMITED_COLUMNS = 1 << 28 };
 

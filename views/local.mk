@@ -1,59 +1,19 @@
-irstep_SOURCES += \
+include views/term/local.mk
+include views/listing/local.mk
+include views/panes/local.mk
+include views/commands/local.mk
+
+libviews_a_SOURCES += \
 	views/batch.c \
 	views/batch.h \
 	views/breakpoints.c \
 	views/breakpoints.h \
-	views/browser.c \
-	views/browser.h \
-	views/commands.c \
-	views/commands.h \
 	views/compiler.h \
-	views/complete.c \
-	views/complete.h \
-	views/config.c \
-	views/config.h \
-	views/do_ask.c \
-	views/do_break.c \
-	views/do_browse.c \
-	views/do_panes.c \
-	views/do_rerun.c \
-	views/do_session.c \
-	views/do_travel.c \
-	views/document.c \
-	views/document.h \
 	views/drive.c \
 	views/drive.h \
-	views/handlers.h \
-	views/inline_diff.c \
-	views/inline_diff.h \
-	views/keys.c \
-	views/keys.h \
-	views/layout.c \
-	views/line.c \
-	views/line.h \
 	views/match.c \
 	views/match.h \
-	views/pane.h \
-	views/pane_ir.c \
-	views/pane_report.c \
-	views/pane_report.h \
-	views/pane_steps.c \
-	views/pane_steps.h \
-	views/passage.c \
-	views/passage.h \
-	views/prompt.c \
-	views/prompt.h \
-	views/remarks.c \
-	views/remarks.h \
 	views/screen.c \
 	views/screen.h \
 	views/session.c \
-	views/session.h \
-	views/status.c \
-	views/status.h \
-	views/step_tree.c \
-	views/step_tree.h \
-	views/terminal.c \
-	views/terminal.h \
-	views/theme.c \
-	views/theme.h
+	views/session.h

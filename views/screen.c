@@ -1,10 +1,10 @@
 #include "views/screen.h"
 
-#include "views/commands.h"
+#include "views/commands/commands.h"
 #include "views/drive.h"
-#include "views/keys.h"
-#include "views/pane_report.h"
-#include "views/prompt.h"
+#include "views/term/keys.h"
+#include "views/panes/report.h"
+#include "views/term/prompt.h"
 
 #include <poll.h>
 

@@ -3,11 +3,11 @@
 #include "history/store/bookmarks.h"
 #include "ir/escape.h"
 #include "views/breakpoints.h"
-#include "views/browser.h"
-#include "views/keys.h"
-#include "views/pane_report.h"
-#include "views/pane_steps.h"
-#include "views/theme.h"
+#include "views/panes/browser.h"
+#include "views/term/keys.h"
+#include "views/panes/report.h"
+#include "views/panes/steps.h"
+#include "views/term/theme.h"
 
 #include <stdio.h>
 #include <sys/signalfd.h>

@@ -5,7 +5,7 @@
 #include "history/change.h"
 #include "history/store/findings.h"
 #include "views/compiler.h"
-#include "views/line.h"
+#include "views/term/line.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -4,11 +4,11 @@
 #include "app/shell/launch_options.h"
 #include "ir/escape.h"
 #include "views/batch.h"
-#include "views/commands.h"
-#include "views/config.h"
+#include "views/commands/commands.h"
+#include "views/commands/config.h"
 #include "views/drive.h"
 #include "views/screen.h"
-#include "views/terminal.h"
+#include "views/term/terminal.h"
 
 enum { SHELL_SIGNAL_BASE = 128 };
 

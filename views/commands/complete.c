@@ -1,0 +1,117 @@
+#include "views/commands/complete.h"
+
+#include "ir/escape.h"
+#include "views/commands/handlers.h"
+#include "views/match.h"
+
+static void add(GPtrArray *words, const char *sigil, const char *word) {
+    g_autofree char *safe = ir_escape(word);
+    if (*word)
+        g_ptr_array_add(words, g_strconcat(sigil, safe, NULL));
+}
+
+void view_complete_command(ViewSession *session, char *const *before, GPtrArray *words) {
+    (void)session;
+    (void)before;
+    for (const ViewCommand *command = view_commands; command->name; command++)
+        add(words, "", command->name);
+}
+
+/* The words in lower case in the command's usage. */
+void view_complete_usage(ViewSession *session, char *const *before, GPtrArray *words) {
+    (void)session;
+    g_auto(GStrv) parts = g_strsplit_set(view_command_find(before[0], NULL)->usage, "[]| ", -1);
+    for (char **part = parts; *part; part++)
+        if (!g_ascii_isupper(**part))
+            add(words, "", *part);
+}
+
+static void add_rules(ViewSession *session, bool patterns, GPtrArray *words) {
+    HistoryRule rule;
+    for (uint32_t id = 1; history_rule(session->history, id, &rule); id++) {
+        g_autofree char *name = view_short_name(*rule.name ? rule.name : rule.cxx_symbol);
+        name[strcspn(name, "<")] = '\0';
+        if (!patterns)
+            add(words, "", rule.op_name);
+        else if (rule.kind == WIRE_STEP_PATTERN)
+            add(words, "", name);
+    }
+}
+
+void view_complete_pattern(ViewSession *session, char *const *before, GPtrArray *words) {
+    (void)before;
+    add_rules(session, true, words);
+}
+
+/* Passes that have not run yet are known only from the command line. */
+static void add_passes(ViewSession *session, GPtrArray *words) {
+    HistoryFrame frame;
+    for (uint32_t id = 1; history_frame(session->history, id, &frame); id++)
+        if (frame.kind == WIRE_FRAME_PASS)
+            add(words, "", frame.name);
+    g_auto(GStrv) command = history_command(session->history);
+    for (char **word = command; word && *word; word++) {
+        const char *pipeline = strstr(*word, "-pass-pipeline=");
+        if (**word != '-' || strstr(*word, "-mlir-") || strstr(*word, "-load-"))
+            continue;
+        g_autoptr(GRegex) options = g_regex_new("\\{[^}]*\\}|[\\w.]+\\(|=.*", G_REGEX_RAW, 0, NULL);
+        const char *text = pipeline ? strchr(pipeline, '=') + 1 : *word + strspn(*word, "-");
+        g_autofree char *bare = g_regex_replace_literal(options, text, -1, 0, "", 0, NULL);
+        g_auto(GStrv) names = g_strsplit_set(bare, ",) ", -1);
+        for (char **name = names; *name; name++)
+            add(words, "", *name);
+    }
+}
+
+/* The names in the IR on show: of ops, or of symbols after `sigil`. */
+static void add_names(ViewSession *session, const char *sigil, GPtrArray *words) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const IrOp *root = session->change->root;
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op))
+        if (g_hash_table_add(seen, (void *)(sigil ? op->form->symbol : op->form->name)))
+            add(words, sigil ? sigil : "", sigil ? op->form->symbol : op->form->name);
+}
+
+void view_complete_op(ViewSession *session, char *const *before, GPtrArray *words) {
+    (void)before;
+    add_names(session, NULL, words);
+    add_names(session, "@", words);
+}
+
+void view_complete_match(ViewSession *session, char *const *before, GPtrArray *words) {
+    const char *kind = before[1];
+    if (!kind) {
+        for (ViewMatchKind each = 0; each < VIEW_BY_COUNT; each++)
+            add(words, "", view_match_word(each));
+    } else if (g_str_equal(kind, "pattern")) {
+        add_rules(session, true, words);
+    } else if (g_str_equal(kind, "op")) {
+        add_rules(session, false, words);
+        add_names(session, NULL, words);
+    } else if (g_str_equal(kind, "pass")) {
+        add_passes(session, words);
+    } else if (g_str_equal(kind, "symbol") || g_str_equal(kind, "function")) {
+        add_names(session, "", words);
+    } else if (g_str_equal(kind, "kind")) {
+        for (WireStepKind each = WIRE_STEP_LOAD; each <= WIRE_STEP_PASS; each++)
+            add(words, "", history_kind_word(each));
+    }
+}
+
+GPtrArray *view_complete(ViewSession *session, const char *before) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (before += strspn(before, " \t"); *before;) {
+        g_autofree char *word = view_take_word(&before);
+        g_strv_builder_add(builder, word);
+    }
+    g_auto(GStrv) typed = g_strv_builder_end(builder);
+    const ViewCommand *command = typed[0] ? view_command_find(typed[0], NULL) : NULL;
+    if (command && (command->flags & VIEW_TAKES_FILE))
+        return NULL;
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    if (!typed[0])
+        view_complete_command(session, typed, words);
+    else if (command && command->complete)
+        command->complete(session, typed, words);
+    return words;
+}

@@ -1,0 +1,251 @@
+#include "views/commands/config.h"
+
+#include "views/panes/browser.h"
+#include "views/commands/handlers.h"
+#include "views/term/keys.h"
+#include "views/panes/report.h"
+#include "views/term/theme.h"
+
+#include <stddef.h>
+
+/* The colours are the terminal's own, on its own background, so they suit light and dark alike. */
+static const char DEFAULTS[] = "set wrap on\n"
+                               "set steps on\n"
+                               "set mouse on\n"
+                               "set term-limit 140\n"
+                               "set debugger gdb -q\n"
+
+                               "color op bold\n"
+                               "color value cyan\n"
+                               "color block magenta bold\n"
+                               "color type magenta\n"
+                               "color attribute yellow\n"
+                               "color symbol cyan bold\n"
+                               "color dim faint\n"
+                               "color inserted green\n"
+                               "color erased red\n"
+                               "color moved magenta\n"
+                               "color marked yellow\n"
+                               "color error red bold\n"
+                               "color warning magenta bold\n"
+                               "color note cyan\n"
+                               "color heading bold\n"
+                               "color bar default reverse\n"
+                               "color changed reverse\n"
+                               "color lit bold underline\n"
+                               "color match black on yellow underline\n"
+                               "color cursor bold reverse underline\n"
+                               "color selected reverse\n"
+
+                               "bind s step\n"
+                               "bind b back\n"
+                               "bind S back\n"
+                               "bind o next\n"
+                               "bind O reverse-next\n"
+                               "bind f finish\n"
+                               "bind F reverse-finish\n"
+                               "bind c continue\n"
+                               "bind C reverse-continue\n"
+                               "bind < goto 0\n"
+                               "bind > goto last\n"
+                               "bind W watch\n"
+                               "bind w why\n"
+                               "bind x findings\n"
+                               "bind v verify\n"
+                               "bind B blame\n"
+                               "bind y whynot\n"
+                               "bind a attempts\n"
+                               "bind E stderr\n"
+                               "bind i details\n"
+                               "bind t outline\n"
+                               "bind j down\n"
+                               "bind <Down> down\n"
+                               "bind k up\n"
+                               "bind <Up> up\n"
+                               "bind l right\n"
+                               "bind <Right> right\n"
+                               "bind h left\n"
+                               "bind <Left> left\n"
+                               "bind <Space> page-down\n"
+                               "bind <PgDn> page-down\n"
+                               "bind - page-up\n"
+                               "bind <PgUp> page-up\n"
+                               "bind g top\n"
+                               "bind <Home> top\n"
+                               "bind G bottom\n"
+                               "bind <End> bottom\n"
+                               "bind <Enter> open\n"
+                               "bind / prompt search\n"
+                               "bind n search-next\n"
+                               "bind N search-previous\n"
+                               "bind d definition\n"
+                               "bind u use-next\n"
+                               "bind U use-previous\n"
+                               "bind ] change-next\n"
+                               "bind [ change-previous\n"
+                               "bind <C-o> jump-back\n"
+                               "bind <C-n> jump-forward\n"
+                               "bind z fold\n"
+                               "bind Z fold all\n"
+                               "bind e expand\n"
+                               "bind <Tab> focus\n"
+                               "bind q close\n"
+                               "bind Q quit\n"
+                               "bind | toggle split\n"
+                               "bind r toggle wrap\n"
+                               "bind # toggle generic\n"
+                               "bind A toggle gutter\n"
+                               "bind m toggle zoom\n"
+                               "bind : prompt\n"
+                               "bind ? help\n";
+
+typedef enum { SWITCH, NUMBER, TEXT } OptionKind;
+
+typedef struct {
+    const char *name;
+    OptionKind kind;
+    size_t offset;
+    const char *help;
+} Option;
+
+#define FIELD(name) offsetof(ViewOptions, name)
+
+static const Option OPTIONS[] = {
+    {"wrap", SWITCH, FIELD(wrap), "Wrap long lines; otherwise they scroll sideways"},
+    {"split", SWITCH, FIELD(split), "Show the old and the new IR side by side"},
+    {"generic", SWITCH, FIELD(generic), "Show every op in the generic form"},
+    {"gutter", SWITCH, FIELD(gutter), "Show the step that last changed each line"},
+    {"steps", SWITCH, FIELD(steps), "Show the step list"},
+    {"zoom", SWITCH, FIELD(zoom), "Give the whole screen to the focused pane"},
+    {"auxiliary", SWITCH, FIELD(auxiliary), "Include the steps on auxiliary IR"},
+    {"mouse", SWITCH, FIELD(mouse), "Take the wheel and clicks"},
+    {"term-limit", NUMBER, FIELD(term_limit), "Shorten longer types and attributes; 0 for never"},
+    {"debugger", TEXT, FIELD(debugger), "The command that 'gdb' runs: gdb or lldb, with options"},
+};
+
+static void *field(ViewSession *session, const Option *option) {
+    return (char *)&session->options + option->offset;
+}
+
+static const Option *take_option(const char **text, GError **error) {
+    g_autofree char *name = view_take_word(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++)
+        if (g_str_equal(name, OPTIONS[i].name))
+            return &OPTIONS[i];
+    error_fail(error, "no option '%s'; 'set' lists them", name);
+    return NULL;
+}
+
+static char *value_text(ViewSession *session, const Option *option) {
+    const void *value = field(session, option);
+    if (option->kind == SWITCH)
+        return g_strdup(*(const bool *)value ? "on" : "off");
+    return option->kind == NUMBER ? g_strdup_printf("%d", *(const int *)value)
+                                  : g_strdup(*(char *const *)value);
+}
+
+static HistoryReport *list_options(ViewSession *session) {
+    HistoryReport *report = history_report_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
+        g_autofree char *value = value_text(session, &OPTIONS[i]);
+        history_report_add(report, HISTORY_NONE, 0, "%-11s %-7s %s", OPTIONS[i].name, value,
+                           OPTIONS[i].help);
+    }
+    return report;
+}
+
+static bool assign(ViewSession *session, const Option *option, const char *text, GError **error) {
+    void *value = field(session, option);
+    gint64 number;
+    if (option->kind == SWITCH && (g_str_equal(text, "on") || g_str_equal(text, "off"))) {
+        *(bool *)value = g_str_equal(text, "on");
+    } else if (option->kind == NUMBER &&
+               g_ascii_string_to_signed(text, 10, 0, G_MAXINT, &number, NULL)) {
+        *(int *)value = (int)number;
+    } else if (option->kind == TEXT && *text) {
+        g_free(*(char **)value);
+        *(char **)value = g_strdup(text);
+    } else {
+        const char *other = option->kind == NUMBER ? "a number" : "some text";
+        return error_fail(error, "'%s' takes %s", option->name,
+                          option->kind == SWITCH ? "on or off" : other);
+    }
+    if (session->history)
+        view_browser_restyle(session);
+    return true;
+}
+
+bool view_do_set(ViewSession *session, const ViewCall *call, GError **error) {
+    const char *rest = call->rest;
+    if (!*rest && session->history) {
+        view_report_follow(session, "Options", list_options, VIEW_REPORT_EAGER);
+        return true;
+    }
+    const Option *option = take_option(&rest, error);
+    return option && assign(session, option, rest, error);
+}
+
+bool view_do_toggle(ViewSession *session, const ViewCall *call, GError **error) {
+    const char *rest = call->rest;
+    const Option *option = take_option(&rest, error);
+    if (!option)
+        return false;
+    if (option->kind != SWITCH || *rest)
+        return error_fail(error, "'toggle' takes one option that is on or off");
+    return assign(session, option, *(bool *)field(session, option) ? "off" : "on", error);
+}
+
+bool view_do_bind(ViewSession *session, const ViewCall *call, GError **error) {
+    const char *rest = call->rest;
+    g_autofree char *key = view_take_word(&rest);
+    if (!*rest)
+        return view_fail_usage(call, error);
+    if (g_str_equal(rest, "none"))
+        return view_keys_bind(session->keys, key, NULL, error);
+    g_autofree char *name = view_take_word(&rest);
+    const ViewCommand *command = view_command_find(name, error);
+    g_autofree char *line =
+        command ? g_strconcat(command->name, *rest ? " " : "", rest, NULL) : NULL;
+    return command && view_keys_bind(session->keys, key, line, error);
+}
+
+bool view_do_color(ViewSession *session, const ViewCall *call, GError **error) {
+    return view_theme_set(session->theme, call->rest, error);
+}
+
+void view_complete_option(ViewSession *session, char *const *before, GPtrArray *words) {
+    (void)session;
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
+        if (!before[1]) {
+            g_ptr_array_add(words, g_strdup(OPTIONS[i].name));
+        } else if (g_str_equal(before[1], OPTIONS[i].name) && OPTIONS[i].kind == SWITCH) {
+            g_ptr_array_add(words, g_strdup("on"));
+            g_ptr_array_add(words, g_strdup("off"));
+        }
+    }
+}
+
+void view_complete_color(ViewSession *session, char *const *before, GPtrArray *words) {
+    (void)session;
+    view_theme_words(!before[1], words);
+}
+
+void view_config_load(ViewSession *session) {
+    view_execute_script(session, "defaults", DEFAULTS, VIEW_CONFIGURES, NULL);
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "irstep", "config", NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &error)) {
+        if (!g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+            view_say_error(session, error);
+        return;
+    }
+    g_auto(GStrv) lines = view_script_lines(text);
+    for (guint i = 0; lines[i]; i++) {
+        if (!view_execute(session, lines[i], VIEW_CONFIGURES, &error)) {
+            g_prefix_error(&error, "%s:%u: ", path, i + 1);
+            view_say_error(session, error);
+            g_clear_error(&error);
+        }
+    }
+}

@@ -1,0 +1,317 @@
+#include "views/panes/report.h"
+
+#include "views/panes/browser.h"
+
+enum { SHIFT_COLUMNS = 16, MARK_COLUMNS = 1, HANGING_INDENT = 4, FOLLOWING_HEIGHT = 1000 };
+
+/* A screen line: bytes of one line of the report. */
+typedef struct {
+    guint line;
+    size_t start, end;
+    int indent;
+} Piece;
+
+struct ViewReport {
+    char *title;
+    HistoryReport *report; /* NULL while the pane is closed */
+    unsigned flags;
+    bool is_news;
+    ViewReportMaker *make;
+    int64_t step; /* what `make` last saw */
+    uint32_t op;
+
+    GArray *pieces;
+    int width; /* the one that they were cut for, or 0 */
+    guint selected;
+    int top, shift;
+    bool lost; /* `top` must find the selected line */
+    GRegex *tokens;
+};
+
+ViewReport *view_report_new(void) {
+    ViewReport *pane = g_new0(ViewReport, 1);
+    pane->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    pane->tokens = g_regex_new("(%[\\w.$#-]+)|(@[\\w.$]+)|(\\berror(?=[:\\[ ]\\S*:?)|\\^+~*$)|"
+                               "(\\bwarning\\b)|(\\^[\\w.$]+)|(\\b[Ss]teps? \\d+)",
+                               0, 0, NULL);
+    return pane;
+}
+
+void view_report_free(ViewReport *pane) {
+    history_report_free(pane->report);
+    g_array_unref(pane->pieces);
+    g_regex_unref(pane->tokens);
+    g_free(pane->title);
+    g_free(pane);
+}
+
+void view_report_close(ViewSession *session) {
+    ViewReport *pane = session->report;
+    g_clear_pointer(&pane->report, history_report_free);
+    pane->make = NULL;
+    pane->is_news = false;
+    if (session->focus == VIEW_PANE_REPORT) {
+        session->focus = VIEW_PANE_IR;
+        session->options.zoom = false;
+    }
+}
+
+bool view_report_is_open(const ViewSession *session) {
+    return session->report->report != NULL;
+}
+
+static void replace(ViewReport *pane, HistoryReport *report) {
+    history_report_free(pane->report);
+    if (report->lines->len == 0)
+        history_report_add(report, HISTORY_NONE, 0, "nothing");
+    pane->report = report;
+    pane->selected = MIN(pane->selected, report->lines->len - 1);
+    pane->width = 0;
+}
+
+void view_report_show(ViewSession *session, const char *title, HistoryReport *report,
+                      unsigned flags) {
+    ViewReport *pane = session->report;
+    view_report_close(session);
+    g_free(pane->title);
+    pane->title = g_strdup(title);
+    pane->flags = flags;
+    pane->is_news = true;
+    pane->selected = 0;
+    pane->top = pane->shift = 0;
+    replace(pane, report);
+    /* A script goes on with the IR's cursor. */
+    if (!(flags & VIEW_REPORT_ASIDE) && session->front)
+        session->focus = VIEW_PANE_REPORT;
+}
+
+const HistoryReport *view_report_take_news(ViewSession *session) {
+    ViewReport *pane = session->report;
+    bool is_news = pane->is_news;
+    pane->is_news = false;
+    return is_news ? pane->report : NULL;
+}
+
+void view_report_follow(ViewSession *session, const char *title, ViewReportMaker *make,
+                        unsigned flags) {
+    ViewReport *pane = session->report;
+    if (pane->make == make && session->front) {
+        view_report_close(session);
+        return;
+    }
+    view_report_show(session, title, make(session), flags | VIEW_REPORT_ASIDE);
+    pane->make = make;
+    pane->step = session->step.number;
+    pane->op = view_browser_target(session).op->node.id;
+}
+
+void view_report_update(ViewSession *session) {
+    ViewReport *pane = session->report;
+    if (!pane->make)
+        return;
+    uint32_t op = view_browser_target(session).op->node.id;
+    bool moved = pane->step != session->step.number || pane->op != op;
+    if (moved) {
+        pane->selected = 0;
+        pane->top = 0;
+    }
+    if (moved || (pane->flags & VIEW_REPORT_EAGER))
+        replace(pane, pane->make(session));
+    pane->step = session->step.number;
+    pane->op = op;
+}
+
+static const char *text_of(const ViewReport *pane, guint line) {
+    return history_report_line(pane->report, line)->text;
+}
+
+/* A line goes on under its last column, if it has columns, or else a little to the right. */
+static int hanging_indent(const char *text, int room) {
+    int indent = (int)strspn(text, " ");
+    const char *gap = g_strrstr_len(text + indent, MAX((room * 3 / 5) - indent, 0), "  ");
+    if (gap)
+        return (int)g_utf8_pointer_to_offset(text, gap) + 2;
+    return MIN(indent + (indent > 2 * HANGING_INDENT ? 0 : HANGING_INDENT), room / 2);
+}
+
+static void cut_line(ViewReport *pane, guint index) {
+    Piece piece = {.line = index, .end = strlen(text_of(pane, index))};
+    int room = pane->width - MARK_COLUMNS;
+    /* A quoted source line must stay above its caret. */
+    const char *text = text_of(pane, index);
+    bool is_source = g_str_has_prefix(text + strspn(text, " "), "| ");
+    if ((pane->flags & VIEW_REPORT_WIDE) || is_source || piece.end <= (size_t)MAX(room, 0)) {
+        g_array_append_val(pane->pieces, piece);
+        return;
+    }
+    g_autoptr(ViewLine) line = view_line_new();
+    view_line_add_slice(line, VIEW_PLAIN, ir_slice(text));
+    int hanging = hanging_indent(line->text->str, room);
+    for (; piece.start < line->text->len; piece.start = piece.end, piece.indent = hanging) {
+        piece.end = view_line_break(line, piece.start, room - piece.indent);
+        g_array_append_val(pane->pieces, piece);
+    }
+}
+
+static ViewReport *fitted(ViewSession *session) {
+    ViewReport *pane = session->report;
+    if (pane->width != session->width) {
+        pane->width = session->width;
+        g_array_set_size(pane->pieces, 0);
+        for (guint i = 0; i < pane->report->lines->len; i++)
+            cut_line(pane, i);
+    }
+    return pane;
+}
+
+/* One that follows the cursor keeps its size, so that the IR does not jump about. */
+int view_report_height(ViewSession *session) {
+    const ViewReport *pane = fitted(session);
+    return pane->make && !(pane->flags & VIEW_REPORT_EAGER) ? FOLLOWING_HEIGHT
+                                                            : (int)MAX(pane->pieces->len, 1);
+}
+
+static const Piece *piece_at(const ViewReport *pane, int index) {
+    return &g_array_index(pane->pieces, Piece, CLAMP(index, 0, (int)pane->pieces->len - 1));
+}
+
+static int first_piece(const ViewReport *pane, guint line) {
+    int low = 0;
+    for (int high = (int)pane->pieces->len; low < high;) {
+        int middle = (low + high) / 2;
+        if (piece_at(pane, middle)->line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void frame_selection(ViewReport *pane, int height) {
+    if (pane->lost) {
+        pane->top = MAX(pane->top, first_piece(pane, pane->selected + 1) - height);
+        pane->top = MIN(pane->top, first_piece(pane, pane->selected));
+    }
+    pane->lost = false;
+    pane->top = CLAMP(pane->top, 0, MAX((int)pane->pieces->len - height, 0));
+}
+
+static void title(ViewSession *session, ViewLine *left, ViewLine *right) {
+    ViewReport *pane = fitted(session);
+    view_line_add(left, VIEW_HEADING, "%s", pane->title);
+    if ((int)pane->pieces->len > view_body(session, VIEW_PANE_REPORT).height)
+        view_line_add(right, VIEW_DIM, "line %u of %u", pane->selected + 1,
+                      pane->report->lines->len);
+}
+
+static void colour(const ViewReport *pane, ViewLine *line) {
+    static const ViewRole roles[] = {VIEW_VALUE,   VIEW_SYMBOL, VIEW_ERROR,
+                                     VIEW_WARNING, VIEW_BLOCK,  VIEW_HEADING};
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(pane->tokens, line->text->str, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        int start;
+        int end;
+        g_match_info_fetch_pos(match, 0, &start, &end);
+        view_line_paint(line, (size_t)start, (size_t)end,
+                        roles[g_match_info_get_match_count(match) - 2]);
+    }
+}
+
+static void draw(ViewSession *session, GPtrArray *canvas, ViewRect body) {
+    ViewReport *pane = fitted(session);
+    frame_selection(pane, body.height);
+    bool focused = session->focus == VIEW_PANE_REPORT;
+    for (int row = 0; row < body.height && pane->top + row < (int)pane->pieces->len; row++) {
+        const Piece *piece = piece_at(pane, pane->top + row);
+        bool selected = focused && piece->line == pane->selected;
+        g_autoptr(ViewLine) text = view_line_new();
+        view_line_add_slice(
+            text, VIEW_PLAIN,
+            (IrSlice){text_of(pane, piece->line) + piece->start, piece->end - piece->start});
+        colour(pane, text);
+        g_autoptr(ViewLine) line = view_line_new();
+        view_line_add(line, VIEW_HEADING, "%s%*s", selected ? "▌" : " ", piece->indent, "");
+        view_line_copy(line, text, view_line_advance(text, 0, pane->shift), SIZE_MAX);
+        view_line_fit(line, body.width);
+        const HistoryLine *target = history_report_line(pane->report, piece->line);
+        if (selected && (target->op || target->step != HISTORY_NONE))
+            view_line_accent(line, 0, SIZE_MAX, VIEW_SELECTED);
+        view_line_accent_matches(line, focused ? session->search : NULL);
+        view_canvas_put(canvas, body, row, line);
+    }
+}
+
+static void move(ViewSession *session, int count) {
+    ViewReport *pane = fitted(session);
+    pane->selected =
+        (guint)CLAMP((int64_t)pane->selected + count, 0, (int64_t)pane->report->lines->len - 1);
+    pane->lost = true;
+}
+
+static void scroll_lines(ViewSession *session, int count) {
+    ViewReport *pane = fitted(session);
+    int height = view_body(session, VIEW_PANE_REPORT).height;
+    frame_selection(pane, height);
+    int cursor = first_piece(pane, pane->selected) + count;
+    pane->top += count;
+    frame_selection(pane, height);
+    pane->selected = piece_at(pane, CLAMP(cursor, pane->top, pane->top + height - 1))->line;
+}
+
+static void shift(ViewSession *session, int count) {
+    ViewReport *pane = fitted(session);
+    int64_t widest = 0;
+    for (guint i = 0; i < pane->pieces->len; i++)
+        widest =
+            MAX(widest, (int64_t)(piece_at(pane, (int)i)->end - piece_at(pane, (int)i)->start));
+    pane->shift = (int)CLAMP(pane->shift + ((int64_t)count * SHIFT_COLUMNS), 0,
+                             MAX(widest + MARK_COLUMNS - pane->width, 0));
+}
+
+static void edge(ViewSession *session, int direction) {
+    move(session, direction * (int)session->report->report->lines->len);
+}
+
+static bool open_line(ViewSession *session, GError **error) {
+    ViewReport *pane = session->report;
+    HistoryLine line = *history_report_line(pane->report, pane->selected);
+    if (line.step >= history_step_count(session->history) ||
+        (line.step == HISTORY_NONE && !line.op))
+        return error_fail(error, "this line leads nowhere");
+    view_browser_remember_jump(session);
+    session->options.zoom = false;
+    if (line.step != HISTORY_NONE && line.step != session->step.number &&
+        !view_show(session, line.step, HISTORY_NONE))
+        return false;
+    view_arrange(session);
+    if (line.op)
+        view_browser_select(session, line.op, 0);
+    return true;
+}
+
+/* A click on the selected line follows it. */
+static void click(ViewSession *session, int column, int row) {
+    (void)column;
+    ViewReport *pane = fitted(session);
+    guint line = piece_at(pane, pane->top + row)->line;
+    if (line == pane->selected)
+        open_line(session, NULL);
+    pane->selected = line;
+}
+
+static bool search(ViewSession *session, int direction) {
+    ViewReport *pane = session->report;
+    guint count = pane->report->lines->len;
+    for (guint i = 1; i <= count; i++) {
+        guint line = (pane->selected + (direction > 0 ? i : count - i)) % count;
+        if (g_regex_match(session->search, text_of(pane, line), 0, NULL)) {
+            move(session, (int)line - (int)pane->selected);
+            return true;
+        }
+    }
+    return false;
+}
+
+const ViewPane view_pane_report = {title, draw,  move,   scroll_lines, shift,
+                                   edge,  click, search, open_line};

@@ -1,0 +1,42 @@
+/* The rows of the step list. They are never all listed: each is found from its neighbour. */
+#ifndef VIEWS_PANES_STEP_TREE_H
+#define VIEWS_PANES_STEP_TREE_H
+
+#include "views/match.h"
+
+typedef struct {
+    int64_t step;
+    uint32_t frame; /* not 0 for the heading of a frame whose first listed step is `step` */
+} ViewTreeRow;
+
+typedef struct {
+    History *history;
+    bool auxiliary;     /* steps on auxiliary IR are listed */
+    bool passes_folded; /* so they are unless `toggled_frames` has them */
+    GHashTable *toggled_frames, *folded_steps;
+    GPtrArray *filter; /* ViewMatch * */
+    GArray *matches;   /* int64_t: the steps before `filtered` that meet the filter */
+    int64_t filtered;
+} ViewTree;
+
+void view_tree_init(ViewTree *tree);
+void view_tree_clear(ViewTree *tree);
+
+/* Applies the filter to at most `count` more steps. False once none is left. */
+bool view_tree_filter_more(ViewTree *tree, int64_t count);
+
+/* The row that stands for `step`, or else the nearest. False if no step is listed. */
+bool view_tree_find(const ViewTree *tree, int64_t step, ViewTreeRow *row);
+
+/* False, with `row` unchanged, at either end. */
+bool view_tree_move(const ViewTree *tree, ViewTreeRow *row, int direction);
+
+bool view_tree_is_folded(const ViewTree *tree, const HistoryFrame *frame);
+/* Whether a frame has a row of its own. A run has none, nor has a pass that is one step. */
+bool view_tree_has_heading(const ViewTree *tree, const HistoryFrame *frame);
+bool view_tree_has_children(const ViewTree *tree, int64_t step);
+
+/* The step after a frame's last, as far as the recording goes. */
+int64_t view_tree_frame_end(const ViewTree *tree, const HistoryFrame *frame);
+
+#endif
