@@ -43,11 +43,11 @@ class Conversion final : public Driver {
     Conversion(Entry &entry, const FrozenRewritePatternSet &patterns, StringRef mode)
         : Driver(*entry.run, &patterns), firstNode(run.channel.control().nodes + 1) {
         begin(WIRE_FRAME_CONVERSION, mode, "", entry.node, "cast operands");
-        shadow.converting = true;
+        mirror.converting = true;
     }
 
     LogicalResult visit(const Visit &visit) override {
-        OpNode *op = shadow.find(visit.op);
+        OpNode *op = mirror.find(visit.op);
         undoFoldOf(op);
         llvm::SaveAndRestore nesting(parent, parentOf(op));
         std::optional<MarkingTable> table;
@@ -60,7 +60,7 @@ class Conversion final : public Driver {
     LogicalResult tryFold(Operation *op, SmallVectorImpl<Value> &results,
                           function_ref<LogicalResult()> work) override {
         /* A materialization that folds what it builds is no step. */
-        OpNode *known = shadow.find(op);
+        OpNode *known = mirror.find(op);
         OpNode *node = known && known->mirrored ? prepare(op) : nullptr;
         if (!node) {
             llvm::SaveAndRestore inside(run.opaque, run.opaque + 1);
@@ -91,7 +91,7 @@ class Conversion final : public Driver {
 
     void marking(PatternRewriter *by, Operation *op, Replacements replacements) override {
         if (by == rewriter)
-            mark(shadow.nodeFor(op), replacements);
+            mark(mirror.nodeFor(op), replacements);
     }
 
     void finish(bool succeeded) {
@@ -104,11 +104,11 @@ class Conversion final : public Driver {
         Cause cause{0, scope};
         if (run.compareIfAffordable(scope))
             cause.verifying = scope;
-        shadow.converting = false;
-        shadow.committing = true;
+        mirror.converting = false;
+        mirror.committing = true;
         bool changed = run.sync(cause);
-        shadow.committing = false;
-        for (OpNode *cast : std::exchange(shadow.unannouncedCasts, {})) {
+        mirror.committing = false;
+        for (OpNode *cast : std::exchange(mirror.unannouncedCasts, {})) {
             committed |= cast->isLive();
             if (cast->isLive())
                 run.observe(WIRE_SAW_DRIVER_CAST, cast);
@@ -137,9 +137,9 @@ class Conversion final : public Driver {
         for (auto [result, values] :
              llvm::zip(op->real->getResults(), replacements.value_or(ArrayRef<ValueRange>()))) {
             replaced |= !values.empty() && values.front();
-            shadow.replacing(result, values);
+            mirror.replacing(result, values);
         }
-        shadow.mark(op, replaced ? WIRE_OP_REPLACED : WIRE_OP_ERASED);
+        mirror.mark(op, replaced ? WIRE_OP_REPLACED : WIRE_OP_ERASED);
         journal.push_back({op, true});
     }
 
@@ -169,7 +169,7 @@ class Conversion final : public Driver {
         while (journal.size() > checkpoint) {
             Note note = journal.pop_back_val();
             if (note.op->real)
-                shadow.mark(note.op, note.isMark ? 0 : note.op->mark);
+                mirror.mark(note.op, note.isMark ? 0 : note.op->mark);
         }
     }
 

@@ -8,8 +8,8 @@ namespace irstep {
 /* How many users of a pattern's root are looked at, for a replacement behind the rewriter's back.
  */
 constexpr unsigned mostCheckedUsers = 16;
-/* What each step adds to the credit for comparing the bodies of ops that it changed. */
-constexpr int64_t bodyCreditPerStep = 16;
+/* What each step adds to the budget for comparing the bodies of ops that it changed. */
+constexpr int64_t bodyBudgetPerStep = 16;
 constexpr size_t longestReason = 2000;
 
 Operation *ancestorOf(ArrayRef<Operation *> ops) {
@@ -22,38 +22,38 @@ Operation *ancestorOf(ArrayRef<Operation *> ops) {
 
 void Driver::Listener::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) {
     driver.announcements++;
-    driver.shadow.announce(op);
+    driver.mirror.announce(op);
     ForwardingListener::notifyOperationInserted(op, previous);
 }
 
 void Driver::Listener::notifyBlockInserted(Block *block, Region *previous, Region::iterator place) {
     driver.announcements++;
-    driver.shadow.announce(block);
+    driver.mirror.announce(block);
     ForwardingListener::notifyBlockInserted(block, previous, place);
 }
 
 void Driver::Listener::notifyBlockErased(Block *block) {
     driver.announcements++;
-    driver.shadow.announce(block);
+    driver.mirror.announce(block);
     ForwardingListener::notifyBlockErased(block);
 }
 
 void Driver::Listener::notifyOperationModified(Operation *op) {
     driver.announcements++;
-    OpNode *node = driver.shadow.announceChange(op);
-    if (node->regionCount && node->mirrored && driver.bodyCredit > 0)
-        driver.shadow.suspectWithin(node);
+    OpNode *node = driver.mirror.announceChange(op);
+    if (node->regionCount && node->mirrored && driver.bodyBudget > 0)
+        driver.mirror.suspectWithin(node);
     driver.changing(node);
     ForwardingListener::notifyOperationModified(op);
 }
 
 void Driver::replaced(Operation *op, ValueRange values) {
     for (auto [from, to] : llvm::zip(op->getResults(), values)) {
-        shadow.replacing(from, to);
+        mirror.replacing(from, to);
         /* A constant that takes the place of its twin loses its location without a word. */
         Operation *other = to ? to.getDefiningOp() : nullptr;
         if (other && other->hasTrait<OpTrait::ConstantLike>())
-            shadow.suspect(shadow.nodeFor(other));
+            mirror.suspect(mirror.nodeFor(other));
     }
 }
 
@@ -69,7 +69,7 @@ void Driver::Listener::notifyOperationReplaced(Operation *op, ValueRange values)
 
 void Driver::Listener::notifyOperationErased(Operation *op) {
     driver.announcements++;
-    driver.shadow.announce(op);
+    driver.mirror.announce(op);
     ForwardingListener::notifyOperationErased(op);
 }
 
@@ -91,7 +91,7 @@ void Driver::Listener::notifyMatchFailure(Location location,
 }
 
 Driver::Driver(Run &run, const FrozenRewritePatternSet *patterns)
-    : run(run), shadow(run.shadow), scope(run.frame().op), patterns(patterns),
+    : run(run), mirror(run.mirror), scope(run.frame().op), patterns(patterns),
       ownRule(run.frame().rule) {
     run.driver = this;
     run.rules.forgetAddresses();
@@ -113,7 +113,7 @@ Cause Driver::ownCause(StringRef name) const {
 
 void Driver::flush() {
     bool wasFiltered = std::exchange(filtered, false);
-    if (!shadow.hasNews())
+    if (!mirror.hasNews())
         return;
     Cause cause = wasFiltered ? ownCause("outside the filter") : Cause{ownRule, scope, parent};
     run.recordIfChanged(cause);
@@ -142,7 +142,7 @@ void Driver::end(bool succeeded) {
 
 void Driver::excuse(Operation *op) {
     excused = true;
-    if (OpNode *node = shadow.find(op); node && node->mirrored)
+    if (OpNode *node = mirror.find(op); node && node->mirrored)
         run.compareIfAffordable(node);
 }
 
@@ -156,9 +156,9 @@ LogicalResult Driver::doOwnWork(StringRef name, bool unannounced,
     LogicalResult result = work();
     stop(cause);
     /* Region simplification does not count dead block arguments as a change. */
-    if (unannounced && (succeeded(result) || shadow.hasSeenBranches))
+    if (unannounced && (succeeded(result) || mirror.hasSeenBranches))
         run.compare(scope);
-    if (shadow.hasNews())
+    if (mirror.hasNews())
         run.recordIfChanged(cause);
     __atomic_store_n(&run.channel.control().running_rule, 0, __ATOMIC_RELAXED);
     return result;
@@ -173,7 +173,7 @@ LogicalResult Driver::fold(Operation *op, SmallVectorImpl<OpFoldResult> &results
 }
 
 OpNode *Driver::prepare(Operation *op) {
-    OpNode *node = shadow.find(op);
+    OpNode *node = mirror.find(op);
     if (node && node->mirrored && !run.symbolMatches(node)) {
         if (!filtered)
             flush();
@@ -183,22 +183,22 @@ OpNode *Driver::prepare(Operation *op) {
     }
     if (filtered && (!node || !node->mirrored)) {
         Operation *known = op;
-        while (known && !(shadow.find(known) && shadow.find(known)->mirrored))
+        while (known && !(mirror.find(known) && mirror.find(known)->mirrored))
             known = known->getParentOp();
-        if (known && !run.symbolMatches(shadow.find(known)))
+        if (known && !run.symbolMatches(mirror.find(known)))
             return nullptr;
     }
     flush();
-    node = shadow.find(op);
+    node = mirror.find(op);
     if (!node || !node->mirrored)
         return nullptr;
     /* What is found now was not done by the coming attempt. */
-    if (shadow.differs(node)) {
+    if (mirror.differs(node)) {
         bool framed = run.frame().kind > WIRE_FRAME_PASS;
         Cause cause = framed ? ownCause("unannounced changes") : Cause{ownRule, scope};
         cause.suspectFrom = framed ? run.frame().comparedAt + 1 : 0;
         cause.mustAnnounce = framed;
-        shadow.suspect(node);
+        mirror.suspect(node);
         run.recordIfChanged(cause);
     }
     return node;
@@ -241,32 +241,32 @@ void Driver::stop(Cause &attempt) {
 
 uint32_t Driver::recordSuccess(Cause attempt) {
     uint32_t comparedAt = run.frame().comparedAt;
-    size_t compared = shadow.compared;
-    shadow.suspect(attempt.op);
-    shadow.suspectUsers(attempt.op, mostCheckedUsers);
+    size_t compared = mirror.compared;
+    mirror.suspect(attempt.op);
+    mirror.suspectUsers(attempt.op, mostCheckedUsers);
     bool changed = run.sync(attempt);
-    if (!run.isThorough())
-        bodyCredit += bodyCreditPerStep - static_cast<int64_t>(shadow.compared - compared);
-    if (!changed && announcements == 0 && !shadow.converting) {
+    if (!run.checksFully())
+        bodyBudget += bodyBudgetPerStep - static_cast<int64_t>(mirror.compared - compared);
+    if (!changed && announcements == 0 && !mirror.converting) {
         /* It may have changed something further off. */
-        if (!run.isThorough() && run.compareIfAffordable(scope))
+        if (!run.checksFully() && run.compareIfAffordable(scope))
             changed = run.sync(attempt);
         if (changed && comparedAt < run.steps())
             attempt.suspectFrom = comparedAt + 1;
         if (!changed)
             attempt.observation = WIRE_SAW_SUCCESS_UNCHANGED;
     }
-    if (!scope->real && !shadow.converting && !std::exchange(scopeErasureSeen, true) &&
+    if (!scope->real && !mirror.converting && !std::exchange(scopeErasureSeen, true) &&
         run.frame().kind == WIRE_FRAME_GREEDY)
         run.observe(WIRE_SAW_SCOPE_ERASED, scope);
     return run.send(attempt);
 }
 
 bool Driver::recordFailure(Cause attempt, function_ref<void()> before) {
-    bool changed = shadow.hasNews() || (run.isThorough() && !shadow.converting) ||
-                   (attempt.op->real && shadow.differs(attempt.op));
+    bool changed = mirror.hasNews() || (run.checksFully() && !mirror.converting) ||
+                   (attempt.op->real && mirror.differs(attempt.op));
     if (changed) {
-        shadow.suspect(attempt.op);
+        mirror.suspect(attempt.op);
         changed = run.sync(attempt);
     }
     if (changed) {
@@ -307,7 +307,7 @@ class Driver::Attempts {
         step = driver.recordSuccess(attempt);
         if (!visit.onSuccess)
             return success();
-        llvm::SaveAndRestore nesting(driver.parent, driver.shadow.converting ? step : 0);
+        llvm::SaveAndRestore nesting(driver.parent, driver.mirror.converting ? step : 0);
         return visit.onSuccess(pattern);
     }
 
@@ -328,7 +328,7 @@ class Driver::Attempts {
     }
 
     void send(bool exhausted) {
-        if (count || (exhausted && driver.shadow.converting))
+        if (count || (exhausted && driver.mirror.converting))
             driver.run.channel.send(WIRE_VISIT,
                                     Bytes().put(op->id, driver.parent, exhausted, count).text(),
                                     declined.text());

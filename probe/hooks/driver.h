@@ -103,7 +103,7 @@ class Driver {
     virtual void undo(size_t /*checkpoint*/) {}
 
     Run &run;
-    Shadow &shadow;
+    Mirror &mirror;
     OpNode *scope;
     uint32_t parent = 0;
     bool hearsRewriter = false; /* a Listener is in place */
@@ -117,7 +117,7 @@ class Driver {
     uint32_t ownRule;
     bool excused = false, filtered = false, scopeErasureSeen = false;
     uint32_t reason = 0;
-    int64_t bodyCredit = 100'000;
+    int64_t bodyBudget = 100'000;
     std::chrono::steady_clock::time_point started;
 };
 

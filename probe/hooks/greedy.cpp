@@ -21,7 +21,7 @@ class Greedy final : public Driver {
     }
 
     bool testDead(Operation *op) override {
-        turn = nullptr;
+        current = nullptr;
         OpNode *node = prepare(op);
         bool dead = false;
         {
@@ -34,21 +34,21 @@ class Greedy final : public Driver {
                 Cause cause = ownCause("unannounced changes");
                 cause.suspectFrom = run.frame().comparedAt + 1;
                 cause.mustAnnounce = true;
-                shadow.suspectUsers(node, UINT_MAX);
+                mirror.suspectUsers(node, UINT_MAX);
                 run.recordIfChanged(cause);
             }
             open = Cause{run.rules.of(WIRE_STEP_DCE, "", op->getName()), node};
         }
-        turn = dead ? nullptr : node;
+        current = dead ? nullptr : node;
         return dead;
     }
 
     LogicalResult fold(Operation *op, SmallVectorImpl<OpFoldResult> &results) override {
-        if (!turn || turn->real != op || open) {
+        if (!current || current->real != op || open) {
             llvm::SaveAndRestore inside(run.opaque, run.opaque + 1);
             return real::fold(op, results);
         }
-        Cause attempt{run.rules.of(WIRE_STEP_FOLD, "", op->getName()), turn};
+        Cause attempt{run.rules.of(WIRE_STEP_FOLD, "", op->getName()), current};
         if (!approve(attempt, nullptr).empty())
             return failure();
         start(attempt);
@@ -68,14 +68,14 @@ class Greedy final : public Driver {
             run.recordIfChanged(*open);
             open.reset();
         }
-        turn = nullptr;
+        current = nullptr;
         return Driver::visit(visit);
     }
 
     void hoisting(Operation *constant) override {
         if (open)
             flush();
-        shadow.suspect(shadow.nodeFor(constant));
+        mirror.suspect(mirror.nodeFor(constant));
     }
 
   private:
@@ -90,7 +90,7 @@ class Greedy final : public Driver {
     }
 
     Listener listener;
-    OpNode *turn = nullptr; /* the op that the driver took from its worklist */
+    OpNode *current = nullptr; /* the op that the driver took from its worklist */
     std::optional<Cause> open;
     bool foldedInPlace = false;
 };

@@ -14,8 +14,8 @@ namespace {
 constexpr size_t longestSourceLine = 4096;
 
 struct Parse {
-    World &world;
-    AsmParserState &state;
+    ContextState &state;
+    AsmParserState &parser;
     bool isStateOurs, isOutermost;
     bool wasRecorded = false;
     SourceNames::Definitions read = {};
@@ -46,7 +46,7 @@ Operation *withoutParserModule(Operation *op) {
 }
 
 SourceNames::Definitions *definitionsFor(const AsmParserState *state) {
-    return currentParse && state == &currentParse->state ? &currentParse->read : nullptr;
+    return currentParse && state == &currentParse->parser ? &currentParse->read : nullptr;
 }
 
 /* The parser reports names only to an AsmParserState. That indexes every use as well, which makes
@@ -120,34 +120,34 @@ void hook::parsedRegion(AsmParserState *state) {
 LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *block,
                                        const ParserConfig &config, AsmParserState *theirState,
                                        AsmParserCodeCompleteContext *completion) {
-    Turn turn(config.getContext());
-    if (!turn.world)
+    SessionLock lock(config.getContext());
+    if (!lock.state)
         return real::parseAsmSourceFile(sources, block, config, theirState, completion);
-    World &world = *turn.world;
+    ContextState &state = *lock.state;
     const llvm::MemoryBuffer &main = *sources.getMemoryBuffer(sources.getMainFileID());
     sendSource(main);
 
     SmallVector<Bytes, 0> diagnostics;
-    ScopedDiagnosticHandler handler(world.context, [&](Diagnostic &diagnostic) {
-        encodeUnplaced(diagnostic, world.terms, diagnostics.emplace_back());
+    ScopedDiagnosticHandler handler(state.context, [&](Diagnostic &diagnostic) {
+        encodeUnplaced(diagnostic, state.terms, diagnostics.emplace_back());
         return failure();
     });
     AsmParserState ourState;
-    Parse parse{world, theirState ? *theirState : ourState, !theirState, turn.isOutermost};
+    Parse parse{state, theirState ? *theirState : ourState, !theirState, lock.isOutermost};
     llvm::SaveAndRestore<Parse *> parsing(currentParse, &parse);
     Operation *last = block->empty() ? nullptr : &block->back();
     LogicalResult result = [&] {
         llvm::SaveAndRestore<Run *> deaf(watched, nullptr);
-        return real::parseAsmSourceFile(sources, block, config, &parse.state, completion);
+        return real::parseAsmSourceFile(sources, block, config, &parse.parser, completion);
     }();
 
     if (succeeded(result))
-        world.sourceNames.collect(parse.read, parse.state, world.terms);
+        state.sourceNames.collect(parse.read, parse.parser, state.terms);
     if (succeeded(result) && watched)
-        watched->shadow.moving(last ? std::next(last->getIterator()) : block->begin(), block->end(),
+        watched->mirror.moving(last ? std::next(last->getIterator()) : block->begin(), block->end(),
                                block);
-    if (failed(result) && turn.isOutermost && !parse.wasRecorded)
-        recordRejectedInput(world, nullptr, main.getBufferIdentifier(), diagnostics);
+    if (failed(result) && lock.isOutermost && !parse.wasRecorded)
+        recordRejectedInput(state, nullptr, main.getBufferIdentifier(), diagnostics);
     else if (!parse.wasRecorded)
         for (const Bytes &diagnostic : diagnostics)
             sessionChannel().send(WIRE_DIAGNOSTIC, diagnostic.text());
@@ -156,7 +156,7 @@ LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *bl
 
 LogicalResult hook::verify(Operation *op, bool recursively) {
     if (Run *run = watched) {
-        OpNode *known = run->shadow.find(op);
+        OpNode *known = run->mirror.find(op);
         llvm::SaveAndRestore verifying(run->verifying, run->verifying + (known && known->mirrored));
         return real::verify(op, recursively);
     }
@@ -166,11 +166,11 @@ LogicalResult hook::verify(Operation *op, bool recursively) {
         return result;
     if (Parse *parse = currentParse) {
         if (parse->isOutermost && !std::exchange(parse->wasRecorded, true)) {
-            parse->world.sourceNames.collect(parse->read, parse->state, parse->world.terms);
-            recordRejectedInput(parse->world, withoutParserModule(op), "", {});
+            parse->state.sourceNames.collect(parse->read, parse->parser, parse->state.terms);
+            recordRejectedInput(parse->state, withoutParserModule(op), "", {});
         }
-    } else if (Turn turn(op->getContext()); turn.isOutermost && !isRecordedRoot(op)) {
-        recordRejectedInput(*turn.world, op, "", {});
+    } else if (SessionLock lock(op->getContext()); lock.isOutermost && !isRecordedRoot(op)) {
+        recordRejectedInput(*lock.state, op, "", {});
     }
     return result;
 }

@@ -40,8 +40,8 @@ class PassWatcher final : public PassInstrumentation {
         bool seen = !pass->getName().ends_with("OpToOpPassAdaptor") && !run->opaque && !run->driver;
         bool nested = run->frame().kind == WIRE_FRAME_PASS;
         if (seen && nested)
-            run->catchUp(run->shadow.find(op));
-        OpNode *node = seen ? run->shadow.find(op) : nullptr;
+            run->catchUp(run->mirror.find(op));
+        OpNode *node = seen ? run->mirror.find(op) : nullptr;
         open.push_back(node && node->mirrored ? Clock::now() : std::optional<Clock::time_point>());
         if (!open.back())
             return;

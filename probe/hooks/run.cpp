@@ -2,24 +2,24 @@
 
 namespace irstep {
 
-/* By default, IR of up to this many ops gets full checks while the credit lasts. An op costs 1 to
- * compare and `verificationCost` to verify; the credit is worth about half a second. */
-constexpr size_t largestThoroughIr = 2000;
-constexpr int64_t initialThoroughCredit = 10'000'000;
+/* By default, IR of up to this many ops gets full checks while the budget lasts. An op costs 1 to
+ * compare and `verificationCost` to verify; the budget is worth about half a second. */
+constexpr size_t largestFullyCheckedIr = 2000;
+constexpr int64_t initialFullCheckBudget = 10'000'000;
 constexpr int64_t verificationCost = 8;
 /* What a pass's drivers may spend on comparing their scopes. */
 constexpr size_t comparedOpsPerPass = 200'000;
 constexpr size_t comparisonsPerPass = 32;
 
-Run::Run(Channel &channel, Rules &rules, World &world, SmallVectorImpl<uint32_t> &retired)
-    : channel(channel), rules(rules), world(world),
-      shadow(channel.control(), world.terms, world.sourceNames), diagnostics(world.terms, shadow),
-      retired(retired), thoroughCredit(initialThoroughCredit) {}
+Run::Run(Channel &channel, Rules &rules, ContextState &state, SmallVectorImpl<uint32_t> &retired)
+    : channel(channel), rules(rules), state(state),
+      mirror(channel.control(), state.terms, state.sourceNames), diagnostics(state.terms, mirror),
+      retired(retired), fullCheckBudget(initialFullCheckBudget) {}
 
 uint32_t Run::symbolAround(OpNode *op) {
     for (; op; op = op->parent())
         if (op->form && op->form->symbol)
-            return world.terms.name(op->form->symbol);
+            return state.terms.name(op->form->symbol);
     return 0;
 }
 
@@ -35,15 +35,15 @@ bool Run::symbolMatches(OpNode *op) const {
 Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *op, uint32_t rule) {
     Bytes bytes;
     bytes.put(kind, channel.term(name), channel.term(detail), op->id,
-              world.terms.name(nameOf(op).getIdentifier()), symbolAround(op));
+              state.terms.name(nameOf(op).getIdentifier()), symbolAround(op));
     channel.send(WIRE_FRAME_BEGIN, bytes.text());
     Frame fresh{kind, op, rule, steps(), steps(), steps()};
     const char *globs = channel.control().only_passes;
     fresh.passMatches = !*globs || (!frames.empty() && frame().passMatches) ||
                         (kind == WIRE_FRAME_PASS && matchesAny(globs, name.str()));
     fresh.workLimit = kind > WIRE_FRAME_PASS ? frame().workLimit
-                                             : shadow.compared + comparedOpsPerPass +
-                                                   (comparisonsPerPass * shadow.opCount);
+                                             : mirror.compared + comparedOpsPerPass +
+                                                   (comparisonsPerPass * mirror.opCount);
     return frames.emplace_back(fresh);
 }
 
@@ -54,13 +54,13 @@ void Run::end(bool succeeded) {
 }
 
 OpNode *Run::load(Operation *op) {
-    OpNode *node = shadow.addRoot(op);
+    OpNode *node = mirror.addRoot(op);
     StringRef opName = op->getName().getStringRef();
     auto location = op->getLoc()->findInstanceOf<FileLineColLoc>();
     StringRef file = location ? location.getFilename().getValue() : "";
     begin(frames.empty() ? WIRE_FRAME_RUN : WIRE_FRAME_AUXILIARY, file, "", node,
           rules.named(WIRE_STEP_PASS, "outside a pass", opName));
-    verdicts.emplace_back(node, shadow, diagnostics);
+    verdicts.emplace_back(node, mirror, diagnostics);
     Cause cause{rules.named(WIRE_STEP_LOAD, file, opName), node};
     cause.verifying = node;
     cause.symbol = symbolAround(node);
@@ -72,7 +72,7 @@ OpNode *Run::load(Operation *op) {
 void Run::unload(bool succeeded) {
     retired.push_back(root()->id);
     if (verdicts.size() > 1)
-        shadow.dropRoot(root());
+        mirror.dropRoot(root());
     verdicts.pop_back();
     end(succeeded);
 }
@@ -80,22 +80,23 @@ void Run::unload(bool succeeded) {
 void Run::resume() {
     Cause cause{frame().rule, root()};
     cause.verifying = root();
-    if (shadow.syncBlindly(root()))
+    if (mirror.syncBlindly(root()))
         send(cause);
     frame().workLimit =
-        shadow.compared + comparedOpsPerPass + (comparisonsPerPass * shadow.opCount);
+        mirror.compared + comparedOpsPerPass + (comparisonsPerPass * mirror.opCount);
 }
 
-bool Run::isThorough() const {
+bool Run::checksFully() const {
     uint32_t check = channel.control().check;
     return check == WIRE_CHECK_FULL ||
-           (check == WIRE_CHECK_AUTO && shadow.opCount <= largestThoroughIr && thoroughCredit > 0);
+           (check == WIRE_CHECK_AUTO && mirror.opCount <= largestFullyCheckedIr &&
+            fullCheckBudget > 0);
 }
 
 void Run::compare(OpNode *scope) {
     if (!scope->real)
         return;
-    shadow.suspectWithin(scope);
+    mirror.suspectWithin(scope);
     for (Frame &open : frames) {
         if (holds(scope, open.op)) {
             open.comparedAt = steps();
@@ -110,7 +111,7 @@ void Run::expectChanges() {
 }
 
 bool Run::compareIfAffordable(OpNode *scope) {
-    if (shadow.compared > frame().workLimit)
+    if (mirror.compared > frame().workLimit)
         return false;
     compare(scope);
     return true;
@@ -120,27 +121,27 @@ bool Run::sync(Cause &cause) {
     cause.symbol = symbolAround(cause.op);
     if (!root()->real)
         return false;
-    if (isThorough()) {
+    if (checksFully()) {
         compare(root());
-        thoroughCredit -= static_cast<int64_t>(shadow.opCount);
-        frame().workLimit += shadow.opCount;
+        fullCheckBudget -= static_cast<int64_t>(mirror.opCount);
+        frame().workLimit += mirror.opCount;
     }
-    return shadow.sync();
+    return mirror.sync();
 }
 
 WireVerdict Run::judge(const Cause &cause) {
     Verdict &verdict = verdicts.back();
-    verdict.note(shadow.changes);
-    if (shadow.converting)
+    verdict.note(mirror.changes);
+    if (mirror.converting)
         return WIRE_PENDING;
     if (!root()->real)
         return WIRE_UNCHECKED;
     OpNode *wholly = cause.verifying;
-    if (shadow.edits.empty() && !wholly)
+    if (mirror.edits.empty() && !wholly)
         return verdict.isValid() ? WIRE_VALID : WIRE_INVALID;
-    if (isThorough()) {
+    if (checksFully()) {
         wholly = root();
-        thoroughCredit -= verificationCost * static_cast<int64_t>(shadow.opCount);
+        fullCheckBudget -= verificationCost * static_cast<int64_t>(mirror.opCount);
     }
     verdict.judge(wholly);
     for (Frame &open : frames)
@@ -178,21 +179,21 @@ uint32_t Run::send(const Cause &cause) {
     if (cause.observation)
         observe(*cause.observation, cause.op);
     SmallPtrSet<OpNode *, 8> reported;
-    for (auto [kind, op] : shadow.changes.silent)
+    for (auto [kind, op] : mirror.changes.silent)
         if (cause.mustAnnounce && reported.insert(op).second)
             observe(kind, op);
-    shadow.changes.clear();
+    mirror.changes.clear();
     for (uint32_t id : retired)
-        shadow.edits.start(WIRE_EDIT_OP_ERASE, id);
+        mirror.edits.start(WIRE_EDIT_OP_ERASE, id);
     retired.clear();
 
-    Position at = world.terms.position(Location::getFromOpaquePointer(cause.op->location));
+    Position at = state.terms.position(Location::getFromOpaquePointer(cause.op->location));
     message.clear();
     message.put(cause.rule, cause.op->id, cause.symbol, at.file, at.line, at.column, cause.parent,
                 verdict, cause.attempt, cause.nanoseconds, cause.undoes, cause.suspectFrom,
-                shadow.opCount, control.nodes);
-    channel.send(WIRE_STEP, message.text(), shadow.edits.text());
-    shadow.edits.clear();
+                mirror.opCount, control.nodes);
+    channel.send(WIRE_STEP, message.text(), mirror.edits.text());
+    mirror.edits.clear();
     uint32_t number = control.steps + 1;
     __atomic_store_n(&control.steps, number, __ATOMIC_RELAXED);
     __atomic_store_n(&control.running_rule, 0, __ATOMIC_RELAXED);

@@ -12,8 +12,9 @@ namespace irstep {
 class Driver;
 
 /* What belongs to one MLIR context. */
-struct World {
-    World(Channel &channel, MLIRContext *context) : context(context), terms(channel, context) {}
+struct ContextState {
+    ContextState(Channel &channel, MLIRContext *context)
+        : context(context), terms(channel, context) {}
     MLIRContext *context;
     Terms terms;
     SourceNames sourceNames;
@@ -40,13 +41,13 @@ struct Frame {
     bool mayHaveChanged = false; /* since `comparedAt` */
     uint32_t unaudited = 0;      /* the first step of a driver in it that had no backstop */
     bool passMatches = false;    /* the user's filter lets its drivers be seen */
-    size_t workLimit = 0;        /* Shadow::compared may reach this in optional comparisons */
+    size_t workLimit = 0;        /* Mirror::compared may reach this in optional comparisons */
 };
 
 class Run {
   public:
     /* `retired` holds roots that the mirror has and that the next step is to erase. */
-    Run(Channel &channel, Rules &rules, World &world, SmallVectorImpl<uint32_t> &retired);
+    Run(Channel &channel, Rules &rules, ContextState &state, SmallVectorImpl<uint32_t> &retired);
 
     /* Begins the run, or an auxiliary one in it, with a step that loads `op`. */
     OpNode *load(Operation *op);
@@ -63,7 +64,7 @@ class Run {
     uint32_t steps() const { return channel.control().steps; }
 
     /* Whether each attempt is followed by a comparison, and each step by a verification, of all. */
-    bool isThorough() const;
+    bool checksFully() const;
     /* Has the next sync compare `scope`, unless such comparisons have cost too much in this pass.
      */
     bool compareIfAffordable(OpNode *scope);
@@ -79,7 +80,8 @@ class Run {
 
     /* Makes a step of what the innermost frame did by itself, looking hard at `scope`. */
     void catchUp(OpNode *scope);
-    /* Verifies the innermost frame's op, and makes a step if that finds what screening missed. */
+    /* Verifies the innermost frame's op, and makes a step if that finds what the incremental check
+     * missed. */
     void verifyAsBackstop();
 
     void observe(WireObservation kind, OpNode *op);
@@ -89,8 +91,8 @@ class Run {
 
     Channel &channel;
     Rules &rules;
-    World &world;
-    Shadow shadow;
+    ContextState &state;
+    Mirror mirror;
     Diagnostics diagnostics;
     Driver *driver = nullptr; /* the one that is running, if it is seen */
     unsigned opaque = 0;      /* passes and drivers are part of the current step */
@@ -106,7 +108,7 @@ class Run {
     std::deque<Frame> frames;
     std::deque<Verdict> verdicts; /* one for each root */
     std::string sentFaults = "unknown";
-    int64_t thoroughCredit;
+    int64_t fullCheckBudget;
     uint64_t stderrPosition = 0;
     bool wasInvalid = false;
     Bytes message;

@@ -15,12 +15,12 @@ struct Session {
     Channel channel;
     Rules rules{channel};
     bool listening = false;
-    std::mutex turns;
-    DenseMap<MLIRContext *, std::unique_ptr<World>> worlds;
+    std::mutex mutex;
+    DenseMap<MLIRContext *, std::unique_ptr<ContextState>> contexts;
     std::unique_ptr<Run> run;
     SmallVector<uint32_t> retired;
 
-    std::mutex obituaries;
+    std::mutex deadContextsMutex;
     SmallVector<MLIRContext *> deadContexts;
 
     void endRun() {
@@ -29,18 +29,18 @@ struct Session {
         run.reset();
     }
 
-    void buryContexts() {
-        std::scoped_lock lock(obituaries);
+    void forgetDeadContexts() {
+        std::scoped_lock lock(deadContextsMutex);
         for (MLIRContext *context : std::exchange(deadContexts, {})) {
-            if (run && run->world.context == context)
+            if (run && run->state.context == context)
                 endRun();
-            worlds.erase(context);
+            contexts.erase(context);
             rules.forgetAddresses();
         }
     }
 };
 
-thread_local bool hasTurn __attribute__((tls_model("initial-exec"))) = false;
+thread_local bool holdsLock __attribute__((tls_model("initial-exec"))) = false;
 
 /* --wrap sees nothing inside a shared MLIR. There the preloaded probe does the work. */
 bool hooksReachMlir() {
@@ -72,19 +72,19 @@ Session &session() {
 }
 
 /* A context destroys its diagnostic handlers, which is how the probe hears of its end. */
-struct Obituary {
+struct ContextEndListener {
     void operator()(MLIRContext *context) const {
         Session &all = session();
         if (!all.listening)
             return;
         {
-            std::scoped_lock lock(all.obituaries);
+            std::scoped_lock guard(all.deadContextsMutex);
             all.deadContexts.push_back(context);
         }
-        if (hasTurn)
+        if (holdsLock)
             return;
-        if (std::unique_lock turn(all.turns, std::try_to_lock); turn)
-            all.buryContexts();
+        if (std::unique_lock lock(all.mutex, std::try_to_lock); lock)
+            all.forgetDeadContexts();
     }
 };
 
@@ -100,50 +100,50 @@ Channel &sessionChannel() {
     return session().channel;
 }
 
-Turn::Turn(MLIRContext *context) {
+SessionLock::SessionLock(MLIRContext *context) {
     Session &all = session();
-    if (!all.listening || (!hasTurn && !watched && !all.turns.try_lock()))
+    if (!all.listening || (!holdsLock && !watched && !all.mutex.try_lock()))
         return;
-    isOutermost = !hasTurn && !watched;
-    hasTurn |= isOutermost;
-    all.buryContexts();
-    std::unique_ptr<World> &known = all.worlds[context];
+    isOutermost = !holdsLock && !watched;
+    holdsLock |= isOutermost;
+    all.forgetDeadContexts();
+    std::unique_ptr<ContextState> &known = all.contexts[context];
     if (!known) {
-        known = std::make_unique<World>(all.channel, context);
+        known = std::make_unique<ContextState>(all.channel, context);
         context->getDiagEngine().registerHandler(
-            [notice = std::unique_ptr<MLIRContext, Obituary>(context)](Diagnostic &) {
+            [notice = std::unique_ptr<MLIRContext, ContextEndListener>(context)](Diagnostic &) {
                 return failure();
             });
     }
-    world = known.get();
+    state = known.get();
     /* Steps need one order. */
     wasThreaded = context->isMultithreadingEnabled();
     if (wasThreaded)
         context->disableMultithreading();
 }
 
-Turn::~Turn() {
+SessionLock::~SessionLock() {
     if (wasThreaded)
-        world->context->enableMultithreading();
+        state->context->enableMultithreading();
     if (!isOutermost)
         return;
-    hasTurn = false;
-    session().turns.unlock();
+    holdsLock = false;
+    session().mutex.unlock();
 }
 
 bool isRecordedRoot(Operation *op) {
     const Run *run = session().run.get();
-    return run && run->world.context == op->getContext() && run->root()->real == op &&
+    return run && run->state.context == op->getContext() && run->root()->real == op &&
            run->root()->location == op->getLoc().getAsOpaquePointer() &&
            nameOf(run->root()) == op->getName();
 }
 
-void recordRejectedInput(World &world, Operation *invalid, StringRef file,
+void recordRejectedInput(ContextState &state, Operation *invalid, StringRef file,
                          ArrayRef<Bytes> diagnostics) {
     Session &all = session();
     all.endRun();
     if (invalid) {
-        Run run(all.channel, all.rules, world, all.retired);
+        Run run(all.channel, all.rules, state, all.retired);
         llvm::SaveAndRestore<Run *> watching(watched, &run);
         run.load(invalid);
         run.unload(false);
@@ -159,12 +159,12 @@ void recordRejectedInput(World &world, Operation *invalid, StringRef file,
 void Entry::enterOutermost(Operation *op) {
     Session &all = session();
     Operation *top = topOf(op);
-    if (!turn.world->sourceNames.wasJustParsed(top) && isRecordedRoot(top)) {
+    if (!lock.state->sourceNames.wasJustParsed(top) && isRecordedRoot(top)) {
         watched = run = all.run.get();
         run->resume();
     } else {
         all.endRun();
-        all.run = std::make_unique<Run>(all.channel, all.rules, *turn.world, all.retired);
+        all.run = std::make_unique<Run>(all.channel, all.rules, *lock.state, all.retired);
         watched = run = all.run.get();
         run->load(top);
     }
@@ -176,7 +176,7 @@ void Entry::enterOutermost(Operation *op) {
 }
 
 void Entry::enterNested(Operation *op, Kind kind) {
-    bool seen = !watched->opaque && !watched->driver && &watched->world == turn.world &&
+    bool seen = !watched->opaque && !watched->driver && &watched->state == lock.state &&
                 watched->root()->real && (kind == passManager || watched->frame().passMatches);
     if (!seen) {
         hiddenIn = watched;
@@ -186,8 +186,8 @@ void Entry::enterNested(Operation *op, Kind kind) {
         return;
     }
     run = watched;
-    run->catchUp(run->shadow.find(op));
-    OpNode *known = run->shadow.find(op);
+    run->catchUp(run->mirror.find(op));
+    OpNode *known = run->mirror.find(op);
     isAuxiliary = !known || !known->mirrored;
     if (isAuxiliary) {
         run->load(topOf(op));
@@ -197,16 +197,16 @@ void Entry::enterNested(Operation *op, Kind kind) {
     }
 }
 
-Entry::Entry(Operation *op, Kind kind) : turn(op->getContext()) {
-    if (turn.isOutermost)
+Entry::Entry(Operation *op, Kind kind) : lock(op->getContext()) {
+    if (lock.isOutermost)
         enterOutermost(op);
-    else if (turn.world && watched)
+    else if (lock.state && watched)
         enterNested(op, kind);
-    else if (!turn.world && session().listening)
+    else if (!lock.state && session().listening)
         __atomic_add_fetch(&sessionChannel().control().unseen_calls, 1, __ATOMIC_RELAXED);
     if (!run)
         return;
-    node = run->shadow.find(op);
+    node = run->mirror.find(op);
     depth = run->depth();
 }
 
@@ -219,7 +219,7 @@ Entry::~Entry() {
         watched = nullptr;
         return;
     }
-    if (isAuxiliary || turn.isOutermost) {
+    if (isAuxiliary || lock.isOutermost) {
         Frame &frame = run->frame();
         if (frame.mayHaveChanged) {
             Cause cause{run->rules.of(WIRE_STEP_DRIVER, "unannounced changes", nameOf(frame.op)),
@@ -232,7 +232,7 @@ Entry::~Entry() {
     }
     if (isAuxiliary)
         run->unload(succeeded);
-    if (turn.isOutermost) {
+    if (lock.isOutermost) {
         run->failed = !succeeded;
         watched = nullptr;
     }

@@ -12,14 +12,14 @@ namespace irstep {
 inline thread_local Run *watched __attribute__((tls_model("initial-exec"))) = nullptr;
 
 /* One thread at a time is seen; MLIR is left alone on the others. */
-class Turn {
+class SessionLock {
   public:
-    explicit Turn(MLIRContext *context);
-    Turn(const Turn &) = delete;
-    Turn &operator=(const Turn &) = delete;
-    ~Turn();
+    explicit SessionLock(MLIRContext *context);
+    SessionLock(const SessionLock &) = delete;
+    SessionLock &operator=(const SessionLock &) = delete;
+    ~SessionLock();
 
-    World *world = nullptr; /* none if this thread is not seen */
+    ContextState *state = nullptr; /* none if this thread is not seen */
     bool isOutermost = false;
 
   private:
@@ -43,7 +43,7 @@ class Entry {
     void enterOutermost(Operation *op);
     void enterNested(Operation *op, Kind kind);
 
-    Turn turn;
+    SessionLock lock;
     Run *hiddenIn = nullptr;
     bool isAuxiliary = false;
     size_t depth = 0;
@@ -51,8 +51,8 @@ class Entry {
 };
 
 /* Records a run that ends where it begins: with IR that is invalid, or with none. Each of
- * `diagnostics` is a WIRE_DIAGNOSTIC payload. Only for the outermost turn. */
-void recordRejectedInput(World &world, Operation *invalid, StringRef file,
+ * `diagnostics` is a WIRE_DIAGNOSTIC payload. The caller holds the outermost SessionLock. */
+void recordRejectedInput(ContextState &state, Operation *invalid, StringRef file,
                          ArrayRef<Bytes> diagnostics);
 
 bool isRecordedRoot(Operation *op);

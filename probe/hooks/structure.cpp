@@ -10,13 +10,13 @@ namespace irstep {
 
 template <typename Unit> static void moving(Unit *unit) {
     if (Run *run = watched)
-        run->shadow.moving(unit);
+        run->mirror.moving(unit);
 }
 
-/* The shadow sees all that goes with it at once. */
+/* The mirror sees all that goes with it at once. */
 template <typename Unit> static void destroy(Unit *unit, void (*work)(Unit *)) {
     if (Run *run = watched)
-        run->shadow.destroying(unit);
+        run->mirror.destroying(unit);
     llvm::SaveAndRestore<Run *> deaf(watched, nullptr);
     work(unit);
 }
@@ -36,7 +36,7 @@ void hook::transferOps(signature::OpList *list, signature::OpList &from, Block::
     Block *source = first == end ? nullptr : first->getBlock();
     real::transferOps(list, from, first, end);
     if (Run *run = watched; run && source)
-        run->shadow.moving(first, end, source);
+        run->mirror.moving(first, end, source);
 }
 
 void hook::deleteOp(Operation *op) {

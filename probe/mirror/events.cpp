@@ -6,14 +6,14 @@ namespace irstep {
 /* A splice of more ops than this is found by walking the two blocks. */
 constexpr unsigned longestNotedSplice = 64;
 
-OpNode *Shadow::nodeFor(Operation *op) {
+OpNode *Mirror::nodeFor(Operation *op) {
     OpNode *known = ops.lookup(op);
     const void *name = op->getName().getAsOpaquePointer();
     if (known && known->name == name && known->resultCount == op->getNumResults() &&
         known->regionCount == op->getNumRegions())
         return known;
     if (known)
-        kill(known);
+        release(known);
     auto *node = new (arena.Allocate(sizeof(OpNode) + (op->getNumResults() * sizeof(ValueNode)) +
                                          (op->getNumRegions() * sizeof(BlockChain)),
                                      alignof(OpNode))) OpNode;
@@ -28,7 +28,7 @@ OpNode *Shadow::nodeFor(Operation *op) {
     return ops[op] = node;
 }
 
-BlockNode *Shadow::nodeFor(Block *block) {
+BlockNode *Mirror::nodeFor(Block *block) {
     BlockNode *&node = blocks[block];
     if (!node) {
         node = new (arena) BlockNode;
@@ -39,7 +39,7 @@ BlockNode *Shadow::nodeFor(Block *block) {
     return node;
 }
 
-uint32_t Shadow::idOf(OpNode *node) {
+uint32_t Mirror::idOf(OpNode *node) {
     if (!node->id) {
         node->id = ++control.nodes;
         for (ValueNode &result : node->results())
@@ -48,14 +48,14 @@ uint32_t Shadow::idOf(OpNode *node) {
     return node->id;
 }
 
-uint32_t Shadow::idOf(BlockNode *node) {
+uint32_t Mirror::idOf(BlockNode *node) {
     if (!node->id)
         node->id = node->label.id = ++control.nodes;
     return node->id;
 }
 
 /* It reads `value` but follows no pointer that it finds there, since it may have been freed. */
-bool Shadow::isAlive(Value value) const {
+bool Mirror::isAlive(Value value) const {
     if (auto argument = dyn_cast<BlockArgument>(value))
         return find(argument.getOwner()) &&
                llvm::is_contained(argument.getOwner()->getArguments(), argument);
@@ -64,12 +64,13 @@ bool Shadow::isAlive(Value value) const {
     return owner && result.getResultNumber() < owner->resultCount;
 }
 
-ValueNode *Shadow::nodeFor(Value value) {
+ValueNode *Mirror::nodeFor(Value value) {
     if (!value)
         return nullptr;
-    ValueNode *grave = graves.empty() ? nullptr : graves.lookup(value.getAsOpaquePointer());
-    if (grave && !isAlive(value))
-        return grave;
+    ValueNode *destroyed =
+        destroyedValues.empty() ? nullptr : destroyedValues.lookup(value.getAsOpaquePointer());
+    if (destroyed && !isAlive(value))
+        return destroyed;
     if (auto result = dyn_cast<OpResult>(value)) {
         OpNode *owner = nodeFor(result.getOwner());
         idOf(owner);
@@ -84,31 +85,31 @@ ValueNode *Shadow::nodeFor(Value value) {
     };
     if (!isKnown())
         readArguments(owner);
-    return isKnown() ? owner->arguments[index] : graves.lookup(value.getAsOpaquePointer());
+    return isKnown() ? owner->arguments[index] : destroyedValues.lookup(value.getAsOpaquePointer());
 }
 
-uint32_t Shadow::idOf(Value value) {
+uint32_t Mirror::idOf(Value value) {
     ValueNode *node = nodeFor(value);
     return node ? node->id : 0;
 }
 
-void Shadow::displace(OpNode *node) {
+void Mirror::displace(OpNode *node) {
     if (!node->isRoot && !std::exchange(node->displaced, true))
         displacedOps.push_back(node);
 }
 
-void Shadow::displace(BlockNode *node) {
+void Mirror::displace(BlockNode *node) {
     if (!std::exchange(node->displaced, true))
         displacedBlocks.push_back(node);
 }
 
-void Shadow::reshuffle(Block *block) {
+void Mirror::reshuffle(Block *block) {
     BlockNode *node = nodeFor(block);
     if (!std::exchange(node->reshuffled, true))
         reshuffledBlocks.push_back(node);
 }
 
-void Shadow::moving(Block::iterator first, Block::iterator end, Block *from) {
+void Mirror::moving(Block::iterator first, Block::iterator end, Block *from) {
     if (llvm::hasNItemsOrMore(llvm::make_range(first, end), longestNotedSplice)) {
         reshuffle(first->getBlock());
         reshuffle(from);
@@ -118,70 +119,71 @@ void Shadow::moving(Block::iterator first, Block::iterator end, Block *from) {
         moving(&op);
 }
 
-void Shadow::kill(ValueNode *value) {
+void Mirror::release(ValueNode *value) {
     value->destroyed = true;
     if (value->uses)
         lostValues.push_back(value);
 }
 
-void Shadow::kill(OpNode *node) {
+void Mirror::release(OpNode *node) {
     ops.erase(std::exchange(node->real, nullptr));
     for (ValueNode &result : node->results())
-        kill(&result);
+        release(&result);
     if (node->mirrored)
         displace(node);
 }
 
-void Shadow::kill(BlockNode *node) {
+void Mirror::release(BlockNode *node) {
     blocks.erase(std::exchange(node->real, nullptr));
-    kill(&node->label);
+    release(&node->label);
     for (ValueNode *argument : node->arguments)
-        kill(argument);
+        release(argument);
     if (node->mirrored)
         displace(node);
 }
 
-void Shadow::bury(Operation *op, function_ref<bool(Operation *)> goesToo) {
+void Mirror::noteDestroyed(Operation *op, function_ref<bool(Operation *)> goesToo) {
     for (Region &region : op->getRegions())
         for (Block &block : region)
-            bury(&block, goesToo);
+            noteDestroyed(&block, goesToo);
     for (Value result : op->getResults())
         if (!llvm::all_of(result.getUsers(), goesToo))
-            graves[result.getAsOpaquePointer()] = nodeFor(result);
+            destroyedValues[result.getAsOpaquePointer()] = nodeFor(result);
     if (OpNode *node = find(op))
-        kill(node);
+        release(node);
 }
 
-void Shadow::bury(Block *block, function_ref<bool(Operation *)> goesToo) {
+void Mirror::noteDestroyed(Block *block, function_ref<bool(Operation *)> goesToo) {
     for (Operation &op : *block)
-        bury(&op, goesToo);
+        noteDestroyed(&op, goesToo);
     for (Value argument : block->getArguments())
         if (!llvm::all_of(argument.getUsers(), goesToo))
-            graves[argument.getAsOpaquePointer()] = nodeFor(argument);
+            destroyedValues[argument.getAsOpaquePointer()] = nodeFor(argument);
     if (!llvm::all_of(block->getUsers(), goesToo)) {
         idOf(nodeFor(block));
-        graves[block] = &nodeFor(block)->label;
+        destroyedValues[block] = &nodeFor(block)->label;
     }
     if (BlockNode *node = find(block))
-        kill(node);
+        release(node);
 }
 
-void Shadow::destroying(Operation *op) {
-    bury(op, [&](Operation *user) { return op->isAncestor(user); });
+void Mirror::destroying(Operation *op) {
+    noteDestroyed(op, [&](Operation *user) { return op->isAncestor(user); });
 }
 
-void Shadow::destroying(Block *block) {
-    bury(block, [&](Operation *user) { return block->findAncestorOpInBlock(*user) != nullptr; });
+void Mirror::destroying(Block *block) {
+    noteDestroyed(block,
+                  [&](Operation *user) { return block->findAncestorOpInBlock(*user) != nullptr; });
 }
 
-OpNode *Shadow::announceChange(Operation *op) {
+OpNode *Mirror::announceChange(Operation *op) {
     OpNode *node = nodeFor(op);
     node->announced = round + 1;
     suspect(node);
     return node;
 }
 
-void Shadow::replacing(Value from, ValueRange to) {
+void Mirror::replacing(Value from, ValueRange to) {
     SmallVector<uint32_t, 2> ids;
     for (Value value : to)
         if (value)
@@ -189,7 +191,7 @@ void Shadow::replacing(Value from, ValueRange to) {
     replacements.emplace_back(nodeFor(from), std::move(ids));
 }
 
-void Shadow::mark(OpNode *node, uint8_t mark) {
+void Mirror::mark(OpNode *node, uint8_t mark) {
     if (!mark && node->mark)
         for (ValueNode &result : node->results())
             replacements.push_back({&result, {}});
@@ -198,13 +200,13 @@ void Shadow::mark(OpNode *node, uint8_t mark) {
     suspect(node);
 }
 
-void Shadow::suspectUsers(OpNode *node, unsigned limit) {
+void Mirror::suspectUsers(OpNode *node, unsigned limit) {
     for (ValueNode &result : node->results())
         for (Use *use = result.uses; use && limit; use = use->next, limit--)
             suspect(use->user);
 }
 
-bool Shadow::hasNews() const {
+bool Mirror::hasNews() const {
     return !displacedOps.empty() || !displacedBlocks.empty() || !reshuffledBlocks.empty() ||
            !suspects.empty() || !scopes.empty() || !lostValues.empty();
 }

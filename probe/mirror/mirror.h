@@ -11,14 +11,14 @@
 
 namespace irstep {
 
-class Shadow final : public Numbering {
+class Mirror final : public Numbering {
   public:
-    Shadow(WireControl &control, Terms &terms, SourceNames &source)
+    Mirror(WireControl &control, Terms &terms, SourceNames &source)
         : control(control), terms(terms), forms(terms), names(source) {
         ops.reserve(source.size());
     }
 
-    /* ---- What happens to the IR (shadow_events.cpp). ---- */
+    /* ---- What happens to the IR (events.cpp). ---- */
 
     void moving(Operation *op) { displace(nodeFor(op)); }
     void moving(Block *block) { displace(nodeFor(block)); }
@@ -50,7 +50,7 @@ class Shadow final : public Numbering {
     uint32_t idOf(Operation *op) override { return idOf(nodeFor(op)); }
     uint32_t idOf(Value value) override;
 
-    /* ---- Bringing the mirror up to date (shadow_sync.cpp). ---- */
+    /* ---- Bringing the mirror up to date (sync.cpp). ---- */
 
     /* Whether the next sync has anything to look at. */
     bool hasNews() const;
@@ -83,11 +83,11 @@ class Shadow final : public Numbering {
     void displace(OpNode *node);
     void displace(BlockNode *node);
     void reshuffle(Block *block);
-    void bury(Operation *op, function_ref<bool(Operation *)> goesToo);
-    void bury(Block *block, function_ref<bool(Operation *)> goesToo);
-    void kill(OpNode *node);
-    void kill(BlockNode *node);
-    void kill(ValueNode *value);
+    void noteDestroyed(Operation *op, function_ref<bool(Operation *)> goesToo);
+    void noteDestroyed(Block *block, function_ref<bool(Operation *)> goesToo);
+    void release(OpNode *node);
+    void release(BlockNode *node);
+    void release(ValueNode *value);
     template <typename Element> MutableArrayRef<Element> allocate(size_t count) {
         Element *start = arena.Allocate<Element>(count);
         std::uninitialized_value_construct_n(start, count);
@@ -116,7 +116,7 @@ class Shadow final : public Numbering {
     void noteBlockChange(BlockNode *node);
     void noteIfSilent(WireObservation kind, OpNode *node);
 
-    /* ---- One op's or block's own state (shadow_state.cpp). ---- */
+    /* ---- One op's or block's own state (state.cpp). ---- */
 
     bool refsMatch(const OpNode *node) const;
     bool usesRetypedValue(const OpNode *node) const;
@@ -144,7 +144,7 @@ class Shadow final : public Numbering {
     llvm::BumpPtrAllocator arena;
     DenseMap<Operation *, OpNode *> ops;
     DenseMap<Block *, BlockNode *> blocks;
-    DenseMap<const void *, ValueNode *> graves; /* destroyed while still in use */
+    DenseMap<const void *, ValueNode *> destroyedValues; /* destroyed while still in use */
     uint32_t round = 1;
     bool blind = false;
 

@@ -62,7 +62,7 @@ template <typename Node, typename RealType, typename ChainType> struct Linked {
     Home *chain = nullptr;
     Node *previous = nullptr, *next = nullptr;
     uint32_t id = 0; /* given when it is first needed */
-    /* The rounds of Shadow::sync in which it was put in the mirror, known to be in its place, and
+    /* The rounds of Mirror::sync in which it was put in the mirror, known to be in its place, and
      * announced by a rewriter. */
     uint32_t born = 0, settled = 0, announced = 0;
     bool mirrored = false;
@@ -109,7 +109,7 @@ struct OpNode : Linked<OpNode, Operation, OpChain> {
     bool isLive() const { return real && mirrored; }
 };
 
-/* What one round of Shadow::sync found. */
+/* What one round of Mirror::sync found. */
 struct Changes {
     SmallVector<OpNode *> touched;     /* new or changed, or the parent of a changed boundary */
     SmallVector<OpNode *> moved;       /* with all that they hold */

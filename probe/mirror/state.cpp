@@ -34,7 +34,7 @@ static uint64_t contentOf(const OpNode *node) {
         ArrayRef(reinterpret_cast<const uint8_t *>(words.data()), words.size_in_bytes()));
 }
 
-bool Shadow::refsMatch(const OpNode *node) const {
+bool Mirror::refsMatch(const OpNode *node) const {
     Operation *op = node->real;
     if (node->refCount != op->getNumOperands() + op->getNumSuccessors())
         return false;
@@ -49,23 +49,24 @@ bool Shadow::refsMatch(const OpNode *node) const {
                         [&](BlockOperand &one) { return matches(one.get()); });
 }
 
-bool Shadow::differs(OpNode *node) const {
+bool Mirror::differs(OpNode *node) const {
     return !refsMatch(node) || contentOf(node) != node->content ||
            node->location != node->real->getLoc().getAsOpaquePointer();
 }
 
 /* Returns whether any ref changed. */
-bool Shadow::relink(OpNode *node) {
+bool Mirror::relink(OpNode *node) {
     Operation *op = node->real;
     SmallVector<ValueNode *> targets;
     for (OpOperand &operand : op->getOpOperands())
         targets.push_back(nodeFor(operand.get()));
     for (Block *successor : op->getSuccessors()) {
         hasSeenBranches = true;
-        ValueNode *grave = successor && !find(successor) ? graves.lookup(successor) : nullptr;
-        if (successor && !grave)
+        ValueNode *destroyed =
+            successor && !find(successor) ? destroyedValues.lookup(successor) : nullptr;
+        if (successor && !destroyed)
             idOf(nodeFor(successor));
-        targets.push_back(successor && !grave ? &nodeFor(successor)->label : grave);
+        targets.push_back(successor && !destroyed ? &nodeFor(successor)->label : destroyed);
     }
     bool changed = targets.size() != node->refCount;
     if (changed) {
@@ -87,14 +88,14 @@ bool Shadow::relink(OpNode *node) {
     return changed;
 }
 
-void Shadow::setType(ValueNode *value, Type type) {
+void Mirror::setType(ValueNode *value, Type type) {
     if (std::exchange(value->type, type) == type || !value->uses)
         return;
     value->retyped = true;
     lostValues.push_back(value);
 }
 
-void Shadow::describe(OpNode *node, uint64_t content) {
+void Mirror::describe(OpNode *node, uint64_t content) {
     Operation *op = node->real;
     unsigned count = op->getNumOperands();
     SmallVector<OperandFacts> operands;
@@ -119,7 +120,7 @@ static uint8_t flagsOf(const OpNode *node, bool converting) {
     return node->mark | (node->form->sound || converting ? 0 : WIRE_OP_INVALID);
 }
 
-void Shadow::writeState(OpNode *node) {
+void Mirror::writeState(OpNode *node) {
     Operation *op = node->real;
     node->location = op->getLoc().getAsOpaquePointer();
     node->sentFlags = flagsOf(node, converting);
@@ -138,7 +139,7 @@ void Shadow::writeState(OpNode *node) {
         changes.dangling.push_back(node);
 }
 
-void Shadow::writeInsertion(OpNode *node, uint32_t parent, uint32_t after) {
+void Mirror::writeInsertion(OpNode *node, uint32_t parent, uint32_t after) {
     idOf(node);
     relink(node);
     describe(node, contentOf(node));
@@ -153,7 +154,7 @@ void Shadow::writeInsertion(OpNode *node, uint32_t parent, uint32_t after) {
 }
 
 /* Then the op's form changes through no fault of its own. */
-bool Shadow::usesRetypedValue(const OpNode *node) const {
+bool Mirror::usesRetypedValue(const OpNode *node) const {
     for (unsigned i = 0, count = node->real->getNumOperands(); i < count; i++)
         if (const ValueNode *value = node->refs[i].value)
             if (value->retyped || value->type != operandType(node, i))
@@ -161,7 +162,7 @@ bool Shadow::usesRetypedValue(const OpNode *node) const {
     return false;
 }
 
-void Shadow::refresh(OpNode *node, bool reprint) {
+void Mirror::refresh(OpNode *node, bool reprint) {
     bool dangled = node->dangles;
     bool relinked = (dangled || !refsMatch(node)) && relink(node);
     uint64_t content = contentOf(node);
@@ -187,7 +188,7 @@ void Shadow::refresh(OpNode *node, bool reprint) {
         noteIfSilent(WIRE_SAW_SILENT_CHANGE, node);
 }
 
-void Shadow::readArguments(BlockNode *node) {
+void Mirror::readArguments(BlockNode *node) {
     Block::BlockArgListType real = node->real->getArguments();
     auto same = [](ValueNode *known, BlockArgument argument) {
         return known->identity == argument.getAsOpaquePointer() &&
@@ -213,8 +214,8 @@ void Shadow::readArguments(BlockNode *node) {
         if (!old.contains(gone->identity))
             continue;
         gone->mirrored = false;
-        graves[gone->identity] = gone;
-        kill(gone);
+        destroyedValues[gone->identity] = gone;
+        release(gone);
     }
     if (!node->mirrored)
         return;
@@ -225,7 +226,7 @@ void Shadow::readArguments(BlockNode *node) {
         noteIfSilent(WIRE_SAW_SILENT_CHANGE, node->parent());
 }
 
-void Shadow::writeArguments(BlockNode *node) {
+void Mirror::writeArguments(BlockNode *node) {
     edits.number(node->arguments.size());
     for (auto [known, real] : llvm::zip(node->arguments, node->real->getArguments())) {
         known->name =
@@ -236,7 +237,7 @@ void Shadow::writeArguments(BlockNode *node) {
 }
 
 /* A value that has had a name keeps it. */
-const char *Shadow::nameFromSource(const ValueNode &value, const void *location, uint32_t scope,
+const char *Mirror::nameFromSource(const ValueNode &value, const void *location, uint32_t scope,
                                    StringRef prefix) {
     StringRef wanted = value.name ? value.name : names.source.take(value.identity, location);
     if (wanted.empty())
@@ -251,7 +252,7 @@ static std::string suggestedName(Operation *op) {
     return name;
 }
 
-void Shadow::nameResults(OpNode *node, uint32_t scope) {
+void Mirror::nameResults(OpNode *node, uint32_t scope) {
     MutableArrayRef<ValueNode> results = node->results();
     if (results.empty() || llvm::all_of(results, [](ValueNode &one) { return one.name; })) {
         for (ValueNode &result : results)
@@ -280,13 +281,13 @@ void Shadow::nameResults(OpNode *node, uint32_t scope) {
     }
 }
 
-uint32_t Shadow::scopeWithin(OpNode *node) {
+uint32_t Mirror::scopeWithin(OpNode *node) {
     uint32_t outer = node->block() ? node->block()->scope : 0;
     return outer || node->form->has(WIRE_TRAIT_SYMBOL_TABLE) ? outer : node->id;
 }
 
 /* The one case in which a name changes: it moves into a function that has the same one. */
-void Shadow::rescope(MutableArrayRef<ValueNode> values, uint32_t scope) {
+void Mirror::rescope(MutableArrayRef<ValueNode> values, uint32_t scope) {
     StringRef given;
     for (ValueNode &value : values) {
         auto [stem, index] = StringRef(value.name).split('#');
@@ -299,14 +300,14 @@ void Shadow::rescope(MutableArrayRef<ValueNode> values, uint32_t scope) {
     }
 }
 
-void Shadow::rescope(OpNode *node) {
+void Mirror::rescope(OpNode *node) {
     rescope(node->results(), node->block()->scope);
     for (BlockChain &region : node->regions())
         for (BlockNode *block = region.first; block; block = block->next)
             rescope(block);
 }
 
-void Shadow::rescope(BlockNode *node) {
+void Mirror::rescope(BlockNode *node) {
     uint32_t scope = scopeWithin(node->parent());
     if (std::exchange(node->scope, scope) == scope)
         return;

@@ -43,7 +43,7 @@ static void order(OpNode *first, OpNode *last, uint64_t count) {
         node->order = low += step;
 }
 
-void Shadow::noteIfSilent(WireObservation kind, OpNode *node) {
+void Mirror::noteIfSilent(WireObservation kind, OpNode *node) {
     if (converting || node->announced == round)
         return;
     for (OpNode *inner = node; inner->parent(); inner = inner->parent())
@@ -53,7 +53,7 @@ void Shadow::noteIfSilent(WireObservation kind, OpNode *node) {
 }
 
 /* The op came, goes or changed: what does that mean for its block and its parent? */
-void Shadow::noteEdge(OpNode *node) {
+void Mirror::noteEdge(OpNode *node) {
     BlockNode *block = node->block();
     if (node->form->symbol)
         changes.symbols.push_back(node->form->symbol);
@@ -76,7 +76,7 @@ void Shadow::noteEdge(OpNode *node) {
         reprints.push_back(parent);
 }
 
-void Shadow::noteBlockChange(BlockNode *node) {
+void Mirror::noteBlockChange(BlockNode *node) {
     OpNode *parent = node->parent();
     if (parent->born == round)
         return;
@@ -86,7 +86,7 @@ void Shadow::noteBlockChange(BlockNode *node) {
         reprints.push_back(parent);
 }
 
-void Shadow::insert(OpNode *node, OpChain *chain, OpNode *after) {
+void Mirror::insert(OpNode *node, OpChain *chain, OpNode *after) {
     node->chain = chain;
     node->mirrored = true;
     node->born = round;
@@ -108,7 +108,7 @@ void Shadow::insert(OpNode *node, OpChain *chain, OpNode *after) {
         unannouncedCasts.push_back(node);
 }
 
-void Shadow::insert(BlockNode *node, BlockChain *chain, BlockNode *after) {
+void Mirror::insert(BlockNode *node, BlockChain *chain, BlockNode *after) {
     OpNode *parent = chain->owner;
     node->chain = chain;
     node->born = round;
@@ -126,7 +126,7 @@ void Shadow::insert(BlockNode *node, BlockChain *chain, BlockNode *after) {
         noteIfSilent(WIRE_SAW_SILENT_CHANGE, parent);
 }
 
-void Shadow::move(OpNode *first, OpNode *last, OpChain &chain, OpNode *after) {
+void Mirror::move(OpNode *first, OpNode *last, OpChain &chain, OpNode *after) {
     bool otherFunction = first->block()->scope != chain.owner->scope;
     bool otherBlock = first->chain != &chain;
     noteEdge(last);
@@ -156,7 +156,7 @@ void Shadow::move(OpNode *first, OpNode *last, OpChain &chain, OpNode *after) {
         noteIfSilent(WIRE_SAW_SILENT_CHANGE, first);
 }
 
-void Shadow::move(BlockNode *first, BlockNode *last, BlockChain &chain, BlockNode *after) {
+void Mirror::move(BlockNode *first, BlockNode *last, BlockChain &chain, BlockNode *after) {
     for (BlockNode *node = first, *next = nullptr; after != last; after = node, node = next) {
         next = node->next;
         noteBlockChange(node);
@@ -177,7 +177,7 @@ void Shadow::move(BlockNode *first, BlockNode *last, BlockChain &chain, BlockNod
     }
 }
 
-template <typename Node> void Shadow::place(Node *node, typename Node::Home &chain, Node *after) {
+template <typename Node> void Mirror::place(Node *node, typename Node::Home &chain, Node *after) {
     node->displaced = false;
     node->settled = round;
     if (!node->mirrored)
@@ -205,7 +205,7 @@ static OpNode *ownerOf(const BlockChain &chain) {
     return chain.owner;
 }
 
-template <typename Node> void Shadow::settleIn(Node *node, typename Node::Home &chain) {
+template <typename Node> void Mirror::settleIn(Node *node, typename Node::Home &chain) {
     SmallVector<Node *> run;
     Node *after = node;
     while (after && (after->displaced || after->chain != &chain)) {
@@ -234,7 +234,7 @@ template <typename Node> void Shadow::settleIn(Node *node, typename Node::Home &
 }
 
 /* These two return nothing for what is not inside a root. */
-OpNode *Shadow::settle(Operation *op) {
+OpNode *Mirror::settle(Operation *op) {
     OpNode *node = nodeFor(op);
     if (node->isRoot || (node->settled == round && !node->displaced))
         return node;
@@ -245,7 +245,7 @@ OpNode *Shadow::settle(Operation *op) {
     return node->settled == round ? node : nullptr;
 }
 
-BlockNode *Shadow::settle(Block *block) {
+BlockNode *Mirror::settle(Block *block) {
     BlockNode *node = nodeFor(block);
     if (node->settled != round || node->displaced) {
         OpNode *parent = block->getParentOp() ? settle(block->getParentOp()) : nullptr;
@@ -262,7 +262,7 @@ BlockNode *Shadow::settle(Block *block) {
 
 /* Walks the real list beside the chain. It follows only the real list's pointers. */
 template <typename Node, typename List>
-void Shadow::arrange(typename Node::Home &chain, List &list, bool deep) {
+void Mirror::arrange(typename Node::Home &chain, List &list, bool deep) {
     Node *cursor = chain.first;
     Node *after = nullptr;
     SmallVector<Node *> entered;
@@ -301,7 +301,7 @@ void Shadow::arrange(typename Node::Home &chain, List &list, bool deep) {
 }
 
 /* All that a new op holds is compared: patterns often fill one behind the rewriter's back. */
-void Shadow::descend(OpNode *node, bool deep) {
+void Mirror::descend(OpNode *node, bool deep) {
     compared++;
     if (deep && node->born != round)
         refresh(node, !node->form->sound);
@@ -309,13 +309,13 @@ void Shadow::descend(OpNode *node, bool deep) {
         arrange<BlockNode>(chain, region, true);
 }
 
-void Shadow::descend(BlockNode *node, bool deep) {
+void Mirror::descend(BlockNode *node, bool deep) {
     node->reshuffled = false;
     readArguments(node);
     arrange<OpNode>(node->ops, *node->real, deep);
 }
 
-void Shadow::settleAll() {
+void Mirror::settleAll() {
     for (size_t i = 0; i < reshuffledBlocks.size(); i++) {
         if (reshuffledBlocks[i]->real)
             settle(reshuffledBlocks[i]->real);
@@ -329,7 +329,7 @@ void Shadow::settleAll() {
     for (size_t block = 0, op = 0; block < displacedBlocks.size() || op < displacedOps.size();) {
         auto settleOrLose = [&](auto *node) {
             if (node->displaced && node->real && blind)
-                kill(node);
+                release(node);
             else if (node->displaced && node->real)
                 settle(node->real);
         };
@@ -340,7 +340,7 @@ void Shadow::settleAll() {
     }
 }
 
-void Shadow::refreshAll() {
+void Mirror::refreshAll() {
     auto isInPlace = [&](OpNode *node) {
         return blind ? node->settled == round : node->isLive() && settle(node->real);
     };
@@ -371,7 +371,7 @@ void Shadow::refreshAll() {
     }
 }
 
-void Shadow::drop(OpNode *node, bool forget) {
+void Mirror::drop(OpNode *node, bool forget) {
     for (BlockChain &region : node->regions())
         while (region.first)
             drop(region.first, forget);
@@ -392,10 +392,10 @@ void Shadow::drop(OpNode *node, bool forget) {
             strayValues.push_back(&result);
     }
     if (forget && node->real)
-        kill(node);
+        release(node);
 }
 
-void Shadow::drop(BlockNode *node, bool forget) {
+void Mirror::drop(BlockNode *node, bool forget) {
     while (node->ops.first)
         drop(node->ops.first, forget);
     unlink(node, node);
@@ -407,7 +407,7 @@ void Shadow::drop(BlockNode *node, bool forget) {
     if (node->label.uses)
         lostValues.push_back(&node->label);
     if (forget && node->real)
-        kill(node);
+        release(node);
 }
 
 template <typename Node> static bool goesWithParent(const Node *node) {
@@ -421,7 +421,7 @@ template <typename Node> static bool goesWithParent(const Node *node) {
 }
 
 /* What is still displaced is not in the IR. */
-void Shadow::eraseAll() {
+void Mirror::eraseAll() {
     for (BlockNode *node : displacedBlocks) {
         if (!node->displaced || !node->mirrored || goesWithParent(node))
             continue;
@@ -447,7 +447,7 @@ void Shadow::eraseAll() {
     displacedOps.clear();
 }
 
-void Shadow::finishEdits() {
+void Mirror::finishEdits() {
     for (ValueNode *value : strayValues) {
         if (value->mirrored || !value->uses)
             continue;
@@ -459,14 +459,14 @@ void Shadow::finishEdits() {
             changes.touched.push_back(use->user);
     }
     strayValues.clear();
-    for (auto grave = graves.begin(); grave != graves.end(); ++grave)
-        if (!grave->second->uses)
-            graves.erase(grave);
-    if (graves.empty())
-        graves.shrink_and_clear();
+    for (auto destroyed = destroyedValues.begin(); destroyed != destroyedValues.end(); ++destroyed)
+        if (!destroyed->second->uses)
+            destroyedValues.erase(destroyed);
+    if (destroyedValues.empty())
+        destroyedValues.shrink_and_clear();
 }
 
-bool Shadow::sync() {
+bool Mirror::sync() {
     round++;
     changes.clear();
     settleAll();
@@ -487,7 +487,7 @@ bool Shadow::sync() {
     return !edits.empty();
 }
 
-bool Shadow::syncBlindly(OpNode *root) {
+bool Mirror::syncBlindly(OpNode *root) {
     blind = true;
     root->settled = round + 1;
     suspectWithin(root);
@@ -496,7 +496,7 @@ bool Shadow::syncBlindly(OpNode *root) {
     return changed;
 }
 
-OpNode *Shadow::addRoot(Operation *op) {
+OpNode *Mirror::addRoot(Operation *op) {
     OpNode *root = nodeFor(op);
     root->isRoot = true;
     root->displaced = false;
@@ -508,7 +508,7 @@ OpNode *Shadow::addRoot(Operation *op) {
     return root;
 }
 
-void Shadow::dropRoot(OpNode *root) {
+void Mirror::dropRoot(OpNode *root) {
     Operation *op = root->real;
     drop(root, true);
     strayValues.clear();

@@ -41,7 +41,7 @@ OpNode *Diagnostics::search(Operation *scope, Location location, StringRef messa
         found = named || !found ? op : found;
         return named ? WalkResult::interrupt() : WalkResult::advance();
     });
-    return found ? shadow.nodeFor(found) : nullptr;
+    return found ? mirror.nodeFor(found) : nullptr;
 }
 
 OpNode *Diagnostics::definitionNamedBy(StringRef message, OpNode *user) {
@@ -54,7 +54,7 @@ OpNode *Diagnostics::definitionNamedBy(StringRef message, OpNode *user) {
     Operation *op = value.getDefiningOp();
     if (Block *block = op ? nullptr : value.getParentBlock())
         op = block->isEntryBlock() || block->empty() ? block->getParentOp() : &block->front();
-    return op ? shadow.nodeFor(op) : nullptr;
+    return op ? mirror.nodeFor(op) : nullptr;
 }
 
 OpNode *Diagnostics::encode(Diagnostic &diagnostic, Operation *scope, Bytes &out) {
@@ -63,13 +63,13 @@ OpNode *Diagnostics::encode(Diagnostic &diagnostic, Operation *scope, Bytes &out
     OpNode *op = std::exchange(emitter, nullptr);
     if (!op || emitterLocation != location.getAsOpaquePointer())
         op = search(scope, location, message);
-    encodeWith(diagnostic, terms, out, op ? shadow.idOf(op) : 0, [&](Diagnostic &note) {
+    encodeWith(diagnostic, terms, out, op ? mirror.idOf(op) : 0, [&](Diagnostic &note) {
         OpNode *other = definitionNamedBy(message, op);
         if (!other && note.getLocation() == location && !StringRef(note.str()).contains("user"))
             other = op;
         if (!other)
             other = search(scope, note.getLocation(), note.str());
-        return other ? shadow.idOf(other) : 0;
+        return other ? mirror.idOf(other) : 0;
     });
     return op;
 }

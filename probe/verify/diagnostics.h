@@ -11,11 +11,11 @@ void encodeUnplaced(Diagnostic &diagnostic, Terms &terms, Bytes &out);
 
 class Diagnostics {
   public:
-    Diagnostics(Terms &terms, Shadow &shadow) : terms(terms), shadow(shadow) {}
+    Diagnostics(Terms &terms, Mirror &mirror) : terms(terms), mirror(mirror) {}
 
     /* The op is about to emit one. */
     void expectFrom(Operation *op) {
-        emitter = shadow.nodeFor(op);
+        emitter = mirror.nodeFor(op);
         emitterLocation = op->getLoc().getAsOpaquePointer();
     }
 
@@ -28,7 +28,7 @@ class Diagnostics {
     OpNode *definitionNamedBy(StringRef message, OpNode *user);
 
     Terms &terms;
-    Shadow &shadow;
+    Mirror &mirror;
     OpNode *emitter = nullptr;
     const void *emitterLocation = nullptr;
     size_t searched = 0;

@@ -6,7 +6,7 @@
 namespace irstep {
 
 static void checkEdge(RegionBranchOpInterface op, Operation *source, ValueRange operands,
-                      const RegionSuccessor &target, Shadow &shadow,
+                      const RegionSuccessor &target, Mirror &mirror,
                       SmallVectorImpl<Bytes> &observations) {
     ValueRange inputs = target.getSuccessorInputs();
     SmallVector<uint32_t> mismatches;
@@ -16,15 +16,15 @@ static void checkEdge(RegionBranchOpInterface op, Operation *source, ValueRange 
     if (operands.size() == inputs.size() && mismatches.empty())
         return;
     auto idsOf = [&](ValueRange values) {
-        return llvm::map_to_vector(values, [&](Value value) { return shadow.idOf(value); });
+        return llvm::map_to_vector(values, [&](Value value) { return mirror.idOf(value); });
     };
     Bytes &out = observations.emplace_back();
-    out.put(WIRE_SAW_BAD_EDGE, shadow.idOf(op.getOperation()), shadow.idOf(source),
+    out.put(WIRE_SAW_BAD_EDGE, mirror.idOf(op.getOperation()), mirror.idOf(source),
             target.isParent() ? 0 : target.getSuccessor()->getRegionNumber() + 1);
     out.putList(idsOf(operands)).putList(idsOf(inputs)).putList(mismatches);
 }
 
-void findBadEdges(Operation *op, Shadow &shadow, SmallVectorImpl<Bytes> &observations) {
+void findBadEdges(Operation *op, Mirror &mirror, SmallVectorImpl<Bytes> &observations) {
     auto branching = dyn_cast<RegionBranchOpInterface>(op);
     if (!branching)
         return;
@@ -32,7 +32,7 @@ void findBadEdges(Operation *op, Shadow &shadow, SmallVectorImpl<Bytes> &observa
         SmallVector<RegionSuccessor> targets;
         branching.getSuccessorRegions(RegionBranchPoint::parent(), targets);
         for (const RegionSuccessor &target : targets)
-            checkEdge(branching, op, branching.getEntrySuccessorOperands(target), target, shadow,
+            checkEdge(branching, op, branching.getEntrySuccessorOperands(target), target, mirror,
                       observations);
     });
     for (Region &region : op->getRegions()) {
@@ -46,7 +46,7 @@ void findBadEdges(Operation *op, Shadow &shadow, SmallVectorImpl<Bytes> &observa
                 branching.getSuccessorRegions(branchPointOf(terminator), targets);
                 for (const RegionSuccessor &target : targets)
                     checkEdge(branching, terminator, terminator.getSuccessorOperands(target),
-                              target, shadow, observations);
+                              target, mirror, observations);
             });
         }
     }

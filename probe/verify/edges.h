@@ -7,7 +7,7 @@
 namespace irstep {
 
 /* Adds the payload of a WIRE_SAW_BAD_EDGE observation for each. */
-void findBadEdges(Operation *op, Shadow &shadow, SmallVectorImpl<Bytes> &observations);
+void findBadEdges(Operation *op, Mirror &mirror, SmallVectorImpl<Bytes> &observations);
 
 } // namespace irstep
 

@@ -6,7 +6,7 @@
 
 namespace irstep {
 
-constexpr int64_t allowancePerStep = 24;
+constexpr int64_t budgetPerStep = 24;
 
 bool holds(const OpNode *ancestor, const OpNode *op) {
     while (op && op != ancestor)
@@ -35,15 +35,15 @@ static OpNode *isolatedAround(OpNode *op) {
     return op;
 }
 
-bool Screening::afford(int64_t cost) {
-    if (allowance <= 0)
+bool IncrementalCheck::afford(int64_t cost) {
+    if (budget <= 0)
         return false;
-    allowance -= cost;
+    budget -= cost;
     return true;
 }
 
-void Screening::note(const Changes &changes) {
-    allowance += allowancePerStep;
+void IncrementalCheck::note(const Changes &changes) {
+    budget += budgetPerStep;
     auto forgetTrees = [&](OpNode *op) {
         if (op->real && !regionsWithTrees.empty())
             for (Region &region : op->real->getRegions())
@@ -68,11 +68,11 @@ void Screening::note(const Changes &changes) {
         tables.reset();
 }
 
-bool Screening::isDefinedFor(Value value, OpNode *user) {
+bool IncrementalCheck::isDefinedFor(Value value, OpNode *user) {
     if (!value)
         return false;
-    OpNode *definition = value.getDefiningOp() ? shadow.find(value.getDefiningOp()) : nullptr;
-    BlockNode *home = definition ? definition->block() : shadow.find(value.getParentBlock());
+    OpNode *definition = value.getDefiningOp() ? mirror.find(value.getDefiningOp()) : nullptr;
+    BlockNode *home = definition ? definition->block() : mirror.find(value.getParentBlock());
     if (!home || !home->mirrored)
         return false;
     for (; user->block() && user->block()->chain != home->chain; user = user->parent())
@@ -87,16 +87,16 @@ bool Screening::isDefinedFor(Value value, OpNode *user) {
     if (!home->previous)
         return true;
     if (!regionsWithTrees.contains(region)) {
-        if (allowance <= 0)
+        if (budget <= 0)
             return true;
-        allowance -= 4 * static_cast<int64_t>(region->getBlocks().size());
+        budget -= 4 * static_cast<int64_t>(region->getBlocks().size());
         dominance.invalidate(region);
         regionsWithTrees.insert(region);
     }
     return dominance.dominates(home->real, user->block()->real);
 }
 
-bool Screening::operandsAreDefined(OpNode *op) {
+bool IncrementalCheck::operandsAreDefined(OpNode *op) {
     return !op->parent() || llvm::all_of(op->real->getOperands(),
                                          [&](Value value) { return isDefinedFor(value, op); });
 }
@@ -124,7 +124,7 @@ static bool dialectAttributesFit(Operation *op) {
     });
 }
 
-bool Screening::fitsItself(OpNode *op) {
+bool IncrementalCheck::fitsItself(OpNode *op) {
     Operation *real = op->real;
     if (!branchesWell(real) || !passesOwnChecks(real) || !dialectAttributesFit(real))
         return false;
@@ -136,11 +136,11 @@ bool Screening::fitsItself(OpNode *op) {
                         [](Region &region) { return llvm::all_of(region, endsWell); });
 }
 
-bool Screening::usersAreDominated(OpNode *op) {
+bool IncrementalCheck::usersAreDominated(OpNode *op) {
     for (Value result : op->real->getResults()) {
         for (Operation *user : result.getUsers()) {
-            OpNode *node = afford(1) ? shadow.find(user) : nullptr;
-            if (allowance <= 0)
+            OpNode *node = afford(1) ? mirror.find(user) : nullptr;
+            if (budget <= 0)
                 return true;
             if (node && node->mirrored && !isDefinedFor(result, node))
                 return false;
@@ -150,7 +150,7 @@ bool Screening::usersAreDominated(OpNode *op) {
 }
 
 /* For an op that moved, or whose blocks changed. Ops may also ask for a certain parent. */
-bool Screening::bodyFits(OpNode *op, bool direct) {
+bool IncrementalCheck::bodyFits(OpNode *op, bool direct) {
     for (BlockChain &region : op->regions()) {
         for (BlockNode *block = region.first; block; block = block->next) {
             if (direct && !endsWell(*block->real))
@@ -167,7 +167,7 @@ bool Screening::bodyFits(OpNode *op, bool direct) {
     return true;
 }
 
-bool Screening::symbolsResolve(OpNode *op) {
+bool IncrementalCheck::symbolsResolve(OpNode *op) {
     auto user = op->form->references.empty() ? nullptr : dyn_cast<SymbolUserOpInterface>(op->real);
     if (!user || !op->parent() || (!tables && !afford(symbolCount)))
         return true;
@@ -176,12 +176,12 @@ bool Screening::symbolsResolve(OpNode *op) {
     return passes([&] { return user.verifySymbolUses(*tables); });
 }
 
-bool Screening::looksInvalid(OpNode *op) {
+bool IncrementalCheck::looksInvalid(OpNode *op) {
     return !fitsItself(op) || !operandsAreDefined(op) || !symbolsResolve(op) ||
            (op->block() && !endsWell(*op->block()->real));
 }
 
-OpNode *Screening::suspectOfSymbols() {
+OpNode *IncrementalCheck::suspectOfSymbols() {
     for (OpNode *op : pending.definitions) {
         if (!op->isLive() || !op->parent() || !op->parent()->form->has(WIRE_TRAIT_SYMBOL_TABLE) ||
             !op->form->symbol || !afford(symbolCount / 8))
@@ -206,7 +206,7 @@ OpNode *Screening::suspectOfSymbols() {
     return nullptr;
 }
 
-OpNode *Screening::suspectOfOps(OpNode *covered) {
+OpNode *IncrementalCheck::suspectOfOps(OpNode *covered) {
     auto isOpen = [&](OpNode *op) {
         return op->isLive() && !(covered && op != covered && holds(covered, op));
     };
@@ -235,7 +235,7 @@ OpNode *Screening::suspectOfOps(OpNode *covered) {
     return suspect;
 }
 
-OpNode *Screening::takeSuspect(OpNode *covered) {
+OpNode *IncrementalCheck::takeSuspect(OpNode *covered) {
     OpNode *suspect = nullptr;
     if (!covered || covered->parent()) {
         suspect = suspectOfOps(covered);

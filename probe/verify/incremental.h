@@ -1,7 +1,7 @@
 /* Looks for signs that a step made valid IR invalid, at the cost of what the step changed.
  *
  * It only raises suspicion; the verdict is MLIR's. Checks that cost more than the change are paid
- * from an allowance that each step adds to, and past that they are left to the next backstop. */
+ * from a budget that each step adds to, and past that they are left to the next backstop. */
 #ifndef PROBE_VERIFY_INCREMENTAL_H
 #define PROBE_VERIFY_INCREMENTAL_H
 
@@ -16,9 +16,9 @@ bool holds(const OpNode *ancestor, const OpNode *op);
 /* Either may be missing. */
 OpNode *commonAncestor(OpNode *first, OpNode *second);
 
-class Screening {
+class IncrementalCheck {
   public:
-    explicit Screening(Shadow &shadow) : shadow(shadow) {}
+    explicit IncrementalCheck(Mirror &mirror) : mirror(mirror) {}
 
     void note(const Changes &changes);
 
@@ -40,9 +40,9 @@ class Screening {
     OpNode *suspectOfOps(OpNode *covered);
     bool afford(int64_t cost);
 
-    Shadow &shadow;
+    Mirror &mirror;
     Changes pending;
-    int64_t allowance = 2'000'000;
+    int64_t budget = 2'000'000;
     DominanceInfo dominance;
     DenseSet<Region *> regionsWithTrees;
     std::optional<SymbolTableCollection> tables;

@@ -7,10 +7,10 @@
 namespace irstep {
 
 constexpr uint32_t mostFaults = 50;
-constexpr int64_t listingCreditPerStep = 16;
+constexpr int64_t listingBudgetPerStep = 16;
 
 void Verdict::note(const Changes &changes) {
-    screening.note(changes);
+    incremental.note(changes);
     dangling.insert(changes.dangling.begin(), changes.dangling.end());
     if (!culprits.empty())
         culpritChanged |=
@@ -65,8 +65,8 @@ void Verdict::examine(OpNode *scope) {
 
     /* MLIR stops at its first error, and the others are each op's own to tell. */
     scope->real->walk<WalkOrder::PreOrder>([&](Operation *op) {
-        OpNode *node = shadow.nodeFor(op);
-        listingCredit--;
+        OpNode *node = mirror.nodeFor(op);
+        listingBudget--;
         if (!culprits.contains(node) && !passesOwnChecks(op) && faultCount == 0) {
             diagnostics.encodeError(node, "the op's verifier crashed, or failed and gave no reason",
                                     faults);
@@ -76,7 +76,7 @@ void Verdict::examine(OpNode *scope) {
         return faultCount < mostFaults ? WalkResult::advance() : WalkResult::interrupt();
     });
     if (scope == root)
-        listingCredit -= static_cast<int64_t>(shadow.opCount);
+        listingBudget -= static_cast<int64_t>(mirror.opCount);
     if (faultCount == 0) {
         diagnostics.encodeError(
             scope, survived ? "the verifier failed and gave no reason" : "the verifier crashed",
@@ -90,23 +90,23 @@ void Verdict::examine(OpNode *scope) {
                 branching.insert(near->real);
     Capture silence(scope->real->getContext());
     for (Operation *op : branching)
-        findBadEdges(op, shadow, observations);
+        findBadEdges(op, mirror, observations);
 }
 
 bool Verdict::stillFails(OpNode *culprit) {
-    return culprit->isLive() && screening.looksInvalid(culprit);
+    return culprit->isLive() && incremental.looksInvalid(culprit);
 }
 
 /* Whether the IR is sure to be invalid still, and a new list of faults is not needed or not due. */
 bool Verdict::faultsStand(bool hasNewSuspect) {
     auto fails = [&](OpNode *op) { return stillFails(op); };
-    if (listingCredit <= 0)
+    if (listingBudget <= 0)
         return llvm::any_of(culprits, fails);
     return !hasNewSuspect && !culpritChanged && !culprits.empty() && llvm::all_of(culprits, fails);
 }
 
 void Verdict::judge(OpNode *wholly) {
-    listingCredit += listingCreditPerStep;
+    listingBudget += listingBudgetPerStep;
     dangling.remove_if([](OpNode *op) { return !op->isLive() || !op->dangles; });
     if (!dangling.empty())
         return blameDangling();
@@ -116,7 +116,7 @@ void Verdict::judge(OpNode *wholly) {
     {
         Capture silence(root->real->getContext());
         bool isUnexplained = !isValid() && culprits.empty();
-        scope = screening.takeSuspect(isUnexplained ? root : wholly);
+        scope = incremental.takeSuspect(isUnexplained ? root : wholly);
         bool hasNewSuspect = scope != nullptr;
         if (!isValid()) {
             scope =

@@ -9,8 +9,8 @@ namespace irstep {
 
 class Verdict {
   public:
-    Verdict(OpNode *root, Shadow &shadow, Diagnostics &diagnostics)
-        : root(root), shadow(shadow), diagnostics(diagnostics), screening(shadow) {}
+    Verdict(OpNode *root, Mirror &mirror, Diagnostics &diagnostics)
+        : root(root), mirror(mirror), diagnostics(diagnostics), incremental(mirror) {}
 
     void note(const Changes &changes);
 
@@ -32,14 +32,14 @@ class Verdict {
     bool stillFails(OpNode *culprit);
     bool faultsStand(bool hasNewSuspect);
 
-    Shadow &shadow;
+    Mirror &mirror;
     Diagnostics &diagnostics;
-    Screening screening;
+    IncrementalCheck incremental;
     OpNode *faultScope = nullptr; /* it holds every fault */
     SetVector<OpNode *> culprits, dangling;
     bool culpritChanged = false;
     /* Ops that may yet be verified only to update the faults of IR that is invalid anyway. */
-    int64_t listingCredit = 2'000'000;
+    int64_t listingBudget = 2'000'000;
 };
 
 } // namespace irstep
