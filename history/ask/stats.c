@@ -1,7 +1,6 @@
 #include "history/ask/stats.h"
 
 #include "history/ask/words.h"
-#include "history/store/database.h"
 
 static int64_t measure(const HistoryRule *rule, HistoryStatsOrder order) {
     switch (order) {
@@ -30,25 +29,7 @@ static int compare_stats(const void *left, const void *right, void *order) {
 }
 
 GArray *history_stats(History *history, HistoryStatsOrder order) {
-    GArray *stats = g_array_new(FALSE, FALSE, sizeof(HistoryStat));
-    sqlite3_stmt *row = history_query(
-        history,
-        "SELECT min(rule), total(attempts), total(applied), total(rolled_back), total(nanoseconds),"
-        " min(first) FROM rule_rows"
-        " LEFT JOIN (SELECT rule, min(step) AS first FROM step_rows GROUP BY rule) USING(rule)"
-        " WHERE kind IN (?, ?) AND attempts > 0"
-        " GROUP BY kind, name, op_name, cxx_symbol, benefit",
-        "uu", WIRE_STEP_PATTERN, WIRE_STEP_FOLD);
-    while (history_row(history, row)) {
-        HistoryStat stat = {.first_step = history_column_step(row, 5)};
-        if (!history_rule(history, history_column_u32(row, 0), &stat.rule))
-            continue;
-        stat.rule.attempts = sqlite3_column_int64(row, 1);
-        stat.rule.applied = sqlite3_column_int64(row, 2);
-        stat.rule.rolled_back = sqlite3_column_int64(row, 3);
-        stat.rule.nanoseconds = sqlite3_column_int64(row, 4);
-        g_array_append_val(stats, stat);
-    }
+    GArray *stats = history_rule_totals(history);
     g_array_sort_with_data(stats, compare_stats, &order);
     return stats;
 }

@@ -3,6 +3,7 @@
 #define HISTORY_ASK_STATS_H
 
 #include "history/report.h"
+#include "history/store/search.h"
 
 typedef enum {
     HISTORY_BY_TIME,
@@ -11,11 +12,6 @@ typedef enum {
     HISTORY_BY_ROLLED_BACK,
     HISTORY_BY_NAME,
 } HistoryStatsOrder;
-
-typedef struct {
-    HistoryRule rule;
-    int64_t first_step; /* the first that it made, or HISTORY_NONE */
-} HistoryStat;
 
 /* One HistoryStat for each pattern or fold on each kind of op. The caller unrefs it. */
 GArray *history_stats(History *history, HistoryStatsOrder order);

@@ -2,8 +2,8 @@
 
 #include "history/ask/words.h"
 #include "history/store/cursor.h"
-#include "history/store/database.h"
 #include "history/store/evidence.h"
+#include "history/store/search.h"
 #include "ir/print/print.h"
 
 enum { MAX_APPLIED_SHOWN = 20 };
@@ -41,24 +41,10 @@ static void add_visit(Tries *list, const HistoryVisit *visit) {
         add_decline(list, visit, g_array_index(visit->attempts, HistoryAttempt, i));
 }
 
-static GArray *find_rewrites(History *history, uint32_t op) {
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    sqlite3_stmt *row =
-        history_query(history,
-                      "SELECT step FROM step_rows WHERE op = ? AND rule IN"
-                      " (SELECT rule FROM rule_rows WHERE kind IN (?, ?, ?)) ORDER BY step",
-                      "uuuu", op, WIRE_STEP_PATTERN, WIRE_STEP_FOLD, WIRE_STEP_DCE);
-    while (history_row(history, row)) {
-        int64_t step = history_column_step(row, 0);
-        g_array_append_val(steps, step);
-    }
-    return steps;
-}
-
 GArray *history_tries(History *history, uint32_t op) {
     Tries list = {g_array_new(FALSE, FALSE, sizeof(HistoryTry)), 0};
     g_autoptr(GArray) visits = history_visits(history, 0, history_step_count(history), op);
-    g_autoptr(GArray) rewrites = find_rewrites(history, op);
+    g_autoptr(GArray) rewrites = history_rewrites_of(history, op);
     guint next = 0;
     for (guint i = 0; i <= rewrites->len; i++) {
         int64_t number = i < rewrites->len ? g_array_index(rewrites, int64_t, i) : G_MAXINT64;
@@ -77,17 +63,15 @@ GArray *history_tries(History *history, uint32_t op) {
 
 static void add_heading(HistoryReport *report, History *history, const HistoryTry *try,
                         uint32_t op) {
-    static const char *const drivers[] = {[WIRE_FRAME_GREEDY] = "greedy driver",
-                                          [WIRE_FRAME_CONVERSION] = "dialect conversion",
-                                          [WIRE_FRAME_WALK] = "walk driver"};
     HistoryFrame frame;
     if (!history_frame(history, try->frame, &frame))
         return;
+    const HistoryFrameKind *kind = history_frame_kind(frame.kind);
     g_autofree char *passes = history_words_passes(history, frame.id);
     history_report_add(report, HISTORY_NONE, 0, "%s", "");
     history_report_add(report, try->after_step, op, "%s: %s, after step %" G_GINT64_FORMAT,
                        *passes ? passes : "outside any pass",
-                       drivers[frame.kind] ? drivers[frame.kind] : "no driver", try->after_step);
+                       kind->is_driver ? kind->title : "no driver", try->after_step);
 }
 
 /* A failure passes outward through the nested steps, so the innermost of the last such chain is

@@ -97,6 +97,15 @@ int64_t history_scalar(History *history, sqlite3_stmt *statement) {
     return number;
 }
 
+GArray *history_step_list(History *history, sqlite3_stmt *statement) {
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    while (history_row(history, statement)) {
+        int64_t step = history_column_step(statement, 0);
+        g_array_append_val(steps, step);
+    }
+    return steps;
+}
+
 bool history_script(History *history, const char *sql) {
     if (!history->failure && sqlite3_exec(history->db, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail_in_sqlite(history);

@@ -1,4 +1,4 @@
-/* The inside of an open recording, and its SQL helpers. For history/ alone. */
+/* The inside of an open recording, and its SQL helpers. For history/store/ alone. */
 #ifndef HISTORY_STORE_DATABASE_H
 #define HISTORY_STORE_DATABASE_H
 
@@ -34,6 +34,7 @@ void history_fail(History *history, ErrorKind kind, const char *format, ...) G_G
 /* Binds one argument for each letter of `types` to `sql`, which must be a literal:
  *   i  int64_t     n  int64_t, NULL if negative     u  uint32_t     t  string or NULL
  *   T  IrSlice as text     b  IrSlice as a blob
+ * It may call is_attempt(kind) and has_root(kind), which are those of history_step_kind.
  * NULL after a failure. Read it with history_row until that is false, or call sqlite3_reset: an
  * unfinished statement keeps the writer out. */
 sqlite3_stmt *history_query(History *history, const char *sql, const char *types, ...);
@@ -43,6 +44,8 @@ bool history_row(History *history, sqlite3_stmt *statement);
 bool history_run(History *history, sqlite3_stmt *statement);
 /* Its first column, or HISTORY_NONE if that is NULL or there is no row. */
 int64_t history_scalar(History *history, sqlite3_stmt *statement);
+/* Its first column, as steps (int64_t). */
+GArray *history_step_list(History *history, sqlite3_stmt *statement);
 bool history_script(History *history, const char *sql);
 
 static inline int64_t history_column_step(sqlite3_stmt *statement, int column) {

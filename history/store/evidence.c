@@ -2,17 +2,11 @@
 
 #include "history/store/database.h"
 
-static const char *const SEVERITIES[] = {"note", "warning", "error", "remark"};
-
-const char *history_severity_word(WireSeverity severity) {
-    return SEVERITIES[severity];
-}
-
 static WireSeverity parse_severity(const char *word) {
-    WireSeverity severity = WIRE_REMARK;
-    while (severity != WIRE_NOTE && strcmp(SEVERITIES[severity], word) != 0)
-        severity--;
-    return severity;
+    for (WireSeverity severity = 0; history_severity_word(severity); severity++)
+        if (g_str_equal(history_severity_word(severity), word))
+            return severity;
+    return WIRE_NOTE;
 }
 
 static GArray *owning_array(guint size, GDestroyNotify clear) {
@@ -144,14 +138,8 @@ GString *history_stderr(History *history, int64_t first, int64_t last) {
 }
 
 GArray *history_stderr_steps(History *history) {
-    GArray *steps = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    sqlite3_stmt *row =
-        history_query(history, "SELECT DISTINCT step FROM stderr ORDER BY step", "");
-    while (history_row(history, row)) {
-        int64_t step = history_column_step(row, 0);
-        g_array_append_val(steps, step);
-    }
-    return steps;
+    return history_step_list(
+        history, history_query(history, "SELECT DISTINCT step FROM stderr ORDER BY step", ""));
 }
 
 static GBytes *load_source(History *history, const char *name) {

@@ -20,7 +20,6 @@ typedef struct {
 
 /* Those that hold at some step in [first, last], each followed by its notes. */
 GArray *history_diagnostics(History *history, int64_t first, int64_t last);
-const char *history_severity_word(WireSeverity severity);
 
 typedef struct {
     uint32_t rule;

@@ -1,4 +1,5 @@
 #include "history/store/database.h"
+#include "history/store/kinds.h"
 #include "history/store/schema.h"
 
 #include <errno.h>
@@ -11,6 +12,16 @@ enum { BUSY_MILLISECONDS = 30000 };
 
 static void finalize(void *statement) {
     sqlite3_finalize(statement);
+}
+
+static void is_attempt(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
+    const HistoryStepKind *kind = history_step_kind((WireStepKind)sqlite3_value_int(*arguments));
+    sqlite3_result_int(call, kind && kind->is_attempt);
+}
+
+static void has_root(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
+    const HistoryStepKind *kind = history_step_kind((WireStepKind)sqlite3_value_int(*arguments));
+    sqlite3_result_int(call, kind && kind->has_root);
 }
 
 History *history_connect(const char *path, GError **error) {
@@ -44,6 +55,9 @@ History *history_connect(const char *path, GError **error) {
     sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_drop_modules(history->db, NULL);
+    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
+    sqlite3_create_function(history->db, "is_attempt", 1, flags, NULL, is_attempt, NULL, NULL);
+    sqlite3_create_function(history->db, "has_root", 1, flags, NULL, has_root, NULL, NULL);
     return g_steal_pointer(&history);
 }
 

@@ -13,7 +13,11 @@ libcore_a_SOURCES += \
 	history/store/history.h \
 	history/store/kept.c \
 	history/store/kept.h \
+	history/store/kinds.c \
+	history/store/kinds.h \
 	history/store/schema.c \
 	history/store/schema.h \
+	history/store/search.c \
+	history/store/search.h \
 	history/store/steps.c \
 	history/store/steps.h

@@ -206,18 +206,3 @@ char *history_step_title(const HistoryStep *step) {
     g_autofree char *name = history_rule_label(rule);
     return *rule->name ? g_strdup_printf("%s on %s", name, rule->op_name) : g_steal_pointer(&name);
 }
-
-const char *history_kind_word(WireStepKind kind) {
-    static const char *const words[] = {"load", "pattern", "fold", "dce", "driver", "pass"};
-    return words[kind];
-}
-
-const char *history_result_word(HistoryResult result) {
-    static const char *const words[] = {"applied", "rolled-back", "crashed"};
-    return words[result];
-}
-
-const char *history_verdict_word(WireVerdict verdict) {
-    static const char *const words[] = {"valid", "invalid", "pending", "unchecked"};
-    return words[verdict];
-}

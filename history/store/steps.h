@@ -3,6 +3,7 @@
 #define HISTORY_STORE_STEPS_H
 
 #include "history/store/history.h"
+#include "history/store/kinds.h"
 
 typedef struct {
     const char *file; /* "" when the location names none */
@@ -34,8 +35,6 @@ typedef struct {
     int64_t first_step, end_step; /* it holds [first_step, end_step); HISTORY_NONE while open */
     WireOutcome outcome;
 } HistoryFrame;
-
-typedef enum { HISTORY_APPLIED, HISTORY_ROLLED_BACK, HISTORY_CRASHED } HistoryResult;
 
 typedef struct {
     int64_t number;
@@ -79,10 +78,5 @@ char *history_rule_label(const HistoryRule *rule);
 
 /* One line for a step, without its kind: "AddIAddConstant on arith.addi". Raw; the caller frees. */
 char *history_step_title(const HistoryStep *step);
-
-/* The words of the JSON contract. */
-const char *history_kind_word(WireStepKind kind);
-const char *history_result_word(HistoryResult result);
-const char *history_verdict_word(WireVerdict verdict);
 
 #endif
