@@ -12,7 +12,7 @@ AC_SUBST([ARFLAGS], [cr])
 AC_PROG_RANLIB
 AC_PROG_LN_S
 
-PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.72 sqlite3 >= 3.35 libzstd jansson libxxhash])
+PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.72 sqlite3 >= 3.35 libarchive libzstd jansson libxxhash])
 PKG_CHECK_MODULES([SCREEN], [ncursesw readline])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

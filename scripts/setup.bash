@@ -16,6 +16,7 @@ BUILD_NEEDS=(
     'has pkg-config=pkg-config'
     'has_library glib-2.0=libglib2.0-dev'
     'has_library jansson=libjansson-dev'
+    'has_library libarchive=libarchive-dev'
     'has_library libxxhash=libxxhash-dev'
     'has_library libzstd=libzstd-dev'
     'has_library ncursesw=libncurses-dev'
