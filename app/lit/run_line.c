@@ -1,17 +1,29 @@
 #include "app/lit/run_line.h"
 
-/* A definition may use the ones before it, so a few lines could ask for any amount of text. */
-enum { MAX_LINE_BYTES = 1 << 20, MAX_DEFINITIONS = 1000 };
+#include "app/lit/script.h"
+#include "app/lit/substitute.h"
+
+enum { MAX_WORDS = 10000, MAX_EXPORTS = 100 };
 
 typedef struct {
     const char *path;
+    char *absolute_path;
     char *const *substitutions;
-    GPtrArray *names, *values; /* of DEFINE lines, oldest first */
-    GRegex *token, *compiler, *condition, *percent;
+    GRegex *token, *compiler, *assignment;
+    GPtrArray *exported; /* "NAME=VALUE", still quoted; lit's shell keeps them from line to line */
+    bool has_changed_folder;
     GPtrArray *lines;
     unsigned number;
     char *unknown; /* the first substitution in the current command that has no value */
-} Script;
+} Reader;
+
+/* One command of a line. Its words are still quoted. */
+typedef struct {
+    GPtrArray *words;
+    const char *input;     /* after "<", or what `cat` pipes into it */
+    bool piped;            /* into it, from the command before */
+    const RunLine *source; /* the compiler whose output that is, or NULL */
+} Command;
 
 const char *run_line_flag(const char *word, const char *name) {
     if (word[0] != '-')
@@ -39,118 +51,87 @@ static void free_line(void *element) {
     g_free(line->label);
     g_free(line->text);
     g_free(line->problem);
+    g_free(line->note);
     g_strfreev(line->command);
     g_free(line);
 }
 
-static RunLine *add_line(Script *script, const char *text, const char *problem) {
+static RunLine *add_line(Reader *reader, const char *text, const char *problem) {
     RunLine *line = g_new0(RunLine, 1);
-    line->number = script->number;
-    line->text = g_strstrip(g_strdup(text));
+    line->number = reader->number;
+    line->text = g_strdup(text);
     line->problem = g_strdup(problem);
-    g_ptr_array_add(script->lines, line);
+    g_ptr_array_add(reader->lines, line);
     return line;
 }
 
-/* The user's value for the longest name that `text` starts with. */
-static const char *given_value(const Script *script, const char *text, size_t *length) {
-    const char *value = NULL;
-    *length = 0;
-    for (char *const *given = script->substitutions; given && *given; given++) {
-        size_t size = strcspn(*given, "=");
-        if ((*given)[size] && size >= *length && strncmp(text, *given, size) == 0) {
-            value = *given + size + 1;
-            *length = size;
-        }
-    }
-    return value;
+static const char *word_at(const Command *command, guint index) {
+    return index < command->words->len ? command->words->pdata[index] : "";
 }
 
-static char *builtin_value(const Script *script, const char *name) {
-    if (g_str_equal(name, "%%"))
-        return g_strdup("%");
-    if (g_str_equal(name, "%shlibext"))
-        return g_strdup(".so");
-    if (g_str_equal(name, "%{pathsep}"))
-        return g_strdup(":");
-    if (g_str_equal(name, "%{fs-sep}"))
-        return g_strdup("/");
-    if (g_str_equal(name, "%{s:basename}"))
-        return g_path_get_basename(script->path);
-    if (g_regex_match_simple("^%(/?s|{/?s:real})$", name, 0, 0))
-        return g_strdup(script->path);
-    if (g_regex_match_simple("^%(/?[Sp]|{/?[Sp]:real})$", name, 0, 0))
-        return g_path_get_dirname(script->path);
-    return NULL;
-}
-
-/* Done to each word after the line is split, so a path with spaces stays one word. */
-static char *substitute(Script *script, const char *word) {
-    GString *out = g_string_new("");
-    while (*word) {
-        size_t length = 0;
-        const char *given = *word == '%' ? given_value(script, word, &length) : NULL;
-        g_autoptr(GMatchInfo) match = NULL;
-        if (given) {
-            g_string_append(out, given);
-            word += length;
-        } else if (*word == '%' && g_regex_match(script->percent, word, 0, &match)) {
-            g_autofree char *name = g_match_info_fetch(match, 0);
-            g_autofree char *value = builtin_value(script, name);
-            g_string_append(out, value ? value : name);
-            word += strlen(name);
-            if (!value && !script->unknown)
-                script->unknown = g_steal_pointer(&name);
-        } else {
-            g_string_append_c(out, *word++);
-        }
-    }
-    return g_string_free(out, FALSE);
-}
-
-/* One command of a line. Its words are still quoted. */
-typedef struct {
-    GPtrArray *words;
-    char *input; /* after "<" */
-    bool piped;  /* into it, from the command before */
-} Stage;
-
-static const char *stage_word(const Stage *stage, guint index) {
-    return index < stage->words->len ? stage->words->pdata[index] : "";
-}
-
-static void add_word(Script *script, GStrvBuilder *builder, const char *quoted, bool *reads_file) {
+/* However a word spells the test's own path, it becomes the one that the user gave. */
+static char *read_word(Reader *reader, const char *quoted) {
     g_autofree char *bare = g_shell_unquote(quoted, NULL);
-    g_autofree char *word = substitute(script, bare ? bare : quoted);
-    *reads_file |= g_str_equal(word, script->path);
-    g_strv_builder_add(builder, word);
+    g_autofree char *word = substitute_word(bare ? bare : quoted, reader->path,
+                                            reader->substitutions, &reader->unknown);
+    g_autofree char *absolute = strchr(word, '/') ? g_canonicalize_filename(word, NULL) : NULL;
+    return g_strdup(g_strcmp0(absolute, reader->absolute_path) == 0 ? reader->path : word);
 }
 
-/* Skips `not` and `env`, whose variables go to `builder`. Returns the index of the program. */
-static guint skip_prefixes(Script *script, const Stage *stage, GStrvBuilder *builder, guint *kept) {
-    bool unused = false;
+/* What stands before a command's program. */
+typedef struct {
+    GPtrArray *unset, *set; /* NAME, and NAME=VALUE */
+    bool clears;
+} Environment;
+
+static void unset_variable(Environment *environment, char *name) {
+    g_autofree char *prefix = g_strconcat(name, "=", NULL);
+    for (guint i = environment->set->len; i-- > 0;)
+        if (g_str_has_prefix(environment->set->pdata[i], prefix))
+            g_ptr_array_remove_index(environment->set, i);
+    g_ptr_array_add(environment->unset, name);
+}
+
+/* Reads `not`, `env` and assignments. Returns the index of the program. */
+static guint read_prefixes(Reader *reader, const Command *command, Environment *environment) {
+    static const char *const skipped[] = {"not", "!", "--crash", "env", NULL};
+    for (guint i = 0; i < reader->exported->len; i++)
+        g_ptr_array_add(environment->set, read_word(reader, reader->exported->pdata[i]));
     for (guint i = 0;; i++) {
-        const char *word = stage_word(stage, i);
-        if (g_regex_match_simple("^[A-Za-z_]\\w*=", word, G_REGEX_RAW, 0)) {
-            if (*kept == 0) {
-                g_strv_builder_add(builder, "env");
-                ++*kept;
-            }
-            add_word(script, builder, word, &unused);
-            ++*kept;
-        } else if (!g_str_equal(word, "not") && !g_str_equal(word, "--crash") &&
-                   !g_str_equal(word, "env")) {
+        const char *word = word_at(command, i);
+        if (g_regex_match(reader->assignment, word, 0, NULL))
+            g_ptr_array_add(environment->set, read_word(reader, word));
+        else if (g_str_equal(word, "-u") || g_str_equal(word, "--unset"))
+            unset_variable(environment, read_word(reader, word_at(command, ++i)));
+        else if (g_str_has_prefix(word, "--unset="))
+            unset_variable(environment, read_word(reader, strchr(word, '=') + 1));
+        else if (g_str_equal(word, "-i"))
+            environment->clears = true;
+        else if (!g_strv_contains(skipped, word))
             return i;
-        }
     }
 }
 
-static char *find_problem(const Script *script, const RunLine *line, bool reads_file, bool piped) {
-    if (script->unknown && g_regex_match_simple("^%{?/?t\\b", script->unknown, 0, 0))
+/* env(1) takes its options before any variable. Returns the number of words. */
+static guint add_environment(const Environment *environment, GStrvBuilder *builder) {
+    guint count = (2 * environment->unset->len) + environment->set->len;
+    if (count == 0)
+        return 0;
+    g_strv_builder_add(builder, "env");
+    for (guint i = 0; i < environment->unset->len; i++)
+        g_strv_builder_add_many(builder, "-u", environment->unset->pdata[i], NULL);
+    for (guint i = 0; i < environment->set->len; i++)
+        g_strv_builder_add(builder, environment->set->pdata[i]);
+    return count + 1;
+}
+
+static char *find_problem(const Reader *reader, const RunLine *line, bool reads_file, bool piped) {
+    if (reader->unknown &&
+        g_regex_match_simple("^%{?[/:]?[tT](\\b|[\\d_])", reader->unknown, G_REGEX_RAW, 0))
         return g_strdup("it needs %t, which an earlier command of the test makes");
-    if (script->unknown)
-        return g_strdup_printf("it needs a value for %s: add --subst '%s=VALUE'", script->unknown,
-                               script->unknown);
+    if (reader->unknown)
+        return g_strdup_printf("it needs a value for %.200s: add --subst '%.200s=VALUE'",
+                               reader->unknown, reader->unknown);
     if (line->source)
         return g_strdup(line->source->problem);
     if (!reads_file)
@@ -159,53 +140,84 @@ static char *find_problem(const Script *script, const RunLine *line, bool reads_
     return NULL;
 }
 
-/* NULL unless the stage is a compiler. */
-static RunLine *add_stage(Script *script, const Stage *stage, const RunLine *source) {
-    g_clear_pointer(&script->unknown, g_free);
+/* A substitution may stand for no word at all. Returns whether the word is the test's path. */
+static bool add_word(Reader *reader, GStrvBuilder *builder, const char *quoted) {
+    g_autofree char *word = read_word(reader, quoted);
+    if (*word || *quoted != '%')
+        g_strv_builder_add(builder, word);
+    return g_str_equal(word, reader->path);
+}
+
+/* `first` is the index of the compiler's name. */
+static RunLine *add_compiler(Reader *reader, const Command *command, guint first,
+                             const Environment *environment) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    guint tool = 0;
-    guint first = skip_prefixes(script, stage, builder, &tool);
-    const char *name = stage_word(stage, first);
-    size_t length;
-    const char *given = given_value(script, name, &length);
-    given = given && !name[length] ? given : NULL;
-    if (!given && !g_regex_match(script->compiler, name, 0, NULL))
-        return NULL;
-    bool reads_file = false;
-    if (given)
-        g_strv_builder_add(builder, given);
-    else
-        add_word(script, builder, name, &reads_file);
-    if (stage->input)
-        add_word(script, builder, stage->input, &reads_file);
+    guint tool = add_environment(environment, builder);
+    const char *name = word_at(command, first);
+    const char *given = substitute_given(name, reader->substitutions);
+    g_autofree char *program = given ? g_strdup(given) : read_word(reader, name);
+    g_strv_builder_add(builder, program);
+    bool reads_file = command->input && add_word(reader, builder, command->input);
     g_autoptr(GString) text = g_string_new(name);
-    if (stage->input)
-        g_string_append_printf(text, " < %s", stage->input);
-    for (guint i = first + 1; i < stage->words->len; i++) {
-        const char *word = stage_word(stage, i);
+    if (command->input)
+        g_string_append_printf(text, " < %s", command->input);
+    for (guint i = first + 1; i < command->words->len; i++) {
+        const char *word = word_at(command, i);
         const char *output = run_line_flag(word, "o");
         if (output || g_str_equal(word, "-")) {
             i += output && !*output;
             continue;
         }
-        add_word(script, builder, word, &reads_file);
+        reads_file |= add_word(reader, builder, word);
         g_string_append_printf(text, " %s", word);
     }
-    RunLine *line = add_line(script, text->str, NULL);
+    RunLine *line = add_line(reader, text->str, NULL);
     line->command = g_strv_builder_end(builder);
     line->tool = tool;
-    line->source = stage->piped && !reads_file ? source : NULL;
+    line->source = command->input || reads_file ? NULL : command->source;
     line->has_pass = run_line_has_pass(line->command + tool);
-    line->problem = find_problem(script, line, reads_file, stage->piped);
+    line->problem = environment->clears
+                        ? g_strdup("its 'env -i' would keep the probe out of the compiler")
+                        : find_problem(reader, line, reads_file, command->piped);
+    if (reader->has_changed_folder)
+        line->note = g_strdup("the test's 'cd' is not followed");
     return line;
 }
 
+/* Returns the command that a pipe would lead into, with what is known of its input. */
+static Command add_command(Reader *reader, const Command *command) {
+    g_clear_pointer(&reader->unknown, g_free);
+    g_autoptr(GPtrArray) unset = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) set = g_ptr_array_new_with_free_func(g_free);
+    Environment environment = {.unset = unset, .set = set};
+    guint first = read_prefixes(reader, command, &environment);
+    const char *name = word_at(command, first);
+    const char *operand = word_at(command, first + 1);
+    bool is_cat = g_str_equal(name, "cat") && command->words->len <= first + 2;
+    Command next = {.words = command->words, .piped = true};
+    if (substitute_given(name, reader->substitutions) ||
+        g_regex_match(reader->compiler, name, 0, NULL)) {
+        next.source = add_compiler(reader, command, first, &environment);
+    } else if (is_cat && *operand && *operand != '-') {
+        next.input = operand;
+    } else if (g_str_equal(name, "tee") || (is_cat && strlen(operand) <= 1)) {
+        next.input = command->input;
+        next.source = command->source;
+    } else if (g_str_equal(name, "export")) {
+        for (guint i = first + 1; i < command->words->len; i++)
+            if (g_regex_match(reader->assignment, word_at(command, i), 0, NULL))
+                g_ptr_array_add(reader->exported, g_strdup(word_at(command, i)));
+    }
+    reader->has_changed_folder |= g_str_equal(name, "cd") || g_str_equal(name, "pushd");
+    return next;
+}
+
 /* False if a quote is left open. */
-static bool split_words(const Script *script, const char *text, GPtrArray *tokens) {
+static bool split_words(const Reader *reader, const char *text, GPtrArray *tokens) {
     int size = (int)strlen(text);
     for (int at = (int)strspn(text, " \t"); at < size; at += (int)strspn(text + at, " \t")) {
         g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match_full(script->token, text, size, at, 0, &match, NULL))
+        if (!g_regex_match_full(reader->token, text, size, at, 0, &match, NULL))
             return false;
         g_ptr_array_add(tokens, g_match_info_fetch(match, 0));
         g_match_info_fetch_pos(match, 0, NULL, &at);
@@ -213,113 +225,49 @@ static bool split_words(const Script *script, const char *text, GPtrArray *token
     return true;
 }
 
-static void add_stages(Script *script, const GPtrArray *tokens) {
+static void add_commands(Reader *reader, const GPtrArray *tokens) {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    Stage stage = {.words = words};
-    const RunLine *source = NULL;
+    Command command = {.words = words};
     for (guint i = 0; i <= tokens->len; i++) {
         char *token = i < tokens->len ? tokens->pdata[i] : ";";
         char sign = token[strspn(token, G_CSET_DIGITS "&")];
         if (sign == '<' || sign == '>') {
             if (i + 1 < tokens->len && sign == '<')
-                stage.input = tokens->pdata[i + 1];
+                command.input = tokens->pdata[i + 1];
             i += i + 1 < tokens->len;
         } else if (strchr("|&;", *token)) {
-            source = add_stage(script, &stage, source);
+            Command next = add_command(reader, &command);
             g_ptr_array_set_size(words, 0);
-            stage = (Stage){.words = words, .piped = token[0] == '|' && token[1] != '|'};
+            command = token[0] == '|' && token[1] != '|' ? next : (Command){.words = words};
         } else {
             g_ptr_array_add(words, token);
         }
     }
 }
 
-/* lit's features are unknown here. A condition around a whole line is taken to hold, as the user
- * asks for that line, and one that adds words to a command is taken not to. */
-static gboolean choose_branch(const GMatchInfo *match, GString *out, void *context) {
-    (void)context;
-    int start = 0;
-    g_match_info_fetch_pos(match, 0, &start, NULL);
-    bool whole = (int)strspn(g_match_info_get_string(match), " \t") == start;
-    g_autofree char *branch = g_match_info_fetch(match, whole ? 1 : 2);
-    g_string_append(out, branch ? branch : "");
-    return FALSE;
-}
-
-/* NULL if the result is too long. */
-static char *expand(const Script *script, const char *written) {
-    g_autoptr(GString) text = g_string_new(written);
-    for (guint i = script->names->len; i-- > 0 && text->len <= MAX_LINE_BYTES;) {
-        g_auto(GStrv) pieces = g_strsplit(text->str, script->names->pdata[i], -1);
-        const char *value = script->values->pdata[i];
-        if (g_strv_length(pieces) > 1 + (MAX_LINE_BYTES / (strlen(value) + 1)))
-            return NULL;
-        g_autofree char *joined = g_strjoinv(value, pieces);
-        g_string_assign(text, joined);
-    }
-    return text->len > MAX_LINE_BYTES ? NULL
-                                      : g_regex_replace_eval(script->condition, text->str, -1, 0, 0,
-                                                             choose_branch, NULL, NULL);
-}
-
-static void add_run(Script *script, const char *written) {
-    script->number++;
-    guint first = script->lines->len;
-    g_autofree char *text = expand(script, written);
+static void add_run(Reader *reader, const ScriptLine *run) {
+    reader->number++;
+    guint first = reader->lines->len;
     g_autoptr(GPtrArray) tokens = g_ptr_array_new_with_free_func(g_free);
-    if (!text)
-        add_line(script, "...", "it is longer than 1 MiB");
-    else if (!split_words(script, text, tokens))
-        add_line(script, written, "a quote is never closed");
+    if (run->problem)
+        add_line(reader, run->text, run->problem);
+    else if (!split_words(reader, run->text, tokens))
+        add_line(reader, run->text, "a quote is never closed");
+    else if (tokens->len > MAX_WORDS)
+        add_line(reader, run->text, "it has more than 10,000 words");
+    else if (reader->exported->len > MAX_EXPORTS)
+        add_line(reader, run->text, "the lines before it export more than 100 variables");
     else
-        add_stages(script, tokens);
-    if (script->lines->len == first)
-        add_line(script, written, "it starts no *-opt, *-translate or *-compile tool");
-    guint count = script->lines->len - first;
-    for (guint i = 0; i < count; i++)
-        ((RunLine *)script->lines->pdata[first + i])->label =
-            count == 1 ? g_strdup_printf("%u", script->number)
-                       : g_strdup_printf("%u.%u", script->number, i + 1);
-}
-
-static void add_definition(Script *script, const char *written) {
-    g_auto(GStrv) sides = g_strsplit(written, "=", 2);
-    if (g_strv_length(sides) != 2 || !g_str_has_prefix(g_strstrip(sides[0]), "%{"))
-        return;
-    guint index;
-    if (g_ptr_array_find_with_equal_func(script->names, sides[0], g_str_equal, &index)) {
-        g_free(script->values->pdata[index]);
-        script->values->pdata[index] = g_strdup(g_strstrip(sides[1]));
-    } else if (script->names->len < MAX_DEFINITIONS) {
-        g_ptr_array_add(script->names, g_strdup(sides[0]));
-        g_ptr_array_add(script->values, g_strdup(g_strstrip(sides[1])));
-    }
-}
-
-static void read_directives(Script *script, IrSlice text) {
-    g_autoptr(GRegex) directive =
-        g_regex_new("(RUN:|DEFINE:|END\\.(?=\\s*$))([^\\r\\n]*)",
-                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autoptr(GString) pending = g_string_new("");
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match_full(directive, text.data, (gssize)MIN(text.size, G_MAXINT), 0, 0, &match, NULL);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *keyword = g_match_info_fetch(match, 1);
-        g_autofree char *rest = g_match_info_fetch(match, 2);
-        if (*keyword == 'E')
-            break;
-        g_string_append(pending, g_strchomp(rest));
-        if (g_str_has_suffix(rest, "\\")) {
-            g_string_truncate(pending, pending->len - 1);
-            continue;
-        }
-        (*keyword == 'R' ? add_run : add_definition)(script, pending->str);
-        g_string_truncate(pending, 0);
-    }
-    if (pending->len) {
-        script->number++;
-        add_line(script, pending->str, "it ends with '\\', and no line continues it")->label =
-            g_strdup_printf("%u", script->number);
+        add_commands(reader, tokens);
+    if (reader->lines->len == first)
+        add_line(reader, run->text, "it starts no *-opt, *-translate or *-compile tool");
+    guint count = reader->lines->len - first;
+    for (guint i = 0; i < count; i++) {
+        RunLine *line = reader->lines->pdata[first + i];
+        line->label = count == 1 ? g_strdup_printf("%u", reader->number)
+                                 : g_strdup_printf("%u.%u", reader->number, i + 1);
+        if (!line->note)
+            line->note = g_strdup(run->note);
     }
 }
 
@@ -328,28 +276,27 @@ static GRegex *compile(const char *pattern, GRegexCompileFlags flags) {
 }
 
 GPtrArray *run_lines_parse(const char *path, IrSlice text, char *const *substitutions) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GRegex) token =
         compile("\\d*(>>|>&|<&|<|>)|&>>?|\\|[|&]?|&&?|;|"
                 "([^ \\t|&;<>'\"\\\\]++|\\\\.|'[^']*+'|\"([^\"\\\\]++|\\\\.)*+\")++",
                 G_REGEX_ANCHORED);
     g_autoptr(GRegex) compiler = compile("[-_](opt|translate|compile)(-\\d+)?['\"}]?$", 0);
-    g_autoptr(GRegex) condition = compile("%if .*?%{(.*?)%}(?:\\s*%else\\s*%{(.*?)%})?", 0);
-    g_autoptr(GRegex) percent = compile("%(%|{[^}]*}|/?[A-Za-z_]\\w*)", G_REGEX_ANCHORED);
-    Script script = {.path = path,
+    g_autoptr(GRegex) assignment = compile("^['\"]?[A-Za-z_]\\w*=", 0);
+    g_autoptr(GPtrArray) exported = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *absolute_path = g_canonicalize_filename(path, NULL);
+    Reader reader = {.path = path,
+                     .absolute_path = absolute_path,
                      .substitutions = substitutions,
-                     .names = names,
-                     .values = values,
                      .token = token,
                      .compiler = compiler,
-                     .condition = condition,
-                     .percent = percent,
+                     .assignment = assignment,
+                     .exported = exported,
                      .lines = g_ptr_array_new_with_free_func(free_line)};
-    if (text.size)
-        read_directives(&script, text);
-    g_free(script.unknown);
-    return script.lines;
+    g_autoptr(GArray) script = script_read(text, substitutions);
+    for (guint i = 0; i < script->len; i++)
+        add_run(&reader, &g_array_index(script, ScriptLine, i));
+    g_free(reader.unknown);
+    return reader.lines;
 }
 
 const RunLine *run_lines_find(const GPtrArray *lines, const char *label) {
@@ -371,8 +318,9 @@ char *run_lines_describe(const GPtrArray *lines) {
         const RunLine *line = lines->pdata[i];
         g_string_append_printf(out, "%s  %-4s %s%s", i ? "\n" : "", line->label,
                                line->source ? "| " : "", line->text);
-        if (line->problem)
-            g_string_append_printf(out, "\n       (%s)", line->problem);
+        if (line->problem || line->note)
+            g_string_append_printf(out, "\n       (%s)",
+                                   line->problem ? line->problem : line->note);
     }
     return g_string_free(out, FALSE);
 }

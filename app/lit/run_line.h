@@ -12,6 +12,7 @@ struct RunLine {
     char *label;     /* what --run takes: "2", or "2.1" where the line starts several compilers */
     char *text;      /* for showing: the compiler's words as written. Raw */
     char *problem;   /* why it cannot be run, or NULL. Raw */
+    char *note;      /* what was assumed in reading it, or NULL. Raw */
 
     GStrv command;         /* with substitutions made, and with no -o or redirection */
     guint tool;            /* the compiler's index in `command`, past any `env A=B` */
@@ -20,14 +21,14 @@ struct RunLine {
 };
 
 /* One RunLine for each compiler in `text`, the contents of `path`, and one with a problem for each
- * line that has none. `substitutions` (or NULL) are "%NAME=VALUE" or "TOOL=PATH", as a lit.cfg
- * would give them. The array owns its elements. */
+ * line that has none. `substitutions` (or NULL) are "%NAME=VALUE", "TOOL=PATH" or "FEATURE=true",
+ * as a lit.cfg would give them. The array owns its elements. */
 GPtrArray *run_lines_parse(const char *path, IrSlice text, char *const *substitutions);
 
 /* The one that `label` names. A bare number means the line's first compiler that has a pass. */
 const RunLine *run_lines_find(const GPtrArray *lines, const char *label);
 
-/* One raw line of text for each: its label, its words, and its problem. */
+/* One raw line of text for each: its label, its words, and its problem or note. */
 char *run_lines_describe(const GPtrArray *lines);
 
 /* The text after the name of the flag in `word`, with one dash or two: "" or "=VALUE". NULL if

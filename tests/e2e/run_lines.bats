@@ -129,6 +129,20 @@ END
     refused "has no RUN line '4'" --run 4
 }
 
+@test "cat, env -u, %(line), %{s:stem} and a negated %if reach the compiler" {
+    test_file <<'END'
+// DEFINE: %{passes} = '--pass-pipeline=builtin.module(cse,   \
+// DEFINE:              canonicalize)'
+// RUN: cat %s | env -u MODE mlir-opt %{passes} %if !quiet %{ \
+// RUN:   --mlir-generate-reproducer=%{s:stem}-%(line+1).txt %} | FileCheck %s
+END
+    plain="env -u MODE OPT test.mlir '--pass-pipeline=builtin.module(cse, canonicalize)'"
+    same "$(ran --run 1)" "$plain --mlir-generate-reproducer=test-5.txt"
+    contains "$(irstep log run.irstep)" fold
+    same "$(ran --run 1 --subst quiet=true)" "$plain"
+    refused "'!quiet' is taken to be true" --run 9
+}
+
 @test "definitions that double each other are refused" {
     {
         echo '// DEFINE: %{d0} = word'

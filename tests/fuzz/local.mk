@@ -1,5 +1,5 @@
 # These need clang, and CFLAGS with -fsanitize=fuzzer-no-link: see scripts/test.
-FUZZERS = tests/fuzz/fuzz_edits tests/fuzz/fuzz_import tests/fuzz/fuzz_reader
+FUZZERS = tests/fuzz/fuzz_edits tests/fuzz/fuzz_import tests/fuzz/fuzz_reader tests/fuzz/fuzz_run_line
 EXTRA_PROGRAMS = $(FUZZERS)
 CLEANFILES += $(FUZZERS)
 
@@ -16,3 +16,6 @@ tests_fuzz_fuzz_import_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_reader_SOURCES = tests/fuzz/fuzz_reader.c $(FUZZ_SHARED)
 tests_fuzz_fuzz_reader_LDADD = libcore.a $(CORE_LIBS)
 tests_fuzz_fuzz_reader_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_fuzz_run_line_SOURCES = tests/fuzz/fuzz_run_line.c
+tests_fuzz_fuzz_run_line_LDADD = libcore.a $(CORE_LIBS)
+tests_fuzz_fuzz_run_line_LDFLAGS = -fsanitize=fuzzer

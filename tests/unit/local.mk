@@ -1,5 +1,5 @@
 if HAVE_CMOCKA
-UNIT_TESTS = tests/unit/test_history tests/unit/test_ir
+UNIT_TESTS = tests/unit/test_history tests/unit/test_ir tests/unit/test_run_line
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 
@@ -8,4 +8,6 @@ tests_unit_test_history_SOURCES = tests/unit/test_history.c $(MAKER)
 tests_unit_test_history_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_ir_SOURCES = tests/unit/test_ir.c $(MAKER)
 tests_unit_test_ir_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_run_line_SOURCES = tests/unit/test_run_line.c
+tests_unit_test_run_line_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 endif
