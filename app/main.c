@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
@@ -59,7 +60,19 @@ static int run(const Command *command, char **words) {
     return command->failure_status;
 }
 
+static void do_nothing(G_GNUC_UNUSED int number) {}
+
+/* A write past `ulimit -f` then fails, and says why. Unlike SIG_IGN, a handler does not pass to the
+ * programs that irstep runs. */
+static void survive_file_size_limit(void) {
+    struct sigaction inherited;
+    if (sigaction(SIGXFSZ, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
 int main(int argc, char **argv) {
+    survive_file_size_limit();
     setlocale(LC_CTYPE, "");
     const char *first = argc > 1 ? argv[1] : NULL;
     if (!first) {

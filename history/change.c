@@ -1,6 +1,5 @@
 #include "history/change.h"
 
-#include "history/store/database.h"
 #include "history/store/steps.h"
 
 HistoryChange *history_change_new(History *history) {
@@ -40,7 +39,7 @@ typedef struct {
 static bool collect_node(void *context, int64_t step, const IrEdit *edit) {
     (void)step;
     Collector *collector = context;
-    if (edit->kind < WIRE_EDIT_RENAME &&
+    if (ir_edit_is_change(edit->kind) &&
         g_hash_table_add(collector->seen, GUINT_TO_POINTER(edit->node)))
         g_array_append_val(collector->nodes, edit->node);
     return true;

@@ -55,4 +55,13 @@ static inline IrSlice ir_string_slice(const GString *string) {
     return (IrSlice){string->str, string->len};
 }
 
+static inline IrSlice ir_bytes_slice(GBytes *bytes) {
+    return (IrSlice){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+}
+
+/* g_bytes_unref, with the type of a GDestroyNotify. */
+static inline void ir_bytes_unref(void *bytes) {
+    g_bytes_unref(bytes);
+}
+
 #endif

@@ -1,5 +1,27 @@
 #include "ir/edit.h"
 
+static const IrEditKind KINDS[] = {
+    [WIRE_EDIT_OP_INSERT] = {.edits_op = true,
+                             .has_place = true,
+                             .has_state = true,
+                             .has_results = true},
+    [WIRE_EDIT_OP_UPDATE] = {.edits_op = true, .has_state = true},
+    [WIRE_EDIT_OP_MOVE] = {.edits_op = true, .has_place = true},
+    [WIRE_EDIT_OP_ERASE] = {.edits_op = true},
+    [WIRE_EDIT_BLOCK_INSERT] = {.edits_block = true, .has_place = true, .has_arguments = true},
+    [WIRE_EDIT_BLOCK_ARGUMENTS] = {.edits_block = true, .has_arguments = true},
+    [WIRE_EDIT_BLOCK_MOVE] = {.edits_block = true, .has_place = true},
+    [WIRE_EDIT_BLOCK_ERASE] = {.edits_block = true},
+    [WIRE_EDIT_RENAME] = {0},
+    [WIRE_EDIT_REPLACE] = {0},
+    [WIRE_EDIT_ORPHAN] = {0},
+    [WIRE_EDIT_STAMP] = {0},
+};
+
+const IrEditKind *ir_edit_kind(WireEdit kind) {
+    return &KINDS[kind];
+}
+
 /* Differences wrap around in 32 bits, so any pair of numbers has one. */
 static uint32_t zigzag(uint32_t difference) {
     return (difference << 1) ^ (0U - (difference >> 31));

@@ -20,6 +20,21 @@ typedef struct {
     IrSlice name;
 } IrEditValue;
 
+typedef struct {
+    bool edits_op, edits_block; /* what its node is, if it changes the IR's structure or meaning */
+    bool has_place;             /* it sets `parent` and `after`, and for a block `region` */
+    bool has_state;             /* `form`, `flags`, `location` and `refs` */
+    bool has_results, has_arguments; /* what `values` holds */
+} IrEditKind;
+
+/* For the kind of an edit that was read. */
+const IrEditKind *ir_edit_kind(WireEdit kind);
+
+/* Not a rename, nor one of the edits that only annotate the IR. */
+static inline bool ir_edit_is_change(WireEdit kind) {
+    return ir_edit_kind(kind)->edits_op || ir_edit_kind(kind)->edits_block;
+}
+
 /* Only the fields that ir/wire.h lists for the kind are set. */
 typedef struct {
     WireEdit kind;

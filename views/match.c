@@ -42,7 +42,7 @@ static bool parse_line(ViewMatch *match, const char *argument) {
 }
 
 static bool is_kind_word(const char *word) {
-    for (WireStepKind kind = WIRE_STEP_LOAD; kind <= WIRE_STEP_PASS; kind++)
+    for (WireStepKind kind = 0; history_step_kind(kind); kind++)
         if (g_str_equal(word, history_kind_word(kind)))
             return true;
     return false;

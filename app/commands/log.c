@@ -40,7 +40,7 @@ static void print_heading(History *history, const HistoryStep *step, char **last
 static void print_finding(const HistoryFinding *finding) {
     g_autofree char *line =
         g_strdup_printf("%16s^ %s: %s: %.*s", "", finding->is_error ? "error" : "warning",
-                        finding->kind, (int)strcspn(finding->message, "\n"), finding->message);
+                        finding->word, (int)strcspn(finding->message, "\n"), finding->message);
     g_autofree char *safe = ir_escape(line);
     puts(safe);
 }
@@ -55,8 +55,7 @@ static void print_text(History *history, const HistoryStep *step) {
                     history_kind_word(step->rule.kind), 2 * depth, "", title);
     if (*step->symbol)
         g_string_append_printf(line, "  in @%s", step->symbol);
-    if (step->location.line && step->rule.kind != WIRE_STEP_LOAD &&
-        step->rule.kind <= WIRE_STEP_DCE)
+    if (step->location.line && history_step_kind(step->rule.kind)->has_root)
         g_string_append_printf(line, "  line %u", step->location.line);
     if (step->result != HISTORY_APPLIED)
         g_string_append_printf(line, "  [%s", history_result_word(step->result));

@@ -106,8 +106,8 @@ char *repro_describe(const Repro *repro) {
     const HistoryFinding *finding = repro->finding;
     if (!finding)
         return g_steal_pointer(&title);
-    return finding->step >= 0 ? g_strdup_printf("%s by %s", finding->kind, title)
-                              : g_strdup_printf("%s on %s", finding->kind, finding->op_name);
+    return finding->step >= 0 ? g_strdup_printf("%s by %s", finding->word, title)
+                              : g_strdup_printf("%s on %s", finding->word, finding->op_name);
 }
 
 GStrv repro_command(const Repro *repro, const HistoryExtract *extract, const char *path) {
@@ -185,7 +185,7 @@ static bool repeats_step(const Repro *repro, History *rerun, const HistoryStep *
 static bool is_same_finding(const Repro *repro, History *rerun, const HistoryFinding *finding) {
     HistoryStep old;
     HistoryStep new;
-    if (!g_str_equal(finding->kind, repro->finding->kind))
+    if (!g_str_equal(finding->word, repro->finding->word))
         return false;
     if (history_step(repro->history, repro->finding->step, &old))
         return history_step(rerun, finding->step, &new) && is_same_rule(&old.rule, &new.rule);
@@ -203,7 +203,7 @@ static char *find_mismatch(const Repro *repro, History *rerun) {
             return NULL;
     const HistoryFinding *other = choose_finding(findings, HISTORY_NONE);
     if (other)
-        return g_strdup_printf("the rerun found %s: %s", other->kind, other->message);
+        return g_strdup_printf("the rerun found %s: %s", other->word, other->message);
     if (history_exit_status(rerun) == 0)
         return g_strdup(repro->finding ? "the rerun found nothing wrong"
                                        : "the rerun had no such step");

@@ -37,7 +37,7 @@ static void print_json(History *history, HistoryCursor *cursor, const HistoryFin
     bool unnamed = has_step && step.rule.kind == WIRE_STEP_PATTERN && !*step.rule.name;
     g_autofree char *name = unnamed ? history_rule_title(&step.rule) : g_strdup(step.rule.name);
     json_t *row = json_object();
-    json_object_set_new(row, "kind", reading_json_text(finding->kind));
+    json_object_set_new(row, "kind", reading_json_text(finding->word));
     json_object_set_new(row, "severity", json_string(finding->is_error ? "error" : "warning"));
     json_object_set_new(row, "step", reading_json_step(finding->step));
     json_object_set_new(row, "step_kind",

@@ -134,7 +134,7 @@ static HistorySnapshot *find_ancestor(Blamer *blamer, const HistoryStep *step,
     const Ir *ir = history_seek(blamer->cursor, step->number - 1);
     if (!ir)
         return NULL;
-    bool is_rewrite = step->rule.kind == WIRE_STEP_PATTERN || step->rule.kind == WIRE_STEP_FOLD;
+    bool is_rewrite = history_step_kind(step->rule.kind)->is_attempt;
     const IrOp *root = is_rewrite ? ir_op(ir, step->op) : NULL;
     const IrOp *found = NULL;
     for (guint i = 0; i < traces.replaced->len; i++) {
@@ -328,7 +328,7 @@ typedef struct {
 
 static bool trace_argument(void *context, int64_t step, const IrEdit *edit) {
     ArgumentSearch *search = context;
-    if (edit->kind != WIRE_EDIT_BLOCK_INSERT && edit->kind != WIRE_EDIT_BLOCK_ARGUMENTS)
+    if (!ir_edit_kind(edit->kind)->has_arguments)
         return true;
     for (uint32_t i = 0; i < edit->value_count; i++) {
         if (edit->values[i].node == search->value && edit->values[i].type != search->type) {

@@ -149,27 +149,24 @@ const GString *history_canon_op(HistoryCanon *canon, const IrOp *op) {
 static bool put_edit(void *context, int64_t step, const IrEdit *edit) {
     (void)step;
     HistoryCanon *canon = context;
-    WireEdit kind = edit->kind;
-    if (kind >= WIRE_EDIT_RENAME)
+    const IrEditKind *kind = ir_edit_kind(edit->kind);
+    if (!ir_edit_is_change(edit->kind))
         return true;
-    ir_write(canon->out, kind);
+    ir_write(canon->out, edit->kind);
     put_node(canon, edit->node);
-    bool places_block = kind == WIRE_EDIT_BLOCK_INSERT || kind == WIRE_EDIT_BLOCK_MOVE;
-    if (places_block || kind == WIRE_EDIT_OP_INSERT || kind == WIRE_EDIT_OP_MOVE)
+    if (kind->has_place)
         put_nodes(canon, (uint32_t[]){edit->parent, edit->after}, 2);
-    if (places_block)
+    if (kind->has_place && kind->edits_block)
         ir_write(canon->out, edit->region);
-    if (kind == WIRE_EDIT_OP_MOVE)
+    if (edit->kind == WIRE_EDIT_OP_MOVE)
         put_node(canon, edit->last);
-    const IrForm *form = kind <= WIRE_EDIT_OP_UPDATE ? ir_form(canon->terms, edit->form) : NULL;
+    const IrForm *form = kind->has_state ? ir_form(canon->terms, edit->form) : NULL;
     if (form)
         put_state(canon, form, edit->flags, edit->refs,
                   edit->operand_count + edit->successor_count);
-    bool has_arguments = kind == WIRE_EDIT_BLOCK_INSERT || kind == WIRE_EDIT_BLOCK_ARGUMENTS;
-    for (uint32_t i = 0; (has_arguments || kind == WIRE_EDIT_OP_INSERT) && i < edit->value_count;
-         i++) {
+    for (uint32_t i = 0; (kind->has_arguments || kind->has_results) && i < edit->value_count; i++) {
         put_node(canon, edit->values[i].node);
-        ir_write(canon->out, has_arguments ? hash_term(canon, edit->values[i].type) : 0);
+        ir_write(canon->out, kind->has_arguments ? hash_term(canon, edit->values[i].type) : 0);
     }
     put_node(canon, 0);
     return true;

@@ -57,7 +57,7 @@ static guint find_open(const Trace *trace, bool is_step, int64_t id) {
 
 static void open_frame(Trace *trace, const HistoryFrame *frame) {
     static const char *const kinds[] = {"run", "auxiliary", "pass", "greedy", "conversion", "walk"};
-    bool is_driver = frame->kind > WIRE_FRAME_PASS;
+    bool is_driver = history_frame_kind(frame->kind)->is_driver;
     g_autofree char *driver = g_strconcat(kinds[frame->kind], " driver", NULL);
     put_event(trace, 'B', kinds[frame->kind], is_driver ? driver : frame->name,
               json_pack("{s:o, s:o, s:o}", "op", text_value(frame->op_name), "symbol",
@@ -105,7 +105,7 @@ bool history_write_trace(History *history, FILE *out) {
         for (; next < findings->len && history_finding_anchor(findings->pdata[next]) <= number;
              next++) {
             const HistoryFinding *finding = findings->pdata[next];
-            put_event(&trace, 'i', "finding", finding->kind,
+            put_event(&trace, 'i', "finding", finding->word,
                       json_pack("{s:o}", "message", text_value(finding->message)));
         }
         /* A slice with no length could not be clicked. */

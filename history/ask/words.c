@@ -6,18 +6,7 @@ enum { TERM_LIMIT = 120 };
 
 char *history_words_step(const HistoryStep *step) {
     g_autofree char *title = history_step_title(step);
-    switch (step->rule.kind) {
-    case WIRE_STEP_PATTERN:
-        return g_steal_pointer(&title);
-    case WIRE_STEP_FOLD:
-        return g_strconcat("fold of ", title, NULL);
-    case WIRE_STEP_DCE:
-        return g_strconcat("removal of a dead ", title, NULL);
-    case WIRE_STEP_DRIVER:
-        return g_strconcat("driver: ", title, NULL);
-    default:
-        return g_strconcat(history_kind_word(step->rule.kind), " ", title, NULL);
-    }
+    return g_strconcat(history_step_kind(step->rule.kind)->lead, title, NULL);
 }
 
 char *history_words_short(const HistoryRule *rule) {

@@ -19,7 +19,7 @@ static bool credit_edit(void *context, int64_t step, const IrEdit *edit) {
         HistoryStep row;
         scan->step = step;
         scan->counts = history_step(scan->history, step, &row) && row.result == HISTORY_APPLIED &&
-                       (row.rule.kind == WIRE_STEP_PATTERN || row.rule.kind == WIRE_STEP_FOLD);
+                       history_step_kind(row.rule.kind)->is_attempt;
     }
     if (edit->kind == WIRE_EDIT_BLOCK_INSERT)
         scan->new_block = edit->node;
@@ -28,7 +28,7 @@ static bool credit_edit(void *context, int64_t step, const IrEdit *edit) {
         (edit->kind == WIRE_EDIT_OP_MOVE && edit->parent == scan->new_block))
         return true;
     credit(scan, edit->node);
-    if (edit->kind == WIRE_EDIT_BLOCK_INSERT || edit->kind == WIRE_EDIT_BLOCK_ARGUMENTS)
+    if (ir_edit_kind(edit->kind)->has_arguments)
         for (uint32_t i = 0; i < edit->value_count; i++)
             credit(scan, edit->values[i].node);
     return true;

@@ -85,8 +85,8 @@ static void note_progress(Scene *scene, const HistoryFrame *frame, int64_t last,
 HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame *frame) {
     History *history = explainer->history;
     int64_t end = explain_frame_last(history, frame);
-    Scene scene =
-        explain_begin(explainer, "no-convergence", false, frame->id, frame->first_step, end);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_NO_CONVERGENCE, false, frame->id,
+                                frame->first_step, end);
     explain_concern(&scene, frame->op, frame->op_name);
     int64_t iterations = loop_watch_limit(frame->detail, "max-iterations");
     int64_t rewrites = loop_watch_limit(frame->detail, "max-num-rewrites");

@@ -127,7 +127,8 @@ void explain_crash(Explainer *explainer) {
     if (has_step && step.frame.kind == WIRE_FRAME_CONVERSION && said.cause &&
         strstr(said.cause, "could not be legalized"))
         explain_legalization(explainer, &step.frame, NULL);
-    Scene scene = explain_begin(explainer, "crash", true, has_step ? step.frame.id : 0, last, last);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_CRASH, true,
+                                has_step ? step.frame.id : 0, last, last);
     explain_message(&scene, "the compiler %s %s%s%s", manner(&scene, explainer->exit_status),
                     has_step ? place(&scene, &step) : "outside any pass", said.cause ? ": " : "",
                     said.cause ? said.cause : "");

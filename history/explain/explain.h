@@ -43,7 +43,7 @@ typedef struct {
 /* ---- notes.c. The strings that these return last until the end of the update. ---- */
 
 /* Adds a finding that concerns the steps in [first, last]. */
-Scene explain_begin(Explainer *explainer, const char *kind, bool is_error, uint32_t frame,
+Scene explain_begin(Explainer *explainer, HistoryFindingKind kind, bool is_error, uint32_t frame,
                     int64_t first, int64_t last);
 void explain_withdraw(Explainer *explainer, HistoryFinding *finding);
 /* A warning that recurs is given once. explain_repeats counts it on the finding that was first

@@ -1,5 +1,4 @@
 #include "history/explain/explain.h"
-#include "history/store/database.h"
 
 static void free_finding(void *finding) {
     history_finding_free(finding);
@@ -69,14 +68,7 @@ void explainer_update(Explainer *explainer) {
         return;
     explainer->changed = false;
     g_ptr_array_sort(explainer->findings, by_anchor);
-    History *history = explainer->history;
-    history_script(history, "BEGIN; DELETE FROM findings; DELETE FROM finding_notes");
-    for (guint i = 0; i < explainer->findings->len; i++) {
-        HistoryFinding *finding = explainer->findings->pdata[i];
-        finding->id = i + 1;
-        history_store_finding(history, finding);
-    }
-    history_script(history, "COMMIT");
+    history_replace_findings(explainer->history, explainer->findings);
 }
 
 void explainer_finish(Explainer *explainer, HistoryState state, int exit_status) {
@@ -94,9 +86,8 @@ GPtrArray *explainer_findings(History *history) {
     g_autoptr(Explainer) explainer = explainer_new(history);
     explainer->state = state;
     explain(explainer);
-    /* Only a live run is watched for loops. */
     for (guint i = stored->len; i-- > 0;)
-        if (g_str_equal(((HistoryFinding *)stored->pdata[i])->kind, "loop"))
+        if (!history_finding_traits(((HistoryFinding *)stored->pdata[i])->kind)->is_derived)
             g_ptr_array_add(explainer->findings, g_ptr_array_steal_index(stored, i));
     g_ptr_array_unref(stored);
     g_ptr_array_sort(explainer->findings, by_anchor);

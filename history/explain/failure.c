@@ -2,13 +2,9 @@
  * nothing else explains is a pass-failure. */
 #include "history/explain/explain.h"
 #include "history/explain/loop_watch.h"
-#include "history/store/database.h"
+#include "history/store/search.h"
 
 enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20 };
-
-static bool is_kind(const HistoryFinding *finding, const char *kind) {
-    return g_str_equal(finding->kind, kind);
-}
 
 static const HistoryDiagnostic *last_error(const GArray *errors, const char *prefix) {
     for (guint i = errors->len; i-- > 0;) {
@@ -99,7 +95,8 @@ static void explain_pass(Explainer *explainer, const HistoryFrame *pass) {
         return;
     History *history = explainer->history;
     int64_t last = explain_frame_last(history, pass);
-    Scene scene = explain_begin(explainer, "pass-failure", true, pass->id, pass->first_step, last);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, pass->id,
+                                pass->first_step, last);
     HistoryStep step;
     if (history_step(history, last, &step) && step.frame.id == pass->id)
         scene.finding->step = last;
@@ -119,8 +116,8 @@ static void explain_unparsed(Explainer *explainer, const HistoryFrame *run) {
     g_autoptr(GArray) errors = explain_frame_errors(explainer->history, run);
     if (errors->len == 0)
         return;
-    Scene scene =
-        explain_begin(explainer, "pass-failure", true, run->id, HISTORY_NONE, HISTORY_NONE);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, run->id,
+                                HISTORY_NONE, HISTORY_NONE);
     explain_message(&scene, "the input does not parse: %s",
                     g_array_index(errors, HistoryDiagnostic, 0).message);
     for (guint i = 0; i < MIN(errors->len, MAX_DIAGNOSTICS); i++)
@@ -179,13 +176,8 @@ static int by_end(const void *left, const void *right) {
 void explain_failures(Explainer *explainer) {
     History *history = explainer->history;
     GArray *open = explainer->open_frames;
-    sqlite3_stmt *row =
-        history_query(history, "SELECT frame FROM frame_rows WHERE frame > ? AND outcome != ?",
-                      "uu", explainer->last_frame, WIRE_OUTCOME_SUCCESS);
-    while (history_row(history, row))
-        g_array_append_vals(open, &(uint32_t){history_column_u32(row, 0)}, 1);
-    explainer->last_frame = (uint32_t)history_scalar(
-        history, history_query(history, "SELECT coalesce(max(frame), 0) FROM frame_rows", ""));
+    g_autoptr(GArray) fresh = history_unsuccessful_frames(history, &explainer->last_frame);
+    g_array_append_vals(open, fresh->data, fresh->len);
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HistoryFrame));
     HistoryFrame frame;
     for (guint i = 0; i < open->len; i++)
@@ -209,7 +201,7 @@ static bool was_unexpected(const char *message, const GString *printed) {
 /* --verify-diagnostics swallows the errors that a test expects, and prints the others. */
 static bool was_expected(History *history, const HistoryFinding *finding, const HistoryFrame *run,
                          const GString *printed) {
-    if (is_kind(finding, "invalid-ir"))
+    if (finding->kind == HISTORY_FINDING_INVALID_IR)
         return run->outcome == WIRE_OUTCOME_FAILURE && !was_unexpected(finding->message, printed);
     g_autoptr(GArray) errors = explain_frame_errors(history, run);
     for (guint i = 0; i < errors->len; i++) {
@@ -230,12 +222,12 @@ static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects
         !history_frame(explainer->history, finding->frame, &frame))
         return;
     bool expected = expects_errors && was_expected(explainer->history, finding, &run, printed);
-    bool ends_invalid =
-        is_kind(finding, "invalid-ir") && run.outcome != WIRE_OUTCOME_FAILURE && !frame.auxiliary;
+    bool ends_invalid = finding->kind == HISTORY_FINDING_INVALID_IR &&
+                        run.outcome != WIRE_OUTCOME_FAILURE && !frame.auxiliary;
     if (!expected && (explainer->exit_status != 0 || ends_invalid))
         return;
     HistoryStep step;
-    if (expected && (is_kind(finding, "pass-failure") ||
+    if (expected && (finding->kind == HISTORY_FINDING_PASS_FAILURE ||
                      (history_step(explainer->history, finding->step, &step) &&
                       step.rule.kind == WIRE_STEP_LOAD))) {
         explain_withdraw(explainer, finding);
@@ -250,7 +242,7 @@ static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects
 
 static void explain_failed_compile(Explainer *explainer, GString *printed) {
     int64_t last = history_step_count(explainer->history) - 1;
-    Scene scene = explain_begin(explainer, "pass-failure", true, 0, last, last);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, 0, last, last);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(printed->str), "\n", -1);
     guint count = g_strv_length(lines);
     guint first = 0;
@@ -278,7 +270,7 @@ void explain_exit_status(Explainer *explainer) {
     bool expects_errors = command && strstr(command, "-verify-diagnostics");
     for (guint i = findings->len; i-- > 0;) {
         HistoryFinding *finding = findings->pdata[i];
-        if (finding->is_error && !is_kind(finding, "crash") && !is_kind(finding, "loop"))
+        if (finding->is_error && history_finding_traits(finding->kind)->is_tolerable)
             tolerate(explainer, finding, expects_errors, printed);
     }
     bool has_error = false;

@@ -1,6 +1,6 @@
 /* invalid-ir: one finding for each time that a step breaks the IR. */
 #include "history/explain/explain.h"
-#include "history/store/database.h"
+#include "history/store/search.h"
 
 /* One faulty pattern may break thousands of places. The others are only listed. */
 enum { SHOWN_HEALED = 1, SHOWN_LASTING = 3, MAX_LISTED_STEPS = 10 };
@@ -39,17 +39,14 @@ static GArray *find_episodes(History *history) {
     g_array_set_clear_func(episodes, clear_episode);
     /* By step: the episode (its index + 1) to which a fault that begins there belongs. */
     g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
-    int64_t count = history_step_count(history);
     guint longest = 0;
-    sqlite3_stmt *row = history_query(history,
-                                      "SELECT DISTINCT step, coalesce(until_step, ?1)"
-                                      " FROM diagnostics WHERE origin = 'verifier'"
-                                      " AND parent IS NULL AND step < ?1 ORDER BY 1, 2",
-                                      "i", count);
-    for (HistoryStep step; history_row(history, row);) {
-        if (!history_step(history, history_column_step(row, 0), &step))
+    g_autoptr(GArray) spans = history_fault_spans(history);
+    for (guint i = 0; i < spans->len; i++) {
+        HistorySpan span = g_array_index(spans, HistorySpan, i);
+        HistoryStep step;
+        if (!history_step(history, span.step, &step))
             continue;
-        int64_t until = next_verdict(history, history_column_step(row, 1), &step.frame);
+        int64_t until = next_verdict(history, span.until_step, &step.frame);
         if (!history_step(history, next_verdict(history, step.number, &step.frame), &step) ||
             step.number >= until)
             continue;
@@ -106,15 +103,11 @@ static bool is_scaffolding(Explainer *explainer, const Episode *episode) {
     const HistoryFrame *pass = &episode->step.frame;
     if (pass->kind != WIRE_FRAME_PASS || episode->until > explain_frame_last(history, pass))
         return false;
-    int64_t id = history_scalar(
-        history, history_query(history,
-                               "SELECT frame FROM frame_rows WHERE frame > ?1 AND parent = ?1 AND "
-                               "kind = ? AND first_step = ?",
-                               "uui", pass->id, WIRE_FRAME_GREEDY, episode->step.number + 1));
+    uint32_t id =
+        history_frame_starting(history, pass->id, WIRE_FRAME_GREEDY, episode->step.number + 1);
     HistoryFrame driver;
     Scene scene = {.explainer = explainer, .history = history};
-    if (id <= 0 || !history_frame(history, (uint32_t)id, &driver) ||
-        !explain_seek(&scene, episode->step.number))
+    if (!history_frame(history, id, &driver) || !explain_seek(&scene, episode->step.number))
         return true;
     g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
     const HistoryDiagnostic *fault = newest_fault(faults);
@@ -175,8 +168,8 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
 
 static HistoryFinding *explain_cause(Explainer *explainer, const Episode *episode) {
     const HistoryStep *step = &episode->step;
-    Scene scene =
-        explain_begin(explainer, "invalid-ir", true, step->frame.id, step->number, step->number);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_INVALID_IR, true, step->frame.id,
+                                step->number, step->number);
     g_autoptr(GArray) faults = history_diagnostics(scene.history, step->number, step->number);
     const HistoryDiagnostic *fault = newest_fault(faults);
     if (!fault || !explain_seek(&scene, step->number))
@@ -273,7 +266,7 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
         bool is_paused_on =
             explainer->state == HISTORY_GROWING && step->number == history_step_count(history) - 1;
         if (group->shown < (episode->heals ? SHOWN_HEALED : SHOWN_LASTING) || is_paused_on ||
-            (step->rule.kind != WIRE_STEP_PATTERN && step->rule.kind != WIRE_STEP_FOLD)) {
+            !history_step_kind(step->rule.kind)->is_attempt) {
             *group = (Group){episode, group->shown + 1};
             g_ptr_array_add(chosen, episode);
             continue;
@@ -285,21 +278,8 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
     return chosen;
 }
 
-/* A number that changes whenever the episodes may have, and is 0 if there are none. */
-static int64_t count_events(History *history) {
-    return history_scalar(
-        history,
-        history_query(
-            history,
-            "SELECT CASE count(*) WHEN 0 THEN 0 ELSE count(*) + count(until_step < ?1 OR NULL)"
-            " + (SELECT count(*) FROM frame_rows WHERE kind IN (2, 4) AND outcome > 0) END FROM "
-            "diagnostics"
-            " WHERE origin = 'verifier' AND parent IS NULL AND step < ?1",
-            "i", history_step_count(history)));
-}
-
 void explain_invalid_ir(Explainer *explainer) {
-    int64_t events = count_events(explainer->history);
+    int64_t events = history_fault_version(explainer->history);
     if (events == explainer->fault_events)
         return;
     explainer->fault_events = events;

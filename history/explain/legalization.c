@@ -190,8 +190,8 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
                     : failed_turn(history, frame->id, HISTORY_NONE, frame->first_step - 1, last, 0);
     if (!turn.op)
         return NULL;
-    Scene scene =
-        explain_begin(explainer, "legalization", true, frame->id, frame->first_step, last);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_LEGALIZATION, true, frame->id,
+                                frame->first_step, last);
     Tree tree = {.scene = &scene};
     const char *lines = grow(&tree, frame, turn.op, turn.last);
     const char *outcome = conclusion(&scene, &tree);

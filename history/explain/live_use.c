@@ -234,7 +234,8 @@ static GHashTable *find_converted(History *history, int64_t first, int64_t last)
 
 HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame) {
     int64_t last = explain_frame_last(explainer->history, frame);
-    Scene scene = explain_begin(explainer, "live-use", true, frame->id, frame->first_step, last);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_LIVE_USE, true, frame->id,
+                                frame->first_step, last);
     const IrOp *root = explain_seek(&scene, last) ? ir_op(scene.ir, frame->root) : NULL;
     g_autoptr(GHashTable) authors = explain_authors(&scene, frame);
     g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Use));

@@ -59,7 +59,8 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last,
     int64_t turns = (last->number - start + 1) / loop->period;
     /* The first turn may still differ from the others. */
     int64_t turn = start + (turns > 1 ? loop->period : 0);
-    Scene scene = explain_begin(explainer, "loop", true, frame->id, start, last->number);
+    Scene scene =
+        explain_begin(explainer, HISTORY_FINDING_LOOP, true, frame->id, start, last->number);
     const char *rules = explain_rules(&scene, turn, turn + loop->period - 1);
     explain_concern(&scene, last->op, last->rule.op_name);
     if (loop->period == 1)
@@ -74,7 +75,7 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last,
                       explain_count(&scene, loop->period, "step"),
                       explain_count(&scene, turns, "time"), start, effect);
     explain_turn(&scene, turn, loop->period);
-    if (frame->kind <= WIRE_FRAME_PASS)
+    if (!history_frame_kind(frame->kind)->is_driver)
         explain_note(&scene, NULL, "each call of the driver ends, but its caller keeps calling it");
     if (frame->kind == WIRE_FRAME_CONVERSION && last->parent != HISTORY_NONE)
         explain_note(&scene, NULL,
@@ -108,7 +109,8 @@ void explain_step_limit(Explainer *explainer) {
     if (!history_step(explainer->history, history_step_count(explainer->history) - 1, &last))
         return;
     int64_t first = last.frame.first_step;
-    Scene scene = explain_begin(explainer, "loop", true, last.frame.id, first, last.number);
+    Scene scene =
+        explain_begin(explainer, HISTORY_FINDING_LOOP, true, last.frame.id, first, last.number);
     explain_concern(&scene, last.op, last.rule.op_name);
     explain_message(&scene, "the run was stopped at its limit of %s",
                     explain_count(&scene, last.number, "step"));

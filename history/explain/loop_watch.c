@@ -89,8 +89,7 @@ static void follow_leaves(LoopWatch *watch, const HistoryNewStep *step) {
     ir_edit_reader_start(reader, step->edits);
     for (IrEdit edit; ir_edit_next(reader, &edit);) {
         void *result = GUINT_TO_POINTER(edit.node + 1);
-        bool is_written = edit.kind == WIRE_EDIT_OP_INSERT || edit.kind == WIRE_EDIT_OP_UPDATE;
-        if (is_written && edit.operand_count == 0)
+        if (ir_edit_kind(edit.kind)->has_state && edit.operand_count == 0)
             g_hash_table_insert(watch->leaves, result, GUINT_TO_POINTER(edit.form));
         else if (edit.kind == WIRE_EDIT_OP_ERASE)
             g_hash_table_remove(watch->leaves, result);

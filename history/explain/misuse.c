@@ -1,6 +1,5 @@
 /* api-misuse: one finding for each pattern and each rule of the rewriter's contract it breaks. */
 #include "history/explain/explain.h"
-#include "history/store/database.h"
 
 enum { MAX_OPS = 5 };
 
@@ -60,8 +59,8 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *step, Wir
     const Misuse *misuse = &MISUSES[kind];
     bool is_pinned = step->rule.kind != WIRE_STEP_DRIVER;
     int64_t first = is_pinned || step->suspect_from < 0 ? step->number : step->suspect_from;
-    Scene scene =
-        explain_begin(explainer, "api-misuse", false, step->frame.id, first, step->number);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_API_MISUSE, false, step->frame.id, first,
+                                step->number);
     g_autofree char *title = history_rule_label(&step->rule);
     const char *culprit = title;
     if (step->rule.kind == WIRE_STEP_FOLD)
@@ -118,20 +117,12 @@ static void observe(Explainer *explainer, const HistoryStep *step, WireObservati
 
 void explain_misuse(Explainer *explainer) {
     History *history = explainer->history;
-    /* The last rows may be about a step that has not come yet. */
-    int64_t end = history_scalar(
-        history,
-        history_query(history,
-                      "SELECT rowid FROM observations WHERE step < ? ORDER BY rowid DESC LIMIT 1",
-                      "i", history_step_count(history)));
-    sqlite3_stmt *row = history_query(history,
-                                      "SELECT step, kind, op FROM observations WHERE rowid > ? AND "
-                                      "rowid <= ? AND kind BETWEEN ? AND ?",
-                                      "iiuu", explainer->last_observation, end,
-                                      WIRE_SAW_SUCCESS_UNCHANGED, WIRE_SAW_SCOPE_ERASED);
-    for (HistoryStep step; history_row(history, row);)
-        if (history_step(history, history_column_step(row, 0), &step))
-            observe(explainer, &step, history_column_enum(history, row, 1, WIRE_SAW_SCOPE_ERASED),
-                    history_column_u32(row, 2));
-    explainer->last_observation = MAX(end, explainer->last_observation);
+    g_autoptr(GArray) seen = history_new_observations(history, &explainer->last_observation);
+    for (guint i = 0; i < seen->len; i++) {
+        const HistoryObservation *each = &g_array_index(seen, HistoryObservation, i);
+        HistoryStep step;
+        if (each->kind < G_N_ELEMENTS(MISUSES) && MISUSES[each->kind].deed &&
+            history_step(history, each->step, &step))
+            observe(explainer, &step, each->kind, each->op);
+    }
 }

@@ -21,7 +21,7 @@ const char *explain_text(const Scene *scene, const char *format, ...) {
     return keep(scene, text);
 }
 
-Scene explain_begin(Explainer *explainer, const char *kind, bool is_error, uint32_t frame,
+Scene explain_begin(Explainer *explainer, HistoryFindingKind kind, bool is_error, uint32_t frame,
                     int64_t first, int64_t last) {
     HistoryFinding *finding = history_finding_new(kind, is_error, g_strdup(""));
     finding->op_name = g_strdup("");
@@ -190,8 +190,8 @@ typedef struct {
 
 static bool collect_change(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *edit) {
     Changes *changes = context;
-    if (edit->kind > WIRE_EDIT_OP_ERASE) {
-        changes->has_blocks |= edit->kind <= WIRE_EDIT_BLOCK_ERASE;
+    if (!ir_edit_kind(edit->kind)->edits_op) {
+        changes->has_blocks |= ir_edit_kind(edit->kind)->edits_block;
         return true;
     }
     size_t at = 0;

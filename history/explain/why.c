@@ -65,7 +65,7 @@ static void add_finding(HistoryReport *report, History *history, HistoryCursor *
                         const HistoryFinding *finding) {
     int64_t anchor = history_finding_anchor(finding);
     g_autofree char *lead =
-        g_strdup_printf("%s[%s]: ", finding->is_error ? "error" : "warning", finding->kind);
+        g_strdup_printf("%s[%s]: ", finding->is_error ? "error" : "warning", finding->word);
     history_report_add_lines(report, anchor, finding->op, lead, finding->message);
     add_passes(report, history, finding);
     HistoryStep step = {0};
@@ -73,7 +73,7 @@ static void add_finding(HistoryReport *report, History *history, HistoryCursor *
         g_autofree char *title = explain_step_title(&step);
         history_report_add(report, anchor, step.op, "  step: " EXPLAIN_STEP ", %s%s%s", anchor,
                            title, *step.symbol ? " in @" : "", step.symbol);
-        if (step.rule.kind == WIRE_STEP_LOAD || step.rule.kind >= WIRE_STEP_DRIVER)
+        if (!history_step_kind(step.rule.kind)->has_root)
             step.location = (HistoryLocation){0};
         history_report_add_source(report, anchor, step.op, NOTE_INDENT, history, step.location);
     } else if (finding->first_step < finding->last_step) {
@@ -102,7 +102,7 @@ void why_report_validity(HistoryReport *report, History *history, const Ir *ir, 
                          const IrOp *op, bool nested) {
     g_autoptr(Explainer) explainer = explainer_new(history);
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-    Scene scene = explain_begin(explainer, "invalid-ir", true, 0, step, step);
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_INVALID_IR, true, 0, step, step);
     scene.ir = ir;
     HistoryStep row;
     if (!history_step(history, step, &row))

@@ -1,16 +1,15 @@
 /* Stores diagnostics and the probe's observations. */
 #include "history/record/writer.h"
-#include "history/store/evidence.h"
 
 typedef struct {
     int64_t step, until_step;
-    const char *origin;
+    bool from_verifier;
 } Span;
 
 /* Reads op, message and location, and stores them unless `span` is NULL. */
 static int64_t take_row(HistoryRecorder *recorder, IrReader *reader, const Span *span,
                         WireSeverity severity, int64_t parent) {
-    IrTerms *terms = recorder->history->terms;
+    IrTerms *terms = history_terms(recorder->history);
     uint32_t op = ir_read(reader);
     uint32_t message = ir_read(reader);
     uint32_t file = ir_read(reader);
@@ -18,17 +17,26 @@ static int64_t take_row(HistoryRecorder *recorder, IrReader *reader, const Span 
     uint32_t column = ir_read(reader);
     if (!span)
         return 0;
-    const WriterFrame *frame = writer_frame(recorder);
-    WRITER_RUN(recorder, "INSERT INTO diagnostics VALUES(NULL,?,?,?,?,?,?,?,?,?,?,?)",
-               "ninuttuTTuu", parent, span->step, span->until_step, frame ? frame->id : 0,
-               span->origin, history_severity_word(severity), op, ir_term(terms, message),
-               ir_term(terms, file), line, column);
-    return sqlite3_last_insert_rowid(recorder->history->db);
+    const HistoryFrameRow *frame = writer_frame(recorder);
+    HistoryDiagnosticRow row = {.parent = parent,
+                                .step = span->step,
+                                .until_step = span->until_step,
+                                .frame = frame ? frame->id : 0,
+                                .from_verifier = span->from_verifier,
+                                .severity = severity,
+                                .op = op,
+                                .message = ir_term(terms, message),
+                                .file = ir_term(terms, file),
+                                .line = line,
+                                .column = column};
+    return history_put_diagnostic(recorder->history, &row);
 }
 
 static int64_t take_diagnostic(HistoryRecorder *recorder, IrReader *reader, const Span *span) {
     uint32_t severity = ir_read(reader);
-    int64_t id = take_row(recorder, reader, span, MIN(severity, WIRE_REMARK), HISTORY_NONE);
+    if (!history_severity_word(severity))
+        severity = WIRE_REMARK;
+    int64_t id = take_row(recorder, reader, span, severity, HISTORY_NONE);
     for (uint32_t left = ir_read_count(reader); left > 0; left--)
         take_row(recorder, reader, span, WIRE_NOTE, id);
     return id;
@@ -37,8 +45,7 @@ static int64_t take_diagnostic(HistoryRecorder *recorder, IrReader *reader, cons
 /* A fault that goes on holding keeps its row, so the row says when it began and when it healed. */
 void writer_set_faults(HistoryRecorder *recorder, IrReader *reader) {
     g_autoptr(GHashTable) old = recorder->faults;
-    recorder->faults =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, history_unref_bytes, NULL);
+    recorder->faults = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, ir_bytes_unref, NULL);
     for (uint32_t left = ir_read_count(reader); left > 0; left--) {
         IrReader start = *reader;
         take_diagnostic(recorder, reader, NULL);
@@ -49,8 +56,7 @@ void writer_set_faults(HistoryRecorder *recorder, IrReader *reader) {
         if (id)
             g_hash_table_remove(old, key);
         else
-            id = take_diagnostic(recorder, &start,
-                                 &(Span){recorder->steps, HISTORY_NONE, "verifier"});
+            id = take_diagnostic(recorder, &start, &(Span){recorder->steps, HISTORY_NONE, true});
         g_hash_table_insert(recorder->faults, g_steal_pointer(&key), GUINT_TO_POINTER(id));
     }
     if (!old)
@@ -58,10 +64,7 @@ void writer_set_faults(HistoryRecorder *recorder, IrReader *reader) {
     GHashTableIter healed;
     g_hash_table_iter_init(&healed, old);
     for (void *id; g_hash_table_iter_next(&healed, NULL, &id);)
-        WRITER_RUN(recorder,
-                   "UPDATE diagnostics SET until_step = ?1 WHERE id BETWEEN ?2 AND ?2 + 1000"
-                   " AND ?2 IN (id, parent)",
-                   "iu", recorder->steps, GPOINTER_TO_UINT(id));
+        history_end_diagnostic(recorder->history, GPOINTER_TO_UINT(id), recorder->steps);
 }
 
 void writer_hold_diagnostic(HistoryRecorder *recorder, IrReader *reader) {
@@ -73,9 +76,9 @@ void writer_place_diagnostics(HistoryRecorder *recorder, int64_t step) {
     if (recorder->diagnostics->len == 0)
         return;
     for (guint i = 0; i < recorder->diagnostics->len; i++) {
-        IrSlice bytes = history_bytes_slice(recorder->diagnostics->pdata[i]);
+        IrSlice bytes = ir_bytes_slice(recorder->diagnostics->pdata[i]);
         IrReader reader = ir_reader(bytes.data, bytes.size);
-        take_diagnostic(recorder, &reader, &(Span){step, step + 1, "compiler"});
+        take_diagnostic(recorder, &reader, &(Span){step, step + 1, false});
     }
     g_ptr_array_set_size(recorder->diagnostics, 0);
 }
@@ -83,6 +86,5 @@ void writer_place_diagnostics(HistoryRecorder *recorder, int64_t step) {
 void writer_add_observation(HistoryRecorder *recorder, IrReader *reader) {
     uint32_t kind = ir_read(reader);
     uint32_t op = ir_read(reader);
-    WRITER_RUN(recorder, "INSERT INTO observations VALUES(?,?,?,?)", "iuub", recorder->steps, kind,
-               op, ir_read_rest(reader));
+    history_put_observation(recorder->history, recorder->steps, kind, op, ir_read_rest(reader));
 }

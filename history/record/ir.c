@@ -12,19 +12,12 @@ enum {
     MIN_BYTES_BETWEEN_KEYFRAMES = 1 << 19,
 };
 
-static void store_packed(HistoryRecorder *recorder, const char *sql, int64_t key, IrSlice data) {
-    g_autoptr(GBytes) packed = history_pack(recorder->history, data);
-    if (packed)
-        WRITER_RUN(recorder, sql, "ib", key, history_bytes_slice(packed));
-}
-
 uint32_t writer_name(HistoryRecorder *recorder, uint32_t term) {
     if (term >= recorder->is_named->len)
         return 0;
     if (!recorder->is_named->data[term]) {
         recorder->is_named->data[term] = true;
-        WRITER_RUN(recorder, "INSERT INTO names VALUES(?, ?)", "uT", term,
-                   ir_term(recorder->history->terms, term));
+        history_put_name(recorder->history, term, ir_term(history_terms(recorder->history), term));
     }
     return term;
 }
@@ -32,30 +25,27 @@ uint32_t writer_name(HistoryRecorder *recorder, uint32_t term) {
 uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
     bool large = text.size > HISTORY_LARGE_TERM;
     IrSlice start = {text.data, large ? HISTORY_LARGE_TERM_START : text.size};
-    uint32_t term = ir_terms_add(recorder->history->terms, start, text.size);
+    uint32_t term = ir_terms_add(history_terms(recorder->history), start, text.size);
     g_byte_array_append(recorder->is_named, (const guint8[]){false}, 1);
     if (term > HISTORY_MAX_TERMS)
         history_fail(recorder->history, ERROR_RANGE,
                      "the types, attributes and names pass the limit of %d", HISTORY_MAX_TERMS);
     if (large)
-        store_packed(recorder, "INSERT INTO large_terms VALUES(?, ?)", term, text);
+        history_put_large_term(recorder->history, term, text);
     ir_write(recorder->terms, large ? text.size : 0);
     ir_write_name(recorder->terms, start);
     return term;
 }
 
 void writer_add_source(HistoryRecorder *recorder, IrReader *reader) {
-    IrSlice name = ir_term(recorder->history->terms, ir_read(reader));
-    g_autoptr(GBytes) packed = history_pack(recorder->history, ir_read_rest(reader));
-    if (packed)
-        WRITER_RUN(recorder, "INSERT INTO sources VALUES(?, ?)", "Tb", name,
-                   history_bytes_slice(packed));
+    IrSlice name = ir_term(history_terms(recorder->history), ir_read(reader));
+    history_put_source(recorder->history, name, ir_read_rest(reader));
 }
 
 static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
     if (recorder->edits->len)
-        store_packed(recorder, "INSERT INTO edits VALUES(?, ?)", recorder->first_unsaved_step,
-                     ir_string_slice(recorder->edits));
+        history_put_edits(recorder->history, recorder->first_unsaved_step,
+                          ir_string_slice(recorder->edits));
     /* A new buffer, since one step may have stretched it to the size of the IR. */
     g_string_free(recorder->edits, TRUE);
     recorder->edits = g_string_new("");
@@ -65,10 +55,10 @@ static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
 void writer_save_ir(HistoryRecorder *recorder) {
     save_edits(recorder, recorder->steps);
     if (recorder->terms->len)
-        store_packed(recorder, "INSERT INTO terms VALUES(?, ?)", recorder->first_unsaved_term,
-                     ir_string_slice(recorder->terms));
+        history_put_terms(recorder->history, recorder->first_unsaved_term,
+                          ir_string_slice(recorder->terms));
     g_string_truncate(recorder->terms, 0);
-    recorder->first_unsaved_term = ir_terms_count(recorder->history->terms) + 1;
+    recorder->first_unsaved_term = ir_terms_count(history_terms(recorder->history)) + 1;
 }
 
 static bool are_well_formed(IrEditReader *reader, IrSlice edits) {
@@ -102,6 +92,6 @@ void writer_add_keyframe_if_due(HistoryRecorder *recorder) {
         return;
     g_autoptr(GString) keyframe = g_string_new("");
     ir_keyframe_write(ir, keyframe);
-    store_packed(recorder, "INSERT INTO keyframes VALUES(?, ?)", last, ir_string_slice(keyframe));
+    history_put_keyframe(recorder->history, last, ir_string_slice(keyframe));
     recorder->bytes_since_keyframe = 0;
 }

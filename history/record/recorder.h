@@ -40,7 +40,8 @@ bool history_recorder_crash(HistoryRecorder *recorder, const HistoryDeath *death
 
 bool history_recorder_commit(HistoryRecorder *recorder);
 
-/* Says how the recording ended, and commits. `exit_status` is for HISTORY_FINISHED. */
+/* Says how the recording ended, and commits. `exit_status` is for HISTORY_FINISHED. Only after
+ * HISTORY_UNFINISHED may more be recorded. */
 bool history_recorder_finish(HistoryRecorder *recorder, HistoryState state, int exit_status);
 
 typedef struct {

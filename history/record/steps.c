@@ -1,5 +1,4 @@
 /* Stores frames, rules, failed attempts and steps. */
-#include "history/store/steps.h"
 #include "history/record/writer.h"
 #include "history/store/cursor.h"
 
@@ -14,10 +13,9 @@ static int64_t read_step(IrReader *reader) {
 static uint32_t add_rule(HistoryRecorder *recorder, WireStepKind kind, uint32_t name,
                          uint32_t op_name, uint32_t benefit, uint32_t symbol) {
     uint32_t id = recorder->rules->len;
-    WriterRule rule = {.kind = kind};
+    WriterRule rule = {.row = {id, kind, name, op_name, benefit, symbol}};
     g_array_append_val(recorder->rules, rule);
-    WRITER_RUN(recorder, "INSERT INTO rule_rows VALUES(?,?,?,?,?,?,0,0,0,0)", "uuuuuu", id, kind,
-               name, op_name, benefit, symbol);
+    history_put_rule(recorder->history, &rule.row);
     return id;
 }
 
@@ -26,18 +24,19 @@ void writer_add_rule(HistoryRecorder *recorder, IrReader *reader) {
     uint32_t name = read_name(recorder, reader);
     uint32_t op_name = read_name(recorder, reader);
     uint32_t benefit = ir_read(reader);
-    add_rule(recorder, MIN(kind, WIRE_STEP_PASS), name, op_name, benefit,
-             read_name(recorder, reader));
+    if (!history_step_kind(kind))
+        ir_reader_fail(reader);
+    add_rule(recorder, kind, name, op_name, benefit, read_name(recorder, reader));
 }
 
 /* The rule's counters, which the next commit saves. Rule 0 takes what is out of range. */
-static WriterRule *count_for(HistoryRecorder *recorder, uint32_t id) {
+static HistoryRuleRow *count_for(HistoryRecorder *recorder, uint32_t id) {
     id = id < recorder->rules->len ? id : 0;
     WriterRule *rule = &g_array_index(recorder->rules, WriterRule, id);
     if (!rule->unsaved)
         g_array_append_val(recorder->unsaved_rules, id);
     rule->unsaved = true;
-    return rule;
+    return &rule->row;
 }
 
 void writer_save_rules(HistoryRecorder *recorder) {
@@ -45,17 +44,13 @@ void writer_save_rules(HistoryRecorder *recorder) {
         uint32_t id = g_array_index(recorder->unsaved_rules, uint32_t, i);
         WriterRule *rule = &g_array_index(recorder->rules, WriterRule, id);
         rule->unsaved = false;
-        WRITER_RUN(recorder,
-                   "UPDATE rule_rows SET attempts = ?, applied = ?, rolled_back = ?,"
-                   " nanoseconds = ? WHERE rule = ?",
-                   "iiiiu", rule->attempts, rule->applied, rule->rolled_back, rule->nanoseconds,
-                   id);
+        history_update_rule_totals(recorder->history, &rule->row);
     }
     g_array_set_size(recorder->unsaved_rules, 0);
 }
 
 void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
-    WriterFrame frame = {.id = ++recorder->frame_count, .first_step = recorder->steps};
+    HistoryFrameRow frame = {.id = ++recorder->frame_count, .first_step = recorder->steps};
     frame.kind = (WireFrameKind)ir_read(reader);
     frame.name = read_name(recorder, reader);
     frame.detail = read_name(recorder, reader);
@@ -67,30 +62,28 @@ void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
         g_array_set_size(recorder->frames, 0);
         recorder->run_count++;
     }
-    const WriterFrame *parent = writer_frame(recorder);
-    if (!parent && frame.kind != WIRE_FRAME_RUN) {
+    const HistoryFrameRow *parent = writer_frame(recorder);
+    if (!history_frame_kind(frame.kind) || (!parent && frame.kind != WIRE_FRAME_RUN)) {
         ir_reader_fail(reader);
         return;
     }
     frame.root = parent && frame.kind != WIRE_FRAME_AUXILIARY ? parent->root : frame.op;
     frame.auxiliary = frame.kind == WIRE_FRAME_AUXILIARY || (parent && parent->auxiliary);
-    WRITER_RUN(recorder, "INSERT INTO frame_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,?,NULL,0)",
-               "unuuuuuuuuui", frame.id, parent ? (int64_t)parent->id : (int64_t)HISTORY_NONE,
-               recorder->run_count - 1, frame.root, (uint32_t)frame.auxiliary, frame.kind,
-               frame.name, frame.detail, frame.op, frame.op_name, frame.symbol, frame.first_step);
+    frame.parent = parent ? parent->id : 0;
+    frame.run = recorder->run_count - 1;
+    history_put_frame(recorder->history, &frame);
     g_array_append_val(recorder->frames, frame);
 }
 
 void writer_end_frame(HistoryRecorder *recorder, IrReader *reader) {
-    const WriterFrame *frame = writer_frame(recorder);
+    const HistoryFrameRow *frame = writer_frame(recorder);
     if (!frame) {
         ir_reader_fail(reader);
         return;
     }
-    if (frame->kind <= WIRE_FRAME_PASS)
+    if (!history_frame_kind(frame->kind)->is_driver)
         writer_place_diagnostics(recorder, recorder->steps - 1);
-    WRITER_RUN(recorder, "UPDATE frame_rows SET end_step = ?, outcome = ? WHERE frame = ?", "iuu",
-               recorder->steps, ir_read(reader), frame->id);
+    history_end_frame(recorder->history, frame->id, recorder->steps, ir_read(reader));
     g_array_set_size(recorder->frames, recorder->frames->len - 1);
 }
 
@@ -107,8 +100,7 @@ static uint32_t intern_trial(HistoryRecorder *recorder) {
     for (uint32_t position = 0; ir_reader_left(&reader); position++) {
         uint32_t rule = ir_read(&reader);
         uint32_t reason = read_name(recorder, &reader);
-        WRITER_RUN(recorder, "INSERT INTO trial_rows VALUES(?,?,?,?)", "uuuu", id, position, rule,
-                   reason);
+        history_put_attempt(recorder->history, id, position, rule, reason);
     }
     return id;
 }
@@ -122,65 +114,55 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
         uint32_t id = ir_read(reader);
         ir_write(recorder->trial, id);
         ir_write(recorder->trial, ir_read(reader));
-        WriterRule *rule = count_for(recorder, id);
+        HistoryRuleRow *rule = count_for(recorder, id);
         rule->attempts++;
         rule->nanoseconds += ir_read(reader);
     }
     uint32_t trial = intern_trial(recorder);
-    const WriterFrame *frame = writer_frame(recorder);
-    WRITER_RUN(recorder, "INSERT INTO visit_rows VALUES(?,?,?,?,?,?)", "iuunuu",
-               recorder->steps - 1, op, trial, parent, exhausted, frame ? frame->id : 0);
+    const HistoryFrameRow *frame = writer_frame(recorder);
+    HistoryVisit visit = {.after_step = recorder->steps - 1,
+                          .op = op,
+                          .frame = frame ? frame->id : 0,
+                          .parent = parent,
+                          .exhausted = exhausted};
+    history_put_visit(recorder->history, &visit, trial);
 }
 
-typedef struct {
-    uint32_t rule, op, symbol, last_node;
-    IrLocation location;
-    int64_t parent, attempt, suspect_from, nanoseconds;
-    WireVerdict verdict;
-    HistoryResult result;
-    IrSlice edits;
-} Step;
-
-static void store_step(HistoryRecorder *recorder, const WriterFrame *frame, const Step *step) {
-    writer_add_edits(recorder, step->edits);
-    WRITER_RUN(recorder, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)",
-               "iuuuuuuunuunni", recorder->steps, frame->id, step->rule, step->op, step->symbol,
-               step->location.file, step->location.line, step->location.column, step->parent,
-               step->verdict, step->result, step->attempt, step->suspect_from, step->nanoseconds);
+static void store_step(HistoryRecorder *recorder, const HistoryFrameRow *frame,
+                       HistoryStepRow *step, IrSlice edits, uint32_t last_node) {
+    step->number = recorder->steps;
+    step->frame = frame->id;
+    writer_add_edits(recorder, edits);
+    history_put_step(recorder->history, step);
     writer_place_diagnostics(recorder, recorder->steps);
-    if (recorder->watcher && !recorder->history->failure)
+    if (recorder->watcher && !history_failure(recorder->history))
         recorder->watcher(
             recorder->watcher_context,
-            &(HistoryNewStep){.number = recorder->steps,
-                              .frame = frame->id,
-                              .frame_kind = frame->kind,
-                              .frame_detail =
-                                  ir_term_start(recorder->history->terms, frame->detail),
-                              .caller = frame->kind > WIRE_FRAME_PASS ? frame[-1].id : frame->id,
-                              .rule = step->rule,
-                              .kind = count_for(recorder, step->rule)->kind,
-                              .op = step->op,
-                              .verdict = step->verdict,
-                              .edits = step->edits,
-                              .terms = recorder->history->terms,
-                              .op_count = recorder->op_count,
-                              .last_node = step->last_node});
+            &(HistoryNewStep){
+                .number = recorder->steps,
+                .frame = frame->id,
+                .frame_kind = frame->kind,
+                .frame_detail = ir_term_start(history_terms(recorder->history), frame->detail),
+                .caller = history_frame_kind(frame->kind)->is_driver ? frame->parent : frame->id,
+                .rule = step->rule,
+                .kind = count_for(recorder, step->rule)->kind,
+                .op = step->op,
+                .verdict = step->verdict,
+                .edits = edits,
+                .terms = history_terms(recorder->history),
+                .op_count = recorder->op_count,
+                .last_node = last_node});
     recorder->steps++;
 }
 
 static void undo_steps(HistoryRecorder *recorder, int64_t first) {
-    sqlite3_stmt *row = history_query(
-        recorder->history,
-        "UPDATE step_rows SET result = 1, undone_by = ? WHERE step >= ? AND result = 0 AND rule IN"
-        " (SELECT rule FROM rule_rows WHERE rule = step_rows.rule AND kind IN (1, 2))"
-        " RETURNING rule",
-        "ii", recorder->steps, first);
-    while (history_row(recorder->history, row))
-        count_for(recorder, history_column_u32(row, 0))->rolled_back++;
+    g_autoptr(GArray) rules = history_roll_back_steps(recorder->history, first, recorder->steps);
+    for (guint i = 0; i < rules->len; i++)
+        count_for(recorder, g_array_index(rules, uint32_t, i))->rolled_back++;
 }
 
 void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
-    Step step = {.result = HISTORY_APPLIED};
+    HistoryStepRow step = {.result = HISTORY_APPLIED};
     step.rule = ir_read(reader);
     step.op = ir_read(reader);
     step.symbol = read_name(recorder, reader);
@@ -191,7 +173,7 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     step.verdict = (WireVerdict)ir_read(reader);
     uint64_t attempt = ir_read_long(reader);
     step.attempt = attempt ? (int64_t)attempt : HISTORY_NONE;
-    WriterRule *rule = count_for(recorder, step.rule);
+    HistoryRuleRow *rule = count_for(recorder, step.rule);
     rule->attempts++;
     rule->applied++;
     step.nanoseconds = (int64_t)ir_read_long(reader);
@@ -199,8 +181,8 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     int64_t undoes = read_step(reader);
     step.suspect_from = read_step(reader);
     recorder->op_count = ir_read(reader);
-    step.last_node = ir_read(reader);
-    step.edits = ir_read_rest(reader);
+    uint32_t last_node = ir_read(reader);
+    IrSlice edits = ir_read_rest(reader);
     if (!writer_frame(recorder) || reader->failed) {
         ir_reader_fail(reader);
         return;
@@ -208,9 +190,8 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     if (undoes != HISTORY_NONE)
         undo_steps(recorder, undoes);
     if (step.suspect_from != HISTORY_NONE && step.verdict == WIRE_INVALID)
-        WRITER_RUN(recorder, "UPDATE step_rows SET verdict = 3 WHERE step >= ? AND verdict = 0",
-                   "i", step.suspect_from);
-    store_step(recorder, writer_frame(recorder), &step);
+        history_withdraw_verdicts(recorder->history, step.suspect_from);
+    store_step(recorder, writer_frame(recorder), &step, edits, last_node);
 }
 
 static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
@@ -218,23 +199,23 @@ static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
 }
 
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
-    const WriterFrame *frame = writer_frame(recorder);
+    const HistoryFrameRow *frame = writer_frame(recorder);
     if (!frame || (frame->kind == WIRE_FRAME_RUN && !death->signalled))
         return;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
     const Ir *ir = history_seek(cursor, recorder->steps - 1);
     if (!ir || !ir_op(ir, frame->root))
         return;
-    Step step = {.rule = death->rule < recorder->rules->len ? death->rule : 0,
-                 .op = death->op,
-                 .symbol = frame->symbol,
-                 .parent = (int64_t)death->parent - 1,
-                 .attempt = (int64_t)death->attempt,
-                 .suspect_from = HISTORY_NONE,
-                 .verdict = WIRE_UNCHECKED,
-                 .result = HISTORY_CRASHED};
+    HistoryStepRow step = {.rule = death->rule < recorder->rules->len ? death->rule : 0,
+                           .op = death->op,
+                           .symbol = frame->symbol,
+                           .parent = (int64_t)death->parent - 1,
+                           .attempt = (int64_t)death->attempt,
+                           .suspect_from = HISTORY_NONE,
+                           .verdict = WIRE_UNCHECKED,
+                           .result = HISTORY_CRASHED};
     if (!step.rule) {
-        bool in_driver = frame->kind > WIRE_FRAME_PASS;
+        bool in_driver = history_frame_kind(frame->kind)->is_driver;
         uint32_t name = frame->kind == WIRE_FRAME_PASS
                             ? frame->name
                             : add_name(recorder, in_driver ? "between rewrites" : "outside a pass");
@@ -253,5 +234,5 @@ void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     if (root)
         step.symbol = add_name(recorder, root->form->symbol);
     count_for(recorder, step.rule)->attempts++;
-    store_step(recorder, frame, &step);
+    store_step(recorder, frame, &step, ir_slice(""), 0);
 }

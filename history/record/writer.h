@@ -3,24 +3,16 @@
 #define HISTORY_RECORD_WRITER_H
 
 #include "history/record/recorder.h"
-#include "history/store/database.h"
+#include "history/store/file.h"
+#include "history/store/rows.h"
 
 typedef struct {
-    uint32_t id, root, name, detail, op, op_name, symbol;
-    WireFrameKind kind;
-    bool auxiliary;
-    int64_t first_step;
-} WriterFrame;
-
-typedef struct {
-    WireStepKind kind;
-    int64_t attempts, applied, rolled_back, nanoseconds;
+    HistoryRuleRow row;
     bool unsaved;
 } WriterRule;
 
 struct HistoryRecorder {
     History *history;
-    int lock;
     int64_t steps;
     uint32_t op_count; /* after the last step */
     HistoryWatcher watcher;
@@ -35,7 +27,7 @@ struct HistoryRecorder {
     GByteArray *is_named; /* by term: whether the names table has it */
 
     /* history/record/steps.c */
-    GArray *frames; /* WriterFrame, the open ones */
+    GArray *frames; /* HistoryFrameRow, the open ones */
     uint32_t frame_count, run_count;
     GArray *rules; /* WriterRule, by number */
     GArray *unsaved_rules;
@@ -72,12 +64,9 @@ void writer_hold_diagnostic(HistoryRecorder *recorder, IrReader *reader);
 void writer_place_diagnostics(HistoryRecorder *recorder, int64_t step);
 void writer_add_observation(HistoryRecorder *recorder, IrReader *reader);
 
-static inline WriterFrame *writer_frame(const HistoryRecorder *recorder) {
+static inline HistoryFrameRow *writer_frame(const HistoryRecorder *recorder) {
     GArray *frames = recorder->frames;
-    return frames->len ? &g_array_index(frames, WriterFrame, frames->len - 1) : NULL;
+    return frames->len ? &g_array_index(frames, HistoryFrameRow, frames->len - 1) : NULL;
 }
-
-#define WRITER_RUN(recorder, ...)                                                                  \
-    history_run((recorder)->history, history_query((recorder)->history, __VA_ARGS__))
 
 #endif

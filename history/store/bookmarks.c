@@ -20,8 +20,12 @@ GArray *history_bookmarks(History *history) {
 }
 
 bool history_bookmark(History *history, int64_t step, const char *text, GError **error) {
-    const char *cause = "another irstep is still writing it";
-    if (history->writing || history->state != HISTORY_GROWING) {
+    const char *cause;
+    if (history_has_writer(history)) {
+        cause = "another irstep is still writing it";
+    } else if (!history_follow_copy(history)) {
+        cause = "it was moved, removed or replaced";
+    } else {
         sqlite3_stmt *statement =
             text ? history_query(history, "INSERT INTO bookmarks VALUES(NULL, ?, ?)", "it", step,
                                  text)

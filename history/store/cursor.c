@@ -61,7 +61,7 @@ static void load_chunk(HistoryCursor *cursor, int64_t step) {
     cursor->chunk_first = history_column_step(row, 0);
     cursor->chunk = history_unpack(history, row, 1);
     sqlite3_reset(row);
-    IrSlice data = cursor->chunk ? history_bytes_slice(cursor->chunk) : ir_slice("");
+    IrSlice data = cursor->chunk ? ir_bytes_slice(cursor->chunk) : ir_slice("");
     IrReader reader = ir_reader(data.data, data.size);
     int64_t steps_left = history->step_count - cursor->chunk_first;
     while (ir_reader_left(&reader) && cursor->chunk_steps->len < steps_left) {
@@ -105,7 +105,7 @@ static bool restart(HistoryCursor *cursor, int64_t keyframe) {
         return !history->failure;
     g_autoptr(GBytes) bytes = history_unpack(history, row, 0);
     sqlite3_reset(row);
-    return bytes && apply(cursor, history_bytes_slice(bytes), keyframe, false);
+    return bytes && apply(cursor, ir_bytes_slice(bytes), keyframe, false);
 }
 
 static bool move(HistoryCursor *cursor, int64_t target) {

@@ -16,7 +16,7 @@ void history_fail(History *history, ErrorKind kind, const char *format, ...) {
               kind == ERROR_DAMAGED ? "the recording is damaged: " : "", cause);
 }
 
-static void fail_in_sqlite(History *history) {
+void history_fail_in_sqlite(History *history) {
     int code = sqlite3_errcode(history->db);
     int system = sqlite3_system_errno(history->db);
     if (!system)
@@ -67,7 +67,7 @@ sqlite3_stmt *history_query(History *history, const char *sql, const char *types
     va_end(arguments);
     if (status == SQLITE_OK)
         return statement;
-    fail_in_sqlite(history);
+    history_fail_in_sqlite(history);
     return NULL;
 }
 
@@ -78,7 +78,7 @@ bool history_row(History *history, sqlite3_stmt *statement) {
     if (status == SQLITE_ROW)
         return true;
     if (status != SQLITE_DONE)
-        fail_in_sqlite(history);
+        history_fail_in_sqlite(history);
     sqlite3_reset(statement);
     return false;
 }
@@ -108,7 +108,7 @@ GArray *history_step_list(History *history, sqlite3_stmt *statement) {
 
 bool history_script(History *history, const char *sql) {
     if (!history->failure && sqlite3_exec(history->db, sql, NULL, NULL, NULL) != SQLITE_OK)
-        fail_in_sqlite(history);
+        history_fail_in_sqlite(history);
     return !history->failure;
 }
 
@@ -117,13 +117,20 @@ const char *history_column_text(sqlite3_stmt *statement, int column) {
     return text ? text : "";
 }
 
-unsigned history_column_enum(History *history, sqlite3_stmt *statement, int column, unsigned last) {
+unsigned history_column_up_to(History *history, sqlite3_stmt *statement, int column,
+                              unsigned last) {
     int64_t number = sqlite3_column_int64(statement, column);
     if (number >= 0 && number <= last)
         return (unsigned)number;
     history_fail(history, ERROR_DAMAGED, "a value of %s is out of range",
                  sqlite3_column_name(statement, column));
     return 0;
+}
+
+unsigned history_column_enum(History *history, sqlite3_stmt *statement, int column,
+                             const char *(*word)(unsigned)) {
+    unsigned number = history_column_u32(statement, column);
+    return history_column_up_to(history, statement, column, word(number) ? number : 0);
 }
 
 const char *history_name(History *history, uint32_t id) {

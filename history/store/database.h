@@ -6,12 +6,17 @@
 
 #include <sqlite3.h>
 
+enum { HISTORY_BUSY_MILLISECONDS = 30000 };
+
 struct History {
     char *path;
     sqlite3 *db;
     GHashTable *statements; /* by the address of their SQL */
     GError *failure;
-    bool writing; /* a recorder shares this connection */
+    /* For flock. It stays open, as closing it would drop SQLite's locks on the file. */
+    int file;
+    bool writing; /* it came from history_create */
+    bool sealed;
 
     int64_t step_count;
     int64_t data_version;
@@ -29,19 +34,35 @@ History *history_connect(const char *path, GError **error);
 /* Forgets cached rows, and reads the count of steps and the state again. */
 void history_reload(History *history);
 
-void history_fail(History *history, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Whether another History is writing the file. */
+bool history_has_writer(const History *history);
+
+/* Folds the write-ahead log into the file for good, without waiting. Returns SQLite's status,
+ * which is no history_failure. */
+int history_drop_log(History *history);
+
+/* Sealing may put a copy in the file's place. This moves the connection there. False if the file
+ * is gone, or something else has taken its place. */
+bool history_follow_copy(History *history);
+
+/* Fails if the recording, which has ended, lacks steps that it once had. */
+void history_check_complete(History *history);
+
+/* history_fail, with the connection's last error. */
+void history_fail_in_sqlite(History *history);
 
 /* Binds one argument for each letter of `types` to `sql`, which must be a literal:
  *   i  int64_t     n  int64_t, NULL if negative     u  uint32_t     t  string or NULL
  *   T  IrSlice as text     b  IrSlice as a blob
  * It may call is_attempt(kind) and has_root(kind), which are those of history_step_kind.
  * NULL after a failure. Read it with history_row until that is false, or call sqlite3_reset: an
- * unfinished statement keeps the writer out. */
+ * unfinished statement keeps its read lock. */
 sqlite3_stmt *history_query(History *history, const char *sql, const char *types, ...);
 bool history_row(History *history, sqlite3_stmt *statement);
 
 /* Runs a statement from history_query to its end. */
 bool history_run(History *history, sqlite3_stmt *statement);
+#define HISTORY_RUN(history, ...) history_run((history), history_query((history), __VA_ARGS__))
 /* Its first column, or HISTORY_NONE if that is NULL or there is no row. */
 int64_t history_scalar(History *history, sqlite3_stmt *statement);
 /* Its first column, as steps (int64_t). */
@@ -60,8 +81,11 @@ static inline uint32_t history_column_u32(sqlite3_stmt *statement, int column) {
 
 /* Never NULL. It lasts until the next row. */
 const char *history_column_text(sqlite3_stmt *statement, int column);
-/* An enumeration's value. Past `last`, the recording is damaged and the result is 0. */
-unsigned history_column_enum(History *history, sqlite3_stmt *statement, int column, unsigned last);
+/* A number up to `last`. Past it, the recording is damaged and the result is 0. */
+unsigned history_column_up_to(History *history, sqlite3_stmt *statement, int column, unsigned last);
+/* The same for an enumeration, whose values are those that `word` has a word for. */
+unsigned history_column_enum(History *history, sqlite3_stmt *statement, int column,
+                             const char *(*word)(unsigned));
 
 /* A row of the names table; "" for 0. */
 const char *history_name(History *history, uint32_t id);
@@ -69,14 +93,5 @@ const char *history_name(History *history, uint32_t id);
 /* zstd frames with a checksum. NULL after a failure. */
 GBytes *history_pack(History *history, IrSlice data);
 GBytes *history_unpack(History *history, sqlite3_stmt *statement, int column);
-
-static inline IrSlice history_bytes_slice(GBytes *bytes) {
-    return (IrSlice){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
-}
-
-/* g_bytes_unref, with the type of a GDestroyNotify. */
-static inline void history_unref_bytes(void *bytes) {
-    g_bytes_unref(bytes);
-}
 
 #endif

@@ -105,11 +105,8 @@ static void clear_observation(void *element) {
     g_array_unref(((HistoryObservation *)element)->details);
 }
 
-GArray *history_observations(History *history, int64_t first, int64_t last) {
+static GArray *read_observations(History *history, sqlite3_stmt *row) {
     GArray *found = owning_array(sizeof(HistoryObservation), clear_observation);
-    sqlite3_stmt *row = history_query(
-        history, "SELECT step, kind, op, details FROM observations WHERE step BETWEEN ? AND ?",
-        "ii", first, last);
     while (history_row(history, row)) {
         HistoryObservation observation = {.step = history_column_step(row, 0),
                                           .kind = (WireObservation)history_column_u32(row, 1),
@@ -124,6 +121,31 @@ GArray *history_observations(History *history, int64_t first, int64_t last) {
         g_array_append_val(found, observation);
     }
     return found;
+}
+
+GArray *history_observations(History *history, int64_t first, int64_t last) {
+    return read_observations(
+        history,
+        history_query(history,
+                      "SELECT step, kind, op, details FROM observations WHERE step BETWEEN ? AND ?",
+                      "ii", first, last));
+}
+
+GArray *history_new_observations(History *history, int64_t *position) {
+    int64_t start = *position;
+    /* The last rows may be about a step that has not come yet. */
+    int64_t end = history_scalar(
+        history,
+        history_query(history,
+                      "SELECT rowid FROM observations WHERE step < ? ORDER BY rowid DESC LIMIT 1",
+                      "i", history->step_count));
+    *position = MAX(start, end);
+    return read_observations(
+        history,
+        history_query(
+            history,
+            "SELECT step, kind, op, details FROM observations WHERE rowid > ? AND rowid <= ?", "ii",
+            start, end));
 }
 
 GString *history_stderr(History *history, int64_t first, int64_t last) {
@@ -161,7 +183,7 @@ char *history_source_line(History *history, HistoryLocation location) {
     GBytes *source = location.line ? load_source(history, location.file) : NULL;
     if (!source)
         return NULL;
-    IrSlice text = history_bytes_slice(source);
+    IrSlice text = ir_bytes_slice(source);
     const char *end = text.data + text.size;
     const char *line = text.data;
     for (uint32_t number = 1; number < location.line; number++) {

@@ -48,6 +48,8 @@ typedef struct {
 } HistoryObservation;
 
 GArray *history_observations(History *history, int64_t first, int64_t last);
+/* Those that came after `*position`, which starts at 0 and is moved past them. */
+GArray *history_new_observations(History *history, int64_t *position);
 
 /* What the compiler wrote to stderr while it made the steps in [first, last]. The caller frees. */
 GString *history_stderr(History *history, int64_t first, int64_t last);

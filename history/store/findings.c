@@ -7,9 +7,10 @@ static void clear_note(void *element) {
     g_free((char *)((HistoryNote *)element)->location.file);
 }
 
-HistoryFinding *history_finding_new(const char *kind, bool is_error, char *message) {
+HistoryFinding *history_finding_new(HistoryFindingKind kind, bool is_error, char *message) {
     HistoryFinding *finding = g_new(HistoryFinding, 1);
-    *finding = (HistoryFinding){.kind = g_strdup(kind),
+    *finding = (HistoryFinding){.kind = kind,
+                                .word = g_strdup(history_finding_traits(kind)->word),
                                 .is_error = is_error,
                                 .step = HISTORY_NONE,
                                 .first_step = HISTORY_NONE,
@@ -23,7 +24,7 @@ HistoryFinding *history_finding_new(const char *kind, bool is_error, char *messa
 void history_finding_free(HistoryFinding *finding) {
     if (!finding)
         return;
-    g_free(finding->kind);
+    g_free(finding->word);
     g_free(finding->op_name);
     g_free(finding->message);
     g_array_unref(finding->notes);
@@ -43,7 +44,7 @@ bool history_store_finding(History *history, HistoryFinding *finding) {
     history_run(history, history_query(
                              history, "INSERT OR REPLACE INTO findings VALUES(?,?,?,?,?,?,?,?,?,?)",
                              "nttnnnuutt", finding->id ? finding->id : (int64_t)HISTORY_NONE,
-                             finding->kind, finding->is_error ? "error" : "warning", finding->step,
+                             finding->word, finding->is_error ? "error" : "warning", finding->step,
                              finding->first_step, finding->last_step, finding->frame, finding->op,
                              finding->op_name, finding->message));
     finding->id = sqlite3_last_insert_rowid(history->db);
@@ -57,6 +58,16 @@ bool history_store_finding(History *history, HistoryFinding *finding) {
                                   note->location.file, note->location.line, note->location.column));
     }
     return !history->failure;
+}
+
+bool history_replace_findings(History *history, const GPtrArray *findings) {
+    history_script(history, "BEGIN; DELETE FROM findings; DELETE FROM finding_notes");
+    for (guint i = 0; i < findings->len; i++) {
+        HistoryFinding *finding = findings->pdata[i];
+        finding->id = i + 1;
+        history_store_finding(history, finding);
+    }
+    return history_script(history, "COMMIT");
 }
 
 static void load_notes(History *history, HistoryFinding *finding) {
@@ -86,9 +97,12 @@ GPtrArray *history_findings(History *history) {
         " message FROM findings ORDER BY coalesce(step, last_step), id",
         "");
     while (history_row(history, row)) {
+        const char *word = history_column_text(row, 1);
         HistoryFinding *finding =
-            history_finding_new(history_column_text(row, 1), history_column_u32(row, 2) != 0,
+            history_finding_new(history_finding_kind_named(word), history_column_u32(row, 2) != 0,
                                 g_strdup(history_column_text(row, 9)));
+        g_free(finding->word);
+        finding->word = g_strdup(word);
         finding->id = sqlite3_column_int64(row, 0);
         finding->step = history_column_step(row, 3);
         finding->first_step = history_column_step(row, 4);

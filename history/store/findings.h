@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     int64_t id;
-    char *kind; /* a word of the contract, such as "invalid-ir" */
+    HistoryFindingKind kind;
+    char *word; /* for its kind, such as "invalid-ir"; raw */
     bool is_error;
     int64_t step;                  /* the one to blame, or HISTORY_NONE */
     int64_t first_step, last_step; /* the steps in question */
@@ -25,7 +26,7 @@ typedef struct {
 } HistoryFinding;
 
 /* It takes `message`, and starts with no step, op or note. */
-HistoryFinding *history_finding_new(const char *kind, bool is_error, char *message);
+HistoryFinding *history_finding_new(HistoryFindingKind kind, bool is_error, char *message);
 void history_finding_free(HistoryFinding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryFinding, history_finding_free)
 
@@ -37,6 +38,9 @@ int64_t history_finding_anchor(const HistoryFinding *finding);
 
 /* Stores it and sets its id, or replaces the stored one that has its id. */
 bool history_store_finding(History *history, HistoryFinding *finding);
+
+/* Stores these (HistoryFinding *) in place of all that are stored, and numbers them from 1. */
+bool history_replace_findings(History *history, const GPtrArray *findings);
 
 /* All of them (HistoryFinding *), by anchor. The array owns them. */
 GPtrArray *history_findings(History *history);

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUSY_MILLISECONDS = 30000 };
-
 static void finalize(void *statement) {
     sqlite3_finalize(statement);
 }
@@ -33,14 +31,15 @@ History *history_connect(const char *path, GError **error) {
     }
     g_autoptr(History) history = g_new0(History, 1);
     history->path = g_strdup(path);
+    history->file = open(path, O_RDONLY | O_CLOEXEC);
     history->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     history->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    history->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, history_unref_bytes);
+    history->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ir_bytes_unref);
     history->step_pages = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->rules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     /* An absolute path cannot be taken for a "file:" URI or for ":memory:". Write access lets
-     * SQLite undo a killed writer's last commit; it opens a protected file read-only. */
+     * SQLite take in a killed writer's log; it opens a protected file read-only. */
     g_autofree char *directory = g_get_current_dir();
     g_autofree char *absolute =
         g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
@@ -49,7 +48,7 @@ History *history_connect(const char *path, GError **error) {
         error_set(error, ERROR_FILE, "%s: %s", path, sqlite3_errmsg(history->db));
         return NULL;
     }
-    sqlite3_busy_timeout(history->db, BUSY_MILLISECONDS);
+    sqlite3_busy_timeout(history->db, HISTORY_BUSY_MILLISECONDS);
     sqlite3_db_config(history->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(history->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
@@ -75,12 +74,19 @@ static void check_identity(History *history) {
         history_fail(history, ERROR_DAMAGED, "it has no format version");
 }
 
+static bool has_log(History *history) {
+    sqlite3_stmt *row = history_query(history, "PRAGMA journal_mode", "");
+    bool found = history_row(history, row) && g_str_equal(history_column_text(row, 0), "wal");
+    sqlite3_reset(row);
+    return found;
+}
+
 /* SQLite reads a last page that is cut short as if it ended in zeros. */
 static void check_length(History *history) {
     int64_t page = history_scalar(history, history_query(history, "PRAGMA page_size", ""));
     struct stat status;
-    if (page > 0 && stat(history->path, &status) == 0 && status.st_size % page != 0 &&
-        history->state != HISTORY_GROWING)
+    if (page > 0 && fstat(history->file, &status) == 0 && status.st_size % page != 0 &&
+        !has_log(history))
         history_fail(history, ERROR_DAMAGED, "it is cut short");
 }
 
@@ -90,9 +96,15 @@ History *history_open(const char *path, GError **error) {
         return NULL;
     check_identity(history);
     history_script(history, "PRAGMA cell_size_check = ON");
+    /* A killed writer left it. */
+    if (has_log(history) && !history_has_writer(history))
+        history_drop_log(history);
     history->data_version = HISTORY_NONE;
     history_refresh(history);
-    check_length(history);
+    if (history->state != HISTORY_GROWING)
+        check_length(history);
+    if (history->state == HISTORY_FINISHED || history->state == HISTORY_STOPPED)
+        history_check_complete(history);
     return history_check(history, error) ? g_steal_pointer(&history) : NULL;
 }
 
@@ -101,6 +113,8 @@ void history_close(History *history) {
         return;
     g_hash_table_unref(history->statements);
     sqlite3_close(history->db);
+    if (history->file >= 0)
+        close(history->file);
     g_hash_table_unref(history->names);
     g_hash_table_unref(history->sources);
     g_hash_table_unref(history->step_pages);
@@ -127,13 +141,11 @@ bool history_check(const History *history, GError **error) {
 }
 
 /* A recorder holds an flock on its file, which the kernel drops however the recorder ends. */
-static bool has_writer(const History *history) {
+bool history_has_writer(const History *history) {
     if (history->writing)
-        return true;
-    int file = open(history->path, O_RDONLY | O_CLOEXEC);
-    bool locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0;
-    if (file >= 0)
-        close(file);
+        return false;
+    bool locked = flock(history->file, LOCK_SH | LOCK_NB) != 0;
+    flock(history->file, LOCK_UN);
     return locked;
 }
 
@@ -156,7 +168,7 @@ static void load_new_terms(History *history) {
                       ir_terms_count(history->terms));
     while (history_row(history, row)) {
         g_autoptr(GBytes) bytes = history_unpack(history, row, 1);
-        IrSlice data = bytes ? history_bytes_slice(bytes) : ir_slice("");
+        IrSlice data = bytes ? ir_bytes_slice(bytes) : ir_slice("");
         IrReader reader = ir_reader(data.data, data.size);
         if (history_column_u32(row, 0) != ir_terms_count(history->terms) + 1)
             ir_reader_fail(&reader);
@@ -183,7 +195,7 @@ void history_reload(History *history) {
     g_hash_table_remove_all(history->frames);
     g_hash_table_remove_all(history->rules);
     /* The writer says how it ended before it lets go, so this order never misses an ending. */
-    bool growing = has_writer(history);
+    bool growing = (history->writing && !history->sealed) || history_has_writer(history);
     g_autofree char *state = history_meta(history, "state");
     g_autofree char *status = history_meta(history, "exit_status");
     history->exit_status = status ? (int)g_ascii_strtoll(status, NULL, 10) : HISTORY_UNKNOWN_STATUS;
@@ -208,7 +220,7 @@ bool history_refresh(History *history) {
         return false;
     int64_t version = history_scalar(history, history_query(history, "PRAGMA data_version", ""));
     if (version == history->data_version &&
-        (history->state != HISTORY_GROWING || has_writer(history)))
+        (history->state != HISTORY_GROWING || history_has_writer(history)))
         return false;
     history->data_version = version;
     history_reload(history);
@@ -237,8 +249,7 @@ char *history_meta(History *history, const char *key) {
 }
 
 bool history_set_meta(History *history, const char *key, const char *value) {
-    return history_run(history, history_query(history, "INSERT OR REPLACE INTO meta VALUES(?, ?)",
-                                              "tt", key, value));
+    return HISTORY_RUN(history, "INSERT OR REPLACE INTO meta VALUES(?, ?)", "tt", key, value);
 }
 
 GStrv history_command(History *history) {

@@ -21,6 +21,8 @@ const char *history_path(const History *history);
 
 /* The first thing that went wrong since it was opened, or NULL. */
 const GError *history_failure(const History *history);
+/* Sets it, unless it is set. For what history/ finds wrong with a recording. */
+void history_fail(History *history, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Copies history_failure to `error`, and returns whether there was none. */
 bool history_check(const History *history, GError **error);
 

@@ -1,5 +1,7 @@
 #include "history/store/kept.h"
 
+#include "history/store/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -90,11 +92,6 @@ GArray *kept_recordings(GError **error) {
 }
 
 bool kept_remove(const KeptRecording *recording, GError **error) {
-    if (unlink(recording->path) != 0 && errno != ENOENT) {
-        error_fail(error, "cannot remove %s: %s", recording->path, g_strerror(errno));
-        return false;
-    }
-    g_autofree char *journal = g_strconcat(recording->path, "-journal", NULL);
-    unlink(journal);
-    return true;
+    return history_remove_file(recording->path) ||
+           error_fail(error, "cannot remove %s: %s", recording->path, g_strerror(errno));
 }

@@ -1,12 +1,15 @@
 libcore_a_SOURCES += \
 	history/store/bookmarks.c \
 	history/store/bookmarks.h \
+	history/store/complete.c \
 	history/store/cursor.c \
 	history/store/cursor.h \
 	history/store/database.c \
 	history/store/database.h \
 	history/store/evidence.c \
 	history/store/evidence.h \
+	history/store/file.c \
+	history/store/file.h \
 	history/store/findings.c \
 	history/store/findings.h \
 	history/store/history.c \
@@ -15,6 +18,8 @@ libcore_a_SOURCES += \
 	history/store/kept.h \
 	history/store/kinds.c \
 	history/store/kinds.h \
+	history/store/rows.c \
+	history/store/rows.h \
 	history/store/schema.c \
 	history/store/schema.h \
 	history/store/search.c \

@@ -1,6 +1,7 @@
 #include "history/store/schema.h"
 
 #include "history/store/database.h"
+#include "history/store/kinds.h"
 
 static const char TABLES[] =
     "CREATE TABLE meta(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
@@ -34,42 +35,61 @@ static const char TABLES[] =
     "CREATE TABLE keyframes(step INTEGER PRIMARY KEY, data BLOB);";
 
 #define NAME(column) "(SELECT text FROM names WHERE id = " column ")"
+#define JSON_STRING(column)                                                                        \
+    "'\"' || replace(replace(replace(replace(replace(" column ", '\\', '\\\\'), '\"', '\\\"'),"    \
+    " char(9), '\\t'), char(10), '\\n'), char(13), '\\r') || '\"'"
 
-/* For people and their scripts. irstep reads the tables, and never runs a view. */
-// clang-format off
-static const char VIEWS[] =
-    "CREATE VIEW frames AS SELECT frame, parent, run, root, auxiliary,"
-    " json_extract('[\"run\",\"auxiliary\",\"pass\",\"greedy\",\"conversion\",\"walk\"]',"
-    " '$[' || kind || ']') AS kind, " NAME("name") " AS name, " NAME("detail") " AS detail, "
-    NAME("op_name") " AS op, op AS op_id, " NAME("symbol") " AS symbol, first_step, end_step,"
-    " CASE outcome WHEN 1 THEN 'success' WHEN 2 THEN 'failure' END AS outcome FROM frame_rows;"
+/* The word that word(number) gives for a column. */
+static char *words_of(const char *column, const char *(*word)(unsigned)) {
+    GString *sql = g_string_new("");
+    g_string_printf(sql, "CASE %s", column);
+    for (unsigned number = 0; word(number); number++)
+        g_string_append_printf(sql, " WHEN %u THEN '%s'", number, word(number));
+    return g_string_free(g_string_append(sql, " END"), FALSE);
+}
 
-    "CREATE VIEW rules AS SELECT rule,"
-    " json_extract('[\"load\",\"pattern\",\"fold\",\"dce\",\"driver\",\"pass\"]',"
-    " '$[' || kind || ']') AS kind, " NAME("name") " AS name, " NAME("op_name") " AS op,"
-    " benefit, " NAME("cxx_symbol") " AS cxx_symbol, attempts, applied, rolled_back, nanoseconds"
-    " FROM rule_rows;"
+/* For people and their scripts. irstep reads the tables, and never runs a view. They call no JSON
+ * function, which SQLite before 3.41 refuses in a view under PRAGMA trusted_schema = OFF. */
+static char *views(void) {
+    g_autofree char *frame_kind = words_of("kind", history_frame_word);
+    g_autofree char *outcome = words_of("outcome", history_outcome_word);
+    g_autofree char *step_kind = words_of("kind", history_kind_word);
+    g_autofree char *result = words_of("result", history_result_word);
+    g_autofree char *verdict = words_of("verdict", history_verdict_word);
+    // clang-format off
+    return g_strdup_printf(
+        "CREATE VIEW frames AS SELECT frame, parent, run, root, auxiliary, %s AS kind, "
+        NAME("name") " AS name, " NAME("detail") " AS detail, " NAME("op_name") " AS op,"
+        " op AS op_id, " NAME("symbol") " AS symbol, first_step, end_step,"
+        " nullif(%s, '%s') AS outcome FROM frame_rows;"
 
-    "CREATE VIEW steps AS SELECT step, r.kind, r.name, r.op, s.op AS op_id,"
-    " (WITH RECURSIVE up AS (SELECT * FROM frame_rows WHERE frame = s.frame UNION ALL"
-    " SELECT o.* FROM frame_rows o, up WHERE o.frame = up.parent)"
-    " SELECT json_group_array(text) FROM (SELECT text FROM up JOIN names ON id = up.name"
-    " WHERE up.kind = 2 ORDER BY up.frame)) AS passes,"
-    " CASE result WHEN 0 THEN 'applied' WHEN 1 THEN 'rolled-back' ELSE 'crashed' END AS result,"
-    " json_extract('[\"valid\",\"invalid\",\"pending\",\"unchecked\"]', '$[' || verdict || ']')"
-    " AS verdict, f.run, f.root, f.auxiliary, s.parent, undone_by, s.frame, s.rule, "
-    NAME("s.symbol") " AS symbol, " NAME("file") " AS file, line, col, s.nanoseconds"
-    " FROM step_rows s JOIN rules r USING(rule) JOIN frame_rows f USING(frame);"
+        "CREATE VIEW rules AS SELECT rule, %s AS kind, " NAME("name") " AS name, "
+        NAME("op_name") " AS op, benefit, " NAME("cxx_symbol") " AS cxx_symbol, attempts, applied,"
+        " rolled_back, nanoseconds FROM rule_rows;"
 
-    "CREATE VIEW attempts AS SELECT after_step, v.op AS op_id, r.op, r.name, t.rule, "
-    NAME("reason") " AS reason, v.parent, v.frame"
-    " FROM visit_rows v JOIN trial_rows t USING(trial) JOIN rules r USING(rule);";
-// clang-format on
+        "CREATE VIEW steps AS SELECT step, r.kind, r.name, r.op, s.op AS op_id,"
+        " (WITH RECURSIVE up AS (SELECT * FROM frame_rows WHERE frame = s.frame UNION ALL"
+        " SELECT o.* FROM frame_rows o, up WHERE o.frame = up.parent)"
+        " SELECT '[' || coalesce(group_concat(" JSON_STRING("text") "), '') || ']'"
+        " FROM (SELECT text FROM up JOIN names ON id = up.name"
+        " WHERE up.kind = %u ORDER BY up.frame)) AS passes,"
+        " %s AS result, %s AS verdict, f.run, f.root, f.auxiliary, s.parent, undone_by, s.frame,"
+        " s.rule, " NAME("s.symbol") " AS symbol, " NAME("file") " AS file, line, col,"
+        " s.nanoseconds FROM step_rows s JOIN rules r USING(rule) JOIN frame_rows f USING(frame);"
+
+        "CREATE VIEW attempts AS SELECT after_step, v.op AS op_id, r.op, r.name, t.rule, "
+        NAME("reason") " AS reason, v.parent, v.frame"
+        " FROM visit_rows v JOIN trial_rows t USING(trial) JOIN rules r USING(rule);",
+        frame_kind, outcome, history_outcome_word(WIRE_OUTCOME_OPEN), step_kind, WIRE_FRAME_PASS,
+        result, verdict);
+    // clang-format on
+}
 
 bool history_schema_create(History *history) {
     g_autofree char *identity =
         g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d;",
                         HISTORY_APPLICATION_ID, HISTORY_FORMAT_VERSION);
+    g_autofree char *definitions = views();
     return history_script(history, identity) && history_script(history, TABLES) &&
-           history_script(history, VIEWS);
+           history_script(history, definitions);
 }

@@ -37,8 +37,8 @@ static const StepRow *load_page(History *history, uint32_t index) {
                       .file = history_column_u32(row, 5),
                       .line = history_column_u32(row, 6),
                       .column = history_column_u32(row, 7),
-                      .verdict = history_column_enum(history, row, 8, WIRE_UNCHECKED),
-                      .result = history_column_enum(history, row, 9, HISTORY_CRASHED),
+                      .verdict = history_column_enum(history, row, 8, history_verdict_word),
+                      .result = history_column_enum(history, row, 9, history_result_word),
                       .parent = history_column_step(row, 10),
                       .undone_by = history_column_step(row, 11),
                       .attempt = history_column_step(row, 12),
@@ -87,8 +87,8 @@ bool history_frame(History *history, uint32_t id, HistoryFrame *frame) {
     if (!history_row(history, row))
         return false;
     *frame = (HistoryFrame){.id = id,
-                            .parent = history_column_enum(history, row, 0, id ? id - 1 : 0),
-                            .kind = history_column_enum(history, row, 1, WIRE_FRAME_WALK),
+                            .parent = history_column_up_to(history, row, 0, id ? id - 1 : 0),
+                            .kind = history_column_enum(history, row, 1, history_frame_word),
                             .run = history_column_u32(row, 2),
                             .root = history_column_u32(row, 3),
                             .auxiliary = history_column_u32(row, 4) != 0,
@@ -99,7 +99,7 @@ bool history_frame(History *history, uint32_t id, HistoryFrame *frame) {
                             .symbol = column_name(history, row, 9),
                             .first_step = history_column_step(row, 10),
                             .end_step = history_column_step(row, 11),
-                            .outcome = history_column_enum(history, row, 12, WIRE_OUTCOME_FAILURE)};
+                            .outcome = history_column_enum(history, row, 12, history_outcome_word)};
     sqlite3_reset(row);
     if (id == 0)
         return false;
@@ -121,7 +121,7 @@ bool history_rule(History *history, uint32_t id, HistoryRule *rule) {
     if (!history_row(history, row))
         return false;
     *rule = (HistoryRule){.id = id,
-                          .kind = history_column_enum(history, row, 0, WIRE_STEP_PASS),
+                          .kind = history_column_enum(history, row, 0, history_kind_word),
                           .name = column_name(history, row, 1),
                           .op_name = column_name(history, row, 2),
                           .cxx_symbol = column_name(history, row, 3),

@@ -109,7 +109,8 @@ is_prefix() {
         same "$(sqlite3 run.irstep 'PRAGMA integrity_check')" ok
         steps=$(wc -l <log.json)
         same "$(<log.json)" "$(irstep log --json whole.irstep | head -n "$steps")"
-        ((status == 0)) || contains "$(<said.txt)" unfinished
+        cmp -s log.json <(irstep log --json whole.irstep) || contains "$(<said.txt)" unfinished
+        same "$(echo run.irstep-wa?)" 'run.irstep-wa?'
         ((steps == 0)) || same "$(irstep show run.irstep last 2>/dev/null)" \
             "$(irstep show whole.irstep $((steps - 1)))"
     done

@@ -33,7 +33,8 @@ refused() {
         [[ $table == sqlite_* ]] || same "$(sqlite3 run.irstep "SELECT '$table' FROM $table LIMIT 1")" "$table"
     done
     irstep record -o new.irstep "$ROOT/examples/tour.mlir" >/dev/null
-    same "$(sqlite3 new.irstep .schema)" "$(sqlite3 run.irstep .schema)"
+    columns='SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c'
+    same "$(sqlite3 new.irstep "$columns")" "$(sqlite3 run.irstep "$columns")"
 }
 
 @test "the manual names each column of each table and view" {
@@ -56,6 +57,39 @@ refused() {
         truncate -s "$length" run.irstep
         refused 'the recording is damaged'
     done
+}
+
+@test "a recording that has lost its last steps is refused" {
+    record_input crash-fatal-error
+    mv run.irstep crashed.irstep
+    last_step='DELETE FROM step_rows WHERE step = (SELECT max(step) FROM step_rows)'
+    last_edits='DELETE FROM edits WHERE first_step = (SELECT max(first_step) FROM edits)'
+    for whole in "$ROOT/tests/formats/v1.irstep" crashed.irstep; do
+        for loss in "$last_step" "$last_edits" "$last_step; $last_edits" \
+            'DELETE FROM step_rows; DELETE FROM edits; DELETE FROM frame_rows; DELETE FROM findings'; do
+            cat "$whole" >run.irstep
+            sqlite3 run.irstep "$loss"
+            refused 'the recording is damaged: it has lost its last steps'
+        done
+    done
+}
+
+@test "the views need no trusted schema, and say what those of format 1 said" {
+    record_input legalize-rolled-back
+    sqlite3 run.irstep "UPDATE names SET text = 'a\"b\\c' || char(9) WHERE text = 'faulty-convert'"
+    cp run.irstep old.irstep
+    sqlite3 "$ROOT/tests/formats/v1.irstep" \
+        "SELECT 'DROP VIEW ' || name || '; ' || sql || ';' FROM sqlite_schema WHERE type = 'view'" |
+        sqlite3 old.irstep
+    for view in steps frames rules attempts; do
+        run -0 sqlite3 -quote run.irstep "PRAGMA trusted_schema = OFF; SELECT * FROM $view"
+        same "$output" "$(sqlite3 -quote old.irstep "SELECT * FROM $view")"
+    done
+}
+
+@test "a finding of a later irstep is shown under its own word" {
+    sqlite3 run.irstep "UPDATE findings SET kind = 'novelty'"
+    contains "$(irstep why run.irstep)" '[novelty]'
 }
 
 @test "an empty file, text and another program's database are no recordings" {

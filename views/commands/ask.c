@@ -7,9 +7,9 @@
 #include "history/explain/why.h"
 #include "history/store/evidence.h"
 #include "ir/print/print.h"
-#include "views/panes/browser.h"
 #include "views/commands/handlers.h"
 #include "views/match.h"
+#include "views/panes/browser.h"
 #include "views/panes/report.h"
 
 static void say_no_findings(ViewSession *session, HistoryReport *report) {
@@ -51,7 +51,7 @@ bool view_do_findings(ViewSession *session, const ViewCall *call, GError **error
         const HistoryFinding *finding = session->findings->pdata[i];
         int64_t step = history_finding_anchor(finding);
         history_report_add(report, step, finding->op, "%u  step %-4" PRId64 " %s: %s: %.*s", i + 1,
-                           step, finding->is_error ? "error" : "warning", finding->kind,
+                           step, finding->is_error ? "error" : "warning", finding->word,
                            (int)strcspn(finding->message, "\n"), finding->message);
     }
     if (session->findings->len == 0)

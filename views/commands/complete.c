@@ -93,7 +93,7 @@ void view_complete_match(ViewSession *session, char *const *before, GPtrArray *w
     } else if (g_str_equal(kind, "symbol") || g_str_equal(kind, "function")) {
         add_names(session, "", words);
     } else if (g_str_equal(kind, "kind")) {
-        for (WireStepKind each = WIRE_STEP_LOAD; each <= WIRE_STEP_PASS; each++)
+        for (WireStepKind each = 0; history_step_kind(each); each++)
             add(words, "", history_kind_word(each));
     }
 }

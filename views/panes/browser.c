@@ -323,8 +323,7 @@ void view_browser_after_seek(ViewSession *session) {
     const HistoryStep *step = &session->step;
     set_page(session);
     view_remarks_gather(&browser->remarks, session, &browser->style);
-    bool is_rewrite = step->rule.kind >= WIRE_STEP_PATTERN && step->rule.kind <= WIRE_STEP_DCE &&
-                      session->base == HISTORY_NONE;
+    bool is_rewrite = history_step_kind(step->rule.kind)->has_root && session->base == HISTORY_NONE;
     const uint32_t candidates[] = {browser->remarks.first_op, is_rewrite ? step->op : 0,
                                    session->change->summary.focus, browser->cursor.node,
                                    document->root->node.id};

@@ -1,9 +1,9 @@
 #include "views/panes/status.h"
 
-#include "views/panes/browser.h"
-#include "views/term/keys.h"
 #include "views/match.h"
+#include "views/panes/browser.h"
 #include "views/panes/report.h"
+#include "views/term/keys.h"
 
 enum { SHELL_SIGNAL_BASE = 128 };
 
@@ -124,8 +124,7 @@ void view_status_step(ViewSession *session, ViewLine *line, int columns) {
         view_line_add(right, VIEW_PLAIN, "  inside %" PRId64, step->parent);
     if (step->undone_by != HISTORY_NONE)
         view_line_add(right, VIEW_HEADING, "  ↩ rolled back at %" PRId64, step->undone_by);
-    if (step->location.line && step->rule.kind >= WIRE_STEP_PATTERN &&
-        step->rule.kind <= WIRE_STEP_DCE)
+    if (step->location.line && history_step_kind(step->rule.kind)->has_root)
         view_line_add(right->text->len ? line : right, VIEW_PLAIN, "  %s:%u:%u",
                       base_name(step->location.file), step->location.line, step->location.column);
     view_line_add(right, VIEW_PLAIN, "%s", columns ? " " : "");

@@ -1,0 +1,129 @@
+#include "history/store/rows.h"
+
+#include "history/store/database.h"
+
+void history_put_name(History *history, uint32_t term, IrSlice text) {
+    HISTORY_RUN(history, "INSERT INTO names VALUES(?, ?)", "uT", term, text);
+}
+
+void history_put_source(History *history, IrSlice name, IrSlice text) {
+    g_autoptr(GBytes) packed = history_pack(history, text);
+    if (packed)
+        HISTORY_RUN(history, "INSERT INTO sources VALUES(?, ?)", "Tb", name,
+                    ir_bytes_slice(packed));
+}
+
+void history_put_stderr(History *history, int64_t step, IrSlice text) {
+    HISTORY_RUN(history, "INSERT INTO stderr VALUES(?, ?)", "iT", step, text);
+}
+
+void history_clamp_stderr(History *history, int64_t last) {
+    HISTORY_RUN(history, "UPDATE stderr SET step = ?1 WHERE step > ?1", "i", last);
+}
+
+static void put_packed(History *history, const char *sql, int64_t key, IrSlice data) {
+    g_autoptr(GBytes) packed = history_pack(history, data);
+    if (packed)
+        HISTORY_RUN(history, sql, "ib", key, ir_bytes_slice(packed));
+}
+
+void history_put_terms(History *history, uint32_t first_term, IrSlice data) {
+    put_packed(history, "INSERT INTO terms VALUES(?, ?)", first_term, data);
+}
+
+void history_put_large_term(History *history, uint32_t term, IrSlice data) {
+    put_packed(history, "INSERT INTO large_terms VALUES(?, ?)", term, data);
+}
+
+void history_put_edits(History *history, int64_t first_step, IrSlice data) {
+    put_packed(history, "INSERT INTO edits VALUES(?, ?)", first_step, data);
+}
+
+void history_put_keyframe(History *history, int64_t step, IrSlice data) {
+    put_packed(history, "INSERT INTO keyframes VALUES(?, ?)", step, data);
+}
+
+void history_put_rule(History *history, const HistoryRuleRow *rule) {
+    HISTORY_RUN(history, "INSERT INTO rule_rows VALUES(?,?,?,?,?,?,0,0,0,0)", "uuuuuu", rule->id,
+                rule->kind, rule->name, rule->op_name, rule->benefit, rule->cxx_symbol);
+}
+
+void history_update_rule_totals(History *history, const HistoryRuleRow *rule) {
+    HISTORY_RUN(history,
+                "UPDATE rule_rows SET attempts = ?, applied = ?, rolled_back = ?, nanoseconds = ?"
+                " WHERE rule = ?",
+                "iiiiu", rule->attempts, rule->applied, rule->rolled_back, rule->nanoseconds,
+                rule->id);
+}
+
+void history_put_frame(History *history, const HistoryFrameRow *frame) {
+    HISTORY_RUN(history, "INSERT INTO frame_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,?,NULL,?)",
+                "unuuuuuuuuuiu", frame->id,
+                frame->parent ? (int64_t)frame->parent : (int64_t)HISTORY_NONE, frame->run,
+                frame->root, (uint32_t)frame->auxiliary, frame->kind, frame->name, frame->detail,
+                frame->op, frame->op_name, frame->symbol, frame->first_step, WIRE_OUTCOME_OPEN);
+}
+
+void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutcome outcome) {
+    HISTORY_RUN(history, "UPDATE frame_rows SET end_step = ?, outcome = ? WHERE frame = ?", "iuu",
+                end_step, outcome, id);
+}
+
+void history_put_attempt(History *history, uint32_t trial, uint32_t position, uint32_t rule,
+                         uint32_t reason) {
+    HISTORY_RUN(history, "INSERT INTO trial_rows VALUES(?,?,?,?)", "uuuu", trial, position, rule,
+                reason);
+}
+
+void history_put_visit(History *history, const HistoryVisit *visit, uint32_t trial) {
+    HISTORY_RUN(history, "INSERT INTO visit_rows VALUES(?,?,?,?,?,?)", "iuunuu", visit->after_step,
+                visit->op, trial, visit->parent, (uint32_t)visit->exhausted, visit->frame);
+}
+
+void history_put_step(History *history, const HistoryStepRow *step) {
+    HISTORY_RUN(history, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)",
+                "iuuuuuuunuunni", step->number, step->frame, step->rule, step->op, step->symbol,
+                step->location.file, step->location.line, step->location.column, step->parent,
+                step->verdict, step->result, step->attempt, step->suspect_from, step->nanoseconds);
+}
+
+GArray *history_roll_back_steps(History *history, int64_t first, int64_t by) {
+    GArray *rules = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    sqlite3_stmt *row = history_query(
+        history,
+        "UPDATE step_rows SET result = ?, undone_by = ? WHERE step >= ? AND result = ? AND rule IN"
+        " (SELECT rule FROM rule_rows WHERE rule = step_rows.rule AND is_attempt(kind))"
+        " RETURNING rule",
+        "uiiu", HISTORY_ROLLED_BACK, by, first, HISTORY_APPLIED);
+    while (history_row(history, row))
+        g_array_append_vals(rules, &(uint32_t){history_column_u32(row, 0)}, 1);
+    return rules;
+}
+
+void history_withdraw_verdicts(History *history, int64_t first) {
+    HISTORY_RUN(history, "UPDATE step_rows SET verdict = ? WHERE step >= ? AND verdict = ?", "uiu",
+                WIRE_UNCHECKED, first, WIRE_VALID);
+}
+
+int64_t history_put_diagnostic(History *history, const HistoryDiagnosticRow *diagnostic) {
+    HISTORY_RUN(history, "INSERT INTO diagnostics VALUES(NULL,?,?,?,?,?,?,?,?,?,?,?)",
+                "ninuttuTTuu", diagnostic->parent, diagnostic->step, diagnostic->until_step,
+                diagnostic->frame, diagnostic->from_verifier ? "verifier" : "compiler",
+                history_severity_word(diagnostic->severity), diagnostic->op, diagnostic->message,
+                diagnostic->file, diagnostic->line, diagnostic->column);
+    return sqlite3_last_insert_rowid(history->db);
+}
+
+/* Notes follow their diagnostic, so a range of ids spares a scan of the table. */
+void history_end_diagnostic(History *history, int64_t id, int64_t until_step) {
+    HISTORY_RUN(history,
+                "UPDATE diagnostics SET until_step = ?1 WHERE id BETWEEN ?2 AND ?2 + 1000"
+                " AND ?2 IN (id, parent)",
+                "ii", until_step, id);
+}
+
+void history_put_observation(History *history, int64_t step, WireObservation kind, uint32_t op,
+                             IrSlice details) {
+    HISTORY_RUN(history, "INSERT INTO observations VALUES(?,?,?,?)", "iuub", step, kind, op,
+                details);
+}
