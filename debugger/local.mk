@@ -1,1 +1,19 @@
 include debugger/live/local.mk
+
+libcore_a_SOURCES += \
+	debugger/breakpoints.c \
+	debugger/breakpoints.h \
+	debugger/choices.c \
+	debugger/choices.h \
+	debugger/compiler.c \
+	debugger/compiler.h \
+	debugger/condition.c \
+	debugger/condition.h \
+	debugger/debugger.c \
+	debugger/debugger.h \
+	debugger/glob.c \
+	debugger/glob.h \
+	debugger/move.c \
+	debugger/move.h \
+	debugger/watch.c \
+	debugger/watch.h

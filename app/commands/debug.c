@@ -1,13 +1,9 @@
 /* The two commands that open the screen: on a live compiler, and on a recording. */
-#include "app/lit/run_line.h"
-#include "app/shell/compiler.h"
+#include "app/attach/probes.h"
+#include "app/lit/pick.h"
 #include "app/shell/launch_options.h"
 #include "ir/escape.h"
-#include "views/batch.h"
-#include "views/commands/commands.h"
-#include "views/commands/config.h"
-#include "views/drive.h"
-#include "views/screen.h"
+#include "views/start.h"
 #include "views/term/terminal.h"
 
 enum { SHELL_SIGNAL_BASE = 128 };
@@ -57,19 +53,12 @@ static GStrv script_lines(const Script *script, char **words) {
     return g_strv_builder_end(lines);
 }
 
-static void greet(ViewSession *session, const ViewCompiler *compiler, bool batch) {
-    HistoryState state = history_state(session->history);
-    g_autofree char *offers = batch ? NULL : compiler->offers(compiler->context);
-    if (session->imported)
-        view_say(session, "imported log: it has each pass's text, but no patterns, attempts, types "
-                          "or verdicts, and it cannot be rerun");
-    else if (!session->run && state == HISTORY_UNFINISHED)
-        view_say(session, "this recording is unfinished: it holds the first %" PRId64 " steps",
-                 history_step_count(session->history));
-    else if (!session->run && state == HISTORY_GROWING)
-        view_say(session, "another irstep is still writing this recording; 'continue' follows it");
-    else if (offers)
-        view_execute(session, "run", 0, NULL);
+/* It asks about the command as the user gave it, since a RUN line that was picked names passes. */
+static char *describe_run_lines(const Launch *launch) {
+    Launch given = *launch;
+    given.command = launch->given;
+    g_autoptr(GPtrArray) lines = launch->given ? pick_offers(&given) : NULL;
+    return lines ? run_lines_describe(lines) : NULL;
 }
 
 static void say_where(const Compiler *compiler) {
@@ -86,21 +75,14 @@ static int run_session(Compiler *compiler, const char *recording, const Script *
         return 0;
     if (!recording && !compiler_init(compiler, error))
         return 0;
-    ViewCompiler table = compiler_for_views(compiler);
-    ViewSession *session = view_session_new(&table);
-    view_config_load(session);
-    bool opened =
-        recording ? view_drive_open(session, recording, error) : view_drive_start(session, error);
-    view_rest(session);
-    if (opened) {
-        if (recording)
-            compiler_init_from(compiler, session->history);
-        greet(session, &table, script->batch);
-        g_auto(GStrv) lines = script_lines(script, words);
-        (script->batch ? view_batch_run : view_screen_run)(session, lines, error);
-    }
-    int signal_number = session->fatal_signal;
-    view_session_free(session);
+    static const ViewRunLines run_lines = {describe_run_lines, pick_command};
+    g_auto(GStrv) commands = script_lines(script, words);
+    g_autoptr(GPtrArray) offers =
+        recording || script->batch ? NULL : pick_offers(&compiler->launch);
+    ViewContext *context = view_context_new(compiler, &run_lines);
+    view_start(context, &(ViewStart){recording, commands, script->batch, offers != NULL}, error);
+    int signal_number = context->signals->fatal;
+    view_context_free(context);
     say_where(compiler);
     return signal_number ? SHELL_SIGNAL_BASE + signal_number : 0;
 }
@@ -117,7 +99,7 @@ static int run_replay(const Command *command, char **words, GError **error) {
         }
     }
     g_auto(GStrv) operands = command_parse(command, script.entries, respelled, 1, 1, error);
-    g_auto(Compiler) compiler = {0};
+    g_auto(Compiler) compiler = {.launch.probes = &probes_for_launch};
     return operands ? run_session(&compiler, operands[0], &script, words, error) : 0;
 }
 

@@ -3,8 +3,6 @@ irstep_SOURCES += \
 	app/shell/asking.h \
 	app/shell/command.c \
 	app/shell/command.h \
-	app/shell/compiler.c \
-	app/shell/compiler.h \
 	app/shell/launch_options.c \
 	app/shell/launch_options.h \
 	app/shell/progress.c \

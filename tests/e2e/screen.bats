@@ -17,7 +17,7 @@ teardown() {
 @test "live and replayed, continue shows the error under its op" {
     open_input 80x24 invalid-same-block -o run.irstep
     local mode
-    for mode in "live, paused" "replay, unfinished"; do
+    for mode in "live, paused" "replay, exit 1"; do
         wait_for "$mode"
         keys c
         wait_for "✗ invalid since 1"

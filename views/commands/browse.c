@@ -1,29 +1,13 @@
 /* The commands that follow names and changes through the IR, and choose how much of it shows. */
 #include "ir/print/print.h"
-#include "views/panes/browser.h"
-#include "views/commands/handlers.h"
-#include "views/panes/steps.h"
+#include "views/commands/complete.h"
+#include "views/commands/table.h"
+#include "views/panes/find.h"
 
-static bool jump_to(ViewSession *session, int64_t step, uint32_t node, uint32_t name,
-                    GError **error) {
-    view_browser_remember_jump(session);
-    if (view_browser_select(session, node, name))
-        return true;
-    return (step != session->step.number && view_show(session, step, HISTORY_NONE) &&
-            view_browser_select(session, node, name)) ||
-           error_fail(error, "that is not in the IR on show");
-}
+#include <inttypes.h>
 
-bool view_do_select(ViewSession *session, const ViewCall *call, GError **error) {
-    ViewTarget target;
-    if (!view_browser_resolve(session, call->rest, &target, error))
-        return false;
-    const char *name = strrchr(call->rest, '%');
-    uint32_t value = 0;
-    for (uint32_t i = 0; name && i < target.op->form->result_count; i++)
-        if (g_str_equal(target.op->results[i].name, name + 1))
-            value = target.op->results[i].node.id;
-    return jump_to(session, target.step, target.op->node.id, value, error);
+static bool do_select(ViewContext *context, const ViewCall *call, GError **error) {
+    return view_jump_to_named(context, call->rest, error);
 }
 
 /* What a word names: values from `node` on, a block, or a symbol. */
@@ -84,26 +68,34 @@ static uint32_t defining_node(const ViewBrowser *browser, const Ir *ir, const Ir
     return block && rows->rows->len == 0 ? block->region->op->node.id : value->owner->id;
 }
 
-bool view_do_definition(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_definition(ViewContext *context, const ViewCall *call, GError **error) {
     (void)call;
-    ViewTarget target = view_browser_target(session);
+    ViewTarget target = view_browser_target(view_layout_browser(context->layout));
     g_auto(Name) name = {0};
     if (!name_under_cursor(&target, &name, error))
         return false;
     if (name.symbol) {
         const IrOp *op = find_symbol(target.op, name.symbol);
-        return op ? jump_to(session, target.step, op->node.id, 0, error)
+        return op ? view_jump_to(context, target.step, op->node.id, 0, error)
                   : error_fail(error, "no op defines @%s", name.symbol);
     }
     const IrValue *value = ir_value(target.ir, name.node);
     if (value && value->owner)
-        return jump_to(session, target.step, defining_node(session->browser, target.ir, value),
-                       name.node, error);
+        return view_jump_to(context, target.step,
+                            defining_node(view_layout_browser(context->layout), target.ir, value),
+                            name.node, error);
     g_autofree char *text = ir_print_name(target.ir, name.node);
     return ir_block(target.ir, name.node)
-               ? jump_to(session, target.step, name.node, name.node, error)
+               ? view_jump_to(context, target.step, name.node, name.node, error)
                : error_fail(error, "%s is not defined in this IR; 'blame' tells where it went",
                             text);
+}
+
+/* The other panes know where their lines lead. */
+static bool do_open(ViewContext *context, const ViewCall *call, GError **error) {
+    ViewPane *pane = context->layout->panes[context->layout->focus];
+    return pane->ops->open ? view_layout_go_to(context->layout, pane->ops->open(pane), error)
+                           : do_definition(context, call, error);
 }
 
 /* The node or term by which `op` uses the name, or 0. */
@@ -121,8 +113,8 @@ static uint32_t use_in(const Ir *ir, const IrOp *op, const Name *name) {
 }
 
 /* Only ops that are isolated from above bound a value's uses, and only in IR that is valid. */
-static const IrOp *scope_of_uses(ViewSession *session, const ViewTarget *target, const Name *name) {
-    bool bounded = !name->symbol && session->step.verdict != WIRE_INVALID;
+static const IrOp *scope_of_uses(ViewContext *context, const ViewTarget *target, const Name *name) {
+    bool bounded = !name->symbol && debugger_step(context->debugger)->verdict != WIRE_INVALID;
     const IrOp *scope = target->op;
     while (scope->block &&
            (scope == target->op || !bounded || !ir_op_has(scope, WIRE_TRAIT_ISOLATED)))
@@ -130,14 +122,14 @@ static const IrOp *scope_of_uses(ViewSession *session, const ViewTarget *target,
     return scope;
 }
 
-bool view_do_use(ViewSession *session, const ViewCall *call, GError **error) {
-    ViewTarget target = view_browser_target(session);
+static bool do_use(ViewContext *context, const ViewCall *call, GError **error) {
+    ViewTarget target = view_browser_target(view_layout_browser(context->layout));
     g_auto(Name) name = {0};
     if (!name_under_cursor(&target, &name, error))
         return false;
     g_autoptr(GPtrArray) users = g_ptr_array_new();
     int64_t before = 0; /* the users that precede the cursor */
-    const IrOp *scope = scope_of_uses(session, &target, &name);
+    const IrOp *scope = scope_of_uses(context, &target, &name);
     for (const IrOp *op = scope; op; op = ir_op_walk(scope, op)) {
         before = op == target.op ? users->len : before;
         if (use_in(target.ir, op, &name))
@@ -153,40 +145,35 @@ bool view_do_use(ViewSession *session, const ViewCall *call, GError **error) {
                         : before - call->count;
     index = ((index % count) + count) % count;
     const IrOp *user = users->pdata[index];
-    view_say(session, "%s: user %" PRId64 " of %" PRId64, text, index + 1, count);
-    return jump_to(session, target.step, user->node.id, use_in(target.ir, user, &name), error);
+    view_say(context->console, "%s: user %" PRId64 " of %" PRId64, text, index + 1, count);
+    return view_jump_to(context, target.step, user->node.id, use_in(target.ir, user, &name), error);
 }
 
-static bool is_notable(ViewSession *session, const ViewRow *row, size_t *byte) {
-    (void)session;
-    *byte = 0;
-    return row->change != IR_SAME || row->remark;
-}
-
-bool view_do_change(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_change(ViewContext *context, const ViewCall *call, GError **error) {
     for (int left = call->count; left > 0; left--)
-        if (!view_browser_find(session, call->command->variant, is_notable, true))
-            return error_fail(error, session->interrupted
+        if (!view_find_row(view_layout_browser(context->layout), NULL, call->command->variant))
+            return error_fail(error, context->signals->interrupted
                                          ? "interrupted"
                                          : "this step has no change or diagnostic");
     return true;
 }
 
-bool view_do_jump(ViewSession *session, const ViewCall *call, GError **error) {
-    ViewBrowser *browser = session->browser;
+static bool do_jump(ViewContext *context, const ViewCall *call, GError **error) {
+    ViewBrowser *browser = view_layout_browser(context->layout);
     int64_t index = (int64_t)browser->jump + ((int64_t)call->command->variant * call->count);
     if (index < 0 || index >= browser->jumps->len)
         return error_fail(error, "the jump list ends here");
     if (browser->jump == browser->jumps->len) {
-        view_browser_remember_jump(session);
+        view_browser_remember_jump(view_layout_browser(context->layout));
         index = (int64_t)browser->jumps->len - 1 - call->count;
     }
     browser->jump = (guint)MAX(index, 0);
     ViewJump jump = g_array_index(browser->jumps, ViewJump, browser->jump);
-    int64_t step = MIN(jump.step, history_step_count(session->history) - 1);
-    if (step != session->step.number && !view_show(session, step, HISTORY_NONE))
+    int64_t step = MIN(jump.step, history_step_count(debugger_history(context->debugger)) - 1);
+    if (step != debugger_step(context->debugger)->number &&
+        !debugger_seek(context->debugger, step, HISTORY_NONE))
         return false;
-    view_browser_place(session, jump.spot, jump.word);
+    view_browser_place(view_layout_browser(context->layout), jump.position, jump.word);
     return true;
 }
 
@@ -210,14 +197,14 @@ static void fold_all(ViewBrowser *browser) {
     }
 }
 
-bool view_do_fold(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_fold(ViewContext *context, const ViewCall *call, GError **error) {
     bool all = g_str_equal(call->rest, "all");
     if (*call->rest && !all)
         return view_fail_usage(call, error);
-    if (session->focus == VIEW_PANE_STEPS)
-        return view_steps_fold(session, all, error);
-    ViewBrowser *browser = session->browser;
-    const IrOp *op = view_browser_target(session).op;
+    if (context->layout->focus == VIEW_PANE_STEPS)
+        return view_steps_fold(view_layout_steps(context->layout), all, error);
+    ViewBrowser *browser = view_layout_browser(context->layout);
+    const IrOp *op = view_browser_target(view_layout_browser(context->layout)).op;
     if (all) {
         fold_all(browser);
     } else {
@@ -225,15 +212,33 @@ bool view_do_fold(ViewSession *session, const ViewCall *call, GError **error) {
             op = ir_op_parent(op);
         toggle(browser->style.folded, op);
     }
-    view_browser_restyle(session);
+    view_browser_restyle(view_layout_browser(context->layout));
     return true;
 }
 
-bool view_do_expand(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_expand(ViewContext *context, const ViewCall *call, GError **error) {
     (void)call;
     (void)error;
-    g_hash_table_remove_all(session->browser->document.page.whole);
-    toggle(session->browser->style.expanded, view_browser_target(session).op);
-    view_browser_restyle(session);
+    g_hash_table_remove_all(view_layout_browser(context->layout)->document.page.whole);
+    toggle(view_layout_browser(context->layout)->style.expanded,
+           view_browser_target(view_layout_browser(context->layout)).op);
+    view_browser_restyle(view_layout_browser(context->layout));
     return true;
 }
+
+// clang-format off
+const ViewCommand view_browse_commands[] = {
+    {"open", "", "Follow the line or name under the cursor", do_open, .flags = 0},
+    {"select", "OP", "Put the cursor on an op", do_select, .flags = VIEW_NEEDS_WORDS, .complete = view_complete_op},
+    {"definition", "", "Go to where this value, block or symbol is defined", do_definition, .flags = 0},
+    {"use-next", "[N]", "Go to its next use", do_use, 1, .flags = VIEW_COUNTS},
+    {"use-previous", "[N]", "Go to the use before", do_use, -1, .flags = VIEW_COUNTS},
+    {"change-next", "[N]", "Go to the next change or diagnostic", do_change, 1, .flags = VIEW_COUNTS},
+    {"change-previous", "[N]", "Go to the one before", do_change, -1, .flags = VIEW_COUNTS},
+    {"jump-back", "[N]", "Return to where the last jump began", do_jump, -1, .flags = VIEW_COUNTS},
+    {"jump-forward", "[N]", "Make that jump again", do_jump, 1, .flags = VIEW_COUNTS},
+    {"fold", "[all]", "Fold or unfold an op's regions, or a part of the step list", do_fold, .complete = view_complete_usage},
+    {"expand", "", "Show an op's long attributes whole, or shorten them again", do_expand, .flags = 0},
+    {0},
+};
+// clang-format on

@@ -1,8 +1,7 @@
 #include "views/commands/complete.h"
 
 #include "ir/escape.h"
-#include "views/commands/handlers.h"
-#include "views/match.h"
+#include "views/listing/names.h"
 
 static void add(GPtrArray *words, const char *sigil, const char *word) {
     g_autofree char *safe = ir_escape(word);
@@ -10,25 +9,23 @@ static void add(GPtrArray *words, const char *sigil, const char *word) {
         g_ptr_array_add(words, g_strconcat(sigil, safe, NULL));
 }
 
-void view_complete_command(ViewSession *session, char *const *before, GPtrArray *words) {
-    (void)session;
+void view_complete_command(ViewContext *context, char *const *before, GPtrArray *words) {
     (void)before;
-    for (const ViewCommand *command = view_commands; command->name; command++)
-        add(words, "", command->name);
+    for (guint i = 0; i < context->commands->len; i++)
+        add(words, "", ((const ViewCommand *)context->commands->pdata[i])->name);
 }
 
-/* The words in lower case in the command's usage. */
-void view_complete_usage(ViewSession *session, char *const *before, GPtrArray *words) {
-    (void)session;
-    g_auto(GStrv) parts = g_strsplit_set(view_command_find(before[0], NULL)->usage, "[]| ", -1);
+void view_complete_usage(ViewContext *context, char *const *before, GPtrArray *words) {
+    g_auto(GStrv) parts =
+        g_strsplit_set(view_command_find(context->commands, before[0], NULL)->usage, "[]| ", -1);
     for (char **part = parts; *part; part++)
         if (!g_ascii_isupper(**part))
             add(words, "", *part);
 }
 
-static void add_rules(ViewSession *session, bool patterns, GPtrArray *words) {
+static void add_rules(ViewContext *context, bool patterns, GPtrArray *words) {
     HistoryRule rule;
-    for (uint32_t id = 1; history_rule(session->history, id, &rule); id++) {
+    for (uint32_t id = 1; history_rule(debugger_history(context->debugger), id, &rule); id++) {
         g_autofree char *name = view_short_name(*rule.name ? rule.name : rule.cxx_symbol);
         name[strcspn(name, "<")] = '\0';
         if (!patterns)
@@ -38,18 +35,18 @@ static void add_rules(ViewSession *session, bool patterns, GPtrArray *words) {
     }
 }
 
-void view_complete_pattern(ViewSession *session, char *const *before, GPtrArray *words) {
+void view_complete_pattern(ViewContext *context, char *const *before, GPtrArray *words) {
     (void)before;
-    add_rules(session, true, words);
+    add_rules(context, true, words);
 }
 
 /* Passes that have not run yet are known only from the command line. */
-static void add_passes(ViewSession *session, GPtrArray *words) {
+static void add_passes(ViewContext *context, GPtrArray *words) {
     HistoryFrame frame;
-    for (uint32_t id = 1; history_frame(session->history, id, &frame); id++)
+    for (uint32_t id = 1; history_frame(debugger_history(context->debugger), id, &frame); id++)
         if (frame.kind == WIRE_FRAME_PASS)
             add(words, "", frame.name);
-    g_auto(GStrv) command = history_command(session->history);
+    g_auto(GStrv) command = history_command(debugger_history(context->debugger));
     for (char **word = command; word && *word; word++) {
         const char *pipeline = strstr(*word, "-pass-pipeline=");
         if (**word != '-' || strstr(*word, "-mlir-") || strstr(*word, "-load-"))
@@ -64,54 +61,55 @@ static void add_passes(ViewSession *session, GPtrArray *words) {
 }
 
 /* The names in the IR on show: of ops, or of symbols after `sigil`. */
-static void add_names(ViewSession *session, const char *sigil, GPtrArray *words) {
+static void add_names(ViewContext *context, const char *sigil, GPtrArray *words) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const IrOp *root = session->change->root;
+    const IrOp *root = view_layout_browser(context->layout)->change->root;
     for (const IrOp *op = root; op; op = ir_op_walk(root, op))
         if (g_hash_table_add(seen, (void *)(sigil ? op->form->symbol : op->form->name)))
             add(words, sigil ? sigil : "", sigil ? op->form->symbol : op->form->name);
 }
 
-void view_complete_op(ViewSession *session, char *const *before, GPtrArray *words) {
+void view_complete_op(ViewContext *context, char *const *before, GPtrArray *words) {
     (void)before;
-    add_names(session, NULL, words);
-    add_names(session, "@", words);
+    add_names(context, NULL, words);
+    add_names(context, "@", words);
 }
 
-void view_complete_match(ViewSession *session, char *const *before, GPtrArray *words) {
+void view_complete_condition(ViewContext *context, char *const *before, GPtrArray *words) {
     const char *kind = before[1];
     if (!kind) {
-        for (ViewMatchKind each = 0; each < VIEW_BY_COUNT; each++)
-            add(words, "", view_match_word(each));
+        for (ConditionKind each = 0; each < CONDITION_KIND_COUNT; each++)
+            add(words, "", condition_word(each));
     } else if (g_str_equal(kind, "pattern")) {
-        add_rules(session, true, words);
+        add_rules(context, true, words);
     } else if (g_str_equal(kind, "op")) {
-        add_rules(session, false, words);
-        add_names(session, NULL, words);
+        add_rules(context, false, words);
+        add_names(context, NULL, words);
     } else if (g_str_equal(kind, "pass")) {
-        add_passes(session, words);
+        add_passes(context, words);
     } else if (g_str_equal(kind, "symbol") || g_str_equal(kind, "function")) {
-        add_names(session, "", words);
+        add_names(context, "", words);
     } else if (g_str_equal(kind, "kind")) {
         for (WireStepKind each = 0; history_step_kind(each); each++)
             add(words, "", history_kind_word(each));
     }
 }
 
-GPtrArray *view_complete(ViewSession *session, const char *before) {
+GPtrArray *view_complete(ViewContext *context, const char *before) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (before += strspn(before, " \t"); *before;) {
         g_autofree char *word = view_take_word(&before);
         g_strv_builder_add(builder, word);
     }
     g_auto(GStrv) typed = g_strv_builder_end(builder);
-    const ViewCommand *command = typed[0] ? view_command_find(typed[0], NULL) : NULL;
+    const ViewCommand *command =
+        typed[0] ? view_command_find(context->commands, typed[0], NULL) : NULL;
     if (command && (command->flags & VIEW_TAKES_FILE))
         return NULL;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     if (!typed[0])
-        view_complete_command(session, typed, words);
+        view_complete_command(context, typed, words);
     else if (command && command->complete)
-        command->complete(session, typed, words);
+        command->complete(context, typed, words);
     return words;
 }

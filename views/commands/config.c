@@ -1,10 +1,8 @@
 #include "views/commands/config.h"
 
-#include "views/panes/browser.h"
-#include "views/commands/handlers.h"
-#include "views/term/keys.h"
-#include "views/panes/report.h"
-#include "views/term/theme.h"
+#include "views/commands/complete.h"
+#include "views/commands/execute.h"
+#include "views/commands/table.h"
 
 #include <stddef.h>
 
@@ -123,8 +121,8 @@ static const Option OPTIONS[] = {
     {"debugger", TEXT, FIELD(debugger), "The command that 'gdb' runs: gdb or lldb, with options"},
 };
 
-static void *field(ViewSession *session, const Option *option) {
-    return (char *)&session->options + option->offset;
+static void *field(ViewContext *context, const Option *option) {
+    return (char *)context->options + option->offset;
 }
 
 static const Option *take_option(const char **text, GError **error) {
@@ -136,26 +134,27 @@ static const Option *take_option(const char **text, GError **error) {
     return NULL;
 }
 
-static char *value_text(ViewSession *session, const Option *option) {
-    const void *value = field(session, option);
+static char *value_text(ViewContext *context, const Option *option) {
+    const void *value = field(context, option);
     if (option->kind == SWITCH)
         return g_strdup(*(const bool *)value ? "on" : "off");
     return option->kind == NUMBER ? g_strdup_printf("%d", *(const int *)value)
                                   : g_strdup(*(char *const *)value);
 }
 
-static HistoryReport *list_options(ViewSession *session) {
+static HistoryReport *list_options(void *data) {
+    ViewContext *context = data;
     HistoryReport *report = history_report_new();
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
-        g_autofree char *value = value_text(session, &OPTIONS[i]);
+        g_autofree char *value = value_text(context, &OPTIONS[i]);
         history_report_add(report, HISTORY_NONE, 0, "%-11s %-7s %s", OPTIONS[i].name, value,
                            OPTIONS[i].help);
     }
     return report;
 }
 
-static bool assign(ViewSession *session, const Option *option, const char *text, GError **error) {
-    void *value = field(session, option);
+static bool assign(ViewContext *context, const Option *option, const char *text, GError **error) {
+    void *value = field(context, option);
     gint64 number;
     if (option->kind == SWITCH && (g_str_equal(text, "on") || g_str_equal(text, "off"))) {
         *(bool *)value = g_str_equal(text, "on");
@@ -170,51 +169,53 @@ static bool assign(ViewSession *session, const Option *option, const char *text,
         return error_fail(error, "'%s' takes %s", option->name,
                           option->kind == SWITCH ? "on or off" : other);
     }
-    if (session->history)
-        view_browser_restyle(session);
+    if (debugger_history(context->debugger)) {
+        view_layout_arrange(context->layout);
+        view_browser_restyle(view_layout_browser(context->layout));
+    }
     return true;
 }
 
-bool view_do_set(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_set(ViewContext *context, const ViewCall *call, GError **error) {
     const char *rest = call->rest;
-    if (!*rest && session->history) {
-        view_report_follow(session, "Options", list_options, VIEW_REPORT_EAGER);
+    if (!*rest && debugger_history(context->debugger)) {
+        view_follow_report(context, "Options", list_options, VIEW_REPORT_EAGER);
         return true;
     }
     const Option *option = take_option(&rest, error);
-    return option && assign(session, option, rest, error);
+    return option && assign(context, option, rest, error);
 }
 
-bool view_do_toggle(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_toggle(ViewContext *context, const ViewCall *call, GError **error) {
     const char *rest = call->rest;
     const Option *option = take_option(&rest, error);
     if (!option)
         return false;
     if (option->kind != SWITCH || *rest)
         return error_fail(error, "'toggle' takes one option that is on or off");
-    return assign(session, option, *(bool *)field(session, option) ? "off" : "on", error);
+    return assign(context, option, *(bool *)field(context, option) ? "off" : "on", error);
 }
 
-bool view_do_bind(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_bind(ViewContext *context, const ViewCall *call, GError **error) {
     const char *rest = call->rest;
     g_autofree char *key = view_take_word(&rest);
     if (!*rest)
         return view_fail_usage(call, error);
     if (g_str_equal(rest, "none"))
-        return view_keys_bind(session->keys, key, NULL, error);
+        return view_keys_bind(context->keys, key, NULL, error);
     g_autofree char *name = view_take_word(&rest);
-    const ViewCommand *command = view_command_find(name, error);
+    const ViewCommand *command = view_command_find(context->commands, name, error);
     g_autofree char *line =
         command ? g_strconcat(command->name, *rest ? " " : "", rest, NULL) : NULL;
-    return command && view_keys_bind(session->keys, key, line, error);
+    return command && view_keys_bind(context->keys, key, line, error);
 }
 
-bool view_do_color(ViewSession *session, const ViewCall *call, GError **error) {
-    return view_theme_set(session->theme, call->rest, error);
+static bool do_color(ViewContext *context, const ViewCall *call, GError **error) {
+    return view_theme_set(context->theme, call->rest, error);
 }
 
-void view_complete_option(ViewSession *session, char *const *before, GPtrArray *words) {
-    (void)session;
+static void complete_option(ViewContext *context, char *const *before, GPtrArray *words) {
+    (void)context;
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
         if (!before[1]) {
             g_ptr_array_add(words, g_strdup(OPTIONS[i].name));
@@ -225,27 +226,42 @@ void view_complete_option(ViewSession *session, char *const *before, GPtrArray *
     }
 }
 
-void view_complete_color(ViewSession *session, char *const *before, GPtrArray *words) {
-    (void)session;
+static void complete_color(ViewContext *context, char *const *before, GPtrArray *words) {
+    (void)context;
     view_theme_words(!before[1], words);
 }
 
-void view_config_load(ViewSession *session) {
-    view_execute_script(session, "defaults", DEFAULTS, VIEW_CONFIGURES, NULL);
-    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "irstep", "config", NULL);
-    g_autofree char *text = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &error)) {
-        if (!g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
-            view_say_error(session, error);
-        return;
-    }
+void view_config_set_defaults(ViewContext *context) {
+    view_execute_script(context, "defaults", DEFAULTS, VIEW_CONFIGURES, NULL);
+}
+
+void view_config_read(ViewContext *context, const char *name, const char *text) {
     g_auto(GStrv) lines = view_script_lines(text);
     for (guint i = 0; lines[i]; i++) {
-        if (!view_execute(session, lines[i], VIEW_CONFIGURES, &error)) {
-            g_prefix_error(&error, "%s:%u: ", path, i + 1);
-            view_say_error(session, error);
-            g_clear_error(&error);
+        g_autoptr(GError) error = NULL;
+        if (!view_execute(context, lines[i], VIEW_CONFIGURES, &error)) {
+            g_prefix_error(&error, "%s:%u: ", name, i + 1);
+            view_say_error(context->console, error);
         }
     }
 }
+
+void view_config_load(ViewContext *context) {
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "irstep", "config", NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    if (g_file_get_contents(path, &text, NULL, &error))
+        view_config_read(context, path, text);
+    else if (!g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        view_say_error(context->console, error);
+}
+
+// clang-format off
+const ViewCommand view_config_commands[] = {
+    {"set", "[OPTION VALUE]", "Set an option, or list them", do_set, .flags = VIEW_CONFIGURES, .complete = complete_option, .group = "Set up"},
+    {"toggle", "OPTION", "Turn an option on or off", do_toggle, .flags = VIEW_CONFIGURES | VIEW_NEEDS_WORDS, .complete = complete_option},
+    {"bind", "KEY COMMAND|none", "Make a key run a command", do_bind, .flags = VIEW_CONFIGURES | VIEW_NEEDS_WORDS, .complete = view_complete_command},
+    {"color", "ROLE STYLE...", "Choose a colour and attributes", do_color, .flags = VIEW_CONFIGURES | VIEW_NEEDS_WORDS, .complete = complete_color},
+    {0},
+};
+// clang-format on

@@ -1,98 +1,119 @@
 /* The commands that act on whichever pane has the focus. */
-#include "views/commands/handlers.h"
-#include "views/panes/report.h"
-#include "views/panes/steps.h"
+#include "views/commands/complete.h"
+#include "views/commands/table.h"
 
-bool view_do_move(ViewSession *session, const ViewCall *call, GError **error) {
+#include <inttypes.h>
+
+static ViewPane *focused(const ViewContext *context) {
+    return context->layout->panes[context->layout->focus];
+}
+
+static bool do_move(ViewContext *context, const ViewCall *call, GError **error) {
     (void)error;
-    view_pane(session->focus)->move(session, call->command->variant * call->count);
+    focused(context)->ops->move(focused(context), call->command->variant * call->count);
     return true;
 }
 
-bool view_do_shift(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_shift(ViewContext *context, const ViewCall *call, GError **error) {
     (void)error;
-    view_pane(session->focus)->shift(session, call->command->variant * call->count);
+    focused(context)->ops->shift(focused(context), call->command->variant * call->count);
     return true;
 }
 
-bool view_do_page(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_page(ViewContext *context, const ViewCall *call, GError **error) {
     (void)error;
-    int page = MAX(view_body(session, session->focus).height - 1, 1);
-    for (int left = call->count; left > 0 && view_pulse(session, "scrolling"); left--)
-        view_pane(session->focus)->scroll(session, call->command->variant * page);
+    int page = MAX(focused(context)->body.height - 1, 1);
+    for (int left = call->count; left > 0 && view_progress(context->progress, "scrolling"); left--)
+        focused(context)->ops->scroll(focused(context), call->command->variant * page);
     return true;
 }
 
-bool view_do_edge(ViewSession *session, const ViewCall *call, GError **error) {
+static bool do_edge(ViewContext *context, const ViewCall *call, GError **error) {
     (void)error;
-    view_pane(session->focus)->edge(session, call->command->variant);
+    focused(context)->ops->edge(focused(context), call->command->variant);
     return true;
 }
 
-bool view_do_open(ViewSession *session, const ViewCall *call, GError **error) {
-    const ViewPane *pane = view_pane(session->focus);
-    return pane->open ? pane->open(session, error) : view_do_definition(session, call, error);
-}
-
-static bool is_available(const ViewSession *session, ViewPaneId id) {
-    return id == VIEW_PANE_IR ||
-           (id == VIEW_PANE_STEPS ? session->options.steps : view_report_is_open(session));
-}
-
-bool view_do_focus(ViewSession *session, const ViewCall *call, GError **error) {
-    static const char *const names[] = {"steps", "ir", "report"};
+static bool do_focus(ViewContext *context, const ViewCall *call, GError **error) {
+    ViewLayout *layout = context->layout;
     for (int i = 1; i <= VIEW_PANE_COUNT; i++) {
-        ViewPaneId id = (session->focus + i) % VIEW_PANE_COUNT;
-        if (*call->rest ? !g_str_equal(call->rest, names[id]) : !is_available(session, id))
+        ViewPaneId id = (context->layout->focus + i) % VIEW_PANE_COUNT;
+        const char *name = layout->panes[id]->ops->name;
+        if (*call->rest ? !g_str_equal(call->rest, name) : !view_layout_is_open(layout, id))
             continue;
-        if (!is_available(session, id))
-            return error_fail(error, "the %s pane is not open", names[id]);
-        session->focus = id;
-        view_steps_follow(session);
+        if (!view_layout_is_open(layout, id))
+            return error_fail(error, "the %s pane is not open", name);
+        context->layout->focus = id;
+        view_steps_select_current(view_layout_steps(context->layout));
         return true;
     }
     return view_fail_usage(call, error);
 }
 
-bool view_do_close(ViewSession *session, const ViewCall *call, GError **error) {
-    if (!view_report_is_open(session))
-        return view_do_quit(session, call, error);
-    view_report_close(session);
+static bool do_close(ViewContext *context, const ViewCall *call, GError **error) {
+    (void)call;
+    (void)error;
+    if (view_layout_is_open(context->layout, VIEW_PANE_REPORT))
+        view_layout_close_report(context->layout);
+    else
+        context->signals->quitting = true;
     return true;
 }
 
-static bool search(ViewSession *session, int direction, int count, GError **error) {
-    if (!session->search)
+static bool search(ViewContext *context, int direction, int count, GError **error) {
+    if (!context->layout->search)
         return error_fail(error, "nothing has been searched for yet");
-    for (; count > 0 && view_pulse(session, "searching"); count--)
-        if (!view_pane(session->focus)->search(session, direction) && !session->interrupted)
-            return error_fail(error, "no match for %s", g_regex_get_pattern(session->search));
-    return !session->interrupted || error_fail(error, "interrupted");
+    for (; count > 0 && view_progress(context->progress, "searching"); count--)
+        if (!focused(context)->ops->search(focused(context), context->layout->search, direction) &&
+            !context->signals->interrupted)
+            return error_fail(error, "no match for %s",
+                              g_regex_get_pattern(context->layout->search));
+    return !context->signals->interrupted || error_fail(error, "interrupted");
 }
 
-bool view_do_search(ViewSession *session, const ViewCall *call, GError **error) {
-    g_clear_pointer(&session->search, g_regex_unref);
+static bool do_search(ViewContext *context, const ViewCall *call, GError **error) {
+    g_clear_pointer(&context->layout->search, g_regex_unref);
     if (!*call->rest)
         return true;
     if (!g_utf8_validate(call->rest, -1, NULL))
         return error_fail(error, "the expression is not UTF-8");
     bool has_capital = g_regex_match_simple("(?<!\\\\)\\p{Lu}", call->rest, 0, 0);
-    session->search = g_regex_new(call->rest, has_capital ? 0 : G_REGEX_CASELESS, 0, error);
-    return session->search && search(session, 1, 1, error);
+    context->layout->search = g_regex_new(call->rest, has_capital ? 0 : G_REGEX_CASELESS, 0, error);
+    return context->layout->search && search(context, 1, 1, error);
 }
 
-bool view_do_search_again(ViewSession *session, const ViewCall *call, GError **error) {
-    return search(session, call->command->variant, call->count, error);
+static bool do_search_again(ViewContext *context, const ViewCall *call, GError **error) {
+    return search(context, call->command->variant, call->count, error);
 }
 
-bool view_do_filter(ViewSession *session, const ViewCall *call, GError **error) {
-    ViewMatch *match = *call->rest ? view_match_parse(call->rest, error) : NULL;
-    if (*call->rest && !match)
+static bool do_filter(ViewContext *context, const ViewCall *call, GError **error) {
+    Condition *condition = *call->rest ? condition_parse(call->rest, error) : NULL;
+    if (*call->rest && !condition)
         return false;
-    int64_t count = view_steps_filter(session, match);
-    if (session->interrupted)
+    int64_t count = view_steps_filter(view_layout_steps(context->layout), condition);
+    if (context->signals->interrupted)
         return error_fail(error, "interrupted; all steps are listed");
-    view_say(session, "%" PRId64 " of %" PRId64 " steps are listed", count,
-             history_step_count(session->history));
+    view_say(context->console, "%" PRId64 " of %" PRId64 " steps are listed", count,
+             history_step_count(debugger_history(context->debugger)));
     return true;
 }
+
+// clang-format off
+const ViewCommand view_pane_commands[] = {
+    {"down", "[N]", "Move the cursor down", do_move, 1, .flags = VIEW_COUNTS, .group = "Browse"},
+    {"up", "[N]", "Move it up", do_move, -1, .flags = VIEW_COUNTS},
+    {"right", "[N]", "Move it to the next name, or scroll right", do_shift, 1, .flags = VIEW_COUNTS},
+    {"left", "[N]", "Move it to the name before, or scroll left", do_shift, -1, .flags = VIEW_COUNTS},
+    {"page-down", "[N]", "Scroll a page down", do_page, 1, .flags = VIEW_COUNTS},
+    {"page-up", "[N]", "Scroll a page up", do_page, -1, .flags = VIEW_COUNTS},
+    {"top", "", "Go to the pane's first line", do_edge, -1, .flags = 0},
+    {"bottom", "", "Go to its last line", do_edge, 1, .flags = 0},
+    {"search", "[REGEX]", "Search the pane; with no REGEX, clear the marks", do_search, .flags = 0},
+    {"search-next", "[N]", "Go to the next match", do_search_again, 1, .flags = VIEW_COUNTS},
+    {"search-previous", "[N]", "Go to the match before", do_search_again, -1, .flags = VIEW_COUNTS},
+    {"filter", "[CONDITION]", "List only the steps that also meet it; with none, all", do_filter, .complete = view_complete_condition},
+    {"focus", "[ir|steps|report]", "Give the keys to a pane, or to the next", do_focus, .complete = view_complete_usage},
+    {"close", "", "Close the report; with none open, quit", do_close, .flags = 0},
+    {0},
+};
+// clang-format on

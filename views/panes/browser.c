@@ -1,26 +1,29 @@
 #include "views/panes/browser.h"
 
-#include "history/ask/resolve.h"
+#include <inttypes.h>
 
 enum { MAX_ERASED_ROWS = 500, MARGIN_LINES = 2, MAX_JUMPS = 200 };
 
-ViewBrowser *view_browser_new(void) {
-    ViewBrowser *browser = g_new0(ViewBrowser, 1);
+ViewBrowser *view_browser_new(const Debugger *debugger, const ViewOptions *options,
+                              ViewProgress *progress) {
+    ViewBrowser *browser = g_new(ViewBrowser, 1);
+    *browser = (ViewBrowser){.debugger = debugger, .options = options, .progress = progress};
     browser->style = (IrStyle){.expanded = g_hash_table_new(NULL, NULL),
                                .folded = g_hash_table_new(NULL, NULL),
                                .revealed = g_hash_table_new(NULL, NULL)};
     view_document_init(&browser->document);
     browser->document.page.whole = g_hash_table_new(NULL, NULL);
-    browser->shown = g_array_new(FALSE, FALSE, sizeof(ViewSpot));
+    browser->shown = g_array_new(FALSE, FALSE, sizeof(ViewPosition));
     browser->jumps = g_array_new(FALSE, FALSE, sizeof(ViewJump));
     return browser;
 }
 
 void view_browser_free(ViewBrowser *browser) {
+    g_clear_pointer(&browser->change, history_change_free);
     g_hash_table_unref(browser->style.expanded);
     g_hash_table_unref(browser->style.folded);
     g_hash_table_unref(browser->style.revealed);
-    view_remarks_clear(&browser->remarks);
+    view_diagnostics_clear(&browser->diagnostics);
     g_hash_table_unref(browser->document.page.whole);
     view_document_clear(&browser->document);
     g_array_unref(browser->shown);
@@ -28,16 +31,8 @@ void view_browser_free(ViewBrowser *browser) {
     g_free(browser);
 }
 
-int64_t view_browser_invalid_since(const ViewSession *session) {
-    return session->browser->remarks.invalid_since;
-}
-
-bool view_browser_has_error(const ViewSession *session) {
-    return session->browser->remarks.has_error;
-}
-
-const ViewSlice *view_browser_slice(ViewBrowser *browser, ViewSpot spot) {
-    return view_strip_slice(view_document_strip(&browser->document, spot));
+const ViewSlice *view_browser_slice(ViewBrowser *browser, ViewPosition position) {
+    return view_screen_line_slice(view_document_line(&browser->document, position));
 }
 
 const ViewWord *view_browser_word(ViewBrowser *browser) {
@@ -48,15 +43,15 @@ const ViewWord *view_browser_word(ViewBrowser *browser) {
 /* ---- What is in view ---- */
 
 /* How much it matters that a line is on the screen, `distance` lines below the cursor. */
-static int weight(ViewBrowser *browser, ViewSpot spot, int distance) {
-    enum { ANY = 1, NEAR = 4, CHANGE = 8, REMARK = 24, OWN = 400 };
-    const ViewRow *row = view_browser_slice(browser, spot)->row;
+static int weight(ViewBrowser *browser, ViewPosition position, int distance) {
+    enum { ANY = 1, NEAR = 4, CHANGE = 8, DIAGNOSTIC = 24, OWN = 400 };
+    const ViewRow *row = view_browser_slice(browser, position)->row;
     const ViewRow *own = view_browser_slice(browser, browser->cursor)->row;
-    if (row == own || (row->remark && distance > 0 && spot.node == browser->cursor.node))
+    if (row == own || (row->sign && distance > 0 && position.node == browser->cursor.node))
         return OWN;
     int sum = ABS(distance) <= MARGIN_LINES ? NEAR : ANY;
-    if (browser->fresh && row->remark)
-        return sum + REMARK;
+    if (browser->fresh && row->sign)
+        return sum + DIAGNOSTIC;
     return browser->fresh && row->change != IR_SAME ? sum + CHANGE : sum;
 }
 
@@ -64,19 +59,19 @@ static int weight(ViewBrowser *browser, ViewSpot spot, int distance) {
  * among those the nearest to the present one. */
 static void frame_cursor(ViewBrowser *browser) {
     int height = browser->height;
-    ViewSpot spot = browser->cursor;
-    int above = view_document_move(&browser->document, &spot, -height);
+    ViewPosition position = browser->cursor;
+    int above = view_document_move(&browser->document, &position, -height);
     g_assert(above >= 0 && height > 0);
-    g_autofree ViewSpot *spots = g_new(ViewSpot, above + height);
+    g_autofree ViewPosition *positions = g_new(ViewPosition, above + height);
     g_autofree int *sums = g_new0(int, above + height + 1);
     int preferred = above - (height / 3);
     bool ended = false;
     for (int i = 0; i < above + height; i++) {
-        spots[i] = spot;
-        sums[i + 1] = sums[i] + (ended ? 0 : weight(browser, spot, i - above));
-        if (!ended && view_spot_equal(spot, browser->top) && i <= above + 1)
+        positions[i] = position;
+        sums[i + 1] = sums[i] + (ended ? 0 : weight(browser, position, i - above));
+        if (!ended && view_position_equal(position, browser->top) && i <= above + 1)
             preferred = i;
-        ended = ended || !view_document_move(&browser->document, &spot, 1);
+        ended = ended || !view_document_move(&browser->document, &position, 1);
     }
     int best = above;
     for (int top = above - 1; top >= 0 && top > above - height; top--) {
@@ -84,7 +79,7 @@ static void frame_cursor(ViewBrowser *browser) {
         if (gain > 0 || (gain == 0 && ABS(top - preferred) < ABS(best - preferred)))
             best = top;
     }
-    browser->top = spots[best];
+    browser->top = positions[best];
 }
 
 static void shift_to_word(ViewBrowser *browser) {
@@ -101,53 +96,53 @@ static void shift_to_word(ViewBrowser *browser) {
         browser->shift = end < room ? 0 : MAX(start - (room / 2), 0);
 }
 
-static void set_page(ViewSession *session) {
-    ViewBrowser *browser = session->browser;
+static void set_page(ViewBrowser *browser) {
     ViewPage *page = &browser->document.page;
-    ViewRect body = view_body(session, VIEW_PANE_IR);
-    browser->style.generic = session->options.generic;
-    browser->style.term_limit = (size_t)session->options.term_limit;
-    page->diff = session->change->diff;
+    ViewRect body = browser->pane.body;
+    browser->style.generic = browser->options->generic;
+    browser->style.term_limit = (size_t)browser->options->term_limit;
+    page->diff = browser->change->diff;
     page->diff.max_erased_rows = MAX_ERASED_ROWS;
     page->style = &browser->style;
-    page->remarks = &browser->remarks;
+    page->diagnostics = &browser->diagnostics;
     page->width = body.width;
-    page->wrap = session->options.wrap;
-    page->split = session->options.split;
-    page->gutter = session->options.gutter
-                       ? 1 + g_snprintf(NULL, 0, "%" PRId64, history_step_count(session->history))
+    page->wrap = browser->options->wrap;
+    page->split = browser->options->split;
+    page->gutter = browser->options->gutter
+                       ? 1 + g_snprintf(NULL, 0, "%" PRId64,
+                                        history_step_count(debugger_history(browser->debugger)))
                        : 0;
-    browser->document.root = session->change->root;
+    browser->document.root = browser->change->root;
     browser->height = body.height;
     view_document_forget(&browser->document);
 }
 
 /* The first line of the cursor's row, after the lines were cut anew. */
 static void return_to_row(ViewBrowser *browser, guint index) {
-    const ViewPassage *passage = view_document_passage(&browser->document, browser->cursor);
-    for (guint i = 0; i < passage->strips->len && index < passage->rows->len; i++) {
-        const ViewStrip *strip = view_passage_strip(passage, i);
-        if (strip->now.row == passage->rows->pdata[index] ||
-            strip->old.row == passage->rows->pdata[index]) {
+    const ViewParagraph *paragraph = view_document_paragraph(&browser->document, browser->cursor);
+    for (guint i = 0; i < paragraph->lines->len && index < paragraph->rows->len; i++) {
+        const ViewScreenLine *screen_line = view_paragraph_line(paragraph, i);
+        if (screen_line->now.row == paragraph->rows->pdata[index] ||
+            screen_line->old.row == paragraph->rows->pdata[index]) {
             browser->cursor.line = i;
             return;
         }
     }
 }
 
-static guint cursor_row_index(ViewBrowser *browser) {
+guint view_browser_row_index(ViewBrowser *browser) {
     guint index = 0;
-    g_ptr_array_find(view_document_passage(&browser->document, browser->cursor)->rows,
+    g_ptr_array_find(view_document_paragraph(&browser->document, browser->cursor)->rows,
                      view_browser_slice(browser, browser->cursor)->row, &index);
     return index;
 }
 
 /* Moves the cursor to the line of its row that has `byte`, and shows that line if it is hidden. */
 static void go_to_byte(ViewBrowser *browser, size_t byte) {
-    guint index = cursor_row_index(browser);
+    guint index = view_browser_row_index(browser);
     return_to_row(browser, index);
     const ViewRow *row = view_browser_slice(browser, browser->cursor)->row;
-    for (ViewSpot next = browser->cursor;
+    for (ViewPosition next = browser->cursor;
          view_browser_slice(browser, browser->cursor)->end <= byte &&
          view_document_move(&browser->document, &next, 1) &&
          view_browser_slice(browser, next)->row == row;)
@@ -168,31 +163,26 @@ void view_browser_go_to_word(ViewBrowser *browser) {
     shift_to_word(browser);
 }
 
-void view_browser_restyle(ViewSession *session) {
-    ViewBrowser *browser = session->browser;
-    /* Only a passage that is still cached has the lines that the cursor counts in. */
-    guint index = g_hash_table_contains(browser->document.passages, &browser->cursor)
-                      ? cursor_row_index(browser)
+void view_browser_restyle(ViewBrowser *browser) {
+    /* Only a paragraph that is still cached has the lines that the cursor counts in. */
+    guint index = g_hash_table_contains(browser->document.paragraphs, &browser->cursor)
+                      ? view_browser_row_index(browser)
                       : 0;
-    view_arrange(session);
-    set_page(session);
-    browser->top = view_document_settle(&browser->document, browser->top);
-    browser->cursor = view_document_settle(&browser->document, browser->cursor);
+    set_page(browser);
+    browser->top = view_document_nearest(&browser->document, browser->top);
+    browser->cursor = view_document_nearest(&browser->document, browser->cursor);
     return_to_row(browser, index);
     view_browser_go_to_word(browser);
 }
 
-ViewBrowser *view_browser_fitted(ViewSession *session) {
-    ViewBrowser *browser = session->browser;
-    ViewRect body = view_body(session, VIEW_PANE_IR);
+void view_browser_fit(ViewBrowser *browser) {
+    ViewRect body = browser->pane.body;
     if (body.width != browser->document.page.width || body.height != browser->height)
-        view_browser_restyle(session);
-    return browser;
+        view_browser_restyle(browser);
 }
 
-void view_browser_place(ViewSession *session, ViewSpot spot, guint word) {
-    ViewBrowser *browser = session->browser;
-    browser->cursor = view_document_settle(&browser->document, spot);
+void view_browser_place(ViewBrowser *browser, ViewPosition position, guint word) {
+    browser->cursor = view_document_nearest(&browser->document, position);
     browser->word = word;
     browser->fresh = false;
     if (word) {
@@ -216,39 +206,39 @@ static void unfold_around(ViewBrowser *browser, uint32_t node) {
 }
 
 /* The place that shows `node`: its own, or the one that its erased rows follow. */
-static bool locate(ViewBrowser *browser, uint32_t node, ViewSpot *spot) {
+static bool locate(ViewBrowser *browser, uint32_t node, ViewPosition *position) {
     ViewDocument *document = &browser->document;
-    *spot = (ViewSpot){.node = node};
+    *position = (ViewPosition){.node = node};
     if (!view_document_has(document, node)) {
         g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof node);
         for (const IrOp *op = ir_op(document->page.diff.before, node);
              op && !ir_op(document->page.diff.after, op->node.id); op = ir_op_parent(op))
             g_array_append_val(nodes, op->node.id);
-        *spot = (ViewSpot){ir_diff_summarize(&document->page.diff, &(IrStyle){0}, nodes).focus,
-                           UINT32_MAX, 0};
-        if (!view_document_has(document, spot->node))
+        *position = (ViewPosition){
+            ir_diff_summarize(&document->page.diff, &(IrStyle){0}, nodes).focus, UINT32_MAX, 0};
+        if (!view_document_has(document, position->node))
             return false;
     }
-    unfold_around(browser, spot->node);
+    unfold_around(browser, position->node);
     return true;
 }
 
-/* Moves a settled spot to the newest row of `node` in its passage, and there to a word. */
-static guint aim(ViewBrowser *browser, ViewSpot *spot, uint32_t node, uint32_t name) {
-    const ViewPassage *passage = view_document_passage(&browser->document, *spot);
+/* Moves a position to the newest row of `node` in its paragraph, and there to a word. */
+static guint aim(ViewBrowser *browser, ViewPosition *position, uint32_t node, uint32_t name) {
+    const ViewParagraph *paragraph = view_document_paragraph(&browser->document, *position);
     bool found = false;
-    for (guint i = 0; i < passage->strips->len; i++) {
-        const ViewSlice *slice = view_strip_slice(view_passage_strip(passage, i));
+    for (guint i = 0; i < paragraph->lines->len; i++) {
+        const ViewSlice *slice = view_screen_line_slice(view_paragraph_line(paragraph, i));
         const ViewRow *row = slice->row;
-        if (row->node != node || row->remark || row->change == IR_FORMER || slice->start ||
+        if (row->node != node || row->sign || row->change == IR_FORMER || slice->start ||
             slice->carets)
             continue;
-        spot->line = found ? spot->line : i;
+        position->line = found ? position->line : i;
         found = true;
         for (guint j = 0; name && j < row->words->len; j++) {
             const ViewWord *word = &g_array_index(row->words, ViewWord, j);
             if (name - word->span.id < word->count) {
-                spot->line = i;
+                position->line = i;
                 return j;
             }
         }
@@ -256,158 +246,16 @@ static guint aim(ViewBrowser *browser, ViewSpot *spot, uint32_t node, uint32_t n
     return 0;
 }
 
-bool view_browser_select(ViewSession *session, uint32_t node, uint32_t name) {
-    ViewBrowser *browser = view_browser_fitted(session);
-    ViewSpot spot;
-    if (!locate(browser, node, &spot))
+bool view_browser_select(ViewBrowser *browser, uint32_t node, uint32_t name) {
+    view_browser_fit(browser);
+    ViewPosition position;
+    if (!locate(browser, node, &position))
         return false;
-    spot = view_document_settle(&browser->document, spot);
-    browser->top = view_document_settle(&browser->document, browser->top);
-    guint word = aim(browser, &spot, node, name);
-    view_browser_place(session, spot, word);
+    position = view_document_nearest(&browser->document, position);
+    browser->top = view_document_nearest(&browser->document, browser->top);
+    guint word = aim(browser, &position, node, name);
+    view_browser_place(browser, position, word);
     return true;
-}
-
-/* ---- From one step to another ---- */
-
-void view_browser_list_shown(ViewBrowser *browser) {
-    g_array_set_size(browser->shown, 0);
-    ViewSpot spot = browser->top;
-    do
-        g_array_append_val(browser->shown, spot);
-    while ((int)browser->shown->len < browser->height &&
-           view_document_move(&browser->document, &spot, 1));
-}
-
-const IrStyle *view_browser_before_seek(ViewSession *session) {
-    ViewBrowser *browser = session->browser;
-    view_document_forget(&browser->document);
-    g_hash_table_remove_all(browser->style.revealed);
-    g_hash_table_remove_all(browser->document.page.whole);
-    return &browser->style;
-}
-
-/* Keeps the first line that is still there at its place on the screen. */
-static void keep_view(ViewBrowser *browser) {
-    guint row = 0;
-    while (
-        row < browser->shown->len &&
-        !view_document_has(&browser->document, g_array_index(browser->shown, ViewSpot, row).node))
-        row++;
-    bool found = row < browser->shown->len;
-    browser->top = view_document_settle(
-        &browser->document, found ? g_array_index(browser->shown, ViewSpot, row) : (ViewSpot){0});
-    view_document_move(&browser->document, &browser->top, found ? -(int)row : 0);
-}
-
-/* A change's focus may be only the node that erased rows follow. */
-static void go_to_change(ViewBrowser *browser) {
-    ViewDocument *document = &browser->document;
-    ViewSpot ends[] = {
-        browser->cursor,
-        view_document_settle(document, (ViewSpot){browser->cursor.node, UINT32_MAX, 0})};
-    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        for (; ends[i].line < view_document_passage(document, ends[i])->strips->len;
-             ends[i].line++) {
-            if (view_browser_slice(browser, ends[i])->row->change != IR_SAME) {
-                browser->cursor = ends[i];
-                return;
-            }
-        }
-    }
-}
-
-void view_browser_after_seek(ViewSession *session) {
-    ViewBrowser *browser = session->browser;
-    ViewDocument *document = &browser->document;
-    const HistoryStep *step = &session->step;
-    set_page(session);
-    view_remarks_gather(&browser->remarks, session, &browser->style);
-    bool is_rewrite = history_step_kind(step->rule.kind)->has_root && session->base == HISTORY_NONE;
-    const uint32_t candidates[] = {browser->remarks.first_op, is_rewrite ? step->op : 0,
-                                   session->change->summary.focus, browser->cursor.node,
-                                   document->root->node.id};
-    ViewSpot spot;
-    const uint32_t *node = candidates;
-    while (!locate(browser, *node, &spot))
-        node++;
-    document->page.home = view_document_place(document, spot);
-    spot = view_document_settle(document, spot);
-    browser->word = aim(browser, &spot, *node, 0);
-    browser->cursor = spot;
-    if (*node == session->change->summary.focus && *node != browser->remarks.first_op)
-        go_to_change(browser);
-    keep_view(browser);
-    browser->fresh = true;
-    frame_cursor(browser);
-    shift_to_word(browser);
-    view_browser_list_shown(browser);
-}
-
-ViewTarget view_browser_target(ViewSession *session) {
-    ViewBrowser *browser = view_browser_fitted(session);
-    const ViewRow *row = view_browser_slice(browser, browser->cursor)->row;
-    ViewTarget target = {session->change->diff.after, session->step.number, NULL,
-                         view_browser_word(browser)};
-    if (view_row_is_former(row)) {
-        target.ir = session->change->diff.before;
-        target.step = session->base == HISTORY_NONE ? target.step - 1 : session->base;
-    }
-    uint32_t node = row->node ? row->node : browser->cursor.node;
-    const IrBlock *block = ir_block(target.ir, node);
-    target.op = block ? block->region->op : ir_op(target.ir, node);
-    return target;
-}
-
-bool view_browser_resolve(ViewSession *session, const char *text, ViewTarget *target,
-                          GError **error) {
-    if (!*text) {
-        *target = view_browser_target(session);
-        return true;
-    }
-    HistoryTarget found;
-    view_begin_question(session);
-    bool known = history_resolve(session->history, session->spare, text, session->step.number,
-                                 &found, error);
-    if (!view_end_question(session, error) || !known)
-        return false;
-    *target = (ViewTarget){.ir = history_seek(session->spare, found.step), .step = found.step};
-    target->op = target->ir ? ir_op(target->ir, found.op) : NULL;
-    return target->op || error_fail(error, "no op '%s'", text);
-}
-
-void view_browser_remember_jump(ViewSession *session) {
-    ViewBrowser *browser = session->browser;
-    ViewJump here = {session->step.number, browser->cursor, browser->word};
-    g_array_set_size(browser->jumps, browser->jump);
-    if (browser->jumps->len == MAX_JUMPS)
-        g_array_remove_index(browser->jumps, 0);
-    g_array_append_val(browser->jumps, here);
-    browser->jump = browser->jumps->len;
-}
-
-/* ---- Finding rows ---- */
-
-GHashTable *view_browser_suspects(ViewSession *session) {
-    enum { FEW_NODES = 256 };
-    const GArray *nodes = session->change->nodes;
-    if (nodes->len > FEW_NODES)
-        return NULL;
-    const IrDiff *diff = &session->change->diff;
-    GHashTable *set = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < nodes->len; i++) {
-        uint32_t node = g_array_index(nodes, uint32_t, i);
-        g_autoptr(GArray) one = g_array_append_val(g_array_new(FALSE, FALSE, sizeof node), node);
-        g_hash_table_add(set, GUINT_TO_POINTER(node));
-        g_hash_table_add(set, GUINT_TO_POINTER(ir_diff_summarize(diff, &(IrStyle){0}, one).focus));
-    }
-    return set;
-}
-
-bool view_browser_is_suspect(const ViewBrowser *browser, GHashTable *suspects, IrPlace place) {
-    const IrOp *op = place.op;
-    return !suspects || !op || op->form->region_count || op == browser->document.page.home.op ||
-           ir_set_has(suspects, op->node.id) || view_remarks_of(&browser->remarks, op->node.id);
 }
 
 static guint word_near(const ViewRow *row, size_t byte) {
@@ -417,17 +265,14 @@ static guint word_near(const ViewRow *row, size_t byte) {
     return word;
 }
 
-/* Shows a row that was found with nothing folded. */
-static void show_found(ViewSession *session, IrPlace place, guint index, size_t byte) {
-    ViewBrowser *browser = session->browser;
-    view_browser_remember_jump(session);
-    ViewSpot spot = view_spot_of(place);
-    g_hash_table_remove(browser->style.folded, GUINT_TO_POINTER(spot.node));
-    unfold_around(browser, spot.node);
-    browser->top = view_document_settle(&browser->document, browser->top);
-    browser->cursor = view_document_settle(&browser->document, spot);
+void view_browser_select_byte(ViewBrowser *browser, IrPlace place, guint index, size_t byte) {
+    ViewPosition position = view_position_of(place);
+    g_hash_table_remove(browser->style.folded, GUINT_TO_POINTER(position.node));
+    unfold_around(browser, position.node);
+    browser->top = view_document_nearest(&browser->document, browser->top);
+    browser->cursor = view_document_nearest(&browser->document, position);
     return_to_row(browser, index);
-    view_browser_place(session, browser->cursor,
+    view_browser_place(browser, browser->cursor,
                        word_near(view_browser_slice(browser, browser->cursor)->row, byte));
     go_to_byte(browser, byte);
     frame_cursor(browser);
@@ -438,46 +283,110 @@ static void show_found(ViewSession *session, IrPlace place, guint index, size_t 
         browser->shift = column - (room / 2);
 }
 
-bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool changes) {
-    g_autoptr(GHashTable) suspects = changes ? view_browser_suspects(session) : NULL;
-    ViewBrowser *browser = view_browser_fitted(session);
-    IrStyle style = browser->style;
-    style.folded = NULL;
-    ViewPage page = browser->document.page;
-    page.style = &style;
-    page.wrap = page.split = false;
-    guint own = cursor_row_index(browser);
-    IrPlace first = view_document_place(&browser->document, browser->cursor);
-    IrPlace place = first;
-    size_t byte = 0;
-    bool skip_run =
-        changes && wanted(session, view_browser_slice(browser, browser->cursor)->row, &byte);
-    for (guint places = 0; view_pulse(session, "searching, %u lines so far", places); places++) {
-        ViewPassage *passage = view_browser_is_suspect(browser, suspects, place)
-                                   ? view_passage_new(&page, place)
-                                   : NULL;
-        int count = passage ? (int)passage->rows->len : 0;
-        skip_run &= passage != NULL;
-        int index = direction > 0 ? 0 : count - 1;
-        for (index = places ? index : (int)own + direction; index >= 0 && index < count;
-             index += direction) {
-            bool matches = wanted(session, passage->rows->pdata[index], &byte);
-            if (matches && !skip_run)
-                break;
-            skip_run &= matches;
-        }
-        g_clear_pointer(&passage, view_passage_free);
-        if (index >= 0 && index < count) {
-            show_found(session, place, (guint)index, byte);
-            return true;
-        }
-        if (places && view_spot_equal(view_spot_of(place), view_spot_of(first)))
-            return false;
-        if (!(direction > 0 ? ir_place_next : ir_place_previous)(&style, &place)) {
-            place = (IrPlace){.op = browser->document.root};
-            place = direction > 0 ? place : ir_place_op_end(&style, place);
-            skip_run = false;
+/* ---- From one step to another ---- */
+
+void view_browser_list_shown(ViewBrowser *browser) {
+    g_array_set_size(browser->shown, 0);
+    ViewPosition position = browser->top;
+    do
+        g_array_append_val(browser->shown, position);
+    while ((int)browser->shown->len < browser->height &&
+           view_document_move(&browser->document, &position, 1));
+}
+
+/* Keeps the first line that is still there at its place on the screen. */
+static void keep_view(ViewBrowser *browser) {
+    guint row = 0;
+    while (row < browser->shown->len &&
+           !view_document_has(&browser->document,
+                              g_array_index(browser->shown, ViewPosition, row).node))
+        row++;
+    bool found = row < browser->shown->len;
+    browser->top = view_document_nearest(&browser->document,
+                                         found ? g_array_index(browser->shown, ViewPosition, row)
+                                               : (ViewPosition){0});
+    view_document_move(&browser->document, &browser->top, found ? -(int)row : 0);
+}
+
+/* A change's focus may be only the node that erased rows follow. */
+static void go_to_change(ViewBrowser *browser) {
+    ViewDocument *document = &browser->document;
+    ViewPosition ends[] = {
+        browser->cursor,
+        view_document_nearest(document, (ViewPosition){browser->cursor.node, UINT32_MAX, 0})};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        for (; ends[i].line < view_document_paragraph(document, ends[i])->lines->len;
+             ends[i].line++) {
+            if (view_browser_slice(browser, ends[i])->row->change != IR_SAME) {
+                browser->cursor = ends[i];
+                return;
+            }
         }
     }
-    return false;
+}
+
+static bool seek(ViewBrowser *browser) {
+    view_document_forget(&browser->document);
+    g_hash_table_remove_all(browser->style.revealed);
+    g_hash_table_remove_all(browser->document.page.whole);
+    int64_t step = debugger_step(browser->debugger)->number;
+    int64_t base = debugger_base(browser->debugger);
+    return base == HISTORY_NONE ? history_change_seek_step(browser->change, step, &browser->style)
+                                : history_change_seek(browser->change, base, step, &browser->style);
+}
+
+void view_browser_follow(ViewBrowser *browser) {
+    ViewDocument *document = &browser->document;
+    const HistoryStep *step = debugger_step(browser->debugger);
+    if (!seek(browser))
+        return;
+    set_page(browser);
+    view_diagnostics_gather(&browser->diagnostics, browser->debugger, browser->change->diff.after,
+                            &browser->style);
+    bool is_rewrite = history_step_kind(step->rule.kind)->has_root &&
+                      debugger_base(browser->debugger) == HISTORY_NONE;
+    const uint32_t candidates[] = {browser->diagnostics.first_op, is_rewrite ? step->op : 0,
+                                   browser->change->summary.focus, browser->cursor.node,
+                                   document->root->node.id};
+    ViewPosition position;
+    const uint32_t *node = candidates;
+    while (!locate(browser, *node, &position))
+        node++;
+    document->page.home = view_document_place(document, position);
+    position = view_document_nearest(document, position);
+    browser->word = aim(browser, &position, *node, 0);
+    browser->cursor = position;
+    if (*node == browser->change->summary.focus && *node != browser->diagnostics.first_op)
+        go_to_change(browser);
+    keep_view(browser);
+    browser->fresh = true;
+    frame_cursor(browser);
+    shift_to_word(browser);
+    view_browser_list_shown(browser);
+}
+
+ViewTarget view_browser_target(ViewBrowser *browser) {
+    view_browser_fit(browser);
+    const ViewRow *row = view_browser_slice(browser, browser->cursor)->row;
+    ViewTarget target = {browser->change->diff.after, debugger_step(browser->debugger)->number,
+                         NULL, view_browser_word(browser)};
+    if (view_row_is_former(row)) {
+        target.ir = browser->change->diff.before;
+        target.step = debugger_base(browser->debugger) == HISTORY_NONE
+                          ? target.step - 1
+                          : debugger_base(browser->debugger);
+    }
+    uint32_t node = row->node ? row->node : browser->cursor.node;
+    const IrBlock *block = ir_block(target.ir, node);
+    target.op = block ? block->region->op : ir_op(target.ir, node);
+    return target;
+}
+
+void view_browser_remember_jump(ViewBrowser *browser) {
+    ViewJump here = {debugger_step(browser->debugger)->number, browser->cursor, browser->word};
+    g_array_set_size(browser->jumps, browser->jump);
+    if (browser->jumps->len == MAX_JUMPS)
+        g_array_remove_index(browser->jumps, 0);
+    g_array_append_val(browser->jumps, here);
+    browser->jump = browser->jumps->len;
 }

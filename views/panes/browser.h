@@ -1,54 +1,61 @@
-/* Where the user is in the IR: the cursor, the lines in view, the folds and the jump list. */
+/* The IR pane's state: the cursor, the lines in view, the folds and the jump list. */
 #ifndef VIEWS_PANES_BROWSER_H
 #define VIEWS_PANES_BROWSER_H
 
+#include "history/change.h"
 #include "views/listing/document.h"
+#include "views/panes/options.h"
 #include "views/panes/pane.h"
+#include "views/term/progress.h"
 
 typedef struct {
     int64_t step;
-    ViewSpot spot;
+    ViewPosition position;
     guint word;
 } ViewJump;
 
-typedef struct ViewBrowser {
+typedef struct {
+    ViewPane pane;
+    const Debugger *debugger;
+    const ViewOptions *options;
+    ViewProgress *progress;
+
+    HistoryChange *change; /* the IR at the debugger's position, and at its base */
     IrStyle style;
-    ViewRemarks remarks;
+    ViewDiagnostics diagnostics;
     ViewDocument document;
-    ViewSpot top, cursor;
+    ViewPosition top, cursor;
     guint word;    /* among those of the cursor's row */
     int shift;     /* the columns that are scrolled away, when lines do not wrap */
     int height;    /* the one that `top` was chosen for */
     bool fresh;    /* the cursor is where the step put it */
-    GArray *shown; /* ViewSpot: the lines last on the screen */
+    GArray *shown; /* ViewPosition: the lines last on the screen */
     GArray *jumps; /* ViewJump */
     guint jump;    /* where in `jumps` the user is; its length unless they went back */
 } ViewBrowser;
 
-ViewBrowser *view_browser_new(void);
+ViewBrowser *view_browser_new(const Debugger *debugger, const ViewOptions *options,
+                              ViewProgress *progress);
 void view_browser_free(ViewBrowser *browser);
 
-/* For view_show. The first returns the style to seek with. */
-const IrStyle *view_browser_before_seek(ViewSession *session);
-void view_browser_after_seek(ViewSession *session);
+/* Shows the debugger's position. If the recording is damaged, the pane may not be used again. */
+void view_browser_follow(ViewBrowser *browser);
 
 /* Call it after a change to the options, the folded ops or the expanded ones. */
-void view_browser_restyle(ViewSession *session);
+void view_browser_restyle(ViewBrowser *browser);
 
-/* session->browser, after it has followed the layout, which the terminal and the other panes
- * change. */
-ViewBrowser *view_browser_fitted(ViewSession *session);
+/* Follows a change in the pane's size, which the terminal and the other panes make. */
+void view_browser_fit(ViewBrowser *browser);
 
-const ViewSlice *view_browser_slice(ViewBrowser *browser, ViewSpot spot);
+const ViewSlice *view_browser_slice(ViewBrowser *browser, ViewPosition position);
+/* The index of the cursor's row in its paragraph. */
+guint view_browser_row_index(ViewBrowser *browser);
 /* The word under the cursor, or NULL. */
 const ViewWord *view_browser_word(ViewBrowser *browser);
 /* Brings that word into view. */
 void view_browser_go_to_word(ViewBrowser *browser);
 /* Fills browser->shown. */
 void view_browser_list_shown(ViewBrowser *browser);
-
-int64_t view_browser_invalid_since(const ViewSession *session);
-bool view_browser_has_error(const ViewSession *session);
 
 typedef struct {
     const Ir *ir; /* the older mirror for an erased row */
@@ -58,32 +65,19 @@ typedef struct {
 } ViewTarget;
 
 /* What the cursor is on. A block's label stands for the op around it. */
-ViewTarget view_browser_target(ViewSession *session);
+ViewTarget view_browser_target(ViewBrowser *browser);
 
-/* The op that `text` names as history_resolve reads it, or the cursor's for "". */
-bool view_browser_resolve(ViewSession *session, const char *text, ViewTarget *target,
-                          GError **error);
-
-/* Puts the cursor on a spot that need not be settled, and brings it into view. */
-void view_browser_place(ViewSession *session, ViewSpot spot, guint word);
+/* Puts the cursor on the line nearest to `position`, and brings it into view. */
+void view_browser_place(ViewBrowser *browser, ViewPosition position, guint word);
 
 /* The same for an op or a block, which it unfolds. The cursor goes to the word that names `name` if
  * that is not 0. False if the node is not in the IR on show, nor among its erased rows. */
-bool view_browser_select(ViewSession *session, uint32_t node, uint32_t name);
+bool view_browser_select(ViewBrowser *browser, uint32_t node, uint32_t name);
+
+/* The same for a byte of row `index` of a place, counted with nothing folded. */
+void view_browser_select_byte(ViewBrowser *browser, IrPlace place, guint index, size_t byte);
 
 /* Call it before a jump, so that `jump-back` can return. */
-void view_browser_remember_jump(ViewSession *session);
-
-/* Printing is the costly part of looking for changes. This is a set that lets
- * view_browser_is_suspect rule most places out, or NULL if too much changed. The caller unrefs it.
- */
-GHashTable *view_browser_suspects(ViewSession *session);
-bool view_browser_is_suspect(const ViewBrowser *browser, GHashTable *suspects, IrPlace place);
-
-/* Goes to the next row for which `wanted` holds, around the end. `wanted` may set the byte at
- * which the cursor should stand. With `changes` it looks only at suspects, and first leaves the run
- * of wanted rows that the cursor is in. False if there is none, or the user interrupts. */
-typedef bool ViewRowTest(ViewSession *session, const ViewRow *row, size_t *byte);
-bool view_browser_find(ViewSession *session, int direction, ViewRowTest *wanted, bool changes);
+void view_browser_remember_jump(ViewBrowser *browser);
 
 #endif

@@ -1,7 +1,16 @@
-/* The pane that shows the IR after a step, with what the step changed and the diagnostics. */
-#include "views/panes/browser.h"
+#include "views/panes/ir.h"
+
+#include "views/panes/find.h"
+
+#include <inttypes.h>
 
 enum { SHIFT_COLUMNS = 16 };
+
+static ViewBrowser *fitted(ViewPane *pane) {
+    ViewBrowser *browser = (ViewBrowser *)pane;
+    view_browser_fit(browser);
+    return browser;
+}
 
 static void add_count(ViewLine *line, ViewRole role, char sign, size_t count) {
     if (count)
@@ -14,27 +23,30 @@ static size_t changes_in_view(ViewBrowser *browser) {
     view_browser_list_shown(browser);
     for (guint i = 0; i < browser->shown->len; i++) {
         const ViewRow *row =
-            view_browser_slice(browser, g_array_index(browser->shown, ViewSpot, i))->row;
+            view_browser_slice(browser, g_array_index(browser->shown, ViewPosition, i))->row;
         if (row->change != IR_SAME)
             g_hash_table_add(seen, GUINT_TO_POINTER(row->node));
     }
     return g_hash_table_size(seen);
 }
 
-static void title(ViewSession *session, ViewLine *left, ViewLine *right) {
-    ViewBrowser *browser = view_browser_fitted(session);
+static void title(ViewPane *pane, ViewLine *left, ViewLine *right) {
+    ViewBrowser *browser = fitted(pane);
     view_line_add(left, VIEW_HEADING, "IR %s step %" PRId64,
-                  session->step.result == HISTORY_CRASHED ? "before the crash in" : "after",
-                  session->step.number);
-    if (session->base != HISTORY_NONE)
-        view_line_add(left, VIEW_HEADING, ", against step %" PRId64, session->base);
-    const IrOp *op = view_browser_target(session).op;
+                  debugger_step(browser->debugger)->result == HISTORY_CRASHED
+                      ? "before the crash in"
+                      : "after",
+                  debugger_step(browser->debugger)->number);
+    if (debugger_base(browser->debugger) != HISTORY_NONE)
+        view_line_add(left, VIEW_HEADING, ", against step %" PRId64,
+                      debugger_base(browser->debugger));
+    const IrOp *op = view_browser_target(browser).op;
     while (op && !*op->form->symbol)
         op = ir_op_parent(op);
     if (op)
         view_line_add(left, VIEW_SYMBOL, " › @%s", op->form->symbol);
 
-    const IrDiffSummary *summary = &session->change->summary;
+    const IrDiffSummary *summary = &browser->change->summary;
     add_count(right, VIEW_INSERTED, '+', summary->inserted);
     add_count(right, VIEW_INSERTED, '~', summary->changed);
     add_count(right, VIEW_MOVED, '>', summary->moved);
@@ -43,37 +55,36 @@ static void title(ViewSession *session, ViewLine *left, ViewLine *right) {
     size_t visible = changes_in_view(browser);
     if (visible < total)
         view_line_add(right, VIEW_DIM, ", %zu out of view", total - visible);
-    else if (total + visible == 0 && session->step.rule.kind != WIRE_STEP_LOAD)
+    else if (total + visible == 0 && debugger_step(browser->debugger)->rule.kind != WIRE_STEP_LOAD)
         view_line_add(right, VIEW_DIM, "no op changed");
 }
 
-static void draw(ViewSession *session, GPtrArray *canvas, ViewRect body) {
-    ViewBrowser *browser = view_browser_fitted(session);
+static void draw(ViewPane *pane, GPtrArray *canvas, const GRegex *regex) {
+    ViewBrowser *browser = fitted(pane);
     view_document_trim(&browser->document);
     view_browser_list_shown(browser);
-    ViewLights lights = {view_browser_slice(browser, browser->cursor)->row,
-                         view_browser_word(browser), session->focus == VIEW_PANE_IR,
-                         session->search, browser->shift};
+    ViewHighlights highlights = {view_browser_slice(browser, browser->cursor)->row,
+                                 view_browser_word(browser), pane->focused, regex, browser->shift};
     for (guint i = 0; i < browser->shown->len; i++) {
         g_autoptr(ViewLine) line = view_line_new();
-        view_strip_draw(
+        view_screen_line_draw(
             &browser->document.page,
-            view_document_strip(&browser->document, g_array_index(browser->shown, ViewSpot, i)),
-            &lights, line);
-        view_canvas_put(canvas, body, (int)i, line);
+            view_document_line(&browser->document, g_array_index(browser->shown, ViewPosition, i)),
+            &highlights, line);
+        view_canvas_put(canvas, pane->body, (int)i, line);
     }
 }
 
-static bool starts_ir_row(ViewBrowser *browser, ViewSpot spot) {
-    const ViewSlice *slice = view_browser_slice(browser, spot);
-    return !slice->row->remark && !slice->start && !slice->carets;
+static bool starts_ir_row(ViewBrowser *browser, ViewPosition position) {
+    const ViewSlice *slice = view_browser_slice(browser, position);
+    return !slice->row->sign && !slice->start && !slice->carets;
 }
 
 /* Text that is taller than the pane is passed in parts, so that all of it can be read. */
-static void move(ViewSession *session, int count) {
-    ViewBrowser *browser = view_browser_fitted(session);
+static void move(ViewPane *pane, int count) {
+    ViewBrowser *browser = fitted(pane);
     int direction = count > 0 ? 1 : -1;
-    for (int left = ABS(count); left > 0 && view_pulse(session, "moving"); left--) {
+    for (int left = ABS(count); left > 0 && view_progress(browser->progress, "moving"); left--) {
         int lines = 0;
         while (view_document_move(&browser->document, &browser->cursor, direction) &&
                ++lines < browser->height - 1 && !starts_ir_row(browser, browser->cursor)) {
@@ -82,12 +93,12 @@ static void move(ViewSession *session, int count) {
         if (lines == 0)
             break;
     }
-    view_browser_place(session, browser->cursor, 0);
+    view_browser_place(browser, browser->cursor, 0);
 }
 
-static void scroll_lines(ViewSession *session, int count) {
-    ViewBrowser *browser = view_browser_fitted(session);
-    ViewSpot bottom = browser->top;
+static void scroll_lines(ViewPane *pane, int count) {
+    ViewBrowser *browser = fitted(pane);
+    ViewPosition bottom = browser->top;
     int room = count > 0
                    ? view_document_move(&browser->document, &bottom, browser->height - 1 + count) -
                          (browser->height - 1)
@@ -98,8 +109,8 @@ static void scroll_lines(ViewSession *session, int count) {
     browser->fresh = false;
 }
 
-static void shift(ViewSession *session, int count) {
-    ViewBrowser *browser = view_browser_fitted(session);
+static void shift(ViewPane *pane, int count) {
+    ViewBrowser *browser = fitted(pane);
     const ViewRow *row = view_browser_slice(browser, browser->cursor)->row;
     int last = MAX((int)row->words->len - 1, 0);
     int word = MIN((int)browser->word, last);
@@ -112,37 +123,53 @@ static void shift(ViewSession *session, int count) {
     }
 }
 
-static void edge(ViewSession *session, int direction) {
-    ViewBrowser *browser = view_browser_fitted(session);
-    view_browser_remember_jump(session);
-    ViewSpot start = {.node = browser->document.root->node.id};
-    view_browser_place(session, direction < 0 ? start : (ViewSpot){start.node, UINT32_MAX, 0}, 0);
+static void edge(ViewPane *pane, int direction) {
+    ViewBrowser *browser = fitted(pane);
+    view_browser_remember_jump(browser);
+    ViewPosition start = {.node = browser->document.root->node.id};
+    view_browser_place(browser, direction < 0 ? start : (ViewPosition){start.node, UINT32_MAX, 0},
+                       0);
 }
 
-static void click(ViewSession *session, int column, int row) {
-    ViewBrowser *browser = view_browser_fitted(session);
+static ViewLink click(ViewPane *pane, int column, int row) {
+    ViewBrowser *browser = fitted(pane);
     view_browser_list_shown(browser);
     browser->cursor =
-        g_array_index(browser->shown, ViewSpot, MIN((guint)row, browser->shown->len - 1));
+        g_array_index(browser->shown, ViewPosition, MIN((guint)row, browser->shown->len - 1));
     browser->fresh = false;
-    int word = view_strip_word_at(&browser->document.page,
-                                  view_document_strip(&browser->document, browser->cursor), column,
-                                  browser->shift);
+    int word = view_screen_line_word_at(&browser->document.page,
+                                        view_document_line(&browser->document, browser->cursor),
+                                        column, browser->shift);
     browser->word = (guint)MAX(word, 0);
+    return (ViewLink){.kind = VIEW_LINK_NONE};
 }
 
-static bool matches_search(ViewSession *session, const ViewRow *row, size_t *byte) {
-    g_autoptr(GMatchInfo) match = NULL;
-    int start = 0;
-    if (!g_regex_match(session->search, row->text->text->str, 0, &match))
-        return false;
-    g_match_info_fetch_pos(match, 0, &start, NULL);
-    *byte = (size_t)start;
-    return true;
+static bool search(ViewPane *pane, const GRegex *regex, int direction) {
+    return view_find_row((ViewBrowser *)pane, regex, direction);
 }
 
-static bool search(ViewSession *session, int direction) {
-    return view_browser_find(session, direction, matches_search, false);
+static void reset(ViewPane *pane) {
+    ViewBrowser *browser = (ViewBrowser *)pane;
+    g_clear_pointer(&browser->change, history_change_free);
+    browser->change = history_change_new(debugger_history(browser->debugger));
 }
 
-const ViewPane view_pane_ir = {title, draw, move, scroll_lines, shift, edge, click, search, NULL};
+static void follow(ViewPane *pane) {
+    view_browser_follow((ViewBrowser *)pane);
+}
+
+static void free_pane(ViewPane *pane) {
+    view_browser_free((ViewBrowser *)pane);
+}
+
+ViewPane *view_ir_new(const Debugger *debugger, const ViewOptions *options,
+                      ViewProgress *progress) {
+    static const char *const hints[] = {
+        "help",  "step",  "back",    "continue",   "why",          "focus", "prompt",
+        "close", "blame", "details", "definition", "toggle split", NULL};
+    static const ViewPaneOps ops = {"ir", hints,        free_pane, reset, follow, title,  draw,
+                                    move, scroll_lines, shift,     edge,  click,  search, NULL};
+    ViewPane *pane = &view_browser_new(debugger, options, progress)->pane;
+    pane->ops = &ops;
+    return pane;
+}

@@ -1,7 +1,5 @@
 #include "views/panes/report.h"
 
-#include "views/panes/browser.h"
-
 enum { SHIFT_COLUMNS = 16, MARK_COLUMNS = 1, HANGING_INDENT = 4, FOLLOWING_HEIGHT = 1000 };
 
 /* A screen line: bytes of one line of the report. */
@@ -12,11 +10,13 @@ typedef struct {
 } Piece;
 
 struct ViewReport {
+    ViewPane base;
     char *title;
     HistoryReport *report; /* NULL while the pane is closed */
     unsigned flags;
-    bool is_news;
+    bool is_new;
     ViewReportMaker *make;
+    void *context;
     int64_t step; /* what `make` last saw */
     uint32_t op;
 
@@ -28,36 +28,14 @@ struct ViewReport {
     GRegex *tokens;
 };
 
-ViewReport *view_report_new(void) {
-    ViewReport *pane = g_new0(ViewReport, 1);
-    pane->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    pane->tokens = g_regex_new("(%[\\w.$#-]+)|(@[\\w.$]+)|(\\berror(?=[:\\[ ]\\S*:?)|\\^+~*$)|"
-                               "(\\bwarning\\b)|(\\^[\\w.$]+)|(\\b[Ss]teps? \\d+)",
-                               0, 0, NULL);
-    return pane;
-}
-
-void view_report_free(ViewReport *pane) {
-    history_report_free(pane->report);
-    g_array_unref(pane->pieces);
-    g_regex_unref(pane->tokens);
-    g_free(pane->title);
-    g_free(pane);
-}
-
-void view_report_close(ViewSession *session) {
-    ViewReport *pane = session->report;
+void view_report_clear(ViewReport *pane) {
     g_clear_pointer(&pane->report, history_report_free);
     pane->make = NULL;
-    pane->is_news = false;
-    if (session->focus == VIEW_PANE_REPORT) {
-        session->focus = VIEW_PANE_IR;
-        session->options.zoom = false;
-    }
+    pane->is_new = false;
 }
 
-bool view_report_is_open(const ViewSession *session) {
-    return session->report->report != NULL;
+bool view_report_is_open(const ViewReport *pane) {
+    return pane->report != NULL;
 }
 
 static void replace(ViewReport *pane, HistoryReport *report) {
@@ -69,55 +47,44 @@ static void replace(ViewReport *pane, HistoryReport *report) {
     pane->width = 0;
 }
 
-void view_report_show(ViewSession *session, const char *title, HistoryReport *report,
-                      unsigned flags) {
-    ViewReport *pane = session->report;
-    view_report_close(session);
+void view_report_set(ViewReport *pane, const char *title, HistoryReport *report, unsigned flags) {
+    view_report_clear(pane);
     g_free(pane->title);
     pane->title = g_strdup(title);
     pane->flags = flags;
-    pane->is_news = true;
+    pane->is_new = true;
     pane->selected = 0;
     pane->top = pane->shift = 0;
     replace(pane, report);
-    /* A script goes on with the IR's cursor. */
-    if (!(flags & VIEW_REPORT_ASIDE) && session->front)
-        session->focus = VIEW_PANE_REPORT;
 }
 
-const HistoryReport *view_report_take_news(ViewSession *session) {
-    ViewReport *pane = session->report;
-    bool is_news = pane->is_news;
-    pane->is_news = false;
-    return is_news ? pane->report : NULL;
+const HistoryReport *view_report_take_new(ViewReport *pane) {
+    bool is_new = pane->is_new;
+    pane->is_new = false;
+    return is_new ? pane->report : NULL;
 }
 
-void view_report_follow(ViewSession *session, const char *title, ViewReportMaker *make,
-                        unsigned flags) {
-    ViewReport *pane = session->report;
-    if (pane->make == make && session->front) {
-        view_report_close(session);
-        return;
-    }
-    view_report_show(session, title, make(session), flags | VIEW_REPORT_ASIDE);
+void view_report_set_maker(ViewReport *pane, ViewReportMaker *make, void *context, int64_t step,
+                           uint32_t op) {
     pane->make = make;
-    pane->step = session->step.number;
-    pane->op = view_browser_target(session).op->node.id;
+    pane->context = context;
+    pane->step = step;
+    pane->op = op;
 }
 
-void view_report_update(ViewSession *session) {
-    ViewReport *pane = session->report;
-    if (!pane->make)
-        return;
-    uint32_t op = view_browser_target(session).op->node.id;
-    bool moved = pane->step != session->step.number || pane->op != op;
+ViewReportMaker *view_report_maker(const ViewReport *pane) {
+    return pane->make;
+}
+
+void view_report_update(ViewReport *pane, int64_t step, uint32_t op) {
+    bool moved = pane->step != step || pane->op != op;
     if (moved) {
         pane->selected = 0;
         pane->top = 0;
     }
     if (moved || (pane->flags & VIEW_REPORT_EAGER))
-        replace(pane, pane->make(session));
-    pane->step = session->step.number;
+        replace(pane, pane->make(pane->context));
+    pane->step = step;
     pane->op = op;
 }
 
@@ -153,22 +120,30 @@ static void cut_line(ViewReport *pane, guint index) {
     }
 }
 
-static ViewReport *fitted(ViewSession *session) {
-    ViewReport *pane = session->report;
-    if (pane->width != session->width) {
-        pane->width = session->width;
-        g_array_set_size(pane->pieces, 0);
-        for (guint i = 0; i < pane->report->lines->len; i++)
-            cut_line(pane, i);
-    }
-    return pane;
+static void fit(ViewReport *pane, int width) {
+    if (pane->width == width)
+        return;
+    pane->width = width;
+    g_array_set_size(pane->pieces, 0);
+    for (guint i = 0; i < pane->report->lines->len; i++)
+        cut_line(pane, i);
+}
+
+static ViewReport *fitted(ViewPane *base) {
+    fit((ViewReport *)base, base->body.width);
+    return (ViewReport *)base;
 }
 
 /* One that follows the cursor keeps its size, so that the IR does not jump about. */
-int view_report_height(ViewSession *session) {
-    const ViewReport *pane = fitted(session);
+int view_report_height(ViewReport *pane, int width) {
+    fit(pane, width);
     return pane->make && !(pane->flags & VIEW_REPORT_EAGER) ? FOLLOWING_HEIGHT
                                                             : (int)MAX(pane->pieces->len, 1);
+}
+
+void view_report_select(ViewReport *pane, guint line) {
+    pane->selected = MIN(line, pane->report->lines->len - 1);
+    pane->lost = true;
 }
 
 static const Piece *piece_at(const ViewReport *pane, int index) {
@@ -196,10 +171,10 @@ static void frame_selection(ViewReport *pane, int height) {
     pane->top = CLAMP(pane->top, 0, MAX((int)pane->pieces->len - height, 0));
 }
 
-static void title(ViewSession *session, ViewLine *left, ViewLine *right) {
-    ViewReport *pane = fitted(session);
+static void title(ViewPane *base, ViewLine *left, ViewLine *right) {
+    ViewReport *pane = fitted(base);
     view_line_add(left, VIEW_HEADING, "%s", pane->title);
-    if ((int)pane->pieces->len > view_body(session, VIEW_PANE_REPORT).height)
+    if ((int)pane->pieces->len > base->body.height)
         view_line_add(right, VIEW_DIM, "line %u of %u", pane->selected + 1,
                       pane->report->lines->len);
 }
@@ -218,10 +193,11 @@ static void colour(const ViewReport *pane, ViewLine *line) {
     }
 }
 
-static void draw(ViewSession *session, GPtrArray *canvas, ViewRect body) {
-    ViewReport *pane = fitted(session);
+static void draw(ViewPane *base, GPtrArray *canvas, const GRegex *regex) {
+    ViewRect body = base->body;
+    ViewReport *pane = fitted(base);
     frame_selection(pane, body.height);
-    bool focused = session->focus == VIEW_PANE_REPORT;
+    bool focused = base->focused;
     for (int row = 0; row < body.height && pane->top + row < (int)pane->pieces->len; row++) {
         const Piece *piece = piece_at(pane, pane->top + row);
         bool selected = focused && piece->line == pane->selected;
@@ -237,21 +213,21 @@ static void draw(ViewSession *session, GPtrArray *canvas, ViewRect body) {
         const HistoryLine *target = history_report_line(pane->report, piece->line);
         if (selected && (target->op || target->step != HISTORY_NONE))
             view_line_accent(line, 0, SIZE_MAX, VIEW_SELECTED);
-        view_line_accent_matches(line, focused ? session->search : NULL);
+        view_line_accent_matches(line, focused ? regex : NULL);
         view_canvas_put(canvas, body, row, line);
     }
 }
 
-static void move(ViewSession *session, int count) {
-    ViewReport *pane = fitted(session);
+static void move(ViewPane *base, int count) {
+    ViewReport *pane = fitted(base);
     pane->selected =
         (guint)CLAMP((int64_t)pane->selected + count, 0, (int64_t)pane->report->lines->len - 1);
     pane->lost = true;
 }
 
-static void scroll_lines(ViewSession *session, int count) {
-    ViewReport *pane = fitted(session);
-    int height = view_body(session, VIEW_PANE_REPORT).height;
+static void scroll_lines(ViewPane *base, int count) {
+    ViewReport *pane = fitted(base);
+    int height = base->body.height;
     frame_selection(pane, height);
     int cursor = first_piece(pane, pane->selected) + count;
     pane->top += count;
@@ -259,8 +235,8 @@ static void scroll_lines(ViewSession *session, int count) {
     pane->selected = piece_at(pane, CLAMP(cursor, pane->top, pane->top + height - 1))->line;
 }
 
-static void shift(ViewSession *session, int count) {
-    ViewReport *pane = fitted(session);
+static void shift(ViewPane *base, int count) {
+    ViewReport *pane = fitted(base);
     int64_t widest = 0;
     for (guint i = 0; i < pane->pieces->len; i++)
         widest =
@@ -269,49 +245,63 @@ static void shift(ViewSession *session, int count) {
                              MAX(widest + MARK_COLUMNS - pane->width, 0));
 }
 
-static void edge(ViewSession *session, int direction) {
-    move(session, direction * (int)session->report->report->lines->len);
+static void edge(ViewPane *base, int direction) {
+    view_report_select((ViewReport *)base, direction < 0 ? 0 : G_MAXUINT);
 }
 
-static bool open_line(ViewSession *session, GError **error) {
-    ViewReport *pane = session->report;
-    HistoryLine line = *history_report_line(pane->report, pane->selected);
-    if (line.step >= history_step_count(session->history) ||
-        (line.step == HISTORY_NONE && !line.op))
-        return error_fail(error, "this line leads nowhere");
-    view_browser_remember_jump(session);
-    session->options.zoom = false;
-    if (line.step != HISTORY_NONE && line.step != session->step.number &&
-        !view_show(session, line.step, HISTORY_NONE))
-        return false;
-    view_arrange(session);
-    if (line.op)
-        view_browser_select(session, line.op, 0);
-    return true;
+static ViewLink open_line(ViewPane *base) {
+    const ViewReport *pane = (ViewReport *)base;
+    const HistoryLine *line = history_report_line(pane->report, pane->selected);
+    return (ViewLink){VIEW_LINK_OP, line->step, HISTORY_NONE, line->op};
 }
 
 /* A click on the selected line follows it. */
-static void click(ViewSession *session, int column, int row) {
+static ViewLink click(ViewPane *base, int column, int row) {
     (void)column;
-    ViewReport *pane = fitted(session);
+    ViewReport *pane = fitted(base);
     guint line = piece_at(pane, pane->top + row)->line;
     if (line == pane->selected)
-        open_line(session, NULL);
+        return open_line(base);
     pane->selected = line;
+    return (ViewLink){.kind = VIEW_LINK_NONE};
 }
 
-static bool search(ViewSession *session, int direction) {
-    ViewReport *pane = session->report;
+static bool search(ViewPane *base, const GRegex *regex, int direction) {
+    ViewReport *pane = (ViewReport *)base;
     guint count = pane->report->lines->len;
     for (guint i = 1; i <= count; i++) {
         guint line = (pane->selected + (direction > 0 ? i : count - i)) % count;
-        if (g_regex_match(session->search, text_of(pane, line), 0, NULL)) {
-            move(session, (int)line - (int)pane->selected);
+        if (g_regex_match(regex, text_of(pane, line), 0, NULL)) {
+            view_report_select(pane, line);
             return true;
         }
     }
     return false;
 }
 
-const ViewPane view_pane_report = {title, draw,  move,   scroll_lines, shift,
-                                   edge,  click, search, open_line};
+static void reset(ViewPane *base) {
+    view_report_clear((ViewReport *)base);
+}
+
+static void free_pane(ViewPane *base) {
+    ViewReport *pane = (ViewReport *)base;
+    history_report_free(pane->report);
+    g_array_unref(pane->pieces);
+    g_regex_unref(pane->tokens);
+    g_free(pane->title);
+    g_free(pane);
+}
+
+ViewPane *view_report_new(void) {
+    static const char *const hints[] = {"help", "open", "close", "focus", "toggle zoom", NULL};
+    static const ViewPaneOps ops = {"report", hints, free_pane, reset,        NULL,
+                                    title,    draw,  move,      scroll_lines, shift,
+                                    edge,     click, search,    open_line};
+    ViewReport *pane = g_new0(ViewReport, 1);
+    pane->base.ops = &ops;
+    pane->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    pane->tokens = g_regex_new("(%[\\w.$#-]+)|(@[\\w.$]+)|(\\berror(?=[:\\[ ]\\S*:?)|\\^+~*$)|"
+                               "(\\bwarning\\b)|(\\^[\\w.$]+)|(\\b[Ss]teps? \\d+)",
+                               0, 0, NULL);
+    return &pane->base;
+}

@@ -13,27 +13,28 @@ typedef enum {
     VIEW_REPORT_EAGER = 4, /* it is made again for every drawing */
 } ViewReportFlag;
 
-ViewReport *view_report_new(void);
-void view_report_free(ViewReport *pane);
+ViewPane *view_report_new(void);
 
 /* It takes `report`. `title` is raw. */
-void view_report_show(ViewSession *session, const char *title, HistoryReport *report,
-                      unsigned flags);
+void view_report_set(ViewReport *pane, const char *title, HistoryReport *report, unsigned flags);
+void view_report_clear(ViewReport *pane);
+bool view_report_is_open(const ViewReport *pane);
 
-/* Shows a report aside, and makes it again when the step or the op under the cursor changes. If
- * that one is open already, it closes it instead. */
-typedef HistoryReport *ViewReportMaker(ViewSession *session);
-void view_report_follow(ViewSession *session, const char *title, ViewReportMaker *make,
-                        unsigned flags);
-void view_report_update(ViewSession *session);
+/* Has view_report_update make the open report again, for another step or op than these. */
+typedef HistoryReport *ViewReportMaker(void *context);
+void view_report_set_maker(ViewReport *pane, ViewReportMaker *make, void *context, int64_t step,
+                           uint32_t op);
+/* NULL if it has none. */
+ViewReportMaker *view_report_maker(const ViewReport *pane);
+void view_report_update(ViewReport *pane, int64_t step, uint32_t op);
 
-void view_report_close(ViewSession *session);
-bool view_report_is_open(const ViewSession *session);
+/* Selects that line. */
+void view_report_select(ViewReport *pane, guint line);
 
-/* The lines that it would fill. */
-int view_report_height(ViewSession *session);
+/* The screen lines that it would fill. */
+int view_report_height(ViewReport *pane, int width);
 
 /* The report that was opened since the last call, or NULL. */
-const HistoryReport *view_report_take_news(ViewSession *session);
+const HistoryReport *view_report_take_new(ViewReport *pane);
 
 #endif

@@ -1,9 +1,9 @@
 #include "views/panes/status.h"
 
-#include "views/match.h"
-#include "views/panes/browser.h"
-#include "views/panes/report.h"
-#include "views/term/keys.h"
+#include "views/listing/names.h"
+
+#include <inttypes.h>
+#include <signal.h>
 
 enum { SHELL_SIGNAL_BASE = 128 };
 
@@ -20,25 +20,23 @@ static void join(ViewLine *line, const ViewLine *right, int columns) {
 }
 
 /* Where room is short, the passes matter more than the input's name. */
-static void add_place(ViewSession *session, ViewLine *line, int columns) {
+static void add_place(History *history, const HistoryStep *step, ViewLine *line, int columns) {
     g_autoptr(ViewLine) place = view_line_new();
-    g_autoptr(GPtrArray) passes = history_passes(session->history, session->step.frame.id);
+    g_autoptr(GPtrArray) passes = history_passes(history, step->frame.id);
     for (guint i = 0; i < passes->len; i++)
         view_line_add(place, VIEW_PLAIN, "%s%s", i ? " › " : " ", (const char *)passes->pdata[i]);
-    if (*session->step.symbol)
-        view_line_add(place, VIEW_PLAIN, "%s@%s", passes->len ? " › " : " ", session->step.symbol);
-    HistoryFrame run = session->step.frame;
-    while (run.parent && history_frame(session->history, run.parent, &run)) {
+    if (*step->symbol)
+        view_line_add(place, VIEW_PLAIN, "%s@%s", passes->len ? " › " : " ", step->symbol);
+    HistoryFrame run = step->frame;
+    while (run.parent && history_frame(history, run.parent, &run)) {
     }
-    const char *input = base_name(*run.name ? run.name : history_path(session->history));
+    const char *input = base_name(*run.name ? run.name : history_path(history));
     if (passes->len == 0 || view_line_width(place) + (int)strlen(input) + 2 <= columns)
         view_line_add(line, VIEW_HEADING, " %s ", input);
     view_line_copy(line, place, 0, SIZE_MAX);
 }
 
-static void add_verdict(ViewSession *session, ViewLine *line) {
-    const HistoryStep *step = &session->step;
-    int64_t since = view_browser_invalid_since(session);
+static void add_verdict(const HistoryStep *step, int64_t since, ViewLine *line) {
     if (step->result == HISTORY_CRASHED)
         view_line_add(line, VIEW_ERROR, "✗ crashed");
     else if (step->verdict == WIRE_INVALID && since != HISTORY_NONE)
@@ -49,9 +47,10 @@ static void add_verdict(ViewSession *session, ViewLine *line) {
         view_line_add(line, VIEW_PLAIN, "%s", history_verdict_word(step->verdict));
 }
 
-char *view_status_ending(ViewSession *session) {
-    int status = history_exit_status(session->history);
-    switch (history_state(session->history)) {
+char *view_status_ending(const Debugger *debugger) {
+    History *history = debugger_history(debugger);
+    int status = history_exit_status(history);
+    switch (history_state(history)) {
     case HISTORY_GROWING:
         return NULL;
     case HISTORY_UNFINISHED:
@@ -59,7 +58,7 @@ char *view_status_ending(ViewSession *session) {
     case HISTORY_STOPPED:
         return g_strdup("irstep stopped the compiler");
     default:
-        if (session->imported || status < 0)
+        if (debugger_is_imported(debugger) || status < 0)
             return g_strdup("the recording ends here");
         if (status > SHELL_SIGNAL_BASE && status < SHELL_SIGNAL_BASE + NSIG)
             return g_strdup_printf("the compiler died of signal %d (%s)",
@@ -69,45 +68,48 @@ char *view_status_ending(ViewSession *session) {
     }
 }
 
-static void add_state(ViewSession *session, ViewLine *line) {
-    HistoryState state = history_state(session->history);
-    if (session->imported) {
+static void add_state(Debugger *debugger, ViewLine *line) {
+    History *history = debugger_history(debugger);
+    const Choices *choices = debugger_choices(debugger);
+    HistoryState state = history_state(history);
+    if (debugger_is_imported(debugger)) {
         view_line_add(line, VIEW_PLAIN, "imported log");
         return;
     }
-    view_line_add(line, VIEW_PLAIN, session->run ? "live, " : "replay, ");
+    view_line_add(line, VIEW_PLAIN, debugger_live(debugger) ? "live, " : "replay, ");
     if (state == HISTORY_FINISHED)
-        view_line_add(line, VIEW_PLAIN, "exit %d", history_exit_status(session->history));
+        view_line_add(line, VIEW_PLAIN, "exit %d", history_exit_status(history));
     else if (state != HISTORY_GROWING)
         view_line_add(line, VIEW_PLAIN, state == HISTORY_STOPPED ? "stopped" : "unfinished");
-    else if (!session->run)
+    else if (!debugger_live(debugger))
         view_line_add(line, VIEW_PLAIN, "growing");
-    else if (session->compiler->status(session->run).state == VIEW_RUNNING)
+    else if (debugger_is_running(debugger))
         view_line_add(line, VIEW_PLAIN, "running");
     else
         view_line_add(line, VIEW_PLAIN, "paused");
-    if (session->choices.skips->len || session->choices.disabled->len)
+    if (choices->skips->len || choices->disabled->len)
         view_line_add(line, VIEW_PLAIN, ", what-if");
-    if (session->partial)
+    if (debugger_is_partial(debugger))
         view_line_add(line, VIEW_WARNING, ", partial");
 }
 
-void view_status_bar(ViewSession *session, ViewLine *line) {
+void view_status_bar(Debugger *debugger, int64_t invalid_since, ViewLine *line, int columns) {
+    History *history = debugger_history(debugger);
+    const HistoryStep *step = debugger_step(debugger);
     g_autoptr(ViewLine) right = view_line_new();
-    view_line_add(right, VIEW_HEADING, "  step %" PRId64 "/%" PRId64 "%s  ", session->step.number,
-                  history_step_count(session->history) - 1,
-                  history_state(session->history) == HISTORY_GROWING ? "+" : "");
-    add_verdict(session, right);
+    view_line_add(right, VIEW_HEADING, "  step %" PRId64 "/%" PRId64 "%s  ", step->number,
+                  history_step_count(history) - 1,
+                  history_state(history) == HISTORY_GROWING ? "+" : "");
+    add_verdict(step, invalid_since, right);
     view_line_add(right, VIEW_PLAIN, "  ");
-    add_state(session, right);
+    add_state(debugger, right);
     view_line_add(right, VIEW_PLAIN, " ");
-    add_place(session, line, session->width - view_line_width(right));
-    join(line, right, session->width);
+    add_place(history, step, line, columns - view_line_width(right));
+    join(line, right, columns);
     view_line_accent(line, 0, SIZE_MAX, VIEW_BAR);
 }
 
-void view_status_step(ViewSession *session, ViewLine *line, int columns) {
-    const HistoryStep *step = &session->step;
+void view_status_step(const HistoryStep *step, ViewLine *line, int columns) {
     g_autofree char *title = history_step_title(step);
     g_autofree char *shorter = view_short_name(title);
     view_line_add(line, VIEW_HEADING, "%sstep %" PRId64, columns ? " " : "", step->number);
@@ -134,22 +136,11 @@ void view_status_step(ViewSession *session, ViewLine *line, int columns) {
     join(line, right, columns);
 }
 
-void view_status_hints(ViewSession *session, ViewLine *line) {
-    static const char *const hints[VIEW_PANE_COUNT][13] = {
-        [VIEW_PANE_STEPS] = {"help", "open", "fold", "focus", "step", "back", "continue", "close"},
-        [VIEW_PANE_IR] = {"help", "step", "back", "continue", "why", "focus", "prompt", "close",
-                          "blame", "details", "definition", "toggle split"},
-        [VIEW_PANE_REPORT] = {"help", "open", "close", "focus", "toggle zoom"},
-    };
-    for (const char *const *command = hints[session->focus]; *command; command++) {
-        const char *key = view_keys_first(session->keys, *command);
-        const char *space = strrchr(*command, ' ');
-        bool quits = !view_report_is_open(session) && g_str_equal(*command, "close");
-        const char *word = space ? space + 1 : *command;
-        word = quits ? "quit" : word;
-        if (!key || view_line_width(line) + (int)(strlen(key) + strlen(word)) + 3 > session->width)
-            continue;
-        view_line_add(line, VIEW_HEADING, " %s", key);
-        view_line_add(line, VIEW_DIM, " %s ", word);
-    }
+char *view_status_activity(const Debugger *debugger) {
+    HistoryRule rule;
+    if (!debugger_running_rule(debugger, &rule))
+        return NULL;
+    g_autofree char *title = history_rule_title(&rule);
+    g_autofree char *name = view_short_name(title);
+    return g_strdup_printf("running %s on %s", name, rule.op_name);
 }

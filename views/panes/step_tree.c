@@ -5,7 +5,7 @@
 void view_tree_init(ViewTree *tree) {
     *tree = (ViewTree){.toggled_frames = g_hash_table_new(NULL, NULL),
                        .folded_steps = g_hash_table_new(NULL, NULL),
-                       .filter = g_ptr_array_new_with_free_func(view_match_free),
+                       .filter = g_ptr_array_new_with_free_func(condition_free),
                        .matches = g_array_new(FALSE, FALSE, sizeof(int64_t))};
 }
 
@@ -23,7 +23,7 @@ bool view_tree_filter_more(ViewTree *tree, int64_t count) {
             return false;
         bool meets = tree->auxiliary || !step.frame.auxiliary;
         for (guint i = 0; meets && i < tree->filter->len; i++)
-            meets = view_match_step(tree->filter->pdata[i], tree->history, &step, false);
+            meets = condition_holds(tree->filter->pdata[i], tree->history, &step, false);
         if (meets)
             g_array_append_val(tree->matches, step.number);
     }

@@ -2,7 +2,7 @@
 #ifndef VIEWS_PANES_STEP_TREE_H
 #define VIEWS_PANES_STEP_TREE_H
 
-#include "views/match.h"
+#include "debugger/condition.h"
 
 typedef struct {
     int64_t step;
@@ -14,7 +14,7 @@ typedef struct {
     bool auxiliary;     /* steps on auxiliary IR are listed */
     bool passes_folded; /* so they are unless `toggled_frames` has them */
     GHashTable *toggled_frames, *folded_steps;
-    GPtrArray *filter; /* ViewMatch * */
+    GPtrArray *filter; /* Condition * */
     GArray *matches;   /* int64_t: the steps before `filtered` that meet the filter */
     int64_t filtered;
 } ViewTree;

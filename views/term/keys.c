@@ -1,7 +1,5 @@
 #include "views/term/keys.h"
 
-#include "views/session.h"
-
 typedef struct {
     char *name, *label, *command;
 } Binding;
@@ -84,7 +82,7 @@ char *view_keys_of(const ViewKeys *keys, const char *command) {
     return g_string_free(labels, FALSE);
 }
 
-void view_keys_report_phrases(const ViewKeys *keys, HistoryReport *report) {
+void view_keys_report_with_arguments(const ViewKeys *keys, HistoryReport *report) {
     for (guint i = 0; i < keys->bindings->len; i++)
         if (strchr(binding_at(keys, i)->command, ' '))
             history_report_add(report, HISTORY_NONE, 0, "  %-10s %s", binding_at(keys, i)->label,

@@ -21,6 +21,6 @@ const char *view_keys_first(const ViewKeys *keys, const char *command);
 char *view_keys_of(const ViewKeys *keys, const char *command);
 
 /* Adds a line for each key whose command has arguments. */
-void view_keys_report_phrases(const ViewKeys *keys, HistoryReport *report);
+void view_keys_report_with_arguments(const ViewKeys *keys, HistoryReport *report);
 
 #endif

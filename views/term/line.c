@@ -174,3 +174,15 @@ void view_canvas_put(GPtrArray *canvas, ViewRect rect, int row, ViewLine *line) 
     view_line_fit(line, rect.width);
     view_line_copy(target, line, 0, SIZE_MAX);
 }
+
+void view_wrap(GPtrArray *lines, ViewRole role, const char *text, int columns) {
+    g_auto(GStrv) parts = g_strsplit(text, "\n", -1);
+    for (char **part = parts; *part; part++) {
+        g_autoptr(ViewLine) whole = view_line_new();
+        view_line_add_slice(whole, role, ir_slice(*part));
+        for (size_t start = 0, end; start < whole->text->len; start = end) {
+            end = view_line_break(whole, start, columns);
+            view_line_copy(view_lines_add(lines), whole, start, end);
+        }
+    }
+}

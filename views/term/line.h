@@ -73,6 +73,9 @@ typedef struct {
 GPtrArray *view_lines_new(void);
 ViewLine *view_lines_add(GPtrArray *lines);
 
+/* Appends the lines of raw `text`, wrapped to `columns`. */
+void view_wrap(GPtrArray *lines, ViewRole role, const char *text, int columns);
+
 /* Fits `line` into a row of `rect`. Each row of a canvas is filled from left to right. */
 void view_canvas_put(GPtrArray *canvas, ViewRect rect, int row, ViewLine *line);
 

@@ -1,8 +1,5 @@
 #include "views/term/prompt.h"
 
-#include "views/commands/complete.h"
-#include "views/panes/pane.h"
-
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -20,7 +17,8 @@ enum {
 };
 
 struct ViewPrompt {
-    ViewSession *session;
+    ViewPromptCompleter *complete;
+    void *context;
     ViewTerminal *terminal;
     char *history_file;
     FILE *discard;
@@ -65,10 +63,10 @@ static char *next_word(const char *start, int state) {
     return NULL;
 }
 
-static char **complete(const char *start, int from, int to) {
+static char **complete_word(const char *start, int from, int to) {
     (void)to;
     g_autofree char *before = g_strndup(rl_line_buffer, (size_t)from);
-    g_autoptr(GPtrArray) words = view_complete(the_prompt->session, before);
+    g_autoptr(GPtrArray) words = the_prompt->complete(the_prompt->context, before);
     the_prompt->words = words;
     rl_attempted_completion_over = words != NULL;
     char **matches = words ? rl_completion_matches(start, next_word) : NULL;
@@ -112,9 +110,10 @@ static void open_history(ViewPrompt *prompt) {
     read_history(prompt->history_file);
 }
 
-ViewPrompt *view_prompt_new(ViewSession *session, ViewTerminal *terminal) {
+ViewPrompt *view_prompt_new(ViewTerminal *terminal, ViewPromptCompleter *complete, void *context) {
     ViewPrompt *prompt = the_prompt = g_new0(ViewPrompt, 1);
-    prompt->session = session;
+    prompt->complete = complete;
+    prompt->context = context;
     prompt->terminal = terminal;
     prompt->choices = g_string_new("");
     prompt->discard = fopen("/dev/null", "r+e");
@@ -126,7 +125,7 @@ ViewPrompt *view_prompt_new(ViewSession *session, ViewTerminal *terminal) {
     rl_getc_function = next_byte;
     rl_input_available_hook = has_sequence_byte;
     rl_redisplay_function = draw_nothing;
-    rl_attempted_completion_function = complete;
+    rl_attempted_completion_function = complete_word;
     rl_completion_display_matches_hook = list_completions;
     rl_completer_word_break_characters = " \t";
     /* Before the user's inputrc is read, so that it has the last word. */
@@ -190,8 +189,7 @@ bool view_prompt_feed(ViewPrompt *prompt, char **line) {
     return true;
 }
 
-int view_prompt_draw(const ViewPrompt *prompt, GPtrArray *lines) {
-    int width = prompt->session->width;
+int view_prompt_draw(const ViewPrompt *prompt, int width, GPtrArray *lines) {
     view_wrap(lines, VIEW_NOTE, prompt->choices->str, width);
     if (lines->len > MAX_LIST_ROWS) {
         g_ptr_array_set_size(lines, MAX_LIST_ROWS - 1);

@@ -2,12 +2,14 @@
 #ifndef VIEWS_TERM_PROMPT_H
 #define VIEWS_TERM_PROMPT_H
 
-#include "views/session.h"
 #include "views/term/terminal.h"
 
 typedef struct ViewPrompt ViewPrompt;
 
-ViewPrompt *view_prompt_new(ViewSession *session, ViewTerminal *terminal);
+/* The words (char *, owned) that may follow `before`, or NULL if a file's name is wanted. */
+typedef GPtrArray *ViewPromptCompleter(void *context, const char *before);
+
+ViewPrompt *view_prompt_new(ViewTerminal *terminal, ViewPromptCompleter *complete, void *context);
 void view_prompt_free(ViewPrompt *prompt);
 
 void view_prompt_open(ViewPrompt *prompt, const char *text);
@@ -19,6 +21,6 @@ void view_prompt_cancel(ViewPrompt *prompt);
 bool view_prompt_feed(ViewPrompt *prompt, char **line);
 
 /* Appends any list of completions and then the prompt's line. Returns the cursor's column. */
-int view_prompt_draw(const ViewPrompt *prompt, GPtrArray *lines);
+int view_prompt_draw(const ViewPrompt *prompt, int width, GPtrArray *lines);
 
 #endif

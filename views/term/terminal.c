@@ -1,6 +1,6 @@
 #include "views/term/terminal.h"
 
-#include "views/session.h"
+#include "ir/error.h"
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>

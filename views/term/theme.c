@@ -1,6 +1,7 @@
 #include "views/term/theme.h"
 
-#include "views/commands/commands.h"
+#include "ir/error.h"
+#include "views/term/words.h"
 
 enum { MAX_COLOUR = 255 };
 

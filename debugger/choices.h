@@ -1,0 +1,32 @@
+/* What-if choices: what the compiler is to do without. They take effect in a new run. */
+#ifndef DEBUGGER_CHOICES_H
+#define DEBUGGER_CHOICES_H
+
+#include "history/store/history.h"
+
+typedef struct {
+    GArray *skips;       /* int64_t: attempts, in order */
+    GPtrArray *disabled; /* globs for patterns, as the user gave them */
+    bool check_full;
+    bool pending; /* the recording was made with other choices */
+} Choices;
+
+void choices_init(Choices *choices);
+void choices_clear(Choices *choices);
+
+/* A skip names an attempt by its serial, which any earlier difference changes. So this drops the
+ * skips after `attempt`, and choices_set_enabled drops all. */
+void choices_skip(Choices *choices, int64_t attempt);
+void choices_skip_none(Choices *choices);
+
+/* It fails if the glob is in that state already. */
+bool choices_set_enabled(Choices *choices, const char *glob, bool enabled, GError **error);
+
+/* Every spelling of the disabled patterns, for the probe. The caller frees it. */
+GStrv choices_disabled_globs(const Choices *choices);
+
+/* A recording keeps its choices, so that a rerun of a rerun repeats them. */
+void choices_store(const Choices *choices, History *history);
+void choices_load(Choices *choices, History *history);
+
+#endif

@@ -1,0 +1,39 @@
+/* Conditions on a step, for breakpoints and for filters. */
+#ifndef DEBUGGER_CONDITION_H
+#define DEBUGGER_CONDITION_H
+
+#include "history/store/steps.h"
+
+typedef enum {
+    CONDITION_PATTERN,
+    CONDITION_OP,
+    CONDITION_PASS,
+    CONDITION_SYMBOL,
+    CONDITION_LINE,
+    CONDITION_STEP_KIND,
+    CONDITION_KIND_COUNT,
+} ConditionKind;
+
+typedef struct {
+    ConditionKind kind;
+    char *text;  /* in its long form, which parses to the same: "pattern Fold*" */
+    GStrv globs; /* for a line, those of its file */
+    uint32_t line;
+} Condition;
+
+const char *condition_word(ConditionKind kind);
+
+/* Reads "KIND ARGUMENT". The kind may be left out where the argument shows it: @symbol,
+ * FILE:LINE, dialect.op, or else a pattern. */
+Condition *condition_parse(const char *text, GError **error);
+void condition_free(void *condition);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
+
+/* With `entry`, a pass's holds at its first step only. */
+bool condition_holds(const Condition *condition, History *history, const HistoryStep *step,
+                     bool entry);
+
+/* Whether the recording knows a pattern that `glob` names, even one that never applied. */
+bool condition_pattern_is_known(History *history, const char *glob);
+
+#endif

@@ -1,0 +1,84 @@
+#include "views/commands/context.h"
+
+#include "history/ask/resolve.h"
+
+#include <inttypes.h>
+
+void view_show_report(ViewContext *context, const char *title, HistoryReport *report,
+                      unsigned flags) {
+    view_layout_close_report(context->layout);
+    view_report_set(view_layout_report(context->layout), title, report, flags);
+    /* A script goes on with the IR's cursor. */
+    if (!(flags & VIEW_REPORT_ASIDE) && context->console->screen)
+        context->layout->focus = VIEW_PANE_REPORT;
+}
+
+void view_follow_report(ViewContext *context, const char *title, ViewReportMaker *make,
+                        unsigned flags) {
+    ViewReport *pane = view_layout_report(context->layout);
+    if (view_report_maker(pane) == make && context->console->screen) {
+        view_layout_close_report(context->layout);
+        return;
+    }
+    view_show_report(context, title, make(context), flags | VIEW_REPORT_ASIDE);
+    view_report_set_maker(pane, make, context, debugger_step(context->debugger)->number,
+                          view_browser_target(view_layout_browser(context->layout)).op->node.id);
+}
+
+static bool show_reading(void *progress, int64_t step) {
+    return view_progress(progress, "reading step %" PRId64, step);
+}
+
+void view_begin_question(ViewContext *context) {
+    history_cursor_set_pulse(debugger_scratch(context->debugger), show_reading, context->progress);
+}
+
+bool view_end_question(ViewContext *context, GError **error) {
+    history_cursor_set_pulse(debugger_scratch(context->debugger), NULL, NULL);
+    if (!context->signals->interrupted)
+        return true;
+    g_clear_error(error);
+    return error_fail(error, "interrupted");
+}
+
+bool view_resolve_target(ViewContext *context, const char *text, ViewTarget *target,
+                         GError **error) {
+    if (!*text) {
+        *target = view_browser_target(view_layout_browser(context->layout));
+        return true;
+    }
+    HistoryTarget found;
+    view_begin_question(context);
+    bool known =
+        history_resolve(debugger_history(context->debugger), debugger_scratch(context->debugger),
+                        text, debugger_step(context->debugger)->number, &found, error);
+    if (!view_end_question(context, error) || !known)
+        return false;
+    *target = (ViewTarget){.ir = history_seek(debugger_scratch(context->debugger), found.step),
+                           .step = found.step};
+    target->op = target->ir ? ir_op(target->ir, found.op) : NULL;
+    return target->op || error_fail(error, "no op '%s'", text);
+}
+
+bool view_jump_to(ViewContext *context, int64_t step, uint32_t node, uint32_t name,
+                  GError **error) {
+    view_browser_remember_jump(view_layout_browser(context->layout));
+    if (view_browser_select(view_layout_browser(context->layout), node, name))
+        return true;
+    return (step != debugger_step(context->debugger)->number &&
+            debugger_seek(context->debugger, step, HISTORY_NONE) &&
+            view_browser_select(view_layout_browser(context->layout), node, name)) ||
+           error_fail(error, "that is not in the IR on show");
+}
+
+bool view_jump_to_named(ViewContext *context, const char *text, GError **error) {
+    ViewTarget target;
+    if (!view_resolve_target(context, text, &target, error))
+        return false;
+    const char *name = strrchr(text, '%');
+    uint32_t value = 0;
+    for (uint32_t i = 0; name && i < target.op->form->result_count; i++)
+        if (g_str_equal(target.op->results[i].name, name + 1))
+            value = target.op->results[i].node.id;
+    return view_jump_to(context, target.step, target.op->node.id, value, error);
+}

@@ -1,0 +1,145 @@
+/* The command that hands the compiler to a native debugger: gdb or lldb. */
+#include "views/commands/complete.h"
+#include "views/commands/rerun.h"
+#include "views/commands/table.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { DEBUGGER_POLL_MILLISECONDS = 20 };
+
+static void add_command(GStrvBuilder *words, bool lldb, const char *command) {
+    g_strv_builder_add_many(words, lldb ? "-o" : "-ex", command, NULL);
+}
+
+/* The breakpoint for the coming pattern or fold, or NULL. A fold has no address of its own. */
+static char *stop_command(const ViewContext *context, Live *live, bool lldb) {
+    LivePosition position = live_position(live);
+    HistoryRule rule;
+    if (position.address)
+        return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
+                               position.address);
+    if (live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT &&
+        history_rule(debugger_history(context->debugger), position.rule, &rule) &&
+        rule.kind == WIRE_STEP_FOLD)
+        return g_strconcat(lldb ? "breakpoint set -o true -n " : "tbreak ", "mlir::Operation::fold",
+                           NULL);
+    return NULL;
+}
+
+/* The compiler waits for irstep, and may go on only once the breakpoint is set: so the debugger
+ * sends SIGUSR1 at that point. */
+static GStrv debugger_command(const ViewContext *context, Live *live, GError **error) {
+    g_auto(GStrv) own = NULL;
+    if (!g_shell_parse_argv(context->options->debugger, NULL, &own, error))
+        return NULL;
+    g_autofree char *program = g_path_get_basename(own[0]);
+    bool lldb = strstr(program, "lldb") != NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)own);
+    g_autofree char *pid = g_strdup_printf("%d", live_position(live).pid);
+    /* Two lines for each of LLVM's libraries would bring up the pager. */
+    if (!lldb)
+        g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
+    g_strv_builder_add_many(words, "-p", pid, NULL);
+    g_autofree char *stop = stop_command(context, live, lldb);
+    g_autofree char *ready =
+        g_strdup_printf("%sshell kill -USR1 %d", lldb ? "platform " : "", getpid());
+    if (stop)
+        add_command(words, lldb, stop);
+    if (live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT)
+        add_command(words, lldb, ready);
+    if (stop)
+        add_command(words, lldb, "continue");
+    return g_strv_builder_end(words);
+}
+
+static void prepare_debugger(void *context) {
+    sigprocmask(SIG_SETMASK, context, NULL);
+}
+
+/* To the debugger, a compiler that waits for irstep looks like one that hangs. */
+static void say_waiting(const ViewContext *context) {
+    if (live_state(debugger_live(context->debugger)) != LIVE_PAUSED)
+        return;
+    printf("irstep: the compiler has made step %" PRId64 ", and waits. Press Ctrl-C, then quit\n",
+           history_step_count(debugger_history(context->debugger)) - 1);
+    fflush(stdout);
+}
+
+static void serve_debugger(ViewContext *context, GPid child) {
+    context->signals->debugger_ready = false;
+    while (waitpid(child, NULL, WNOHANG) == 0) {
+        if (debugger_is_running(context->debugger)) {
+            debugger_poll(context->debugger, context->signals->file);
+            say_waiting(context);
+        } else {
+            poll(&(struct pollfd){.fd = context->signals->file, .events = POLLIN}, 1,
+                 DEBUGGER_POLL_MILLISECONDS);
+        }
+        view_signals_take(context->signals);
+        if (context->signals->debugger_ready)
+            live_allow(debugger_live(context->debugger),
+                       history_step_count(debugger_history(context->debugger)) + 1, false);
+        context->signals->debugger_ready = false;
+        if (context->signals->quitting)
+            kill(child, SIGTERM);
+    }
+    /* Ctrl-C was meant for the debugger. */
+    view_signals_forget_interrupt(context->signals);
+}
+
+static bool attach(ViewContext *context, GError **error) {
+    g_auto(GStrv) command = debugger_command(context, debugger_live(context->debugger), error);
+    if (!command)
+        return false;
+    const ViewScreenOps *screen = context->console->screen;
+    if (screen)
+        screen->lend_terminal(screen->context, true);
+    puts("irstep: quit the debugger to return");
+    fflush(stdout);
+    GPid child;
+    bool started = g_spawn_async(NULL, command, NULL,
+                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                     G_SPAWN_CHILD_INHERITS_STDIN,
+                                 prepare_debugger, &context->signals->old_mask, &child, error);
+    if (started)
+        serve_debugger(context, child);
+    if (screen)
+        screen->lend_terminal(screen->context, false);
+    if (started && debugger_is_running(context->debugger))
+        debugger_poll(context->debugger, context->signals->file);
+    return debugger_seek(context->debugger,
+                         history_step_count(debugger_history(context->debugger)) - 1,
+                         HISTORY_NONE) &&
+           started;
+}
+
+static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
+    const char *rest = call->rest;
+    bool confirmed = view_take_flag(&rest, "--yes");
+    g_autofree char *program = view_take_word(&(const char *){context->options->debugger});
+    g_autofree char *path = g_find_program_in_path(program);
+    if (!path)
+        return error_fail(error, "cannot find '%s'; name another with 'set debugger'", program);
+    if (!*rest && debugger_live(context->debugger) && debugger_is_running(context->debugger))
+        return attach(context, error);
+    if (!debugger_apply_choices(context->debugger, error))
+        return false;
+    if (debugger_choices(context->debugger)->pending)
+        return error_fail(error, "'rerun' with the choices so far first");
+    HistoryStep step = *debugger_step(context->debugger);
+    bool crashed_here = !*rest && step.result == HISTORY_CRASHED && step.attempt != HISTORY_NONE;
+    return (crashed_here || view_find_rewrite(context, rest, &step, error)) &&
+           (confirmed || view_confirm_rerun(context, error)) &&
+           debugger_rerun_to_attempt(context->debugger, &step, error) && attach(context, error);
+}
+
+// clang-format off
+const ViewCommand view_gdb_commands[] = {
+    {"gdb", "[--yes] [STEP]", "Attach gdb or lldb just before the coming pattern", do_gdb, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
+    {0},
+};
+// clang-format on

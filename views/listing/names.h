@@ -1,0 +1,10 @@
+/* Names as the screen shows them. */
+#ifndef VIEWS_LISTING_NAMES_H
+#define VIEWS_LISTING_NAMES_H
+
+#include "history/store/steps.h"
+
+/* A C++ name without its namespaces, but a method with its class. The caller frees it. */
+char *view_short_name(const char *name);
+
+#endif
