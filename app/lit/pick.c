@@ -178,13 +178,18 @@ static bool add_pipe(const Picker *picker, const RunLine *line, GStrvBuilder *bu
     return true;
 }
 
-static const RunLine *find_line(const Launch *launch, const GPtrArray *lines, const char *label,
-                                GError **error) {
+static const RunLine *find_line(const Launch *launch, IrSlice text, const GPtrArray *lines,
+                                const char *label, GError **error) {
     const RunLine *line = run_lines_find(lines, label);
     g_autofree char *list = run_lines_describe(lines);
     if (!launch->is_default)
         error_set(error, ERROR_USAGE,
                   "--run takes the compiler from the file, so it cannot go with '--'");
+    else if (lines->len == 0 && memchr(text.data, '\0', text.size))
+        error_fail(
+            error,
+            "%s has no RUN line: it is bytecode, compressed or in UTF-16, and lit reads only UTF-8",
+            launch->input);
     else if (lines->len == 0)
         error_fail(error, "%s has no RUN line", launch->input);
     else if (!line)
@@ -207,7 +212,7 @@ bool pick_command(Launch *launch, const char *label, int part, GError **error) {
     IrSlice text = mapped_text(file);
     g_autoptr(GPtrArray) lines =
         label ? run_lines_parse(launch->input, text, launch->substitutions) : NULL;
-    const RunLine *line = label ? find_line(launch, lines, label, error) : NULL;
+    const RunLine *line = label ? find_line(launch, text, lines, label, error) : NULL;
     if (label && !line)
         return false;
     const RunLine *first = line;

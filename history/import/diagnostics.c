@@ -29,37 +29,37 @@ static IrSlice named_op(const char *message, const char *quoted) {
     return quote ? (IrSlice){quote + 1, strcspn(quote + 1, "\"'")} : ir_slice("");
 }
 
-static uint64_t clue(IrSlice name, IrLocation location) {
+static uint64_t op_key(IrSlice name, IrLocation location) {
     return XXH3_64bits_withSeed(name.data, name.size, XXH3_64bits(&location, sizeof location));
 }
 
-/* A clue that fits two ops leads to none. */
-static void add_clue(GHashTable *clues, uint64_t key, const ImportOp *op) {
-    bool is_known = g_hash_table_contains(clues, &key);
-    g_hash_table_insert(clues, g_memdup2(&key, sizeof key), is_known ? NULL : (void *)op);
+/* A key that fits two ops finds neither. */
+static void add_key(GHashTable *ops_by_key, uint64_t key, const ImportOp *op) {
+    bool is_known = g_hash_table_contains(ops_by_key, &key);
+    g_hash_table_insert(ops_by_key, g_memdup2(&key, sizeof key), is_known ? NULL : (void *)op);
 }
 
-static GHashTable *gather_clues(const ImportOp *scope) {
-    GHashTable *clues = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+static GHashTable *index_ops(const ImportOp *scope) {
+    GHashTable *ops_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     for (const ImportOp *op = scope; op; op = import_walk(scope, op, true)) {
-        add_clue(clues, op->line_hash, op);
-        add_clue(clues, clue(ir_slice(op->name), (IrLocation){0}), op);
+        add_key(ops_by_key, op->line_hash, op);
+        add_key(ops_by_key, op_key(ir_slice(op->name), (IrLocation){0}), op);
         if (op->location.file) {
-            add_clue(clues, clue(ir_slice(op->name), op->location), op);
-            add_clue(clues, clue(ir_slice(""), op->location), op);
+            add_key(ops_by_key, op_key(ir_slice(op->name), op->location), op);
+            add_key(ops_by_key, op_key(ir_slice(""), op->location), op);
         }
     }
-    return clues;
+    return ops_by_key;
 }
 
-/* 0 if the clues lead nowhere. */
-static uint32_t find_op(GHashTable *clues, const char *message, const char *quoted,
+/* 0 if no key finds one. */
+static uint32_t find_op(GHashTable *ops_by_key, const char *message, const char *quoted,
                         IrLocation location) {
     IrSlice name = named_op(message, quoted);
-    const uint64_t keys[] = {XXH3_64bits(quoted, strlen(quoted)), clue(name, location),
-                             clue(ir_slice(""), location), clue(name, (IrLocation){0})};
+    const uint64_t keys[] = {XXH3_64bits(quoted, strlen(quoted)), op_key(name, location),
+                             op_key(ir_slice(""), location), op_key(name, (IrLocation){0})};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const ImportOp *op = g_hash_table_lookup(clues, &keys[i]);
+        const ImportOp *op = g_hash_table_lookup(ops_by_key, &keys[i]);
         if (op)
             return op->id;
     }
@@ -67,7 +67,7 @@ static uint32_t find_op(GHashTable *clues, const char *message, const char *quot
 }
 
 static void record_diagnostic(ImportSink *sink, const GArray *diagnostics, guint first, guint end,
-                              GHashTable *clues, uint32_t scope) {
+                              GHashTable *ops_by_key, uint32_t scope) {
     g_autoptr(GString) payload = g_string_new("");
     const char *quoted = quoted_op(diagnostics, first, end);
     ir_write(payload, at(diagnostics, first)->severity);
@@ -76,7 +76,7 @@ static void record_diagnostic(ImportSink *sink, const GArray *diagnostics, guint
         IrLocation location = {import_name(sink, part->file), part->line, part->column, 0};
         bool is_own = i == first || g_str_has_prefix(part->message, QUOTATION);
         uint32_t op =
-            find_op(clues, i == first ? part->message : "", is_own ? quoted : "", location);
+            find_op(ops_by_key, i == first ? part->message : "", is_own ? quoted : "", location);
         ir_write(payload, op || !is_own ? op : scope);
         ir_write(payload, import_name(sink, part->message));
         ir_write(payload, location.file);
@@ -90,10 +90,10 @@ static void record_diagnostic(ImportSink *sink, const GArray *diagnostics, guint
 
 void import_record_output(ImportSink *sink, ImportOutput *output, const ImportOp *scope) {
     GArray *diagnostics = output->diagnostics;
-    g_autoptr(GHashTable) clues = diagnostics->len ? gather_clues(scope) : NULL;
+    g_autoptr(GHashTable) ops_by_key = diagnostics->len ? index_ops(scope) : NULL;
     for (guint first = 0, end; first < diagnostics->len; first = end) {
         end = end_of_notes(diagnostics, first);
-        record_diagnostic(sink, diagnostics, first, end, clues, scope->id);
+        record_diagnostic(sink, diagnostics, first, end, ops_by_key, scope->id);
     }
     g_array_set_size(diagnostics, 0);
     if (output->text->len)
@@ -108,7 +108,7 @@ static bool has_line(const ImportDump *dump, const char *text) {
     return false;
 }
 
-void import_deal_output(ImportOutput *output, const GPtrArray *dumps) {
+void import_assign_output(ImportOutput *output, const GPtrArray *dumps) {
     GArray *diagnostics = output->diagnostics;
     guint chosen = 0;
     for (guint first = 0, end; first < diagnostics->len; first = end) {

@@ -11,6 +11,6 @@ void import_record_output(ImportSink *sink, ImportOutput *output, const ImportOp
 
 /* With threads, MLIR prints a pass's diagnostics after its dump. This moves each in `output` to
  * the one of `dumps` (ImportDump) that has the op which it quotes, or else to the last. */
-void import_deal_output(ImportOutput *output, const GPtrArray *dumps);
+void import_assign_output(ImportOutput *output, const GPtrArray *dumps);
 
 #endif

@@ -14,8 +14,12 @@ static void add_file(GArray *files, const char *directory, const char *name) {
     while (counts[depth + 1] &&
            g_ascii_string_to_unsigned(counts[depth], 10, 0, G_MAXUINT32, NULL, NULL))
         depth++;
-    if (depth == 0 || depth > g_strv_length(folders))
+    if (depth == 0 || depth > g_strv_length(folders) ||
+        !g_regex_match_simple("\\.mlir(\\.(gz|zst|xz|bz2))?$", name, G_REGEX_RAW, 0)) {
+        ImportFile other = {.path = g_build_filename(directory, name, NULL)};
+        g_array_append_val(files, other);
         return;
+    }
     char **own = folders + g_strv_length(folders) - depth;
     GString *order = g_string_new("");
     for (guint i = 0; i < depth; i++)
@@ -30,7 +34,9 @@ static bool add_folder(GArray *files, const char *directory, GError **error) {
     g_autoptr(GDir) entries = g_dir_open(directory, 0, error);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
-        if (g_str_has_suffix(name, ".mlir") && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        if (*name == '.')
+            continue;
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             add_file(files, directory, name);
         else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
                  !g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !add_folder(files, path, error))
@@ -42,7 +48,8 @@ static bool add_folder(GArray *files, const char *directory, GError **error) {
 static int compare_files(const void *left, const void *right) {
     const ImportFile *one = left;
     const ImportFile *other = right;
-    int order = strcmp(one->order, other->order);
+    int order =
+        one->order && other->order ? strcmp(one->order, other->order) : !one->order - !other->order;
     return order ? order : strcmp(one->path, other->path);
 }
 

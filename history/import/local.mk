@@ -1,9 +1,15 @@
 libcore_a_SOURCES += \
+	history/import/code.c \
+	history/import/code.h \
 	history/import/diagnostics.c \
 	history/import/diagnostics.h \
+	history/import/dump.c \
+	history/import/dump.h \
 	history/import/edits.c \
 	history/import/folder.c \
 	history/import/folder.h \
+	history/import/heading.c \
+	history/import/heading.h \
 	history/import/import.c \
 	history/import/import.h \
 	history/import/log.c \
@@ -14,8 +20,16 @@ libcore_a_SOURCES += \
 	history/import/names.c \
 	history/import/passes.c \
 	history/import/passes.h \
+	history/import/pattern.c \
+	history/import/pattern.h \
+	history/import/plain.c \
+	history/import/plain.h \
+	history/import/section.c \
+	history/import/section.h \
 	history/import/sink.c \
 	history/import/sink.h \
+	history/import/stream.c \
+	history/import/stream.h \
 	history/import/syntax.c \
 	history/import/text.c \
 	history/import/text.h \

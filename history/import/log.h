@@ -2,76 +2,14 @@
 #ifndef HISTORY_IMPORT_LOG_H
 #define HISTORY_IMPORT_LOG_H
 
-#include "ir/arena.h"
-#include "ir/wire.h"
-
-#include <stdio.h>
-
-typedef struct {
-    IrSlice text; /* without indentation and comment; a NUL follows it */
-    uint32_t indent;
-    bool closes, opens; /* it starts with a region's "}", it ends with a region's "{" */
-} ImportLine;
-
-typedef struct {
-    const char *name, *text;
-} ImportAlias;
-
-typedef struct {
-    const char *dialect, *entry;
-} ImportResource;
-
-typedef struct {
-    WireSeverity severity;
-    char *message, *file;
-    uint32_t line, column;
-} ImportDiagnostic;
-
-/* What a log says between two dumps. */
-typedef struct {
-    GArray *diagnostics; /* ImportDiagnostic; notes follow what they belong to */
-    GString *text;       /* all of it, the diagnostics too */
-} ImportOutput;
-
-typedef enum {
-    IMPORT_BEFORE,
-    IMPORT_AFTER,
-    IMPORT_FAILED,
-    IMPORT_RESULT, /* a module with no heading: the compiler's own output */
-} ImportMoment;
-
-typedef struct {
-    ImportMoment moment;
-    const char *pass;             /* its flag, or else its name */
-    const char *op_name, *symbol; /* what the pass ran on, if the heading says; else NULL */
-    bool is_top_level;            /* it bears the marks of an op that has no parent */
-    const char *folder;           /* in a tree of dumps; else NULL */
-    GArray *lines, *aliases, *resources;
-    ImportOutput output; /* what came before it */
-    IrArena arena;
-} ImportDump;
-
-typedef struct ImportLog ImportLog;
-
-ImportLog *import_log_new(FILE *file);
-void import_log_free(ImportLog *log);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportLog, import_log_free)
+#include "history/import/code.h"
 
 /* The next whole dump, with `output` and what follows it moved in; or NULL, with the rest of the
- * log added to `output`. Dumps that are cut short are left out and counted. IMPORT_RESULT comes
- * only if `want_result`. */
-ImportDump *import_log_next(ImportLog *log, bool want_result, ImportOutput *output,
-                            unsigned *cut_short);
+ * log added to `output`. IMPORT_RESULT comes only if `want_result`. */
+ImportDump *import_log_next(ImportSection *section, bool want_result, ImportOutput *output,
+                            ImportFlaws *flaws);
 
-ImportDump *import_dump_new(ImportMoment moment);
-void import_dump_free(ImportDump *dump);
-
-void import_output_init(ImportOutput *output);
-void import_output_clear(ImportOutput *output);
-/* Moves all of `from` to the end of `to`. */
-void import_output_move(ImportOutput *to, ImportOutput *from);
-
-/* The end of the string literal that starts at `quote`, in text that ends with a NUL. */
-const char *import_skip_string(const char *quote);
+/* Whether the file has the heading of a dump. */
+bool import_log_has_heading(ImportStream *stream);
 
 #endif

@@ -347,7 +347,7 @@ void import_match(ImportOp *old, ImportOp *now) {
             match_scope(op);
 }
 
-double import_likeness(ImportOp *old, ImportOp *now) {
+double import_similarity(ImportOp *old, ImportOp *now) {
     g_autoptr(GHashTable) surplus = g_hash_table_new(g_int64_hash, g_int64_equal);
     double unshared = 0;
     double count = 0;

@@ -39,7 +39,7 @@ void import_module_init(ImportModule *module, ImportSink *sink) {
     g_autoptr(ImportText) text = import_text_new(sink, dump);
     *module = (ImportModule){.sink = sink,
                              .root = import_parse(text, dump, 0, 1),
-                             .is_stand_in = true,
+                             .is_placeholder = true,
                              .outer_ops =
                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_set)};
     import_record(sink, NULL, module->root);
@@ -69,16 +69,16 @@ static bool fits_folder(const ImportOp *op, const char *folder) {
  * the pass manager comes first to the one that has waited longest. */
 static ImportOp *closest(const GPtrArray *candidates, ImportOp *tree) {
     ImportOp *best = NULL;
-    double best_likeness = 0;
+    double best_similarity = 0;
     for (guint i = 0; i < candidates->len; i++) {
         ImportOp *op = candidates->pdata[i];
-        double likeness = candidates->len > 1 ? import_likeness(op, tree) : 0;
-        if (!best || likeness > best_likeness ||
-            (likeness == best_likeness &&
+        double similarity = candidates->len > 1 ? import_similarity(op, tree) : 0;
+        if (!best || similarity > best_similarity ||
+            (similarity == best_similarity &&
              (op->last_dump != best->last_dump ? op->last_dump < best->last_dump
                                                : op->id < best->id))) {
             best = op;
-            best_likeness = likeness;
+            best_similarity = similarity;
         }
     }
     return best;
@@ -86,10 +86,10 @@ static ImportOp *closest(const GPtrArray *candidates, ImportOp *tree) {
 
 /* Before any dump of the module, nothing tells whether two functions share a name. But a pass on
  * a function does not change both its signature and nearly all of its body. */
-static bool is_stranger(const ImportModule *module, ImportOp *op, ImportOp *tree) {
-    static const double least_likeness = 0.2;
-    return module->is_stand_in && op->shape != tree->shape && op->is_quoted == tree->is_quoted &&
-           import_likeness(op, tree) < least_likeness;
+static bool is_another_op(const ImportModule *module, ImportOp *op, ImportOp *tree) {
+    static const double least_similarity = 0.2;
+    return module->is_placeholder && op->shape != tree->shape && op->is_quoted == tree->is_quoted &&
+           import_similarity(op, tree) < least_similarity;
 }
 
 ImportOp *import_module_find(ImportModule *module, const ImportDump *dump, ImportOp *tree) {
@@ -101,10 +101,10 @@ ImportOp *import_module_find(ImportModule *module, const ImportDump *dump, Impor
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autofree char *key = outer_key(tree);
     GHashTable *set = g_hash_table_lookup(module->outer_ops, key);
-    g_autoptr(GList) namesakes = set ? g_hash_table_get_keys(set) : NULL;
-    for (const GList *link = namesakes; link; link = link->next)
+    g_autoptr(GList) same_named = set ? g_hash_table_get_keys(set) : NULL;
+    for (const GList *link = same_named; link; link = link->next)
         if (dump->folder ? fits_folder(link->data, dump->folder)
-                         : !is_stranger(module, link->data, tree))
+                         : !is_another_op(module, link->data, tree))
             g_ptr_array_add(candidates, link->data);
     if (fits_root && !dump->folder && g_str_equal(tree->symbol, module->root->symbol) &&
         !(module->marks_top_level && candidates->len))
@@ -115,7 +115,7 @@ ImportOp *import_module_find(ImportModule *module, const ImportDump *dump, Impor
 static void take_place(ImportModule *module, const ImportOp *old, ImportOp *tree) {
     if (old == module->root) {
         module->root = tree;
-        module->is_stand_in = false;
+        module->is_placeholder = false;
         return;
     }
     ImportBlock *block = tree->block = old ? old->block : module->root->first_block;

@@ -1,6 +1,7 @@
 /* All that a log has shown of the IR so far: one module, whose parts dumps replace.
  *
- * Until a dump shows the top-level op, the module is a stand-in that holds the functions seen. */
+ * Until a dump shows the top-level op, the module is a placeholder that holds the functions seen.
+ */
 #ifndef HISTORY_IMPORT_MODULE_H
 #define HISTORY_IMPORT_MODULE_H
 
@@ -9,13 +10,13 @@
 typedef struct {
     ImportSink *sink;
     ImportOp *root;
-    bool is_stand_in;
+    bool is_placeholder;
     bool marks_top_level;  /* the log has shown that it keeps the marks of a top-level dump */
     GHashTable *outer_ops; /* those that a pass may run on: sets, by name and symbol */
     uint64_t dump_count;
 } ImportModule;
 
-/* Writes the edits that make the stand-in. */
+/* Writes the edits that make the placeholder. */
 void import_module_init(ImportModule *module, ImportSink *sink);
 void import_module_clear(ImportModule *module);
 

@@ -25,19 +25,26 @@ static void free_dump(void *dump) {
     import_dump_free(dump);
 }
 
-ImportPasses *import_passes_new(HistoryRecorder *recorder, const char *source) {
+ImportPasses *import_passes_new(HistoryRecorder *recorder) {
     ImportPasses *passes = g_new0(ImportPasses, 1);
-    passes->source = source;
     passes->failed = g_ptr_array_new_with_free_func(free_dump);
     import_sink_init(&passes->sink, recorder);
-    import_module_init(&passes->module, &passes->sink);
     return passes;
+}
+
+void import_passes_begin(ImportPasses *passes, const char *source) {
+    if (passes->module.root)
+        import_module_clear(&passes->module);
+    import_module_init(&passes->module, &passes->sink);
+    passes->source = source;
+    passes->has_run = passes->has_after_dumps = passes->has_failure = passes->has_result = false;
 }
 
 void import_passes_free(ImportPasses *passes) {
     if (!passes)
         return;
-    import_module_clear(&passes->module);
+    if (passes->module.root)
+        import_module_clear(&passes->module);
     import_sink_clear(&passes->sink);
     g_ptr_array_unref(passes->failed);
     ir_arena_release(&passes->arena, (IrArena){0});
@@ -175,7 +182,7 @@ static ImportPass *running_around(const ImportOp *op) {
 static void take_earlier_state(ImportPasses *passes, ImportDump *dump, ImportOp *old,
                                ImportOp *tree) {
     ImportModule *module = &passes->module;
-    bool is_new = !old || (old == module->root && module->is_stand_in);
+    bool is_new = !old || (old == module->root && module->is_placeholder);
     bool ends_pass = old && old->running;
     ImportPass *pass = running_around(old ? old : module->root);
     bool changed = import_module_replace(module, old, tree);
@@ -213,7 +220,7 @@ static void take_failed_dumps(ImportPasses *passes, ImportOutput *since) {
     if (passes->failed->len == 0)
         return;
     if (since)
-        import_deal_output(since, passes->failed);
+        import_assign_output(since, passes->failed);
     for (guint i = 0; i < passes->failed->len; i++)
         take_dump(passes, passes->failed->pdata[i]);
     g_ptr_array_set_size(passes->failed, 0);
@@ -239,13 +246,18 @@ static bool shows_crash(const ImportOutput *output) {
            strstr(output->text->str, "Stack dump:\n");
 }
 
+/* MLIR says this when it writes a crash reproducer. */
+static bool shows_failure(const ImportOutput *output) {
+    return strstr(output->text->str, "Failures have been detected while processing an MLIR pass");
+}
+
 /* With no dump after it, a pass is a step that changes nothing, and says why. */
-static void finish_unseen(ImportPasses *passes, ImportOp *op, ImportOutput *output) {
+static void finish_unseen(ImportPasses *passes, ImportOp *op, ImportOutput *output, bool failed) {
     ImportDiagnostic remark = {
         .severity = WIRE_REMARK,
         .message = g_strdup("the log has no dump after this pass, so its changes are not shown")};
     g_array_append_val(output->diagnostics, remark);
-    step(passes, op->running, op, output, false);
+    step(passes, op->running, op, output, failed);
 }
 
 bool import_passes_end(ImportPasses *passes, ImportOutput *rest) {
@@ -258,14 +270,16 @@ bool import_passes_end(ImportPasses *passes, ImportOutput *rest) {
     import_output_init(&none);
     for (guint i = 0; i < unseen->len; i++)
         if (!((ImportOp *)unseen->pdata[i])->running->has_step)
-            finish_unseen(passes, unseen->pdata[i], &none);
+            finish_unseen(passes, unseen->pdata[i], &none, false);
     import_output_clear(&none);
+    bool last_failed = last && !passes->has_failure && shows_failure(rest);
+    passes->has_failure |= last_failed;
     if (crashed)
         begin_frame(passes, WIRE_FRAME_PASS,
                     last ? last->running : new_pass(passes, UNKNOWN_PASS, NULL, root),
                     last ? last : root);
-    else if (last && !last->running->has_step)
-        finish_unseen(passes, last, rest);
+    else if (last && (last_failed || !last->running->has_step))
+        finish_unseen(passes, last, rest, last_failed);
     import_record_output(&passes->sink, rest, root);
     if (crashed)
         history_recorder_crash(passes->sink.recorder, &(HistoryDeath){.signalled = true});

@@ -2,7 +2,7 @@
 #ifndef HISTORY_IMPORT_TEXT_H
 #define HISTORY_IMPORT_TEXT_H
 
-#include "history/import/log.h"
+#include "history/import/dump.h"
 #include "history/import/sink.h"
 
 /* A polynomial hash, so that an alias can add that of its definition without being written out.

@@ -84,7 +84,7 @@ void import_tree_free(ImportOp *top);
 /* Sets the twins of what `now` has kept of `old`. */
 void import_match(ImportOp *old, ImportOp *now);
 /* The share of their ops that read the same, from 0 to 1. */
-double import_likeness(ImportOp *old, ImportOp *now);
+double import_similarity(ImportOp *old, ImportOp *now);
 
 /* Writes the edits that turn `old`, or nothing if that is NULL, into `now`. `now` must have been
  * matched with it and have taken its place. False if only locations changed. */
