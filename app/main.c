@@ -1,3 +1,5 @@
+#include "app/commands/questions.h"
+#include "app/shell/ask.h"
 #include "app/shell/command.h"
 #include "debugger/live/launch.h"
 #include "history/store/schema.h"
@@ -9,10 +11,10 @@
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
-    &command_record, &command_replay, &command_log,     &command_show,   &command_diff,
-    &command_why,    &command_check,  &command_blame,   &command_whynot, &command_stats,
-    &command_info,   &command_repro,  &command_compare, &command_export, &command_import,
-    &command_list,   &command_prune,  &command_probe,   &command_doctor,
+    &command_record, &command_replay,  &command_log,    &command_show,   &command_diff,
+    &command_why,    &command_check,   &command_blame,  &command_whynot, &command_stats,
+    &command_info,   &command_compare, &command_export, &command_import, &command_list,
+    &command_prune,  &command_probe,   &command_doctor,
 };
 
 static int print_help(const Command *command, char **words, GError **error) {
@@ -24,6 +26,11 @@ static int print_help(const Command *command, char **words, GError **error) {
            command_debug.summary);
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         printf("  %s %s\n      %s\n", COMMANDS[i]->name, COMMANDS[i]->usage, COMMANDS[i]->summary);
+    printf("\nQuestions, which the screen's prompt also takes, without REC:\n");
+    for (const Question *const *question = questions; *question; question++) {
+        g_autofree char *usage = question_usage(*question, false, true);
+        printf("  %s %s\n      %s.\n", (*question)->name, usage, (*question)->summary);
+    }
     printf("\n  --help     show this help\n"
            "  --version  show the version\n"
            "\n'irstep COMMAND --help' lists a command's options, and 'irstep debug --help' those\n"
@@ -71,6 +78,18 @@ static void survive_file_size_limit(void) {
                   NULL);
 }
 
+static const Question *find_question(const char *name) {
+    const Question *const *question = questions;
+    while (*question && !g_str_equal(name, (*question)->name) &&
+           g_strcmp0(name, (*question)->alias) != 0)
+        question++;
+    return *question;
+}
+
+static int ask(const Command *command, char **words, GError **error) {
+    return ask_in_shell(find_question(command->name), words, error);
+}
+
 int main(int argc, char **argv) {
     survive_file_size_limit();
     setlocale(LC_CTYPE, "");
@@ -89,5 +108,11 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         if (g_str_equal(first, COMMANDS[i]->name))
             return run(COMMANDS[i], argv + 2);
+    const Question *question = find_question(first);
+    if (question) {
+        g_autofree char *usage = question_usage(question, false, true);
+        return run(&(Command){question->name, usage, question->summary, ask, APP_EXIT_TROUBLE},
+                   argv + 2);
+    }
     return run(&command_debug, argv + 1 + g_str_equal(first, command_debug.name));
 }

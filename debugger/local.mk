@@ -17,3 +17,5 @@ libcore_a_SOURCES += \
 	debugger/move.h \
 	debugger/watch.c \
 	debugger/watch.h
+include debugger/questions/local.mk
+include debugger/trials/local.mk

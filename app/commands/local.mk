@@ -10,10 +10,11 @@ irstep_SOURCES += \
 	app/commands/kept.c \
 	app/commands/log.c \
 	app/commands/probe.c \
+	app/commands/questions.c \
+	app/commands/questions.def \
+	app/commands/questions.h \
 	app/commands/record.c \
 	app/commands/repro.c \
-	app/commands/repro_test.c \
-	app/commands/repro_test.h \
 	app/commands/show.c \
 	app/commands/stats.c \
 	app/commands/why.c \

@@ -1,115 +1,148 @@
-#include "app/commands/repro_test.h"
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+#include "debugger/trials/repro.h"
+#include "app/attach/probes.h"
+#include "app/commands/questions.h"
+#include "app/lit/write.h"
+#include "history/ask/words.h"
+#include "history/explain/explainer.h"
+#include "history/store/evidence.h"
 #include "ir/escape.h"
 
-#include <unistd.h>
+enum { EXIT_NOT_CONFIRMED = 1, MAX_COMPLAINT_BYTES = 2000, MAX_SECONDS = 1000000 };
 
-enum { EXIT_NOT_CONFIRMED = 1 };
-
-G_GNUC_PRINTF(1, 2) static void say(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autoptr(GString) safe = g_string_new("irstep: ");
-    ir_escape_append_lines(safe, ir_slice(raw));
-    fprintf(stderr, "%s\n", safe->str);
+/* What the test is to show, in a phrase. */
+static char *describe(const Repro *repro) {
+    const HistoryFinding *finding = repro->finding;
+    HistoryStep step;
+    g_autofree char *title =
+        history_step(repro->history, finding ? finding->step : repro->step, &step)
+            ? history_words_step(&step)
+            : NULL;
+    if (!finding)
+        return g_steal_pointer(&title);
+    if (title)
+        return g_strdup_printf("%s by %s", finding->word, title);
+    return g_strdup_printf("%s%s%s", finding->word, *finding->op_name ? " on " : "",
+                           finding->op_name);
 }
 
-/* The command comes from the recording, which may come from anyone. */
-static bool may_run(const Repro *repro, const HistoryExtract *extract, bool agreed) {
-    g_auto(GStrv) command = repro_command(repro, extract, "TEST.mlir");
+static char *describe_size(const HistoryExtract *extract) {
+    if (extract->start == HISTORY_FROM_SOURCE)
+        return g_strdup("the whole input and the recorded flags");
+    return g_strdup_printf("%u of %u symbols%s", extract->kept_symbols, extract->symbols,
+                           extract->pipeline ? "" : " and the recorded flags");
+}
+
+static char *describe_mismatch(const Repro *repro, const Trial *trial, double seconds) {
+    if (trial->error)
+        return g_strdup(trial->error->message);
+    if (trial->timed_out)
+        return g_strdup_printf("the rerun had not ended after %g s; --timeout allows it more",
+                               seconds);
+    g_autoptr(GPtrArray) findings = explainer_findings(trial->history);
+    const HistoryFinding *other = repro_first_finding(findings);
+    if (other)
+        return g_strdup_printf("the rerun found %s: %s", other->word, other->message);
+    if (trial->status == 0)
+        return g_strdup(repro->finding ? "the rerun found nothing wrong"
+                                       : "the rerun had no such step");
+    g_autoptr(GString) complaint = history_stderr(trial->history, HISTORY_NONE, G_MAXINT64);
+    g_string_truncate(complaint, MAX_COMPLAINT_BYTES);
+    return g_strdup_printf("the rerun failed\n%s", g_strchomp(complaint->str));
+}
+
+static void append_command(GString *text, char *const *command) {
     g_autofree char *quoted = launch_quote(command);
-    g_autofree char *line = ir_escape(quoted);
-    say("confirming the test %s this command, taken from the recording:\n  %s",
-        agreed ? "with" : "needs", line);
-    if (agreed || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
-        return agreed;
-    fputs("Run it? [y/N] ", stderr);
-    char answer[sizeof "yes\n"];
-    return fgets(answer, sizeof answer, stdin) &&
-           g_regex_match_simple("^y(es)?$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    ir_escape_append(g_string_append(text, "\n  "), ir_slice(quoted));
 }
 
-/* NULL if there is nothing left to try. An op's custom syntax does not always parse back. */
-static HistoryExtract *next_extract(const Repro *repro, const HistoryExtract *tried,
-                                    bool reached_pass) {
-    bool generic = tried->generic || !reached_pass;
-    for (HistoryKeep keep = HISTORY_KEEP_NEEDED; keep <= HISTORY_KEEP_ALL; keep++) {
-        g_autoptr(HistoryExtract) next = history_extract(repro->history, repro->step.number,
-                                                         repro->finding, keep, generic, NULL);
-        if (next && (next->kept_symbols > tried->kept_symbols ||
-                     (generic != tried->generic && next->kept_symbols == tried->kept_symbols)))
-            return g_steal_pointer(&next);
-    }
-    return NULL;
-}
-
-/* Tries larger tests until one shows the same thing. `extract` stays the first if none does. */
-static bool confirm(const Repro *repro, HistoryExtract **extract) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(HistoryExtract) later = NULL;
-    ReproOutcome outcome = {0};
-    while (repro_confirm(repro, later ? later : *extract, &outcome, &error) && outcome.mismatch) {
-        HistoryExtract *next = next_extract(repro, later ? later : *extract, outcome.reached_pass);
-        if (!next)
-            break;
-        history_extract_free(later);
-        later = next;
-        g_clear_pointer(&outcome.mismatch, g_free);
-    }
-    g_autofree char *description = repro_describe(repro);
-    g_autofree char *mismatch = outcome.mismatch;
-    if (error || mismatch) {
-        say("could not confirm %s: %s", description, error ? error->message : mismatch);
-        return false;
-    }
-    if (later) {
-        history_extract_free(*extract);
-        *extract = g_steal_pointer(&later);
-    }
-    say("confirmed, with %u of %u symbols: %s", (*extract)->kept_symbols, (*extract)->symbols,
-        description);
+/* The commands come from the recording, which may come from anyone. */
+static bool may_run(const QuestionCall *call, const Repro *repro) {
+    bool agreed = question_has(call, "yes");
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "confirming the test %s this command, taken from the recording:",
+                    agreed ? "with" : "needs");
+    append_command(text, repro->test.command);
+    g_auto(GStrv) recorded = tool_recorded_command(repro->tool);
+    if (recorded && repro->test.extract->pipeline)
+        append_command(g_string_append(text, "\nand, if that pass alone is not enough:"), recorded);
+    if (!agreed)
+        return call->front.confirm(call->front.context, g_string_append(text, "\nRun it?")->str);
+    answer_say(call, "%s", text->str);
     return true;
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    g_autofree char *output = NULL;
-    g_autofree char *compiler = NULL;
-    gboolean agreed = FALSE;
-    gboolean refused = FALSE;
-    gboolean generic = FALSE;
-    const GOptionEntry entries[] = {
-        ASKING_OUTPUT_OPTION(&output),
-        {"yes", 'y', 0, G_OPTION_ARG_NONE, &agreed,
-         "Run the recording's compiler and plugins without asking", NULL},
-        {"no-run", 0, 0, G_OPTION_ARG_NONE, &refused, "Write the test without confirming it", NULL},
-        {"generic", 0, 0, G_OPTION_ARG_NONE, &generic, "Write the IR in the generic form", NULL},
-        {"compiler", 0, 0, G_OPTION_ARG_FILENAME, (void *)&compiler,
-         "Use this *-opt tool, not the recorded one", "TOOL"},
-        G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 1, 2, error);
-    g_autoptr(History) history = operands ? reading_open(operands[0], error) : NULL;
-    g_auto(Repro) repro = {0};
-    if (!history || !repro_open(&repro, history, operands[1], compiler, error))
-        return 0;
-    g_autoptr(HistoryExtract) extract = history_extract(history, repro.step.number, repro.finding,
-                                                        HISTORY_KEEP_NEEDED, generic, error);
-    if (!extract || !history_check(history, error))
-        return 0;
-    int status = 0;
-    if (refused || !may_run(&repro, extract, agreed))
-        say("the test keeps %u of %u symbols, and is not confirmed; --yes would rerun it",
-            extract->kept_symbols, extract->symbols);
-    else if (!confirm(&repro, &extract))
-        status = EXIT_NOT_CONFIRMED;
-    g_autoptr(GString) test = repro_test(&repro, extract);
-    if (asking_redirect(output, error))
-        fwrite(test->str, 1, test->len, stdout);
-    return status;
+static bool pulse(void *context) {
+    const QuestionCall *call = context;
+    return call->front.pulse(call->front.context, "running the test");
 }
 
-const Command command_repro = {"repro", "[-o FILE] [--yes | --no-run] REC [STEP]",
-                               "Write a small lit test that meets a step or a finding again.", run,
-                               APP_EXIT_TROUBLE};
+static bool confirm(QuestionCall *call, Repro *repro, double seconds) {
+    g_autoptr(Trial) last = NULL;
+    ReproOutcome outcome = repro_confirm(repro, seconds, (TrialPulse){pulse, call}, &last);
+    g_autofree char *description = describe(repro);
+    if (outcome != REPRO_CONFIRMED) {
+        g_autofree char *cause =
+            last ? describe_mismatch(repro, last, seconds) : g_strdup("interrupted");
+        answer_say(call, "could not confirm %s: %s", description, cause);
+        if (repro_is_outside_passes(repro) && !repro->tool->has_input)
+            answer_say(call, "it failed outside any pass, so no pipeline can repeat that");
+        else if (!repro->tool->reads_mlir)
+            answer_say(call, "if that compiler reads no MLIR, name its *-opt tool with --compiler");
+        return false;
+    }
+    g_autofree char *size = describe_size(repro->test.extract);
+    answer_say(call, "confirmed, with %s: %s", size, description);
+    if (last->timed_out)
+        answer_say(call, "the test hangs: it was still there after %g s", seconds);
+    return true;
+}
+
+static bool read_timeout(const char *word, double *seconds, GError **error) {
+    char *end = NULL;
+    if (!word)
+        return true;
+    *seconds = g_ascii_strtod(word, &end);
+    return (!*end && *seconds > 0 && *seconds <= MAX_SECONDS) ||
+           error_set(error, ERROR_USAGE, "--timeout takes a number of seconds, not '%s'", word);
+}
+
+static bool answer(QuestionCall *call, GError **error) {
+    const char *step = call->operands[0];
+    g_auto(Tool) tool = {0};
+    tool_init(&tool, call->history, question_value(call, "compiler"), &probes_for_launch);
+    g_auto(Repro) repro = {0};
+    if (!answer_choose_step(call, step, error) ||
+        !repro_init(&repro, call->history, &tool, step ? call->step : HISTORY_NONE,
+                    question_has(call, "generic"), error))
+        return false;
+    double seconds = repro_default_seconds(&repro);
+    if (!read_timeout(question_value(call, "timeout"), &seconds, error))
+        return false;
+    if (question_has(call, "no-run") || !may_run(call, &repro)) {
+        g_autofree char *size = describe_size(repro.test.extract);
+        answer_say(call, "the test keeps %s, and is not confirmed; --yes would rerun it", size);
+    } else if (!confirm(call, &repro, seconds)) {
+        call->status = EXIT_NOT_CONFIRMED;
+    }
+    g_autofree char *description = describe(&repro);
+    const char *comments[] = {description, repro.finding ? repro.finding->message : NULL, NULL};
+    g_autoptr(GString) test = lit_write_test(&tool, repro.test.command, comments,
+                                             ir_string_slice(repro.test.extract->text));
+    if (!answer_redirect(call, error))
+        return false;
+    fwrite(test->str, 1, test->len, call->out);
+    return true;
+}
+
+const Question question_repro = {
+    .name = "repro",
+    .operands = "[STEP]",
+    .summary = "Write a small lit test for a finding or a step",
+    .answer = answer,
+    .options = {QUESTION_OUTPUT_OPTION,
+                QUESTION_YES_OPTION,
+                {"no-run", 0, NULL, "Write the test without confirming it"},
+                QUESTION_GENERIC_OPTION,
+                {"compiler", 0, "TOOL", "Use this *-opt tool, not the recorded one"},
+                {"timeout", 0, "SECONDS", "Give up a rerun after this long"}},
+    .flags = QUESTION_WIDE};

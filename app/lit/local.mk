@@ -8,4 +8,6 @@ libcore_a_SOURCES += \
 	app/lit/script.c \
 	app/lit/script.h \
 	app/lit/substitute.c \
-	app/lit/substitute.h
+	app/lit/substitute.h \
+	app/lit/write.c \
+	app/lit/write.h

@@ -1,4 +1,4 @@
-/* One line on a terminal that says how far a recording has come. */
+/* One line on a terminal that says how far long work has come. */
 #ifndef APP_SHELL_PROGRESS_H
 #define APP_SHELL_PROGRESS_H
 
@@ -12,8 +12,10 @@ typedef struct {
 
 Progress progress_start(void);
 
-/* Does nothing for a quick run, in the background, or unless stderr is a terminal. */
+/* These do nothing for a quick run, in the background, or unless stderr is a terminal. */
 void progress_show(Progress *progress, History *history);
+void progress_show_text(Progress *progress, const char *text);
+
 void progress_clear(Progress *progress);
 
 #endif

@@ -21,6 +21,22 @@ const char *launch_check_word(WireCheck check) {
     return words[check];
 }
 
+static GStrv meta_lines(History *history, const char *key) {
+    g_autofree char *text = history_meta(history, key);
+    return text && *text ? g_strsplit(text, "\n", -1) : NULL;
+}
+
+void launch_read_recording(Launch *launch, History *history) {
+    launch->command = history_command(history);
+    launch->directory = history_meta(history, "directory");
+    launch->only_passes = meta_lines(history, "only_passes");
+    launch->only_symbols = meta_lines(history, "only_symbols");
+    g_autofree char *check = history_meta(history, "check");
+    for (WireCheck each = WIRE_CHECK_AUTO; each <= WIRE_CHECK_FULL; each++)
+        if (g_strcmp0(check, launch_check_word(each)) == 0)
+            launch->check = each;
+}
+
 void launch_clear(Launch *launch) {
     g_strfreev(launch->command);
     g_strfreev(launch->only_passes);

@@ -2,6 +2,7 @@
 #ifndef DEBUGGER_LIVE_LAUNCH_H
 #define DEBUGGER_LIVE_LAUNCH_H
 
+#include "history/store/history.h"
 #include "ir/error.h"
 #include "ir/wire.h"
 
@@ -27,6 +28,9 @@ typedef struct {
     char *input;         /* the regular file that it reads, or NULL */
     GStrv substitutions; /* --subst */
 } Launch;
+
+/* Sets the command, the directory, the check and the filters as a recording says they were. */
+void launch_read_recording(Launch *launch, History *history);
 
 void launch_clear(Launch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)

@@ -1,6 +1,7 @@
 #include "history/ask/extract.h"
 
 #include "history/change.h"
+#include "history/store/evidence.h"
 #include "ir/print/text.h"
 
 /* Symbols are followed by name, since a pass may replace a function by another op. Every string
@@ -12,11 +13,12 @@ typedef struct {
     bool anchored; /* something in question lies below the root */
 } Cut;
 
-static bool find_outermost_pass(History *history, uint32_t id, HistoryFrame *pass) {
+static bool find_outermost(History *history, uint32_t id, WireFrameKind kind,
+                           HistoryFrame *outermost) {
     bool found = false;
     for (HistoryFrame frame; history_frame(history, id, &frame); id = frame.parent) {
-        if (frame.kind == WIRE_FRAME_PASS) {
-            *pass = frame;
+        if (frame.kind == kind) {
+            *outermost = frame;
             found = true;
         }
     }
@@ -87,6 +89,19 @@ static void follow_links(Cut *cut, const IrOp *root, GHashTable *symbols, bool r
     }
 }
 
+/* No op names a script: the pass that interprets its dialect looks for it. */
+static void keep_scripts(Cut *cut, const IrOp *root, const char *pass) {
+    static const char *const dialects[] = {"transform", "pdl"};
+    const char *owner = "";
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
+        if (ir_op_parent(op) == root)
+            owner = op->form->symbol;
+        for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++)
+            if (g_str_has_prefix(op->form->name, dialects[i]) && strstr(pass, dialects[i]))
+                g_hash_table_add(cut->kept, (void *)owner);
+    }
+}
+
 static bool is_kept(const IrOp *op, void *kept) {
     return g_hash_table_contains(kept, op->form->symbol);
 }
@@ -121,44 +136,73 @@ static char *nest_pass(const IrOp *anchor, const HistoryFrame *pass) {
     return g_string_free(pipeline, FALSE);
 }
 
-HistoryExtract *history_extract(History *history, int64_t number, const HistoryFinding *finding,
-                                HistoryKeep keep, bool generic, GError **error) {
-    HistoryStep step;
-    HistoryFrame pass;
-    if (!history_step(history, number, &step) ||
-        !find_outermost_pass(history, step.frame.id, &pass)) {
+static HistoryExtract *extract_source(History *history, const char *name, GError **error) {
+    GBytes *source = history_source(history, name);
+    if (!source) {
         if (history_check(history, error))
-            error_set(error, ERROR_RANGE,
-                      "step %" G_GINT64_FORMAT " is in no pass, so no pipeline can repeat it; "
-                      "'irstep show' prints its IR",
-                      number);
+            error_set(error, ERROR_RANGE, "the recording lacks the text of the input");
+        return NULL;
+    }
+    gsize size;
+    const char *text = g_bytes_get_data(source, &size);
+    HistoryExtract *extract = g_new(HistoryExtract, 1);
+    *extract = (HistoryExtract){.start = HISTORY_FROM_SOURCE,
+                                .text = g_string_new_len(text, (gssize)size)};
+    return extract;
+}
+
+static void keep_subjects(Cut *cut, const HistoryStep *step, const HistoryFinding *finding) {
+    for (guint i = 0; finding && i < finding->notes->len; i++) {
+        const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
+        keep_around(cut, note->step, note->op);
+    }
+    if (finding)
+        keep_around(cut, history_finding_anchor(finding), finding->op);
+    keep_around(cut, step->number - 1, step->op);
+}
+
+HistoryExtract *history_extract(History *history, int64_t number, const HistoryFinding *finding,
+                                HistoryStart start, HistoryKeep keep, bool generic,
+                                GError **error) {
+    HistoryStep step = {0};
+    HistoryFrame run = {0};
+    HistoryFrame pass = {.name = ""};
+    history_step(history, number, &step);
+    bool has_run = find_outermost(history, step.frame.id, WIRE_FRAME_RUN, &run);
+    bool has_pass = find_outermost(history, step.frame.id, WIRE_FRAME_PASS, &pass);
+    if (start == HISTORY_FROM_SOURCE)
+        return extract_source(history, has_run && *run.name ? run.name : NULL, error);
+    bool from_pass = start == HISTORY_FROM_PASS;
+    if (!(from_pass ? has_pass : has_run)) {
+        if (history_check(history, error) && number == HISTORY_NONE)
+            error_set(error, ERROR_RANGE, "the recording holds no IR to make a test from");
+        error_set(error, ERROR_RANGE,
+                  "step %" G_GINT64_FORMAT " is in no pass, so no pipeline can repeat it; "
+                  "'irstep show' prints its IR",
+                  number);
         return NULL;
     }
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
     Cut cut = {history, cursor, kept, false};
-    for (guint i = 0; finding && i < finding->notes->len; i++) {
-        const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
-        keep_around(&cut, note->step, note->op);
-    }
-    if (finding)
-        keep_around(&cut, history_finding_anchor(finding), finding->op);
-    keep_around(&cut, number - 1, step.op);
-    int64_t before = pass.first_step - 1;
-    keep_around(&cut, before, pass.op);
+    keep_subjects(&cut, &step, finding);
+    keep_around(&cut, pass.first_step - 1, pass.op);
 
-    const Ir *ir = history_seek(cursor, before);
-    const IrOp *root = ir ? ir_op(ir, pass.root) : NULL;
-    const IrOp *anchor = ir ? ir_op(ir, pass.op) : NULL;
+    int64_t first = from_pass ? pass.first_step - 1 : run.first_step;
+    const Ir *ir = history_seek(cursor, first);
+    const IrOp *root = ir ? ir_op(ir, from_pass ? pass.root : run.root) : NULL;
+    const IrOp *anchor = from_pass && ir ? ir_op(ir, pass.op) : root;
     if (!root || !anchor) {
         if (history_check(history, error))
-            error_set(error, ERROR_RANGE,
-                      "the recording lacks the IR that the pass %s started from", pass.name);
+            error_set(error, ERROR_RANGE, "the recording lacks the IR that %s%s started from",
+                      from_pass ? "the pass " : "the run", from_pass ? pass.name : "");
         return NULL;
     }
-    HistoryExtract *extract = g_new0(HistoryExtract, 1);
-    extract->generic = generic;
-    extract->pipeline = nest_pass(anchor, &pass);
+    keep_scripts(&cut, root, pass.name);
+    HistoryExtract *extract = g_new(HistoryExtract, 1);
+    *extract = (HistoryExtract){.start = start,
+                                .pipeline = from_pass ? nest_pass(anchor, &pass) : NULL,
+                                .generic = generic};
     print_cut(&cut, ir, root, keep, extract);
     return extract;
 }

@@ -179,6 +179,18 @@ static GBytes *load_source(History *history, const char *name) {
     return source;
 }
 
+GBytes *history_source(History *history, const char *name) {
+    if (name)
+        return load_source(history, name);
+    sqlite3_stmt *row =
+        history_query(history, "SELECT name FROM sources ORDER BY rowid DESC LIMIT 1", "");
+    if (!history_row(history, row))
+        return NULL;
+    g_autofree char *last = g_strdup((const char *)sqlite3_column_text(row, 0));
+    sqlite3_reset(row);
+    return last ? load_source(history, last) : NULL;
+}
+
 char *history_source_line(History *history, HistoryLocation location) {
     GBytes *source = location.line ? load_source(history, location.file) : NULL;
     if (!source)

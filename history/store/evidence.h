@@ -56,6 +56,10 @@ GString *history_stderr(History *history, int64_t first, int64_t last);
 /* The steps (int64_t) that have such text, in order. */
 GArray *history_stderr_steps(History *history);
 
+/* The text of the input `name`, or with NULL of the last that the compiler parsed. Very long lines
+ * are cut. It is the history's; NULL if the recording lacks it. */
+GBytes *history_source(History *history, const char *name);
+
 /* The line of the input at `location`, without its line end; NULL if the recording lacks it. */
 char *history_source_line(History *history, HistoryLocation location);
 

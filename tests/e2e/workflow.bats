@@ -78,7 +78,7 @@ parting() {
     contains "$output" "irstep: confirmed"
 }
 
-@test "repro keeps more of the IR when the smallest cut is not enough" {
+@test "repro keeps the script that made a step" {
     cat >in.mlir <<'END'
 module attributes {transform.with_named_sequence} {
   func.func @f(%x: i32) -> i32 {
@@ -119,7 +119,7 @@ END
     contains "$output" "could not confirm invalid-ir by UseBeforeDef on faulty.a: the rerun found nothing"
     contains "$(cat test.mlir)" @culprit
     run -1 irstep repro --yes --compiler ./absent-opt run.irstep
-    contains "$output" "cannot run the compiler './absent-opt'"
+    contains "$output" "absent-opt': not found"
 }
 
 # Makes the recording's compiler a script that leaves the file "ran".

@@ -1,5 +1,6 @@
 if HAVE_CMOCKA
-UNIT_TESTS = tests/unit/test_history tests/unit/test_ir tests/unit/test_run_line
+UNIT_TESTS = tests/unit/test_history tests/unit/test_ir tests/unit/test_run_line \
+	tests/unit/test_trials
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 
@@ -10,4 +11,6 @@ tests_unit_test_ir_SOURCES = tests/unit/test_ir.c $(MAKER)
 tests_unit_test_ir_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_run_line_SOURCES = tests/unit/test_run_line.c
 tests_unit_test_run_line_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_trials_SOURCES = tests/unit/test_trials.c
+tests_unit_test_trials_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 endif

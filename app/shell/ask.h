@@ -1,0 +1,10 @@
+/* Asks a question from the shell. */
+#ifndef APP_SHELL_ASK_H
+#define APP_SHELL_ASK_H
+
+#include "debugger/questions/question.h"
+
+/* `words` follow its name. It returns the exit status, unless it sets `error`. */
+int ask_in_shell(const Question *question, char **words, GError **error);
+
+#endif

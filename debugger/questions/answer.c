@@ -1,0 +1,121 @@
+#include "debugger/questions/answer.h"
+
+#include "history/change.h"
+
+#include <errno.h>
+
+struct QuestionAnswer {
+    HistoryReport *report; /* NULL while the answer goes to a file */
+    FILE *stream;          /* what was written to call->out and is not yet in the report */
+    char *text;
+    size_t size;
+    const char *path; /* of call->out, after answer_redirect */
+};
+
+static void take_text(struct QuestionAnswer *answer) {
+    if (!answer->report || fflush(answer->stream) != 0 || answer->size == 0)
+        return;
+    g_autofree char *text = g_strndup(answer->text, answer->size);
+    history_report_add_lines(answer->report, HISTORY_NONE, 0, "", text);
+    rewind(answer->stream);
+}
+
+bool answer_question(QuestionCall *call, HistoryReport *report, GError **error) {
+    struct QuestionAnswer answer = {.report = report};
+    answer.stream = report ? open_memstream(&answer.text, &answer.size) : stdout;
+    if (!answer.stream)
+        return error_fail(error, "cannot keep the answer: %s", g_strerror(errno));
+    call->answer = &answer;
+    call->out = answer.stream;
+    bool answered = answer_choose_step(call, question_value(call, "step"), error) &&
+                    call->question->answer(call, error) && history_check(call->history, error);
+    take_text(&answer);
+    if (answer.path && (ferror(call->out) | fclose(call->out)))
+        answered = error_fail(error, "cannot write %s: %s", answer.path, g_strerror(errno));
+    else if (answer.path && answered && call->at_prompt)
+        answer_say(call, "wrote %s", answer.path);
+    if (report)
+        fclose(answer.stream);
+    free(answer.text);
+    call->answer = NULL;
+    call->out = NULL;
+    return answered;
+}
+
+bool answer_choose_step(QuestionCall *call, const char *word, GError **error) {
+    if (!word)
+        return true;
+    int64_t shown = call->step;
+    if (!history_parse_step(call->history, word, &call->step, error))
+        return false;
+    if (call->step != shown)
+        call->selected.step = call->step;
+    return true;
+}
+
+bool answer_find_op(QuestionCall *call, const char *word, AnswerOp *found, GError **error) {
+    History *history = call->history;
+    if (call->step == HISTORY_NONE && !history_parse_step(history, "last", &call->step, error))
+        return false;
+    *found = (AnswerOp){.target = call->selected.op ? call->selected
+                                                    : (HistoryTarget){.step = call->step}};
+    HistoryTarget *target = &found->target;
+    if (word && !history_resolve(history, call->cursor, word, call->step, target, error))
+        return false;
+    found->ir = history_seek(call->cursor, target->step);
+    found->op = target->op && found->ir ? ir_op(found->ir, target->op)
+                                        : history_root(history, found->ir, target->step);
+    return history_check(history, error) &&
+           (found->op ||
+            error_set(error, ERROR_RANGE, "op %u is not in the IR after step %" G_GINT64_FORMAT,
+                      target->op, target->step));
+}
+
+void answer_report(QuestionCall *call, HistoryReport *report) {
+    HistoryReport *whole = call->answer->report;
+    take_text(call->answer);
+    for (guint i = 0; whole && i < report->lines->len; i++) {
+        HistoryLine line = *history_report_line(report, i);
+        line.text = g_strdup(line.text);
+        g_array_append_val(whole->lines, line);
+    }
+    if (!whole && !history_failure(call->history))
+        history_report_print(report, call->out);
+    history_report_free(report);
+}
+
+void answer_line(QuestionCall *call, int64_t step, uint32_t op, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    HistoryReport *report = history_report_new();
+    history_report_add(report, step, op, "%s", text);
+    answer_report(call, report);
+}
+
+bool answer_redirect(QuestionCall *call, GError **error) {
+    const char *path = question_value(call, "output");
+    if (!path || g_str_equal(path, "-"))
+        return true;
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(History) recording = history_open(path, &refusal);
+    if (recording || error_is(refusal, ERROR_DAMAGED) || error_is(refusal, ERROR_RANGE))
+        return error_fail(error, "%s is a recording, and -o would overwrite it", path);
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return error_fail(error, "%s: %s", path, g_strerror(errno));
+    take_text(call->answer);
+    call->answer->report = NULL;
+    call->answer->path = path;
+    call->out = file;
+    return true;
+}
+
+void answer_say(const QuestionCall *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    call->front.say(call->front.context, text);
+}

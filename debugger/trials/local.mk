@@ -1,0 +1,9 @@
+libcore_a_SOURCES += \
+	debugger/trials/repro.c \
+	debugger/trials/repro.h \
+	debugger/trials/signature.c \
+	debugger/trials/signature.h \
+	debugger/trials/tool.c \
+	debugger/trials/tool.h \
+	debugger/trials/trial.c \
+	debugger/trials/trial.h

@@ -1,0 +1,23 @@
+/* What makes two findings the same: the kind, the pattern or pass, the op, and the message without
+ * its particulars. A step with no finding is known by its rewrite. */
+#ifndef DEBUGGER_TRIALS_SIGNATURE_H
+#define DEBUGGER_TRIALS_SIGNATURE_H
+
+#include "debugger/trials/trial.h"
+#include "history/store/findings.h"
+
+typedef struct Signature Signature;
+
+/* Of `finding`, or if that is NULL of `step`. It keeps no pointer into `history`. */
+Signature *signature_new(History *history, const HistoryFinding *finding, int64_t step);
+void signature_free(Signature *signature);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Signature, signature_free)
+
+/* Whether a recorded trial shows it. One that ran out of time shows only a hang. */
+bool signature_is_in(const Signature *signature, const Trial *trial);
+
+/* `message` without locations, numbers, plurals, the names of values, blocks and symbols, and what
+ * stands between the angle brackets of a type. The caller frees it. */
+char *signature_generalize(const char *message);
+
+#endif

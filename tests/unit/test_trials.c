@@ -1,0 +1,106 @@
+/* Trials with no probe, and what makes two messages the same. */
+#include "debugger/trials/signature.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+enum { PLENTY_OF_SECONDS = 60, SHELL_SIGNAL_BASE = 128 };
+
+static void start_script(Trials *trials, const char *script, double seconds, void *context) {
+    const char *command[] = {"sh", "-c", script, NULL};
+    TrialPlan plan = {.command = (char **)command, .placeholder = "{}", .seconds = seconds};
+    trials_start(trials, &plan, ir_slice("module {}\n"), context);
+}
+
+static void a_trial_gives_its_status_and_output(void **state) {
+    (void)state;
+    g_autoptr(Trials) trials = trials_new((TrialPulse){0});
+    start_script(trials, "cat {}; echo {} >&2; exit 3", PLENTY_OF_SECONDS, NULL);
+    Trial *trial = trials_next(trials);
+    assert_int_equal(trial->status, 3);
+    assert_string_equal(trial->output->str, "module {}\n");
+    g_autofree char *folder = g_path_get_dirname(trial->errors->str);
+    assert_true(g_file_test(folder, G_FILE_TEST_IS_DIR));
+    trial_free(trial);
+    assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
+    assert_null(trials_next(trials));
+}
+
+static void a_trial_that_never_ends_is_killed(void **state) {
+    (void)state;
+    g_autoptr(Trials) trials = trials_new((TrialPulse){0});
+    start_script(trials, "yes", 0.1, NULL);
+    g_autoptr(Trial) trial = trials_next(trials);
+    assert_true(trial->timed_out);
+    assert_int_equal(trial->status, SHELL_SIGNAL_BASE + SIGKILL);
+    assert_in_range(trial->output->len, 0, 1 << 20);
+}
+
+static bool is_wanted(void *wanted) {
+    return *(bool *)wanted;
+}
+
+static void trials_run_together_until_interrupted(void **state) {
+    (void)state;
+    bool wanted = true;
+    g_autoptr(Trials) trials = trials_new((TrialPulse){is_wanted, &wanted});
+    start_script(trials, "sleep 1000", 1000, "slow");
+    start_script(trials, "true", PLENTY_OF_SECONDS, "quick");
+    g_autoptr(Trial) first = trials_next(trials);
+    assert_string_equal(first->context, "quick");
+    wanted = false;
+    assert_null(trials_next(trials));
+    assert_int_equal(trials_pending(trials), 1);
+}
+
+static void a_missing_program_is_an_error(void **state) {
+    (void)state;
+    g_autoptr(Trials) trials = trials_new((TrialPulse){0});
+    TrialPlan plan = {.command = (char *[]){"./absent", NULL}, .placeholder = "{}", .seconds = 1};
+    trials_start(trials, &plan, ir_slice(""), NULL);
+    g_autoptr(Trial) trial = trials_next(trials);
+    assert_non_null(strstr(trial->error->message, "./absent"));
+}
+
+static void messages_differ_only_beyond_their_particulars(void **state) {
+    (void)state;
+    static const struct {
+        const char *one, *other;
+        bool same;
+    } pairs[] = {
+        {"operand #0 does not dominate", "operand #12 does not dominate", true},
+        {"a.mlir:3:9: error: no @f for %x", "/t/b.mlir:1:1: error: no @\"g h\" for %0#1", true},
+        {"loc(fused[\"a\":1:2, callsite(\"b\" at \"c\")]): bad", "loc(unknown): bad", true},
+        {"got 'memref<4xf32, affine_map<(d0) -> (d0)>>'", "got 'memref<?x?xi8>'", true},
+        {"leaves 1 unresolved cast, kept alive by a.b",
+         "leaves 1,200 unresolved casts, kept alive by a.b and 3 other ops", true},
+        {"was stopped by SIGINT in P", "was stopped by SIGKILL in P", true},
+        {"died by SIGSEGV in P", "was stopped by SIGKILL in P", false},
+        {"died by SIGSEGV in P", "died by SIGABRT in P", false},
+        {"got 'tensor<4xf32>'", "got 'vector<4xf32>'", false},
+        {"failed to legalize 'math.log2'", "failed to legalize 'math.log10'", false},
+        {"cannot vectorize", "could not find a nested named sequence", false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        g_autofree char *one = signature_generalize(pairs[i].one);
+        g_autofree char *other = signature_generalize(pairs[i].other);
+        if (pairs[i].same)
+            assert_string_equal(one, other);
+        else
+            assert_string_not_equal(one, other);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_trial_gives_its_status_and_output),
+        cmocka_unit_test(a_trial_that_never_ends_is_killed),
+        cmocka_unit_test(trials_run_together_until_interrupted),
+        cmocka_unit_test(a_missing_program_is_an_error),
+        cmocka_unit_test(messages_differ_only_beyond_their_particulars),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
