@@ -2,7 +2,7 @@
 
 #include "history/import/pattern.h"
 
-enum { INDENT = 2, NARROWEST_SCREEN = 60 };
+enum { INDENT = 2, TAB_WIDTH = 8, NARROWEST_SCREEN = 60 };
 
 static ImportPattern op_pattern = {
     .source = "^(?:%[^=]*= )?(?:module(?: [@a{]|$)|\"[^\"]+\"\\(|[a-z_]\\w*(?:\\.[\\w$]+)+(?:[ "
@@ -53,8 +53,8 @@ static bool is_open(const Nesting *open) {
 /* The log's last line is cut because the log is, which is no fault of the line. */
 static void note_broken(Reader *reader, const ImportLogLine *line) {
     const ImportSection *section = reader->section;
-    if (line->number != section->line_count || !section->ends_inside_line)
-        import_flaw_add(&reader->flaws->broken, line);
+    bool is_last = line->number == section->line_count && section->ends_inside_line;
+    import_flaw_add(is_last ? &reader->flaws->cut_end : &reader->flaws->broken, line);
 }
 
 /* A line that was wrapped or cut is as wide as any, but for a space that was its last. */
@@ -185,9 +185,16 @@ static void check_last_line(Reader *reader, const char *line) {
     }
 }
 
+static uint32_t first_column(const char *line) {
+    uint32_t column = 0;
+    for (; *line == ' ' || *line == '\t'; line++)
+        column += *line == ' ' ? 1 : TAB_WIDTH - (column % TAB_WIDTH);
+    return column;
+}
+
 static uint32_t indent_of(const Reader *reader, const char *line, bool continues) {
     if (!reader->is_flat)
-        return (uint32_t)strspn(line, " \t");
+        return first_column(line);
     const char *text = unindented(line);
     bool is_deeper =
         continues ? !strchr(")]", *text) : *text == ':' || (*text == '%' && !strstr(text, " = "));
@@ -211,7 +218,9 @@ static void take_line(Reader *reader) {
         reader->opener = line;
     const char *end = scan(start + closes, &reader->open);
     IrSlice text = {start, (size_t)(end - start)};
-    ImportLine code = {.text = {ir_arena_string(&reader->dump->arena, text), text.size},
+    /* MLIR prints no tab, so an editor has put it for spaces. */
+    char *copy = g_strdelimit(ir_arena_string(&reader->dump->arena, text), "\t", ' ');
+    ImportLine code = {.text = {copy, text.size},
                        .indent = indent_of(reader, line->text, continues),
                        .closes = closes,
                        .opens = text.size && end[-1] == '{'};
@@ -258,8 +267,9 @@ static void take_resources(Reader *reader) {
     IrArena *arena = &reader->dump->arena;
     const char *dialect = NULL;
     unsigned depth = 0;
+    const ImportLogLine *line = import_section_line(reader->section, 0);
     while (peek(reader) && *peek(reader) && !import_is_diagnostic(peek(reader))) {
-        const ImportLogLine *line = take(reader);
+        line = take(reader);
         IrSlice entry = ir_slice(unindented(line->text));
         if (g_str_equal(entry.data, "#-}"))
             return;
@@ -278,6 +288,7 @@ static void take_resources(Reader *reader) {
             g_array_append_val(reader->dump->resources, resource);
         }
     }
+    import_flaw_add(&reader->flaws->cut_end, line);
 }
 
 /* After an op with no parent, MLIR prints locations, resources and one more blank line. */

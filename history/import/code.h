@@ -17,6 +17,8 @@ typedef struct {
     ImportFlaw cut_short; /* the headings of dumps that end early, and are left out */
     ImportFlaw stray;     /* lines inside an op that are no IR, and are kept as output */
     ImportFlaw broken;    /* lines that seem wrapped, cut or written over */
+    ImportFlaw headless;  /* the first line, if it lies inside a dump */
+    ImportFlaw cut_end;   /* where a dump ends, inside a line or inside its resources */
 } ImportFlaws;
 
 /* Fills `dump` from the lines to come. Other lines among them go to `output`. False if the section

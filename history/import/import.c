@@ -114,7 +114,12 @@ static void report_flaw(Import *import, const char *name, ImportFlaw flaw, const
 
 static void report_flaws(Import *import, const char *name, const ImportFlaws *flaws) {
     import->summary->cut_short += (unsigned)flaws->cut_short.count;
+    report_flaw(import, name, flaws->headless,
+                "the log starts inside a dump, whose rest is kept as other output");
     report_flaw(import, name, flaws->cut_short, "this dump is cut short, and is left out");
+    if (!flaws->cut_short.count)
+        report_flaw(import, name, flaws->cut_end,
+                    "the dump is cut here, and may lack locations or resources");
     report_flaw(import, name, flaws->broken,
                 import->request->force
                     ? "this line seems wrapped, cut or written over, so the IR may be wrong"

@@ -29,6 +29,19 @@ static guint reproducer_lines(const ImportSection *section) {
     return count;
 }
 
+/* Whether more regions end before the first heading than begin, as in the tail of a log. */
+static bool starts_inside_dump(const ImportSection *section) {
+    guint depth = 0;
+    bool is_inside = false;
+    guint count = 0;
+    for (const char *line; (line = import_section_peek(section, count)); count++) {
+        bool closes = line[strspn(line, " \t")] == '}';
+        is_inside |= closes && !depth;
+        depth += g_str_has_suffix(line, "{") - (closes && depth);
+    }
+    return is_inside && import_section_line(section, count);
+}
+
 ImportDump *import_log_next(ImportSection *section, bool want_result, ImportOutput *output,
                             ImportFlaws *flaws) {
     guint first_result = want_result ? section->next + reproducer_lines(section) : G_MAXUINT;
@@ -36,6 +49,8 @@ ImportDump *import_log_next(ImportSection *section, bool want_result, ImportOutp
         if (!import_section_line(section, 0) && !import_section_read(section))
             return NULL;
         const ImportLogLine *line = import_section_line(section, 0);
+        if (line->number == 1 && starts_inside_dump(section))
+            import_flaw_add(&flaws->headless, line);
         ImportDump *dump = NULL;
         if (line->is_heading) {
             dump = take_heading(section, output, flaws);

@@ -1,5 +1,7 @@
 #include "history/import/plain.h"
 
+#include "history/import/stream.h"
+
 enum { BELL = '\a', SHIFT_OUT = 0x0E, SHIFT_IN = 0x0F, ESCAPE = 0x1B, NO_BREAK_SPACE = 0xA0 };
 
 static const char BLANKS[] = " \t";
@@ -54,6 +56,24 @@ void import_plain_line(IrSlice line, GString *plain) {
     }
     while (plain->len && g_ascii_isspace(plain->str[plain->len - 1]))
         g_string_truncate(plain, plain->len - 1);
+}
+
+char *import_plain_file(const char *path, GError **error) {
+    g_autoptr(ImportStream) stream =
+        import_stream_open(g_str_equal(path, "-") ? "./-" : path, error);
+    if (!stream)
+        return NULL;
+    g_autoptr(GString) text = g_string_new("");
+    g_autoptr(GString) raw = g_string_new("");
+    g_autoptr(GString) plain = g_string_new("");
+    while (import_stream_line(stream, raw)) {
+        import_plain_line(ir_string_slice(raw), plain);
+        g_string_append_c(g_string_append(text, plain->str), '\n');
+    }
+    if (!import_stream_problem(stream))
+        return g_string_free(g_steal_pointer(&text), FALSE);
+    error_set(error, ERROR_FOREIGN, "%s: %s", path, import_stream_problem(stream));
+    return NULL;
 }
 
 static const char *skip_word(const char *at) {

@@ -24,7 +24,8 @@ const char *import_stream_name(const char *path) {
 }
 
 static const char *archive_problem(struct archive *archive) {
-    const char *message = archive_error_string(archive);
+    const char *message =
+        archive_errno(archive) == EISDIR ? g_strerror(EISDIR) : archive_error_string(archive);
     return message ? message : "its compressed data is cut short or damaged";
 }
 

@@ -62,7 +62,7 @@ failing_log() {
 @test "a pasted log reads as the plain one" {
     reads_the_same "sed 's/^ *//'" "sed 's/^  */ /'" "sed 's/ /\xc2\xa0/g'" "sed 's/ /\xa0/g'" \
         "sed 's/^/    /'" "sed 's/^/> /; s/ $//'" 'sed G' "tr '\n' '\r'" "sed 's/$/\r\r/'" \
-        "sed 's/%/\xe2\x80\x8b%/g'"
+        "sed 's/%/\xe2\x80\x8b%/g'" "sed 's/ = /\t= /'" 'unexpand --first-only -t4'
 }
 
 @test "terminal escapes of every form are dropped" {
@@ -134,6 +134,13 @@ MARGINS=('cat -n' 'grep -n ""' 'grep -n -A 99 "IR Dump\|error"'
     contains "$(result log.txt)" 'log.txt:5: this line of a dump is no IR'
 }
 
+@test "a log that has lost its head or its last locations says so" {
+    contains "$(tail -n +5 log.txt | result)" 'input:1: the log starts inside a dump'
+    compile --mlir-print-ir-after-all --mlir-print-debuginfo 2>log.txt
+    contains "$(head -n -4 log.txt | result)" 'may lack locations or resources'
+    contains "$(grep -B999 -m1 '^#loc9 ' log.txt | head -c -4 | result)" 'may lack locations'
+}
+
 @test "the step after a lost dump says that it may hold more" {
     compile --mlir-print-ir-after-all 2>&1 | sed '/After Canonicalizer/,/^$/ { /^}/d }' >log.txt
     contains "$(result log.txt)" 'this dump is cut short'
@@ -174,4 +181,21 @@ MARGINS=('cat -n' 'grep -n ""' 'grep -n -A 99 "IR Dump\|error"'
     done
     run -2 irstep import -o run.irstep < <(sed '/IR Dump/d' log.txt)
     contains "$output" 'Its first error is: operand #0 does not dominate'
+}
+
+@test "the config file and a script may be saved or pasted in those ways too" {
+    irstep import -o run.irstep log.txt
+    mkdir -p "$XDG_CONFIG_HOME/irstep"
+    for filter in "tr '\n' '\r'" "sed 's/ /\xc2\xa0/g; s/$/\r/'" 'iconv -t UTF-16'; do
+        printf '# mine\nset term-limit 57\n' | bash -c "$filter" >"$XDG_CONFIG_HOME/irstep/config"
+        printf '# mine\nset split on\nset\n' | bash -c "$filter" >script
+        run -0 irstep --batch -x script run.irstep
+        contains "$(tr -s ' ' <<<"$output")" 'term-limit 57'
+        contains "$(tr -s ' ' <<<"$output")" 'split on'
+    done
+    printf 'set split on\0\nset\n' >script
+    run -2 irstep --batch -x script run.irstep
+    contains "$output" 'script:1:'
+    run -2 irstep --batch -x . run.irstep
+    contains "$output" 'Is a directory'
 }

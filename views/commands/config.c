@@ -1,5 +1,6 @@
 #include "views/commands/config.h"
 
+#include "history/import/plain.h"
 #include "views/commands/complete.h"
 #include "views/commands/execute.h"
 #include "views/commands/table.h"
@@ -236,7 +237,7 @@ void view_config_set_defaults(ViewContext *context) {
 }
 
 void view_config_read(ViewContext *context, const char *name, const char *text) {
-    g_auto(GStrv) lines = view_script_lines(text);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (guint i = 0; lines[i]; i++) {
         g_autoptr(GError) error = NULL;
         if (!view_execute(context, lines[i], VIEW_CONFIGURES, &error)) {
@@ -248,11 +249,13 @@ void view_config_read(ViewContext *context, const char *name, const char *text) 
 
 void view_config_load(ViewContext *context) {
     g_autofree char *path = g_build_filename(g_get_user_config_dir(), "irstep", "config", NULL);
-    g_autofree char *text = NULL;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return;
     g_autoptr(GError) error = NULL;
-    if (g_file_get_contents(path, &text, NULL, &error))
+    g_autofree char *text = import_plain_file(path, &error);
+    if (text)
         view_config_read(context, path, text);
-    else if (!g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+    else
         view_say_error(context->console, error);
 }
 

@@ -53,7 +53,7 @@ bool view_execute(ViewContext *context, const char *line, unsigned required, GEr
 
 bool view_execute_script(ViewContext *context, const char *name, const char *text,
                          unsigned required, GError **error) {
-    g_auto(GStrv) lines = view_script_lines(text);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (guint i = 0; lines[i] && !context->signals->quitting && !context->signals->interrupted;
          i++) {
         if (!view_execute(context, lines[i], required, error)) {

@@ -1,4 +1,5 @@
 /* The commands that begin or end the input of commands, and the help. */
+#include "history/import/plain.h"
 #include "views/commands/complete.h"
 #include "views/commands/execute.h"
 #include "views/commands/table.h"
@@ -7,10 +8,10 @@ enum { MAX_SCRIPT_DEPTH = 16 };
 
 static bool do_source(ViewContext *context, const ViewCall *call, GError **error) {
     g_autofree char *path = view_file_name(call->rest);
-    g_autofree char *text = NULL;
     if (context->script_depth == MAX_SCRIPT_DEPTH)
         return error_fail(error, "scripts nest more than %d deep", MAX_SCRIPT_DEPTH);
-    if (!g_file_get_contents(path, &text, NULL, error))
+    g_autofree char *text = import_plain_file(path, error);
+    if (!text)
         return false;
     context->script_depth++;
     bool done = view_execute_script(context, path, text, 0, error);

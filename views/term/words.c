@@ -18,12 +18,6 @@ bool view_take_flag(const char **text, const char *flag) {
     return true;
 }
 
-GStrv view_script_lines(const char *text) {
-    static const char byte_order_mark[] = "\uFEFF";
-    return g_strsplit(
-        text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0), "\n", -1);
-}
-
 char *view_file_name(const char *text) {
     char *name = strchr("'\"", *text) ? g_shell_unquote(text, NULL) : NULL;
     if (name)

@@ -10,9 +10,6 @@ char *view_take_word(const char **text);
 /* If `text` starts with that word, moves past it. */
 bool view_take_flag(const char **text, const char *flag);
 
-/* The lines of a file, without any byte order mark. The caller frees them. */
-GStrv view_script_lines(const char *text);
-
 /* A name may be quoted as in a shell, and may start with "~/". The caller frees the result. */
 char *view_file_name(const char *text);
 
