@@ -1,4 +1,5 @@
 include ir/analysis/local.mk
+include ir/builder/local.mk
 include ir/print/local.mk
 
 libcore_a_SOURCES += \

@@ -66,6 +66,11 @@ const IrBlock *ir_value_block(const IrValue *value) {
     return op ? op->block : (const void *)value->owner;
 }
 
+const IrOp *ir_value_owner(const IrValue *value) {
+    const IrOp *op = ir_value_op(value);
+    return op ? op : ir_value_block(value)->region->op;
+}
+
 bool ir_op_contains(const IrOp *ancestor, const IrOp *op) {
     while (op && op != ancestor)
         op = ir_op_parent(op);

@@ -91,6 +91,8 @@ static inline bool ir_op_has(const IrOp *op, WireTrait trait) {
 
 /* For a value in the IR: the op that defines it, or NULL for a block argument. */
 const IrOp *ir_value_op(const IrValue *value);
+/* The same, but for a block argument the op that holds its block. */
+const IrOp *ir_value_owner(const IrValue *value);
 /* For a value in the IR: the block that it belongs to, or that holds its op. */
 const IrBlock *ir_value_block(const IrValue *value);
 

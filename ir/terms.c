@@ -11,6 +11,8 @@ typedef struct {
 } Term;
 
 struct IrTerms {
+    IrTerms *base; /* it holds the terms up to base_count, and `all` those after */
+    uint32_t base_count;
     GArray *all;
     IrArena arena;
     IrTermLoader loader;
@@ -23,6 +25,13 @@ IrTerms *ir_terms_new(IrTermLoader loader, void *context) {
     terms->loader = loader;
     terms->context = context;
     ir_terms_add(terms, ir_slice(""), 0);
+    return terms;
+}
+
+IrTerms *ir_terms_extend(IrTerms *base) {
+    IrTerms *terms = ir_terms_new(NULL, NULL);
+    terms->base = base;
+    terms->base_count = ir_terms_count(base);
     return terms;
 }
 
@@ -41,18 +50,27 @@ uint32_t ir_terms_add(IrTerms *terms, IrSlice start, size_t size) {
                  .size = MAX(size, start.size),
                  .partial = start.size < size};
     g_array_append_val(terms->all, term);
-    return terms->all->len - 1;
+    return ir_terms_count(terms);
 }
 
 uint32_t ir_terms_count(const IrTerms *terms) {
-    return terms->all->len - 1;
+    return terms->base_count + terms->all->len - 1;
+}
+
+static IrTerms *holder_of(const IrTerms *terms, uint32_t term) {
+    while (terms->base && term <= terms->base_count)
+        terms = terms->base;
+    return (IrTerms *)terms;
 }
 
 static Term *find(const IrTerms *terms, uint32_t term) {
-    return &g_array_index(terms->all, Term, term < terms->all->len ? term : 0);
+    terms = holder_of(terms, term);
+    uint32_t index = term - terms->base_count;
+    return &g_array_index(terms->all, Term, index < terms->all->len ? index : 0);
 }
 
 IrSlice ir_term(IrTerms *terms, uint32_t term) {
+    terms = holder_of(terms, term);
     Term *found = find(terms, term);
     if (!found->partial)
         return (IrSlice){found->start, found->size};
@@ -171,6 +189,39 @@ static const IrForm *read_form(IrTerms *terms, uint32_t term) {
 const IrForm *ir_form(IrTerms *terms, uint32_t term) {
     Term *found = find(terms, term);
     if (!found->form)
-        found->form = read_form(terms, term);
+        found->form = read_form(holder_of(terms, term), term);
     return found->form;
+}
+
+static void write_list(GString *out, const uint32_t *list, uint32_t count) {
+    ir_write(out, count);
+    for (uint32_t i = 0; i < count; i++)
+        ir_write(out, list[i]);
+}
+
+static void write_named_list(GString *out, const IrNamedTerm *list, uint32_t count) {
+    ir_write(out, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_write(out, list[i].name);
+        ir_write(out, list[i].value);
+    }
+}
+
+void ir_form_write(GString *out, const IrForm *form, IrSlice syntax, IrNameInterner intern,
+                   void *context) {
+    ir_write(out, intern(context, form->name));
+    ir_write(out, form->traits);
+    ir_write(out, form->default_dialect ? intern(context, form->default_dialect) : 0);
+    ir_write(out, form->symbol ? intern(context, form->symbol) : 0);
+    ir_write(out, form->successor_count);
+    ir_write(out, form->region_count);
+    for (uint32_t i = 0; i < form->region_count; i++)
+        ir_write(out, form->region_is_graph && form->region_is_graph[i]);
+    write_list(out, form->operand_types, form->operand_count);
+    write_list(out, form->result_types, form->result_count);
+    ir_write(out, form->opaque_properties);
+    write_named_list(out, form->properties, form->property_count);
+    write_named_list(out, form->attributes, form->attribute_count);
+    write_list(out, form->references, form->reference_count);
+    g_string_append_len(out, syntax.data, (gssize)syntax.size);
 }

@@ -11,6 +11,9 @@ typedef struct IrTerms IrTerms;
 typedef GBytes *(*IrTermLoader)(void *context, uint32_t term);
 
 IrTerms *ir_terms_new(IrTermLoader loader, void *context);
+/* Starts with the terms that `base` has now. `base` must outlive it, and never sees what is added.
+ */
+IrTerms *ir_terms_extend(IrTerms *base);
 void ir_terms_free(IrTerms *terms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IrTerms, ir_terms_free)
 
@@ -60,5 +63,13 @@ typedef struct {
 
 /* NULL if the term is no well-made form. */
 const IrForm *ir_form(IrTerms *terms, uint32_t term);
+
+/* Gives the term of a name, or 0 for "". */
+typedef uint32_t (*IrNameInterner)(void *context, const char *name);
+
+/* Appends the bytes of a form's term. It ignores `term` and the fields of the syntax.
+ * `default_dialect`, `symbol` and `region_is_graph` may be NULL. */
+void ir_form_write(GString *out, const IrForm *form, IrSlice syntax, IrNameInterner intern,
+                   void *context);
 
 #endif

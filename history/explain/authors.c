@@ -1,5 +1,6 @@
 /* A conversion's edits take effect at its commit. This finds the patterns that asked for them. */
 #include "history/explain/explain.h"
+#include "ir/analysis/symbols.h"
 
 typedef struct {
     History *history;
@@ -106,7 +107,7 @@ static int64_t by_lost_symbol(const Fault *fault) {
         const Ir *before = explain_peek(fault->scene, fault->scene->step - 1);
         const IrOp *former = before ? ir_op(before, fault->op->node.id) : NULL;
         if (loss == fault->scene->step && former)
-            return nearest_author(fault, explain_resolve(before, former, form->references[i]));
+            return nearest_author(fault, ir_symbol_resolve(before, former, form->references[i]));
         if (loss != HISTORY_NONE)
             return loss;
     }
@@ -148,7 +149,7 @@ static int64_t by_symbol(const Fault *fault) {
     int64_t author = HISTORY_NONE;
     for (uint32_t i = 0; i < fault->op->form->reference_count; i++) {
         const IrOp *symbol =
-            explain_resolve(fault->scene->ir, fault->op, fault->op->form->references[i]);
+            ir_symbol_resolve(fault->scene->ir, fault->op, fault->op->form->references[i]);
         author =
             later(author, symbol ? explain_author(fault->authors, symbol->node.id) : HISTORY_NONE);
     }

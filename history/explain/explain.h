@@ -117,7 +117,6 @@ void explain_structure(const Scene *scene, IrDominance *dominance, const IrViola
 void explain_edges(const Scene *scene, const IrOp *op, int64_t since);
 /* symbols.c. `message` is the verifier's, on `op`. `seen` holds the references already done. */
 void explain_symbols(const Scene *scene, const IrOp *op, const char *message, GHashTable *seen);
-const IrOp *explain_resolve(const Ir *ir, const IrOp *user, uint32_t reference);
 /* The step since which a reference dangles; HISTORY_NONE if it does not, or always did. It peeks.
  */
 int64_t explain_symbol_loss(const Scene *scene, const IrOp *user, uint32_t reference);

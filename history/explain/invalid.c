@@ -1,6 +1,7 @@
 /* invalid-ir: one finding for each time that a step breaks the IR. */
 #include "history/explain/explain.h"
 #include "history/store/search.h"
+#include "ir/analysis/symbols.h"
 
 /* One faulty pattern may break thousands of places. The others are only listed. */
 enum { SHOWN_HEALED = 1, SHOWN_LASTING = 3, MAX_LISTED_STEPS = 10 };
@@ -133,7 +134,7 @@ static void note_nested_pass(const Scene *scene, const HistoryStep *step, const 
     const IrOp *anchor = ir_op(scene->ir, pass.op);
     bool dangles = false;
     for (uint32_t i = 0; i < op->form->reference_count; i++)
-        dangles |= !explain_resolve(scene->ir, op, op->form->references[i]);
+        dangles |= !ir_symbol_resolve(scene->ir, op, op->form->references[i]);
     if (anchor && (dangles || !ir_op_contains(anchor, op)))
         explain_note(scene, anchor, "the pass %s ran on %s, and broke the IR around it", pass.name,
                      explain_op(scene, pass.op_name, pass.symbol));

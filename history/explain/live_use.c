@@ -1,5 +1,6 @@
 /* live-use: the casts that a conversion leaves where it erased or retyped a value in use. */
 #include "history/explain/explain.h"
+#include "ir/analysis/uses.h"
 #include "ir/print/place.h"
 
 enum { MAX_LISTED = 500, MAX_TREES = 20 };
@@ -43,8 +44,7 @@ static const IrOp *find_keeper(const Casts *casts, const Use *use) {
     const IrValue *input = cast_input(casts, use->cast);
     if (!input)
         return user;
-    const IrOp *source =
-        ir_value_op(input) ? ir_value_op(input) : ir_value_block(input)->region->op;
+    const IrOp *source = ir_value_owner(input);
     return is_unconverted(casts, source) ? source : user;
 }
 
@@ -76,7 +76,7 @@ static void find_cause(const Casts *casts, Use *use) {
     if (original && !input) {
         const IrOp *op = ir_value_op(original);
         use->lost_op = op ? op->node.id : 0;
-        use->lost_op_name = (op ? op : ir_value_block(original)->region->op)->form->name;
+        use->lost_op_name = ir_value_owner(original)->form->name;
         use->lost_index = original->index;
         use->lost_name = explain_text(&casts->scene, "%%%s", original->name);
     }
@@ -91,29 +91,34 @@ static void find_cause(const Casts *casts, Use *use) {
         use->cause = birth.number;
 }
 
+static bool is_among(uint32_t node, const void *set) {
+    return ir_set_has((GHashTable *)set, node);
+}
+
 static size_t find_uses(const Casts *casts, const IrOp *root) {
     const Scene *scene = &casts->scene;
-    g_autoptr(GHashTable) observed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) live = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) results = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) seen =
         history_observations(scene->history, casts->frame->first_step, scene->step);
-    for (guint i = 0; i < seen->len; i++)
-        if (g_array_index(seen, HistoryObservation, i).kind == WIRE_SAW_DRIVER_CAST)
-            g_hash_table_add(observed,
-                             GUINT_TO_POINTER(g_array_index(seen, HistoryObservation, i).op));
-    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
-        for (uint32_t i = 0; i < op->form->operand_count; i++) {
-            const IrValue *value = ir_value(scene->ir, op->refs[i]);
-            Use use = {.cast = value ? ir_value_op(value) : NULL, .user = op, .operand = i};
-            if (!use.cast || !use.cast->block || !ir_set_has(observed, use.cast->node.id))
-                continue;
-            g_hash_table_add(live, (void *)use.cast);
-            if (casts->uses->len == MAX_LISTED)
-                continue;
-            use.keeper = find_keeper(casts, &use);
-            find_cause(casts, &use);
-            g_array_append_val(casts->uses, use);
-        }
+    for (guint i = 0; i < seen->len; i++) {
+        const HistoryObservation *each = &g_array_index(seen, HistoryObservation, i);
+        const IrOp *cast = each->kind == WIRE_SAW_DRIVER_CAST ? ir_op(scene->ir, each->op) : NULL;
+        for (uint32_t j = 0; cast && cast->block && j < cast->form->result_count; j++)
+            g_hash_table_add(results, GUINT_TO_POINTER(cast->results[j].node.id));
+    }
+    g_autoptr(GHashTable) live = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) uses = ir_find_uses(root, is_among, results);
+    for (guint i = 0; i < uses->len; i++) {
+        IrUse found = g_array_index(uses, IrUse, i);
+        Use use = {.cast = ir_value_op(ir_value(scene->ir, found.user->refs[found.index])),
+                   .user = found.user,
+                   .operand = found.index};
+        g_hash_table_add(live, (void *)use.cast);
+        if (casts->uses->len == MAX_LISTED)
+            continue;
+        use.keeper = find_keeper(casts, &use);
+        find_cause(casts, &use);
+        g_array_append_val(casts->uses, use);
     }
     return g_hash_table_size(live);
 }

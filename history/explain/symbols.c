@@ -1,58 +1,14 @@
 /* A symbol reference that leads nowhere: what became of the symbol, and who still refers to it. */
+#include "ir/analysis/symbols.h"
 #include "history/explain/explain.h"
 
 enum { MAX_REFERRERS = 50 };
-
-/* Takes the next name of "@a::@\"b c\"". False at the end. */
-static bool next_name(const char **rest, GString *name) {
-    const char *at = strchr(*rest, '@');
-    if (!at)
-        return false;
-    at++;
-    g_string_truncate(name, 0);
-    bool quoted = *at == '"';
-    for (at += quoted; *at && *at != (quoted ? '"' : ':'); at++) {
-        if (*at == '\\' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2])) {
-            g_string_append_c(
-                name, (char)((g_ascii_xdigit_value(at[1]) * 16) + g_ascii_xdigit_value(at[2])));
-            at += 2;
-        } else {
-            at += *at == '\\' && at[1];
-            g_string_append_c(name, *at);
-        }
-    }
-    *rest = at;
-    return true;
-}
-
-static const IrOp *nearest_table(const IrOp *user) {
-    const IrOp *table = user->block ? ir_op_parent(user) : user;
-    while (table && !ir_op_has(table, WIRE_TRAIT_SYMBOL_TABLE))
-        table = ir_op_parent(table);
-    return table;
-}
-
-static const IrOp *look_up(const Ir *ir, const IrOp *table, uint32_t reference) {
-    const char *rest = ir_term_start(ir_terms(ir), reference);
-    g_autoptr(GString) name = g_string_new("");
-    while (table && next_name(&rest, name)) {
-        const IrBlock *body = table->form->region_count ? table->regions[0].first : NULL;
-        table = body ? body->first : NULL;
-        while (table && !g_str_equal(table->form->symbol, name->str))
-            table = table->next;
-    }
-    return table;
-}
-
-const IrOp *explain_resolve(const Ir *ir, const IrOp *user, uint32_t reference) {
-    return look_up(ir, nearest_table(user), reference);
-}
 
 /* What the reference meant in `table` after `step`, as a node; 0 for nothing. */
 static uint32_t meaning_at(const Scene *scene, int64_t step, const IrOp *table,
                            uint32_t reference) {
     const Ir *ir = explain_peek(scene, step);
-    const IrOp *symbol = ir ? look_up(ir, ir_op(ir, table->node.id), reference) : NULL;
+    const IrOp *symbol = ir ? ir_symbol_look_up(ir, ir_op(ir, table->node.id), reference) : NULL;
     return symbol ? symbol->node.id : 0;
 }
 
@@ -74,9 +30,10 @@ static int64_t find_loss(const Scene *scene, const IrOp *table, uint32_t referen
 }
 
 int64_t explain_symbol_loss(const Scene *scene, const IrOp *user, uint32_t reference) {
-    const IrOp *table = nearest_table(user);
-    return table && !look_up(scene->ir, table, reference) ? find_loss(scene, table, reference)
-                                                          : HISTORY_NONE;
+    const IrOp *table = ir_symbol_table_around(user);
+    return table && !ir_symbol_look_up(scene->ir, table, reference)
+               ? find_loss(scene, table, reference)
+               : HISTORY_NONE;
 }
 
 static void note_loss(const Scene *scene, int64_t loss, const IrOp *table, uint32_t reference) {
@@ -111,7 +68,8 @@ static void note_referrers(const Scene *scene, const IrOp *table, uint32_t refer
     const char *name = explain_type(scene, reference);
     size_t count = 0;
     for (const IrOp *op = table; op; op = ir_op_walk(table, op)) {
-        if (!refers_to(op, reference) || nearest_table(op) != table || ++count > MAX_REFERRERS)
+        if (!refers_to(op, reference) || ir_symbol_table_around(op) != table ||
+            ++count > MAX_REFERRERS)
             continue;
         const IrOp *holder = op;
         while (holder->block && !*holder->form->symbol)
@@ -127,7 +85,7 @@ static void note_referrers(const Scene *scene, const IrOp *table, uint32_t refer
 static bool mentions(const Scene *scene, const char *message, uint32_t reference) {
     const char *rest = ir_term_start(ir_terms(scene->ir), reference);
     g_autoptr(GString) name = g_string_new("");
-    while (next_name(&rest, name))
+    while (ir_symbol_next_name(&rest, name))
         if (strstr(message, explain_text(scene, "@%s", name->str)) ||
             strstr(message, explain_text(scene, "'%s'", name->str)))
             return true;
@@ -135,10 +93,10 @@ static bool mentions(const Scene *scene, const char *message, uint32_t reference
 }
 
 void explain_symbols(const Scene *scene, const IrOp *op, const char *message, GHashTable *seen) {
-    const IrOp *table = nearest_table(op);
+    const IrOp *table = ir_symbol_table_around(op);
     for (uint32_t i = 0; table && i < op->form->reference_count; i++) {
         uint32_t reference = op->form->references[i];
-        if (look_up(scene->ir, table, reference) ||
+        if (ir_symbol_look_up(scene->ir, table, reference) ||
             !g_hash_table_add(seen, GUINT_TO_POINTER(reference)))
             continue;
         int64_t loss = find_loss(scene, table, reference);

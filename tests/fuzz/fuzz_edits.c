@@ -1,6 +1,7 @@
 /* The decoder of terms and edits. An input is a list of parts, each a term or a step's edits. */
 #include "ir/analysis/violations.h"
 #include "ir/apply.h"
+#include "ir/builder/builder.h"
 #include "ir/keyframe.h"
 #include "ir/print/hunks.h"
 #include "ir/print/text.h"
@@ -25,51 +26,20 @@ static void add_first_terms(IrTerms *terms) {
 
 /* So that one edit can find something to change. */
 static void add_first_ops(Ir *ir) {
-    static const IrEditValue value = {5, 1, {"v", 1}};
-    static const IrEditValue argument = {7, 1, {"a", 1}};
-    static const IrEditValue result = {10, 1, {"r", 1}};
-    static const uint32_t refs[] = {7, 8};
-    static const IrEdit first[] = {
-        {.kind = WIRE_EDIT_OP_INSERT, .node = 1, .form = 3},
-        {.kind = WIRE_EDIT_BLOCK_INSERT, .node = 2, .parent = 1},
-        {.kind = WIRE_EDIT_OP_INSERT, .node = 3, .parent = 2, .form = 2},
-        {.kind = WIRE_EDIT_OP_INSERT,
-         .node = 4,
-         .parent = 2,
-         .after = 3,
-         .form = 4,
-         .operand_count = 1,
-         .refs = refs,
-         .value_count = 1,
-         .values = &value},
-        {.kind = WIRE_EDIT_BLOCK_INSERT,
-         .node = 6,
-         .parent = 4,
-         .region = 1,
-         .value_count = 1,
-         .values = &argument},
-        {.kind = WIRE_EDIT_BLOCK_INSERT, .node = 8, .parent = 4, .after = 6, .region = 1},
-        {.kind = WIRE_EDIT_OP_INSERT,
-         .node = 9,
-         .parent = 6,
-         .form = 6,
-         .operand_count = 1,
-         .refs = refs,
-         .value_count = 1,
-         .values = &result},
-        {.kind = WIRE_EDIT_OP_INSERT,
-         .node = 11,
-         .parent = 6,
-         .after = 9,
-         .form = 5,
-         .successor_count = 1,
-         .refs = refs + 1},
-    };
-    g_autoptr(GString) edits = g_string_new("");
-    IrEditBase base = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
-        ir_edit_write(edits, &base, &first[i]);
-    g_assert(ir_apply(ir, ir_string_slice(edits), 0, false, NULL));
+    enum { LEAF = 2, ROOT, TWO_REGIONS, BRANCH, UNARY, TYPE = 1, ARGUMENT = 7 };
+    g_autoptr(IrBuilder) builder = ir_builder_copy(ir);
+    IrTerms *terms = ir_terms(ir);
+    const IrLocation nowhere = {0};
+    const uint32_t operand = ARGUMENT;
+    uint32_t root = ir_builder_insert_op(builder, 0, 0, ir_form(terms, ROOT), NULL, nowhere);
+    uint32_t body = ir_builder_insert_block(builder, root, 0, 0, NULL, 0);
+    uint32_t op = ir_builder_insert_op(builder, body, 0, ir_form(terms, LEAF), NULL, nowhere);
+    op = ir_builder_insert_op(builder, body, op, ir_form(terms, TWO_REGIONS), &operand, nowhere);
+    uint32_t entry = ir_builder_insert_block(builder, op, 1, 0, &(uint32_t){TYPE}, 1);
+    uint32_t target = ir_builder_insert_block(builder, op, 1, entry, NULL, 0);
+    op = ir_builder_insert_op(builder, entry, 0, ir_form(terms, UNARY), &operand, nowhere);
+    g_assert(ir_builder_insert_op(builder, entry, op, ir_form(terms, BRANCH), &target, nowhere));
+    g_assert(ir_apply(ir, ir_builder_edits(builder), 0, false, NULL));
 }
 
 static GString *keyframe_of(const Ir *ir) {
@@ -108,9 +78,7 @@ static bool has_far_node(IrSlice edits) {
     ir_edit_reader_init(&reader);
     ir_edit_reader_start(&reader, edits);
     for (IrEdit edit; ir_edit_next(&reader, &edit);) {
-        bool has_arguments =
-            edit.kind == WIRE_EDIT_BLOCK_INSERT || edit.kind == WIRE_EDIT_BLOCK_ARGUMENTS;
-        for (uint32_t i = 0; has_arguments && i < edit.value_count; i++)
+        for (uint32_t i = 0; ir_edit_kind(edit.kind)->has_arguments && i < edit.value_count; i++)
             edit.node |= edit.values[i].node;
         if (edit.node > G_MAXUINT16)
             return true;

@@ -1,10 +1,12 @@
 if HAVE_CMOCKA
-UNIT_TESTS = tests/unit/test_history tests/unit/test_ir tests/unit/test_run_line \
+UNIT_TESTS = tests/unit/test_builder tests/unit/test_history tests/unit/test_ir tests/unit/test_run_line \
 	tests/unit/test_trials
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
 
 MAKER = tests/unit/maker.c tests/unit/maker.h
+tests_unit_test_builder_SOURCES = tests/unit/test_builder.c $(MAKER)
+tests_unit_test_builder_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_history_SOURCES = tests/unit/test_history.c $(MAKER)
 tests_unit_test_history_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_ir_SOURCES = tests/unit/test_ir.c $(MAKER)

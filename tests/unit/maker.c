@@ -5,34 +5,38 @@
 enum { MOST_REFS = 3, USUAL_OPS = 40 };
 
 uint32_t maker_term(Maker *maker, const char *text) {
-    return ir_terms_add(maker->terms, ir_slice(text), strlen(text));
+    return ir_builder_term(maker->builder, text);
+}
+
+/* Each is the maker's one type. */
+static uint32_t *types_for(const Maker *maker, uint32_t count) {
+    uint32_t *types = g_new(uint32_t, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        types[i] = maker->type;
+    return types;
 }
 
 uint32_t maker_form(Maker *maker, const char *name, uint32_t operands, uint32_t results,
                     uint32_t regions, const char *syntax) {
-    g_autoptr(GString) form = g_string_new("");
-    ir_write(form, maker_term(maker, name));
-    ir_write(form, syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0);
-    g_string_append_len(form, "\0\0\0", 3);
-    const uint32_t counts[] = {regions, operands, results};
-    for (size_t list = 0; list < G_N_ELEMENTS(counts); list++) {
-        ir_write(form, counts[list]);
-        for (uint32_t i = 0; i < counts[list]; i++)
-            ir_write(form, list ? maker->type : 0);
-    }
-    g_string_append_len(form, "\0\0\0\0", 4);
-    g_autofree char *holes = g_strdup(syntax ? syntax : "");
-    g_string_append(form,
-                    g_strdelimit(g_strdelimit(holes, "{", WIRE_HOLE_OPEN), "}", WIRE_HOLE_CLOSE));
-    return ir_terms_add(maker->terms, ir_string_slice(form), form->len);
+    g_autofree uint32_t *types = types_for(maker, MAX(operands, results));
+    g_autofree char *holes = g_strdup(syntax);
+    if (holes)
+        g_strdelimit(g_strdelimit(holes, "{", WIRE_HOLE_OPEN), "}", WIRE_HOLE_CLOSE);
+    IrForm shape = {.name = name,
+                    .operand_count = operands,
+                    .result_count = results,
+                    .region_count = regions,
+                    .operand_types = types,
+                    .result_types = types};
+    return ir_builder_form(maker->builder, &shape, holes)->term;
 }
 
 Maker *maker_new(uint32_t seed) {
     Maker *maker = g_new0(Maker, 1);
-    maker->terms = ir_terms_new(NULL, NULL);
-    maker->ir = ir_new(maker->terms);
+    maker->builder = ir_builder_new();
+    maker->ir = ir_builder_ir(maker->builder);
+    maker->terms = ir_terms(maker->ir);
     maker->random = g_rand_new_with_seed(seed);
-    maker->edits = g_string_new("");
     maker->type = maker_term(maker, "i32");
     maker_op(maker, 0, 0, maker_form(maker, "t.root", 0, 0, 1, " {R0,3}"), NULL);
     maker_block(maker, MAKER_ROOT, 0, 0);
@@ -40,62 +44,32 @@ Maker *maker_new(uint32_t seed) {
 }
 
 void maker_free(Maker *maker) {
-    ir_free(maker->ir);
-    ir_terms_free(maker->terms);
+    ir_builder_free(maker->builder);
     g_rand_free(maker->random);
-    g_string_free(maker->edits, TRUE);
     g_free(maker);
 }
 
 void maker_next_step(Maker *maker) {
-    g_string_truncate(maker->edits, 0);
-    maker->base = (IrEditBase){0};
-    maker->step++;
+    ir_builder_next_step(maker->builder);
 }
 
 void maker_edit(Maker *maker, IrEdit edit) {
-    g_autoptr(GString) alone = g_string_new("");
-    ir_edit_write(alone, &(IrEditBase){0}, &edit);
-    assert_true(ir_apply(maker->ir, ir_string_slice(alone), maker->step, false, NULL));
-    ir_edit_write(maker->edits, &maker->base, &edit);
-}
-
-static void edit_with_values(Maker *maker, IrEdit edit) {
-    g_autofree IrEditValue *values = g_new0(IrEditValue, edit.value_count + 1);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (uint32_t i = 0; i < edit.value_count; i++) {
-        g_ptr_array_add(names, g_strdup_printf("v%u", ++maker->nodes));
-        values[i] = (IrEditValue){maker->nodes, maker->type, ir_slice(names->pdata[i])};
-    }
-    edit.values = values;
-    maker_edit(maker, edit);
+    assert_true(ir_builder_apply(maker->builder, &edit));
 }
 
 uint32_t maker_op(Maker *maker, uint32_t block, uint32_t after, uint32_t form,
                   const uint32_t *operands) {
-    const IrForm *shape = ir_form(maker->terms, form);
-    uint32_t node = ++maker->nodes;
-    edit_with_values(maker, (IrEdit){.kind = WIRE_EDIT_OP_INSERT,
-                                     .node = node,
-                                     .parent = block,
-                                     .after = after,
-                                     .form = form,
-                                     .location = {.line = node, .column = 1},
-                                     .operand_count = shape->operand_count,
-                                     .refs = operands,
-                                     .value_count = shape->result_count});
+    IrLocation location = {.line = ir_builder_last_node(maker->builder) + 1, .column = 1};
+    uint32_t node = ir_builder_insert_op(maker->builder, block, after, ir_form(maker->terms, form),
+                                         operands, location);
+    assert_true(node);
     return node;
 }
 
 uint32_t maker_block(Maker *maker, uint32_t op, uint32_t after, uint32_t arguments) {
-    uint32_t node = ++maker->nodes;
-    g_autofree char *name = g_strdup_printf("b%u", node);
-    edit_with_values(maker, (IrEdit){.kind = WIRE_EDIT_BLOCK_INSERT,
-                                     .node = node,
-                                     .parent = op,
-                                     .after = after,
-                                     .name = ir_slice(name),
-                                     .value_count = arguments});
+    g_autofree uint32_t *types = types_for(maker, arguments);
+    uint32_t node = ir_builder_insert_block(maker->builder, op, 0, after, types, arguments);
+    assert_true(node);
     return node;
 }
 
@@ -175,15 +149,16 @@ static void edit_block(Maker *maker, const IrBlock *block) {
         maker_block(maker, block->region->op->node.id, block->node.id, below(maker, 3));
         return;
     }
-    if (choice == 1) {
-        edit.kind = WIRE_EDIT_BLOCK_ERASE;
-    } else if (choice == 2) {
-        edit.kind = WIRE_EDIT_BLOCK_ARGUMENTS;
-        edit.value_count = below(maker, 3);
-    } else if (choice == 3 && has_region && !holder) {
-        edit.kind = WIRE_EDIT_BLOCK_MOVE;
+    if (choice == 2) {
+        const IrEditValue fresh[] = {{.type = maker->type}, {.type = maker->type}};
+        assert_true(ir_builder_set_arguments(maker->builder, edit.node, fresh, below(maker, 3)));
+        return;
     }
-    edit_with_values(maker, edit);
+    if (choice == 1)
+        edit.kind = WIRE_EDIT_BLOCK_ERASE;
+    else if (choice == 3 && has_region && !holder)
+        edit.kind = WIRE_EDIT_BLOCK_MOVE;
+    maker_edit(maker, edit);
 }
 
 void maker_random_edit(Maker *maker) {

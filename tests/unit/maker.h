@@ -1,8 +1,9 @@
-/* Makes IR for the unit tests, as edits. Each is applied at once to a mirror of the maker's own. */
+/* Makes IR for the unit tests, with a builder: ops of one type, and random edits. */
 #ifndef TESTS_UNIT_MAKER_H
 #define TESTS_UNIT_MAKER_H
 
 #include "ir/apply.h"
+#include "ir/builder/builder.h"
 
 // clang-format off
 #include <setjmp.h>
@@ -14,12 +15,11 @@
 enum { MAKER_ROOT = 1, MAKER_ROOT_BLOCK = 2 };
 
 typedef struct {
+    IrBuilder *builder;
+    const Ir *ir; /* the builder's, like the terms */
     IrTerms *terms;
-    Ir *ir;
     GRand *random;
-    uint32_t type, nodes, step;
-    GString *edits; /* of the current step */
-    IrEditBase base;
+    uint32_t type;
 } Maker;
 
 /* Its first step starts with a root that has one empty block. */

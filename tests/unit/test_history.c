@@ -43,8 +43,8 @@ static void record_step(Fixture *fixture, int64_t undoes) {
     while (fixture->sent_terms < ir_terms_count(maker->terms))
         history_recorder_feed(fixture->recorder, WIRE_TERM,
                               ir_term(maker->terms, ++fixture->sent_terms));
-    IMPORT_SEND(&fixture->sink, WIRE_STEP, ir_string_slice(maker->edits), 1, MAKER_ROOT, 0, 0, 0, 0,
-                0, WIRE_VALID, 0, 0, (uint32_t)(undoes + 1), 0, (uint32_t)ir_op_count(maker->ir),
+    IMPORT_SEND(&fixture->sink, WIRE_STEP, ir_builder_edits(maker->builder), 1, MAKER_ROOT, 0, 0, 0,
+                0, 0, WIRE_VALID, 0, 0, (uint32_t)(undoes + 1), 0, (uint32_t)ir_op_count(maker->ir),
                 0);
     maker_next_step(maker);
 }
@@ -223,8 +223,8 @@ static void a_bad_edit_stops_the_recorder_at_its_last_commit(void **state) {
     Fixture *fixture = *state;
     record_random_steps(fixture, 5);
     history_recorder_commit(fixture->recorder);
-    g_string_append(fixture->maker->edits, "\x63");
-    record_step(fixture, HISTORY_NONE);
+    IMPORT_SEND(&fixture->sink, WIRE_STEP, ir_slice("\x63"), 1, MAKER_ROOT, 0, 0, 0, 0, 0,
+                WIRE_VALID, 0, 0, 0, 0, 0, 0);
     assert_false(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
     g_clear_pointer(&fixture->recorder, history_recorder_free);
     g_autoptr(History) history = history_open(fixture->path, NULL);

@@ -124,7 +124,7 @@ static void edits_that_do_not_fit_are_refused(void **state) {
 static void the_highest_node_is_like_any_other(void **state) {
     (void)state;
     g_autoptr(Maker) maker = maker_new(0);
-    maker->nodes = UINT32_MAX - 2;
+    maker_edit(maker, (IrEdit){.kind = WIRE_EDIT_ORPHAN, .node = UINT32_MAX - 2});
     maker_op(maker, MAKER_ROOT_BLOCK, 0, maker_form(maker, "t.one", 0, 1, 0, ""), NULL);
     g_autoptr(Ir) copy = copy_of(maker->ir);
     assert_text(copy, false, "t.root {\n  %v4294967295 = t.one\n}\n");
@@ -154,7 +154,7 @@ static void undo_and_keyframes_give_back_each_state(void **state) {
             for (uint32_t i = 0; i <= step % 4; i++)
                 maker_random_edit(maker);
             g_ptr_array_add(states, maker_describe(maker->ir));
-            assert_true(ir_apply(ir, ir_string_slice(maker->edits), step, true, NULL));
+            assert_true(ir_apply(ir, ir_builder_edits(maker->builder), step, true, NULL));
             g_autoptr(Ir) copy = copy_of(ir);
             assert_described(copy, states->pdata[step]);
         }
