@@ -145,6 +145,9 @@ typedef enum {
      * indices of the pairs whose types are incompatible. */
     WIRE_SAW_BAD_EDGE = 8,
     WIRE_SAW_DRIVER_CAST = 9, /* the conversion driver made this cast; no pattern built it */
+    /* The compiler died in this step. details: its status as a shell gives it + 1, or 0 if that is
+     * not known; 1 if another thread than the watched one was the cause. */
+    WIRE_SAW_DEATH = 10,
 } WireObservation;
 
 /* ---- Messages: a kind byte, the payload's length, the payload. ----
@@ -170,17 +173,18 @@ typedef enum {
 /* ---- The control block: shared memory, followed by a ring of messages. ---- */
 
 enum {
-    WIRE_PROTOCOL = 1,
+    WIRE_PROTOCOL = 2,
     WIRE_RING_BYTES = 4 << 20,
     WIRE_GLOB_BYTES = 4096,
     WIRE_MAX_SKIPS = 256,
+    WIRE_MAX_RETIRED_ROOTS = 16,
 };
 
 /* The name of irstep's abstract socket. A process says one line, "preload PROTOCOL LIBRARY" or
  * "attach PROTOCOL MLIR-VERSION". To the first irstep answers with a probe's path; to the second
- * with one byte that carries two descriptors: the control block, and a pipe that closes when
- * irstep ends. It declines by hanging up. After that, a byte either way means "look again".
- * "failed PROTOCOL REASON" reports a probe that would not load. */
+ * with the process's number (a uint32_t, from 1) and two descriptors: the control block, and a pipe
+ * that closes when irstep ends. It declines by hanging up. After that, a byte either way means
+ * "look again". "failed PROTOCOL REASON" reports a probe that would not load. */
 #define WIRE_SOCKET_VARIABLE "IRSTEP_SOCKET"
 
 typedef enum { WIRE_CHECK_AUTO, WIRE_CHECK_INCREMENTAL, WIRE_CHECK_FULL } WireCheck;
@@ -192,9 +196,28 @@ typedef enum {
     WIRE_WAITING_FOR_STDERR, /* until irstep has read what the coming step printed */
 } WireActivity;
 
+/* A recording has one order of steps, so one thread of one process uses the link at a time: the
+ * holder of its lock. Thread 0 is a process that has left the lock, and may soon be back. */
+static inline uint64_t wire_holder(uint32_t process, uint32_t thread) {
+    return ((uint64_t)process << 32) | thread;
+}
+
+static inline uint32_t wire_holder_process(uint64_t holder) {
+    return (uint32_t)(holder >> 32);
+}
+
+static inline uint32_t wire_holder_thread(uint64_t holder) {
+    return (uint32_t)holder;
+}
+
 /* Fields that one side changes while the other runs are read and written with __atomic builtins. */
 typedef struct {
-    /* The probe writes these. The counters carry on when a script runs a second tool. */
+    uint64_t holder;       /* 0 for none. irstep frees the lock of a process that has died */
+    uint64_t idle_since;   /* when the lock was last left, in milliseconds of CLOCK_MONOTONIC */
+    uint64_t stalled_at;   /* `written` + 1, when a waiter gave up on the holder */
+    uint32_t unseen_calls; /* pass managers and drivers that ran without the lock */
+
+    /* The holder writes these. They carry on from one holder to the next. */
     uint64_t written;
     uint32_t terms, rules, nodes, steps;
     uint64_t attempts;
@@ -202,7 +225,11 @@ typedef struct {
     uint64_t running_address; /* the coming pattern's code, for a native debugger */
     uint64_t waits;           /* how many times it has stopped to wait, for `activity` */
     uint32_t activity;
-    uint32_t unseen_calls; /* pass managers and drivers that ran beside the seen thread */
+    uint32_t open_root, open_run_failed; /* the top-level run that has begun and not ended */
+    uint32_t retired_count;              /* roots of ended runs, which the next step erases */
+    uint32_t retired_roots[WIRE_MAX_RETIRED_ROOTS];
+    /* How its process is ending, if that gives notice. The status is a shell's, + 1. */
+    uint32_t death_status, died_on_other_thread, out_of_memory;
     char own_cache_line[64];
 
     /* irstep writes these. */

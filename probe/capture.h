@@ -7,18 +7,23 @@
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/MLIRContext.h"
 
+#include <pthread.h>
+
 namespace irstep {
 using namespace mlir;
 
-/* While it lives, the context's diagnostics go to `sink` or, without one, nowhere. */
+/* While it lives, this thread's diagnostics go to `sink` or, without one, nowhere. */
 class Capture {
   public:
     explicit Capture(MLIRContext *context, function_ref<void(Diagnostic &)> sink = nullptr)
         : context(context), printedOps(context->shouldPrintOpOnDiagnostic()),
           printedTraces(context->shouldPrintStackTraceOnDiagnostic()),
-          handler(context, [sink](Diagnostic &diagnostic) {
+          handler(context, [sink, thread = pthread_self()](Diagnostic &diagnostic) {
+              if (!pthread_equal(thread, pthread_self()))
+                  return failure();
               if (sink)
                   sink(diagnostic);
+              return success();
           }) {
         context->printOpOnDiagnostic(false);
         context->printStackTraceOnDiagnostic(false);

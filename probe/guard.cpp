@@ -1,29 +1,72 @@
 #include "probe/guard.h"
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csetjmp>
 #include <csignal>
+#include <utility>
 
 namespace irstep {
+namespace {
 
-static thread_local sigjmp_buf *landing __attribute__((tls_model("initial-exec")));
-static std::array<struct sigaction, NSIG> earlierActions;
+using SignalHandler = void (*)(int, siginfo_t *, void *);
 
-static void onFatalSignal(int number, siginfo_t *info, void * /*context*/) {
-    if (landing)
+/* Whoever displaces the guard may put it back later, and it must then pass signals on as it did
+ * before. So each handler that it covers gets a layer, with an entry point of its own. */
+constexpr size_t guardLayers = 8;
+std::array<std::array<struct sigaction, NSIG>, guardLayers> coveredActions;
+std::array<size_t, NSIG> usedLayers;
+
+thread_local sigjmp_buf *landing __attribute__((tls_model("initial-exec")));
+FatalSignalListener fatalSignalListener;
+
+template <size_t layer> void onFatalSignal(int number, siginfo_t *info, void *context) {
+    bool isOutOfMemory = number == SIGABRT && errno == ENOMEM;
+    if (landing && !isOutOfMemory)
         siglongjmp(*landing, 1);
-    sigaction(number, &earlierActions[number], nullptr);
+    if (fatalSignalListener)
+        fatalSignalListener(number, isOutOfMemory, context);
+    sigaction(number, &coveredActions[layer][number], nullptr);
     /* A fault happens again on return, so its backtrace has no frame of ours. */
     if (info->si_code <= 0)
         raise(number);
 }
 
-void installGuard() {
+template <size_t... layers>
+constexpr std::array<SignalHandler, guardLayers> handlersOf(std::index_sequence<layers...>) {
+    return {onFatalSignal<layers>...};
+}
+
+void cover(int number) {
+    constexpr std::array handlers = handlersOf(std::make_index_sequence<guardLayers>());
     struct sigaction action = {};
-    action.sa_sigaction = onFatalSignal;
+    sigaction(number, nullptr, &action);
+    for (SignalHandler ours : handlers)
+        if (action.sa_sigaction == ours)
+            return;
+    size_t layer = 0;
+    while (layer < usedLayers[number] &&
+           coveredActions[layer][number].sa_sigaction != action.sa_sigaction)
+        layer++;
+    if (layer == guardLayers)
+        return;
+    usedLayers[number] = std::max(usedLayers[number], layer + 1);
+    action = {};
+    action.sa_sigaction = handlers[layer];
     action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-    for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT})
-        sigaction(number, &action, &earlierActions[number]);
+    sigaction(number, &action, &coveredActions[layer][number]);
+}
+
+} // namespace
+
+void listenToFatalSignals(FatalSignalListener listener) {
+    fatalSignalListener = listener;
+}
+
+void installGuard() {
+    for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
+        cover(number);
 }
 
 bool survives(llvm::function_ref<void()> work) {

@@ -7,10 +7,16 @@
 
 namespace irstep {
 
-/* Takes the fatal signals. Outside `survives`, they go on to the handlers from before. */
+/* Hears, on the thread that it struck, of a fatal signal that goes on to the compiler. */
+using FatalSignalListener = void (*)(int number, bool isOutOfMemory, void *machineContext);
+void listenToFatalSignals(FatalSignalListener listener);
+
+/* Takes the fatal signals, again if the compiler has set handlers of its own since. Outside
+ * `survives`, they go on to those handlers. */
 void installGuard();
 
-/* False if `work` crashed; what it held is then leaked. */
+/* False if `work` crashed; what it held is then leaked. Running out of memory is no crash of its
+ * own, and ends the compiler. */
 bool survives(llvm::function_ref<void()> work);
 
 } // namespace irstep

@@ -21,6 +21,7 @@ PROBE_PARTS = \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
 	probe/link/greeting.h \
+	probe/link/ring.h \
 	probe/mirror/edits.h \
 	probe/mirror/events.cpp \
 	probe/mirror/forms.cpp \

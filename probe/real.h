@@ -40,6 +40,8 @@ using parsingRegion = void(AsmParserState *);
 using parsedRegion = parsingRegion;
 using verify = LogicalResult(Operation *, bool);
 using runPassManager = LogicalResult(PassManager *, Operation *);
+using isMultithreadingEnabled = bool(MLIRContext *);
+using getThreadPool = llvm::ThreadPoolInterface &(MLIRContext *);
 
 using applyPatternsGreedily = LogicalResult(Region &, Patterns, GreedyRewriteConfig, bool *);
 using applyOpPatternsGreedily = LogicalResult(ArrayRef<Operation *>, Patterns, GreedyRewriteConfig,
@@ -92,6 +94,10 @@ using emitError = InFlightDiagnostic(Operation *, const Twine &);
 using emitOpError = emitError;
 using emitStateError = InFlightDiagnostic(OpState *, const Twine &);
 using emitStateOpError = emitStateError;
+using emitWarning = emitError;
+using emitRemark = emitError;
+using emitStateWarning = emitStateError;
+using emitStateRemark = emitStateError;
 } // namespace signature
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names in declarations.

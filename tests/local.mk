@@ -20,6 +20,11 @@ libscramble_so_SOURCES = tests/compilers/scramble.cpp
 libscramble_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
 libscramble_so_LDFLAGS = -shared
 
+check_PROGRAMS += embedder
+embedder_SOURCES = tests/compilers/embedder.cpp
+embedder_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -O0
+embedder_LDADD = $(MLIR_LIBS) -lpthread
+
 check_PROGRAMS += libhost.so loader
 libhost_so_SOURCES = tests/compilers/host.cpp
 libhost_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC

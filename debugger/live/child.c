@@ -73,6 +73,7 @@ bool child_start(Child *child, const Launch *launch, const char *socket_name, bo
                                   (GSpawnFlags)flags, prepare, child, &child->pid, NULL, NULL,
                                   &child->stderr_pipe, error))
         return false;
+    child->started_pid = child->pid;
     fcntl(child->stderr_pipe, F_SETFL, O_NONBLOCK);
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -12,8 +12,6 @@ enum {
     MAPPED_BYTES = sizeof(WireControl) + WIRE_RING_BYTES,
     GREETING_BYTES = 4200,
     GREETING_MILLISECONDS = 2000,
-    /* In `a | b`, b may read the end of its input just before a's socket closes. */
-    HANDOVER_MILLISECONDS = 500,
     KEPT_PENDING_BYTES = 4 * WIRE_RING_BYTES,
 };
 
@@ -40,8 +38,7 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
                    .name = g_strconcat("irstep-", unique, NULL),
                    .listener = -1,
                    .memory = memfd_create("irstep-ring", MFD_CLOEXEC),
-                   .lifeline = {-1, -1},
-                   .connection = -1,
+                   .peers = g_array_new(FALSE, FALSE, sizeof(LinkPeer)),
                    .pending = g_string_new("")};
     void *mapping = MAP_FAILED;
     if (link->memory >= 0 && ftruncate(link->memory, MAPPED_BYTES) == 0 && listen_privately(link))
@@ -54,9 +51,18 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
     return true;
 }
 
+static LinkPeer *peer_at(const Link *link, guint index) {
+    return &g_array_index(link->peers, LinkPeer, index);
+}
+
+static void hang_up(LinkPeer *peer) {
+    close_file(&peer->lifeline);
+    close_file(&peer->socket);
+}
+
 void link_cut(Link *link) {
-    close_file(&link->lifeline[1]);
-    close_file(&link->connection);
+    for (guint i = 0; i < link->peers->len; i++)
+        hang_up(peer_at(link, i));
     close_file(&link->listener);
 }
 
@@ -67,6 +73,7 @@ void link_close(Link *link) {
     close_file(&link->memory);
     if (link->control)
         munmap(link->control, MAPPED_BYTES);
+    g_array_unref(link->peers);
     g_string_free(link->pending, TRUE);
     g_clear_error(&link->refusal);
     g_free(link->mlir_version);
@@ -84,13 +91,10 @@ static void offer_probe(Link *link, int client, const char *library) {
         send(client, probe, strlen(probe), MSG_NOSIGNAL);
 }
 
-static bool send_descriptors(Link *link, int client) {
-    close_file(&link->lifeline[1]);
-    if (pipe2(link->lifeline, O_CLOEXEC) != 0)
-        return false;
-    const int files[] = {link->memory, link->lifeline[0]};
+static bool send_descriptors(const Link *link, LinkPeer *peer, int lifeline) {
+    const int files[] = {link->memory, lifeline};
     _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof files)] = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+    struct msghdr message = {.msg_iov = &(struct iovec){&peer->number, sizeof peer->number},
                              .msg_iovlen = 1,
                              .msg_control = space,
                              .msg_controllen = sizeof space};
@@ -99,27 +103,27 @@ static bool send_descriptors(Link *link, int client) {
     header->cmsg_type = SCM_RIGHTS;
     header->cmsg_len = CMSG_LEN(sizeof files);
     memcpy(CMSG_DATA(header), files, sizeof files);
-    bool sent = sendmsg(client, &message, MSG_NOSIGNAL) == 1;
-    close_file(&link->lifeline[0]);
-    return sent;
+    return sendmsg(peer->socket, &message, MSG_NOSIGNAL) > 0;
 }
 
-static bool attach(Link *link, int client, const char *version) {
-    if (link->connection >= 0 && !wait_for(link->connection, 0, HANDOVER_MILLISECONDS)) {
-        link->unobserved++;
+static bool attach(Link *link, int client, pid_t pid, const char *version) {
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return error_fail(&link->refusal, "cannot watch one more process: %s", g_strerror(errno));
+    LinkPeer peer = {++link->peer_count, pid, client, lifeline[1]};
+    bool sent = send_descriptors(link, &peer, lifeline[0]);
+    close(lifeline[0]);
+    if (!sent) {
+        close(lifeline[1]);
         return false;
     }
-    close_file(&link->connection);
-    link->control->waits_answered = link->control->waits;
-    if (!send_descriptors(link, client))
-        return false;
-    link->connection = client;
+    g_array_append_val(link->peers, peer);
     g_free(link->mlir_version);
     link->mlir_version = g_strdup(version);
     return true;
 }
 
-/* Returns whether the client is now the connection. */
+/* Returns whether the client is now a peer. */
 static bool greet(Link *link, int client) {
     struct ucred peer;
     char greeting[GREETING_BYTES] = {0};
@@ -135,32 +139,99 @@ static bool greet(Link *link, int client) {
         offer_probe(link, client, words[2]);
     } else if (g_str_equal(words[0], "failed")) {
         error_fail(&link->refusal, "cannot load the probe: %s", words[2]);
-    } else if (g_str_equal(words[0], "attach") && attach(link, client, words[2])) {
-        link->peer = peer.pid;
-        return true;
+    } else if (g_str_equal(words[0], "attach")) {
+        return attach(link, client, peer.pid, words[2]);
     }
     return false;
 }
 
-void link_accept(Link *link) {
+static void accept_client(Link *link) {
     int client = accept4(link->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (client >= 0 && !greet(link, client))
         close(client);
 }
 
-void link_listen(Link *link) {
+/* Takes the doorbell's bytes. False if the process has gone. */
+static bool listen_to(const LinkPeer *peer) {
     char bell;
     ssize_t count;
     do
-        count = recv(link->connection, &bell, 1, 0);
+        count = recv(peer->socket, &bell, 1, 0);
     while (count > 0);
-    if (count == 0 || (errno != EAGAIN && errno != EINTR))
-        close_file(&link->connection);
+    return count != 0 && (errno == EAGAIN || errno == EINTR);
+}
+
+const LinkPeer *link_holder(const Link *link) {
+    uint64_t holder = __atomic_load_n(&link->control->holder, __ATOMIC_ACQUIRE);
+    for (guint i = 0; wire_holder_thread(holder) && i < link->peers->len; i++)
+        if (peer_at(link, i)->number == wire_holder_process(holder))
+            return peer_at(link, i);
+    return NULL;
+}
+
+static void drop_peer(Link *link, guint index) {
+    LinkPeer *peer = peer_at(link, index);
+    hang_up(peer);
+    if (peer == link_holder(link))
+        return;
+    __atomic_compare_exchange_n(&link->control->holder, &(uint64_t){wire_holder(peer->number, 0)},
+                                0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    g_array_remove_index_fast(link->peers, index);
+}
+
+bool link_poll(Link *link, struct pollfd *files, size_t count, int milliseconds) {
+    guint peers = link->peers->len;
+    g_autofree struct pollfd *all = g_new(struct pollfd, peers + 1 + count);
+    for (guint i = 0; i <= peers; i++)
+        all[i] = (struct pollfd){i < peers ? peer_at(link, i)->socket : link->listener, POLLIN, 0};
+    for (size_t i = 0; i < count; i++)
+        all[peers + 1 + i] = files[i];
+    if (poll(all, peers + 1 + count, milliseconds) < 0)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        files[i] = all[peers + 1 + i];
+    for (guint i = peers; i-- > 0;)
+        if (all[i].revents && !listen_to(peer_at(link, i)))
+            drop_peer(link, i);
+    if (all[peers].revents)
+        accept_client(link);
+    return true;
+}
+
+void link_free_lock(Link *link) {
+    WireControl *control = link->control;
+    const LinkPeer *dead = link_holder(link);
+    g_array_remove_index_fast(link->peers, (guint)(dead - peer_at(link, 0)));
+    link->parsed = link->pending->len;
+    if (control->open_root && control->retired_count < WIRE_MAX_RETIRED_ROOTS)
+        control->retired_roots[control->retired_count++] = control->open_root;
+    control->open_root = control->open_run_failed = control->running_rule = 0;
+    control->death_status = control->died_on_other_thread = 0;
+    control->waits_answered = control->waits;
+    __atomic_store_n(&control->holder, 0, __ATOMIC_RELEASE);
+}
+
+void link_signal_peers(const Link *link, int signal_number) {
+    for (guint i = 0; i < link->peers->len; i++)
+        if (peer_at(link, i)->socket >= 0 && peer_at(link, i)->pid > 0)
+            kill(peer_at(link, i)->pid, signal_number);
+}
+
+bool link_has_peers(const Link *link) {
+    for (guint i = 0; i < link->peers->len; i++)
+        if (peer_at(link, i)->socket >= 0)
+            return true;
+    return false;
+}
+
+static int holder_socket(const Link *link) {
+    const LinkPeer *holder = link_holder(link);
+    return holder ? holder->socket : -1;
 }
 
 static void ring_bell(const Link *link) {
-    if (link->connection >= 0)
-        send(link->connection, "", 1, MSG_NOSIGNAL);
+    if (holder_socket(link) >= 0)
+        send(holder_socket(link), "", 1, MSG_NOSIGNAL);
 }
 
 bool link_fill(Link *link) {
@@ -201,7 +272,7 @@ bool link_next(Link *link, WireMessage *kind, IrSlice *payload) {
 WireActivity link_activity(const Link *link) {
     const WireControl *control = link->control;
     bool waiting = __atomic_load_n(&control->waits, __ATOMIC_ACQUIRE) != control->waits_answered;
-    return waiting && link->connection >= 0 ? (WireActivity)control->activity : WIRE_RUNNING;
+    return waiting && holder_socket(link) >= 0 ? (WireActivity)control->activity : WIRE_RUNNING;
 }
 
 void link_release(Link *link) {

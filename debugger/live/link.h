@@ -5,21 +5,28 @@
 #include "debugger/live/launch.h"
 #include "ir/bytes.h"
 
+#include <poll.h>
 #include <sys/types.h>
+
+/* A process that has a probe. */
+typedef struct {
+    uint32_t number;
+    pid_t pid;
+    int socket, lifeline; /* -1 once it has gone */
+} LinkPeer;
 
 typedef struct {
     const LaunchProbes *probes;
     char *name; /* for WIRE_SOCKET_VARIABLE */
-    int listener, memory, lifeline[2];
-    int connection; /* -1 while no probe is attached */
+    int listener, memory;
+    GArray *peers;       /* LinkPeer. One that died with the lock stays until link_free_lock */
+    uint32_t peer_count; /* all that have ever attached */
     WireControl *control;
     GString *pending; /* taken from the ring; its first `parsed` bytes are done with */
     size_t parsed;
 
-    pid_t peer;          /* the process that the probe is in */
-    char *mlir_version;  /* NULL until a probe has attached */
-    GError *refusal;     /* why a process that asked got no probe */
-    unsigned unobserved; /* processes turned away because another was attached */
+    char *mlir_version; /* NULL until a probe has attached */
+    GError *refusal;    /* why a process that asked got no probe */
 } Link;
 
 bool link_open(Link *link, const LaunchProbes *probes, GError **error);
@@ -27,11 +34,19 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error);
 void link_cut(Link *link);
 void link_close(Link *link);
 
-/* Serves a process that is waiting at the listener. */
-void link_accept(Link *link);
+/* Sleeps until a process wants something, one of `files` can be read, a signal arrives or the time
+ * is up. It serves the processes, and sets the revents of `files`. False after a signal. */
+bool link_poll(Link *link, struct pollfd *files, size_t count, int milliseconds);
 
-/* Takes the doorbell's bytes, and notices when the probe has gone. */
-void link_listen(Link *link);
+/* The process that is inside a pass manager, a driver or the parser, or that died there; or NULL.
+ */
+const LinkPeer *link_holder(const Link *link);
+/* Lets the others go on after the holder has died, and drops the message that it did not finish.
+ * The caller has taken all whole ones. */
+void link_free_lock(Link *link);
+
+void link_signal_peers(const Link *link, int signal_number);
+bool link_has_peers(const Link *link);
 
 /* Takes all that the ring holds. False if that was nothing. */
 bool link_fill(Link *link);

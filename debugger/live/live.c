@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,6 +16,10 @@ enum {
     /* The probe rings only when the ring fills or it waits, and an exit makes no sound at all. */
     POLL_MILLISECONDS = 10,
     EXIT_POLL_MILLISECONDS = 1,
+    /* A process closes its socket a moment before it can be reaped. */
+    REAP_MILLISECONDS = 1000,
+    /* What a compiler gets to remove its half-written files, before it is killed. */
+    CLEAN_UP_MILLISECONDS = 2000,
     STDERR_READ_BYTES = 1 << 16,
     MAX_DRAIN_ROUNDS = 17, /* they empty a pipe of 1 MB, the most that a user may ask for */
 };
@@ -30,6 +35,8 @@ struct Live {
     LiveState state;
     bool uncommitted;
     bool must_stop;
+    bool ends_with_death; /* nothing has been recorded since a process died */
+    GError *shortage;     /* why the recording could not be whole */
     GString *stderr_text;
 };
 
@@ -117,6 +124,7 @@ static bool record_messages(Live *live) {
             break;
     }
     live->uncommitted = true;
+    live->ends_with_death = false;
     return true;
 }
 
@@ -156,11 +164,10 @@ static bool record_all(Live *live) {
 static void describe_unseen(Live *live) {
     const Link *link = &live->link;
     g_autoptr(GString) text = g_string_new("");
-    if (link->unobserved)
-        g_string_append_printf(text, "; %u more process(es) used MLIR at the same time",
-                               link->unobserved);
     if (link->control->unseen_calls)
-        g_string_append_printf(text, "; %u pass manager(s) or driver(s) ran on other threads",
+        g_string_append_printf(text,
+                               "; %u pass manager(s) or driver(s) ran in threads or processes that "
+                               "the watched one seemed to be waiting for",
                                link->control->unseen_calls);
     if (link->refusal && link->mlir_version)
         g_string_append_printf(text, "; %s", link->refusal->message);
@@ -168,16 +175,69 @@ static void describe_unseen(Live *live) {
         history_set_meta(live_history(live), "unseen", text->str + strlen("; "));
 }
 
-static void end(Live *live, HistoryState state) {
+/* Waits until the child has ended, and with `peers` all that have a probe. */
+static void await_end(Live *live, bool peers, int milliseconds) {
+    gint64 deadline = g_get_monotonic_time() + (milliseconds * G_TIME_SPAN_MILLISECOND);
+    while ((!child_has_ended(&live->child) || (peers && link_has_peers(&live->link))) &&
+           g_get_monotonic_time() < deadline) {
+        link_poll(&live->link, NULL, 0, EXIT_POLL_MILLISECONDS);
+        read_stderr(live);
+    }
+}
+
+/* `status` is HISTORY_UNKNOWN_STATUS if it is not known. */
+static void record_death(Live *live, int status) {
     const WireControl *control = live->link.control;
+    history_recorder_crash(live->recorder,
+                           &(HistoryDeath){.status = status,
+                                           .on_other_thread = control->died_on_other_thread,
+                                           .rule = control->running_rule,
+                                           .op = control->running_op,
+                                           .parent = control->running_parent,
+                                           .attempt = control->attempts});
+    live->uncommitted = live->ends_with_death = true;
+}
+
+/* A process has died while it had the lock. The command may have more to compile. */
+static void recover_from_death(Live *live, pid_t pid) {
+    WireControl *control = live->link.control;
+    if (control->out_of_memory) {
+        error_fail(&live->shortage, "the compiler ran out of memory, of which it needs more while "
+                                    "irstep watches it. The recording is unfinished");
+        return;
+    }
+    int status = control->death_status ? (int)control->death_status - 1 : HISTORY_UNKNOWN_STATUS;
+    if (!control->death_status && pid == live->child.started_pid) {
+        await_end(live, false, REAP_MILLISECONDS);
+        status = live->child.pid ? HISTORY_UNKNOWN_STATUS : live->child.status;
+    }
+    record_stderr(live);
+    record_death(live, status);
+    history_recorder_commit(live->recorder);
+    History *history = live_history(live);
+    control->terms = ir_terms_count(history_terms(history));
+    control->rules = history_rule_count(history);
+    control->steps = (uint32_t)history_step_count(history);
+    link_free_lock(&live->link);
+}
+
+/* A compiler that is killed leaves its output behind, which make would take for built. */
+static void ask_to_end(Live *live) {
+    child_signal(&live->child, SIGTERM);
+    if (!live->child.own_group)
+        link_signal_peers(&live->link, SIGTERM);
+    child_signal(&live->child, SIGCONT);
+    await_end(live, true, CLEAN_UP_MILLISECONDS);
+    g_string_truncate(live->stderr_text, 0);
+}
+
+static void end(Live *live, HistoryState state) {
+    if (state != HISTORY_FINISHED)
+        ask_to_end(live);
     link_cut(&live->link);
     child_clear(&live->child);
-    if (state == HISTORY_FINISHED && live->child.status != 0)
-        history_recorder_crash(live->recorder, &(HistoryDeath){.signalled = live->child.signalled,
-                                                               .rule = control->running_rule,
-                                                               .op = control->running_op,
-                                                               .parent = control->running_parent,
-                                                               .attempt = control->attempts});
+    if (state == HISTORY_FINISHED && live->child.signalled && !live->ends_with_death)
+        record_death(live, live->child.status);
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
     describe_unseen(live);
@@ -197,6 +257,7 @@ void live_free(Live *live) {
         end(live, HISTORY_UNFINISHED);
     }
     link_close(&live->link);
+    g_clear_error(&live->shortage);
     explainer_free(live->explainer);
     loop_watch_free(live->loop_watch);
     history_recorder_free(live->recorder);
@@ -258,37 +319,38 @@ static void follow_probe(Live *live, WireActivity activity) {
 
 static void advance(Live *live) {
     bool ended = child_has_ended(&live->child);
+    if (ended)
+        link_poll(&live->link, NULL, 0, 0);
     WireActivity activity = link_activity(&live->link);
+    const LinkPeer *holder = link_holder(&live->link);
+    bool died = holder && holder->socket < 0;
+    pid_t dead = died ? holder->pid : 0;
     /* What a script leaves running may write for ever, so draining has a bound. */
     if (ended)
         link_cut(&live->link);
-    int rounds = ended || activity != WIRE_RUNNING ? MAX_DRAIN_ROUNDS : 1;
+    int rounds = ended || died || activity != WIRE_RUNNING ? MAX_DRAIN_ROUNDS : 1;
     while (record_all(live) && --rounds > 0 && !live->must_stop) {
     }
-    if (history_failure(live_history(live)))
+    if (died && !live->must_stop)
+        recover_from_death(live, dead);
+    if (history_failure(live_history(live)) || live->shortage)
         end(live, HISTORY_UNFINISHED);
     else if (live->must_stop)
         end(live, HISTORY_STOPPED);
     else if (ended)
         end(live, HISTORY_FINISHED);
+    else if (died)
+        live->state = LIVE_RUNNING;
     else
         follow_probe(live, activity);
 }
 
 /* False if the caller is wanted. */
 static bool sleep_until_news(Live *live, int wake_file) {
-    struct pollfd files[] = {{.fd = live->link.listener, .events = POLLIN},
-                             {.fd = live->link.connection, .events = POLLIN},
-                             {.fd = live->child.stderr_pipe, .events = POLLIN},
-                             {.fd = wake_file, .events = POLLIN}};
+    struct pollfd files[] = {{.fd = wake_file, .events = POLLIN},
+                             {.fd = live->child.stderr_pipe, .events = POLLIN}};
     int timeout = live->child.stderr_pipe < 0 ? EXIT_POLL_MILLISECONDS : POLL_MILLISECONDS;
-    if (poll(files, G_N_ELEMENTS(files), timeout) < 0)
-        return false;
-    if (files[1].revents)
-        link_listen(&live->link);
-    if (files[0].revents)
-        link_accept(&live->link);
-    return files[3].revents == 0;
+    return link_poll(&live->link, files, G_N_ELEMENTS(files), timeout) && !files[0].revents;
 }
 
 LiveState live_wait(Live *live, int wake_file) {
@@ -312,7 +374,8 @@ LivePosition live_position(const Live *live) {
     const WireControl *control = live->link.control;
     if (live->state == LIVE_ENDED)
         return (LivePosition){0};
-    return (LivePosition){live->link.peer,
+    const LinkPeer *holder = link_holder(&live->link);
+    return (LivePosition){holder ? holder->pid : live->child.pid,
                           __atomic_load_n(&control->running_rule, __ATOMIC_RELAXED),
                           __atomic_load_n(&control->running_op, __ATOMIC_RELAXED),
                           live->state == LIVE_PAUSED_BEFORE_ATTEMPT ? control->running_address : 0};
@@ -326,6 +389,10 @@ int live_exit_status(Live *live, GError **error) {
     History *history = live_history(live);
     if (!history_check(history, error))
         return LIVE_EXIT_OWN_FAILURE;
+    if (live->shortage) {
+        g_propagate_error(error, g_error_copy(live->shortage));
+        return LIVE_EXIT_OWN_FAILURE;
+    }
     if (history_state(history) == HISTORY_STOPPED)
         return LIVE_EXIT_STOPPED;
     const char *compiler = live->launch->command[0];

@@ -22,7 +22,7 @@ typedef enum {
 /* launch->recording must be set, and `launch` must outlive the result. The compiler makes step 0
  * and pauses, until live_allow. */
 Live *live_start(const Launch *launch, LiveStreams streams, GError **error);
-/* A compiler that is still there is killed, and the recording is left unfinished. */
+/* A compiler that is still there is ended, and the recording is left unfinished. */
 void live_free(Live *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
 

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-enum { SIGNAL_STATUS = 128, MAX_WORD_LINES = 20, MAX_BACKTRACE_LINES = 32, DEEP_NESTING = 100 };
+enum { MAX_WORD_LINES = 20, MAX_BACKTRACE_LINES = 32, DEEP_NESTING = 100 };
 
 typedef struct {
     GString *words, *backtrace;
@@ -65,8 +65,8 @@ static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
 
 static const char *manner(const Scene *scene, int status) {
     if (status == HISTORY_UNKNOWN_STATUS)
-        return "crashed";
-    int number = status - SIGNAL_STATUS;
+        return "died";
+    int number = status - HISTORY_SIGNAL_STATUS;
     const char *name = number > 0 ? sigabbrev_np(number) : NULL;
     if (!name)
         return explain_text(scene, "exited with status %d", status);
@@ -113,29 +113,49 @@ static void note_step(Scene *scene, const HistoryStep *step) {
                           explain_rules(scene, step->number - DEEP_NESTING, step->number - 1));
 }
 
-void explain_crash(Explainer *explainer) {
+/* `number` is the step that it died in, or else the last one. */
+static void report(Explainer *explainer, int64_t number, int status, bool on_other_thread) {
     History *history = explainer->history;
-    int64_t last = history_step_count(history) - 1;
     HistoryStep step = {0};
-    bool has_step = history_step(history, last, &step) && step.result == HISTORY_CRASHED;
-    if (!has_step && explainer->exit_status <= SIGNAL_STATUS)
-        return;
+    bool has_step = history_step(history, number, &step) && step.result == HISTORY_CRASHED;
     g_autoptr(GString) words = g_string_new("");
     g_autoptr(GString) backtrace = g_string_new("");
     LastWords said = {words, backtrace, NULL};
-    read_last_words(&(Scene){.explainer = explainer, .history = history}, MAX(last, 0), &said);
+    read_last_words(&(Scene){.explainer = explainer, .history = history}, MAX(number, 0), &said);
     if (has_step && step.frame.kind == WIRE_FRAME_CONVERSION && said.cause &&
         strstr(said.cause, "could not be legalized"))
         explain_legalization(explainer, &step.frame, NULL);
     Scene scene = explain_begin(explainer, HISTORY_FINDING_CRASH, true,
-                                has_step ? step.frame.id : 0, last, last);
-    explain_message(&scene, "the compiler %s %s%s%s", manner(&scene, explainer->exit_status),
+                                has_step ? step.frame.id : 0, number, number);
+    explain_message(&scene, "the compiler %s %s%s%s%s", manner(&scene, status),
+                    on_other_thread ? "on another thread, while the watched one was " : "",
                     has_step ? place(&scene, &step) : "outside any pass", said.cause ? ": " : "",
                     said.cause ? said.cause : "");
-    if (has_step)
+    if (has_step && !on_other_thread)
         note_step(&scene, &step);
     if (words->len)
         explain_note(&scene, NULL, "its last words:%s", words->str);
     if (backtrace->len)
         explain_note(&scene, NULL, "its backtrace:%s", backtrace->str);
+    explainer->steps_at_death = number + 1;
+}
+
+void explain_deaths(Explainer *explainer) {
+    g_autoptr(GArray) seen =
+        history_new_observations(explainer->history, &explainer->last_death_observation);
+    for (guint i = 0; i < seen->len; i++) {
+        const HistoryObservation *each = &g_array_index(seen, HistoryObservation, i);
+        if (each->kind != WIRE_SAW_DEATH || each->details->len < 2)
+            continue;
+        const uint32_t *details = &g_array_index(each->details, uint32_t, 0);
+        report(explainer, each->step, details[0] ? (int)(details[0] - 1) : HISTORY_UNKNOWN_STATUS,
+               details[1]);
+    }
+}
+
+void explain_last_signal(Explainer *explainer) {
+    int64_t steps = history_step_count(explainer->history);
+    if (explainer->exit_status > HISTORY_SIGNAL_STATUS &&
+        (steps == 0 || explainer->steps_at_death != steps))
+        report(explainer, steps - 1, explainer->exit_status, false);
 }

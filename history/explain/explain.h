@@ -27,8 +27,9 @@ struct Explainer {
     uint32_t last_frame;          /* failure.c */
     GArray *open_frames;          /* failure.c */
     GPtrArray *undecided;         /* failure.c: findings whose severity waits for a pass to end */
-    ExplainerLoop loop;           /* loop.c */
-    HistoryFinding *loop_finding; /* loop.c */
+    int64_t last_death_observation, steps_at_death; /* crash.c */
+    ExplainerLoop loop;                             /* loop.c */
+    HistoryFinding *loop_finding;                   /* loop.c */
 };
 
 /* A finding that is being written, and the IR that its next notes describe. */
@@ -127,7 +128,9 @@ void explain_invalid_ir(Explainer *explainer);
 void explain_misuse(Explainer *explainer);
 void explain_loop(Explainer *explainer);
 void explain_step_limit(Explainer *explainer);
-void explain_crash(Explainer *explainer);
+/* crash.c: each compiler that died in a step, and in the end a signal that those do not explain. */
+void explain_deaths(Explainer *explainer);
+void explain_last_signal(Explainer *explainer);
 
 /* failure.c: the drivers and passes that have failed, and in the end the exit status. */
 void explain_failures(Explainer *explainer);

@@ -47,10 +47,11 @@ static void explain(Explainer *explainer) {
     explain_misuse(explainer);
     explain_loop(explainer);
     explain_failures(explainer);
+    explain_deaths(explainer);
     if (explainer->state == HISTORY_STOPPED && !explainer->loop_finding)
         explain_step_limit(explainer);
     if (explainer->state == HISTORY_FINISHED) {
-        explain_crash(explainer);
+        explain_last_signal(explainer);
         explain_exit_status(explainer);
     }
     drop_scratch(explainer);

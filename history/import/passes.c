@@ -282,7 +282,8 @@ bool import_passes_end(ImportPasses *passes, ImportOutput *rest) {
         finish_unseen(passes, last, rest, last_failed);
     import_record_output(&passes->sink, rest, root);
     if (crashed)
-        history_recorder_crash(passes->sink.recorder, &(HistoryDeath){.signalled = true});
+        history_recorder_crash(passes->sink.recorder,
+                               &(HistoryDeath){.status = HISTORY_UNKNOWN_STATUS});
     else
         end_frame(passes, passes->has_failure);
     return crashed || passes->has_failure;

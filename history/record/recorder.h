@@ -27,9 +27,10 @@ bool history_recorder_feed(HistoryRecorder *recorder, WireMessage kind, IrSlice 
 /* What the compiler wrote to stderr while it made the coming step. */
 bool history_recorder_stderr(HistoryRecorder *recorder, IrSlice text);
 
-/* The last that the control block said of a compiler that failed. */
+/* The last that the control block said of a compiler that died. */
 typedef struct {
-    bool signalled;
+    int status; /* as a shell gives it, or HISTORY_UNKNOWN_STATUS */
+    bool on_other_thread;
     uint32_t rule, op, parent;
     uint64_t attempt;
 } HistoryDeath;

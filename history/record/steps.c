@@ -200,7 +200,7 @@ static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
 
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     const HistoryFrameRow *frame = writer_frame(recorder);
-    if (!frame || (frame->kind == WIRE_FRAME_RUN && !death->signalled))
+    if (!frame || (frame->kind == WIRE_FRAME_RUN && death->status <= HISTORY_SIGNAL_STATUS))
         return;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
     const Ir *ir = history_seek(cursor, recorder->steps - 1);
@@ -234,5 +234,10 @@ void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     if (root)
         step.symbol = add_name(recorder, root->form->symbol);
     count_for(recorder, step.rule)->attempts++;
+    g_autoptr(GString) details = g_string_new("");
+    ir_write(details, death->status == HISTORY_UNKNOWN_STATUS ? 0 : (uint32_t)death->status + 1);
+    ir_write(details, death->on_other_thread);
+    history_put_observation(recorder->history, recorder->steps, WIRE_SAW_DEATH, step.op,
+                            (IrSlice){details->str, details->len});
     store_step(recorder, frame, &step, ir_slice(""), 0);
 }

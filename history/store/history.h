@@ -40,7 +40,7 @@ typedef enum {
 
 HistoryState history_state(const History *history);
 
-enum { HISTORY_UNKNOWN_STATUS = -1 };
+enum { HISTORY_UNKNOWN_STATUS = -1, HISTORY_SIGNAL_STATUS = 128 };
 
 /* The compiler's exit status, or 128 + N after signal N. It is unknown for an imported log, and
  * unless HISTORY_FINISHED. */

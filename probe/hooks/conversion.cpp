@@ -40,8 +40,10 @@ class MarkingTable {
 
 class Conversion final : public Driver {
   public:
-    Conversion(Entry &entry, const FrozenRewritePatternSet &patterns, StringRef mode)
-        : Driver(*entry.run, &patterns), firstNode(run.channel.control().nodes + 1) {
+    Conversion(Entry &entry, const FrozenRewritePatternSet &patterns, StringRef mode,
+               bool mayRollBack)
+        : Driver(*entry.run, &patterns), firstNode(run.channel.control().nodes + 1),
+          mayRollBack(mayRollBack) {
         begin(WIRE_FRAME_CONVERSION, mode, "", entry.node, "cast operands");
         mirror.converting = true;
     }
@@ -114,8 +116,10 @@ class Conversion final : public Driver {
                 run.observe(WIRE_SAW_DRIVER_CAST, cast);
         }
         uint32_t firstStep = run.frame().firstStep;
-        cause.rule = ownCause(committed ? "commit" : "rollback").rule;
-        cause.undoes = committed ? 0 : firstStep + 1;
+        bool undone = !committed && mayRollBack;
+        StringRef name = undone ? "rollback" : "commit";
+        cause.rule = ownCause(succeeded || mayRollBack ? name : "fail, with no rollback").rule;
+        cause.undoes = undone ? firstStep + 1 : 0;
         if (changed || !succeeded || run.steps() > firstStep)
             run.send(cause);
         end(succeeded);
@@ -162,6 +166,7 @@ class Conversion final : public Driver {
     }
 
     void changing(OpNode *op) override { journal.push_back({op, false}); }
+    bool rollsBack() const override { return mayRollBack; }
     size_t checkpoint() const override { return journal.size(); }
 
     /* A rollback restores ops in place and tells no one. */
@@ -174,14 +179,25 @@ class Conversion final : public Driver {
     }
 
     uint32_t firstNode;
+    bool mayRollBack;
     PatternRewriter *rewriter = nullptr;
     SmallVector<Note> journal;
     DenseMap<OpNode *, Fold> folds;
     Fold lastFold;
 };
 
+template <typename Config>
+auto allowsRollback(const Config &config, int /*preferred*/)
+    -> decltype(config.allowPatternRollback) {
+    return config.allowPatternRollback;
+}
+
+template <typename Config> bool allowsRollback(const Config & /*config*/, long /*fallback*/) {
+    return true;
+}
+
 LogicalResult convert(ArrayRef<Operation *> ops, const FrozenRewritePatternSet &patterns,
-                      StringRef mode, function_ref<LogicalResult()> work) {
+                      StringRef mode, bool mayRollBack, function_ref<LogicalResult()> work) {
     if (ops.empty())
         return work();
     bool selfContained = ops.size() == 1 && ops[0]->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
@@ -189,7 +205,7 @@ LogicalResult convert(ArrayRef<Operation *> ops, const FrozenRewritePatternSet &
     Entry entry(selfContained ? ops[0] : ancestorOf(ops), Entry::driver);
     if (!entry.run)
         return work();
-    Conversion driver(entry, patterns, mode);
+    Conversion driver(entry, patterns, mode, mayRollBack);
     LogicalResult result = work();
     driver.finish(succeeded(result));
     entry.succeeded = succeeded(result);
@@ -227,7 +243,7 @@ LogicalResult foldForDriver(Operation *op, SmallVectorImpl<Value> &results,
 #define CONVERSION_HOOK(name, Ops, mode)                                                           \
     LogicalResult hook::name(Ops ops, const ConversionTarget &target,                              \
                              const FrozenRewritePatternSet &patterns, ConversionConfig config) {   \
-        return convert(ops, patterns, mode,                                                        \
+        return convert(ops, patterns, mode, allowsRollback(config, 0),                             \
                        [&] { return real::name(ops, target, patterns, config); });                 \
     }
 CONVERSION_HOOK(convertPartly, Operation *, "partial")

@@ -123,7 +123,7 @@ void Driver::audit() {
     Frame &frame = run.frame();
     Cause cause = ownCause("unannounced changes");
     cause.suspectFrom = frame.comparedAt + 1;
-    cause.mustAnnounce = !*run.channel.control().only_symbols;
+    cause.mustAnnounce = !wasDeaf && !*run.channel.control().only_symbols;
     if (frame.mayHaveChanged && run.compareIfAffordable(scope))
         run.recordIfChanged(cause);
 }
@@ -197,7 +197,7 @@ OpNode *Driver::prepare(Operation *op) {
         bool framed = run.frame().kind > WIRE_FRAME_PASS;
         Cause cause = framed ? ownCause("unannounced changes") : Cause{ownRule, scope};
         cause.suspectFrom = framed ? run.frame().comparedAt + 1 : 0;
-        cause.mustAnnounce = framed;
+        cause.mustAnnounce = framed && !wasDeaf;
         mirror.suspect(node);
         run.recordIfChanged(cause);
     }
@@ -226,6 +226,7 @@ void Driver::start(const Cause &attempt) {
     control.running_parent = parent;
     if (attempt.attempt && !run.frame().mayHaveChanged)
         run.expectChanges();
+    wasDeaf |= attempt.attempt && !hearsRewriter && !mirror.converting;
     run.opaque++;
     announcements = reason = 0;
     excused = false;
@@ -235,7 +236,7 @@ void Driver::start(const Cause &attempt) {
 void Driver::stop(Cause &attempt) {
     attempt.nanoseconds =
         std::chrono::nanoseconds(std::chrono::steady_clock::now() - started).count();
-    attempt.mustAnnounce = attempt.attempt && !excused;
+    attempt.mustAnnounce = attempt.attempt && !excused && !wasDeaf;
     run.opaque--;
 }
 
@@ -253,7 +254,7 @@ uint32_t Driver::recordSuccess(Cause attempt) {
             changed = run.sync(attempt);
         if (changed && comparedAt < run.steps())
             attempt.suspectFrom = comparedAt + 1;
-        if (!changed)
+        if (!changed && !wasDeaf)
             attempt.observation = WIRE_SAW_SUCCESS_UNCHANGED;
     }
     if (!scope->real && !mirror.converting && !std::exchange(scopeErasureSeen, true) &&
@@ -287,6 +288,7 @@ class Driver::Attempts {
         : driver(driver), visit(visit), op(op) {}
 
     bool before(const Pattern &pattern) {
+        declineIfSkipped();
         attempt = {driver.run.rules.of(pattern, driver.patterns, nameOf(op)), op};
         StringRef objection = driver.approve(attempt, &pattern);
         if (objection.empty() && visit.canApply && !visit.canApply(pattern))
@@ -298,11 +300,12 @@ class Driver::Attempts {
         checkpoint = driver.checkpoint();
         step = 0;
         driver.start(attempt);
+        isRunning = true;
         return true;
     }
 
     LogicalResult succeeded(const Pattern &pattern) {
-        driver.stop(attempt);
+        stop();
         send(false);
         step = driver.recordSuccess(attempt);
         if (!visit.onSuccess)
@@ -312,11 +315,12 @@ class Driver::Attempts {
     }
 
     void failed(const Pattern &pattern) {
-        if (!step)
-            driver.stop(attempt);
+        stop();
         if (visit.onFailure)
             visit.onFailure(pattern);
         driver.undo(checkpoint);
+        if (step && !driver.rollsBack())
+            return;
         if (step) {
             Cause rollback{driver.run.rules.of(WIRE_STEP_DRIVER, "rollback", nameOf(op)), op,
                            driver.parent, step};
@@ -325,6 +329,15 @@ class Driver::Attempts {
         } else if (!driver.recordFailure(attempt, [&] { send(false); })) {
             decline(driver.reason);
         }
+    }
+
+    /* MLIR calls neither of the two above for a pattern that an action handler has skipped. */
+    void declineIfSkipped() {
+        if (!isRunning)
+            return;
+        stop();
+        __atomic_store_n(&driver.run.channel.control().running_rule, 0, __ATOMIC_RELAXED);
+        decline(driver.run.channel.term("skipped by a debug counter, or another action handler"));
     }
 
     void send(bool exhausted) {
@@ -337,6 +350,11 @@ class Driver::Attempts {
     }
 
   private:
+    void stop() {
+        if (std::exchange(isRunning, false))
+            driver.stop(attempt);
+    }
+
     void decline(uint32_t reason) {
         declined.put(attempt.rule, reason, std::min<uint64_t>(attempt.nanoseconds, UINT32_MAX));
         count++;
@@ -348,6 +366,7 @@ class Driver::Attempts {
     Cause attempt;
     size_t checkpoint = 0;
     uint32_t step = 0, count = 0;
+    bool isRunning = false;
     Bytes declined;
 };
 
@@ -356,9 +375,11 @@ LogicalResult Driver::visit(const Visit &visit) {
     OpBuilder &builder = visit.rewriter;
     OpBuilder::Listener *theirs = builder.getListener();
     Listener ours(*this, theirs);
-    if (!hearsRewriter)
+    /* A pattern may take the rewriter's listener for the object that its pass put there. */
+    bool listens = !hearsRewriter && (!theirs || mirror.converting);
+    if (listens)
         builder.setListener(&ours);
-    llvm::SaveAndRestore hearing(hearsRewriter, true);
+    llvm::SaveAndRestore hearing(hearsRewriter, hearsRewriter || listens);
     LogicalResult result = failure();
     if (op) {
         Attempts attempts(*this, visit, op);
@@ -367,6 +388,7 @@ LogicalResult Driver::visit(const Visit &visit) {
             [&](const Pattern &pattern) { return attempts.before(pattern); },
             [&](const Pattern &pattern) { attempts.failed(pattern); },
             [&](const Pattern &pattern) { return attempts.succeeded(pattern); });
+        attempts.declineIfSkipped();
         attempts.send(mlir::failed(result));
     } else {
         llvm::SaveAndRestore unseen(run.opaque, run.opaque + 1);

@@ -98,6 +98,8 @@ class Driver {
     void audit();
 
     virtual void changing(OpNode * /*op*/) {}
+    /* Whether it takes back a pattern whose results it rejects. */
+    virtual bool rollsBack() const { return false; }
     /* A point to undo to. */
     virtual size_t checkpoint() const { return 0; }
     virtual void undo(size_t /*checkpoint*/) {}
@@ -116,6 +118,8 @@ class Driver {
     const FrozenRewritePatternSet *patterns;
     uint32_t ownRule;
     bool excused = false, filtered = false, scopeErasureSeen = false;
+    bool wasDeaf =
+        false; /* an attempt ran with no Listener, so nothing is known to be unannounced */
     uint32_t reason = 0;
     int64_t bodyBudget = 100'000;
     std::chrono::steady_clock::time_point started;

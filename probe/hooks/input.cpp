@@ -129,7 +129,8 @@ LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *bl
 
     SmallVector<Bytes, 0> diagnostics;
     ScopedDiagnosticHandler handler(state.context, [&](Diagnostic &diagnostic) {
-        encodeUnplaced(diagnostic, state.terms, diagnostics.emplace_back());
+        if (lockedSession)
+            encodeUnplaced(diagnostic, state.terms, diagnostics.emplace_back());
         return failure();
     });
     AsmParserState ourState;

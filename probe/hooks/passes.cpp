@@ -35,8 +35,6 @@ class PassWatcher final : public PassInstrumentation {
     void runBeforePass(Pass *pass, Operation *op) override {
         if (!run)
             return;
-        /* With a crash reproducer, MLIR runs the passes on a thread of their own. */
-        watched = run;
         bool seen = !pass->getName().ends_with("OpToOpPassAdaptor") && !run->opaque && !run->driver;
         bool nested = run->frame().kind == WIRE_FRAME_PASS;
         if (seen && nested)

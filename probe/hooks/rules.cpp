@@ -35,12 +35,6 @@ uint64_t codeOf(const RewritePattern &pattern) {
     return reinterpret_cast<uintptr_t>(tableOf(pattern)[slotOf(&RewritePattern::matchAndRewrite)]);
 }
 
-/* A pattern that was added as a function keeps it as its first member. For any other this reads
- * one word of something else, which is only compared with the addresses of functions. */
-[[gnu::no_sanitize_address]] static const void *firstMemberOf(const RewritePattern &pattern) {
-    return reinterpret_cast<const void *const *>(&pattern)[sizeof pattern / sizeof(void *)];
-}
-
 static std::string symbolAt(const void *address, bool exactly) {
     Dl_info found;
     return dladdr(address, &found) && found.dli_sname && (!exactly || found.dli_saddr == address)
@@ -48,16 +42,37 @@ static std::string symbolAt(const void *address, bool exactly) {
                : "";
 }
 
-static std::string symbolOf(const RewritePattern &pattern) {
-    std::string function = symbolAt(firstMemberOf(pattern), true);
-    if (StringRef(function).ends_with("mlir::PatternRewriter&)"))
-        return function.substr(0, function.rfind('('));
+static std::string classOf(const RewritePattern &pattern) {
     const void *const *table = tableOf(pattern);
+    /* GCC marks the name of a local class with a star. */
     if (const auto *type = static_cast<const std::type_info *>(table[-1]))
-        return llvm::demangle(type->name());
+        return llvm::demangle("_ZTS" + StringRef(type->name()).ltrim('*').str())
+            .substr(strlen("typeinfo name for "));
     std::string symbol = symbolAt(static_cast<const void *>(table), false);
     StringRef name = symbol;
     return name.consume_front("vtable for ") ? name.str() : "";
+}
+
+/* RewritePatternSet::add wraps a function in a class of its own, whose one member it is. */
+static const void *functionOf(const RewritePattern &pattern, StringRef className) {
+    if (!className.contains("mlir::RewritePatternSet::add<") || !className.ends_with("::FnPattern"))
+        return nullptr;
+    return reinterpret_cast<const void *const *>(&pattern)[sizeof pattern / sizeof(void *)];
+}
+
+StringRef Rules::symbolOf(const RewritePattern &pattern) {
+    auto [type, isNewClass] = symbols.try_emplace(tableOf(pattern));
+    if (isNewClass)
+        type->second = classOf(pattern);
+    const void *function = functionOf(pattern, type->second);
+    if (!function)
+        return type->second;
+    auto [known, isNew] = symbols.try_emplace(function);
+    if (isNew) {
+        std::string symbol = symbolAt(function, true);
+        known->second = symbol.empty() ? type->second : symbol.substr(0, symbol.rfind('('));
+    }
+    return known->second;
 }
 
 uint32_t Rules::named(WireStepKind kind, StringRef name, StringRef op, uint32_t benefit,
@@ -88,14 +103,8 @@ uint32_t Rules::of(const Pattern &pattern, const FrozenRewritePatternSet *set, O
     if (rule)
         return rule;
     const RewritePattern *native = name.empty() ? asNative(pattern, set) : nullptr;
-    std::string *symbol = nullptr;
-    if (native) {
-        auto [known, fresh] = symbols.try_emplace({tableOf(*native), firstMemberOf(*native)});
-        if (fresh)
-            known->second = symbolOf(*native);
-        symbol = &known->second;
-    }
-    return rule = named(WIRE_STEP_PATTERN, name, op.getStringRef(), benefit, symbol ? *symbol : "");
+    return rule = named(WIRE_STEP_PATTERN, name, op.getStringRef(), benefit,
+                        native ? symbolOf(*native) : "");
 }
 
 /* A glob may leave out the namespaces. */

@@ -42,6 +42,7 @@ class Rules {
     StringRef objection(uint64_t attempt, uint32_t rule, uint32_t op);
 
   private:
+    StringRef symbolOf(const RewritePattern &pattern);
     void readChoices();
     bool isDisabled(const std::string &name) const;
 
@@ -49,7 +50,7 @@ class Rules {
     DenseMap<std::tuple<const void *, const void *, uintptr_t>, uint32_t> byAddress;
     std::map<std::array<uint32_t, 5>, uint32_t> byTerms;
     DenseMap<uint32_t, std::string> patternNames;
-    DenseMap<std::pair<const void *, const void *>, std::string> symbols; /* dladdr is slow */
+    std::map<const void *, std::string> symbols; /* dladdr is slow */
 
     uint32_t choices = 0;
     DenseSet<uint64_t> skippedAttempts;

@@ -1,5 +1,7 @@
 #include "probe/hooks/run.h"
 
+#include "probe/guard.h"
+
 namespace irstep {
 
 /* By default, IR of up to this many ops gets full checks while the budget lasts. An op costs 1 to
@@ -11,10 +13,11 @@ constexpr int64_t verificationCost = 8;
 constexpr size_t comparedOpsPerPass = 200'000;
 constexpr size_t comparisonsPerPass = 32;
 
-Run::Run(Channel &channel, Rules &rules, ContextState &state, SmallVectorImpl<uint32_t> &retired)
+Run::Run(Channel &channel, Rules &rules, ContextState &state)
     : channel(channel), rules(rules), state(state),
-      mirror(channel.control(), state.terms, state.sourceNames), diagnostics(state.terms, mirror),
-      retired(retired), fullCheckBudget(initialFullCheckBudget) {}
+      mirror(channel.control(), state.terms, state.sourceNames),
+      diagnostics(channel.control(), state.terms, mirror), fullCheckBudget(initialFullCheckBudget) {
+}
 
 uint32_t Run::symbolAround(OpNode *op) {
     for (; op; op = op->parent())
@@ -33,6 +36,7 @@ bool Run::symbolMatches(OpNode *op) const {
 }
 
 Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *op, uint32_t rule) {
+    installGuard();
     Bytes bytes;
     bytes.put(kind, channel.term(name), channel.term(detail), op->id,
               state.terms.name(nameOf(op).getIdentifier()), symbolAround(op));
@@ -54,12 +58,15 @@ void Run::end(bool succeeded) {
 }
 
 OpNode *Run::load(Operation *op) {
+    installGuard();
     OpNode *node = mirror.addRoot(op);
     StringRef opName = op->getName().getStringRef();
     auto location = op->getLoc()->findInstanceOf<FileLineColLoc>();
     StringRef file = location ? location.getFilename().getValue() : "";
     begin(frames.empty() ? WIRE_FRAME_RUN : WIRE_FRAME_AUXILIARY, file, "", node,
           rules.named(WIRE_STEP_PASS, "outside a pass", opName));
+    if (verdicts.empty())
+        channel.control().open_root = node->id;
     verdicts.emplace_back(node, mirror, diagnostics);
     Cause cause{rules.named(WIRE_STEP_LOAD, file, opName), node};
     cause.verifying = node;
@@ -70,14 +77,14 @@ OpNode *Run::load(Operation *op) {
 }
 
 void Run::unload(bool succeeded) {
-    retired.push_back(root()->id);
-    if (verdicts.size() > 1)
-        mirror.dropRoot(root());
+    ring_retire(&channel.ring, root()->id);
+    mirror.dropRoot(root());
     verdicts.pop_back();
     end(succeeded);
 }
 
 void Run::resume() {
+    installGuard();
     Cause cause{frame().rule, root()};
     cause.verifying = root();
     if (mirror.syncBlindly(root()))
@@ -121,6 +128,11 @@ bool Run::sync(Cause &cause) {
     cause.symbol = symbolAround(cause.op);
     if (!root()->real)
         return false;
+    if (changedElsewhere.load(std::memory_order_relaxed) && changedElsewhere.exchange(false)) {
+        cause.mustAnnounce = false;
+        cause.verifying = root();
+        return mirror.syncBlindly(root());
+    }
     if (checksFully()) {
         compare(root());
         fullCheckBudget -= static_cast<int64_t>(mirror.opCount);
@@ -183,9 +195,8 @@ uint32_t Run::send(const Cause &cause) {
         if (cause.mustAnnounce && reported.insert(op).second)
             observe(kind, op);
     mirror.changes.clear();
-    for (uint32_t id : retired)
+    for (uint32_t id : ArrayRef(control.retired_roots, std::exchange(control.retired_count, 0)))
         mirror.edits.start(WIRE_EDIT_OP_ERASE, id);
-    retired.clear();
 
     Position at = state.terms.position(Location::getFromOpaquePointer(cause.op->location));
     message.clear();

@@ -5,6 +5,7 @@
 #include "probe/hooks/rules.h"
 #include "probe/verify/verdict.h"
 
+#include <atomic>
 #include <deque>
 
 namespace irstep {
@@ -46,12 +47,11 @@ struct Frame {
 
 class Run {
   public:
-    /* `retired` holds roots that the mirror has and that the next step is to erase. */
-    Run(Channel &channel, Rules &rules, ContextState &state, SmallVectorImpl<uint32_t> &retired);
+    Run(Channel &channel, Rules &rules, ContextState &state);
 
     /* Begins the run, or an auxiliary one in it, with a step that loads `op`. */
     OpNode *load(Operation *op);
-    /* Ends the innermost of those. */
+    /* Ends the innermost auxiliary one. ring_end_run ends the run itself. */
     void unload(bool succeeded);
     /* Goes on with the same IR after a time in which the hooks did not listen. */
     void resume();
@@ -97,14 +97,14 @@ class Run {
     Driver *driver = nullptr; /* the one that is running, if it is seen */
     unsigned opaque = 0;      /* passes and drivers are part of the current step */
     unsigned verifying = 0;   /* the compiler's own verifier is running on our IR */
-    bool failed = false;
+    /* Another thread has changed the watched IR, so the mirror may point to ops that are gone. */
+    static inline std::atomic<bool> changedElsewhere = false;
 
   private:
     WireVerdict judge(const Cause &cause);
     void sendFaults();
     void waitForStderr();
 
-    SmallVectorImpl<uint32_t> &retired;
     std::deque<Frame> frames;
     std::deque<Verdict> verdicts; /* one for each root */
     std::string sentFaults = "unknown";

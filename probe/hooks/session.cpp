@@ -2,35 +2,43 @@
 
 #include "probe/guard.h"
 #include "probe/hooks/driver.h"
+#include "probe/real.h"
+
+#include "llvm/Config/llvm-config.h"
 
 #include <dlfcn.h>
 #include <mutex>
 #include <pthread.h>
 
 namespace irstep {
-namespace {
 
 /* Hooks have no other way to reach their state. It is never destroyed, since contexts may be. */
 struct Session {
     Channel channel;
     Rules rules{channel};
-    bool listening = false;
-    std::mutex mutex;
     DenseMap<MLIRContext *, std::unique_ptr<ContextState>> contexts;
     std::unique_ptr<Run> run;
-    SmallVector<uint32_t> retired;
+    std::atomic<bool> hasWorkerThreads = false;
 
     std::mutex deadContextsMutex;
     SmallVector<MLIRContext *> deadContexts;
 
     void endRun() {
-        if (run)
-            run->unload(!run->failed);
+        ring_end_run(&channel.ring);
         run.reset();
     }
 
+    /* Catches up with all that happened while this process did not have the lock. */
+    void locked() {
+        if (!run || run->root()->id != channel.control().open_root)
+            endRun();
+        forgetDeadContexts();
+    }
+
+    void unlock() const { ring_unlock(&channel.ring, run || !contexts.empty()); }
+
     void forgetDeadContexts() {
-        std::scoped_lock lock(deadContextsMutex);
+        std::scoped_lock guard(deadContextsMutex);
         for (MLIRContext *context : std::exchange(deadContexts, {})) {
             if (run && run->state.context == context)
                 endRun();
@@ -40,7 +48,11 @@ struct Session {
     }
 };
 
-thread_local bool holdsLock __attribute__((tls_model("initial-exec"))) = false;
+namespace {
+
+std::mutex sessionMutex;
+std::atomic<Session *> currentSession;
+std::atomic<Operation *> watchedRoot; /* of the run that some thread is in now */
 
 /* --wrap sees nothing inside a shared MLIR. There the preloaded probe does the work. */
 bool hooksReachMlir() {
@@ -55,41 +67,80 @@ bool hooksReachMlir() {
 #endif
 }
 
+/* irstep cannot wait for a process that it did not start itself. */
+void noteDeath(int status, bool isOutOfMemory) {
+    const Session *session = currentSession;
+    if (!session || !ring_is_attached(&session->channel.ring))
+        return;
+    WireControl &control = session->channel.control();
+    uint64_t holder = __atomic_load_n(&control.holder, __ATOMIC_RELAXED);
+    if (wire_holder_process(holder) != session->channel.ring.process ||
+        !wire_holder_thread(holder) || control.death_status)
+        return;
+    control.death_status = status + 1;
+    control.died_on_other_thread = !lockedSession;
+    control.out_of_memory = isOutOfMemory;
+}
+
+/* The next compile of this process starts afresh. */
+void abandonSession() {
+    Session *session = currentSession.exchange(nullptr);
+    watchedRoot = nullptr;
+    if (session && ring_is_attached(&session->channel.ring))
+        ring_detach(&session->channel.ring);
+}
+
+void watchProcess() {
+    constexpr int signalStatus = 128;
+    listenToFatalSignals([](int number, bool isOutOfMemory, void *) {
+        noteDeath(signalStatus + number, isOutOfMemory);
+    });
+    on_exit([](int status, void *) { noteDeath(status & 0xff, false); }, nullptr);
+    pthread_atfork([] { sessionMutex.lock(); }, [] { sessionMutex.unlock(); },
+                   [] {
+                       sessionMutex.unlock();
+                       abandonSession();
+                   });
+}
+
 Session &session() {
-    static Session *const only = [] {
+    if (Session *known = lockedSession ? lockedSession : currentSession.load())
+        return *known;
+    std::scoped_lock guard(sessionMutex);
+    if (!currentSession) {
         auto *fresh = new Session;
-        fresh->listening = hooksReachMlir() && fresh->channel.attach();
-        if (fresh->listening) {
-            installGuard();
-            pthread_atfork(nullptr, nullptr, [] {
-                session().listening = false;
-                watched = nullptr;
-            });
+        if (hooksReachMlir() && ring_attach(&fresh->channel.ring, LLVM_VERSION_STRING)) {
+            static std::once_flag once;
+            std::call_once(once, watchProcess);
         }
-        return fresh;
-    }();
-    return *only;
+        currentSession = fresh;
+    }
+    return *currentSession;
 }
 
 /* A context destroys its diagnostic handlers, which is how the probe hears of its end. */
 struct ContextEndListener {
+    Session *session;
+
     void operator()(MLIRContext *context) const {
-        Session &all = session();
-        if (!all.listening)
+        if (!ring_is_attached(&session->channel.ring))
             return;
         {
-            std::scoped_lock guard(all.deadContextsMutex);
-            all.deadContexts.push_back(context);
+            std::scoped_lock guard(session->deadContextsMutex);
+            session->deadContexts.push_back(context);
         }
-        if (holdsLock)
+        if (!ring_relock(&session->channel.ring))
             return;
-        if (std::unique_lock lock(all.mutex, std::try_to_lock); lock)
-            all.forgetDeadContexts();
+        session->locked();
+        session->unlock();
     }
 };
 
-Operation *topOf(Operation *op) {
-    while (op->getParentOp())
+/* All of the IR around `op` that is safe to read. Threads that work side by side each own an
+ * isolated op, and no more. */
+Operation *rootFor(Operation *op) {
+    bool isShared = session().hasWorkerThreads && real::isMultithreadingEnabled(op->getContext());
+    while (op->getParentOp() && !(isShared && op->hasTrait<OpTrait::IsIsolatedFromAbove>()))
         op = op->getParentOp();
     return op;
 }
@@ -102,33 +153,50 @@ Channel &sessionChannel() {
 
 SessionLock::SessionLock(MLIRContext *context) {
     Session &all = session();
-    if (!all.listening || (!holdsLock && !watched && !all.mutex.try_lock()))
-        return;
-    isOutermost = !holdsLock && !watched;
-    holdsLock |= isOutermost;
+    if (!lockedSession) {
+        if (!ring_is_attached(&all.channel.ring))
+            return;
+        if (gettid() != getpid())
+            all.hasWorkerThreads = true;
+        if (!ring_lock(&all.channel.ring))
+            return;
+        isOutermost = true;
+        lockedSession = &all;
+        all.locked();
+        installGuard();
+    }
     all.forgetDeadContexts();
     std::unique_ptr<ContextState> &known = all.contexts[context];
     if (!known) {
         known = std::make_unique<ContextState>(all.channel, context);
         context->getDiagEngine().registerHandler(
-            [notice = std::unique_ptr<MLIRContext, ContextEndListener>(context)](Diagnostic &) {
-                return failure();
-            });
+            [notice = std::unique_ptr<MLIRContext, ContextEndListener>(context, {&all})](
+                Diagnostic &) { return failure(); });
     }
     state = known.get();
-    /* Steps need one order. */
-    wasThreaded = context->isMultithreadingEnabled();
-    if (wasThreaded)
-        context->disableMultithreading();
 }
 
 SessionLock::~SessionLock() {
-    if (wasThreaded)
-        state->context->enableMultithreading();
-    if (!isOutermost)
-        return;
-    holdsLock = false;
-    session().mutex.unlock();
+    if (isOutermost)
+        std::exchange(lockedSession, nullptr)->unlock();
+}
+
+/* Steps need one order, so the watched thread hands no work to others. The context, its locks and
+ * its pool stay as they are. */
+bool hook::isMultithreadingEnabled(MLIRContext *context) {
+    return !lockedSession && real::isMultithreadingEnabled(context);
+}
+
+/* It asserts that threading is on. */
+llvm::ThreadPoolInterface &hook::getThreadPool(MLIRContext *context) {
+    llvm::SaveAndRestore<Session *> truthful(lockedSession, nullptr);
+    return real::getThreadPool(context);
+}
+
+void noteUnwatchedChange(Operation *op) {
+    Operation *root = watchedRoot.load(std::memory_order_relaxed);
+    if (root && op && !lockedSession && root->isAncestor(op))
+        Run::changedElsewhere = true;
 }
 
 bool isRecordedRoot(Operation *op) {
@@ -143,10 +211,11 @@ void recordRejectedInput(ContextState &state, Operation *invalid, StringRef file
     Session &all = session();
     all.endRun();
     if (invalid) {
-        Run run(all.channel, all.rules, state, all.retired);
+        Run run(all.channel, all.rules, state);
         llvm::SaveAndRestore<Run *> watching(watched, &run);
         run.load(invalid);
-        run.unload(false);
+        all.channel.control().open_run_failed = true;
+        all.endRun();
         return;
     }
     all.channel.send(WIRE_FRAME_BEGIN,
@@ -158,16 +227,17 @@ void recordRejectedInput(ContextState &state, Operation *invalid, StringRef file
 
 void Entry::enterOutermost(Operation *op) {
     Session &all = session();
-    Operation *top = topOf(op);
+    Operation *top = rootFor(op);
     if (!lock.state->sourceNames.wasJustParsed(top) && isRecordedRoot(top)) {
         watched = run = all.run.get();
         run->resume();
     } else {
         all.endRun();
-        all.run = std::make_unique<Run>(all.channel, all.rules, *lock.state, all.retired);
+        all.run = std::make_unique<Run>(all.channel, all.rules, *lock.state);
         watched = run = all.run.get();
         run->load(top);
     }
+    watchedRoot = top;
     handler.emplace(op->getContext(), [this](Diagnostic &diagnostic) {
         if (watched == run)
             run->report(diagnostic);
@@ -177,7 +247,8 @@ void Entry::enterOutermost(Operation *op) {
 
 void Entry::enterNested(Operation *op, Kind kind) {
     bool seen = !watched->opaque && !watched->driver && &watched->state == lock.state &&
-                watched->root()->real && (kind == passManager || watched->frame().passMatches);
+                watched->root()->real && !op->isProperAncestor(watched->root()->real) &&
+                (kind == passManager || watched->frame().passMatches);
     if (!seen) {
         hiddenIn = watched;
         hiddenIn->opaque++;
@@ -190,7 +261,7 @@ void Entry::enterNested(Operation *op, Kind kind) {
     OpNode *known = run->mirror.find(op);
     isAuxiliary = !known || !known->mirrored;
     if (isAuxiliary) {
-        run->load(topOf(op));
+        run->load(rootFor(op));
     } else if (!holds(run->root(), known)) {
         hiddenIn = std::exchange(run, nullptr);
         hiddenIn->opaque++;
@@ -202,7 +273,7 @@ Entry::Entry(Operation *op, Kind kind) : lock(op->getContext()) {
         enterOutermost(op);
     else if (lock.state && watched)
         enterNested(op, kind);
-    else if (!lock.state && session().listening)
+    else if (!lock.state && ring_is_attached(&sessionChannel().ring))
         __atomic_add_fetch(&sessionChannel().control().unseen_calls, 1, __ATOMIC_RELAXED);
     if (!run)
         return;
@@ -215,7 +286,7 @@ Entry::~Entry() {
         hiddenIn->opaque--;
     if (run && run->depth() != depth) {
         /* The compiler recovered from a crash. The frames stay open to say where that was. */
-        session().listening = false;
+        abandonSession();
         watched = nullptr;
         return;
     }
@@ -233,7 +304,8 @@ Entry::~Entry() {
     if (isAuxiliary)
         run->unload(succeeded);
     if (lock.isOutermost) {
-        run->failed = !succeeded;
+        run->channel.control().open_run_failed = !succeeded;
+        watchedRoot = nullptr;
         watched = nullptr;
     }
 }

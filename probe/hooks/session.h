@@ -11,7 +11,12 @@ namespace irstep {
 /* The run that this thread's hooks report to. There is none outside a pass manager or a driver. */
 inline thread_local Run *watched __attribute__((tls_model("initial-exec"))) = nullptr;
 
-/* One thread at a time is seen; MLIR is left alone on the others. */
+struct Session;
+
+/* The session whose lock this thread holds, if any. */
+inline thread_local Session *lockedSession __attribute__((tls_model("initial-exec"))) = nullptr;
+
+/* One thread of one process is watched at a time, and the others wait here. */
 class SessionLock {
   public:
     explicit SessionLock(MLIRContext *context);
@@ -21,10 +26,10 @@ class SessionLock {
 
     ContextState *state = nullptr; /* none if this thread is not seen */
     bool isOutermost = false;
-
-  private:
-    bool wasThreaded = false;
 };
+
+/* A thread that is not watched changes `op`, or what it holds. */
+void noteUnwatchedChange(Operation *op);
 
 /* A call of a pass manager or a driver. It begins or resumes a run, or an auxiliary one. */
 class Entry {
@@ -55,6 +60,7 @@ class Entry {
 void recordRejectedInput(ContextState &state, Operation *invalid, StringRef file,
                          ArrayRef<Bytes> diagnostics);
 
+/* These two are for the holder of the lock. */
 bool isRecordedRoot(Operation *op);
 Channel &sessionChannel();
 

@@ -11,12 +11,16 @@ namespace irstep {
 template <typename Unit> static void moving(Unit *unit) {
     if (Run *run = watched)
         run->mirror.moving(unit);
+    else
+        noteUnwatchedChange(unit->getParentOp());
 }
 
 /* The mirror sees all that goes with it at once. */
 template <typename Unit> static void destroy(Unit *unit, void (*work)(Unit *)) {
     if (Run *run = watched)
         run->mirror.destroying(unit);
+    else
+        noteUnwatchedChange(unit->getParentOp());
     llvm::SaveAndRestore<Run *> deaf(watched, nullptr);
     work(unit);
 }
@@ -115,6 +119,26 @@ InFlightDiagnostic hook::emitError(Operation *op, const Twine &message) {
 InFlightDiagnostic hook::emitOpError(Operation *op, const Twine &message) {
     emitting(op);
     return real::emitOpError(op, message);
+}
+
+InFlightDiagnostic hook::emitWarning(Operation *op, const Twine &message) {
+    emitting(op);
+    return real::emitWarning(op, message);
+}
+
+InFlightDiagnostic hook::emitRemark(Operation *op, const Twine &message) {
+    emitting(op);
+    return real::emitRemark(op, message);
+}
+
+InFlightDiagnostic hook::emitStateWarning(OpState *op, const Twine &message) {
+    emitting(op->getOperation());
+    return real::emitStateWarning(op, message);
+}
+
+InFlightDiagnostic hook::emitStateRemark(OpState *op, const Twine &message) {
+    emitting(op->getOperation());
+    return real::emitStateRemark(op, message);
 }
 
 InFlightDiagnostic hook::emitStateError(OpState *op, const Twine &message) {

@@ -2,7 +2,7 @@
 #ifndef PROBE_LINK_CHANNEL_H
 #define PROBE_LINK_CHANNEL_H
 
-#include "ir/wire.h"
+#include "probe/link/ring.h"
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -55,30 +55,21 @@ class Bytes {
 
 class Channel {
   public:
-    /* False if no irstep drives this process, or it declines. */
-    bool attach();
-
-    WireControl &control() const { return *shared; }
+    WireControl &control() const { return *ring.control; }
 
     /* The payload is `head` and then `tail`. */
-    void send(WireMessage kind, StringRef head, StringRef tail = {});
+    void send(WireMessage kind, StringRef head, StringRef tail = {}) {
+        ring_send(&ring, kind, head.data(), head.size(), tail.data(), tail.size());
+    }
 
     /* The term for `text`, which is sent on first use. The empty text is term 0. */
     uint32_t term(StringRef text);
 
-    /* Blocks until irstep lets the compiler go on. */
-    void wait(WireActivity activity);
+    void wait(WireActivity activity) const { ring_wait(&ring, activity); }
+
+    Ring ring = {};
 
   private:
-    void write(StringRef bytes);
-    void ringBell() const;
-    void sleep(int milliseconds) const;
-
-    WireControl *shared = nullptr;
-    int socket = -1;
-    uint64_t written = 0;
-    uint64_t room = 0; /* `written` may grow to this without a look at irstep's counter */
-    uint64_t nextBell = 0;
     DenseMap<std::pair<uint64_t, uint64_t>, uint32_t> terms; /* by 128-bit hash */
 };
 

@@ -28,18 +28,25 @@ void encodeUnplaced(Diagnostic &diagnostic, Terms &terms, Bytes &out) {
     encodeWith(diagnostic, terms, out, 0, [](Diagnostic &) { return 0U; });
 }
 
-/* Rewrites give their new ops the old one's location, so the op's name breaks a tie. */
+/* Rewrites give their new ops the old one's location. Of the ops at a location, the one is meant
+ * that the message names, or else that fails its own verifier, or else that a pattern is working
+ * on. If that leaves several, it cannot be told. */
 OpNode *Diagnostics::search(Operation *scope, Location location, StringRef message) {
     if (!scope || isa<UnknownLoc>(location) || searched > mostSearchedOps)
         return nullptr;
     Operation *found = nullptr;
-    scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    std::optional<std::tuple<bool, bool, bool>> best;
+    scope->walk([&](Operation *op) {
         searched++;
         if (op->getLoc() != location)
-            return WalkResult::advance();
-        bool named = message.contains(op->getName().getStringRef());
-        found = named || !found ? op : found;
-        return named ? WalkResult::interrupt() : WalkResult::advance();
+            return;
+        const OpNode *node = mirror.find(op);
+        std::tuple evidence = {message.contains(op->getName().getStringRef()),
+                               node && node->form && !node->form->sound,
+                               node && control.running_rule && node->id == control.running_op};
+        if (!best || evidence >= *best)
+            found = evidence == best ? nullptr : op;
+        best = std::max(best.value_or(evidence), evidence);
     });
     return found ? mirror.nodeFor(found) : nullptr;
 }

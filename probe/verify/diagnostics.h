@@ -11,7 +11,8 @@ void encodeUnplaced(Diagnostic &diagnostic, Terms &terms, Bytes &out);
 
 class Diagnostics {
   public:
-    Diagnostics(Terms &terms, Mirror &mirror) : terms(terms), mirror(mirror) {}
+    Diagnostics(const WireControl &control, Terms &terms, Mirror &mirror)
+        : control(control), terms(terms), mirror(mirror) {}
 
     /* The op is about to emit one. */
     void expectFrom(Operation *op) {
@@ -27,6 +28,7 @@ class Diagnostics {
     OpNode *search(Operation *scope, Location location, StringRef message);
     OpNode *definitionNamedBy(StringRef message, OpNode *user);
 
+    const WireControl &control;
     Terms &terms;
     Mirror &mirror;
     OpNode *emitter = nullptr;

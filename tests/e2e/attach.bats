@@ -111,13 +111,11 @@ EOS
     contains "$output" 'from 20 to 22'
 }
 
-@test "a second compiler that runs at the same time is left alone, and the recording says so" {
-    # The first has parsed its input, and waits for a reader of its output.
+@test "a second compiler is recorded while the first waits for a reader of its output" {
     seq 5000 | sed 's/.*/func.func private @f&()/' >many.mlir
     run -0 --separate-stderr irstep record -o both.irstep -- sh -c \
         '"$0" many.mlir | { head -c 1 >/dev/null; "$0" "$1" --canonicalize; cat >/dev/null; }' \
         "$MLIR_OPT" "$TOUR"
     same "$output" "$("$MLIR_OPT" "$TOUR" --canonicalize)"
-    contains "$stderr" '1 more process(es) used MLIR at the same time'
-    contains "$(irstep log both.irstep 2>&1)" 'part of the compile was not recorded'
+    same "$(irstep log --json both.irstep | jq -sc 'map(.run) | unique')" '[0,1]'
 }
