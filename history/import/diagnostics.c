@@ -85,7 +85,7 @@ static void record_diagnostic(ImportSink *sink, const GArray *diagnostics, guint
         if (i == first)
             ir_write(payload, end - first - 1);
     }
-    history_recorder_feed(sink->recorder, WIRE_DIAGNOSTIC, ir_string_slice(payload));
+    import_send(sink, WIRE_DIAGNOSTIC, NULL, 0, ir_string_slice(payload));
 }
 
 void import_record_output(ImportSink *sink, ImportOutput *output, const ImportOp *scope) {

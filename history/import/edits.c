@@ -1,4 +1,4 @@
-/* Writes the edits between two matched trees. */
+/* Gives the builder the edits between two matched trees. */
 #include "history/import/tree.h"
 
 typedef struct {
@@ -14,54 +14,55 @@ typedef struct {
 static void write_edit(Writer *writer, IrEdit edit) {
     edit.value_count = writer->values->len;
     edit.values = (const void *)writer->values->data;
-    ir_edit_write(writer->sink->edits, &writer->sink->base, &edit);
+    import_edit(writer->sink, &edit);
     g_array_set_size(writer->values, 0);
     writer->changed |= edit.kind != WIRE_EDIT_OP_UPDATE;
 }
 
-static void write_repeated(GString *out, uint32_t count, uint32_t number) {
-    ir_write(out, count);
-    while (count-- > 0)
-        ir_write(out, number);
+static uint32_t *repeated(uint32_t number, uint32_t count) {
+    uint32_t *numbers = g_new(uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = number;
+    return numbers;
 }
 
-static void write_references(GString *out, const ImportOp *op) {
-    g_autoptr(GString) list = g_string_new("");
-    uint32_t count = 0;
+static void list_references(const ImportOp *op, GArray *references) {
     bool is_own = *op->symbol && !op->is_quoted;
     IrSlice rest = op->syntax;
+    g_array_set_size(references, 0);
     for (IrToken token; ir_token_next(&rest, &token);) {
         if (token.kind != WIRE_HOLE_SYMBOL)
             continue;
-        if (!is_own) {
-            ir_write(list, token.first);
-            count++;
-        }
+        if (!is_own)
+            g_array_append_val(references, token.first);
         is_own = false;
     }
-    ir_write(out, count);
-    g_string_append_len(out, list->str, (gssize)list->len);
 }
 
 /* Regions count as graph regions, since a log does not say where dominance holds. */
 static uint32_t intern_form(Writer *writer, const ImportOp *op) {
-    GString *form = g_string_truncate(writer->scratch, 0);
     bool is_module = import_is_module(op);
-    ir_write(form, import_name(writer->sink, op->name));
-    ir_write(form, WIRE_TRAIT_CUSTOM_SYNTAX | WIRE_TRAIT_TEXT_ONLY | WIRE_TRAIT_UNREGISTERED |
-                       (op->is_quoted ? WIRE_TRAIT_QUOTED_NAME : 0) |
-                       (is_module ? WIRE_TRAIT_SYMBOL_TABLE | WIRE_TRAIT_ISOLATED : 0));
-    ir_write(form, import_name(writer->sink, is_module ? "builtin" : ""));
-    ir_write(form, import_name(writer->sink, op->symbol));
-    ir_write(form, op->successor_count);
-    write_repeated(form, op->region_count, 1);
-    write_repeated(form, op->operand_count, writer->unknown_type);
-    write_repeated(form, op->result_count, writer->unknown_type);
-    /* Properties, in both ways, and attributes. */
-    g_string_append_len(form, "\0\0\0", 3);
-    write_references(form, op);
-    g_string_append_len(form, op->syntax.data, (gssize)op->syntax.size);
-    return import_term(writer->sink, ir_string_slice(form));
+    g_autofree uint32_t *types =
+        repeated(writer->unknown_type, MAX(op->operand_count, op->result_count));
+    g_autofree uint32_t *region_is_graph = repeated(true, op->region_count);
+    list_references(op, writer->refs);
+    IrForm shape = {.name = op->name,
+                    .default_dialect = is_module ? "builtin" : "",
+                    .symbol = op->symbol,
+                    .traits = WIRE_TRAIT_TEXT_ONLY | WIRE_TRAIT_UNREGISTERED |
+                              (op->is_quoted ? WIRE_TRAIT_QUOTED_NAME : 0) |
+                              (is_module ? WIRE_TRAIT_SYMBOL_TABLE | WIRE_TRAIT_ISOLATED : 0),
+                    .operand_count = op->operand_count,
+                    .result_count = op->result_count,
+                    .successor_count = op->successor_count,
+                    .region_count = op->region_count,
+                    .reference_count = writer->refs->len,
+                    .operand_types = types,
+                    .result_types = types,
+                    .region_is_graph = region_is_graph,
+                    .references = (const void *)writer->refs->data};
+    const IrForm *form = ir_builder_form(writer->sink->builder, &shape, op->syntax.data);
+    return form ? form->term : 0;
 }
 
 static void list_value(Writer *writer, const ImportValue *value) {
@@ -107,7 +108,6 @@ static void write_op(Writer *writer, ImportOp *op) {
         g_array_append_val(writer->refs, op->refs[i]->id);
     edit.refs = (const void *)writer->refs->data;
     edit.kind = old ? WIRE_EDIT_OP_UPDATE : WIRE_EDIT_OP_INSERT;
-    writer->sink->op_count += !old;
     for (uint32_t i = 0; !old && i < op->result_count; i++)
         list_value(writer, &op->results[i]);
     write_edit(writer, edit);
@@ -183,7 +183,6 @@ static void write_blocks(Writer *writer, const ImportOp *op) {
 /* Last, when all that is kept has moved out. */
 static void write_erasures(Writer *writer, const ImportOp *top) {
     for (const ImportOp *op = top; op; op = import_walk(top, op, true)) {
-        writer->sink->op_count -= !op->twin;
         if (!op->twin && (op == top || op->block->label.twin))
             write_edit(writer, (IrEdit){.kind = WIRE_EDIT_OP_ERASE, .node = op->id});
         for (const ImportBlock *block = op->first_block; op->twin && block; block = block->next)

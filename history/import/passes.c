@@ -74,12 +74,11 @@ static void send_step(ImportPasses *passes, WireStepKind kind, const ImportPass 
                       const ImportOp *op) {
     ImportSink *sink = &passes->sink;
     uint32_t rule = import_rule(sink, kind, pass->name, pass->op_name);
-    IMPORT_SEND(sink, WIRE_STEP, ir_string_slice(sink->edits), rule, op->id,
+    IMPORT_SEND(sink, WIRE_STEP, ir_builder_edits(sink->builder), rule, op->id,
                 import_name(sink, *pass->symbol ? pass->symbol : op->symbol), op->location.file,
                 op->location.line, op->location.column, 0, WIRE_UNCHECKED, 0, 0, 0, 0,
-                sink->op_count, sink->nodes);
-    g_string_truncate(sink->edits, 0);
-    sink->base = (IrEditBase){0};
+                (uint32_t)ir_op_count(ir_builder_ir(sink->builder)), sink->nodes);
+    ir_builder_next_step(sink->builder);
 }
 
 static void load(ImportPasses *passes, const ImportOp *op, ImportOutput *output) {
@@ -167,7 +166,7 @@ static void finish_inner_passes(ImportPasses *passes, ImportOp *old, ImportOp *t
             import_module_replace(&passes->module, op, later);
             op = later;
         }
-        if (passes->sink.edits->len || !pass->has_step)
+        if (ir_builder_edits(passes->sink.builder).size || !pass->has_step)
             step(passes, pass, op, NULL, false);
     }
 }
@@ -190,7 +189,7 @@ static void take_earlier_state(ImportPasses *passes, ImportDump *dump, ImportOp 
         step(passes, pass, tree, &dump->output, false);
     else if (is_new && (changed || !passes->has_run))
         load(passes, tree, &dump->output);
-    else if (passes->sink.edits->len)
+    else if (ir_builder_edits(passes->sink.builder).size)
         step(passes, new_pass(passes, UNKNOWN_PASS, NULL, tree), tree, &dump->output, false);
     else
         import_record_output(&passes->sink, &dump->output, tree);

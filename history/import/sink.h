@@ -1,16 +1,17 @@
-/* Speaks to the recorder as a probe would, and numbers terms, rules and nodes for it. */
+/* Speaks to the recorder as a probe would, and numbers rules and nodes for it. */
 #ifndef HISTORY_IMPORT_SINK_H
 #define HISTORY_IMPORT_SINK_H
 
 #include "history/record/recorder.h"
+#include "ir/builder/builder.h"
 
 typedef struct {
     HistoryRecorder *recorder;
-    GHashTable *terms, *rules; /* numbers by a digest of their message */
-    uint32_t nodes;            /* the last that was given out */
-    uint32_t op_count;         /* after the coming step */
-    GString *edits;            /* of the coming step */
-    IrEditBase base;
+    IrBuilder *builder; /* it has the terms, and the edits of the coming step */
+    uint32_t terms_sent;
+    uint32_t nodes;    /* the last that was given out */
+    GHashTable *rules; /* numbers by their message */
+    GString *scratch;
     GHashTable *alias_names;   /* terms, by the term of their definition */
     GHashTable *taken_aliases; /* for each name's term, the last suffix that it was given */
 } ImportSink;
@@ -18,7 +19,10 @@ typedef struct {
 void import_sink_init(ImportSink *sink, HistoryRecorder *recorder);
 void import_sink_clear(ImportSink *sink);
 
-/* Sends `count` numbers and then `rest`. */
+/* Adds an edit to the coming step. One that does not fit the IR fails the recording. */
+void import_edit(ImportSink *sink, const IrEdit *edit);
+
+/* Sends any new terms, and then a message of `count` numbers and `rest`. */
 void import_send(ImportSink *sink, WireMessage kind, const uint32_t *numbers, size_t count,
                  IrSlice rest);
 #define IMPORT_SEND(sink, kind, rest, ...)                                                         \

@@ -56,7 +56,7 @@ struct ImportOp {
     ImportValue *results;
     ImportValue **refs; /* operands, then successors */
     uint32_t result_count, operand_count, successor_count, region_count;
-    IrSlice syntax;
+    IrSlice syntax; /* a NUL follows it */
     IrLocation location;
     uint64_t shape;     /* a hash of all its text but the names of values and blocks */
     uint64_t line_hash; /* of its first line as the log has it */
