@@ -11,10 +11,8 @@
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
-    &command_record, &command_replay,  &command_log,    &command_show,   &command_diff,
-    &command_why,    &command_check,   &command_blame,  &command_whynot, &command_stats,
-    &command_info,   &command_compare, &command_export, &command_import, &command_list,
-    &command_prune,  &command_probe,   &command_doctor,
+    &command_record, &command_replay, &command_check, &command_import,
+    &command_list,   &command_prune,  &command_probe, &command_doctor,
 };
 
 static int print_help(const Command *command, char **words, GError **error) {

@@ -1,5 +1,4 @@
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+#include "app/commands/questions.h"
 #include "history/ask/words.h"
 #include "history/change.h"
 #include "history/store/evidence.h"
@@ -8,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { TERM_LIMIT = 400 };
+enum { TERM_LIMIT = 400, CONTEXT_LINES = 3 };
 
 static void print_label(History *history, const char *sign, int64_t number) {
     HistoryStep step;
@@ -69,39 +68,41 @@ static void print_new_errors(History *history, int64_t from, int64_t to) {
     history_report_print(report, stdout);
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    gboolean generic = FALSE;
-    gboolean full = FALSE;
-    int context = 3;
-    const GOptionEntry entries[] = {
-        {"generic", 0, 0, G_OPTION_ARG_NONE, &generic, "Print every op in the generic form", NULL},
-        {"full", 0, 0, G_OPTION_ARG_NONE, &full, "Do not shorten long constants and types", NULL},
-        {"unified", 'U', 0, G_OPTION_ARG_INT, &context, "Show N lines around each change", "N"},
-        G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 2, 3, error);
-    g_autoptr(History) history = operands ? reading_open(operands[0], error) : NULL;
+static bool answer(QuestionCall *call, GError **error) {
+    History *history = call->history;
+    const char *second = call->operands[1];
+    int context = CONTEXT_LINES;
     int64_t from;
     int64_t to;
-    if (!history || !history_parse_step(history, operands[1], &from, error) ||
-        !history_parse_step(history, operands[operands[2] ? 2 : 1], &to, error))
-        return 0;
-    if (!operands[2])
+    if (!answer_number(question_value(call, "unified"), "--unified", &context, error) ||
+        !history_parse_step(history, call->operands[0], &from, error) ||
+        !history_parse_step(history, second ? second : call->operands[0], &to, error))
+        return false;
+    if (!second)
         from--;
     g_autoptr(GHashTable) revealed = g_hash_table_new(NULL, NULL);
-    IrStyle style = {.generic = generic, .term_limit = full ? 0 : TERM_LIMIT, .revealed = revealed};
+    IrStyle style = {.generic = question_has(call, "generic"),
+                     .term_limit = question_has(call, "full") ? 0 : TERM_LIMIT,
+                     .revealed = revealed};
     g_autoptr(HistoryChange) change = history_change_new(history);
     g_autoptr(GString) text = g_string_new("");
     if (history_change_seek(change, from, to, &style))
-        ir_hunks(&change->diff, &style, change->root, (unsigned)MAX(context, 0), text);
+        ir_hunks(&change->diff, &style, change->root, (unsigned)context, text);
     if (!history_check(history, error))
-        return 0;
+        return false;
     print_label(history, "---", from);
     print_label(history, "+++", to);
     print_hunks(text->str);
     print_new_errors(history, from, to);
-    return 0;
+    return true;
 }
 
-const Command command_diff = {"diff", "[--generic] [--full] [-U N] REC STEP [STEP]",
-                              "Show what one step changed, or how two steps differ.", run,
-                              APP_EXIT_TROUBLE};
+const Question question_diff = {
+    .name = "diff",
+    .operands = "STEP [STEP]",
+    .summary = "Show what one step changed, or how two steps differ",
+    .answer = answer,
+    .options = {QUESTION_GENERIC_OPTION,
+                {"full", 0, NULL, "Do not shorten long constants and types"},
+                {"unified", 'U', "N", "Show N lines around each change"}},
+    .flags = QUESTION_IN_IR_PANE};

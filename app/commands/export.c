@@ -1,56 +1,54 @@
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+#include "app/commands/questions.h"
 #include "history/ask/flow.h"
 #include "history/ask/trace.h"
 
-static void export_trace(const char *path, const char *output, GError **error) {
-    g_autoptr(History) history = reading_open(path, error);
-    if (history && asking_redirect(output, error) && !history_write_trace(history, stdout))
-        history_check(history, error);
-}
-
 /* The function that the step worked in, or else the whole IR. */
-static const IrOp *step_scope(const Asking *asking) {
+static const IrOp *step_scope(History *history, const AnswerOp *root) {
     HistoryStep step;
-    if (!history_step(asking->history, asking->target.step, &step) || !*step.symbol)
-        return asking->op;
-    for (const IrOp *op = ir_op(asking->ir, step.op); op; op = ir_op_parent(op))
+    if (!history_step(history, root->target.step, &step) || !*step.symbol)
+        return root->op;
+    for (const IrOp *op = ir_op(root->ir, step.op); op; op = ir_op_parent(op))
         if (g_str_equal(op->form->symbol, step.symbol))
             return op;
-    for (const IrOp *op = asking->op; op; op = ir_op_walk(asking->op, op))
+    for (const IrOp *op = root->op; op; op = ir_op_walk(root->op, op))
         if (g_str_equal(op->form->symbol, step.symbol))
             return op;
-    return asking->op;
+    return root->op;
 }
 
-static void export_graph(char **operands, const char *output, GError **error) {
-    g_auto(Asking) asking = {0};
-    if (!asking_open(&asking, operands[0], operands[1], operands[2], error))
-        return;
-    const IrOp *top = operands[2] ? asking.op : step_scope(&asking);
+static bool export_graph(QuestionCall *call, GError **error) {
+    const char *op = call->operands[2];
+    AnswerOp found;
+    call->selected.op = 0;
+    if (!answer_choose_step(call, call->operands[1], error) ||
+        !answer_find_op(call, op, &found, error))
+        return false;
+    const IrOp *top = op ? found.op : step_scope(call->history, &found);
     if (!top->form->region_count && top->block)
         top = history_flow_region(top)->op;
     g_autoptr(GString) text = g_string_new("");
-    history_flow_dot(asking.ir, top, text);
-    if (history_check(asking.history, error) && asking_redirect(output, error))
-        fputs(text->str, stdout);
+    history_flow_dot(found.ir, top, text);
+    if (!history_check(call->history, error) || !answer_redirect(call, error))
+        return false;
+    fputs(text->str, call->out);
+    return true;
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    g_autofree char *output = NULL;
-    const GOptionEntry entries[] = {ASKING_OUTPUT_OPTION(&output), G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 1, 4, error);
-    guint count = operands ? g_strv_length(operands) : 0;
-    if (count == 2 && g_str_equal(operands[0], "trace"))
-        export_trace(operands[1], output, error);
-    else if (count >= 3 && g_str_equal(operands[0], "cfg"))
-        export_graph(operands + 1, output, error);
-    else if (operands)
-        error_set(error, ERROR_USAGE, "export takes 'trace REC' or 'cfg REC STEP'");
-    return 0;
+static bool answer(QuestionCall *call, GError **error) {
+    if (g_str_equal(call->operands[0], "cfg"))
+        return export_graph(call, error);
+    if (call->operands[1])
+        return error_set(error, ERROR_USAGE, "a trace has every step, so it takes no STEP");
+    return answer_redirect(call, error) &&
+           (history_write_trace(call->history, call->out) || history_check(call->history, error));
 }
 
-const Command command_export = {
-    "export", "[-o FILE] (trace REC | cfg REC STEP [OP])",
-    "Write the steps as a Chrome trace, or a step's control flow for Graphviz.", run,
-    APP_EXIT_TROUBLE};
+const Question question_export = {
+    .name = "export",
+    .verbs = "trace|cfg",
+    .operands = "[STEP [OP]]",
+    .summary = "Write a Chrome trace, or control flow for Graphviz",
+    .answer = answer,
+    .options = {QUESTION_OUTPUT_OPTION,
+                {"yes", 'y', NULL, "At the prompt, overwrite FILE without asking"}},
+    .flags = QUESTION_WIDE};

@@ -1,43 +1,68 @@
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+/* `info`, and the two drawings that its --cfg prints together. */
+#include "app/commands/questions.h"
 #include "history/ask/details.h"
 #include "history/ask/flow.h"
 
-static void print_flow(const Asking *asking, GError **error) {
-    const IrRegion *region = history_flow_region(asking->op);
-    if (!region) {
-        error_fail(error, "%s has no block, and lies in none", asking->op->form->name);
-        return;
-    }
-    g_autoptr(HistoryReport) graph = history_cfg_report(asking->ir, asking->target.step, region);
-    history_report_print(graph, stdout);
-    putchar('\n');
-    asking_print(asking->history,
-                 history_dominators_report(asking->ir, asking->target.step, region), error);
+typedef enum { DRAW_GRAPH = 1, DRAW_DOMINATORS = 2 } Drawing;
+
+static bool draw(QuestionCall *call, unsigned drawings, GError **error) {
+    AnswerOp found;
+    if (!answer_find_op(call, call->operands[0], &found, error))
+        return false;
+    const IrRegion *region = history_flow_region(found.op);
+    if (!region)
+        return error_fail(error, "%s has no block, and lies in none", found.op->form->name);
+    if (drawings & DRAW_GRAPH)
+        answer_report(call, history_cfg_report(found.ir, found.target.step, region));
+    if (drawings == (DRAW_GRAPH | DRAW_DOMINATORS))
+        fputc('\n', call->out);
+    if (drawings & DRAW_DOMINATORS)
+        answer_report(call, history_dominators_report(found.ir, found.target.step, region));
+    return true;
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    gboolean flow = FALSE;
-    g_autofree char *step = NULL;
-    const GOptionEntry entries[] = {{"cfg", 0, 0, G_OPTION_ARG_NONE, &flow,
-                                     "Draw the control flow and the dominator tree in or around OP",
-                                     NULL},
-                                    ASKING_STEP_OPTION(&step),
-                                    G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 2, 2, error);
-    g_auto(Asking) asking = {0};
-    if (!operands || !asking_open(&asking, operands[0], step, operands[1], error))
-        return 0;
-    if (flow)
-        print_flow(&asking, error);
-    else
-        asking_print(
-            asking.history,
-            history_details_report(asking.history, asking.ir, asking.target.step, asking.op),
-            error);
-    return 0;
+static bool answer_info(QuestionCall *call, GError **error) {
+    if (question_has(call, "cfg"))
+        return draw(call, DRAW_GRAPH | DRAW_DOMINATORS, error);
+    AnswerOp found;
+    if (!answer_find_op(call, call->operands[0], &found, error))
+        return false;
+    answer_report(call,
+                  history_details_report(call->history, found.ir, found.target.step, found.op));
+    return true;
 }
 
-const Command command_info = {"info", "[--cfg] [--step STEP] REC OP",
-                              "Show an op's types, attributes, source, users and dominance.", run,
-                              APP_EXIT_TROUBLE};
+const Question question_info = {
+    .name = "info",
+    .alias = "details",
+    .operands = "OP",
+    .summary = "Show an op's types, attributes, source and users",
+    .answer = answer_info,
+    .options = {{"cfg", 0, NULL, "Draw the control flow and the dominator tree in or around OP"},
+                QUESTION_STEP_OPTION},
+    .flags = QUESTION_FOLLOWS,
+    .title = "Details"};
+
+static bool answer_cfg(QuestionCall *call, GError **error) {
+    return draw(call, DRAW_GRAPH, error);
+}
+
+const Question question_cfg = {.name = "cfg",
+                               .operands = "OP",
+                               .summary = "Draw a region's control-flow graph",
+                               .answer = answer_cfg,
+                               .options = {QUESTION_STEP_OPTION},
+                               .flags = QUESTION_WIDE,
+                               .title = "Control-flow graph"};
+
+static bool answer_dominators(QuestionCall *call, GError **error) {
+    return draw(call, DRAW_DOMINATORS, error);
+}
+
+const Question question_dominators = {.name = "dominators",
+                                      .operands = "OP",
+                                      .summary = "Draw a region's dominator tree",
+                                      .answer = answer_dominators,
+                                      .options = {QUESTION_STEP_OPTION},
+                                      .flags = QUESTION_WIDE,
+                                      .title = "Dominator tree"};

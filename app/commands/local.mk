@@ -1,4 +1,5 @@
 irstep_SOURCES += \
+	app/commands/attempts.c \
 	app/commands/blame.c \
 	app/commands/compare.c \
 	app/commands/debug.c \
@@ -9,6 +10,7 @@ irstep_SOURCES += \
 	app/commands/info.c \
 	app/commands/kept.c \
 	app/commands/log.c \
+	app/commands/outline.c \
 	app/commands/probe.c \
 	app/commands/questions.c \
 	app/commands/questions.def \
@@ -17,5 +19,7 @@ irstep_SOURCES += \
 	app/commands/repro.c \
 	app/commands/show.c \
 	app/commands/stats.c \
+	app/commands/stderr.c \
+	app/commands/verify.c \
 	app/commands/why.c \
 	app/commands/whynot.c

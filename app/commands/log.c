@@ -1,16 +1,14 @@
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+#include "app/commands/questions.h"
+#include "app/shell/reading.h"
 #include "history/ask/words.h"
 #include "history/store/findings.h"
-#include "ir/escape.h"
 
-#include <stdio.h>
-
-static void print_json(History *history, const HistoryStep *step) {
+static void print_json(QuestionCall *call, const HistoryStep *step) {
+    History *history = call->history;
     json_t *row = json_object();
     json_object_set_new(row, "step", json_integer(step->number));
     json_object_set_new(row, "kind", json_string(history_kind_word(step->rule.kind)));
-    json_object_set_new(row, "name", asking_json_name(&step->rule));
+    json_object_set_new(row, "name", reading_json_name(&step->rule));
     json_object_set_new(row, "op", reading_json_text(step->rule.op_name));
     json_object_set_new(row, "passes", reading_json_passes(history, step->frame.id));
     json_object_set_new(row, "result", json_string(history_result_word(step->result)));
@@ -23,29 +21,27 @@ static void print_json(History *history, const HistoryStep *step) {
     json_object_set_new(row, "op_id", json_integer(step->op));
     json_object_set_new(row, "symbol", reading_json_text(step->symbol));
     json_object_set_new(row, "location", reading_json_location(step->location));
-    reading_print_json(row);
+    reading_write_json(call->out, row);
 }
 
 /* A line for the passes that the steps below it ran in. */
-static void print_heading(History *history, const HistoryStep *step, char **last) {
+static void print_heading(QuestionCall *call, const HistoryStep *step, char **last) {
+    History *history = call->history;
     g_autofree char *passes = history_words_passes(history, step->frame.id);
-    if (*passes && g_strcmp0(passes, *last) != 0) {
-        g_autofree char *safe = ir_escape(passes);
-        puts(safe);
-    }
+    if (*passes && g_strcmp0(passes, *last) != 0)
+        answer_line(call, step->number, 0, "%s", passes);
     g_free(*last);
     *last = g_steal_pointer(&passes);
 }
 
-static void print_finding(const HistoryFinding *finding) {
-    g_autofree char *line =
-        g_strdup_printf("%16s^ %s: %s: %.*s", "", finding->is_error ? "error" : "warning",
-                        finding->word, (int)strcspn(finding->message, "\n"), finding->message);
-    g_autofree char *safe = ir_escape(line);
-    puts(safe);
+static void print_finding(QuestionCall *call, const HistoryFinding *finding) {
+    answer_line(call, history_finding_anchor(finding), finding->op, "%16s^ %s: %s: %.*s", "",
+                finding->is_error ? "error" : "warning", finding->word,
+                (int)strcspn(finding->message, "\n"), finding->message);
 }
 
-static void print_text(History *history, const HistoryStep *step) {
+static void print_text(QuestionCall *call, const HistoryStep *step) {
+    History *history = call->history;
     int depth = 0;
     for (HistoryStep outer = *step; history_step(history, outer.parent, &outer);)
         depth++;
@@ -64,41 +60,39 @@ static void print_text(History *history, const HistoryStep *step) {
     g_string_append(line, step->result != HISTORY_APPLIED ? "]" : "");
     if (step->verdict != WIRE_VALID && step->verdict != WIRE_PENDING)
         g_string_append_printf(line, "  [%s]", history_verdict_word(step->verdict));
-    g_autofree char *safe = ir_escape(line->str);
-    puts(safe);
+    answer_line(call, step->number, 0, "%s", line->str);
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    gboolean json = FALSE;
-    gboolean all = FALSE;
-    const GOptionEntry entries[] = {
-        ASKING_JSON_OPTION(&json),
-        {"all", 0, 0, G_OPTION_ARG_NONE, &all, "Include the steps on auxiliary IR", NULL},
-        G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 1, 1, error);
-    g_autoptr(History) history = operands ? reading_open(operands[0], error) : NULL;
-    if (!history)
-        return 0;
+static bool answer(QuestionCall *call, GError **error) {
+    History *history = call->history;
+    bool json = question_has(call, "json");
+    bool all = question_has(call, "all");
     g_autofree char *heading = NULL;
     g_autoptr(GPtrArray) findings = history_findings(history);
     guint next = 0;
     HistoryStep step;
     for (int64_t number = 0; history_step(history, number, &step); number++) {
+        if (!answer_pulse(call, number))
+            return error_fail(error, "interrupted");
         if (step.frame.auxiliary && !all)
             continue;
         if (json) {
-            print_json(history, &step);
+            print_json(call, &step);
             continue;
         }
-        print_heading(history, &step, &heading);
-        print_text(history, &step);
+        print_heading(call, &step, &heading);
+        print_text(call, &step);
         for (; next < findings->len && history_finding_anchor(findings->pdata[next]) <= number;
              next++)
-            print_finding(findings->pdata[next]);
+            print_finding(call, findings->pdata[next]);
     }
-    history_check(history, error);
-    return 0;
+    return true;
 }
 
-const Command command_log = {"log", "[--json] [--all] REC", "List the steps.", run,
-                             APP_EXIT_TROUBLE};
+const Question question_log = {
+    .name = "log",
+    .operands = "",
+    .summary = "List the steps",
+    .answer = answer,
+    .options = {QUESTION_JSON_OPTION, {"all", 0, NULL, "Include the steps on auxiliary IR"}},
+    .flags = QUESTION_WIDE};

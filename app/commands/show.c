@@ -1,5 +1,4 @@
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+#include "app/commands/questions.h"
 #include "ir/print/print.h"
 #include "ir/print/text.h"
 
@@ -23,22 +22,26 @@ static GString *op_text(const Ir *ir, const IrOp *op, bool generic) {
     return text;
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    gboolean generic = FALSE;
-    const GOptionEntry entries[] = {
-        {"generic", 0, 0, G_OPTION_ARG_NONE, &generic, "Print every op in the generic form", NULL},
-        G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 2, 3, error);
-    g_auto(Asking) asking = {0};
-    if (!operands || !asking_open(&asking, operands[0], operands[1], operands[2], error))
-        return 0;
-    g_autoptr(GString) text = operands[2] ? op_text(asking.ir, asking.op, generic)
-                                          : ir_text(asking.ir, asking.op, generic, NULL, NULL);
-    if (history_check(asking.history, error))
-        fwrite(text->str, 1, text->len, stdout);
-    return 0;
+static bool answer(QuestionCall *call, GError **error) {
+    const char *op = call->operands[1];
+    bool generic = question_has(call, "generic");
+    AnswerOp found;
+    call->selected.op = 0;
+    if (!answer_choose_step(call, call->operands[0], error) ||
+        !answer_find_op(call, op, &found, error))
+        return false;
+    g_autoptr(GString) text = op ? op_text(found.ir, found.op, generic)
+                                 : ir_text(found.ir, found.op, generic, NULL, NULL);
+    if (!history_check(call->history, error))
+        return false;
+    fwrite(text->str, 1, text->len, call->out);
+    return true;
 }
 
-const Command command_show = {"show", "[--generic] REC STEP [OP]",
-                              "Print the whole IR, or one op, after STEP: a number or 'last'.", run,
-                              APP_EXIT_TROUBLE};
+const Question question_show = {.name = "show",
+                                .operands = "STEP [OP]",
+                                .summary = "Print the IR, or one op, after a step or 'last'",
+                                .answer = answer,
+                                .options = {QUESTION_GENERIC_OPTION},
+                                .flags = QUESTION_WIDE,
+                                .title = "IR"};

@@ -1,22 +1,28 @@
 #include "history/ask/stats.h"
-#include "app/shell/asking.h"
-#include "app/shell/command.h"
+#include "app/commands/questions.h"
+#include "app/shell/reading.h"
 
 static bool parse_order(const char *word, HistoryStatsOrder *order, GError **error) {
-    static const char *const words[] = {"time", "attempts", "applied", "undone", "name"};
-    for (*order = HISTORY_BY_TIME; *order <= HISTORY_BY_NAME; ++*order)
-        if (!word || g_str_equal(word, words[*order]))
+    static const struct {
+        const char *word;
+        HistoryStatsOrder order;
+    } keys[] = {{"time", HISTORY_BY_TIME},          {"attempts", HISTORY_BY_ATTEMPTS},
+                {"applied", HISTORY_BY_APPLIED},    {"rolled-back", HISTORY_BY_ROLLED_BACK},
+                {"undone", HISTORY_BY_ROLLED_BACK}, {"name", HISTORY_BY_NAME}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        *order = keys[i].order;
+        if (!word || g_str_equal(word, keys[i].word))
             return true;
-    error_set(error, ERROR_USAGE, "--sort takes time, attempts, applied, undone or name, not '%s'",
-              word);
-    return false;
+    }
+    return error_set(error, ERROR_USAGE,
+                     "--sort takes time, attempts, applied, rolled-back or name, not '%s'", word);
 }
 
-static void print_stat(const HistoryStat *stat) {
+static void print_stat(QuestionCall *call, const HistoryStat *stat) {
     const HistoryRule *rule = &stat->rule;
     json_t *row = json_object();
     json_object_set_new(row, "kind", json_string(history_kind_word(rule->kind)));
-    json_object_set_new(row, "name", asking_json_name(rule));
+    json_object_set_new(row, "name", reading_json_name(rule));
     json_object_set_new(row, "op", reading_json_text(rule->op_name));
     json_object_set_new(row, "benefit", json_integer(rule->benefit));
     json_object_set_new(row, "attempts", json_integer(rule->attempts));
@@ -24,33 +30,37 @@ static void print_stat(const HistoryStat *stat) {
     json_object_set_new(row, "rolled_back", json_integer(rule->rolled_back));
     json_object_set_new(row, "nanoseconds", json_integer(rule->nanoseconds));
     json_object_set_new(row, "first_step", reading_json_step(stat->first_step));
-    reading_print_json(row);
+    reading_write_json(call->out, row);
 }
 
-static int run(const Command *command, char **words, GError **error) {
-    gboolean json = FALSE;
-    g_autofree char *sort = NULL;
-    const GOptionEntry entries[] = {
-        ASKING_JSON_OPTION(&json),
-        {"sort", 0, 0, G_OPTION_ARG_FILENAME, (void *)&sort,
-         "Order by time (the default), attempts, applied, undone or name", "KEY"},
-        G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 1, 1, error);
+static bool answer(QuestionCall *call, GError **error) {
     HistoryStatsOrder order;
-    if (!operands || !parse_order(sort, &order, error))
-        return 0;
-    g_autoptr(History) history = reading_open(operands[0], error);
-    if (history && json) {
-        g_autoptr(GArray) stats = history_stats(history, order);
+    if (!parse_order(call->operands[0] ? call->operands[0] : question_value(call, "sort"), &order,
+                     error))
+        return false;
+    if (question_has(call, "json")) {
+        g_autoptr(GArray) stats = history_stats(call->history, order);
         for (guint i = 0; i < stats->len; i++)
-            print_stat(&g_array_index(stats, HistoryStat, i));
-        history_check(history, error);
-    } else if (history) {
-        asking_print(history, history_stats_report(history, order), error);
+            print_stat(call, &g_array_index(stats, HistoryStat, i));
+        return true;
     }
-    return 0;
+    HistoryReport *report = history_stats_report(call->history, order);
+    /* Namespaces would push the op, and what tells two templates apart, off the screen. */
+    for (guint i = 0; call->front.shorten && i < report->lines->len; i++) {
+        HistoryLine *line = &g_array_index(report->lines, HistoryLine, i);
+        g_autofree char *full = line->text;
+        line->text = call->front.shorten(full);
+    }
+    answer_report(call, report);
+    return true;
 }
 
-const Command command_stats = {"stats", "[--json] [--sort KEY] REC",
-                               "Count each pattern's attempts, successes, rollbacks and time.", run,
-                               APP_EXIT_TROUBLE};
+const Question question_stats = {
+    .name = "stats",
+    .operands = "[time|attempts|applied|rolled-back|name]",
+    .summary = "Count each pattern's attempts and time",
+    .answer = answer,
+    .options = {QUESTION_JSON_OPTION,
+                {"sort", 0, "KEY",
+                 "Order by time (the default), attempts, applied, rolled-back or name"}},
+    .flags = QUESTION_NEEDS_PROBE | QUESTION_WIDE};

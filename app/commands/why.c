@@ -1,5 +1,6 @@
-/* `why` and `check`, which print findings alike. */
+/* `why`, `findings` and `check`, which print findings alike. */
 #include "history/explain/why.h"
+#include "app/commands/questions.h"
 #include "app/shell/launch_options.h"
 #include "app/shell/reading.h"
 #include "app/shell/run.h"
@@ -29,7 +30,8 @@ static json_t *json_notes(History *history, HistoryCursor *cursor, const History
     return notes;
 }
 
-static void print_json(History *history, HistoryCursor *cursor, const HistoryFinding *finding) {
+static void print_json(FILE *out, History *history, HistoryCursor *cursor,
+                       const HistoryFinding *finding) {
     HistoryStep step = {0};
     HistoryFrame frame = {0};
     bool has_step = history_step(history, finding->step, &step);
@@ -56,43 +58,88 @@ static void print_json(History *history, HistoryCursor *cursor, const HistoryFin
     json_object_set_new(row, "symbol", json_text_or_null(has_step ? step.symbol : frame.symbol));
     json_object_set_new(row, "location", reading_json_location(step.location));
     json_object_set_new(row, "notes", json_notes(history, cursor, finding));
-    reading_print_json(row);
+    reading_write_json(out, row);
 }
 
-static void print_findings(History *history, const GPtrArray *findings, bool json) {
-    if (json) {
-        g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-        for (guint i = 0; i < findings->len; i++)
-            print_json(history, cursor, findings->pdata[i]);
-        return;
-    }
-    g_autoptr(HistoryReport) report = history_report_new();
+static void print_all_json(FILE *out, History *history, const GPtrArray *findings) {
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    for (guint i = 0; i < findings->len; i++)
+        print_json(out, history, cursor, findings->pdata[i]);
+}
+
+static HistoryReport *explain(History *history, const GPtrArray *findings) {
+    HistoryReport *report = history_report_new();
     why_report_findings(report, history, findings);
-    history_report_print(report, stdout);
+    return report;
 }
 
-static GOptionEntry json_option(gboolean *json) {
-    return (GOptionEntry){"json", 0, 0, G_OPTION_ARG_NONE, json, "Print one JSON object a line",
-                          NULL};
+static GPtrArray *all_findings(const QuestionCall *call) {
+    return call->debugger ? g_ptr_array_ref((GPtrArray *)debugger_findings(call->debugger))
+                          : explainer_findings(call->history);
 }
 
-static int run_why(const Command *command, char **words, GError **error) {
-    gboolean json = FALSE;
-    const GOptionEntry entries[] = {json_option(&json), G_OPTION_ENTRY_NULL};
-    g_auto(GStrv) operands = command_parse(command, entries, words, 1, 1, error);
-    g_autoptr(History) history = operands ? reading_open(operands[0], error) : NULL;
-    if (!history)
-        return 0;
-    g_autoptr(GPtrArray) findings = explainer_findings(history);
-    print_findings(history, findings, json);
-    if (history_check(history, error) && findings->len == 0 && !json)
-        printf("no findings in %" G_GINT64_FORMAT " step%s\n", history_step_count(history),
-               history_step_count(history) == 1 ? "" : "s");
-    return 0;
+static void say_no_findings(QuestionCall *call) {
+    int64_t count = history_step_count(call->history);
+    if (!call->at_prompt) {
+        answer_line(call, HISTORY_NONE, 0, "no findings in %" G_GINT64_FORMAT " step%s", count,
+                    count == 1 ? "" : "s");
+    } else if (history_state(call->history) == HISTORY_GROWING) {
+        answer_line(call, HISTORY_NONE, 0, "no findings so far; 'continue' runs on");
+    } else {
+        answer_line(call, HISTORY_NONE, 0, "no findings");
+        answer_line(call, HISTORY_NONE, 0,
+                    "If an op looks wrong, 'blame' lists the steps that made it so.");
+    }
 }
 
-const Command command_why = {"why", "[--json] REC", "Explain what went wrong, and name the cause.",
-                             run_why, APP_EXIT_TROUBLE};
+static bool answer_why(QuestionCall *call, GError **error) {
+    g_autoptr(GPtrArray) findings = all_findings(call);
+    const char *which = call->operands[0];
+    guint64 number = 0;
+    if (which && !g_str_equal(which, "all") &&
+        !(findings->len && g_ascii_string_to_unsigned(which, 10, 1, findings->len, &number, NULL)))
+        return error_fail(error, "no finding '%s'; 'findings' lists them", which);
+    bool nearest = !which && call->debugger;
+    g_autoptr(GPtrArray) chosen =
+        nearest ? debugger_nearest_findings(call->debugger) : g_ptr_array_new();
+    for (guint i = 0; !nearest && i < findings->len; i++)
+        if (!number || i + 1 == number)
+            g_ptr_array_add(chosen, findings->pdata[i]);
+    if (nearest && chosen->len < findings->len)
+        call->title = "Why: this step; ':why all' has more";
+    if (question_has(call, "json"))
+        print_all_json(call->out, call->history, chosen);
+    else if (findings->len)
+        answer_report(call, explain(call->history, chosen));
+    else
+        say_no_findings(call);
+    return true;
+}
+
+const Question question_why = {.name = "why",
+                               .operands = "[N|all]",
+                               .summary = "Explain what went wrong, and name the cause",
+                               .answer = answer_why,
+                               .options = {QUESTION_JSON_OPTION}};
+
+static bool answer_findings(QuestionCall *call, G_GNUC_UNUSED GError **error) {
+    g_autoptr(GPtrArray) findings = all_findings(call);
+    for (guint i = 0; i < findings->len; i++) {
+        const HistoryFinding *finding = findings->pdata[i];
+        int64_t step = history_finding_anchor(finding);
+        answer_line(call, step, finding->op, "%u  step %-4" G_GINT64_FORMAT " %s: %s: %.*s", i + 1,
+                    step, finding->is_error ? "error" : "warning", finding->word,
+                    (int)strcspn(finding->message, "\n"), finding->message);
+    }
+    if (findings->len == 0)
+        say_no_findings(call);
+    return true;
+}
+
+const Question question_findings = {.name = "findings",
+                                    .operands = "",
+                                    .summary = "List the findings; each leads to its culprit",
+                                    .answer = answer_findings};
 
 static int check(const Launch *launch, bool json, bool strict, GError **error) {
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
@@ -102,7 +149,12 @@ static int check(const Launch *launch, bool json, bool strict, GError **error) {
         return 0;
     History *history = live_history(live);
     g_autoptr(GPtrArray) findings = history_findings(history);
-    print_findings(history, findings, json);
+    if (json) {
+        print_all_json(stdout, history, findings);
+    } else {
+        g_autoptr(HistoryReport) report = explain(history, findings);
+        history_report_print(report, stdout);
+    }
     history_check(history, error);
     bool failed = false;
     for (guint i = 0; i < findings->len; i++)
@@ -114,7 +166,7 @@ static int run_check(const Command *command, char **words, GError **error) {
     gboolean json = FALSE;
     gboolean strict = FALSE;
     const GOptionEntry entries[] = {
-        json_option(&json),
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object a line", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Exit 1 on a warning too", NULL},
         G_OPTION_ENTRY_NULL};
     g_auto(Launch) launch = {0};

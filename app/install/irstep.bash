@@ -9,17 +9,19 @@ _irstep_offer() {
 }
 
 _irstep() {
-    local program=${1/#\~/$HOME} current=$2 previous=$3 command=debug commands i
+    local program=${1/#\~/$HOME} current=$2 previous=$3 command=debug help commands usage i
     COMPREPLY=()
     for ((i = 1; i < COMP_CWORD; i++)); do
         [[ ${COMP_WORDS[i]} == -- ]] || continue
         ((i + 1 < COMP_CWORD)) || _irstep_offer "$current" < <(compgen -c -- "$current")
         return 0
     done
-    commands=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p')
+    help=$("$program" --help 2>/dev/null)
+    commands=$(sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p' <<<"$help")
     if ((COMP_CWORD > 1)) && grep -qxF -- "${COMP_WORDS[1]}" <<<"$commands"; then
         command=${COMP_WORDS[1]}
     fi
+    usage=$(sed -n "s/^  $command / /p" <<<"$help")
     # Bash makes a word of the "=" in --option=value.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $current != = ]] || current=
@@ -35,10 +37,12 @@ _irstep() {
     elif ((COMP_CWORD == 1)); then
         _irstep_offer "$current" <<<"$commands"
         ((${#COMPREPLY[@]} == 0)) || _irstep_offer '' < <(compgen -f -- "$current")
-    elif [[ $command == export && $COMP_CWORD == 2 ]]; then
-        _irstep_offer "$current" < <(printf '%s\n' trace cfg)
-    elif [[ $command == @(show|diff|repro) && $previous == *.irstep ]]; then
+    elif [[ $COMP_CWORD == 2 && $usage =~ \ ([a-z|]+)\ REC ]]; then
+        _irstep_offer "$current" <<<"${BASH_REMATCH[1]//|/$'\n'}"
+    elif [[ $previous == --step || ($previous == *.irstep && $usage =~ REC\ \[?STEP) ]]; then
         _irstep_offer "$current" <<<last
+    elif [[ $previous == *.irstep && $usage =~ REC\ \[([a-z|-]+)\] ]]; then
+        _irstep_offer "$current" <<<"${BASH_REMATCH[1]//|/$'\n'}"
     fi
     return 0
 }

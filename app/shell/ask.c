@@ -63,7 +63,7 @@ int ask_in_shell(const Question *question, char **words, GError **error) {
         return 0;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     Shell shell = {.progress = progress_start()};
-    call.front = (QuestionFront){say, confirm, pulse, &shell};
+    call.front = (QuestionFront){.say = say, .confirm = confirm, .pulse = pulse, .context = &shell};
     call.history = history;
     call.cursor = cursor;
     call.step = history_last_step(history);

@@ -27,10 +27,7 @@ GOptionContext *command_context(const Command *command);
 GStrv command_parse_with(const Command *command, GOptionContext *context, char **words,
                          GError **error);
 
-extern const Command command_debug, command_replay, command_record, command_log, command_show,
-    command_diff, command_probe, command_doctor;
-extern const Command command_blame, command_whynot, command_stats, command_info, command_compare,
-    command_export;
-extern const Command command_why, command_check, command_import, command_list, command_prune;
+extern const Command command_debug, command_replay, command_record, command_probe, command_doctor,
+    command_check, command_import, command_list, command_prune;
 
 #endif

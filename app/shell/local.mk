@@ -1,8 +1,6 @@
 irstep_SOURCES += \
 	app/shell/ask.c \
 	app/shell/ask.h \
-	app/shell/asking.c \
-	app/shell/asking.h \
 	app/shell/command.c \
 	app/shell/command.h \
 	app/shell/launch_options.c \

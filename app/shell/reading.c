@@ -4,27 +4,48 @@
 
 #include <stdio.h>
 
-void reading_warn_of_unseen(History *history) {
+static char *describe_unseen(History *history) {
     g_autofree char *unseen = history_meta(history, "unseen");
-    if (!unseen)
-        return;
-    g_autoptr(GString) text = g_string_new("irstep: part of the compile was not recorded: ");
-    ir_escape_append_lines(text, ir_slice(unseen));
-    fprintf(stderr, "%s\n", text->str);
+    return unseen ? g_strconcat("part of the compile was not recorded: ", unseen, NULL) : NULL;
+}
+
+static char *describe_unfinished(History *history, const char *path) {
+    HistoryState state = history_state(history);
+    if (state != HISTORY_GROWING && state != HISTORY_UNFINISHED)
+        return NULL;
+    g_autofree char *name = ir_escape(path);
+    return g_strdup_printf("%s is %s: it holds the first %" G_GINT64_FORMAT " steps", name,
+                           state == HISTORY_GROWING ? "unfinished and still growing" : "unfinished",
+                           history_step_count(history));
+}
+
+/* It takes `text`, which may be NULL. With no `call`, it goes to stderr. */
+static void warn(const QuestionCall *call, char *text) {
+    if (text && call) {
+        answer_say(call, "%s", text);
+    } else if (text) {
+        g_autoptr(GString) safe = g_string_new("irstep: ");
+        ir_escape_append_lines(safe, ir_slice(text));
+        fprintf(stderr, "%s\n", safe->str);
+    }
+    g_free(text);
+}
+
+void reading_warn_of_unseen(History *history) {
+    warn(NULL, describe_unseen(history));
+}
+
+History *reading_open_other(const QuestionCall *call, const char *path, GError **error) {
+    History *history = history_open(path, error);
+    if (history) {
+        warn(call, describe_unfinished(history, path));
+        warn(call, describe_unseen(history));
+    }
+    return history;
 }
 
 History *reading_open(const char *path, GError **error) {
-    History *history = history_open(path, error);
-    HistoryState state = history ? history_state(history) : HISTORY_FINISHED;
-    if (state == HISTORY_GROWING || state == HISTORY_UNFINISHED) {
-        g_autofree char *name = ir_escape(path);
-        fprintf(stderr, "irstep: %s is %s: it holds the first %" G_GINT64_FORMAT " steps\n", name,
-                state == HISTORY_GROWING ? "unfinished and still growing" : "unfinished",
-                history_step_count(history));
-    }
-    if (history)
-        reading_warn_of_unseen(history);
-    return history;
+    return reading_open_other(NULL, path, error);
 }
 
 json_t *reading_json_text(const char *text) {
@@ -51,9 +72,18 @@ json_t *reading_json_passes(History *history, uint32_t frame) {
     return array;
 }
 
-void reading_print_json(json_t *object) {
+json_t *reading_json_name(const HistoryRule *rule) {
+    g_autofree char *title = history_rule_title(rule);
+    return reading_json_text(rule->kind == WIRE_STEP_PATTERN ? title : rule->name);
+}
+
+void reading_write_json(FILE *out, json_t *object) {
     char *line = json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII);
-    puts(line);
+    fprintf(out, "%s\n", line);
     free(line);
     json_decref(object);
+}
+
+void reading_print_json(json_t *object) {
+    reading_write_json(stdout, object);
 }

@@ -2,7 +2,7 @@
 #ifndef APP_SHELL_READING_H
 #define APP_SHELL_READING_H
 
-#include "history/store/steps.h"
+#include "debugger/questions/answer.h"
 
 #include <jansson.h>
 
@@ -12,6 +12,9 @@ void reading_warn_of_unseen(History *history);
 /* history_open, with a word on stderr if the recording is not whole. */
 History *reading_open(const char *path, GError **error);
 
+/* The same for a second recording that a question reads. */
+History *reading_open_other(const QuestionCall *call, const char *path, GError **error);
+
 /* Raw text as a JSON string. Bytes that are not UTF-8 become U+FFFD. */
 json_t *reading_json_text(const char *text);
 /* A number, or null for HISTORY_NONE. */
@@ -19,8 +22,11 @@ json_t *reading_json_step(int64_t step);
 /* {file, line, column}, or null. */
 json_t *reading_json_location(HistoryLocation location);
 json_t *reading_json_passes(History *history, uint32_t frame);
+/* A rule's `name`: an unnamed pattern has the best identity there is. */
+json_t *reading_json_name(const HistoryRule *rule);
 
-/* Prints `object` on one line, as ASCII, and frees it. */
+/* Writes `object` on one line, as ASCII, and frees it. The second writes to standard output. */
+void reading_write_json(FILE *out, json_t *object);
 void reading_print_json(json_t *object);
 
 #endif

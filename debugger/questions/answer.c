@@ -48,8 +48,10 @@ bool answer_choose_step(QuestionCall *call, const char *word, GError **error) {
     int64_t shown = call->step;
     if (!history_parse_step(call->history, word, &call->step, error))
         return false;
-    if (call->step != shown)
+    if (call->step != shown) {
         call->selected.step = call->step;
+        call->selected_ir = NULL;
+    }
     return true;
 }
 
@@ -62,7 +64,8 @@ bool answer_find_op(QuestionCall *call, const char *word, AnswerOp *found, GErro
     HistoryTarget *target = &found->target;
     if (word && !history_resolve(history, call->cursor, word, call->step, target, error))
         return false;
-    found->ir = history_seek(call->cursor, target->step);
+    bool is_at_hand = !word && call->selected.op && call->selected_ir;
+    found->ir = is_at_hand ? call->selected_ir : history_seek(call->cursor, target->step);
     found->op = target->op && found->ir ? ir_op(found->ir, target->op)
                                         : history_root(history, found->ir, target->step);
     return history_check(history, error) &&
@@ -102,6 +105,11 @@ bool answer_redirect(QuestionCall *call, GError **error) {
     g_autoptr(History) recording = history_open(path, &refusal);
     if (recording || error_is(refusal, ERROR_DAMAGED) || error_is(refusal, ERROR_RANGE))
         return error_fail(error, "%s is a recording, and -o would overwrite it", path);
+    g_autofree char *question = g_strdup_printf("Overwrite %s?", path);
+    if (call->at_prompt && !question_has(call, "yes") &&
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !call->front.confirm(call->front.context, question))
+        return error_fail(error, "%s was left as it is; --yes would overwrite it", path);
     FILE *file = fopen(path, "we");
     if (!file)
         return error_fail(error, "%s: %s", path, g_strerror(errno));
@@ -118,4 +126,21 @@ void answer_say(const QuestionCall *call, const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     call->front.say(call->front.context, text);
+}
+
+bool answer_pulse(void *call, int64_t step) {
+    const QuestionCall *asked = call;
+    if (!asked->at_prompt)
+        return true;
+    char text[sizeof "reading step -9223372036854775808"];
+    g_snprintf(text, sizeof text, "reading step %" G_GINT64_FORMAT, step);
+    return asked->front.pulse(asked->front.context, text);
+}
+
+bool answer_number(const char *word, const char *what, int *number, GError **error) {
+    gint64 value = *number;
+    if (word && !g_ascii_string_to_signed(word, 10, 0, G_MAXINT, &value, NULL))
+        return error_set(error, ERROR_USAGE, "%s needs a number from 0, not '%s'", what, word);
+    *number = (int)value;
+    return true;
 }

@@ -27,8 +27,16 @@ void answer_line(QuestionCall *call, int64_t step, uint32_t op, const char *form
     G_GNUC_PRINTF(4, 5);
 
 /* Sends the rest of the answer to the file of --output, if that was given. It never overwrites a
- * recording. Call it last before writing, so that a failure leaves the file as it was. */
+ * recording, and at the prompt it asks before it overwrites anything. Call it last before writing,
+ * so that a failure leaves the file as it was. */
 bool answer_redirect(QuestionCall *call, GError **error);
+
+/* A HistoryPulse for a pass over the steps that starts nothing and keeps nothing. At the prompt it
+ * shows progress, and is false after Ctrl-C. In the shell, Ctrl-C simply ends irstep. */
+bool answer_pulse(void *call, int64_t step);
+
+/* Sets `number` to `word`, unless that is NULL. `what` names it in the error. */
+bool answer_number(const char *word, const char *what, int *number, GError **error);
 
 /* Tells the user something that is no part of the answer. The arguments may be raw. */
 void answer_say(const QuestionCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);

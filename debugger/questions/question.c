@@ -75,6 +75,15 @@ static bool check_verb(const Question *question, const char *word, GError **erro
     return error_set(error, ERROR_USAGE, "%s takes '%s' first", question->name, choices);
 }
 
+/* At the prompt, a file's or a symbol's name in a lone OP needs no quotes. */
+static void join_words(GPtrArray *words) {
+    while (words->len > 1) {
+        g_autofree char *last = g_ptr_array_steal_index(words, words->len - 1);
+        g_autofree char *before = g_ptr_array_steal_index(words, words->len - 1);
+        g_ptr_array_add(words, g_strjoin(" ", before, last, NULL));
+    }
+}
+
 static bool take_operands(QuestionCall *call, GPtrArray *given, GError **error) {
     const Question *question = call->question;
     guint before = question->verbs != NULL;
@@ -86,6 +95,8 @@ static bool take_operands(QuestionCall *call, GPtrArray *given, GError **error) 
     guint most = least;
     for (char **name = names; *name && !g_str_has_suffix(*name, "--"); name++, most++)
         least += least == most && **name != '[';
+    if (call->at_prompt && g_str_equal(usage, "[OP]"))
+        join_words(given);
     if (given->len < least || given->len > most)
         return error_set(error, ERROR_USAGE, "too %s arguments",
                          given->len < least ? "few" : "many");

@@ -4,6 +4,7 @@
 #ifndef DEBUGGER_QUESTIONS_QUESTION_H
 #define DEBUGGER_QUESTIONS_QUESTION_H
 
+#include "debugger/debugger.h"
 #include "history/ask/resolve.h"
 #include "history/report.h"
 
@@ -29,15 +30,17 @@ typedef enum {
     QUESTION_NEEDS_PROBE = 1, /* it is refused for an imported log */
     QUESTION_WIDE = 2,        /* a table or a drawing, which must not wrap */
     QUESTION_FOLLOWS = 4,     /* it is asked again when the step or the cursor moves */
+    QUESTION_IN_IR_PANE = 8,  /* the prompt's own command of that name draws it in the IR pane */
 } QuestionFlag;
 
 typedef struct QuestionCall QuestionCall;
 
 typedef struct {
     const char *name;
-    const char *alias; /* an older name, or NULL */
+    const char *alias; /* a second name, which the screen's help and keys use; or NULL */
     /* What follows REC, as help shows it: "STEP [OP]", "[N|all]", "[-- TEST ARGS...]". It also
-     * says how many there may be. The prompt lets a STEP or an OP be left out. */
+     * says how many there may be, and how they complete. The prompt lets a STEP or an OP be left
+     * out. */
     const char *operands;
     const char *summary; /* with no full stop */
     bool (*answer)(QuestionCall *call, GError **error);
@@ -54,6 +57,7 @@ typedef struct {
     /* Shows that long work goes on. False once the user has interrupted it. */
     bool (*pulse)(void *context, const char *progress);
     void *context;
+    char *(*shorten)(const char *text); /* the C++ names in it, for a narrow pane; or NULL */
 } QuestionFront;
 
 struct QuestionCall {
@@ -70,10 +74,12 @@ struct QuestionCall {
 
     /* Set by the front. */
     QuestionFront front;
+    const Debugger *debugger; /* NULL in the shell */
     History *history;
     HistoryCursor *cursor;    /* the handler may move it */
     int64_t step;             /* the one on show; in the shell, the last */
     HistoryTarget selected;   /* what is under the screen's cursor; its op is 0 in the shell */
+    const Ir *selected_ir;    /* the IR after selected.step if the screen has it at hand, or NULL */
     int32_t selected_operand; /* or -1 */
 
     /* The answer. debugger/questions/answer.h fills these in. */

@@ -3,6 +3,7 @@
 #define HISTORY_ASK_COMPARE_H
 
 #include "history/report.h"
+#include "history/store/cursor.h"
 
 typedef enum {
     HISTORY_PART_NEVER,
@@ -25,8 +26,9 @@ typedef struct {
     HistorySide sides[2];
 } HistoryComparison;
 
-/* The caller checks both histories for a failure. */
-HistoryComparison history_compare(History *first, History *second);
+/* The caller checks both histories for a failure. Once `pulse` is false, the result is void. */
+HistoryComparison history_compare(History *first, History *second, HistoryPulse pulse,
+                                  void *context);
 
 HistoryReport *history_compare_report(const HistoryComparison *comparison);
 

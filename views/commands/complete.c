@@ -95,6 +95,37 @@ void view_complete_condition(ViewContext *context, char *const *before, GPtrArra
     }
 }
 
+/* The name in the usage of the value that the last word asks for, or NULL. */
+static const char *awaited_value(const Question *question, char *const *before) {
+    const char *last = before[g_strv_length((char **)before) - 1];
+    for (int i = 0; *last == '-' && i < QUESTION_MAX_OPTIONS && question->options[i].name; i++) {
+        const QuestionOption *option = &question->options[i];
+        if (last[1] == '-' ? g_str_equal(last + 2, option->name)
+                           : last[1] && last[1] == option->letter)
+            return option->value;
+    }
+    return NULL;
+}
+
+static GPtrArray *complete_question(ViewContext *context, const Question *question,
+                                    char *const *before) {
+    const char *value = awaited_value(question, before);
+    const char *wanted = value ? value : question->operands;
+    if (g_regex_match_simple("\\b(FILE|REC|TOOL)\\b", wanted, G_REGEX_RAW, 0))
+        return NULL;
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    if (strstr(wanted, "STEP"))
+        add(words, "", "last");
+    if (value)
+        return words;
+    view_complete_usage(context, before, words);
+    if (g_regex_match_simple("\\bOP\\b", wanted, G_REGEX_RAW, 0))
+        view_complete_op(context, before, words);
+    for (int i = 0; i < QUESTION_MAX_OPTIONS && question->options[i].name; i++)
+        add(words, "--", question->options[i].name);
+    return words;
+}
+
 GPtrArray *view_complete(ViewContext *context, const char *before) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (before += strspn(before, " \t"); *before;) {
@@ -104,6 +135,8 @@ GPtrArray *view_complete(ViewContext *context, const char *before) {
     g_auto(GStrv) typed = g_strv_builder_end(builder);
     const ViewCommand *command =
         typed[0] ? view_command_find(context->commands, typed[0], NULL) : NULL;
+    if (command && command->question)
+        return complete_question(context, command->question, typed);
     if (command && (command->flags & VIEW_TAKES_FILE))
         return NULL;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);

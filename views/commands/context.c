@@ -29,11 +29,12 @@ static bool show_reading(void *progress, int64_t step) {
     return view_progress(progress, "reading step %" PRId64, step);
 }
 
-void view_begin_question(ViewContext *context) {
+static void begin_question(ViewContext *context) {
     history_cursor_set_pulse(debugger_scratch(context->debugger), show_reading, context->progress);
 }
 
-bool view_end_question(ViewContext *context, GError **error) {
+/* False if the work was interrupted, which `error` then says in place of any other. */
+static bool end_question(ViewContext *context, GError **error) {
     history_cursor_set_pulse(debugger_scratch(context->debugger), NULL, NULL);
     if (!context->signals->interrupted)
         return true;
@@ -48,11 +49,11 @@ bool view_resolve_target(ViewContext *context, const char *text, ViewTarget *tar
         return true;
     }
     HistoryTarget found;
-    view_begin_question(context);
+    begin_question(context);
     bool known =
         history_resolve(debugger_history(context->debugger), debugger_scratch(context->debugger),
                         text, debugger_step(context->debugger)->number, &found, error);
-    if (!view_end_question(context, error) || !known)
+    if (!end_question(context, error) || !known)
         return false;
     *target = (ViewTarget){.ir = history_seek(debugger_scratch(context->debugger), found.step),
                            .step = found.step};

@@ -2,6 +2,7 @@
 #ifndef VIEWS_COMMANDS_CONTEXT_H
 #define VIEWS_COMMANDS_CONTEXT_H
 
+#include "debugger/questions/question.h"
 #include "views/panes/layout.h"
 #include "views/term/console.h"
 #include "views/term/keys.h"
@@ -27,7 +28,8 @@ typedef struct {
     ViewProgress *progress;
     ViewSignals *signals;
     const ViewRunLines *run_lines;
-    GPtrArray *commands; /* const ViewCommand *, in the order of the help */
+    GPtrArray *commands;      /* const ViewCommand *, in the order of the help */
+    const Question *followed; /* the last whose report followed the cursor */
     unsigned script_depth;
 } ViewContext;
 
@@ -39,12 +41,6 @@ void view_show_report(ViewContext *context, const char *title, HistoryReport *re
  * that one is open already, it closes it instead. `make` is given the context. */
 void view_follow_report(ViewContext *context, const char *title, ViewReportMaker *make,
                         unsigned flags);
-
-/* Between these, work on debugger_scratch shows progress and can be interrupted. The second is
- * false if it was: the work's result is then incomplete, and `error` says so in place of any other.
- */
-void view_begin_question(ViewContext *context);
-bool view_end_question(ViewContext *context, GError **error);
 
 /* The op that `text` names as history_resolve reads it, or the cursor's for "". */
 bool view_resolve_target(ViewContext *context, const char *text, ViewTarget *target,

@@ -13,6 +13,8 @@ static bool check_call(ViewContext *context, ViewCall *call, unsigned required, 
                           "an imported log cannot answer '%s': it has the text after each pass, "
                           "but no patterns, verdicts or command",
                           command->name);
+    if (command->question)
+        return true;
     if (*call->rest ? !*command->usage : (command->flags & VIEW_NEEDS_WORDS) != 0)
         return view_fail_usage(call, error);
     gint64 count = 1;

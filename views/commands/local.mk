@@ -1,5 +1,6 @@
 libviews_a_SOURCES += \
 	views/commands/ask.c \
+	views/commands/ask.h \
 	views/commands/break.c \
 	views/commands/browse.c \
 	views/commands/command.c \

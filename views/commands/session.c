@@ -1,5 +1,9 @@
 /* The commands that begin or end the input of commands, and the help. */
+<<<<<<< HEAD
 #include "history/import/plain.h"
+=======
+#include "views/commands/ask.h"
+>>>>>>> a8d35c6 (Describe every question once, for the shell and the prompt)
 #include "views/commands/complete.h"
 #include "views/commands/execute.h"
 #include "views/commands/table.h"
@@ -70,6 +74,8 @@ static bool do_help(ViewContext *context, const ViewCall *call, GError **error) 
     }
     if (!only)
         add_legend(context, report);
+    else if (only->question)
+        view_ask_describe_options(only->question, report);
     view_show_report(context, "Help: keys, and commands for the ':' prompt", report, 0);
     context->options->zoom = !only && context->console->screen;
     return true;

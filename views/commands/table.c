@@ -1,14 +1,33 @@
 #include "views/commands/table.h"
 
-GPtrArray *view_table_new(void) {
-    static const ViewCommand *const parts[] = {
-        view_move_commands,   view_break_commands,   view_rerun_commands,  view_gdb_commands,
-        view_ask_commands,    view_pane_commands,    view_browse_commands, view_keep_commands,
-        view_config_commands, view_session_commands,
-    };
-    GPtrArray *commands = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        for (const ViewCommand *command = parts[i]; command->name; command++)
-            g_ptr_array_add(commands, (void *)command);
+#include "views/commands/ask.h"
+
+static void add_part(GPtrArray *commands, const ViewCommand *part) {
+    for (; part->name; part++)
+        g_ptr_array_add(commands, g_memdup2(part, sizeof *part));
+}
+
+static void add_questions(GPtrArray *commands, const Question *const *questions) {
+    for (const char *group = "Ask"; *questions; questions++) {
+        if ((*questions)->flags & QUESTION_IN_IR_PANE)
+            continue;
+        ViewCommand command = view_ask_command(*questions);
+        command.group = g_steal_pointer(&group);
+        g_ptr_array_add(commands, g_memdup2(&command, sizeof command));
+    }
+}
+
+GPtrArray *view_table_new(const Question *const *questions) {
+    GPtrArray *commands = g_ptr_array_new_with_free_func(g_free);
+    add_part(commands, view_move_commands);
+    add_part(commands, view_break_commands);
+    add_part(commands, view_rerun_commands);
+    add_part(commands, view_gdb_commands);
+    add_questions(commands, questions);
+    add_part(commands, view_pane_commands);
+    add_part(commands, view_browse_commands);
+    add_part(commands, view_keep_commands);
+    add_part(commands, view_config_commands);
+    add_part(commands, view_session_commands);
     return commands;
 }

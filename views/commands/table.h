@@ -9,14 +9,14 @@ extern const ViewCommand view_move_commands[];
 extern const ViewCommand view_break_commands[];
 extern const ViewCommand view_rerun_commands[];
 extern const ViewCommand view_gdb_commands[];
-extern const ViewCommand view_ask_commands[];
 extern const ViewCommand view_pane_commands[];
 extern const ViewCommand view_browse_commands[];
 extern const ViewCommand view_keep_commands[];
 extern const ViewCommand view_config_commands[];
 extern const ViewCommand view_session_commands[];
 
-/* All of them, for ViewContext.commands. The caller unrefs the array. */
-GPtrArray *view_table_new(void);
+/* All of them and `questions`, which ends with NULL, for ViewContext.commands. The caller unrefs
+ * the array. */
+GPtrArray *view_table_new(const Question *const *questions);
 
 #endif

@@ -18,6 +18,29 @@ bool view_take_flag(const char **text, const char *flag) {
     return true;
 }
 
+<<<<<<< HEAD
+=======
+GStrv view_split_words(const char *text) {
+    g_autoptr(GRegex) pattern =
+        g_regex_new("(\"([^\"\\\\]|\\\\.)*+\"|'[^']*')(?![^ \t])|[^ \t]+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *typed = g_match_info_fetch(match, 0);
+        g_autofree char *word = view_file_name(typed);
+        g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
+GStrv view_script_lines(const char *text) {
+    static const char byte_order_mark[] = "\uFEFF";
+    return g_strsplit(
+        text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0), "\n", -1);
+}
+
+>>>>>>> a8d35c6 (Describe every question once, for the shell and the prompt)
 char *view_file_name(const char *text) {
     char *name = strchr("'\"", *text) ? g_shell_unquote(text, NULL) : NULL;
     if (name)
