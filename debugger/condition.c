@@ -42,31 +42,36 @@ static bool parse_line(const char *argument, GStrvBuilder *globs, uint32_t *line
     return true;
 }
 
-static bool is_kind_word(const char *word) {
-    for (WireStepKind kind = 0; history_step_kind(kind); kind++)
+static bool check_step_kind(const char *word, GError **error) {
+    g_autoptr(GString) known = g_string_new("");
+    for (WireStepKind kind = 0; history_step_kind(kind); kind++) {
         if (g_str_equal(word, history_kind_word(kind)))
             return true;
-    return false;
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", history_kind_word(kind));
+    }
+    return error_fail(error, "no kind '%s': give one of %s", word, known->str);
 }
 
 static bool parse_argument(Condition *condition, const char *text, GStrvBuilder *globs,
                            GError **error) {
-    if (!*text)
+    /* A symbol may come with its sigil, and a pass as its flag. */
+    const char *name = text + strspn(text, "@-");
+    if (!*name)
         return error_fail(error, "say which %s", condition_word(condition->kind));
     if (condition->kind == CONDITION_LINE)
         return parse_line(text, globs, &condition->line, error);
-    if (condition->kind == CONDITION_STEP_KIND && !is_kind_word(text))
-        return error_fail(error, "no kind '%s': give load, pattern, fold, dce, driver or pass",
-                          text);
+    if (condition->kind == CONDITION_STEP_KIND && !check_step_kind(text, error))
+        return false;
     if (condition->kind == CONDITION_PATTERN)
         glob_add_pattern(globs, text);
     else
-        glob_add(globs, text + strspn(text, "@-"));
+        glob_add(globs, name);
     return true;
 }
 
 Condition *condition_parse(const char *text, GError **error) {
-    text += strspn(text, " \t");
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    text = trimmed;
     Condition condition = {.kind = take_kind(&text)};
     g_autoptr(GStrvBuilder) globs = g_strv_builder_new();
     if (!parse_argument(&condition, text, globs, error))

@@ -34,5 +34,7 @@ loader_SOURCES = tests/compilers/loader.c
 loader_LDADD = -ldl
 endif
 
+SAMPLE = tests/unit/sample.c tests/unit/sample.h
+
 include tests/unit/local.mk
 include tests/fuzz/local.mk

@@ -219,7 +219,9 @@ static void note_outcome(const Scene *scene, const Episode *episode) {
              episode->until < history_step_count(history))
         explain_note(scene, NULL, "the IR stays invalid to the end of the run");
     else
-        explain_note(scene, NULL, "the IR is still invalid at the last step recorded");
+        explain_note(scene, NULL, "the IR is still invalid at the last step recorded%s",
+                     scene->explainer->state == HISTORY_GROWING ? ", and a later step may heal it"
+                                                                : "");
     if (episode->repeats)
         note_repeats(scene, episode->repeats);
 }

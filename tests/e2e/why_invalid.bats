@@ -100,9 +100,10 @@ setup() {
 
 @test "a live run has the finding when it pauses on the step, and amends it when the IR heals" {
     command_of invalid-heals
-    run -0 irstep --batch -o run.irstep -ex continue -ex why -ex step -ex why -- "${COMMAND[@]}"
+    run -0 irstep --batch -o run.irstep -ex step -ex why -ex step -ex why -- "${COMMAND[@]}"
     same "$(grep -oE '^[a-z]+\[invalid-ir\]|still invalid|it heals' <<<"$output" | paste -sd,)" \
         "error[invalid-ir],still invalid,warning[invalid-ir],it heals"
+    contains "$output" "a later step may heal it"
 }
 
 @test "invalid IR that heals is a warning that names both steps" {

@@ -179,7 +179,9 @@ static bool assign(ViewContext *context, const Option *option, const char *text,
 
 static bool do_set(ViewContext *context, const ViewCall *call, GError **error) {
     const char *rest = call->rest;
-    if (!*rest && debugger_history(context->debugger)) {
+    if (!*rest && !debugger_history(context->debugger))
+        return view_fail_usage(call, error);
+    if (!*rest) {
         view_follow_report(context, "Options", list_options, VIEW_REPORT_EAGER);
         return true;
     }

@@ -32,7 +32,9 @@ static bool move(ViewContext *context, const ViewCall *call, DebuggerMotion moti
         !history_check(debugger_history(context->debugger), error))
         return false;
     view_say_stop(context->console, context->debugger, motion, &stop);
-    point_at_findings(context);
+    /* Its finding counts as an error until the IR heals, which would belie the warning. */
+    if (stop.reason != DEBUGGER_AT_INVALID_IR || stop.healing != DEBUGGER_MAY_HEAL)
+        point_at_findings(context);
     return true;
 }
 

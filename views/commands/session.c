@@ -1,9 +1,6 @@
 /* The commands that begin or end the input of commands, and the help. */
-<<<<<<< HEAD
 #include "history/import/plain.h"
-=======
 #include "views/commands/ask.h"
->>>>>>> a8d35c6 (Describe every question once, for the shell and the prompt)
 #include "views/commands/complete.h"
 #include "views/commands/execute.h"
 #include "views/commands/table.h"

@@ -47,11 +47,13 @@ static void say_end(ViewConsole *console, Debugger *debugger, DebuggerMotion mot
 }
 
 static void say_invalid(ViewConsole *console, const DebuggerStop *stop) {
-    view_say(console, "stopped: the IR is invalid after this step");
+    static const char fact[] = "the IR is invalid after this step";
     if (stop->healing == DEBUGGER_HEALS)
-        g_string_append_printf(console->message, ", but heals at step %" PRId64, stop->healed_at);
+        view_say(console, "warning: %s, but heals at step %" PRId64, fact, stop->healed_at);
     else if (stop->healing == DEBUGGER_MAY_HEAL)
-        g_string_append(console->message, ", and may yet heal");
+        view_say(console, "warning: %s, but the compile has not ended and may heal it", fact);
+    else
+        view_say(console, "stopped: %s", fact);
 }
 
 void view_say_stop(ViewConsole *console, Debugger *debugger, DebuggerMotion motion,

@@ -3,7 +3,6 @@
 #include "history/store/evidence.h"
 #include "views/listing/names.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
 typedef struct {
@@ -117,7 +116,8 @@ static void add_finding(Gatherer *gatherer, const HistoryFinding *finding) {
         if (note->step != gatherer->step || !ir_op(gatherer->ir, note->op))
             continue;
         /* MLIR reports the first such use only, and the others are no less wrong. */
-        if (fnmatch("operand #* does not dominate this use\n*", note->message, 0) == 0)
+        if (g_str_has_prefix(note->message, "operand #") &&
+            strstr(note->message, " does not dominate this use\n"))
             add(gatherer, note->op, style_of(WIRE_ERROR), "error: ", note->message);
         else
             add(gatherer, note->op, note->op == finding->op ? explanation : style_of(WIRE_NOTE), "",

@@ -18,8 +18,6 @@ bool view_take_flag(const char **text, const char *flag) {
     return true;
 }
 
-<<<<<<< HEAD
-=======
 GStrv view_split_words(const char *text) {
     g_autoptr(GRegex) pattern =
         g_regex_new("(\"([^\"\\\\]|\\\\.)*+\"|'[^']*')(?![^ \t])|[^ \t]+", G_REGEX_RAW, 0, NULL);
@@ -34,13 +32,6 @@ GStrv view_split_words(const char *text) {
     return g_strv_builder_end(words);
 }
 
-GStrv view_script_lines(const char *text) {
-    static const char byte_order_mark[] = "\uFEFF";
-    return g_strsplit(
-        text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0), "\n", -1);
-}
-
->>>>>>> a8d35c6 (Describe every question once, for the shell and the prompt)
 char *view_file_name(const char *text) {
     char *name = strchr("'\"", *text) ? g_shell_unquote(text, NULL) : NULL;
     if (name)

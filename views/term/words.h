@@ -10,16 +10,10 @@ char *view_take_word(const char **text);
 /* If `text` starts with that word, moves past it. */
 bool view_take_flag(const char **text, const char *flag);
 
-<<<<<<< HEAD
-=======
 /* All the words, each read as view_file_name does. Only a quote that starts a word holds it
  * together. The caller frees them. */
 GStrv view_split_words(const char *text);
 
-/* The lines of a file, without any byte order mark. The caller frees them. */
-GStrv view_script_lines(const char *text);
-
->>>>>>> a8d35c6 (Describe every question once, for the shell and the prompt)
 /* A name may be quoted as in a shell, and may start with "~/". The caller frees the result. */
 char *view_file_name(const char *text);
 
