@@ -12,7 +12,10 @@ AC_SUBST([ARFLAGS], [cr])
 AC_PROG_RANLIB
 AC_PROG_LN_S
 
-PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.72 sqlite3 >= 3.35 libarchive libzstd jansson libxxhash])
+PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.72 sqlite3 >= 3.35 libarchive libelf libzstd jansson libxxhash])
+dnl The demangler, without the rest of the C++ library.
+AC_CHECK_LIB([supc++], [__cxa_demangle], [CORE_LIBS="$CORE_LIBS -lsupc++"],
+  [AC_MSG_ERROR([libsupc++ is needed. It comes with g++.])])
 PKG_CHECK_MODULES([SCREEN], [ncursesw readline])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
@@ -33,10 +36,12 @@ AC_ARG_VAR([LLVM_CONFIG], [the llvm-config of the MLIR installation])
 MLIR_OPT=mlir-opt
 AS_IF([test "$with_mlir" != no], [
   AS_IF([test "$with_mlir" != yes], [LLVM_CONFIG="$with_mlir/bin/llvm-config"])
-  AC_MSG_CHECKING([for an installation of MLIR 20 to 22])
-  for candidate in ${LLVM_CONFIG:-llvm-config llvm-config-22 llvm-config-21 llvm-config-20}; do
+  AC_MSG_CHECKING([for an installation of MLIR])
+  installed=`IFS=:; for directory in $PATH; do ls "$directory" 2>/dev/null; done |
+    grep -x 'llvm-config-@<:@0-9@:>@*' | sort -ru`
+  for candidate in ${LLVM_CONFIG:-llvm-config $installed}; do
     MLIR_MAJOR=`"$candidate" --version 2>/dev/null | sed 's/\..*//'`
-    AS_CASE([$MLIR_MAJOR], [20|21|22], [], [continue])
+    test "${MLIR_MAJOR:-0}" -ge 20 || continue
     MLIR_INCLUDEDIR=`"$candidate" --includedir`
     test -f "$MLIR_INCLUDEDIR/mlir/IR/Operation.h" || continue
     for library in "`"$candidate" --libdir`"/libMLIR.so.*; do
@@ -46,8 +51,9 @@ AS_IF([test "$with_mlir" != no], [
   done
   AS_IF([test -z "$MLIR_LIBRARY"], [
     AC_MSG_RESULT([no])
-    AC_MSG_ERROR([no MLIR 20 to 22 with headers and libMLIR.so was found. Install one (on Debian:
-libmlir-22-dev, llvm-22-dev and mlir-22-tools), or give --with-mlir=PREFIX, or --without-mlir.])])
+    AC_MSG_ERROR([no MLIR from 20 on with headers and libMLIR.so was found. Install one (on Debian:
+libmlir-22-dev, llvm-22-dev and mlir-22-tools), or give --with-mlir=PREFIX. With --without-mlir,
+irstep compiles a probe for any MLIR when it first meets it.])])
   AC_MSG_RESULT([$MLIR_LIBRARY])
   MLIR_LIBDIR=`"$LLVM_CONFIG" --libdir`
   MLIR_OPT=`"$LLVM_CONFIG" --bindir`/mlir-opt

@@ -148,6 +148,10 @@ typedef enum {
     /* The compiler died in this step. details: its status as a shell gives it + 1, or 0 if that is
      * not known; 1 if another thread than the watched one was the cause. */
     WIRE_SAW_DEATH = 10,
+    /* The compiler is about to die of this. details: terms for its text and its file, its line,
+     * a term for its function. */
+    WIRE_SAW_ASSERTION = 20,
+    WIRE_SAW_UNREACHABLE = 21,
 } WireObservation;
 
 /* ---- Messages: a kind byte, the payload's length, the payload. ----
@@ -184,7 +188,8 @@ enum {
  * "attach PROTOCOL MLIR-VERSION". To the first irstep answers with a probe's path; to the second
  * with the process's number (a uint32_t, from 1) and two descriptors: the control block, and a pipe
  * that closes when irstep ends. It declines by hanging up. After that, a byte either way means
- * "look again". "failed PROTOCOL REASON" reports a probe that would not load. */
+ * "look again". "failed PROTOCOL REASON" reports a probe that would not load, and "loses PROTOCOL
+ * WHAT" something that it will not record for want of a hook. */
 #define WIRE_SOCKET_VARIABLE "IRSTEP_SOCKET"
 
 typedef enum { WIRE_CHECK_AUTO, WIRE_CHECK_INCREMENTAL, WIRE_CHECK_FULL } WireCheck;

@@ -1,10 +1,13 @@
 #include "probe/guard.h"
 
+#include "llvm/Support/ErrorHandling.h"
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csetjmp>
 #include <csignal>
+#include <unwind.h>
 #include <utility>
 
 namespace irstep {
@@ -21,8 +24,22 @@ std::array<size_t, NSIG> usedLayers;
 thread_local sigjmp_buf *landing __attribute__((tls_model("initial-exec")));
 FatalSignalListener fatalSignalListener;
 
+/* LLVM's allocators clear errno before they abort, so the stack has to tell. */
+bool abortsForWantOfMemory() {
+    bool isShort = errno == ENOMEM;
+    _Unwind_Backtrace(
+        [](_Unwind_Context *frame, void *found) {
+            *static_cast<bool *>(found) |=
+                _Unwind_GetRegionStart(frame) ==
+                reinterpret_cast<uintptr_t>(&llvm::report_bad_alloc_error);
+            return _URC_NO_REASON;
+        },
+        &isShort);
+    return isShort;
+}
+
 template <size_t layer> void onFatalSignal(int number, siginfo_t *info, void *context) {
-    bool isOutOfMemory = number == SIGABRT && errno == ENOMEM;
+    bool isOutOfMemory = number == SIGABRT && abortsForWantOfMemory();
     if (landing && !isOutOfMemory)
         siglongjmp(*landing, 1);
     if (fatalSignalListener)
@@ -67,6 +84,11 @@ void listenToFatalSignals(FatalSignalListener listener) {
 void installGuard() {
     for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
         cover(number);
+}
+
+void crashIfGuarded() {
+    if (landing)
+        siglongjmp(*landing, 1);
 }
 
 bool survives(llvm::function_ref<void()> work) {

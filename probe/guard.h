@@ -19,6 +19,9 @@ void installGuard();
  * own, and ends the compiler. */
 bool survives(llvm::function_ref<void()> work);
 
+/* Inside `survives`, ends its work as a crash would. */
+void crashIfGuarded();
+
 } // namespace irstep
 
 #endif

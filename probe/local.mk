@@ -2,9 +2,11 @@
 # compilers that link it in.
 PROBE_PARTS = \
 	probe/capture.h \
+	probe/found.def \
 	probe/guard.cpp \
 	probe/guard.h \
 	probe/hooks.def \
+	probe/hooks/assertions.cpp \
 	probe/hooks/conversion.cpp \
 	probe/hooks/driver.cpp \
 	probe/hooks/driver.h \
@@ -21,7 +23,9 @@ PROBE_PARTS = \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
 	probe/link/greeting.h \
+	probe/link/rebind.h \
 	probe/link/ring.h \
+	probe/link/table.cpp \
 	probe/mirror/edits.h \
 	probe/mirror/events.cpp \
 	probe/mirror/forms.cpp \
@@ -39,12 +43,14 @@ PROBE_PARTS = \
 	probe/mirror/terms.h \
 	probe/probe.cpp \
 	probe/real.h \
+	probe/released.def \
 	probe/verify/diagnostics.cpp \
 	probe/verify/diagnostics.h \
 	probe/verify/edges.cpp \
 	probe/verify/edges.h \
 	probe/verify/incremental.cpp \
 	probe/verify/incremental.h \
+	probe/verify/tokens.h \
 	probe/verify/verdict.cpp \
 	probe/verify/verdict.h \
 	probe/version.h \
@@ -53,7 +59,7 @@ probesourcedir = $(pkgdatadir)
 nobase_dist_probesource_DATA = $(PROBE_PARTS) cmake/irstepConfig.cmake
 
 pkglibexec_PROGRAMS += irstep-preload.so
-irstep_preload_so_SOURCES = probe/link/preload.c
+irstep_preload_so_SOURCES = probe/link/preload.c probe/link/rebind.c
 irstep_preload_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
 irstep_preload_so_LDFLAGS = -shared
 irstep_preload_so_LDADD = -ldl -lpthread
@@ -62,9 +68,17 @@ if WITH_MLIR
 pkglibexec_PROGRAMS += irstep-probe.so
 irstep_probe_so_SOURCES = probe/probe.cpp
 irstep_probe_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -DIRSTEP_LOADABLE_PROBE -fPIC \
-	-fno-semantic-interposition -fvisibility-inlines-hidden
+	-DIRSTEP_SYMBOLS='"irstep-symbols.def"' -fno-semantic-interposition -fvisibility-inlines-hidden
 irstep_probe_so_LDFLAGS = -shared -Wl,--no-undefined -Wl,-Bsymbolic-functions
 irstep_probe_so_LDADD = $(MLIR_LIBS) -ldl -lpthread
+
+# The list is replaced only if it differs, so that the probe is not compiled with each new irstep.
+CLEANFILES += irstep-symbols.def irstep-symbols.stamp
+probe/irstep_probe_so-probe.$(OBJEXT): irstep-symbols.def
+irstep-symbols.def: irstep-symbols.stamp ;
+irstep-symbols.stamp: irstep$(EXEEXT)
+	$(AM_V_GEN)./irstep$(EXEEXT) probe symbols $(MLIR_LIBRARY) >$@.tmp && mv $@.tmp $@
+	@cmp -s $@ irstep-symbols.def || cp $@ irstep-symbols.def
 
 # Says which build of MLIR irstep-probe.so is for.
 probelabeldir = $(pkglibexecdir)

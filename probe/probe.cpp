@@ -2,6 +2,7 @@
  * links the probe adds one file. */
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "probe/guard.cpp"
+#include "probe/hooks/assertions.cpp"
 #include "probe/hooks/conversion.cpp"
 #include "probe/hooks/driver.cpp"
 #include "probe/hooks/greedy.cpp"
@@ -12,6 +13,7 @@
 #include "probe/hooks/session.cpp"
 #include "probe/hooks/structure.cpp"
 #include "probe/link/channel.cpp"
+#include "probe/link/table.cpp"
 #include "probe/mirror/events.cpp"
 #include "probe/mirror/forms.cpp"
 #include "probe/mirror/names.cpp"

@@ -1,4 +1,5 @@
-/* All that differs between the supported releases of MLIR, beside the symbols in hooks.def. */
+/* All that differs between the headers of one MLIR and another. Each variant is chosen by what
+ * the headers declare, so a commit between two releases gets its own mixture. */
 #ifndef PROBE_VERSION_H
 #define PROBE_VERSION_H
 
@@ -7,24 +8,22 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/Config/llvm-config.h"
 
-#if LLVM_VERSION_MAJOR < 20 || LLVM_VERSION_MAJOR > 22
-#error "irstep's probe supports MLIR 20, 21 and 22"
-#endif
-
-/* PROBE_BETWEEN(20, 21, code) keeps the code in those releases alone. */
-#define PROBE_BETWEEN(first, last, ...) PROBE_SINCE_##first(PROBE_UNTIL_##last(__VA_ARGS__))
-#define PROBE_SINCE_20(...) __VA_ARGS__
-#define PROBE_UNTIL_22(...) __VA_ARGS__
-#if LLVM_VERSION_MAJOR == 20
-#define PROBE_UNTIL_20(...) __VA_ARGS__
-#define PROBE_SINCE_21(...)
-#else
-#define PROBE_UNTIL_20(...)
-#define PROBE_SINCE_21(...) __VA_ARGS__
-#endif
+/* These stay incomplete in an MLIR that lacks them. */
+namespace mlir {
+class OpAsmAttrInterface;
+class OpAsmTypeInterface;
+class TokenType;
+namespace OpTrait {
+template <typename Op> class TokenProducerTrait;
+template <typename Op> class TokenConsumerTrait;
+} // namespace OpTrait
+} // namespace mlir
 
 namespace irstep {
 using namespace mlir;
+
+template <template <typename> class Use, typename T>
+constexpr bool declares = llvm::is_detected<Use, T>::value;
 
 struct GreedySettings {
     RewriterBase::Listener *listener;
@@ -32,42 +31,58 @@ struct GreedySettings {
     int64_t maxIterations, maxRewrites;
 };
 
-#if LLVM_VERSION_MAJOR == 20
-inline GreedySettings settingsOf(const GreedyRewriteConfig &config) {
-    return {config.listener, config.scope, config.maxIterations, config.maxNumRewrites};
+template <typename Config> using ListenerGetter = decltype(&Config::getListener);
+template <typename Config> using CseGetter = decltype(&Config::isCSEBetweenIterationsEnabled);
+
+template <typename Config> GreedySettings settingsOf(const Config &config) {
+    if constexpr (declares<ListenerGetter, Config>)
+        return {config.getListener(), config.getScope(), config.getMaxIterations(),
+                config.getMaxNumRewrites()};
+    else
+        return {config.listener, config.scope, config.maxIterations, config.maxNumRewrites};
 }
 
-inline void setListener(GreedyRewriteConfig &config, RewriterBase::Listener *listener) {
-    config.listener = listener;
+template <typename Config> void setListener(Config &config, RewriterBase::Listener *listener) {
+    if constexpr (declares<ListenerGetter, Config>)
+        config.setListener(listener);
+    else
+        config.listener = listener;
 }
 
-template <typename Entity> bool printOwnAlias(Entity /*entity*/, raw_ostream & /*out*/) {
+template <typename Config> bool runsCse(const Config &config) {
+    if constexpr (declares<CseGetter, Config>)
+        return config.isCSEBetweenIterationsEnabled();
     return false;
 }
-#else
-inline GreedySettings settingsOf(const GreedyRewriteConfig &config) {
-    return {config.getListener(), config.getScope(), config.getMaxIterations(),
-            config.getMaxNumRewrites()};
+
+template <typename Interface> using AliasGetter = decltype(&Interface::getAlias);
+
+template <typename Entity>
+bool printOwnAlias([[maybe_unused]] Entity entity, [[maybe_unused]] raw_ostream &out) {
+    using Interface =
+        std::conditional_t<std::is_same_v<Entity, Type>, OpAsmTypeInterface, OpAsmAttrInterface>;
+    if constexpr (declares<AliasGetter, Interface>) {
+        auto named = dyn_cast<Interface>(entity);
+        return named && named.getAlias(out) != decltype(named.getAlias(out))::NoAlias;
+    }
+    return false;
 }
 
-inline void setListener(GreedyRewriteConfig &config, RewriterBase::Listener *listener) {
-    config.setListener(listener);
+template <typename Terminator> RegionBranchPoint branchPointOf(Terminator terminator) {
+    if constexpr (std::is_constructible_v<RegionBranchPoint, Terminator>)
+        return terminator;
+    else
+        return terminator->getParentRegion();
 }
 
-template <typename Entity> bool printOwnAlias(Entity entity, raw_ostream &out) {
-    auto named = dyn_cast<
-        std::conditional_t<std::is_same_v<Entity, Type>, OpAsmTypeInterface, OpAsmAttrInterface>>(
-        entity);
-    return named && named.getAlias(out) != OpAsmAliasResult::NoAlias;
-}
-#endif
+template <typename Holder> using InputsGetter = decltype(&Holder::getSuccessorInputs);
 
-inline RegionBranchPoint branchPointOf(RegionBranchTerminatorOpInterface terminator) {
-#if LLVM_VERSION_MAJOR < 22
-    return terminator->getParentRegion();
-#else
-    return terminator;
-#endif
+template <typename Op, typename Successor>
+ValueRange inputsOf([[maybe_unused]] Op op, const Successor &target) {
+    if constexpr (declares<InputsGetter, Successor>)
+        return target.getSuccessorInputs();
+    else
+        return op.getSuccessorInputs(target);
 }
 
 /* AsmPrinter's own versions of these need its private state. */

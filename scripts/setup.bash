@@ -17,6 +17,7 @@ BUILD_NEEDS=(
     'has_library glib-2.0=libglib2.0-dev'
     'has_library jansson=libjansson-dev'
     'has_library libarchive=libarchive-dev'
+    'has_library libelf=libelf-dev'
     'has_library libxxhash=libxxhash-dev'
     'has_library libzstd=libzstd-dev'
     'has_library ncursesw=libncurses-dev'
@@ -42,8 +43,8 @@ has_library() {
 
 has_mlir() {
     local config
-    for config in ${LLVM_CONFIG:-llvm-config llvm-config-22 llvm-config-21 llvm-config-20}; do
-        [[ $("$config" --version) == 2[012].* && -x $("$config" --bindir)/mlir-opt &&
+    for config in ${LLVM_CONFIG:-$(compgen -c llvm-config)}; do
+        [[ $("$config" --version) == [2-9][0-9].* && -x $("$config" --bindir)/mlir-opt &&
             -f $("$config" --includedir)/mlir/IR/Operation.h ]] &&
             compgen -G "$("$config" --libdir)/libMLIR.so.*" && return
     done

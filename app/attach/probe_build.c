@@ -3,174 +3,243 @@
 #include "app/attach/probes.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <xxhash.h>
 
-static const struct {
-    const char *name;
-    int first, last;
-    const char *symbol;
-} HOOKS[] = {
-#define HOOK(name, first, last, symbol) {#name, first, last, symbol},
-#include "probe/hooks.def"
-#undef HOOK
-};
-
-/* What the probe calls, when MLIR is built as many shared libraries. */
-static const char *const MLIR_PARTS[] = {
-    "-lMLIRAsmParser",      "-lMLIRControlFlowInterfaces", "-lMLIRPass",    "-lMLIRRewrite",
-    "-lMLIRTransformUtils", "-lMLIRSideEffectInterfaces",  "-lMLIRSupport", NULL};
-
-GStrv probe_hooked_symbols(int version) {
-    g_autoptr(GStrvBuilder) symbols = g_strv_builder_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(HOOKS); i++)
-        if (HOOKS[i].first <= version && version <= HOOKS[i].last)
-            g_strv_builder_add(symbols, HOOKS[i].symbol);
-    return g_strv_builder_end(symbols);
-}
-
-/* What the command prints, if it succeeds. Its stderr is ours. */
-static char *output_of(const char *const *command, GError **error) {
-    g_autofree char *output = NULL;
-    int status = 0;
-    if (g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
-                     &status, error) &&
-        g_spawn_check_wait_status(status, error))
-        return g_strstrip(g_steal_pointer(&output));
-    g_prefix_error(error, "%s: ", command[0]);
-    return NULL;
-}
-
+/* A directory of the cache that this process alone may change. */
 typedef struct {
-    char *config, *version, *directory, *library, *flags, *libraries, *assertions;
-} Installation;
+    char *directory;
+    int lock;
+} Entry;
 
-static void installation_clear(Installation *mlir) {
-    g_free(mlir->config);
-    g_free(mlir->version);
-    g_free(mlir->directory);
-    g_free(mlir->library);
-    g_free(mlir->flags);
-    g_free(mlir->libraries);
-    g_free(mlir->assertions);
+static void entry_clear(Entry *entry) {
+    if (entry->lock > 0)
+        close(entry->lock);
+    g_free(entry->directory);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Installation, installation_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, entry_clear)
 
-static char *ask(const Installation *mlir, const char *option, GError **error) {
-    return *error ? NULL : output_of((const char *const[]){mlir->config, option, NULL}, error);
+static char *file_of(const Entry *entry, const char *name) {
+    return g_build_filename(entry->directory, name, NULL);
 }
 
-static char *find_library(const char *directory, const char *stem) {
-    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+static void remove_files(const Entry *entry, const char *prefix) {
+    g_autoptr(GDir) listing = g_dir_open(entry->directory, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_prefix(name, stem))
-            return g_build_filename(directory, name, NULL);
-    return NULL;
+        if (g_str_has_prefix(name, prefix))
+            unlinkat(entry->lock, name, 0);
 }
 
-static bool describe(Installation *mlir, const char *prefix, GError **error) {
-    mlir->config = g_build_filename(prefix, "bin", "llvm-config", NULL);
-    if (!g_file_test(mlir->config, G_FILE_TEST_IS_EXECUTABLE)) {
-        error_fail(error, "%s is no installation of LLVM with its development files: %s is missing",
-                   prefix, mlir->config);
+static bool entry_open(Entry *entry, const char *key, GError **error) {
+    entry->directory = probes_cache_directory(key, error);
+    if (!entry->directory)
         return false;
-    }
-    mlir->version = ask(mlir, "--version", error);
-    mlir->directory = ask(mlir, "--libdir", error);
-    mlir->flags = ask(mlir, "--cxxflags", error);
-    mlir->libraries = ask(mlir, "--libs", error);
-    mlir->assertions = ask(mlir, "--assertion-mode", error);
-    if (*error)
-        return false;
-    gint64 major = g_ascii_strtoll(mlir->version, NULL, 10);
-    mlir->library = find_library(mlir->directory, "libMLIR.so");
-    if (!mlir->library)
-        mlir->library = find_library(mlir->directory, "libMLIRIR.so");
-    if (major < PROBE_OLDEST_MLIR || major > PROBE_NEWEST_MLIR)
-        error_fail(error,
-                   "%s has LLVM %s, and the probe is for MLIR %d to %d.\n"
-                   "With any version, 'irstep import' reads a log of --mlir-print-ir-after-all.",
-                   prefix, mlir->version, PROBE_OLDEST_MLIR, PROBE_NEWEST_MLIR);
-    else if (!mlir->library)
-        error_fail(error,
-                   "%s has no shared MLIR library. A statically linked compiler takes the probe "
-                   "at its link: run 'irstep doctor -- TOOL'",
-                   mlir->directory);
-    return !*error;
+    if (g_mkdir_with_parents(entry->directory, 0700) != 0 ||
+        (entry->lock = open(entry->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
+        flock(entry->lock, LOCK_EX) != 0)
+        return error_set(error, ERROR_FILE, "cannot use %s: %s", entry->directory,
+                         g_strerror(errno));
+    remove_files(entry, "draft.");
+    return true;
 }
 
-/* After -Bsymbolic, a library calls its own functions directly, and the probe would miss edits. */
-static bool can_be_interposed(const Installation *mlir, GError **error) {
-    g_autofree char *relocations = output_of(
-        (const char *const[]){"readelf", "--relocs", "--wide", mlir->library, NULL}, error);
-    for (size_t i = 0; relocations && i < G_N_ELEMENTS(HOOKS); i++)
-        if (g_str_equal(HOOKS[i].name, "deleteOp") && !strstr(relocations, HOOKS[i].symbol))
-            error_fail(error,
-                       "%s binds its own calls at link time (-Bsymbolic), so a probe could not "
-                       "see them. Link the compiler statically, with irstep_attach",
-                       mlir->library);
-    return !*error;
+static bool write_file(const Entry *entry, const char *name, const char *text, GError **error) {
+    g_autofree char *path = file_of(entry, name);
+    return g_file_set_contents(path, text, -1, error);
 }
 
-static void add_words(GStrvBuilder *command, const char *line) {
-    g_auto(GStrv) words = NULL;
-    if (g_shell_parse_argv(line, NULL, &words, NULL))
-        g_strv_builder_addv(command, (const char **)words);
+static char *read_file(const Entry *entry, const char *name) {
+    g_autofree char *path = file_of(entry, name);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
-static void add_joined(GStrvBuilder *command, const char *first, const char *second,
-                       const char *third) {
-    g_autofree char *word = g_strconcat(first, second, third, NULL);
+static void add_joined(GStrvBuilder *command, const char *first, const char *second) {
+    g_autofree char *word = g_strconcat(first, second, NULL);
     g_strv_builder_add(command, word);
 }
 
-static GStrv compile_command(const Installation *mlir, const char *source, const char *output) {
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    const char *compiler = g_getenv("CXX");
-    add_words(command, compiler && *compiler ? compiler : "c++");
-    g_auto(GStrv) flags = g_strsplit(mlir->flags, " ", -1);
-    for (char **flag = flags; *flag; flag++) {
-        add_words(command, *flag);
-        /* In LLVM's build tree, MLIR's headers lie beside the source's and under tools/. */
-        if (g_str_has_prefix(*flag, "-I")) {
-            add_joined(command, *flag, "/../../mlir/include", NULL);
-            add_joined(command, *flag, "/../tools/mlir/include", NULL);
-        }
+/* Runs the compiler, and gives its output that name once it is whole. If the compiler itself
+ * objects, `complaint` is what it said. */
+static char *produce(const Entry *entry, GStrvBuilder *builder, const char *name, char **complaint,
+                     GError **error) {
+    g_autofree char *draft = g_strdup_printf("%s/draft.%d", entry->directory, getpid());
+    g_autofree char *path = file_of(entry, name);
+    g_strv_builder_add_many(builder, "-o", draft, NULL);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_autofree char *said = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                      NULL, NULL, &said, &status, error)) {
+        g_prefix_error(error, "the probe needs a C++ compiler, such as $CXX: ");
+        return NULL;
     }
-    if (g_str_equal(mlir->assertions, "OFF"))
-        g_strv_builder_add(command, "-DNDEBUG");
-    add_words(command, "-O2 -w -DIRSTEP_LOADABLE_PROBE -fPIC -fno-semantic-interposition "
-                       "-fvisibility-inlines-hidden -shared -Wl,-Bsymbolic-functions");
-    add_joined(command, "-I", source, NULL);
-    add_joined(command, source, "/probe/probe.cpp", NULL);
-    g_strv_builder_add_many(command, "-o", output, mlir->library, NULL);
-    add_joined(command, "-L", mlir->directory, NULL);
-    add_joined(command, "-Wl,-rpath,", mlir->directory, NULL);
-    if (strstr(mlir->library, "/libMLIRIR.so"))
-        g_strv_builder_addv(command, (const char **)MLIR_PARTS);
-    add_words(command, mlir->libraries);
-    return g_strv_builder_end(command);
+    if (status == 0 && g_rename(draft, path) == 0)
+        return g_steal_pointer(&path);
+    g_autofree char *line = launch_quote(command);
+    if (status == 0)
+        error_set(error, ERROR_FILE, "cannot create %s: %s", path, g_strerror(errno));
+    else if (WIFSIGNALED(status))
+        error_fail(error, "%s was stopped by signal %d", command[0], WTERMSIG(status));
+    else
+        *complaint = g_strconcat(line, "\n", said, NULL);
+    g_unlink(draft);
+    return NULL;
 }
 
-char *probe_build(const char *prefix, GError **error) {
-    g_auto(Installation) mlir = {0};
-    g_autofree char *source = probes_source_directory(error);
-    if (!source || !describe(&mlir, prefix, error) || !can_be_interposed(&mlir, error))
+/* A hash of the files that the compiler read, which it listed as a rule for make. */
+static char *state_of_headers(const Entry *entry) {
+    g_autofree char *rule = read_file(entry, "headers.d");
+    g_auto(GStrv) words = NULL;
+    if (!rule || !g_shell_parse_argv(rule, NULL, &words, NULL))
         return NULL;
-    g_autofree char *identity = probes_identity(mlir.library, error);
-    if (!identity)
-        return NULL;
-    g_autofree char *directory = probes_cache_directory(identity);
-    g_autofree char *probe = g_build_filename(directory, "irstep-probe.so", NULL);
-    g_autofree char *draft = g_strdup_printf("%s.%d", probe, getpid());
-    if (g_mkdir_with_parents(directory, 0700) != 0) {
-        error_fail(error, "cannot create %s: %s", directory, g_strerror(errno));
-        return NULL;
+    guint64 hash = 0;
+    for (char **word = words + 1; *word; word++) {
+        g_autofree char *text = NULL;
+        size_t size = 0;
+        g_file_get_contents(*word, &text, &size, NULL);
+        hash = XXH3_64bits_withSeed(text, size, hash);
     }
-    fprintf(stderr, "irstep: compiling the probe for MLIR %s\n", mlir.version);
-    g_auto(GStrv) command = compile_command(&mlir, source, draft);
-    g_autofree char *output = output_of((const char *const *)command, error);
-    if (output && g_rename(draft, probe) != 0)
-        error_fail(error, "cannot create %s: %s", probe, g_strerror(errno));
-    g_unlink(draft);
-    return *error ? NULL : g_steal_pointer(&probe);
+    return g_strdup_printf("%" G_GUINT64_FORMAT, hash);
+}
+
+/* The object depends on MLIR's headers and not on its code, so it outlasts the usual rebuild. */
+static char *compile(const MlirBuild *mlir, bool loadable, char **complaint, GError **error) {
+    g_autofree char *source = probes_source_directory(error);
+    g_autofree char *symbols = hooks_list(&mlir->hooks);
+    g_autofree char *compiler = launch_quote(mlir->compiler);
+    g_autofree char *flags = launch_quote(mlir->flags);
+    g_autofree char *key = g_strdup_printf("%d %s %s %s", loadable, compiler, flags, symbols);
+    g_auto(Entry) entry = {0};
+    if (!source || !entry_open(&entry, key, error))
+        return NULL;
+    g_autofree char *object = file_of(&entry, "probe.o");
+    g_autofree char *then = read_file(&entry, "headers");
+    g_autofree char *now = state_of_headers(&entry);
+    if (then && g_strcmp0(then, now) == 0 && g_file_test(object, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&object);
+    remove_files(&entry, "headers");
+    if (!write_file(&entry, "symbols.def", symbols, error))
+        return NULL;
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "irstep: compiling the probe, which takes about a minute\n");
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_autofree char *rule = file_of(&entry, "headers.d");
+    g_strv_builder_addv(command, (const char **)mlir->compiler);
+    add_joined(command, "-I", source);
+    add_joined(command, "-I", entry.directory);
+    g_strv_builder_addv(command, (const char **)mlir->flags);
+    g_strv_builder_add_many(command, "-O2", "-w", "-fPIC", "-fno-semantic-interposition",
+                            "-fvisibility-inlines-hidden", "-DIRSTEP_SYMBOLS=\"symbols.def\"",
+                            loadable ? "-DIRSTEP_LOADABLE_PROBE" : "-UIRSTEP_LOADABLE_PROBE", "-MD",
+                            "-MT", "probe.o", "-MF", rule, "-c", NULL);
+    add_joined(command, source, "/probe/probe.cpp");
+    g_autofree char *made = produce(&entry, command, "probe.o", complaint, error);
+    g_autofree char *state = made ? state_of_headers(&entry) : NULL;
+    if (state && !write_file(&entry, "headers", state, error))
+        return NULL;
+    return g_steal_pointer(&made);
+}
+
+char *probe_build_object(const MlirBuild *mlir, GError **error) {
+    g_autofree char *complaint = NULL;
+    char *object = compile(mlir, false, &complaint, error);
+    if (complaint)
+        error_fail(error, "the probe does not compile for %s:\n%s", mlir->library, complaint);
+    return object;
+}
+
+static void add_once(GPtrArray *paths, const char *path) {
+    char *real = path ? realpath(path, NULL) : NULL;
+    if (real && !g_ptr_array_find_with_equal_func(paths, real, g_str_equal, NULL))
+        g_ptr_array_add(paths, real);
+    else
+        free(real);
+}
+
+/* First the core and the other `holders` of hooks, then those of LLVM and MLIR that they need. */
+static GPtrArray *libraries_to_link(const MlirBuild *mlir, guint *holders) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(free);
+    add_once(paths, mlir->library);
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (hooks_in_use(&mlir->hooks, hook))
+            add_once(paths, mlir->hooks.files[hook]);
+    *holders = paths->len;
+    for (guint i = 0; i < *holders; i++) {
+        g_auto(GStrv) needed = elf_libraries(paths->pdata[i]);
+        for (char **path = needed; *path; path++)
+            if (strstr(*path, "/libMLIR") || strstr(*path, "/libLLVM"))
+                add_once(paths, *path);
+    }
+    return paths;
+}
+
+static char *describe_inputs(const char *core, const GPtrArray *libraries) {
+    size_t directory = (size_t)(strrchr(core, '/') + 1 - core);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (guint i = 0; i < libraries->len; i++) {
+        const char *path = libraries->pdata[i];
+        if (strncmp(path, core, directory) == 0 && g_str_has_prefix(path + directory, "libMLIR"))
+            g_strv_builder_add(builder, path + directory);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    return probes_describe_inputs(core, names);
+}
+
+/* The probe brings each library that holds a hook, since a tool may lack one that a plugin has. */
+static GStrvBuilder *link_command(const MlirBuild *mlir, const char *object,
+                                  const GPtrArray *libraries, guint holders) {
+    GStrvBuilder *command = g_strv_builder_new();
+    g_autofree char *directory = g_path_get_dirname(mlir->library);
+    g_auto(GStrv) parts = mlir_shared_parts(mlir->library);
+    g_strv_builder_addv(command, (const char **)mlir->compiler);
+    g_strv_builder_addv(command, (const char **)mlir->flags);
+    g_strv_builder_add_many(command, "-w", "-shared", object,
+                            "-Wl,-Bsymbolic-functions,--no-undefined,--no-as-needed", "-Xlinker",
+                            "-rpath", "-Xlinker", directory, NULL);
+    for (guint i = 0; i < libraries->len; i++) {
+        g_strv_builder_add(command, libraries->pdata[i]);
+        if (i + 1 == holders)
+            g_strv_builder_add(command, "-Wl,--as-needed");
+    }
+    g_strv_builder_addv(command, (const char **)parts);
+    g_strv_builder_add_many(command, "-ldl", "-pthread", NULL);
+    return command;
+}
+
+static char *build(const Entry *entry, const MlirBuild *mlir, GError **error) {
+    guint holders = 0;
+    g_autoptr(GPtrArray) libraries = libraries_to_link(mlir, &holders);
+    /* Taken first, so that a change during the build makes the next run build again. */
+    g_autofree char *inputs = describe_inputs(mlir->library, libraries);
+    g_autofree char *complaint = NULL;
+    remove_files(entry, "");
+    g_autofree char *object = compile(mlir, true, &complaint, error);
+    g_autoptr(GStrvBuilder) link = object ? link_command(mlir, object, libraries, holders) : NULL;
+    g_autofree char *probe =
+        link ? produce(entry, link, PROBES_PROBE_FILE, &complaint, error) : NULL;
+    if ((!probe && !complaint) ||
+        (complaint && !write_file(entry, PROBES_FAILURE_FILE, complaint, error)) ||
+        !write_file(entry, PROBES_INPUTS_FILE, inputs, error))
+        return NULL;
+    if (complaint)
+        error_fail(error, "the probe did not compile for %s: see %s/" PROBES_FAILURE_FILE,
+                   mlir->library, entry->directory);
+    return g_steal_pointer(&probe);
+}
+
+char *probe_build(const char *place, GError **error) {
+    g_autofree char *core = mlir_shared_core(place, error);
+    g_auto(MlirBuild) mlir = {0};
+    g_auto(Entry) entry = {0};
+    if (!core || !mlir_read_shared(&mlir, core, error) ||
+        !mlir_find_headers(&mlir, g_file_test(place, G_FILE_TEST_IS_DIR) ? place : NULL, NULL,
+                           error) ||
+        !entry_open(&entry, core, error))
+        return NULL;
+    char *known = probes_find(core, NULL);
+    return known ? known : build(&entry, &mlir, error);
 }

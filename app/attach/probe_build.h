@@ -1,16 +1,14 @@
-/* Builds a loadable probe for another installation of MLIR. */
+/* Compiles the probe for one build of MLIR, into the cache. Several irsteps may do so at once, and
+ * any may be killed. */
 #ifndef APP_ATTACH_PROBE_BUILD_H
 #define APP_ATTACH_PROBE_BUILD_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "app/attach/mlir_build.h"
 
-enum { PROBE_OLDEST_MLIR = 20, PROBE_NEWEST_MLIR = 22 };
+/* The loadable probe for a prefix, a build tree or a shared core library. Returns its path. */
+char *probe_build(const char *place, GError **error);
 
-/* Compiles it with $CXX, or c++, into the cache. Returns its path. */
-char *probe_build(const char *prefix, GError **error);
-
-/* The mangled symbols that the probe stands in for in that major version. */
-GStrv probe_hooked_symbols(int version);
+/* The object file for a static link. Returns its path. */
+char *probe_build_object(const MlirBuild *mlir, GError **error);
 
 #endif

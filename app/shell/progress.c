@@ -1,6 +1,7 @@
 #include "app/shell/progress.h"
 
 #include "history/store/steps.h"
+#include "ir/escape.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -44,6 +45,24 @@ void progress_show(Progress *progress, History *history) {
         g_string_append_printf(line, " @%s", step.symbol);
     progress_show_text(progress, line->str);
     progress->steps = steps;
+}
+
+void progress_show_build(Progress *progress, const char *library) {
+    gint64 now = g_get_monotonic_time();
+    if ((library != NULL) != (progress->build_start != 0))
+        progress_clear(progress);
+    if (!library) {
+        progress->build_start = 0;
+        return;
+    }
+    if (!progress->build_start) {
+        g_autofree char *shown = ir_escape(library);
+        fprintf(stderr, "irstep: building the probe for %s, once\n", shown);
+        progress->build_start = now;
+    }
+    g_autofree char *text = g_strdup_printf("%d s so far; it takes about a minute",
+                                            (int)((now - progress->build_start) / G_USEC_PER_SEC));
+    progress_show_text(progress, text);
 }
 
 void progress_clear(Progress *progress) {

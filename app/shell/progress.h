@@ -8,6 +8,7 @@ typedef struct {
     gint64 due;
     int64_t steps;
     int columns; /* of the line on show; 0 for none */
+    gint64 build_start;
 } Progress;
 
 Progress progress_start(void);
@@ -16,6 +17,8 @@ Progress progress_start(void);
 void progress_show(Progress *progress, History *history);
 void progress_show_text(Progress *progress, const char *text);
 
+/* `library` is the MLIR whose probe is being built, or NULL. */
+void progress_show_build(Progress *progress, const char *library);
 void progress_clear(Progress *progress);
 
 #endif

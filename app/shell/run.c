@@ -27,6 +27,7 @@ Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
     live_allow(live, G_MAXINT64, false);
     for (bool ended = false; !ended;) {
         ended = live_wait(live, signals) == LIVE_ENDED;
+        progress_show_build(&progress, live_building(live));
         progress_show(&progress, live_history(live));
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) == sizeof info;)
             if (info.ssi_signo != SIGXFSZ && info.ssi_signo != SIGPIPE)

@@ -6,10 +6,12 @@
 #include "ir/error.h"
 #include "ir/wire.h"
 
-/* Where the libraries come from that go into a compiler. Both give a path that the caller frees. */
+/* Where the libraries come from that go into a compiler. The caller frees each result. */
 typedef struct {
     char *(*preload)(void); /* NULL in an irstep that has none */
+    /* NULL with no error if it is yet to be built, or if the library needs none. */
     char *(*probe_for)(const char *mlir_library, GError **error);
+    GStrv (*builder_for)(const char *mlir_library); /* the command, or NULL if it needs none */
 } LaunchProbes;
 
 typedef struct {

@@ -34,7 +34,8 @@ static bool listen_privately(Link *link) {
 
 bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
     g_autofree char *unique = g_uuid_string_random();
-    *link = (Link){.probes = probes,
+    *link = (Link){.offers = offers_new(probes),
+                   .losses = g_ptr_array_new_with_free_func(g_free),
                    .name = g_strconcat("irstep-", unique, NULL),
                    .listener = -1,
                    .memory = memfd_create("irstep-ring", MFD_CLOEXEC),
@@ -64,6 +65,7 @@ void link_cut(Link *link) {
     for (guint i = 0; i < link->peers->len; i++)
         hang_up(peer_at(link, i));
     close_file(&link->listener);
+    offers_cancel(link->offers);
 }
 
 void link_close(Link *link) {
@@ -74,6 +76,8 @@ void link_close(Link *link) {
     if (link->control)
         munmap(link->control, MAPPED_BYTES);
     g_array_unref(link->peers);
+    g_ptr_array_unref(link->losses);
+    offers_free(link->offers);
     g_string_free(link->pending, TRUE);
     g_clear_error(&link->refusal);
     g_free(link->mlir_version);
@@ -82,13 +86,6 @@ void link_close(Link *link) {
 
 static bool wait_for(int file, short events, int milliseconds) {
     return poll(&(struct pollfd){.fd = file, .events = events}, 1, milliseconds) > 0;
-}
-
-static void offer_probe(Link *link, int client, const char *library) {
-    g_autofree char *probe =
-        link->probes->probe_for(library, link->refusal ? NULL : &link->refusal);
-    if (probe)
-        send(client, probe, strlen(probe), MSG_NOSIGNAL);
 }
 
 static bool send_descriptors(const Link *link, LinkPeer *peer, int lifeline) {
@@ -123,7 +120,7 @@ static bool attach(Link *link, int client, pid_t pid, const char *version) {
     return true;
 }
 
-/* Returns whether the client is now a peer. */
+/* Returns whether the client is kept. */
 static bool greet(Link *link, int client) {
     struct ucred peer;
     char greeting[GREETING_BYTES] = {0};
@@ -136,7 +133,11 @@ static bool greet(Link *link, int client) {
         error_fail(&link->refusal, "the compiler's probe is from another version of irstep: "
                                    "build it again with this one");
     } else if (g_str_equal(words[0], "preload")) {
-        offer_probe(link, client, words[2]);
+        offers_ask(link->offers, client, words[2], &link->refusal);
+        return true;
+    } else if (g_str_equal(words[0], "loses")) {
+        if (!g_ptr_array_find_with_equal_func(link->losses, words[2], g_str_equal, NULL))
+            g_ptr_array_add(link->losses, g_strdup(words[2]));
     } else if (g_str_equal(words[0], "failed")) {
         error_fail(&link->refusal, "cannot load the probe: %s", words[2]);
     } else if (g_str_equal(words[0], "attach")) {
@@ -180,20 +181,26 @@ static void drop_peer(Link *link, guint index) {
 }
 
 bool link_poll(Link *link, struct pollfd *files, size_t count, int milliseconds) {
+    enum { LISTENER, OFFERS, OWN_COUNT };
     guint peers = link->peers->len;
-    g_autofree struct pollfd *all = g_new(struct pollfd, peers + 1 + count);
-    for (guint i = 0; i <= peers; i++)
-        all[i] = (struct pollfd){i < peers ? peer_at(link, i)->socket : link->listener, POLLIN, 0};
+    g_autofree struct pollfd *all = g_new(struct pollfd, peers + OWN_COUNT + count);
+    struct pollfd *own = all + peers;
+    for (guint i = 0; i < peers; i++)
+        all[i] = (struct pollfd){peer_at(link, i)->socket, POLLIN, 0};
+    own[LISTENER] = (struct pollfd){link->listener, POLLIN, 0};
+    own[OFFERS] = (struct pollfd){offers_file(link->offers), POLLIN, 0};
     for (size_t i = 0; i < count; i++)
-        all[peers + 1 + i] = files[i];
-    if (poll(all, peers + 1 + count, milliseconds) < 0)
+        own[OWN_COUNT + i] = files[i];
+    if (poll(all, peers + OWN_COUNT + count, milliseconds) < 0)
         return false;
     for (size_t i = 0; i < count; i++)
-        files[i] = all[peers + 1 + i];
+        files[i] = own[OWN_COUNT + i];
     for (guint i = peers; i-- > 0;)
         if (all[i].revents && !listen_to(peer_at(link, i)))
             drop_peer(link, i);
-    if (all[peers].revents)
+    if (own[OFFERS].revents)
+        offers_advance(link->offers, &link->refusal);
+    if (own[LISTENER].revents)
         accept_client(link);
     return true;
 }

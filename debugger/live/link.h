@@ -2,7 +2,7 @@
 #ifndef DEBUGGER_LIVE_LINK_H
 #define DEBUGGER_LIVE_LINK_H
 
-#include "debugger/live/launch.h"
+#include "debugger/live/offer.h"
 #include "ir/bytes.h"
 
 #include <poll.h>
@@ -16,7 +16,7 @@ typedef struct {
 } LinkPeer;
 
 typedef struct {
-    const LaunchProbes *probes;
+    Offers *offers;
     char *name; /* for WIRE_SOCKET_VARIABLE */
     int listener, memory;
     GArray *peers;       /* LinkPeer. One that died with the lock stays until link_free_lock */
@@ -27,6 +27,7 @@ typedef struct {
 
     char *mlir_version; /* NULL until a probe has attached */
     GError *refusal;    /* why a process that asked got no probe */
+    GPtrArray *losses;  /* what the probes do not record, for want of a hook */
 } Link;
 
 bool link_open(Link *link, const LaunchProbes *probes, GError **error);

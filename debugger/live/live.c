@@ -169,6 +169,9 @@ static void describe_unseen(Live *live) {
                                "; %u pass manager(s) or driver(s) ran in threads or processes that "
                                "the watched one seemed to be waiting for",
                                link->control->unseen_calls);
+    for (guint i = 0; i < link->losses->len; i++)
+        g_string_append_printf(text, "%s%s", i ? "; " : "; for want of hooks in this MLIR: ",
+                               (const char *)link->losses->pdata[i]);
     if (link->refusal && link->mlir_version)
         g_string_append_printf(text, "; %s", link->refusal->message);
     if (text->len)
@@ -362,6 +365,8 @@ LiveState live_wait(Live *live, int wake_file) {
         undisturbed = live->state != LIVE_RUNNING || sleep_until_news(live, wake_file);
         advance(live);
     } while (undisturbed && live->state == LIVE_RUNNING && g_get_monotonic_time() < deadline);
+    if (live->uncommitted && live->link.losses->len)
+        describe_unseen(live);
     if (live->uncommitted && history_recorder_commit(live->recorder))
         explainer_update(live->explainer);
     if (live->uncommitted && history_failure(live_history(live)))
@@ -379,6 +384,10 @@ LivePosition live_position(const Live *live) {
                           __atomic_load_n(&control->running_rule, __ATOMIC_RELAXED),
                           __atomic_load_n(&control->running_op, __ATOMIC_RELAXED),
                           live->state == LIVE_PAUSED_BEFORE_ATTEMPT ? control->running_address : 0};
+}
+
+const char *live_building(const Live *live) {
+    return offers_building(live->link.offers);
 }
 
 void live_signal(Live *live, int signal_number) {

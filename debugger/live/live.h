@@ -54,6 +54,9 @@ typedef struct {
 
 LivePosition live_position(const Live *live);
 
+/* The MLIR library whose probe is being built, while the compiler waits for it; else NULL. */
+const char *live_building(const Live *live);
+
 /* Passes a signal on to the compiler. */
 void live_signal(Live *live, int signal_number);
 

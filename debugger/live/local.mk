@@ -6,4 +6,6 @@ libcore_a_SOURCES += \
 	debugger/live/link.c \
 	debugger/live/link.h \
 	debugger/live/live.c \
-	debugger/live/live.h
+	debugger/live/live.h \
+	debugger/live/offer.c \
+	debugger/live/offer.h

@@ -127,10 +127,14 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
         explain_legalization(explainer, &step.frame, NULL);
     Scene scene = explain_begin(explainer, HISTORY_FINDING_CRASH, true,
                                 has_step ? step.frame.id : 0, number, number);
+    ExplainAssertion assertion = explain_assertion(&scene, number);
+    said.cause = assertion.cause ? assertion.cause : said.cause;
     explain_message(&scene, "the compiler %s %s%s%s%s", manner(&scene, status),
                     on_other_thread ? "on another thread, while the watched one was " : "",
                     has_step ? place(&scene, &step) : "outside any pass", said.cause ? ": " : "",
                     said.cause ? said.cause : "");
+    if (assertion.function)
+        explain_note(&scene, NULL, "the assertion is in %s", assertion.function);
     if (has_step && !on_other_thread)
         note_step(&scene, &step);
     if (words->len)
@@ -150,12 +154,20 @@ void explain_deaths(Explainer *explainer) {
         const uint32_t *details = &g_array_index(each->details, uint32_t, 0);
         report(explainer, each->step, details[0] ? (int)(details[0] - 1) : HISTORY_UNKNOWN_STATUS,
                details[1]);
+        explainer->unexplained_death =
+            details[0] ? NULL : explainer->findings->pdata[explainer->findings->len - 1];
     }
 }
 
+/* A process that is killed has no time to say so. A shell that waited for it passes the signal on
+ * in its own status. */
 void explain_last_signal(Explainer *explainer) {
     int64_t steps = history_step_count(explainer->history);
-    if (explainer->exit_status > HISTORY_SIGNAL_STATUS &&
-        (steps == 0 || explainer->steps_at_death != steps))
-        report(explainer, steps - 1, explainer->exit_status, false);
+    bool ends_with_death = steps > 0 && explainer->steps_at_death == steps;
+    if (explainer->exit_status <= HISTORY_SIGNAL_STATUS ||
+        (ends_with_death && !explainer->unexplained_death))
+        return;
+    if (ends_with_death)
+        explain_withdraw(explainer, g_steal_pointer(&explainer->unexplained_death));
+    report(explainer, steps - 1, explainer->exit_status, false);
 }

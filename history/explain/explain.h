@@ -28,8 +28,9 @@ struct Explainer {
     GArray *open_frames;          /* failure.c */
     GPtrArray *undecided;         /* failure.c: findings whose severity waits for a pass to end */
     int64_t last_death_observation, steps_at_death; /* crash.c */
-    ExplainerLoop loop;                             /* loop.c */
-    HistoryFinding *loop_finding;                   /* loop.c */
+    HistoryFinding *unexplained_death; /* crash.c: the last, if its status is not known */
+    ExplainerLoop loop;                /* loop.c */
+    HistoryFinding *loop_finding;      /* loop.c */
 };
 
 /* A finding that is being written, and the IR that its next notes describe. */
@@ -121,6 +122,12 @@ void explain_symbols(const Scene *scene, const IrOp *op, const char *message, GH
 /* The step since which a reference dangles; HISTORY_NONE if it does not, or always did. It peeks.
  */
 int64_t explain_symbol_loss(const Scene *scene, const IrOp *user, uint32_t reference);
+
+/* assertion.c: the one that failed in `step`. Both are NULL if the probe saw none. */
+typedef struct {
+    const char *cause, *function;
+} ExplainAssertion;
+ExplainAssertion explain_assertion(const Scene *scene, int64_t step);
 
 /* ---- The kinds of finding. ---- */
 

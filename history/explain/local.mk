@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	history/explain/assertion.c \
 	history/explain/authors.c \
 	history/explain/convergence.c \
 	history/explain/crash.c \

@@ -276,31 +276,28 @@ void hook::markReplacedByOp(PatternRewriter *rewriter, Operation *op, Operation 
     real::markReplacedByOp(rewriter, op, other);
 }
 
-// clang-format off
-PROBE_BETWEEN(20, 20,
-LogicalResult hook::tryFold20(OpBuilder *builder, Operation *op, SmallVectorImpl<Value> &results) {
-    return foldForDriver(op, results, [&] { return real::tryFold20(builder, op, results); });
+LogicalResult hook::tryFoldAlone(OpBuilder *builder, Operation *op,
+                                 SmallVectorImpl<Value> &results) {
+    return foldForDriver(op, results, [&] { return real::tryFoldAlone(builder, op, results); });
 }
 
-void hook::markReplacedByRanges20(PatternRewriter *rewriter, Operation *op,
-                                  ArrayRef<ValueRange> ranges) {
+void hook::markReplacedByRanges(PatternRewriter *rewriter, Operation *op,
+                                ArrayRef<ValueRange> ranges) {
     noteMark(rewriter, op, ranges);
-    real::markReplacedByRanges20(rewriter, op, ranges);
-})
+    real::markReplacedByRanges(rewriter, op, ranges);
+}
 
-PROBE_BETWEEN(21, 22,
 LogicalResult hook::tryFold(OpBuilder *builder, Operation *op, SmallVectorImpl<Value> &results,
                             SmallVectorImpl<Operation *> *constants) {
     return foldForDriver(op, results,
                          [&] { return real::tryFold(builder, op, results, constants); });
 }
 
-void hook::markReplacedByRanges(PatternRewriter *rewriter, Operation *op,
-                                SmallVector<SmallVector<Value>> &&ranges) {
+void hook::markReplacedByVectors(PatternRewriter *rewriter, Operation *op,
+                                 SmallVector<SmallVector<Value, 6>, 1> &&ranges) {
     SmallVector<ValueRange> each(ranges.begin(), ranges.end());
     noteMark(rewriter, op, ArrayRef(each));
-    real::markReplacedByRanges(rewriter, op, std::move(ranges));
-})
-// clang-format on
+    real::markReplacedByVectors(rewriter, op, std::move(ranges));
+}
 
 } // namespace irstep

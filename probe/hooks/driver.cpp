@@ -194,7 +194,7 @@ OpNode *Driver::prepare(Operation *op) {
         return nullptr;
     /* What is found now was not done by the coming attempt. */
     if (mirror.differs(node)) {
-        bool framed = run.frame().kind > WIRE_FRAME_PASS;
+        bool framed = run.frame().isDriver();
         Cause cause = framed ? ownCause("unannounced changes") : Cause{ownRule, scope};
         cause.suspectFrom = framed ? run.frame().comparedAt + 1 : 0;
         cause.mustAnnounce = framed && !wasDeaf;
@@ -229,7 +229,7 @@ void Driver::start(const Cause &attempt) {
     wasDeaf |= attempt.attempt && !hearsRewriter && !mirror.converting;
     run.opaque++;
     announcements = reason = 0;
-    excused = false;
+    excused = !seesEveryDriver;
     started = std::chrono::steady_clock::now();
 }
 
@@ -410,7 +410,7 @@ LogicalResult hook::matchAndRewrite(PatternApplicator *applicator, Operation *op
     Visit visit{applicator, op, rewriter, canApply, onFailure, onSuccess};
     if (Driver *driver = Driver::calling())
         return driver->visit(visit);
-    if (watched && !watched->opaque && watched->frame().passMatches)
+    if (seesEveryDriver && watched && !watched->opaque && watched->frame().passMatches)
         return Driver(*watched, nullptr).visit(visit);
     return real::matchAndRewrite(applicator, op, rewriter, canApply, onFailure, onSuccess);
 }

@@ -13,11 +13,13 @@ class Greedy final : public Driver {
         GreedySettings settings = settingsOf(config);
         setListener(config, &listener);
         hearsRewriter = true;
+        bool onlyHoists =
+            has(Feature::UNREACHABLE) && (found::eliminateInRegion || !runsCse(config));
         begin(WIRE_FRAME_GREEDY, "greedy",
               ("max-iterations=" + Twine(iterates ? settings.maxIterations : 1) +
                " max-num-rewrites=" + Twine(settings.maxRewrites))
                   .str(),
-              entry.node, "hoist constants");
+              entry.node, onlyHoists ? "hoist constants" : "between rewrites");
     }
 
     bool testDead(Operation *op) override {
@@ -155,11 +157,30 @@ LogicalResult hook::simplifyRegions(RewriterBase &rewriter, MutableArrayRef<Regi
     return work();
 }
 
+static LogicalResult announcedWork(StringRef name, function_ref<LogicalResult()> work) {
+    Driver *driver = Driver::calling();
+    return driver ? driver->doOwnWork(name, false, work) : work();
+}
+
 LogicalResult hook::eraseUnreachableBlocks(RewriterBase &rewriter,
                                            MutableArrayRef<Region> regions) {
-    auto work = [&] { return real::eraseUnreachableBlocks(rewriter, regions); };
-    Driver *driver = Driver::calling();
-    return driver ? driver->doOwnWork("erase unreachable blocks", false, work) : work();
+    return announcedWork("erase unreachable blocks",
+                         [&] { return real::eraseUnreachableBlocks(rewriter, regions); });
+}
+
+LogicalResult hook::eraseUnreachableBlocksIn(RewriterBase &rewriter,
+                                             MutableArrayRef<Region> regions, bool recursively) {
+    return announcedWork("erase unreachable blocks", [&] {
+        return real::eraseUnreachableBlocksIn(rewriter, regions, recursively);
+    });
+}
+
+void hook::eliminateInRegion(RewriterBase &rewriter, DominanceInfo &dominance, Region &region,
+                             bool *changed) {
+    (void)announcedWork("cse", [&] {
+        real::eliminateInRegion(rewriter, dominance, region, changed);
+        return success();
+    });
 }
 
 } // namespace irstep

@@ -45,9 +45,9 @@ Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *
     const char *globs = channel.control().only_passes;
     fresh.passMatches = !*globs || (!frames.empty() && frame().passMatches) ||
                         (kind == WIRE_FRAME_PASS && matchesAny(globs, name.str()));
-    fresh.workLimit = kind > WIRE_FRAME_PASS ? frame().workLimit
-                                             : mirror.compared + comparedOpsPerPass +
-                                                   (comparisonsPerPass * mirror.opCount);
+    fresh.workLimit = fresh.isDriver() ? frame().workLimit
+                                       : mirror.compared + comparedOpsPerPass +
+                                             (comparisonsPerPass * mirror.opCount);
     return frames.emplace_back(fresh);
 }
 

@@ -43,6 +43,11 @@ struct Frame {
     uint32_t unaudited = 0;      /* the first step of a driver in it that had no backstop */
     bool passMatches = false;    /* the user's filter lets its drivers be seen */
     size_t workLimit = 0;        /* Mirror::compared may reach this in optional comparisons */
+
+    bool isDriver() const {
+        return kind == WIRE_FRAME_GREEDY || kind == WIRE_FRAME_CONVERSION ||
+               kind == WIRE_FRAME_WALK;
+    }
 };
 
 class Run {

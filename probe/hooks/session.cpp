@@ -109,6 +109,8 @@ Session &session() {
     std::scoped_lock guard(sessionMutex);
     if (!currentSession) {
         auto *fresh = new Session;
+        if (hooksReachMlir())
+            reportLosses();
         if (hooksReachMlir() && ring_attach(&fresh->channel.ring, LLVM_VERSION_STRING)) {
             static std::once_flag once;
             std::call_once(once, watchProcess);

@@ -459,9 +459,12 @@ void Mirror::finishEdits() {
             changes.touched.push_back(use->user);
     }
     strayValues.clear();
-    for (auto destroyed = destroyedValues.begin(); destroyed != destroyedValues.end(); ++destroyed)
-        if (!destroyed->second->uses)
-            destroyedValues.erase(destroyed);
+    SmallVector<const void *> unused;
+    for (const auto &[identity, value] : destroyedValues)
+        if (!value->uses)
+            unused.push_back(identity);
+    for (const void *identity : unused)
+        destroyedValues.erase(identity);
     if (destroyedValues.empty())
         destroyedValues.shrink_and_clear();
 }

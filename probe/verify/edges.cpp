@@ -8,7 +8,7 @@ namespace irstep {
 static void checkEdge(RegionBranchOpInterface op, Operation *source, ValueRange operands,
                       const RegionSuccessor &target, Mirror &mirror,
                       SmallVectorImpl<Bytes> &observations) {
-    ValueRange inputs = target.getSuccessorInputs();
+    ValueRange inputs = inputsOf(op, target);
     SmallVector<uint32_t> mismatches;
     for (auto [index, pair] : llvm::enumerate(llvm::zip(operands, inputs)))
         if (!op.areTypesCompatible(std::get<0>(pair).getType(), std::get<1>(pair).getType()))
@@ -20,7 +20,7 @@ static void checkEdge(RegionBranchOpInterface op, Operation *source, ValueRange 
     };
     Bytes &out = observations.emplace_back();
     out.put(WIRE_SAW_BAD_EDGE, mirror.idOf(op.getOperation()), mirror.idOf(source),
-            target.isParent() ? 0 : target.getSuccessor()->getRegionNumber() + 1);
+            target.getSuccessor() ? target.getSuccessor()->getRegionNumber() + 1 : 0);
     out.putList(idsOf(operands)).putList(idsOf(inputs)).putList(mismatches);
 }
 

@@ -1,6 +1,7 @@
 #include "probe/verify/incremental.h"
 
 #include "probe/capture.h"
+#include "probe/verify/tokens.h"
 
 #include "mlir/IR/RegionKindInterface.h"
 
@@ -102,7 +103,7 @@ bool IncrementalCheck::operandsAreDefined(OpNode *op) {
 }
 
 static bool endsWell(Block &block) {
-    if (block.isEntryBlock() && !block.hasNoPredecessors())
+    if ((block.isEntryBlock() && !block.hasNoPredecessors()) || !tokensFit(block))
         return false;
     if (!block.empty() && block.back().mightHaveTrait<OpTrait::IsTerminator>())
         return true;
@@ -126,7 +127,8 @@ static bool dialectAttributesFit(Operation *op) {
 
 bool IncrementalCheck::fitsItself(OpNode *op) {
     Operation *real = op->real;
-    if (!branchesWell(real) || !passesOwnChecks(real) || !dialectAttributesFit(real))
+    if (!branchesWell(real) || !passesOwnChecks(real) || !dialectAttributesFit(real) ||
+        !tokensFit(real))
         return false;
     if (!real->isRegistered() && real->getDialect() &&
         !real->getDialect()->allowsUnknownOperations())
@@ -215,6 +217,10 @@ OpNode *IncrementalCheck::suspectOfOps(OpNode *covered) {
         if (isOpen(op) && !(suspect && holds(suspect, op->parent())) && !fits())
             suspect = commonAncestor(suspect, isolatedAround(op));
     };
+    /* Verifying `covered` misses a consumer in it whose producer is outside. */
+    for (OpNode *op : pending.touched)
+        if (op->isLive() && !tokensFit(op->real))
+            suspect = commonAncestor(suspect, isolatedAround(op));
     for (OpNode *op : pending.touched)
         check(op, [&] {
             return fitsItself(op) && operandsAreDefined(op) &&

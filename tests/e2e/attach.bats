@@ -68,18 +68,19 @@ EOS
     contains "$output" 'irstep doctor -- true'
 }
 
-@test "a probe is not loaded into another build of MLIR" {
+@test "a probe is not loaded into another build of MLIR, and one with no headers runs unharmed" {
     mkdir -p other/lib
     local library
     library=$(sed -n 's/^MLIR_LIBRARY = //p' "$BUILD/Makefile")
     cp "$library" other/lib/
     printf x >>"other/lib/${library##*/}"
-    export XDG_CACHE_HOME=$PWD/cache LD_LIBRARY_PATH=$PWD/other/lib
+    export LD_LIBRARY_PATH=$PWD/other/lib
     run -125 irstep record -o other.irstep -- "$MLIR_OPT" "$TOUR" --canonicalize
     contains "$output" 'func.func @order_total'
-    contains "$output" "irstep probe build $PWD/other"
+    contains "$output" "needs the headers of that MLIR, and $PWD/other has none"
     run -1 irstep doctor -- "$MLIR_OPT"
-    contains "$output" "irstep probe build $PWD/other"
+    contains "$output" "$PWD/other has none"
+    contains "$output" 'irstep probe build PREFIX'
 }
 
 @test "doctor finds the libraries of a tool behind a symbolic link" {
@@ -106,7 +107,7 @@ EOS
 
 @test "probe build and probe flags name what is wrong with their operand" {
     run -2 irstep probe build "$PWD"
-    contains "$output" 'bin/llvm-config is missing'
+    contains "$output" 'has no shared MLIR library'
     run -2 irstep probe flags 19
     contains "$output" 'from 20 to 22'
 }

@@ -15,7 +15,8 @@ export IRSTEP_MLIR_OPT=$MLIR_OPT
 # Gives the test a folder and a home of its own. Call it from setup().
 isolate() {
     cd "$BATS_TEST_TMPDIR" || return
-    export XDG_STATE_HOME=$PWD/state XDG_CACHE_HOME=$PWD/cache XDG_CONFIG_HOME=$PWD/config LC_ALL=C.UTF-8
+    export XDG_STATE_HOME=$PWD/state XDG_CONFIG_HOME=$PWD/config LC_ALL=C.UTF-8
+    export XDG_CACHE_HOME=${SHARED_CACHE:-$PWD/cache}
     ulimit -c 0
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # api-misuse, legalization, live-use, loop, no-convergence and crash.
+# shellcheck disable=SC2016
 
 load helpers
 load findings
@@ -148,6 +149,23 @@ loops() {
     explain_file "$INPUTS/cap-still-progressing.mlir" \
         'faulty-greedy{patterns=SpreadUpward max-iterations=1}'
     same "$SUMMARY" ""
+}
+
+@test "an assertion gives its text, its line, the pattern and the op, wherever stderr goes" {
+    local source=$ROOT/tests/compilers/plugin/rewrites.cpp line
+    command_of crash-assertion
+    run ! irstep record -o run.irstep -- sh -c '"$@" 2>/dev/null' - "${COMMAND[@]}"
+    read_findings
+    found "error crash pattern Assert faulty.a"
+    line=$(grep -n 'needs two operands' "$source" | cut -d: -f1)
+    says 'in Assert: the assertion `fixed && "faulty.a needs two operands"` failed at ' \
+        "rewrites.cpp:$line" "failAssertion(" "= faulty.a %x"
+    contains "$(irstep show run.irstep last)" '%made = faulty.a %x'
+    explain crash-unreachable
+    found "error crash pattern Unreachable faulty.a"
+    line=$(grep -n 'unknown kind of' "$source" | cut -d: -f1)
+    says 'it reached llvm_unreachable("unknown kind of faulty.a") at ' "rewrites.cpp:$line"
+    contains "$(cat stderr.txt)" 'UNREACHABLE executed'
 }
 
 @test "a crash names what was running, its op and the backtrace" {

@@ -131,7 +131,8 @@ struct IsolatedOp : Op<IsolatedOp, OpTrait::ZeroOperands, OpTrait::ZeroResults, 
 
 FaultyDialect::FaultyDialect(MLIRContext *context)
     : Dialect(getDialectNamespace(), context, TypeID::get<FaultyDialect>()) {
-    addOperations<AOp, BOp, COp, LegalOp, UseOp, FoldOp, CheckedOp, FragileOp, IsolatedOp>();
+    addOperations<AOp, BOp, COp, LegalOp, UseOp, FoldOp, CheckedOp, FragileOp, IsolatedOp,
+                  TokenOp>();
 }
 
 } // namespace faulty

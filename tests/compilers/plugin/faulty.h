@@ -5,6 +5,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
+#include "llvm/Config/llvm-config.h"
 
 namespace mlir {
 class RewritePatternSet;
@@ -24,9 +25,10 @@ void printMarker(mlir::Operation *op, mlir::OpAsmPrinter &printer,
 
 // An op with any operands and results: `faulty.NAME %x, %y {attributes} : (types) -> types`.
 // Its effects are unknown, so no driver removes it as dead.
-template <typename Self>
-class Marker : public mlir::Op<Self, mlir::OpTrait::VariadicOperands,
-                               mlir::OpTrait::VariadicResults, mlir::OpTrait::ZeroRegions> {
+template <typename Self, template <typename> class... Traits>
+class Marker
+    : public mlir::Op<Self, mlir::OpTrait::VariadicOperands, mlir::OpTrait::VariadicResults,
+                      mlir::OpTrait::ZeroRegions, Traits...> {
   public:
     using Marker::Op::Op;
     static llvm::ArrayRef<llvm::StringRef> getAttributeNames() { return {}; }
@@ -67,6 +69,17 @@ struct LegalOp : Marker<LegalOp> {
 struct UseOp : Marker<UseOp> {
     using Marker::Marker;
     static llvm::StringRef getOperationName() { return "faulty.use"; }
+};
+
+// The one op that may produce and consume tokens, in an MLIR that has them.
+#if LLVM_VERSION_MAJOR >= 23
+struct TokenOp
+    : Marker<TokenOp, mlir::OpTrait::TokenProducerTrait, mlir::OpTrait::TokenConsumerTrait> {
+#else
+struct TokenOp : Marker<TokenOp> {
+#endif
+    using Marker::Marker;
+    static llvm::StringRef getOperationName() { return "faulty.token"; }
 };
 
 // A fault is selected by its name, and its correct twin by that name plus "Fixed".

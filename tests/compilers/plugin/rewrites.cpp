@@ -6,6 +6,10 @@
 
 #include <cstdlib>
 
+// Whether or not MLIR has assertions.
+#undef NDEBUG
+#include <cassert>
+
 using namespace mlir;
 
 namespace faulty {
@@ -283,6 +287,21 @@ LogicalResult toggleNeighbour(Operation *op, PatternRewriter &rewriter, bool fix
     return success();
 }
 
+// Tokens.
+
+LogicalResult dropTokenTraits(Operation *op, PatternRewriter &rewriter, bool fixed) {
+    return !fixed && op->hasAttr("drop") ? replaceWith<BOp>(op, rewriter) : failure();
+}
+
+LogicalResult addTokenBlock(Operation *op, PatternRewriter &rewriter, bool fixed) {
+    if (fixed || op->getNumResults() == 0)
+        return failure();
+    rewriter.createBlock(op->getParentRegion(), op->getParentRegion()->end(),
+                         op->getResult(0).getType(), op->getLoc());
+    rewriter.clone(*op->getBlock()->getTerminator());
+    return success();
+}
+
 // Crashes and hangs.
 
 LogicalResult segfault(Operation *op, PatternRewriter &rewriter, bool fixed) {
@@ -302,6 +321,17 @@ LogicalResult abortHalfway(Operation *op, PatternRewriter &rewriter, bool fixed)
 LogicalResult fatalError(Operation *op, PatternRewriter &rewriter, bool fixed) {
     if (!fixed)
         llvm::report_fatal_error("faulty.a has no lowering");
+    return replaceWith<BOp>(op, rewriter);
+}
+
+LogicalResult failAssertion(Operation *op, PatternRewriter &rewriter, bool fixed) {
+    assert(fixed && "faulty.a needs two operands");
+    return replaceWith<BOp>(op, rewriter);
+}
+
+LogicalResult reachUnreachable(Operation *op, PatternRewriter &rewriter, bool fixed) {
+    if (!fixed)
+        llvm::llvm_unreachable_internal("unknown kind of faulty.a", __FILE__, __LINE__);
     return replaceWith<BOp>(op, rewriter);
 }
 
@@ -356,9 +386,13 @@ constexpr Rewrite rewrites[] = {
     {"MoveDown", moveDown},
     {"SpreadUpward", spreadUpward},
     {"ToggleNeighbour", toggleNeighbour},
+    {"DropTokenTraits", dropTokenTraits, "faulty.token"},
+    {"AddTokenBlock", addTokenBlock, "faulty.token"},
     {"Segfault", segfault},
     {"Abort", abortHalfway},
     {"FatalError", fatalError},
+    {"Assert", failAssertion},
+    {"Unreachable", reachUnreachable},
     {"Hang", hang},
 };
 
