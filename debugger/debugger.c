@@ -133,7 +133,9 @@ bool debugger_start(Debugger *debugger, GError **error) {
     Live *live = compiler_live(run);
     History *history = live_history(live);
     choices_store(&debugger->choices, history);
-    while (live_state(live) == LIVE_RUNNING && debugger_progress(debugger, DEBUGGER_LOADING, 0))
+    while (live_state(live) == LIVE_RUNNING &&
+           debugger_progress(debugger,
+                             live_building(live) ? DEBUGGER_BUILDING_PROBE : DEBUGGER_LOADING, 0))
         live_wait(live, debugger->observer.wake_file);
     if (history_step_count(history) > 0) {
         debugger->choices.pending = false;

@@ -21,6 +21,7 @@ typedef enum {
 typedef enum {
     DEBUGGER_SCANNING,         /* the steps, for one to stop at */
     DEBUGGER_AWAITING_WRITER,  /* step 0 of a recording that another irstep writes */
+    DEBUGGER_BUILDING_PROBE,   /* the compiler waits for it */
     DEBUGGER_LOADING,          /* the compiler is making step 0 */
     DEBUGGER_AWAITING_STEPS,   /* the step is the last so far */
     DEBUGGER_AWAITING_ATTEMPT, /* that of the step, in a new run */

@@ -337,6 +337,8 @@ static bool apply_edit(Ir *ir, const IrEdit *edit, uint32_t step, IrStamp *stamp
     case WIRE_EDIT_STAMP:
         *stamp = edit->stamp;
         return true;
+    case WIRE_EDIT_CLONE:
+        return true;
     }
     return false;
 }

@@ -16,6 +16,7 @@ static const IrEditKind KINDS[] = {
     [WIRE_EDIT_REPLACE] = {0},
     [WIRE_EDIT_ORPHAN] = {0},
     [WIRE_EDIT_STAMP] = {0},
+    [WIRE_EDIT_CLONE] = {0},
 };
 
 const IrEditKind *ir_edit_kind(WireEdit kind) {
@@ -134,6 +135,7 @@ bool ir_edit_next(IrEditReader *reader, IrEdit *edit) {
         edit->name = ir_read_name(bytes);
         break;
     case WIRE_EDIT_REPLACE:
+    case WIRE_EDIT_CLONE:
         edit->operand_count = read_refs(reader, 0, edit);
         break;
     case WIRE_EDIT_ORPHAN:
@@ -229,6 +231,7 @@ void ir_edit_write(GString *out, IrEditBase *base, const IrEdit *edit) {
         ir_write_name(out, edit->name);
         break;
     case WIRE_EDIT_REPLACE:
+    case WIRE_EDIT_CLONE:
         write_refs(out, edit, 0, edit->operand_count);
         break;
     case WIRE_EDIT_ORPHAN:

@@ -88,6 +88,7 @@ typedef enum {
     WIRE_EDIT_REPLACE = 10,        /* count and refs to the values that take this one's place */
     WIRE_EDIT_ORPHAN = 11,         /* type (0 for a block), name: still used, not in the IR */
     WIRE_EDIT_STAMP = 12,          /* keyframes only: born, touched, reorders of the next ops */
+    WIRE_EDIT_CLONE = 13,          /* count and ref: the op that this new one is a copy of */
 } WireEdit;
 
 typedef enum {

@@ -47,6 +47,9 @@ static bool show_progress(void *data, DebuggerWork work, int64_t step) {
     view_signals_take(context->signals);
     if (work == DEBUGGER_AWAITING_STEPS)
         return show_awaiting(context, step);
+    if (work == DEBUGGER_BUILDING_PROBE)
+        return view_progress(context->progress,
+                             "building the probe for this MLIR, once: about a minute");
     if (work == DEBUGGER_AWAITING_ATTEMPT)
         return view_progress(context->progress, "running to step %" PRId64, step);
     return view_progress(context->progress,

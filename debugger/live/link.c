@@ -224,6 +224,32 @@ void link_signal_peers(const Link *link, int signal_number) {
             kill(peer_at(link, i)->pid, signal_number);
 }
 
+static char *program_of(pid_t pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/exe", pid);
+    return g_file_read_link(path, NULL);
+}
+
+static pid_t parent_of(pid_t pid) {
+    static const char FIELD[] = "\nPPid:";
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *status = NULL;
+    const char *field =
+        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, FIELD) : NULL;
+    return field ? (pid_t)g_ascii_strtoll(field + strlen(FIELD), NULL, 10) : 0;
+}
+
+bool link_signal_front_ends(const Link *link, int signal_number) {
+    bool any = false;
+    for (guint i = 0; i < link->peers->len; i++) {
+        const LinkPeer *peer = peer_at(link, i);
+        g_autofree char *own = peer->socket >= 0 ? program_of(peer->pid) : NULL;
+        g_autofree char *parents = own ? program_of(parent_of(peer->pid)) : NULL;
+        if (own && g_strcmp0(own, parents) == 0)
+            any |= kill(peer->pid, signal_number) == 0;
+    }
+    return any;
+}
+
 bool link_has_peers(const Link *link) {
     for (guint i = 0; i < link->peers->len; i++)
         if (peer_at(link, i)->socket >= 0)

@@ -47,6 +47,9 @@ const LinkPeer *link_holder(const Link *link);
 void link_free_lock(Link *link);
 
 void link_signal_peers(const Link *link, int signal_number);
+/* Signals each that was started by another process of its own program, as a compiler's driver
+ * starts its front end. False if there is none. */
+bool link_signal_front_ends(const Link *link, int signal_number);
 bool link_has_peers(const Link *link);
 
 /* Takes all that the ring holds. False if that was nothing. */

@@ -20,6 +20,7 @@ enum {
     REAP_MILLISECONDS = 1000,
     /* What a compiler gets to remove its half-written files, before it is killed. */
     CLEAN_UP_MILLISECONDS = 2000,
+    DRIVER_MILLISECONDS = 1000,
     STDERR_READ_BYTES = 1 << 16,
     MAX_DRAIN_ROUNDS = 17, /* they empty a pipe of 1 MB, the most that a user may ask for */
 };
@@ -224,8 +225,11 @@ static void recover_from_death(Live *live, pid_t pid) {
     link_free_lock(&live->link);
 }
 
-/* A compiler that is killed leaves its output behind, which make would take for built. */
+/* A compiler that is killed leaves its output behind, which make would take for built. Where a
+ * driver runs it, removing that is the driver's job, so the driver must see it end. */
 static void ask_to_end(Live *live) {
+    if (link_signal_front_ends(&live->link, SIGTERM))
+        await_end(live, true, DRIVER_MILLISECONDS);
     child_signal(&live->child, SIGTERM);
     if (!live->child.own_group)
         link_signal_peers(&live->link, SIGTERM);

@@ -59,6 +59,7 @@ typedef struct {
     GArray *replacements; /* uint32_t: the values that took theirs */
     GHashTable *erased;   /* every op that the step erased by name */
     int64_t replaced_at;
+    uint32_t original; /* what op `first` is a clone of */
 } Traces;
 
 static void clear_traces(Traces *traces) {
@@ -72,6 +73,8 @@ static bool trace_edit(void *context, int64_t step, const IrEdit *edit) {
     Traces *traces = context;
     if (edit->kind == WIRE_EDIT_OP_ERASE)
         g_hash_table_add(traces->erased, GUINT_TO_POINTER(edit->node));
+    if (edit->kind == WIRE_EDIT_CLONE && edit->node == traces->first && edit->operand_count)
+        traces->original = edit->refs[0];
     if (edit->kind != WIRE_EDIT_REPLACE)
         return true;
     if (edit->node >= traces->first && edit->node <= traces->last && edit->operand_count) {
@@ -90,7 +93,8 @@ static Traces find_traces(Blamer *blamer, int64_t from, int64_t to, uint32_t fir
                      g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                      g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                      g_hash_table_new(NULL, NULL),
-                     HISTORY_NONE};
+                     HISTORY_NONE,
+                     0};
     history_scan_edits(blamer->cursor, MAX(from, 0), to, trace_edit, &traces);
     return traces;
 }
@@ -126,16 +130,19 @@ static const IrOp *find_by_location(const IrOp *root, const HistorySnapshot *bor
     return best;
 }
 
-/* The op of the IR before `step` that `born` stands for. Only a replacement is certain. */
+/* The op of the IR before `step` that `born` stands for. Only a clone and a replacement are
+ * certain. */
 static HistorySnapshot *find_ancestor(Blamer *blamer, const HistoryStep *step,
                                       const HistorySnapshot *born, const char **relation) {
-    g_auto(Traces) traces = find_traces(blamer, step->number, step->number, born->id + 1,
+    g_auto(Traces) traces = find_traces(blamer, step->number, step->number, born->id,
                                         born->id + born->form->result_count);
     const Ir *ir = history_seek(blamer->cursor, step->number - 1);
     if (!ir)
         return NULL;
-    bool is_rewrite = history_step_kind(step->rule.kind)->is_attempt;
-    const IrOp *root = is_rewrite ? ir_op(ir, step->op) : NULL;
+    *relation = "is a clone of";
+    if (ir_op(ir, traces.original))
+        return history_snapshot(ir, traces.original);
+    const IrOp *root = history_step_kind(step->rule.kind)->has_root ? ir_op(ir, step->op) : NULL;
     const IrOp *found = NULL;
     for (guint i = 0; i < traces.replaced->len; i++) {
         const IrValue *value = ir_value(ir, g_array_index(traces.replaced, uint32_t, i));
@@ -255,14 +262,45 @@ static void add_incoming(Blamer *blamer, const HistoryStep *step, const HistoryS
                   g_strconcat("was ", before->text, NULL));
 }
 
+/* A log of dumps from after each pass shows a function first when a pass has already run on it. */
+static bool is_first_sight(Blamer *blamer, const HistoryStep *step, uint32_t id) {
+    const Ir *ir = history_is_imported(blamer->history) && step->rule.kind != WIRE_STEP_LOAD
+                       ? history_seek(blamer->cursor, step->number)
+                       : NULL;
+    const IrOp *top = ir ? ir_op(ir, id) : NULL;
+    while (top && top->block && top->node.id != step->op && ir_op_parent(top)->block)
+        top = ir_op_parent(top);
+    if (!top || top->stamp.born != step->number)
+        return false;
+    HistoryStep earlier;
+    for (int64_t number = step->number - 1;
+         history_step(blamer->history, number, &earlier) && earlier.frame.run == step->frame.run;
+         number--) {
+        if (earlier.op != step->frame.root)
+            continue;
+        ir = history_seek(blamer->cursor, number);
+        return ir && ir_op_count(ir) <= 1;
+    }
+    return true;
+}
+
 /* An op's stamp names the last step that touched it, so the walk visits no other. */
 static void walk_back(Blamer *blamer, uint32_t op, int64_t from, int32_t operand) {
     g_autoptr(HistorySnapshot) after = snapshot_at(blamer, from, op);
     HistoryStep step;
     while (after && history_step(blamer->history, MIN(after->stamp.touched, from), &step)) {
-        if (step.rule.kind == WIRE_STEP_LOAD) {
+        /* What is around the op may have changed since. */
+        HistorySnapshot *then = snapshot_at(blamer, step.number, after->id);
+        history_snapshot_free(after);
+        if (!(after = then))
+            return;
+        bool is_unseen = is_first_sight(blamer, &step, after->id);
+        if (step.rule.kind == WIRE_STEP_LOAD || is_unseen) {
             if (operand != ALL_OPERANDS)
-                add_event(blamer, HISTORY_BLAME_LOADED, step.number, after, NULL);
+                add_event(blamer, HISTORY_BLAME_LOADED, step.number, after,
+                          is_unseen ? g_strdup("the log has no earlier dump of it, so it may come "
+                                               "from the input or from any pass up to this one")
+                                    : NULL);
             return;
         }
         from = step.number - 1;

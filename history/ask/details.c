@@ -2,6 +2,7 @@
 
 #include "history/ask/words.h"
 #include "ir/analysis/dominance.h"
+#include "ir/analysis/uses.h"
 #include "ir/print/print.h"
 
 /* In each list. */
@@ -67,56 +68,29 @@ static void add_operand(Details *details, uint32_t index) {
         ir_use_is_dominated(details->dominance, value, op) ? "" : ", which DOES NOT DOMINATE it");
 }
 
-typedef struct {
-    const IrOp *user;
-    uint32_t operand;
-} Use;
-
-static void unref_array(void *array) {
-    g_array_unref(array);
+static bool is_own_value(uint32_t node, const void *context) {
+    const Details *details = context;
+    const IrValue *value = ir_value(details->ir, node);
+    return value && ir_value_owner(value) == details->op;
 }
 
-/* By value, for the op's results and the arguments of its blocks. */
-static GHashTable *find_uses(const Details *details) {
-    const IrOp *op = details->op;
-    const IrOp *scope = op->form->result_count && op->block ? ir_op_parent(op) : op;
-    while (scope->block && !ir_op_has(scope, WIRE_TRAIT_ISOLATED))
-        scope = ir_op_parent(scope);
-    GHashTable *uses = g_hash_table_new_full(NULL, NULL, NULL, unref_array);
-    for (const IrOp *user = scope; user; user = ir_op_walk(scope, user)) {
-        for (uint32_t i = 0; i < user->form->operand_count; i++) {
-            const IrValue *value = ir_value(details->ir, user->refs[i]);
-            const IrOp *owner = value ? ir_value_op(value) : NULL;
-            if (!value || (owner ? owner : ir_value_block(value)->region->op) != op)
-                continue;
-            GArray *list = g_hash_table_lookup(uses, value);
-            if (!list) {
-                list = g_array_new(FALSE, FALSE, sizeof(Use));
-                g_hash_table_insert(uses, (void *)value, list);
-            }
-            g_array_append_vals(list, &(Use){user, i}, 1);
-        }
-    }
-    return uses;
-}
-
-static void add_value(Details *details, const IrValue *value, GHashTable *uses) {
-    const GArray *list = g_hash_table_lookup(uses, value);
-    guint count = list ? list->len : 0;
+static void add_value(Details *details, const IrValue *value, const IrUses *uses) {
+    const GArray *list = ir_uses_of(uses, value->node.id);
+    guint count = list->len;
     g_autofree char *type = type_text(details, value->type);
     ADD(details, details->op, "  %%%s%s%s  %u use%s", value->name, *type ? " : " : "", type, count,
         history_plural(count));
     for (guint i = 0; i < MIN(count, MAX_SHOWN); i++) {
-        Use use = g_array_index(list, Use, i);
+        IrUse use = g_array_index(list, IrUse, i);
         g_autofree char *text = ir_print_op_summary(details->ir, use.user);
         ADD(details, use.user, "    %s#%u of %s",
             ir_use_is_dominated(details->dominance, value, use.user) ? "" : "NOT DOMINATED: ",
-            use.operand, text);
+            use.index, text);
     }
     add_rest(details, count);
 }
 
-static void add_regions(Details *details, GHashTable *uses) {
+static void add_regions(Details *details, const IrUses *uses) {
     const IrOp *op = details->op;
     for (uint32_t i = 0; i < MIN(op->form->region_count, MAX_SHOWN); i++) {
         const IrRegion *region = &op->regions[i];
@@ -151,7 +125,7 @@ static void add_values(Details *details) {
     add_rest(details, form->successor_count);
     if (!form->result_count && !form->region_count)
         return;
-    g_autoptr(GHashTable) uses = find_uses(details);
+    g_autoptr(IrUses) uses = ir_uses_new(ir_use_scope(op), is_own_value, details);
     if (form->result_count)
         add_heading(details, "Results");
     for (uint32_t i = 0; i < MIN(form->result_count, MAX_SHOWN); i++)

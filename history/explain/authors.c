@@ -1,6 +1,9 @@
 /* A conversion's edits take effect at its commit. This finds the patterns that asked for them. */
 #include "history/explain/explain.h"
 #include "ir/analysis/symbols.h"
+#include "ir/analysis/uses.h"
+
+enum { MAX_MATERIALIZED_OPS = 16 };
 
 typedef struct {
     History *history;
@@ -10,11 +13,11 @@ typedef struct {
     uint32_t new_block; /* the last that was inserted */
 } Scan;
 
-static void credit(const Scan *scan, uint32_t node) {
+static void set_author(const Scan *scan, uint32_t node) {
     g_hash_table_insert(scan->authors, GUINT_TO_POINTER(node), GSIZE_TO_POINTER(scan->step + 1));
 }
 
-static bool credit_edit(void *context, int64_t step, const IrEdit *edit) {
+static bool note_edit(void *context, int64_t step, const IrEdit *edit) {
     Scan *scan = context;
     if (step != scan->step) {
         HistoryStep row;
@@ -28,10 +31,10 @@ static bool credit_edit(void *context, int64_t step, const IrEdit *edit) {
     if (!scan->counts || edit->kind == WIRE_EDIT_RENAME ||
         (edit->kind == WIRE_EDIT_OP_MOVE && edit->parent == scan->new_block))
         return true;
-    credit(scan, edit->node);
+    set_author(scan, edit->node);
     if (ir_edit_kind(edit->kind)->has_arguments)
         for (uint32_t i = 0; i < edit->value_count; i++)
-            credit(scan, edit->values[i].node);
+            set_author(scan, edit->values[i].node);
     return true;
 }
 
@@ -39,7 +42,7 @@ GHashTable *explain_authors(const Scene *scene, const HistoryFrame *frame) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(scene->history);
     Scan scan = {scene->history, g_hash_table_new(NULL, NULL), HISTORY_NONE, false, 0};
     history_scan_edits(cursor, frame->first_step, explain_frame_last(scene->history, frame),
-                       credit_edit, &scan);
+                       note_edit, &scan);
     return scan.authors;
 }
 
@@ -114,6 +117,24 @@ static int64_t by_lost_symbol(const Fault *fault) {
     return HISTORY_NONE;
 }
 
+/* The driver builds a materialization at the commit, in place of a cast that a pattern asked for
+ * or of a value that one replaced. Its user tells which. */
+static int64_t by_materialization(const Fault *fault) {
+    Fault user = *fault;
+    for (int left = MAX_MATERIALIZED_OPS; left > 0 && !user.former && user.op->form->result_count;
+         left--) {
+        g_autoptr(GArray) uses = ir_find_uses_of(fault->scene->ir, user.op->results[0].node.id);
+        if (uses->len == 0)
+            break;
+        IrUse use = g_array_index(uses, IrUse, 0);
+        user.op = use.user;
+        user.former = ir_op(fault->before, use.user->node.id);
+        if (user.former)
+            return operand_author(&user, use.index);
+    }
+    return HISTORY_NONE;
+}
+
 static int64_t by_op(const Fault *fault) {
     return explain_author(fault->authors, fault->op->node.id);
 }
@@ -180,6 +201,7 @@ int64_t explain_conversion_culprit(const Scene *scene, const HistoryFrame *frame
         int64_t (*find)(const Fault *fault);
         const char *deed;
     } SUSPICIONS[] = {
+        {by_materialization, "asked for this materialization, which the type converter then built"},
         {by_lost_symbol, "removed the symbol that the op names"},
         {by_dominance, "placed the definition or the use"},
         {by_op, "made or last changed the op"},

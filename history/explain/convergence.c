@@ -79,7 +79,7 @@ static void note_progress(Scene *scene, const HistoryFrame *frame, int64_t last,
                  is_sure ? "the IR does not return to an earlier state"
                          : "the IR does not repeat itself in the last steps",
                  explain_count(scene, count, "step"), before, end ? ir_op_count(end) : 0);
-    explain_turn(scene, last - MIN(count, TAIL_STEPS) + 1, MIN(count, TAIL_STEPS));
+    explain_cycle(scene, last - MIN(count, TAIL_STEPS) + 1, MIN(count, TAIL_STEPS));
 }
 
 HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame *frame) {
@@ -108,13 +108,13 @@ HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame 
         note_progress(&scene, frame, last.number, period == 0);
         return scene.finding;
     }
-    int64_t turn = last.number - period + 1;
+    int64_t cycle = last.number - period + 1;
     explain_message(&scene, "%s in a cycle of %s", scene.finding->message,
-                    explain_rules(&scene, turn, last.number));
-    explain_note_step(&scene, turn - 1,
+                    explain_rules(&scene, cycle, last.number));
+    explain_note_step(&scene, cycle - 1,
                       "the IR after step " EXPLAIN_STEP " is the same as after step " EXPLAIN_STEP
-                      ", so more iterations will not help; one turn follows",
-                      last.number, turn - 1);
-    explain_turn(&scene, turn, period);
+                      ", so more iterations will not help; one cycle follows",
+                      last.number, cycle - 1);
+    explain_cycle(&scene, cycle, period);
     return scene.finding;
 }

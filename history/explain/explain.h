@@ -153,7 +153,7 @@ HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame 
 const char *explain_attempts(const Scene *scene, const HistoryFrame *frame, uint32_t op);
 
 /* loop.c: a note for each of the steps in [first, first + period). */
-void explain_turn(Scene *scene, int64_t first, int64_t period);
+void explain_cycle(Scene *scene, int64_t first, int64_t period);
 /* loop.c: "AToB on faulty.a and BToA on faulty.b", for the steps in [first, last]. */
 const char *explain_rules(const Scene *scene, int64_t first, int64_t last);
 

@@ -14,9 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explainer, explainer_free)
 typedef struct {
     uint32_t frame; /* a driver's, or that of a pass which calls one again and again */
     int64_t last_step;
-    uint32_t period;  /* steps in one turn; 0 for no loop */
-    int64_t growth;   /* the ops that one turn adds */
-    bool is_drifting; /* types or attributes differ from turn to turn */
+    uint32_t period;  /* steps in one cycle; 0 for no loop */
+    int64_t growth;   /* the ops that one cycle adds */
+    bool is_drifting; /* types or attributes differ from cycle to cycle */
 } ExplainerLoop;
 
 /* The next update reports it. It is withdrawn if its frame ends after all. */

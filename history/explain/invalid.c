@@ -140,6 +140,10 @@ static void note_nested_pass(const Scene *scene, const HistoryStep *step, const 
                      explain_op(scene, pass.op_name, pass.symbol));
 }
 
+static bool is_commit(const HistoryStep *step) {
+    return step->frame.kind == WIRE_FRAME_CONVERSION && step->rule.kind == WIRE_STEP_DRIVER;
+}
+
 static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
     HistoryFinding *finding = scene->finding;
     if (step->suspect_from != HISTORY_NONE && step->suspect_from < step->number) {
@@ -151,7 +155,7 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
         return;
     }
     finding->step = step->number;
-    if (op && step->frame.kind == WIRE_FRAME_CONVERSION && step->rule.kind == WIRE_STEP_DRIVER) {
+    if (op && is_commit(step)) {
         const char *deed;
         int64_t culprit = explain_conversion_culprit(scene, &step->frame, op, &deed);
         if (culprit != HISTORY_NONE) {
@@ -167,6 +171,31 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
                           finding->step, explain_changes(scene, finding->step));
 }
 
+/* One wrong type conversion spoils every materialization. The first that was asked for is nearest
+ * to the cause. */
+static const HistoryDiagnostic *first_materialization(const Scene *scene, const HistoryStep *commit,
+                                                      const GArray *faults,
+                                                      const HistoryDiagnostic *fault) {
+    int64_t first = G_MAXINT64;
+    const IrOp *op = ir_op(scene->ir, fault->op);
+    if (!op || op->stamp.born != commit->number)
+        return fault;
+    for (guint i = 0, tried = 0; i < faults->len && tried < MAX_LISTED_STEPS; i++) {
+        const HistoryDiagnostic *each = &g_array_index(faults, HistoryDiagnostic, i);
+        op = each->from_verifier && !each->parent ? ir_op(scene->ir, each->op) : NULL;
+        if (!op || op->stamp.born != commit->number)
+            continue;
+        tried++;
+        const char *deed;
+        int64_t asker = explain_conversion_culprit(scene, &commit->frame, op, &deed);
+        if (asker != HISTORY_NONE && asker < first) {
+            first = asker;
+            fault = each;
+        }
+    }
+    return fault;
+}
+
 static HistoryFinding *explain_cause(Explainer *explainer, const Episode *episode) {
     const HistoryStep *step = &episode->step;
     Scene scene = explain_begin(explainer, HISTORY_FINDING_INVALID_IR, true, step->frame.id,
@@ -175,6 +204,8 @@ static HistoryFinding *explain_cause(Explainer *explainer, const Episode *episod
     const HistoryDiagnostic *fault = newest_fault(faults);
     if (!fault || !explain_seek(&scene, step->number))
         return scene.finding;
+    if (is_commit(step))
+        fault = first_materialization(&scene, step, faults, fault);
     const IrOp *op = ir_op(scene.ir, fault->op);
     const IrOp *scope = ir_op(scene.ir, step->frame.root);
     explain_message(&scene, "%s", fault->message);

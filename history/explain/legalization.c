@@ -16,12 +16,12 @@ typedef struct {
     int64_t dead_end_step;
 } Tree;
 
-/* The turn of a driver on one op: under which step, and during which steps. */
+/* The work of a conversion on one op: under which step, and during which steps. */
 typedef struct {
     uint32_t op;
     int64_t parent, first, last;
     int depth;
-} Turn;
+} Legalization;
 
 static void add_line(Tree *tree, int depth, const char *text) {
     if (++tree->lines > MAX_LINES + 1)
@@ -36,7 +36,10 @@ static const char *op_name_at(const Scene *scene, int64_t step, uint32_t id) {
     return op ? op->form->name : "an op";
 }
 
-static size_t add_declined(Tree *tree, const Turn *turn, const HistoryVisit *visit) {
+/* A pattern may be in the set twice, and a driver may come back to an op. `said` holds the lines
+ * that this op has had. */
+static size_t add_declined(Tree *tree, const Legalization *work, const HistoryVisit *visit,
+                           GHashTable *said) {
     size_t count = 0;
     for (guint i = 0; i < visit->attempts->len; i++) {
         const HistoryAttempt *attempt = &g_array_index(visit->attempts, HistoryAttempt, i);
@@ -45,11 +48,14 @@ static size_t add_declined(Tree *tree, const Turn *turn, const HistoryVisit *vis
             rule.kind != WIRE_STEP_PATTERN)
             continue;
         g_autofree char *title = history_rule_label(&rule);
-        add_line(tree, turn->depth,
-                 explain_text(tree->scene, "%s declined%s%s", title,
-                              *attempt->reason ? ": " : ", and gave no reason", attempt->reason));
+        const char *line =
+            explain_text(tree->scene, "%s declined%s%s", title,
+                         *attempt->reason ? ": " : ", and gave no reason", attempt->reason);
+        if (!g_hash_table_add(said, (char *)line))
+            continue;
+        add_line(tree, work->depth, line);
         count++;
-        if (turn->depth == 0) {
+        if (work->depth == 0) {
             tree->declined++;
             tree->reason = attempt->reason;
         }
@@ -58,83 +64,84 @@ static size_t add_declined(Tree *tree, const Turn *turn, const HistoryVisit *vis
 }
 
 /* The last op under `parent` for which no pattern was left. */
-static Turn failed_turn(History *history, uint32_t frame, int64_t parent, int64_t first,
-                        int64_t last, int depth) {
+static Legalization failed_legalization(History *history, uint32_t frame, int64_t parent,
+                                        int64_t first, int64_t last, int depth) {
     g_autoptr(GArray) visits = history_visits(history, first, last, 0);
     for (guint i = visits->len; i-- > 0;) {
         const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, i);
         if (visit->exhausted && visit->frame == frame && visit->parent == parent)
-            return (Turn){visit->op, parent, first, MIN(visit->after_step, last), depth};
+            return (Legalization){visit->op, parent, first, MIN(visit->after_step, last), depth};
     }
-    return (Turn){0};
+    return (Legalization){0};
 }
 
-static void add_turn(Tree *tree, const Turn *turn);
+static void add_legalization(Tree *tree, const Legalization *work);
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
-static void add_applied(Tree *tree, const Turn *turn, const HistoryStep *step) {
+static void add_applied(Tree *tree, const Legalization *work, const HistoryStep *step) {
     const Scene *scene = tree->scene;
     g_autofree char *title = history_rule_label(&step->rule);
     int64_t last =
-        step->undone_by != HISTORY_NONE ? MIN(step->undone_by - 1, turn->last) : turn->last;
-    Turn inner =
-        failed_turn(scene->history, tree->frame, step->number, step->number, last, turn->depth + 1);
+        step->undone_by != HISTORY_NONE ? MIN(step->undone_by - 1, work->last) : work->last;
+    Legalization inner = failed_legalization(scene->history, tree->frame, step->number,
+                                             step->number, last, work->depth + 1);
     const char *applied =
         explain_text(scene, "%s applied at step " EXPLAIN_STEP, title, step->number);
     const char *undone =
         step->undone_by != HISTORY_NONE
             ? explain_text(scene, "was rolled back at step " EXPLAIN_STEP, step->undone_by)
             : "was not rolled back";
-    if (turn->depth == 0) {
+    if (work->depth == 0) {
         tree->rolled_back++;
         tree->last_rolled_back = step->number;
         tree->dead_end = 0;
     }
     if (!inner.op) {
-        add_line(tree, turn->depth, explain_text(scene, "%s, and %s", applied, undone));
+        add_line(tree, work->depth, explain_text(scene, "%s, and %s", applied, undone));
         return;
     }
-    add_line(tree, turn->depth,
+    add_line(tree, work->depth,
              explain_text(scene, "%s and %s, as %s%s is illegal:", applied, undone,
-                          inner.op == turn->op ? "the changed " : "",
+                          inner.op == work->op ? "the changed " : "",
                           op_name_at(scene, inner.last, inner.op)));
     tree->dead_end = inner.op;
     tree->dead_end_step = inner.last;
     if (inner.depth < MAX_DEPTH)
-        add_turn(tree, &inner);
+        add_legalization(tree, &inner);
     else
         add_line(tree, inner.depth, "...");
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
-static void add_turn(Tree *tree, const Turn *turn) {
+static void add_legalization(Tree *tree, const Legalization *work) {
     History *history = tree->scene->history;
-    g_autoptr(GArray) visits = history_visits(history, turn->first, turn->last, turn->op);
+    g_autoptr(GArray) visits = history_visits(history, work->first, work->last, work->op);
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     size_t tried = 0;
     bool visited = false;
     guint next = 0;
-    for (int64_t number = turn->first; number <= turn->last && tree->lines <= MAX_LINES; number++) {
+    for (int64_t number = work->first; number <= work->last && tree->lines <= MAX_LINES; number++) {
         HistoryStep step;
-        if (number > turn->first && history_step(history, number, &step) && step.op == turn->op &&
-            step.parent == turn->parent && step.rule.kind != WIRE_STEP_DRIVER) {
-            add_applied(tree, turn, &step);
+        if (number > work->first && history_step(history, number, &step) && step.op == work->op &&
+            step.parent == work->parent && step.rule.kind != WIRE_STEP_DRIVER) {
+            add_applied(tree, work, &step);
             tried++;
         }
         for (; next < visits->len; next++) {
             const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, next);
             if (visit->after_step > number)
                 break;
-            if (visit->frame != tree->frame || visit->parent != turn->parent)
+            if (visit->frame != tree->frame || visit->parent != work->parent)
                 continue;
             visited = true;
-            tried += add_declined(tree, turn, visit);
+            tried += add_declined(tree, work, visit, said);
         }
     }
     if (tried)
         return;
-    const char *op_name = op_name_at(tree->scene, turn->last, turn->op);
+    const char *op_name = op_name_at(tree->scene, work->last, work->op);
 
-    add_line(tree, turn->depth,
+    add_line(tree, work->depth,
              explain_text(tree->scene,
                           visited ? "there is no pattern for %s"
                                   : "no pattern was tried on %s: the target takes it for legal",
@@ -144,7 +151,7 @@ static void add_turn(Tree *tree, const Turn *turn) {
 static const char *grow(Tree *tree, const HistoryFrame *frame, uint32_t op, int64_t last) {
     g_autoptr(GString) text = tree->text = g_string_new("");
     tree->frame = frame->id;
-    add_turn(tree, &(Turn){op, HISTORY_NONE, frame->first_step - 1, last, 0});
+    add_legalization(tree, &(Legalization){op, HISTORY_NONE, frame->first_step - 1, last, 0});
     return explain_text(tree->scene, "%s", text->str);
 }
 
@@ -168,41 +175,42 @@ static const char *conclusion(const Scene *scene, const Tree *tree) {
                           : "there is no pattern for it";
 }
 
-/* A compiler that may not roll back aborts instead, with the turn at the top still open. */
-static Turn open_turn(History *history, int64_t last) {
+/* A compiler that may not roll back aborts instead, with the op at the top still open. */
+static Legalization open_legalization(History *history, int64_t last) {
     g_autoptr(GArray) visits = history_visits(history, last - 1, last, 0);
     const HistoryVisit *visit =
         visits->len ? &g_array_index(visits, HistoryVisit, visits->len - 1) : NULL;
     if (!visit || !visit->exhausted)
-        return (Turn){0};
+        return (Legalization){0};
     HistoryStep step = {.parent = visit->parent};
     while (history_step(history, step.parent, &step)) {
     }
-    return (Turn){.op = step.op, .last = visit->after_step};
+    return (Legalization){.op = step.op, .last = visit->after_step};
 }
 
 HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *frame,
                                      const HistoryDiagnostic *error) {
     History *history = explainer->history;
     int64_t last = explain_frame_last(history, frame);
-    Turn turn = frame->end_step == HISTORY_NONE
-                    ? open_turn(history, last)
-                    : failed_turn(history, frame->id, HISTORY_NONE, frame->first_step - 1, last, 0);
-    if (!turn.op)
+    Legalization work =
+        frame->end_step == HISTORY_NONE
+            ? open_legalization(history, last)
+            : failed_legalization(history, frame->id, HISTORY_NONE, frame->first_step - 1, last, 0);
+    if (!work.op)
         return NULL;
     Scene scene = explain_begin(explainer, HISTORY_FINDING_LEGALIZATION, true, frame->id,
                                 frame->first_step, last);
     Tree tree = {.scene = &scene};
-    const char *lines = grow(&tree, frame, turn.op, turn.last);
+    const char *lines = grow(&tree, frame, work.op, work.last);
     const char *outcome = conclusion(&scene, &tree);
     if (!explain_seek(&scene, last))
         return scene.finding;
     /* An op that a pattern made is gone after the rollback. */
-    if (!ir_op(scene.ir, turn.op) && !explain_seek(&scene, turn.last))
+    if (!ir_op(scene.ir, work.op) && !explain_seek(&scene, work.last))
         return scene.finding;
-    const IrOp *op = ir_op(scene.ir, turn.op);
+    const IrOp *op = ir_op(scene.ir, work.op);
     const char *name = op ? op->form->name : "";
-    explain_concern(&scene, turn.op, name);
+    explain_concern(&scene, work.op, name);
     explain_message(&scene, "failed to legalize '%s': %s", name, outcome);
     explain_note(&scene, op, "what was tried on %s:%s", name, lines);
     HistoryStep birth;

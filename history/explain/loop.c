@@ -1,7 +1,7 @@
-/* loop: one turn of a rewrite that never ends, or the last steps before the step limit. */
+/* loop: one cycle of a rewrite that never ends, or the last steps before the step limit. */
 #include "history/explain/explain.h"
 
-enum { MAX_TURN_STEPS = 16, MAX_RULES = 6, LIMIT_TAIL_STEPS = 4 };
+enum { MAX_CYCLE_STEPS = 16, MAX_RULES = 6, LIMIT_TAIL_STEPS = 4 };
 
 const char *explain_rules(const Scene *scene, int64_t first, int64_t last) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -22,8 +22,8 @@ const char *explain_rules(const Scene *scene, int64_t first, int64_t last) {
     return explain_text(scene, "%s", list->str);
 }
 
-void explain_turn(Scene *scene, int64_t first, int64_t period) {
-    for (int64_t at = first; at < first + MIN(period, MAX_TURN_STEPS); at++) {
+void explain_cycle(Scene *scene, int64_t first, int64_t period) {
+    for (int64_t at = first; at < first + MIN(period, MAX_CYCLE_STEPS); at++) {
         HistoryStep step;
         if (!history_step(scene->history, at, &step))
             return;
@@ -33,10 +33,10 @@ void explain_turn(Scene *scene, int64_t first, int64_t period) {
                                                                .step = at,
                                                                .location = step.location});
     }
-    if (period > MAX_TURN_STEPS)
-        explain_note_step(scene, first + MAX_TURN_STEPS, "and %s: %s",
-                          explain_count(scene, period - MAX_TURN_STEPS, "more step"),
-                          explain_rules(scene, first + MAX_TURN_STEPS, first + period - 1));
+    if (period > MAX_CYCLE_STEPS)
+        explain_note_step(scene, first + MAX_CYCLE_STEPS, "and %s: %s",
+                          explain_count(scene, period - MAX_CYCLE_STEPS, "more step"),
+                          explain_rules(scene, first + MAX_CYCLE_STEPS, first + period - 1));
 }
 
 /* The first step from which the same rules, at the same source lines, repeat up to the loop's last.
@@ -56,34 +56,35 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last,
                               const HistoryFrame *frame) {
     const ExplainerLoop *loop = &explainer->loop;
     int64_t start = find_start(explainer->history, loop, frame);
-    int64_t turns = (last->number - start + 1) / loop->period;
-    /* The first turn may still differ from the others. */
-    int64_t turn = start + (turns > 1 ? loop->period : 0);
+    int64_t cycles = (last->number - start + 1) / loop->period;
+    /* The first cycle may still differ from the others. */
+    int64_t cycle = start + (cycles > 1 ? loop->period : 0);
     Scene scene =
         explain_begin(explainer, HISTORY_FINDING_LOOP, true, frame->id, start, last->number);
-    const char *rules = explain_rules(&scene, turn, turn + loop->period - 1);
+    const char *rules = explain_rules(&scene, cycle, cycle + loop->period - 1);
     explain_concern(&scene, last->op, last->rule.op_name);
     if (loop->period == 1)
         scene.finding->step = last->number;
     explain_message(&scene, "the rewrite never ends: it repeats %s", rules);
-    const char *effect = "each turn leaves the IR as it found it";
+    const char *effect = loop->is_drifting ? "each cycle changes only types or attributes"
+                                           : "each cycle leaves the IR as it found it";
     if (loop->growth)
         effect =
-            explain_text(&scene, "each turn adds %s, and uses up nothing that was there before",
+            explain_text(&scene, "each cycle adds %s, and uses up nothing that was there before",
                          explain_count(&scene, loop->growth, "op"));
-    explain_note_step(&scene, start, "a turn of %s has run %s since step " EXPLAIN_STEP "\n%s",
+    explain_note_step(&scene, start, "a cycle of %s has run %s since step " EXPLAIN_STEP "\n%s",
                       explain_count(&scene, loop->period, "step"),
-                      explain_count(&scene, turns, "time"), start, effect);
-    explain_turn(&scene, turn, loop->period);
+                      explain_count(&scene, cycles, "time"), start, effect);
+    explain_cycle(&scene, cycle, loop->period);
     if (!history_frame_kind(frame->kind)->is_driver)
         explain_note(&scene, NULL, "each call of the driver ends, but its caller keeps calling it");
     if (frame->kind == WIRE_FRAME_CONVERSION && last->parent != HISTORY_NONE)
         explain_note(&scene, NULL,
                      "each result is illegal in turn, so the conversion recurses until its stack "
                      "overflows");
-    if (loop->growth)
+    if (loop->growth || loop->is_drifting)
         explain_note(&scene, NULL, "%sif it does end, run it with --keep-loops",
-                     loop->is_drifting ? "types or attributes differ from turn to turn, but no "
+                     loop->is_drifting ? "types or attributes differ from cycle to cycle, but no "
                                          "number in them nears zero or a bound\n"
                                        : "");
     return scene.finding;
@@ -118,5 +119,5 @@ void explain_step_limit(Explainer *explainer) {
                  "no cycle was found by then, so it may just be long: raise --max-steps");
     first = MAX(first, last.number - LIMIT_TAIL_STEPS + 1);
     if (last.rule.kind != WIRE_STEP_LOAD)
-        explain_turn(&scene, first, last.number - first + 1);
+        explain_cycle(&scene, first, last.number - first + 1);
 }

@@ -5,7 +5,7 @@
 enum {
     UNWATCHED_STEPS = 256, /* most calls of a driver end sooner */
     UNWATCHED_CALLS = 64,  /* most passes call a driver less often */
-    MIN_TURNS = 16,
+    MIN_CYCLES = 16,
     /* The window doubles. The less a run repeats itself, the longer it is given. */
     EXACT_WINDOW = 1 << 10,
     GROWING_WINDOW = 1 << 12,
@@ -144,13 +144,13 @@ static uint32_t least_period(const Trace *traces, uint32_t count, unsigned by) {
     return count - borders[count - 1];
 }
 
-/* Places are compared in the second half alone, as the first turns use what came just before the
+/* Places are compared in the second half alone, as the first cycles use what came just before the
  * window. The rest is compared throughout, or one step could make what the others use up. */
 static uint32_t find_period(const Window *window, unsigned by) {
     const Trace *traces = &g_array_index(window->traces, Trace, 0);
     uint32_t half = window->length / 2;
     uint32_t period = least_period(traces + half, half, by | BY_PLACES);
-    if (period > window->length / MIN_TURNS)
+    if (period > window->length / MIN_CYCLES)
         return 0;
     for (uint32_t i = 0; i < half; i++)
         if (!alike(&traces[i], &traces[i + period], by))
@@ -167,8 +167,8 @@ static void add_numbers(IrTerms *terms, uint32_t term, GArray *numbers) {
     }
 }
 
-/* The magnitudes of the numbers in the types and attributes of one turn. */
-static GArray *turn_numbers(const Window *window, IrTerms *terms, guint first, guint period) {
+/* The magnitudes of the numbers in the types and attributes of one cycle. */
+static GArray *cycle_numbers(const Window *window, IrTerms *terms, guint first, guint period) {
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     guint end = g_array_index(window->traces, Trace, first + period).first_form;
     for (guint i = g_array_index(window->traces, Trace, first).first_form; i < end; i++) {
@@ -185,9 +185,9 @@ static GArray *turn_numbers(const Window *window, IrTerms *terms, guint first, g
 
 /* Whether a number falls towards zero, or rises towards a larger one that stands still. */
 static bool has_counter(const Window *window, IrTerms *terms, uint32_t period) {
-    guint late_turn = window->length - period - 1;
-    g_autoptr(GArray) early = turn_numbers(window, terms, late_turn % period, period);
-    g_autoptr(GArray) late = turn_numbers(window, terms, late_turn, period);
+    guint late_cycle = window->length - period - 1;
+    g_autoptr(GArray) early = cycle_numbers(window, terms, late_cycle % period, period);
+    g_autoptr(GArray) late = cycle_numbers(window, terms, late_cycle, period);
     uint64_t bound = 0;
     uint64_t least_rising = UINT64_MAX;
     for (guint i = 0; i < MIN(early->len, late->len); i++) {
@@ -228,7 +228,7 @@ static ExplainerLoop judge(const Window *window, const HistoryNewStep *step) {
         window->length >= GROWING_WINDOW || step->frame_kind == WIRE_FRAME_CONVERSION;
     bool is_loop = loop.growth == 0 || (loop.growth > 0 && has_had_time);
     if (loop.is_drifting)
-        is_loop = loop.growth > 0 && !has_counter(window, step->terms, loop.period);
+        is_loop = loop.growth >= 0 && !has_counter(window, step->terms, loop.period);
     return is_loop ? loop : (ExplainerLoop){0};
 }
 

@@ -237,7 +237,7 @@ const char *explain_changes(const Scene *scene, int64_t step) {
         if (before && !same)
             g_string_append_printf(text, "\n- %s", before);
         if (after && (!same || changes.ops[i].moved))
-            g_string_append_printf(text, "\n%c %s", same ? '>' : '+', after);
+            g_string_append_printf(text, "\n%c %s", changes.ops[i].moved ? '>' : '+', after);
     }
     if (changes.has_more)
         g_string_append(text, "\n...");

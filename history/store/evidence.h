@@ -26,8 +26,8 @@ typedef struct {
     const char *reason; /* "" if the pattern gave none */
 } HistoryAttempt;
 
-/* One turn of a driver on one op: the patterns that declined, up to one that applied if any did.
- * A conversion also keeps the turns in which it had no pattern to try. */
+/* One visit of a driver to one op: the patterns that declined, up to one that applied if any did.
+ * A conversion also keeps the visits in which it had no pattern to try. */
 typedef struct {
     int64_t after_step;
     uint32_t op;

@@ -110,6 +110,8 @@ static void print_both(const IrDiff *diff, const IrStyle *style, IrPlace old, Ir
         memcmp(rows->text->str + start.text, rows->text->str + middle.text, size) != 0) {
         mark_rows(rows, start.rows, middle.rows, IR_FORMER);
         mark_rows(rows, middle.rows, rows->rows->len, IR_CHANGED);
+        for (guint i = middle.rows; i < rows->rows->len; i++)
+            ir_row(rows, i)->has_moved = otherwise == IR_MOVED;
     } else {
         ir_rows_cut(rows, middle);
         mark_rows(rows, start.rows, middle.rows, otherwise);

@@ -12,7 +12,8 @@ static void append_heading(IrPlace place, GString *out) {
 }
 
 static void append_row(const IrRows *rows, const IrRow *row, GString *out) {
-    g_string_append_c(out, row->change == IR_CHANGED ? '+' : ir_change_sign(row->change));
+    char sign = ir_row_sign(row);
+    g_string_append_c(out, sign == '~' ? '+' : sign);
     ir_row_append_line(rows, row, out);
 }
 

@@ -5,7 +5,7 @@
 #include "ir/print/diff.h"
 
 /* Appends the hunks of `root`, an op of diff->after. Rows start with "-", "+", ">" for an op that
- * only moved, or a space; each hunk starts with "@@" and the symbol that it lies in. */
+ * moved, or a space; each hunk starts with "@@" and the symbol that it lies in. */
 void ir_hunks(const IrDiff *diff, const IrStyle *style, const IrOp *root, unsigned context,
               GString *out);
 

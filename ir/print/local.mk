@@ -9,5 +9,7 @@ libcore_a_SOURCES += \
 	ir/print/print.h \
 	ir/print/rows.c \
 	ir/print/rows.h \
+	ir/print/stand_ins.c \
+	ir/print/stand_ins.h \
 	ir/print/text.c \
 	ir/print/text.h

@@ -46,6 +46,8 @@ void ir_row_append_line(const IrRows *rows, const IrRow *row, GString *out) {
     out->str[out->len - 1] = '\n';
 }
 
-char ir_change_sign(IrChange change) {
-    return " +->-~"[change];
+char ir_row_sign(const IrRow *row) {
+    static const char SIGNS[] = {[IR_SAME] = ' ',  [IR_INSERTED] = '+', [IR_ERASED] = '-',
+                                 [IR_MOVED] = '>', [IR_FORMER] = '-',   [IR_CHANGED] = '~'};
+    return SIGNS[row->has_moved ? IR_MOVED : row->change];
 }

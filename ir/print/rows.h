@@ -33,7 +33,8 @@ typedef enum {
 
 typedef struct {
     IrChange change;
-    uint32_t node; /* the op or the block */
+    bool has_moved; /* an IR_CHANGED row, of what was moved as well */
+    uint32_t node;  /* the op or the block */
     uint32_t piece;
     uint32_t indent;   /* columns; the text has none */
     size_t start, end; /* bytes in IrRows.text, which is valid UTF-8 with no control byte */
@@ -72,7 +73,7 @@ static inline IrSlice ir_row_text(const IrRows *rows, const IrRow *row) {
 /* Appends the row with its indentation and a new line. */
 void ir_row_append_line(const IrRows *rows, const IrRow *row, GString *out);
 
-/* The sign that stands for a change in a gutter: one of " +->-~". */
-char ir_change_sign(IrChange change);
+/* The sign that stands for its change in a gutter: one of " +->~". */
+char ir_row_sign(const IrRow *row);
 
 #endif

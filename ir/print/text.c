@@ -1,6 +1,7 @@
 #include "ir/print/text.h"
 
 #include "ir/print/print.h"
+#include "ir/print/stand_ins.h"
 
 /* The aliases and resources that the printed text refers to, by their second term. A definition
  * holds only earlier terms, so the order of the numbers is also an order to define them in. */
@@ -61,6 +62,7 @@ GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filt
     g_autoptr(GTree) aliases = g_tree_new(compare_terms);
     g_autoptr(GTree) resources = g_tree_new(compare_terms);
     g_autoptr(IrRows) rows = ir_rows_new();
+    g_autoptr(IrStandIns) stand_ins = ir_stand_ins_new(ir);
     GString *body = g_string_new("");
     Needs needs = {.terms = ir_terms(ir), .aliases = aliases, .resources = resources};
     IrStyle style = {.generic = generic};
@@ -70,6 +72,7 @@ GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filt
             place = ir_place_op_end(&style, place);
             continue;
         }
+        ir_stand_ins_print(stand_ins, &style, place, body, rows->needs);
         ir_print_place(ir, &style, place, rows);
         for (guint i = 0; i < rows->rows->len; i++)
             ir_row_append_line(rows, ir_row(rows, i), body);

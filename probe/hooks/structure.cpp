@@ -106,6 +106,22 @@ void hook::destroyBlock(Block *block) {
     destroy(block, real::destroyBlock);
 }
 
+static Operation *cloned(Operation *original, Operation *copy) {
+    if (Run *run = watched)
+        run->mirror.cloned(original, copy);
+    return copy;
+}
+
+/* NOLINTNEXTLINE(performance-unnecessary-value-param): MLIR fixes the type */
+Operation *hook::cloneOp(Operation *op, IRMapping &mapping, Operation::CloneOptions options) {
+    return cloned(op, real::cloneOp(op, mapping, options));
+}
+
+Operation *hook::cloneOpWith(Operation *op, IRMapping &mapping,
+                             const Operation::CloneOptions &options) {
+    return cloned(op, real::cloneOpWith(op, mapping, options));
+}
+
 static void emitting(Operation *op) {
     if (Run *run = watched)
         run->diagnostics.expectFrom(op);

@@ -119,6 +119,12 @@ void Mirror::moving(Block::iterator first, Block::iterator end, Block *from) {
         moving(&op);
 }
 
+void Mirror::cloned(Operation *original, Operation *copy) {
+    const OpNode *source = find(original);
+    if (source)
+        nodeFor(copy)->original = source->mirrored ? source->id : source->original;
+}
+
 void Mirror::release(ValueNode *value) {
     value->destroyed = true;
     if (value->uses)

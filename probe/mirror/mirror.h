@@ -24,6 +24,7 @@ class Mirror final : public Numbering {
     void moving(Block *block) { displace(nodeFor(block)); }
     /* These ops name their new block already. */
     void moving(Block::iterator first, Block::iterator end, Block *from);
+    void cloned(Operation *original, Operation *copy);
     void destroying(Operation *op);
     void destroying(Block *block);
 

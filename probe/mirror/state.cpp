@@ -151,6 +151,8 @@ void Mirror::writeInsertion(OpNode *node, uint32_t parent, uint32_t after) {
         edits.name(result.name);
         result.mirrored = true;
     }
+    if (node->original)
+        edits.start(WIRE_EDIT_CLONE, node->id).number(1).ref(node->original);
 }
 
 /* Then the op's form changes through no fault of its own. */

@@ -13,6 +13,7 @@
 #include "llvm/Support/ToolOutputFile.h"
 
 #include <csignal>
+#include <fcntl.h>
 #include <future>
 #include <sys/wait.h>
 #include <thread>
@@ -190,6 +191,18 @@ LogicalResult passThrough(ModuleOp module, StringRef attribute, const char *repr
         reproducer);
 }
 
+// As Flang does: the front end opens its output first, and only the driver removes it.
+LogicalResult driveFrontEnd(ModuleOp module, char **arguments) {
+    int status = 0;
+    if (pid_t frontEnd = fork(); frontEnd == 0) {
+        close(creat(arguments[2], S_IRUSR));
+        _exit(failed(inPattern(module, finish)) ? 1 : 0);
+    }
+    if (wait(&status) < 0 || status != 0)
+        unlink(arguments[2]);
+    return success(status == 0);
+}
+
 // All ops get one location, and the last of @left is warned of, in two ways.
 LogicalResult warnAmongTwins(ModuleOp module, char ** /*arguments*/) {
     Location shared = FileLineColLoc::get(module.getContext(), "twins", 1, 1);
@@ -226,6 +239,7 @@ int main(int count, char **arguments) {
         {"no-rollback", failWithNoRollback},
         {"twins", warnAmongTwins},
         {"output", writeOutput},
+        {"driver", driveFrontEnd},
         {"reproducer",
          [](ModuleOp module, char **words) {
              return success(succeeded(passThrough(module.clone(), "fragile.crash", words[2])) &&

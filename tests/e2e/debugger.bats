@@ -147,16 +147,11 @@ MLIR
 }
 
 @test "a compile that was not all recorded says so, live and in replay" {
-    # The first has parsed its input, and waits for a reader of its output.
-    seq 5000 | sed 's/.*/func.func private @f&()/' >many.mlir
-    # shellcheck disable=SC2016
-    run -0 irstep --batch -o both.irstep -ex continue -ex screen -- sh -c \
-        '"$0" many.mlir | { head -c 1 >/dev/null; "$0" "$1"; cat >/dev/null; }' \
-        "$MLIR_OPT" "$ROOT/examples/tour.mlir"
-    contains "$output" "part of the compile was not recorded: 1 more process(es)"
+    run -0 irstep --batch -o both.irstep -ex continue -ex screen -- "$BUILD/embedder" join
+    contains "$output" "part of the compile was not recorded: 1 pass manager(s)"
     contains "$output" "live, exit 0, partial"
     batch both.irstep -- screen
-    contains "$output" "part of the compile was not recorded: 1 more process(es)"
+    contains "$output" "part of the compile was not recorded: 1 pass manager(s)"
     contains "$output" "replay, exit 0, partial"
 }
 

@@ -8,12 +8,17 @@ setup_file() {
     local libraries
     libraries=$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")
     cd "$BATS_FILE_TMPDIR" || return
+    export XDG_CACHE_HOME=$PWD/cache
     build() {
         cmake -S "$ROOT/examples/tiny-opt" -B "$1" -DMLIR_DIR="$libraries/cmake/mlir" \
             -DTINY_NO_RTTI=ON "${@:2}" && cmake --build "$1" --parallel 2
     }
     build shared -DTINY_STATIC_MLIR=OFF
     build static -Dirstep_DIR="$(irstep probe source)/cmake"
+
+    # With no irstep_attach, and with lld.
+    build launched -DCMAKE_DISABLE_FIND_PACKAGE_irstep=ON -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+        "-DCMAKE_CXX_LINKER_LAUNCHER=$IRSTEP;probe;link"
 
     # As Make or Bazel would link them.
     local own=static/CMakeFiles/tiny-opt.dir/tiny-opt.cpp.o probe llvm
@@ -45,7 +50,9 @@ film() {
     film shared/tiny-opt >shared.txt
     film static/tiny-opt >static.txt
     film by-flags >flags.txt
+    film launched/tiny-opt >launched.txt
     diff shared.txt static.txt
+    diff shared.txt launched.txt
     diff shared.txt flags.txt
     for part in '"fold"' '"dce"' '"pattern"' '"commit"' '// marked replaced by' '// marked erased'; do
         grep -qF "$part" static.txt

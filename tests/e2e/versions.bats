@@ -1,44 +1,44 @@
 #!/usr/bin/env bats
-# `irstep probe build`, for this build's own MLIR and for each prefix in $IRSTEP_TEST_PREFIXES.
+# A probe that irstep builds by itself, for an MLIR that it has not met.
 # bats file_tags=once
 
 load helpers
 
 setup() {
     isolate
-    export XDG_CACHE_HOME=$PWD/cache
 }
 
-# works_with PREFIX
-works_with() {
-    local opt=$1/bin/mlir-opt tour=$ROOT/examples/tour.mlir flags
-    run -125 irstep record -o run.irstep -- "$opt" "$tour"
-    contains "$output" 'irstep probe build'
-    irstep probe build "$1"
-    irstep doctor -- "$opt"
-    for flags in --canonicalize '--convert-scf-to-cf --convert-to-llvm'; do
-        # shellcheck disable=SC2086
-        irstep record -o run.irstep -- "$opt" "$tour" $flags >out.mlir
-        same "$(irstep show run.irstep last | "$opt")" "$(cat out.mlir)"
-        contains "$(irstep log --json run.irstep | jq .kind)" pattern
-        same "$(irstep why --json run.irstep)" ''
-    done
-    contains "$(irstep show run.irstep 1)" '// marked replaced by'
-    sed 's/arith.muli %price, %count/arith.muli %price, %fees/' "$tour" >broken.mlir
-    run -1 irstep check -- "$opt" broken.mlir
-    contains "$output" 'operand #1 does not dominate this use'
+# The copy has another name for one function that nothing in it calls.
+copy_mlir_without_a_hook() {
+    local prefix library
+    prefix=$(dirname "$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")")
+    library=$(sed -n 's/^MLIR_LIBRARY = //p' "$BUILD/Makefile")
+    mkdir -p mlir/lib
+    ln -s "$prefix/include" mlir/include
+    LC_ALL=C sed 's/23applyAnalysisConversionEPNS_9Operation/23applyAnalysisConversioXEPNS_9Operation/' \
+        "$library" >"mlir/lib/$(readelf -d "$library" | sed -n 's/.*soname: \[\(.*\)\]/\1/p')"
+    export LD_LIBRARY_PATH=$PWD/mlir/lib
 }
 
-@test "an irstep with no probe of its own builds one, and finds it again" {
-    cp "$IRSTEP" "$BUILD/irstep-preload.so" .
-    cp -r "$ROOT/probe" "$ROOT/ir" .
-    IRSTEP=$PWD/irstep
-    works_with "$(dirname "$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")")"
-}
+@test "an MLIR that lacks a hook gets a probe unasked, and loses only what depends on it" {
+    local tour=$ROOT/examples/tour.mlir flags=(--canonicalize --convert-scf-to-cf --convert-to-llvm)
+    copy_mlir_without_a_hook
+    run -0 irstep doctor -- "$MLIR_OPT"
+    contains "$output" 'compiles a probe for that build'
+    contains "$output" 'does not record the steps of dialect conversions'
+    contains "$output" 'it lacks mlir::applyAnalysisConversion('
 
-@test "other releases of MLIR" {
-    [ -n "${IRSTEP_TEST_PREFIXES:-}" ] || skip 'scripts/test --help says how to add them'
-    for prefix in $IRSTEP_TEST_PREFIXES; do
-        works_with "$prefix"
-    done
+    run -0 --separate-stderr irstep record -o run.irstep "$tour" "${flags[@]}"
+    # shellcheck disable=SC2154
+    contains "$stderr" 'building the probe for'
+    same "$output" "$("$MLIR_OPT" "$tour" "${flags[@]}")"
+    same "$(irstep show run.irstep last | "$MLIR_OPT")" "$output"
+    same "$(irstep log --json run.irstep | jq -r 'select(.kind == "pattern").passes[0]' | uniq)" canonicalize
+    same "$(irstep why --json run.irstep)" ''
+    contains "$(irstep replay --batch -ex screen run.irstep)" 'for want of hooks'
+
+    run -0 --separate-stderr irstep record -o run.irstep "$tour" --canonicalize
+    lacks "$stderr" 'building the probe'
+    truncate -s +1 mlir/lib/libMLIR.so.*
+    contains "$(irstep doctor -- "$MLIR_OPT")" 'compiles a probe for that build'
 }

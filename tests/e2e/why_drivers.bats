@@ -89,12 +89,13 @@ loops() {
     says "${@:2}"
 }
 
-@test "a loop is stopped, and one turn of it is shown" {
-    loops loop-two-patterns "repeats AToB on faulty.a, BToA on faulty.b" "a turn of 2 steps" \
+@test "a loop is stopped, and one cycle of it is shown" {
+    loops loop-two-patterns "repeats AToB on faulty.a, BToA on faulty.b" "a cycle of 2 steps" \
         "as it found it" "= faulty.b %x"
     loops loop-in-place "repeats TouchForever on faulty.a"
+    loops loop-attribute "repeats CountForever on faulty.a" "changes only types or attributes"
     loops loop-fold "repeats fold of faulty.fold"
-    loops loop-growing "each turn adds 1 op"
+    loops loop-growing "each cycle adds 1 op"
     loops loop-conversion "RecurseForever" "recurses"
     loops loop-across-calls "ToggleNeighbour" "keeps calling it"
 }

@@ -5,7 +5,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_auto(Compiler) compiler = {0};
-    g_autoptr(ViewContext) context = view_context_new(&compiler, NULL, NULL);
+    g_autoptr(ViewContext) context =
+        view_context_new(&compiler, NULL, (const Question *const[]){NULL});
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     view_config_read(context, "config", text);
     g_assert(!debugger_history(context->debugger) && !context->signals->quitting);

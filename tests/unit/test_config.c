@@ -13,7 +13,7 @@ typedef struct {
 
 static int set_up(void **state) {
     Fixture *fixture = *state = g_new0(Fixture, 1);
-    fixture->context = view_context_new(&fixture->compiler, NULL, NULL);
+    fixture->context = view_context_new(&fixture->compiler, NULL, (const Question *const[]){NULL});
     return 0;
 }
 

@@ -60,6 +60,7 @@ static void add_span(ViewRow *row, IrSpan span) {
 static ViewRow *add_ir_row(ViewParagraph *paragraph, const ViewPage *page, const IrRows *rows,
                            const IrRow *printed) {
     ViewRow *row = add_row(paragraph, (ViewRow){.change = printed->change,
+                                                .change_sign = ir_row_sign(printed),
                                                 .node = printed->node,
                                                 .indent = (int)printed->indent,
                                                 .touched = HISTORY_NONE});
@@ -311,7 +312,7 @@ static void draw_gutter(const ViewPage *page, const ViewSlice *slice, bool has_c
         view_line_add(line, row_role(row), "× ");
     else
         view_line_add(line, row_role(row), "%c ",
-                      slice->carets ? ' ' : ir_change_sign(row->change));
+                      slice->carets || !row->change_sign ? ' ' : row->change_sign);
 }
 
 static size_t first_byte(const ViewSlice *slice, int shift) {

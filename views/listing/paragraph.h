@@ -16,6 +16,7 @@ typedef struct {
     ViewLine *text;
     GArray *words; /* ViewWord */
     IrChange change;
+    char change_sign; /* for the gutter */
     uint32_t node;
     int indent;
     const char *sign; /* it stands before a diagnostic's text; NULL for IR */

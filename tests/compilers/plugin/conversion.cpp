@@ -208,6 +208,12 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
         MLIRContext *context = &getContext();
         TypeConverter converter;
         addTypeConversions(converter);
+        if (badMaterialization)
+            converter.addSourceMaterialization([](OpBuilder &builder, Type type, ValueRange inputs,
+                                                  Location location) -> Value {
+                return builder.create(location, builder.getStringAttr("arith.extsi"), inputs, type)
+                    ->getResult(0);
+            });
         RewritePatternSet patterns(context);
         for (const std::string &name : names) {
             const Conversion *found = llvm::find_if(conversions, [&](const Conversion &entry) {
@@ -250,6 +256,9 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
                           llvm::cl::desc("Allow patterns to be rolled back")};
     Option<bool> materialize{*this, "materialize", llvm::cl::init(true),
                              llvm::cl::desc("Fail on unresolved casts instead of leaving them")};
+    Option<bool> badMaterialization{
+        *this, "bad-materialization", llvm::cl::init(false),
+        llvm::cl::desc("Narrow converted values with an op that widens")};
     Option<bool> duplicate{*this, "duplicate", llvm::cl::init(false),
                            llvm::cl::desc("Keep a copy of the first symbol while the driver runs")};
 };

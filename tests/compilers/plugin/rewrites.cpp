@@ -5,6 +5,8 @@
 #include "mlir/IR/PatternMatch.h"
 
 #include <cstdlib>
+#include <sys/mman.h>
+#include <unistd.h>
 
 // Whether or not MLIR has assertions.
 #undef NDEBUG
@@ -263,6 +265,28 @@ LogicalResult countDown(Operation *op, PatternRewriter &rewriter, bool) {
     return success();
 }
 
+LogicalResult countForever(Operation *op, PatternRewriter &rewriter, bool fixed) {
+    if (fixed && op->hasAttr("n"))
+        return rewriter.notifyMatchFailure(op, "already counted");
+    setAttribute(op, rewriter, "n", rewriter.getI64IntegerAttr(integerOf(op, "n") + 1));
+    return success();
+}
+
+LogicalResult moveAndMark(Operation *op, PatternRewriter &rewriter, bool) {
+    if (op->hasAttr("seen"))
+        return rewriter.notifyMatchFailure(op, "already seen");
+    rewriter.moveOpAfter(op, op->getNextNode());
+    return markOnce(op, rewriter, /*announce=*/true, /*succeed=*/true);
+}
+
+// The copy has its original's form, and the location of neither it nor the root.
+LogicalResult clonePrevious(Operation *op, PatternRewriter &rewriter, bool) {
+    Operation *copy = rewriter.clone(*op->getPrevNode());
+    copy->setLoc(rewriter.getUnknownLoc());
+    rewriter.replaceOpWithNewOp<BOp>(op, op->getResultTypes(), copy->getResults());
+    return success();
+}
+
 LogicalResult moveDown(Operation *op, PatternRewriter &rewriter, bool) {
     if (op->getNextNode()->hasTrait<OpTrait::IsTerminator>())
         return rewriter.notifyMatchFailure(op, "reached the terminator");
@@ -383,6 +407,9 @@ constexpr Rewrite rewrites[] = {
     {"CountUp", countUp},
     {"PeelDown", peelDown},
     {"CountDown", countDown},
+    {"CountForever", countForever},
+    {"MoveAndMark", moveAndMark},
+    {"ClonePrevious", clonePrevious},
     {"MoveDown", moveDown},
     {"SpreadUpward", spreadUpward},
     {"ToggleNeighbour", toggleNeighbour},
@@ -419,6 +446,15 @@ class NamedPattern : public RewritePattern {
 // These two have external linkage: their C++ symbols are the only names they have.
 template <bool fixed> struct SinkToTerminator : OpRewritePattern<AOp> {
     using OpRewritePattern::OpRewritePattern;
+    // Whoever reads past the pattern's end dies.
+    static void *operator new(size_t size) {
+        size_t page = getpagesize();
+        auto *start = static_cast<char *>(
+            mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+        mprotect(start + page, page, PROT_NONE);
+        return start + page - size;
+    }
+    static void operator delete(void *) {}
     LogicalResult matchAndRewrite(AOp op, PatternRewriter &rewriter) const override {
         return useBeforeDef(op, rewriter, fixed);
     }
