@@ -7,7 +7,7 @@ AM_CFLAGS = -std=c11 $(WARNINGS) -Wshadow -Wstrict-prototypes -Wmissing-prototyp
 	-DIRSTEP_DATA_DIRECTORY='"$(pkgdatadir)"'
 
 bin_PROGRAMS = irstep
-noinst_LIBRARIES = libcore.a libviews.a
+noinst_LIBRARIES = libapp.a libcore.a libviews.a
 check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
@@ -19,8 +19,11 @@ libcore_a_SOURCES =
 # The screen and its commands.
 libviews_a_SOURCES =
 
+# The subcommands.
+libapp_a_SOURCES =
+
 irstep_SOURCES =
-irstep_LDADD = libviews.a libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
+irstep_LDADD = libapp.a libviews.a libcore.a $(CORE_LIBS) $(SCREEN_LIBS)
 
 include ir/local.mk
 include history/local.mk

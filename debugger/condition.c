@@ -1,6 +1,7 @@
 #include "debugger/condition.h"
 
 #include "debugger/glob.h"
+#include "history/store/transforms.h"
 
 const char *condition_word(ConditionKind kind) {
     static const char *const words[] = {
@@ -118,6 +119,22 @@ static bool names_pass(char *const *globs, History *history, const HistoryStep *
     return false;
 }
 
+static bool is_at(const Condition *condition, HistoryLocation location) {
+    return location.line == condition->line && glob_matches_any(condition->globs, location.file);
+}
+
+static bool names_transform(const Condition *condition, History *history, const HistoryStep *step,
+                            bool entry) {
+    HistoryTransform transform = {.frame.parent = step->frame.id};
+    while (history_transform(history, transform.frame.parent, &transform))
+        if ((!entry || transform.frame.first_step == step->number) &&
+            (condition->kind == CONDITION_LINE
+                 ? is_at(condition, transform.location)
+                 : glob_matches_any(condition->globs, transform.frame.name)))
+            return true;
+    return false;
+}
+
 bool condition_holds(const Condition *condition, History *history, const HistoryStep *step,
                      bool entry) {
     char *const *globs = condition->globs;
@@ -125,14 +142,14 @@ bool condition_holds(const Condition *condition, History *history, const History
     case CONDITION_PATTERN:
         return names_pattern(globs, &step->rule);
     case CONDITION_OP:
-        return glob_matches_any(globs, step->rule.op_name);
+        return glob_matches_any(globs, step->rule.op_name) ||
+               names_transform(condition, history, step, entry);
     case CONDITION_PASS:
         return names_pass(globs, history, step, entry);
     case CONDITION_SYMBOL:
         return glob_matches_any(globs, step->symbol);
     case CONDITION_LINE:
-        return step->location.line == condition->line &&
-               glob_matches_any(globs, step->location.file);
+        return is_at(condition, step->location) || names_transform(condition, history, step, entry);
     default:
         return glob_matches_any(globs, history_kind_word(step->rule.kind));
     }

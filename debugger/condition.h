@@ -29,7 +29,8 @@ Condition *condition_parse(const char *text, GError **error);
 void condition_free(void *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
 
-/* With `entry`, a pass's holds at its first step only. */
+/* An op or a line may also be that of a transform op around the step. With `entry`, such an op and
+ * a pass hold at their first step only. */
 bool condition_holds(const Condition *condition, History *history, const HistoryStep *step,
                      bool entry);
 

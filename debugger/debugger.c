@@ -1,6 +1,7 @@
 #include "debugger/debugger.h"
 
 #include "history/store/bookmarks.h"
+#include "history/store/calls.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -304,10 +305,16 @@ bool debugger_running_rule(const Debugger *debugger, HistoryRule *rule) {
 bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GError **error) {
     int64_t attempt = step->attempt;
     int64_t number = step->number;
-    if (!debugger_rerun(debugger, number - 1, error))
+    int64_t calls = history_calls_before(debugger_history(debugger), number);
+    /* A rewrite is sent once the next has begun, so the step before may come after its first call.
+     */
+    if (!debugger_rerun(debugger, attempt == HISTORY_NONE ? MAX(number - 2, 0) : number - 1, error))
         return false;
     Live *live = debugger_live(debugger);
-    live_allow_until_attempt(live, attempt);
+    if (attempt == HISTORY_NONE)
+        live_allow_until_call(live, calls + 1);
+    else
+        live_allow_until_attempt(live, attempt);
     while (debugger_is_running(debugger) &&
            debugger_progress(debugger, DEBUGGER_AWAITING_ATTEMPT, number))
         debugger_poll(debugger, debugger->observer.wake_file);

@@ -117,7 +117,8 @@ void debugger_pause(Debugger *debugger);
 /* Whether a live compiler is inside a pattern or a fold now, and which. */
 bool debugger_running_rule(const Debugger *debugger, HistoryRule *rule);
 
-/* Reruns, and pauses the compiler just before the pattern or fold that made `step`. */
+/* Reruns, and pauses the compiler just before the pattern or fold that made `step`, or inside
+ * the first call of a rewrite whose C++ lines are known. */
 bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GError **error);
 
 #endif

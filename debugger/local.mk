@@ -1,4 +1,5 @@
 include debugger/live/local.mk
+include debugger/native/local.mk
 
 libcore_a_SOURCES += \
 	debugger/breakpoints.c \

@@ -23,6 +23,7 @@ typedef struct {
     int64_t window;
     GHashTable *errors; /* the steps at which the compiler emitted one */
     int64_t errors_read;
+    bool is_impatient; /* it has waited in vain for a pass to end */
 } Scan;
 
 static bool heeds_stops(const Scan *scan) {
@@ -100,11 +101,32 @@ static bool has_finding(const Scan *scan, int64_t step) {
     return false;
 }
 
+/* It lets a live compiler run on for some seconds. */
+static bool has_ended(Scan *scan, const HistoryStep *rewrite) {
+    DebuggerLimits limits = {.ahead = 1, .deadline = g_get_monotonic_time() + HEALING_MICROSECONDS};
+    HistoryFrame pass;
+    while (history_enclosing(scan->history, rewrite->frame.id, WIRE_FRAME_PASS, &pass) &&
+           pass.end_step == HISTORY_NONE && history_state(scan->history) == HISTORY_GROWING) {
+        if (scan->move.direction < 0 || scan->is_impatient ||
+            (!debugger_await(scan->debugger, history_step_count(scan->history), limits) &&
+             history_state(scan->history) == HISTORY_GROWING)) {
+            scan->is_impatient = true;
+            return false;
+        }
+        limits.ahead = MIN(limits.ahead * 2, MAX_WINDOW);
+        read_errors(scan);
+    }
+    return true;
+}
+
 static bool stops_at(Scan *scan, const HistoryStep *step) {
     DebuggerStop stop = {.breakpoint =
                              breakpoints_hit(debugger_breakpoints(scan->debugger), scan->history,
                                              debugger_scratch(scan->debugger), step)};
     bool breaks = breaks_ir(scan->history, step);
+    /* Between two rewrites that is normal, and only the end of the pass tells which is to blame. */
+    if (step->rule.kind == WIRE_STEP_REWRITE && step->verdict != WIRE_VALID)
+        breaks = has_ended(scan, step) ? has_finding(scan, step->number) : breaks;
     if (breaks) {
         int64_t count = history_step_count(scan->history);
         stop.healing = find_healing(scan, step, &stop.healed_at);
@@ -168,12 +190,27 @@ static bool is_outside(const Scan *scan, const HistoryStep *step) {
     return frame.id != scan->frame.id;
 }
 
+/* A transform op ends with a step of its own, which stands for all of it. */
+static bool ends_transform(const HistoryStep *step) {
+    return step->frame.kind == WIRE_FRAME_TRANSFORM && step->rule.kind == WIRE_STEP_DRIVER;
+}
+
+static bool is_inside_other_transform(const Scan *scan, const HistoryStep *step) {
+    HistoryFrame transform;
+    const HistoryStep *origin = &scan->origin;
+    return history_enclosing(scan->history,
+                             ends_transform(step) ? step->frame.parent : step->frame.id,
+                             WIRE_FRAME_TRANSFORM, &transform) &&
+           !history_frame_holds(scan->history, transform.id,
+                                ends_transform(origin) ? origin->frame.parent : origin->frame.id);
+}
+
 static bool arrives(const Scan *scan, const HistoryStep *step) {
     if (is_finish(scan))
         return is_outside(scan, step);
     /* The steps nested in one follow it without a gap, so a parent's number tells the depth. */
     if (scan->move.motion == DEBUGGER_NEXT)
-        return step->parent <= scan->origin.parent;
+        return step->parent <= scan->origin.parent && !is_inside_other_transform(scan, step);
     return scan->move.motion == DEBUGGER_STEP;
 }
 

@@ -7,7 +7,7 @@
 /* All but the first also stop at a breakpoint, at a step that breaks the IR, and at an error. */
 typedef enum {
     DEBUGGER_STEP,
-    DEBUGGER_NEXT,        /* over the steps nested in this one */
+    DEBUGGER_NEXT,        /* over the steps nested in this one, or in a transform op */
     DEBUGGER_FINISH,      /* to the last step of the driver or pass; backwards, to before it */
     DEBUGGER_FINISH_PASS, /* the same for the pass */
     DEBUGGER_CONTINUE,

@@ -1,5 +1,6 @@
 #include "history/report.h"
 
+#include "history/store/calls.h"
 #include "history/store/evidence.h"
 #include "ir/escape.h"
 
@@ -79,6 +80,20 @@ void history_report_add_source(HistoryReport *report, int64_t step, uint32_t op,
     history_report_add(report, step, op, "%*s| %s%.*s%s", indent, "", before->str,
                        (int)(end - caret), line + caret, end < length ? "..." : "");
     history_report_add(report, step, op, "%*s| %*s^", indent, "", columns(before->str), "");
+}
+
+void history_report_add_causes(HistoryReport *report, History *history, int64_t step, uint32_t op,
+                               const char *indent) {
+    g_auto(HistoryCxxLine) line = {0};
+    g_autofree char *place =
+        history_line_behind(history, step, op, &line) ? history_cxx_line_text(&line) : NULL;
+    if (place)
+        history_report_add(report, step, op, "%sat %s", indent, place);
+    g_autoptr(GArray) reasons = history_reasons(history, step);
+    for (guint i = 0; i < reasons->len; i++)
+        history_report_add(report, step, g_array_index(reasons, HistoryReason, i).op,
+                           "%sbecause %s", indent,
+                           g_array_index(reasons, HistoryReason, i).message);
 }
 
 void history_report_print(const HistoryReport *report, FILE *out) {

@@ -33,6 +33,10 @@ void history_report_add_lines(HistoryReport *report, int64_t step, uint32_t op, 
 void history_report_add_source(HistoryReport *report, int64_t step, uint32_t op, int indent,
                                History *history, HistoryLocation location);
 
+/* Adds the C++ line from which `step` changed `op`, and the step's reasons, if those are known. */
+void history_report_add_causes(HistoryReport *report, History *history, int64_t step, uint32_t op,
+                               const char *indent);
+
 static inline const HistoryLine *history_report_line(const HistoryReport *report, guint index) {
     return &g_array_index(report->lines, HistoryLine, index);
 }

@@ -106,6 +106,7 @@ typedef enum {
     WIRE_STEP_DCE = 3,
     WIRE_STEP_DRIVER = 4,
     WIRE_STEP_PASS = 5,
+    WIRE_STEP_REWRITE = 6, /* one change by a pass, outside any driver */
 } WireStepKind;
 
 typedef enum {
@@ -121,7 +122,8 @@ typedef enum {
     WIRE_FRAME_PASS = 2,
     WIRE_FRAME_GREEDY = 3,
     WIRE_FRAME_CONVERSION = 4,
-    WIRE_FRAME_WALK = 5, /* the walk driver, or a pass's own loop around a PatternApplicator */
+    WIRE_FRAME_WALK = 5,      /* the walk driver, or a pass's own loop around a PatternApplicator */
+    WIRE_FRAME_TRANSFORM = 6, /* one op of a transform script */
 } WireFrameKind;
 
 typedef enum {
@@ -131,6 +133,23 @@ typedef enum {
 } WireOutcome;
 
 typedef enum { WIRE_NOTE = 0, WIRE_WARNING = 1, WIRE_ERROR = 2, WIRE_REMARK = 3 } WireSeverity;
+
+/* What a line of C++ did to an op. */
+typedef enum {
+    WIRE_CALL_CREATED = 0,
+    WIRE_CALL_CHANGED = 1,
+    WIRE_CALL_MOVED = 2,
+    WIRE_CALL_REPLACED = 3,
+    WIRE_CALL_ERASED = 4,
+    WIRE_CALL_HALTED = 5, /* the compiler died there */
+} WireCall;
+
+/* What a handle is to a transform op. */
+typedef enum {
+    WIRE_HANDLE_READ = 0,
+    WIRE_HANDLE_CONSUMED = 1,
+    WIRE_HANDLE_MADE = 2
+} WireHandleRole;
 
 /* What the probe saw in a step. irstep decides what it means. */
 typedef enum {
@@ -162,7 +181,7 @@ typedef enum {
 typedef enum {
     WIRE_TERM,        /* its bytes; it takes the next number */
     WIRE_SOURCE,      /* file name, text */
-    WIRE_RULE,        /* kind, name, root op's name, benefit, C++ symbol; takes the next number */
+    WIRE_RULE,        /* kind, name, root op's name, benefit, C++ symbol, any action */
     WIRE_FRAME_BEGIN, /* kind, name, detail, op, op's name, symbol */
     WIRE_FRAME_END,   /* outcome */
     WIRE_VISIT,       /* op, enclosing step, exhausted, count and (rule, reason, nanoseconds) */
@@ -173,6 +192,17 @@ typedef enum {
      * it undoes, the first step that may be its true cause, how many ops the IR then has, the
      * last node so far, edits to the end */
     WIRE_STEP,
+    WIRE_REASON,    /* about the next step: op, text to the end */
+    WIRE_TRANSFORM, /* the location of the innermost frame's transform op */
+    /* Of that op: role, position, the handle's number, its name, a parameter's text, how many ops
+     * or values it holds, and the first of those to the end. */
+    WIRE_HANDLE,
+    WIRE_SILENCEABLE, /* the text of that op's silenceable failure */
+    /* debugger/native/ takes these four. The first three start with the process's number. */
+    WIRE_BINARY, /* index, load bias, start, end, path to the end; answer[index] has line tables */
+    WIRE_ASK_NAME, /* address; `answer` is its symbol */
+    WIRE_STACK,    /* its name, return addresses to the end */
+    WIRE_CALLS, /* of the next step: the count of earlier calls, (WireCall, op, stack) to the end */
 } WireMessage;
 
 /* ---- The control block: shared memory, followed by a ring of messages. ---- */
@@ -183,6 +213,10 @@ enum {
     WIRE_GLOB_BYTES = 4096,
     WIRE_MAX_SKIPS = 256,
     WIRE_MAX_RETIRED_ROOTS = 16,
+    WIRE_ANSWER_BYTES = 1024,
+    WIRE_SAMPLE_FRAMES = 256,
+    WIRE_SAMPLE_NAME_BYTES = 256,
+    WIRE_SAMPLE_SIGNAL = 61, /* a real-time one, to the thread that has the lock */
 };
 
 /* The name of irstep's abstract socket. A process says one line, "preload PROTOCOL LIBRARY" or
@@ -200,7 +234,19 @@ typedef enum {
     WIRE_PAUSED_AFTER_STEP,
     WIRE_PAUSED_BEFORE_ATTEMPT,
     WIRE_WAITING_FOR_STDERR, /* until irstep has read what the coming step printed */
+    WIRE_WAITING_FOR_ANSWER,
 } WireActivity;
+
+/* Where the watched thread was when a signal struck. */
+typedef struct {
+    uint32_t process; /* 0 for no sample */
+    uint32_t is_fatal, is_verifying;
+    uint32_t op; /* the one that it seemed to be working on, or 0 if no step holds that yet */
+    uint32_t op_is_certain, line, column;
+    char op_name[WIRE_SAMPLE_NAME_BYTES], file[WIRE_GLOB_BYTES];
+    uint32_t frame_count;
+    uint64_t frames[WIRE_SAMPLE_FRAMES];
+} WireSample;
 
 /* A recording has one order of steps, so one thread of one process uses the link at a time: the
  * holder of its lock. Thread 0 is a process that has left the lock, and may soon be back. */
@@ -236,6 +282,10 @@ typedef struct {
     uint32_t retired_roots[WIRE_MAX_RETIRED_ROOTS];
     /* How its process is ending, if that gives notice. The status is a shell's, + 1. */
     uint32_t death_status, died_on_other_thread, out_of_memory;
+    uint64_t calls;         /* changes to the IR from code with line tables */
+    uint32_t takes_samples; /* the holder has a handler for WIRE_SAMPLE_SIGNAL */
+    uint32_t samples_taken;
+    WireSample sample;
     char own_cache_line[64];
 
     /* irstep writes these. */
@@ -243,6 +293,10 @@ typedef struct {
     uint64_t waits_answered;
     uint64_t step_limit;       /* pause once this many steps exist */
     uint64_t pause_at_attempt; /* pause before the first attempt from this one on; 0 for none */
+    uint64_t pause_at_call;    /* pause inside this one of `calls`; 0 for none */
+    uint32_t samples_asked, sample_is_thorough;
+    uint32_t must_exit; /* WIRE_SAMPLE_SIGNAL then ends the compiler as a failed compile would */
+    char answer[WIRE_ANSWER_BYTES];
     uint32_t pause_on_invalid; /* the probe then lowers step_limit itself */
     uint32_t check;
     uint32_t choices; /* raised after each change to the next three */

@@ -7,12 +7,18 @@ PROBE_PARTS = \
 	probe/guard.h \
 	probe/hooks.def \
 	probe/hooks/assertions.cpp \
+	probe/hooks/calls.h \
 	probe/hooks/conversion.cpp \
+	probe/hooks/copies.cpp \
+	probe/hooks/culprit.cpp \
+	probe/hooks/culprit.h \
 	probe/hooks/driver.cpp \
 	probe/hooks/driver.h \
 	probe/hooks/greedy.cpp \
 	probe/hooks/input.cpp \
 	probe/hooks/passes.cpp \
+	probe/hooks/rewrites.cpp \
+	probe/hooks/rewrites.h \
 	probe/hooks/rules.cpp \
 	probe/hooks/rules.h \
 	probe/hooks/run.cpp \
@@ -20,11 +26,14 @@ PROBE_PARTS = \
 	probe/hooks/session.cpp \
 	probe/hooks/session.h \
 	probe/hooks/structure.cpp \
+	probe/hooks/transforms.cpp \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
 	probe/link/greeting.h \
 	probe/link/rebind.h \
 	probe/link/ring.h \
+	probe/link/sample.h \
+	probe/link/stacks.h \
 	probe/link/table.cpp \
 	probe/mirror/edits.h \
 	probe/mirror/events.cpp \

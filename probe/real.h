@@ -9,6 +9,7 @@
 #include "probe/version.h"
 
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Dialect/Transform/Utils/DiagnosedSilenceableFailure.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Rewrite/PatternApplicator.h"
@@ -16,6 +17,12 @@
 #include "mlir/Transforms/FoldUtils.h"
 
 namespace irstep {
+
+/* Any op interface, for a hook in a library whose headers and symbols the probe does without. */
+struct AnyInterface {
+    Operation *op;
+    const void *methods;
+};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names in declarations.
 namespace signature {
@@ -48,6 +55,13 @@ using namespace unbound;
 #ifndef IRSTEP_LOADABLE_PROBE
 #define FOUND(name, symbol) signature::name name __asm__("__real_" symbol);
 #include "probe/found.def"
+/* A weak reference draws no archive into the link. */
+#define PROBE_NEEDED(name)
+#define PROBE_OR_NEXT(name)
+#define PROBE_OPTIONAL(name)
+#define PROBE_LIBRARY(name) [[gnu::weak]] signature::name name;
+#define HOOK(name, feature, need, function, ...) PROBE_##need(name)
+#include "probe/hooks.def" // NOLINT(readability-redundant-declaration)
 #endif
 } // namespace real
 

@@ -17,6 +17,7 @@ BUILD_NEEDS=(
     'has_library glib-2.0=libglib2.0-dev'
     'has_library jansson=libjansson-dev'
     'has_library libarchive=libarchive-dev'
+    'has_library libdw=libdw-dev'
     'has_library libelf=libelf-dev'
     'has_library libxxhash=libxxhash-dev'
     'has_library libzstd=libzstd-dev'

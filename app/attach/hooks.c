@@ -21,7 +21,7 @@ static const struct {
 static const struct {
     const char *name;
     Feature feature;
-    enum { NEEDED, OR_NEXT, OPTIONAL } need;
+    enum { NEEDED, OR_NEXT, OPTIONAL, LIBRARY } need;
     const char *function;
 } HOOKS[] = {
 #define HOOK(name, feature, need, function, ...) {#name, FEATURE_##feature, need, function},

@@ -24,6 +24,7 @@ static void print_events(QuestionCall *call, const GArray *events, const char *s
         json_t *row =
             json_pack("{s:s, s:s}", "subject", subject, "event", history_blame_word(event->kind));
         add_step_fields(row, call->history, event->step);
+        json_object_set_new(row, "cxx", reading_json_cxx(call->history, event->step, event->op));
         json_object_set_new(row, "cause", reading_json_step(event->cause));
         json_object_set_new(row, "op", reading_json_text(event->op_name));
         json_object_set_new(row, "op_id", json_integer(event->op));

@@ -1,4 +1,4 @@
-irstep_SOURCES += \
+libapp_a_SOURCES += \
 	app/commands/attempts.c \
 	app/commands/blame.c \
 	app/commands/compare.c \
@@ -6,6 +6,7 @@ irstep_SOURCES += \
 	app/commands/diff.c \
 	app/commands/doctor.c \
 	app/commands/export.c \
+	app/commands/handles.c \
 	app/commands/import.c \
 	app/commands/info.c \
 	app/commands/kept.c \

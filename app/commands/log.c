@@ -1,7 +1,29 @@
 #include "app/commands/questions.h"
 #include "app/shell/reading.h"
 #include "history/ask/words.h"
+#include "history/store/evidence.h"
 #include "history/store/findings.h"
+#include "history/store/transforms.h"
+
+static json_t *json_transform(History *history, uint32_t frame) {
+    HistoryTransform transform;
+    if (!history_transform(history, frame, &transform))
+        return json_null();
+    return json_pack("{s:o, s:o, s:o}", "op", reading_json_text(transform.frame.name), "location",
+                     reading_json_location(transform.location), "silenceable_failure",
+                     *transform.silenceable_failure
+                         ? reading_json_text(transform.silenceable_failure)
+                         : json_null());
+}
+
+static json_t *json_reasons(History *history, int64_t step) {
+    g_autoptr(GArray) reasons = history_reasons(history, step);
+    json_t *list = json_array();
+    for (guint i = 0; i < reasons->len; i++)
+        json_array_append_new(list,
+                              reading_json_text(g_array_index(reasons, HistoryReason, i).message));
+    return list;
+}
 
 static void print_json(QuestionCall *call, const HistoryStep *step) {
     History *history = call->history;
@@ -21,6 +43,11 @@ static void print_json(QuestionCall *call, const HistoryStep *step) {
     json_object_set_new(row, "op_id", json_integer(step->op));
     json_object_set_new(row, "symbol", reading_json_text(step->symbol));
     json_object_set_new(row, "location", reading_json_location(step->location));
+    json_object_set_new(row, "action",
+                        *step->rule.action ? reading_json_text(step->rule.action) : json_null());
+    json_object_set_new(row, "transform", json_transform(history, step->frame.id));
+    json_object_set_new(row, "cxx", reading_json_cxx(history, step->number, 0));
+    json_object_set_new(row, "reasons", json_reasons(history, step->number));
     reading_write_json(call->out, row);
 }
 
@@ -60,7 +87,18 @@ static void print_text(QuestionCall *call, const HistoryStep *step) {
     g_string_append(line, step->result != HISTORY_APPLIED ? "]" : "");
     if (step->verdict != WIRE_VALID && step->verdict != WIRE_PENDING)
         g_string_append_printf(line, "  [%s]", history_verdict_word(step->verdict));
+    HistoryTransform transform = {.silenceable_failure = ""};
+    if (step->rule.kind == WIRE_STEP_DRIVER && step->frame.kind == WIRE_FRAME_TRANSFORM &&
+        history_transform(history, step->frame.id, &transform))
+        g_string_append_printf(line, "  line %u", transform.location.line);
     answer_line(call, step->number, 0, "%s", line->str);
+    if (*transform.silenceable_failure)
+        answer_line(call, step->number, 0, "%16s^ silenceable failure: %s", "",
+                    transform.silenceable_failure);
+    g_autoptr(GArray) reasons = history_reasons(history, step->number);
+    for (guint i = 0; i < reasons->len; i++)
+        answer_line(call, step->number, g_array_index(reasons, HistoryReason, i).op, "%16s^ %s", "",
+                    g_array_index(reasons, HistoryReason, i).message);
 }
 
 static bool answer(QuestionCall *call, GError **error) {

@@ -139,6 +139,8 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
          "Step only inside functions that match", "GLOB"},
         {"max-steps", 0, 0, G_OPTION_ARG_INT64, &launch->max_steps,
          "Stop the compiler after N steps", "N"},
+        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &launch->timeout,
+         "Stop the compiler after this long, and say where it was", "SECONDS"},
         {"keep-loops", 0, 0, G_OPTION_ARG_NONE, &launch->keep_loops,
          "Never stop a rewrite that seems to loop", NULL},
         {"run", 0, 0, G_OPTION_ARG_FILENAME, (void *)&run,
@@ -164,6 +166,8 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
         error_set(error, ERROR_USAGE, "--max-steps cannot be negative");
         return false;
     }
+    if (rest && !(launch->timeout >= 0 && launch->timeout <= G_MAXINT))
+        return error_set(error, ERROR_USAGE, "--timeout takes a number of seconds");
     int part;
     if (!rest || !parse_check(check, &launch->check, error) ||
         !parse_part(part_word, &part, error) ||

@@ -1,4 +1,4 @@
-irstep_SOURCES += \
+libapp_a_SOURCES += \
 	app/shell/ask.c \
 	app/shell/ask.h \
 	app/shell/command.c \

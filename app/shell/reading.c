@@ -1,5 +1,6 @@
 #include "app/shell/reading.h"
 
+#include "history/store/calls.h"
 #include "ir/escape.h"
 
 #include <stdio.h>
@@ -86,4 +87,12 @@ void reading_write_json(FILE *out, json_t *object) {
 
 void reading_print_json(json_t *object) {
     reading_write_json(stdout, object);
+}
+
+json_t *reading_json_cxx(History *history, int64_t step, uint32_t op) {
+    g_auto(HistoryCxxLine) line = {0};
+    if (!history_line_behind(history, step, op, &line))
+        return json_null();
+    return json_pack("{s:o, s:I, s:o}", "file", reading_json_text(line.file), "line",
+                     (json_int_t)line.line, "function", reading_json_text(line.function));
 }

@@ -25,6 +25,9 @@ json_t *reading_json_passes(History *history, uint32_t frame);
 /* A rule's `name`: an unnamed pattern has the best identity there is. */
 json_t *reading_json_name(const HistoryRule *rule);
 
+/* {file, line, function} of the C++ from which `step` changed `op`, or with 0 any op; or null. */
+json_t *reading_json_cxx(History *history, int64_t step, uint32_t op);
+
 /* Writes `object` on one line, as ASCII, and frees it. The second writes to standard output. */
 void reading_write_json(FILE *out, json_t *object);
 void reading_print_json(json_t *object);

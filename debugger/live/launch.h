@@ -23,6 +23,7 @@ typedef struct {
     WireCheck check;
     GStrv only_passes, only_symbols; /* globs; NULL for all */
     gint64 max_steps;                /* 0 for no limit */
+    double timeout;                  /* in seconds; 0 for none */
     gboolean keep_loops;             /* never stop a run that seems to loop */
 
     /* For app/lit/pick.h. They are NULL in a launch that launch_parse did not make. */

@@ -238,16 +238,18 @@ static pid_t parent_of(pid_t pid) {
     return field ? (pid_t)g_ascii_strtoll(field + strlen(FIELD), NULL, 10) : 0;
 }
 
-bool link_signal_front_ends(const Link *link, int signal_number) {
-    bool any = false;
-    for (guint i = 0; i < link->peers->len; i++) {
-        const LinkPeer *peer = peer_at(link, i);
-        g_autofree char *own = peer->socket >= 0 ? program_of(peer->pid) : NULL;
-        g_autofree char *parents = own ? program_of(parent_of(peer->pid)) : NULL;
-        if (own && g_strcmp0(own, parents) == 0)
-            any |= kill(peer->pid, signal_number) == 0;
-    }
-    return any;
+bool link_holder_is_front_end(const Link *link) {
+    const LinkPeer *holder = link_holder(link);
+    g_autofree char *own = holder ? program_of(holder->pid) : NULL;
+    g_autofree char *parents = own ? program_of(parent_of(holder->pid)) : NULL;
+    return own && g_strcmp0(own, parents) == 0;
+}
+
+bool link_signal_holder(const Link *link) {
+    const LinkPeer *holder = link_holder(link);
+    uint32_t thread = wire_holder_thread(__atomic_load_n(&link->control->holder, __ATOMIC_ACQUIRE));
+    return holder && holder->socket >= 0 && link->control->takes_samples &&
+           tgkill(holder->pid, (pid_t)thread, WIRE_SAMPLE_SIGNAL) == 0;
 }
 
 bool link_has_peers(const Link *link) {

@@ -47,9 +47,10 @@ const LinkPeer *link_holder(const Link *link);
 void link_free_lock(Link *link);
 
 void link_signal_peers(const Link *link, int signal_number);
-/* Signals each that was started by another process of its own program, as a compiler's driver
- * starts its front end. False if there is none. */
-bool link_signal_front_ends(const Link *link, int signal_number);
+/* Sends WIRE_SAMPLE_SIGNAL to the thread that has the lock. False if there is none to take it. */
+bool link_signal_holder(const Link *link);
+/* Whether another process of its own program started it, as a compiler's driver does. */
+bool link_holder_is_front_end(const Link *link);
 bool link_has_peers(const Link *link);
 
 /* Takes all that the ring holds. False if that was nothing. */

@@ -2,6 +2,7 @@
 
 #include "debugger/live/child.h"
 #include "debugger/live/link.h"
+#include "debugger/native/native.h"
 #include "history/explain/loop_watch.h"
 #include "history/record/recorder.h"
 
@@ -21,6 +22,9 @@ enum {
     /* What a compiler gets to remove its half-written files, before it is killed. */
     CLEAN_UP_MILLISECONDS = 2000,
     DRIVER_MILLISECONDS = 1000,
+    SAMPLE_COUNT = 12,
+    SAMPLE_GAP_MILLISECONDS = 5,
+    SAMPLE_MILLISECONDS = 5000,
     STDERR_READ_BYTES = 1 << 16,
     MAX_DRAIN_ROUNDS = 17, /* they empty a pipe of 1 MB, the most that a user may ask for */
 };
@@ -31,6 +35,8 @@ struct Live {
     HistoryRecorder *recorder;
     Explainer *explainer;
     LoopWatch *loop_watch;
+    Native *native;
+    gint64 deadline; /* of --timeout; 0 for none */
     Link link;
     Child child;
     LiveState state;
@@ -104,6 +110,7 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
         return NULL;
     live->explainer = explainer_new(live_history(live));
     live->loop_watch = loop_watch_new();
+    live->native = native_new(control, live->recorder);
     history_recorder_watch(live->recorder, watch_step, live);
     if (!child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
         return NULL;
@@ -121,7 +128,8 @@ static bool record_messages(Live *live) {
     while (!live->must_stop && link_next(&live->link, &kind, &payload)) {
         if (kind == WIRE_STEP && limit && history_recorder_step_count(live->recorder) > limit)
             live->must_stop = true;
-        else if (!history_recorder_feed(live->recorder, kind, payload))
+        else if (!native_feed(live->native, kind, payload) &&
+                 !history_recorder_feed(live->recorder, kind, payload))
             break;
     }
     live->uncommitted = true;
@@ -191,9 +199,16 @@ static void await_end(Live *live, bool peers, int milliseconds) {
 
 /* `status` is HISTORY_UNKNOWN_STATUS if it is not known. */
 static void record_death(Live *live, int status) {
-    const WireControl *control = live->link.control;
+    WireControl *control = live->link.control;
+    bool has_sample = control->sample.process && control->sample.is_fatal;
+    g_autoptr(Backtrace) backtrace =
+        has_sample ? native_backtrace(live->native, &control->sample, 1) : NULL;
+    if (has_sample)
+        native_record_halt(live->native, &control->sample, control->running_op);
+    control->sample.process = 0;
     history_recorder_crash(live->recorder,
                            &(HistoryDeath){.status = status,
+                                           .backtrace = backtrace,
                                            .on_other_thread = control->died_on_other_thread,
                                            .rule = control->running_rule,
                                            .op = control->running_op,
@@ -226,9 +241,11 @@ static void recover_from_death(Live *live, pid_t pid) {
 }
 
 /* A compiler that is killed leaves its output behind, which make would take for built. Where a
- * driver runs it, removing that is the driver's job, so the driver must see it end. */
+ * driver runs it, removing that is the driver's job, so the driver must see it fail. A signal
+ * would make it write a crash report. */
 static void ask_to_end(Live *live) {
-    if (link_signal_front_ends(&live->link, SIGTERM))
+    live->link.control->must_exit = true;
+    if (link_holder_is_front_end(&live->link) && link_signal_holder(&live->link))
         await_end(live, true, DRIVER_MILLISECONDS);
     child_signal(&live->child, SIGTERM);
     if (!live->child.own_group)
@@ -267,6 +284,7 @@ void live_free(Live *live) {
     g_clear_error(&live->shortage);
     explainer_free(live->explainer);
     loop_watch_free(live->loop_watch);
+    native_free(live->native);
     history_recorder_free(live->recorder);
     g_string_free(live->stderr_text, TRUE);
     g_free(live);
@@ -296,6 +314,11 @@ void live_allow(Live *live, int64_t steps, bool pause_on_invalid) {
 void live_allow_until_attempt(Live *live, int64_t attempt) {
     set_limits(live, G_MAXINT64, MAX(attempt, 1), false);
     resume(live);
+}
+
+void live_allow_until_call(Live *live, int64_t call) {
+    __atomic_store_n(&live->link.control->pause_at_call, (uint64_t)call, __ATOMIC_RELAXED);
+    live_allow(live, G_MAXINT64, false);
 }
 
 bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError **error) {
@@ -352,6 +375,60 @@ static void advance(Live *live) {
         follow_probe(live, activity);
 }
 
+static bool take_sample(Live *live, bool is_thorough) {
+    WireControl *control = live->link.control;
+    control->sample_is_thorough = is_thorough;
+    uint32_t asked = __atomic_add_fetch(&control->samples_asked, 1, __ATOMIC_RELEASE);
+    gint64 deadline = g_get_monotonic_time() + (SAMPLE_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    if (!link_signal_holder(&live->link))
+        return false;
+    while (__atomic_load_n(&control->samples_taken, __ATOMIC_ACQUIRE) != asked) {
+        if (g_get_monotonic_time() > deadline || !link_holder(&live->link) ||
+            link_holder(&live->link)->socket < 0)
+            return false;
+        link_poll(&live->link, NULL, 0, EXIT_POLL_MILLISECONDS);
+    }
+    return true;
+}
+
+Backtrace *live_backtrace(Live *live) {
+    const WireControl *control = live->link.control;
+    g_autofree WireSample *samples = g_new(WireSample, SAMPLE_COUNT);
+    uint32_t steps = control->steps;
+    uint64_t attempts = control->attempts;
+    size_t count = 0;
+    while (live->state != LIVE_ENDED && count < SAMPLE_COUNT && take_sample(live, count == 0)) {
+        samples[count++] = control->sample;
+        g_usleep(SAMPLE_GAP_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    }
+    if (count == 0)
+        return NULL;
+    Backtrace *backtrace = native_backtrace(live->native, samples, count);
+    backtrace->new_steps = control->steps - steps;
+    backtrace->rule = control->attempts == attempts ? control->running_rule : 0;
+    return backtrace;
+}
+
+/* The time that the compiler waits for its probe to be built does not count. */
+static void heed_timeout(Live *live) {
+    double seconds = live->launch->timeout;
+    if (seconds <= 0 || live->state != LIVE_RUNNING)
+        return;
+    if (!live->deadline || live_building(live))
+        live->deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    if (g_get_monotonic_time() < live->deadline)
+        return;
+    g_autoptr(Backtrace) backtrace = live_backtrace(live);
+    record_all(live);
+    if (backtrace)
+        history_recorder_hang(live->recorder, backtrace);
+    history_recorder_commit(live->recorder);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    history_set_meta(live_history(live), "timed_out_after",
+                     g_ascii_formatd(text, sizeof text, "%g", seconds));
+    end(live, HISTORY_STOPPED);
+}
+
 /* False if the caller is wanted. */
 static bool sleep_until_news(Live *live, int wake_file) {
     struct pollfd files[] = {{.fd = wake_file, .events = POLLIN},
@@ -368,6 +445,7 @@ LiveState live_wait(Live *live, int wake_file) {
     do {
         undisturbed = live->state != LIVE_RUNNING || sleep_until_news(live, wake_file);
         advance(live);
+        heed_timeout(live);
     } while (undisturbed && live->state == LIVE_RUNNING && g_get_monotonic_time() < deadline);
     if (live->uncommitted && live->link.losses->len)
         describe_unseen(live);

@@ -3,6 +3,7 @@
 #define DEBUGGER_LIVE_LIVE_H
 
 #include "debugger/live/launch.h"
+#include "history/store/backtraces.h"
 #include "history/store/history.h"
 
 typedef struct Live Live;
@@ -37,6 +38,9 @@ void live_allow(Live *live, int64_t steps, bool pause_on_invalid);
 /* Lets it run until it is about to make attempt `attempt` (HistoryStep.attempt) or a later one. */
 void live_allow_until_attempt(Live *live, int64_t attempt);
 
+/* The same for a change to the IR, counted from 1: see history_calls_before. It pauses inside. */
+void live_allow_until_call(Live *live, int64_t call);
+
 /* Records until the compiler pauses or ends, `wake_file` (or -1) can be read, a signal arrives, or
  * about a tenth of a second has passed. Then it commits. */
 LiveState live_wait(Live *live, int wake_file);
@@ -56,6 +60,9 @@ LivePosition live_position(const Live *live);
 
 /* The MLIR library whose probe is being built, while the compiler waits for it; else NULL. */
 const char *live_building(const Live *live);
+
+/* Where the compiler is, from samples over a moment. NULL if it is not inside MLIR. */
+Backtrace *live_backtrace(Live *live);
 
 /* Passes a signal on to the compiler. */
 void live_signal(Live *live, int signal_number);

@@ -65,7 +65,7 @@ static char *innermost_pass(History *history, uint32_t frame) {
 /* A load is named after its file, which a trial does not share. */
 static char *rule_key(const HistoryRule *rule) {
     g_autofree char *title = rule->kind == WIRE_STEP_LOAD ? g_strdup("") : history_rule_title(rule);
-    return g_strjoin(" ", history_kind_word(rule->kind), title, rule->op_name, NULL);
+    return g_strjoin(" ", history_kind_word(rule->kind), title, rule->action, rule->op_name, NULL);
 }
 
 Signature *signature_new(History *history, const HistoryFinding *finding, int64_t step) {

@@ -31,6 +31,7 @@ static void add_event(HistoryReport *report, History *history, const HistoryBlam
         history_report_add(report, event->step, event->op, "%s%s", INDENT, event->text);
     if (*event->detail)
         history_report_add_lines(report, event->step, event->op, INDENT, event->detail);
+    history_report_add_causes(report, history, event->step, event->op, INDENT);
     if (history_step(history, event->cause, &step)) {
         g_autofree char *cause = history_words_step(&step);
         history_report_add(report, step.number, step.op, "%sas step %" G_GINT64_FORMAT " asked: %s",

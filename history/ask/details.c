@@ -42,6 +42,8 @@ static void add_step(Details *details, const char *what, int64_t number) {
     g_autofree char *title = history_words_step(&step);
     history_report_add(details->report, number, details->op->node.id,
                        "%s step %" G_GINT64_FORMAT ", %s", what, number, title);
+    history_report_add_causes(details->report, details->history, number, details->op->node.id,
+                              "  ");
 }
 
 static void add_operand(Details *details, uint32_t index) {

@@ -13,6 +13,8 @@ libcore_a_SOURCES += \
 	history/ask/flow.c \
 	history/ask/flow.h \
 	history/ask/flow_dot.c \
+	history/ask/handles.c \
+	history/ask/handles.h \
 	history/ask/resolve.c \
 	history/ask/resolve.h \
 	history/ask/snapshot.c \

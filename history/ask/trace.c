@@ -56,10 +56,9 @@ static guint find_open(const Trace *trace, bool is_step, int64_t id) {
 }
 
 static void open_frame(Trace *trace, const HistoryFrame *frame) {
-    static const char *const kinds[] = {"run", "auxiliary", "pass", "greedy", "conversion", "walk"};
     bool is_driver = history_frame_kind(frame->kind)->is_driver;
-    g_autofree char *driver = g_strconcat(kinds[frame->kind], " driver", NULL);
-    put_event(trace, 'B', kinds[frame->kind], is_driver ? driver : frame->name,
+    g_autofree char *driver = g_strconcat(history_frame_word(frame->kind), " driver", NULL);
+    put_event(trace, 'B', history_frame_word(frame->kind), is_driver ? driver : frame->name,
               json_pack("{s:o, s:o, s:o}", "op", text_value(frame->op_name), "symbol",
                         text_value(frame->symbol), "detail", text_value(frame->detail)));
     g_array_append_vals(trace->open, &(Slice){false, frame->id}, 1);

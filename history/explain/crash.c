@@ -78,6 +78,8 @@ static const char *manner(const Scene *scene, int status) {
 static const char *place(const Scene *scene, const HistoryStep *step) {
     if (step->rule.kind == WIRE_STEP_FOLD)
         return explain_text(scene, "in the folder of %s", step->rule.op_name);
+    if (step->frame.kind == WIRE_FRAME_TRANSFORM && step->rule.kind == WIRE_STEP_DRIVER)
+        return explain_text(scene, "in %s", step->frame.name);
     if (step->rule.kind == WIRE_STEP_DRIVER)
         return "in the driver, between rewrites";
     if (step->frame.kind == WIRE_FRAME_RUN)
@@ -87,10 +89,13 @@ static const char *place(const Scene *scene, const HistoryStep *step) {
                         title);
 }
 
-static void note_step(Scene *scene, const HistoryStep *step) {
+static void note_step(Scene *scene, const HistoryStep *step, const Backtrace *backtrace) {
     scene->finding->step = step->number;
     explain_concern(scene, step->op, step->rule.op_name);
-    if (step->rule.kind != WIRE_STEP_DRIVER && explain_seek(scene, step->number))
+    bool has_ir = explain_seek(scene, step->number);
+    bool has_suspect = backtrace && !history_step_kind(step->rule.kind)->is_attempt &&
+                       explain_suspects(scene, backtrace);
+    if (!has_suspect && step->rule.kind != WIRE_STEP_DRIVER && has_ir)
         explain_note(scene, ir_op(scene->ir, step->op),
                      "it was working on this op; step " EXPLAIN_STEP
                      " holds the IR from just before",
@@ -99,6 +104,7 @@ static void note_step(Scene *scene, const HistoryStep *step) {
         explain_note_step(scene, step->number - 1, "the last rewrite was %s:%s",
                           explain_step(scene, step->number - 1),
                           explain_changes(scene, step->number - 1));
+    explain_cxx_lines(scene, step->number);
     int64_t depth = 0;
     HistoryStep outer = *step;
     if (step->rule.kind == WIRE_STEP_DRIVER)
@@ -127,19 +133,26 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
         explain_legalization(explainer, &step.frame, NULL);
     Scene scene = explain_begin(explainer, HISTORY_FINDING_CRASH, true,
                                 has_step ? step.frame.id : 0, number, number);
+    g_autoptr(Backtrace) sampled = history_backtrace(history, has_step ? number : number + 1);
+    const char *where = has_step ? place(&scene, &step) : "outside any pass";
+    if (sampled && sampled->is_verifying)
+        where = explain_text(&scene, "in the verifier, %s", where);
     ExplainAssertion assertion = explain_assertion(&scene, number);
     said.cause = assertion.cause ? assertion.cause : said.cause;
     explain_message(&scene, "the compiler %s %s%s%s%s", manner(&scene, status),
-                    on_other_thread ? "on another thread, while the watched one was " : "",
-                    has_step ? place(&scene, &step) : "outside any pass", said.cause ? ": " : "",
-                    said.cause ? said.cause : "");
+                    on_other_thread ? "on another thread, while the watched one was " : "", where,
+                    said.cause ? ": " : "", said.cause ? said.cause : "");
     if (assertion.function)
         explain_note(&scene, NULL, "the assertion is in %s", assertion.function);
     if (has_step && !on_other_thread)
-        note_step(&scene, &step);
+        note_step(&scene, &step, sampled);
+    else if (sampled)
+        explain_suspects(&scene, sampled);
     if (words->len)
         explain_note(&scene, NULL, "its last words:%s", words->str);
-    if (backtrace->len)
+    if (sampled && sampled->frames->len > 1)
+        explain_frames(&scene, sampled);
+    else if (backtrace->len)
         explain_note(&scene, NULL, "its backtrace:%s", backtrace->str);
     explainer->steps_at_death = number + 1;
 }

@@ -98,7 +98,7 @@ static const char *block_origin(const Scene *scene, const IrBlock *block) {
     HistoryStep step;
     HistoryFrame run;
     if (history_step(scene->history, scene->step, &step) &&
-        explain_enclosing(scene->history, step.frame.id, WIRE_FRAME_RUN, &run))
+        history_enclosing(scene->history, step.frame.id, WIRE_FRAME_RUN, &run))
         history_scan_edits(cursor, run.first_step + 1, scene->step, find_block_edit, &search);
     return search.step == HISTORY_NONE
                ? "comes from the input"

@@ -3,6 +3,7 @@
 #define HISTORY_EXPLAIN_EXPLAIN_H
 
 #include "history/explain/explainer.h"
+#include "history/store/backtraces.h"
 #include "history/store/cursor.h"
 #include "history/store/evidence.h"
 #include "ir/analysis/violations.h"
@@ -83,11 +84,9 @@ const char *explain_count(const Scene *scene, int64_t count, const char *noun);
 const char *explain_origin(const Scene *scene, const char *subject, const IrOp *op);
 /* The ops that `step` erased, created, changed or moved, each on a new line. It peeks. */
 const char *explain_changes(const Scene *scene, int64_t step);
+/* A note with the C++ lines that made those changes, if they are known. It peeks. */
+void explain_cxx_lines(const Scene *scene, int64_t step);
 
-/* The innermost frame of `kind` from `id` outwards. */
-bool explain_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame);
-/* Whether `inner` is `outer` or lies inside it. */
-bool explain_frame_holds(History *history, uint32_t outer, uint32_t inner);
 /* The last step of a frame so far; one before its first if it has none. */
 int64_t explain_frame_last(History *history, const HistoryFrame *frame);
 /* The errors (HistoryDiagnostic) that the compiler emitted in a frame, each with its notes. */
@@ -123,6 +122,13 @@ void explain_symbols(const Scene *scene, const IrOp *op, const char *message, GH
  */
 int64_t explain_symbol_loss(const Scene *scene, const IrOp *user, uint32_t reference);
 
+/* backtrace.c: notes for its frames, and for its ops in the scene's IR, if that is set. The second
+ * makes the likeliest op the finding's, and returns its name or NULL. */
+void explain_frames(const Scene *scene, const Backtrace *backtrace);
+const char *explain_suspects(const Scene *scene, const Backtrace *backtrace);
+/* A loop finding, whose message is `lead` and the place. */
+HistoryFinding *explain_hang(Explainer *explainer, const Backtrace *backtrace, const char *lead);
+
 /* assertion.c: the one that failed in `step`. Both are NULL if the probe saw none. */
 typedef struct {
     const char *cause, *function;
@@ -134,7 +140,7 @@ ExplainAssertion explain_assertion(const Scene *scene, int64_t step);
 void explain_invalid_ir(Explainer *explainer);
 void explain_misuse(Explainer *explainer);
 void explain_loop(Explainer *explainer);
-void explain_step_limit(Explainer *explainer);
+void explain_stop(Explainer *explainer);
 /* crash.c: each compiler that died in a step, and in the end a signal that those do not explain. */
 void explain_deaths(Explainer *explainer);
 void explain_last_signal(Explainer *explainer);

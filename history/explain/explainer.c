@@ -49,7 +49,7 @@ static void explain(Explainer *explainer) {
     explain_failures(explainer);
     explain_deaths(explainer);
     if (explainer->state == HISTORY_STOPPED && !explainer->loop_finding)
-        explain_step_limit(explainer);
+        explain_stop(explainer);
     if (explainer->state == HISTORY_FINISHED) {
         explain_last_signal(explainer);
         explain_exit_status(explainer);

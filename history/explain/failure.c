@@ -3,6 +3,7 @@
 #include "history/explain/explain.h"
 #include "history/explain/loop_watch.h"
 #include "history/store/search.h"
+#include "history/store/transforms.h"
 
 enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20 };
 
@@ -84,10 +85,29 @@ static void explain_greedy(Explainer *explainer, const HistoryFrame *frame,
 static bool is_explained(const Explainer *explainer, const HistoryFrame *pass) {
     for (guint i = 0; i < explainer->findings->len; i++) {
         const HistoryFinding *finding = explainer->findings->pdata[i];
-        if (finding->is_error && explain_frame_holds(explainer->history, pass->id, finding->frame))
+        if (finding->is_error && history_frame_holds(explainer->history, pass->id, finding->frame))
             return true;
     }
     return false;
+}
+
+/* A failure passes outward through the ops of a script, so the innermost of the last is its cause.
+ */
+static void note_failed_transform(const Scene *scene, const HistoryFrame *pass, int64_t last) {
+    HistoryStep step;
+    HistoryTransform transform;
+    for (int64_t number = last;
+         number >= pass->first_step && history_step(scene->history, number, &step); number--) {
+        if (step.frame.id == pass->id && number == last)
+            continue;
+        if (step.frame.kind != WIRE_FRAME_TRANSFORM || step.frame.end_step != number + 1 ||
+            !history_frame_holds(scene->history, scene->finding->frame, step.frame.id) ||
+            !history_transform(scene->history, step.frame.id, &transform) ||
+            (step.frame.outcome != WIRE_OUTCOME_FAILURE && !*transform.silenceable_failure))
+            return;
+        scene->finding->step = number;
+        scene->finding->frame = step.frame.id;
+    }
 }
 
 static void explain_pass(Explainer *explainer, const HistoryFrame *pass) {
@@ -100,6 +120,7 @@ static void explain_pass(Explainer *explainer, const HistoryFrame *pass) {
     HistoryStep step;
     if (history_step(history, last, &step) && step.frame.id == pass->id)
         scene.finding->step = last;
+    note_failed_transform(&scene, pass, last);
     explain_concern(&scene, pass->op, pass->op_name);
     g_autoptr(GArray) errors = explain_frame_errors(history, pass);
     const char *op = explain_op(&scene, pass->op_name, pass->symbol);
@@ -128,7 +149,7 @@ static void decide_conversions(Explainer *explainer) {
     for (guint i = explainer->undecided->len; i-- > 0;) {
         HistoryFinding *finding = explainer->undecided->pdata[i];
         HistoryFrame pass;
-        if (!explain_enclosing(explainer->history, finding->frame, WIRE_FRAME_PASS, &pass) ||
+        if (!history_enclosing(explainer->history, finding->frame, WIRE_FRAME_PASS, &pass) ||
             pass.outcome == WIRE_OUTCOME_OPEN)
             continue;
         g_ptr_array_remove_index(explainer->undecided, i);
@@ -146,7 +167,7 @@ static bool explain_frame(Explainer *explainer, const HistoryFrame *frame) {
         return frame->outcome == WIRE_OUTCOME_SUCCESS;
     if (frame->kind == WIRE_FRAME_GREEDY) {
         HistoryFrame pass;
-        if (!explain_enclosing(explainer->history, frame->id, WIRE_FRAME_PASS, &pass))
+        if (!history_enclosing(explainer->history, frame->id, WIRE_FRAME_PASS, &pass))
             pass = (HistoryFrame){.name = "", .outcome = WIRE_OUTCOME_OPEN};
         else if (pass.outcome == WIRE_OUTCOME_OPEN && explainer->state == HISTORY_GROWING)
             return false;
@@ -218,7 +239,7 @@ static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects
                      const GString *printed) {
     HistoryFrame run;
     HistoryFrame frame;
-    if (!explain_enclosing(explainer->history, finding->frame, WIRE_FRAME_RUN, &run) ||
+    if (!history_enclosing(explainer->history, finding->frame, WIRE_FRAME_RUN, &run) ||
         !history_frame(explainer->history, finding->frame, &frame))
         return;
     bool expected = expects_errors && was_expected(explainer->history, finding, &run, printed);

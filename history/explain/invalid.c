@@ -4,16 +4,19 @@
 #include "ir/analysis/symbols.h"
 
 /* One faulty pattern may break thousands of places. The others are only listed. */
-enum { SHOWN_HEALED = 1, SHOWN_LASTING = 3, MAX_LISTED_STEPS = 10 };
+enum { MAX_STEPS_BEFORE_DRIVER = 64, SHOWN_HEALED = 1, SHOWN_LASTING = 3, MAX_LISTED_STEPS = 10 };
 
 /* The faults that one step brings, with those that take their place as the IR goes on changing. */
 typedef struct {
     HistoryStep step;
     int64_t until; /* the first step without them; the count of steps if there is none */
     bool heals;
+    bool is_cut_short;     /* its pass never ended, and might have healed it */
     int64_t invalid_since; /* an earlier episode that still held, or HISTORY_NONE */
     int64_t last_change;   /* the step that brought the latest of the faults */
-    GArray *repeats;       /* int64_t: later episodes that this one stands for */
+    int64_t fault;         /* the diagnostic to explain; 0 for the newest at `step` */
+    int64_t fault_step;
+    GArray *repeats; /* int64_t: later episodes that this one stands for */
 } Episode;
 
 /* The first `cause_notes` notes never change, so they are worked out once. */
@@ -86,33 +89,121 @@ static const HistoryDiagnostic *newest_fault(const GArray *diagnostics) {
 
 /* MLIR does not verify what a pass or a conversion leaves behind when it gives up. */
 static bool is_wreckage(History *history, const HistoryStep *step) {
-    const HistoryFrame *frame = &step->frame;
+    HistoryFrame around = step->frame;
+    if (around.kind == WIRE_FRAME_TRANSFORM)
+        history_enclosing(history, around.id, WIRE_FRAME_PASS, &around);
+    const HistoryFrame *frame = &around;
     if (frame->outcome != WIRE_OUTCOME_FAILURE)
         return false;
     if (frame->kind != WIRE_FRAME_PASS)
         return frame->kind == WIRE_FRAME_CONVERSION;
+    int64_t last =
+        step->rule.kind == WIRE_STEP_REWRITE ? explain_frame_last(history, frame) : step->number;
     g_autoptr(GArray) errors = explain_frame_errors(history, frame);
-    g_autoptr(GArray) faults = history_diagnostics(history, step->number, step->number);
+    g_autoptr(GArray) faults = history_diagnostics(history, last, last);
     g_autoptr(GString) printed = history_stderr(history, step->number, frame->end_step);
+    bool is_quoted = false;
+    for (guint i = 0; i < faults->len; i++) {
+        const HistoryDiagnostic *fault = &g_array_index(faults, HistoryDiagnostic, i);
+        is_quoted |= fault->from_verifier && !fault->parent && strstr(printed->str, fault->message);
+    }
+    return errors->len > 0 && !is_quoted;
+}
+
+static bool is_dangling_use(const HistoryDiagnostic *fault) {
+    return fault && g_str_has_suffix(fault->message, ", which was destroyed");
+}
+
+static bool leaves_dangling_use(History *history, const HistoryStep *step) {
+    g_autoptr(GArray) faults = history_diagnostics(history, step->number, step->number);
     const HistoryDiagnostic *fault = newest_fault(faults);
-    return errors->len > 0 && fault && !strstr(printed->str, fault->message);
+    return step->rule.kind == WIRE_STEP_REWRITE && is_dangling_use(fault) &&
+           fault->step == step->number;
+}
+
+static bool is_handed_to_driver(Explainer *explainer, const Episode *episode) {
+    History *history = explainer->history;
+    Scene scene = {.explainer = explainer, .history = history};
+    int64_t end = MIN(episode->until, episode->step.number + MAX_STEPS_BEFORE_DRIVER);
+    for (int64_t next = episode->step.number + 1; next <= end; next++) {
+        HistoryFrame driver;
+        if (!history_frame(
+                history,
+                history_frame_starting(history, episode->step.frame.id, WIRE_FRAME_GREEDY, next),
+                &driver) ||
+            !explain_seek(&scene, next - 1))
+            continue;
+        g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
+        const HistoryDiagnostic *fault = newest_fault(faults);
+        return fault && ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
+    }
+    return false;
+}
+
+static bool has_violation(Scene *scene, int64_t step, uint32_t id) {
+    const IrOp *op = explain_seek(scene, step) ? ir_op(scene->ir, id) : NULL;
+    if (!op)
+        return false;
+    g_autoptr(IrDominance) dominance = ir_dominance_new(scene->ir);
+    g_autoptr(GArray) violations = g_array_new(FALSE, FALSE, sizeof(IrViolation));
+    ir_find_violations(scene->ir, dominance, op, violations);
+    return violations->len > 0;
+}
+
+/* Other faults may have come and gone, and MLIR's verifier stops at the first. So this starts from
+ * the oldest that is left when the pass ends, and asks the mirror since when it has been there. */
+static void anchor_at_survivor(Explainer *explainer, Episode *episode, int64_t last) {
+    History *history = explainer->history;
+    g_autoptr(GArray) faults = history_diagnostics(history, last, last);
+    const HistoryDiagnostic *oldest = NULL;
+    for (guint i = 0; i < faults->len; i++) {
+        const HistoryDiagnostic *each = &g_array_index(faults, HistoryDiagnostic, i);
+        if (each->from_verifier && !each->parent && each->step >= episode->step.number &&
+            (!oldest || each->step < oldest->step))
+            oldest = each;
+    }
+    if (!oldest)
+        return;
+    Scene scene = {.explainer = explainer, .history = history};
+    int64_t start = oldest->step;
+    int64_t low = episode->step.suspect_from == HISTORY_NONE ? episode->step.number
+                                                             : episode->step.suspect_from;
+    bool is_in_mirror = low < start && has_violation(&scene, start, oldest->op);
+    while (is_in_mirror && low < start) {
+        int64_t middle = (low + start) / 2;
+        if (has_violation(&scene, middle, oldest->op))
+            start = middle;
+        else
+            low = middle + 1;
+    }
+    history_step(history, start, &episode->step);
+    if (is_in_mirror)
+        episode->step.suspect_from = HISTORY_NONE;
+    episode->fault = oldest->id;
+    episode->fault_step = oldest->step;
 }
 
 /* A pass owes valid IR only at its end, and on the op that it hands to a greedy driver. */
-static bool is_scaffolding(Explainer *explainer, const Episode *episode) {
+static bool is_scaffolding(Explainer *explainer, Episode *episode) {
     History *history = explainer->history;
-    const HistoryFrame *pass = &episode->step.frame;
-    if (pass->kind != WIRE_FRAME_PASS || episode->until > explain_frame_last(history, pass))
+    const HistoryStep *step = &episode->step;
+    HistoryFrame pass;
+    if (history_frame_kind(step->frame.kind)->is_driver ||
+        step->frame.kind == WIRE_FRAME_AUXILIARY ||
+        !history_enclosing(history, step->frame.id, WIRE_FRAME_PASS, &pass) ||
+        leaves_dangling_use(history, step))
         return false;
-    uint32_t id =
-        history_frame_starting(history, pass->id, WIRE_FRAME_GREEDY, episode->step.number + 1);
-    HistoryFrame driver;
-    Scene scene = {.explainer = explainer, .history = history};
-    if (!history_frame(history, id, &driver) || !explain_seek(&scene, episode->step.number))
-        return true;
-    g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
-    const HistoryDiagnostic *fault = newest_fault(faults);
-    return !fault || !ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
+    int64_t last = explain_frame_last(history, &pass);
+    if (episode->until <= last)
+        return !is_handed_to_driver(explainer, episode);
+    if (step->rule.kind != WIRE_STEP_REWRITE)
+        return false;
+    if (pass.end_step == HISTORY_NONE) {
+        episode->is_cut_short = true;
+        return explainer->state == HISTORY_GROWING;
+    }
+    anchor_at_survivor(explainer, episode, last);
+    return false;
 }
 
 /* A nested pass that changes signatures leaves the parent invalid until it has run on every
@@ -120,15 +211,15 @@ static bool is_scaffolding(Explainer *explainer, const Episode *episode) {
 static bool awaits_sibling(History *history, const HistoryStep *step, const HistoryStep *healer) {
     HistoryFrame first;
     HistoryFrame last;
-    return explain_enclosing(history, step->frame.id, WIRE_FRAME_PASS, &first) &&
-           explain_enclosing(history, healer->frame.id, WIRE_FRAME_PASS, &last) &&
+    return history_enclosing(history, step->frame.id, WIRE_FRAME_PASS, &first) &&
+           history_enclosing(history, healer->frame.id, WIRE_FRAME_PASS, &last) &&
            first.parent == last.parent && first.op != last.op && first.op != first.root &&
            last.op != last.root && g_str_equal(first.name, last.name);
 }
 
 static void note_nested_pass(const Scene *scene, const HistoryStep *step, const IrOp *op) {
     HistoryFrame pass;
-    if (!op || !explain_enclosing(scene->history, step->frame.id, WIRE_FRAME_PASS, &pass) ||
+    if (!op || !history_enclosing(scene->history, step->frame.id, WIRE_FRAME_PASS, &pass) ||
         pass.op == pass.root)
         return;
     const IrOp *anchor = ir_op(scene->ir, pass.op);
@@ -169,6 +260,7 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
     if (step->rule.kind != WIRE_STEP_LOAD)
         explain_note_step(scene, finding->step, "what step " EXPLAIN_STEP " changed:%s",
                           finding->step, explain_changes(scene, finding->step));
+    explain_cxx_lines(scene, finding->step);
 }
 
 /* One wrong type conversion spoils every materialization. The first that was asked for is nearest
@@ -200,8 +292,12 @@ static HistoryFinding *explain_cause(Explainer *explainer, const Episode *episod
     const HistoryStep *step = &episode->step;
     Scene scene = explain_begin(explainer, HISTORY_FINDING_INVALID_IR, true, step->frame.id,
                                 step->number, step->number);
-    g_autoptr(GArray) faults = history_diagnostics(scene.history, step->number, step->number);
+    int64_t shown_at = episode->fault ? episode->fault_step : step->number;
+    g_autoptr(GArray) faults = history_diagnostics(scene.history, shown_at, shown_at);
     const HistoryDiagnostic *fault = newest_fault(faults);
+    for (guint i = 0; i < faults->len; i++)
+        if (g_array_index(faults, HistoryDiagnostic, i).id == episode->fault)
+            fault = &g_array_index(faults, HistoryDiagnostic, i);
     if (!fault || !explain_seek(&scene, step->number))
         return scene.finding;
     if (is_commit(step))
@@ -246,6 +342,8 @@ static void note_outcome(const Scene *scene, const Episode *episode) {
     if (episode->heals)
         explain_note_step(scene, episode->until, "it heals at %s",
                           explain_step(scene, episode->until));
+    else if (episode->is_cut_short)
+        explain_note(scene, NULL, "the pass did not end, and might have made the IR valid again");
     else if (scene->explainer->state == HISTORY_FINISHED ||
              episode->until < history_step_count(history))
         explain_note(scene, NULL, "the IR stays invalid to the end of the run");
@@ -267,7 +365,7 @@ static void publish(Explainer *explainer, const Episode *episode, GHashTable *fo
     }
     g_hash_table_insert(explainer->invalid_findings, key, explained);
     HistoryFinding *finding = explained->finding;
-    finding->is_error = !episode->heals;
+    finding->is_error = !episode->heals && !episode->is_cut_short;
     g_array_set_size(finding->notes, explained->cause_notes);
     note_outcome(&(Scene){explainer, explainer->history, finding, HISTORY_NONE, NULL}, episode);
     explainer->changed = true;
@@ -282,6 +380,7 @@ typedef struct {
 static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
     History *history = explainer->history;
     GPtrArray *chosen = g_ptr_array_new();
+    g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < episodes->len; i++) {
         Episode *episode = &g_array_index(episodes, Episode, i);
@@ -293,6 +392,10 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
             history_step(history, episode->until, &end) && end.frame.root == step->frame.root;
         if (episode->heals && awaits_sibling(history, step, &end))
             continue;
+        if (!g_hash_table_contains(starts, GSIZE_TO_POINTER(episode->invalid_since)))
+            episode->invalid_since = HISTORY_NONE;
+        if (!g_hash_table_add(starts, GSIZE_TO_POINTER(step->number)))
+            continue;
         void *key = GSIZE_TO_POINTER(((gsize)step->rule.id * 2) + episode->heals);
         Group *group = g_hash_table_lookup(groups, key);
         if (!group)
@@ -300,7 +403,7 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
         bool is_paused_on =
             explainer->state == HISTORY_GROWING && step->number == history_step_count(history) - 1;
         if (group->shown < (episode->heals ? SHOWN_HEALED : SHOWN_LASTING) || is_paused_on ||
-            !history_step_kind(step->rule.kind)->is_attempt) {
+            !history_step_kind(step->rule.kind)->has_root) {
             *group = (Group){episode, group->shown + 1};
             g_ptr_array_add(chosen, episode);
             continue;

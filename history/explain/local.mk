@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	history/explain/assertion.c \
 	history/explain/authors.c \
+	history/explain/backtrace.c \
 	history/explain/convergence.c \
 	history/explain/crash.c \
 	history/explain/dominance.c \

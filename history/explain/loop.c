@@ -1,4 +1,4 @@
-/* loop: one cycle of a rewrite that never ends, or the last steps before the step limit. */
+/* loop: one cycle of a rewrite that never ends, or where a limit stopped the run. */
 #include "history/explain/explain.h"
 
 enum { MAX_CYCLE_STEPS = 16, MAX_RULES = 6, LIMIT_TAIL_STEPS = 4 };
@@ -105,7 +105,16 @@ void explain_loop(Explainer *explainer) {
         explainer->loop_finding = report(explainer, &last, &frame);
 }
 
-void explain_step_limit(Explainer *explainer) {
+void explain_stop(Explainer *explainer) {
+    g_autofree char *timeout = history_meta(explainer->history, "timed_out_after");
+    if (timeout) {
+        g_autoptr(Backtrace) backtrace =
+            history_backtrace(explainer->history, history_step_count(explainer->history));
+        g_autofree char *lead =
+            g_strdup_printf("the compile had not ended after %s s, and was", timeout);
+        explain_hang(explainer, backtrace ? backtrace : (backtrace = backtrace_new()), lead);
+        return;
+    }
     HistoryStep last;
     if (!history_step(explainer->history, history_step_count(explainer->history) - 1, &last))
         return;

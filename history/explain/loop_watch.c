@@ -258,6 +258,9 @@ ExplainerLoop loop_watch_step(LoopWatch *watch, const HistoryNewStep *step) {
         watch->driver_calls = 0;
     }
     ExplainerLoop outer = advance(&watch->caller, step);
+    /* A pass may well go through all that it has made, in steps that look alike. */
+    if (step->kind == WIRE_STEP_REWRITE)
+        return outer;
     if (step->frame != watch->driver.frame) {
         watch->driver.frame = step->frame;
         watch->driver.length = 0;

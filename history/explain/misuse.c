@@ -108,7 +108,7 @@ static void observe(Explainer *explainer, const HistoryStep *step, WireObservati
     /* A pattern for any op has a rule for each kind of op. A backstop has one for all passes. */
     HistoryFrame pass = {.name = ""};
     if (step->rule.kind == WIRE_STEP_DRIVER)
-        explain_enclosing(explainer->history, step->frame.id, WIRE_FRAME_PASS, &pass);
+        history_enclosing(explainer->history, step->frame.id, WIRE_FRAME_PASS, &pass);
     g_autofree char *key = g_strdup_printf(
         "%u %u %s %s", kind, *step->rule.name ? 0 : step->rule.id, step->rule.name, pass.name);
     if (!explain_repeats(explainer, key, step->number) && !is_excused(explainer, step, kind, op))

@@ -1,5 +1,6 @@
 /* The words and lookups that every kind of finding uses. */
 #include "history/explain/explain.h"
+#include "history/store/calls.h"
 #include "ir/print/print.h"
 
 enum { TYPE_BYTES = 120, MAX_CHANGED_OPS = 12 };
@@ -246,17 +247,27 @@ const char *explain_changes(const Scene *scene, int64_t step) {
     return keep(scene, g_string_free(text, FALSE));
 }
 
-bool explain_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame) {
-    for (; id && history_frame(history, id, frame); id = frame->parent)
-        if (frame->kind == kind)
-            return true;
-    return false;
-}
-
-bool explain_frame_holds(History *history, uint32_t outer, uint32_t inner) {
-    for (HistoryFrame frame; inner > outer && history_frame(history, inner, &frame);)
-        inner = frame.parent;
-    return inner == outer;
+void explain_cxx_lines(const Scene *scene, int64_t step) {
+    g_autoptr(GArray) calls = history_calls(scene->history, step);
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) text = g_string_new("");
+    for (guint i = 0; i < calls->len && g_hash_table_size(said) < MAX_CHANGED_OPS; i++) {
+        HistoryCall call = g_array_index(calls, HistoryCall, i);
+        g_auto(HistoryCxxLine) line = {0};
+        if (!g_hash_table_add(said, GUINT_TO_POINTER(call.line)) ||
+            !history_cxx_line(scene->history, call.line, &line))
+            continue;
+        const Ir *ir = explain_peek(scene, step - (call.kind != WIRE_CALL_CREATED));
+        const IrOp *op = ir ? ir_op(ir, call.op) : NULL;
+        g_autofree char *place = history_cxx_line_text(&line);
+        if (call.kind == WIRE_CALL_HALTED)
+            g_string_append_printf(text, "\nit ended at %s", place);
+        else
+            g_string_append_printf(text, "\n%s %s at %s", history_call_word(call.kind),
+                                   op ? op->form->name : "an op", place);
+    }
+    if (text->len)
+        explain_note_step(scene, step, "the C++ behind step " EXPLAIN_STEP ":%s", step, text->str);
 }
 
 int64_t explain_frame_last(History *history, const HistoryFrame *frame) {
@@ -273,7 +284,7 @@ GArray *explain_frame_errors(History *history, const HistoryFrame *frame) {
         HistoryDiagnostic each = g_array_index(found, HistoryDiagnostic, i);
         if (!each.parent)
             wanted = !each.from_verifier && each.severity == WIRE_ERROR &&
-                     explain_frame_holds(history, frame->id, each.frame);
+                     history_frame_holds(history, frame->id, each.frame);
         if (wanted) {
             g_array_index(found, HistoryDiagnostic, i) =
                 g_array_index(found, HistoryDiagnostic, kept);

@@ -1,6 +1,7 @@
 #include "history/explain/why.h"
 
 #include "history/explain/explain.h"
+#include "history/store/transforms.h"
 #include "ir/print/print.h"
 
 enum { NOTE_INDENT = 8 };
@@ -53,7 +54,7 @@ static void add_notes(HistoryReport *report, History *history, HistoryCursor *cu
 static void add_passes(HistoryReport *report, History *history, const HistoryFinding *finding) {
     g_autoptr(GPtrArray) passes = history_passes(history, finding->frame);
     HistoryFrame pass;
-    if (!explain_enclosing(history, finding->frame, WIRE_FRAME_PASS, &pass))
+    if (!history_enclosing(history, finding->frame, WIRE_FRAME_PASS, &pass))
         return;
     g_ptr_array_add(passes, NULL);
     g_autofree char *stack = g_strjoinv(" > ", (char **)passes->pdata);
@@ -68,6 +69,11 @@ static void add_finding(HistoryReport *report, History *history, HistoryCursor *
         g_strdup_printf("%s[%s]: ", finding->is_error ? "error" : "warning", finding->word);
     history_report_add_lines(report, anchor, finding->op, lead, finding->message);
     add_passes(report, history, finding);
+    HistoryTransform transform;
+    if (history_transform(history, finding->frame, &transform)) {
+        history_report_add(report, anchor, 0, "  transform: %s", transform.frame.name);
+        history_report_add_source(report, anchor, 0, NOTE_INDENT, history, transform.location);
+    }
     HistoryStep step = {0};
     if (history_step(history, finding->step, &step)) {
         g_autofree char *title = explain_step_title(&step);
@@ -122,4 +128,12 @@ void why_report_validity(HistoryReport *report, History *history, const Ir *ir, 
     history_report_add(report, step, op->node.id, "after step " EXPLAIN_STEP ", %s %s", step,
                        subject, verdict);
     add_notes(report, history, cursor, scene.finding, (HistoryLocation){0});
+}
+
+void why_report_backtrace(HistoryReport *report, History *history, const Backtrace *backtrace) {
+    g_autoptr(Explainer) explainer = explainer_new(history);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    const HistoryFinding *finding = explain_hang(explainer, backtrace, "the compiler is");
+    history_report_add(report, finding->last_step, finding->op, "%s", finding->message);
+    add_notes(report, history, cursor, finding, (HistoryLocation){0});
 }

@@ -3,6 +3,7 @@
 #define HISTORY_EXPLAIN_WHY_H
 
 #include "history/report.h"
+#include "history/store/backtraces.h"
 #include "history/store/cursor.h"
 #include "history/store/findings.h"
 
@@ -18,5 +19,8 @@ char *why_note_op(HistoryCursor *cursor, History *history, const HistoryNote *no
  * inside it too, after one line that gives the verdict. */
 void why_report_validity(HistoryReport *report, History *history, const Ir *ir, int64_t step,
                          const IrOp *op, bool nested);
+
+/* Where a live compiler is now. */
+void why_report_backtrace(HistoryReport *report, History *history, const Backtrace *backtrace);
 
 #endif

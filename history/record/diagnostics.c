@@ -88,3 +88,8 @@ void writer_add_observation(HistoryRecorder *recorder, IrReader *reader) {
     uint32_t op = ir_read(reader);
     history_put_observation(recorder->history, recorder->steps, kind, op, ir_read_rest(reader));
 }
+
+void writer_add_reason(HistoryRecorder *recorder, IrReader *reader) {
+    uint32_t op = ir_read(reader);
+    history_put_reason(recorder->history, recorder->steps, op, ir_read_rest(reader));
+}

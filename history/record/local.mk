@@ -4,4 +4,5 @@ libcore_a_SOURCES += \
 	history/record/recorder.c \
 	history/record/recorder.h \
 	history/record/steps.c \
+	history/record/transforms.c \
 	history/record/writer.h

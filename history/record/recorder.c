@@ -81,6 +81,10 @@ bool history_recorder_feed(HistoryRecorder *recorder, WireMessage kind, IrSlice 
         [WIRE_FAULTS] = writer_set_faults,
         [WIRE_OBSERVATION] = writer_add_observation,
         [WIRE_STEP] = writer_add_step,
+        [WIRE_REASON] = writer_add_reason,
+        [WIRE_TRANSFORM] = writer_add_transform,
+        [WIRE_HANDLE] = writer_add_handle,
+        [WIRE_SILENCEABLE] = writer_add_silenceable_failure,
     };
     IrReader reader = ir_reader(payload.data, payload.size);
     if (!history_begin(recorder->history))
@@ -103,6 +107,22 @@ bool history_recorder_crash(HistoryRecorder *recorder, const HistoryDeath *death
     if (history_recorder_commit(recorder) && history_begin(recorder->history))
         writer_add_crash(recorder, death);
     return !history_failure(recorder->history);
+}
+
+void history_recorder_hang(HistoryRecorder *recorder, const Backtrace *backtrace) {
+    if (history_begin(recorder->history))
+        history_put_backtrace(recorder->history, recorder->steps, backtrace);
+}
+
+void history_recorder_cxx_line(HistoryRecorder *recorder, uint32_t number,
+                               const HistoryCxxLine *line) {
+    if (history_begin(recorder->history))
+        history_put_cxx_line(recorder->history, number, line);
+}
+
+void history_recorder_calls(HistoryRecorder *recorder, int64_t calls_before, IrSlice calls) {
+    if (history_begin(recorder->history))
+        history_put_calls(recorder->history, recorder->steps, calls_before, calls);
 }
 
 bool history_recorder_commit(HistoryRecorder *recorder) {

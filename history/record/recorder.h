@@ -5,7 +5,8 @@
 #ifndef HISTORY_RECORD_RECORDER_H
 #define HISTORY_RECORD_RECORDER_H
 
-#include "history/store/history.h"
+#include "history/store/backtraces.h"
+#include "history/store/calls.h"
 #include "ir/model.h"
 
 typedef struct HistoryRecorder HistoryRecorder;
@@ -33,11 +34,20 @@ typedef struct {
     bool on_other_thread;
     uint32_t rule, op, parent;
     uint64_t attempt;
+    const Backtrace *backtrace; /* or NULL */
 } HistoryDeath;
 
 /* Adds the step that the compiler died in: its rule, or else its innermost pass or driver. An exit
  * outside any pass or driver is no crash, and adds nothing. */
 bool history_recorder_crash(HistoryRecorder *recorder, const HistoryDeath *death);
+
+/* Where the compiler was when irstep stopped it. */
+void history_recorder_hang(HistoryRecorder *recorder, const Backtrace *backtrace);
+
+/* The C++ lines behind the coming step: history/store/calls.h. */
+void history_recorder_cxx_line(HistoryRecorder *recorder, uint32_t number,
+                               const HistoryCxxLine *line);
+void history_recorder_calls(HistoryRecorder *recorder, int64_t calls_before, IrSlice calls);
 
 bool history_recorder_commit(HistoryRecorder *recorder);
 
@@ -50,7 +60,7 @@ typedef struct {
     uint32_t frame;
     WireFrameKind frame_kind;
     const char *frame_detail;
-    uint32_t caller; /* the frame around a driver's; else the same as `frame` */
+    uint32_t caller; /* the innermost frame that is no driver's */
     uint32_t rule;
     WireStepKind kind;
     uint32_t op;

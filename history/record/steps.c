@@ -10,23 +10,23 @@ static int64_t read_step(IrReader *reader) {
     return (int64_t)ir_read(reader) - 1;
 }
 
-static uint32_t add_rule(HistoryRecorder *recorder, WireStepKind kind, uint32_t name,
-                         uint32_t op_name, uint32_t benefit, uint32_t symbol) {
-    uint32_t id = recorder->rules->len;
-    WriterRule rule = {.row = {id, kind, name, op_name, benefit, symbol}};
-    g_array_append_val(recorder->rules, rule);
-    history_put_rule(recorder->history, &rule.row);
-    return id;
+static uint32_t add_rule(HistoryRecorder *recorder, HistoryRuleRow row) {
+    row.id = recorder->rules->len;
+    g_array_append_vals(recorder->rules, &(WriterRule){.row = row}, 1);
+    history_put_rule(recorder->history, &row);
+    return row.id;
 }
 
 void writer_add_rule(HistoryRecorder *recorder, IrReader *reader) {
-    uint32_t kind = ir_read(reader);
-    uint32_t name = read_name(recorder, reader);
-    uint32_t op_name = read_name(recorder, reader);
-    uint32_t benefit = ir_read(reader);
-    if (!history_step_kind(kind))
+    HistoryRuleRow row = {.kind = ir_read(reader)};
+    row.name = read_name(recorder, reader);
+    row.op_name = read_name(recorder, reader);
+    row.benefit = ir_read(reader);
+    row.cxx_symbol = read_name(recorder, reader);
+    row.action = ir_reader_left(reader) ? read_name(recorder, reader) : 0;
+    if (!history_step_kind(row.kind))
         ir_reader_fail(reader);
-    add_rule(recorder, kind, name, op_name, benefit, read_name(recorder, reader));
+    add_rule(recorder, row);
 }
 
 /* The rule's counters, which the next commit saves. Rule 0 takes what is out of range. */
@@ -128,6 +128,13 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
     history_put_visit(recorder->history, &visit, trial);
 }
 
+static uint32_t caller_of_drivers(const HistoryRecorder *recorder) {
+    const HistoryFrameRow *frame = writer_frame(recorder);
+    while (history_frame_kind(frame->kind)->is_driver)
+        frame--;
+    return frame->id;
+}
+
 static void store_step(HistoryRecorder *recorder, const HistoryFrameRow *frame,
                        HistoryStepRow *step, IrSlice edits, uint32_t last_node) {
     step->number = recorder->steps;
@@ -136,22 +143,21 @@ static void store_step(HistoryRecorder *recorder, const HistoryFrameRow *frame,
     history_put_step(recorder->history, step);
     writer_place_diagnostics(recorder, recorder->steps);
     if (recorder->watcher && !history_failure(recorder->history))
-        recorder->watcher(
-            recorder->watcher_context,
-            &(HistoryNewStep){
-                .number = recorder->steps,
-                .frame = frame->id,
-                .frame_kind = frame->kind,
-                .frame_detail = ir_term_start(history_terms(recorder->history), frame->detail),
-                .caller = history_frame_kind(frame->kind)->is_driver ? frame->parent : frame->id,
-                .rule = step->rule,
-                .kind = count_for(recorder, step->rule)->kind,
-                .op = step->op,
-                .verdict = step->verdict,
-                .edits = edits,
-                .terms = history_terms(recorder->history),
-                .op_count = recorder->op_count,
-                .last_node = last_node});
+        recorder->watcher(recorder->watcher_context,
+                          &(HistoryNewStep){.number = recorder->steps,
+                                            .frame = frame->id,
+                                            .frame_kind = frame->kind,
+                                            .frame_detail = ir_term_start(
+                                                history_terms(recorder->history), frame->detail),
+                                            .caller = caller_of_drivers(recorder),
+                                            .rule = step->rule,
+                                            .kind = count_for(recorder, step->rule)->kind,
+                                            .op = step->op,
+                                            .verdict = step->verdict,
+                                            .edits = edits,
+                                            .terms = history_terms(recorder->history),
+                                            .op_count = recorder->op_count,
+                                            .last_node = last_node});
     recorder->steps++;
 }
 
@@ -174,8 +180,9 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     uint64_t attempt = ir_read_long(reader);
     step.attempt = attempt ? (int64_t)attempt : HISTORY_NONE;
     HistoryRuleRow *rule = count_for(recorder, step.rule);
-    rule->attempts++;
-    rule->applied++;
+    bool is_part = rule->action && history_step_kind(rule->kind)->is_attempt;
+    rule->attempts += !is_part;
+    rule->applied += !is_part;
     step.nanoseconds = (int64_t)ir_read_long(reader);
     rule->nanoseconds += step.nanoseconds;
     int64_t undoes = read_step(reader);
@@ -200,6 +207,8 @@ static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
 
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     const HistoryFrameRow *frame = writer_frame(recorder);
+    if (death->backtrace)
+        history_put_backtrace(recorder->history, recorder->steps, death->backtrace);
     if (!frame || (frame->kind == WIRE_FRAME_RUN && death->status <= HISTORY_SIGNAL_STATUS))
         return;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);
@@ -216,12 +225,17 @@ void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
                            .result = HISTORY_CRASHED};
     if (!step.rule) {
         bool in_driver = history_frame_kind(frame->kind)->is_driver;
-        uint32_t name = frame->kind == WIRE_FRAME_PASS
-                            ? frame->name
-                            : add_name(recorder, in_driver ? "between rewrites" : "outside a pass");
-        step.rule = add_rule(recorder, in_driver ? WIRE_STEP_DRIVER : WIRE_STEP_PASS, name,
-                             frame->op_name, 0, 0);
-        step.op = frame->op;
+        bool in_script = frame->kind == WIRE_FRAME_TRANSFORM;
+        const BacktraceOp *suspect = death->backtrace && death->backtrace->ops->len
+                                         ? &g_array_index(death->backtrace->ops, BacktraceOp, 0)
+                                         : NULL;
+        HistoryRuleRow rule = {.kind = in_driver || in_script ? WIRE_STEP_DRIVER : WIRE_STEP_PASS,
+                               .name = frame->name};
+        if (frame->kind != WIRE_FRAME_PASS && !in_script)
+            rule.name = add_name(recorder, in_driver ? "between rewrites" : "outside a pass");
+        rule.op_name = suspect ? add_name(recorder, suspect->name) : frame->op_name;
+        step.rule = add_rule(recorder, rule);
+        step.op = suspect && ir_op(ir, suspect->id) ? suspect->id : frame->op;
         step.parent = step.attempt = HISTORY_NONE;
     }
     const IrOp *root = ir_op(ir, step.op);

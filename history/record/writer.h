@@ -63,6 +63,11 @@ void writer_set_faults(HistoryRecorder *recorder, IrReader *reader);
 void writer_hold_diagnostic(HistoryRecorder *recorder, IrReader *reader);
 void writer_place_diagnostics(HistoryRecorder *recorder, int64_t step);
 void writer_add_observation(HistoryRecorder *recorder, IrReader *reader);
+void writer_add_reason(HistoryRecorder *recorder, IrReader *reader);
+
+void writer_add_transform(HistoryRecorder *recorder, IrReader *reader);
+void writer_add_handle(HistoryRecorder *recorder, IrReader *reader);
+void writer_add_silenceable_failure(HistoryRecorder *recorder, IrReader *reader);
 
 static inline HistoryFrameRow *writer_frame(const HistoryRecorder *recorder) {
     GArray *frames = recorder->frames;

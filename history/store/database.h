@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-enum { HISTORY_BUSY_MILLISECONDS = 30000 };
+enum { HISTORY_BUSY_MILLISECONDS = 30000, TEXT_CHUNK_BYTES = 4096 };
 
 struct History {
     char *path;
@@ -18,6 +18,7 @@ struct History {
     bool writing; /* it came from history_create */
     bool sealed;
 
+    int64_t version; /* of its format */
     int64_t step_count;
     int64_t data_version;
     HistoryState state;
@@ -25,6 +26,7 @@ struct History {
 
     IrTerms *terms;
     GHashTable *names, *sources;
+    GStringChunk *texts;                     /* that were read from text columns */
     GHashTable *step_pages, *frames, *rules; /* dropped on each refresh */
 };
 
@@ -58,6 +60,9 @@ void history_fail_in_sqlite(History *history);
  * NULL after a failure. Read it with history_row until that is false, or call sqlite3_reset: an
  * unfinished statement keeps its read lock. */
 sqlite3_stmt *history_query(History *history, const char *sql, const char *types, ...);
+/* The same for a table that older formats lack, where it gives no row. */
+#define HISTORY_QUERY_SINCE(format, history, ...)                                                  \
+    ((history)->version < (format) ? NULL : history_query((history), __VA_ARGS__))
 bool history_row(History *history, sqlite3_stmt *statement);
 
 /* Runs a statement from history_query to its end. */

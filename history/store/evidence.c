@@ -206,3 +206,18 @@ char *history_source_line(History *history, HistoryLocation location) {
     }
     return g_strndup(line, strcspn(line, "\r\n"));
 }
+
+static void clear_reason(void *reason) {
+    g_free(((HistoryReason *)reason)->message);
+}
+
+GArray *history_reasons(History *history, int64_t step) {
+    GArray *found = owning_array(sizeof(HistoryReason), clear_reason);
+    sqlite3_stmt *row = HISTORY_QUERY_SINCE(
+        2, history, "SELECT op_id, message FROM reasons WHERE step = ?", "i", step);
+    while (history_row(history, row))
+        g_array_append_vals(
+            found,
+            &(HistoryReason){history_column_u32(row, 0), g_strdup(history_column_text(row, 1))}, 1);
+    return found;
+}

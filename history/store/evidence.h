@@ -51,6 +51,14 @@ GArray *history_observations(History *history, int64_t first, int64_t last);
 /* Those that came after `*position`, which starts at 0 and is moved past them. */
 GArray *history_new_observations(History *history, int64_t *position);
 
+typedef struct {
+    uint32_t op;
+    char *message;
+} HistoryReason;
+
+/* Why `step` changed those ops, where the probe could tell. */
+GArray *history_reasons(History *history, int64_t step);
+
 /* What the compiler wrote to stderr while it made the steps in [first, last]. The caller frees. */
 GString *history_stderr(History *history, int64_t first, int64_t last);
 /* The steps (int64_t) that have such text, in order. */

@@ -33,6 +33,7 @@ History *history_connect(const char *path, GError **error) {
     history->path = g_strdup(path);
     history->file = open(path, O_RDONLY | O_CLOEXEC);
     history->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    history->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
     history->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ir_bytes_unref);
     history->step_pages = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -63,6 +64,7 @@ History *history_connect(const char *path, GError **error) {
 static void check_identity(History *history) {
     int64_t id = history_scalar(history, history_query(history, "PRAGMA application_id", ""));
     int64_t version = history_scalar(history, history_query(history, "PRAGMA user_version", ""));
+    history->version = version;
     if (id != HISTORY_APPLICATION_ID)
         history_fail(history, ERROR_FOREIGN, "not an irstep recording");
     else if (version > HISTORY_FORMAT_VERSION)
@@ -116,6 +118,7 @@ void history_close(History *history) {
     if (history->file >= 0)
         close(history->file);
     g_hash_table_unref(history->names);
+    g_string_chunk_free(history->texts);
     g_hash_table_unref(history->sources);
     g_hash_table_unref(history->step_pages);
     g_hash_table_unref(history->frames);

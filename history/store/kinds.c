@@ -9,6 +9,7 @@ static const HistoryStepKind STEPS[] = {
     [WIRE_STEP_DCE] = {"dce", "removal of a dead ", .has_root = true},
     [WIRE_STEP_DRIVER] = {"driver", "driver: "},
     [WIRE_STEP_PASS] = {"pass", "pass "},
+    [WIRE_STEP_REWRITE] = {"rewrite", "", .has_root = true},
 };
 
 static const HistoryFrameKind FRAMES[] = {
@@ -18,6 +19,7 @@ static const HistoryFrameKind FRAMES[] = {
     [WIRE_FRAME_GREEDY] = {"greedy", "greedy driver", .is_driver = true},
     [WIRE_FRAME_CONVERSION] = {"conversion", "dialect conversion", .is_driver = true},
     [WIRE_FRAME_WALK] = {"walk", "walk driver", .is_driver = true},
+    [WIRE_FRAME_TRANSFORM] = {"transform", "transform op"},
 };
 
 static const HistoryFindingTraits FINDINGS[] = {

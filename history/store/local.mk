@@ -1,6 +1,10 @@
 libcore_a_SOURCES += \
+	history/store/backtraces.c \
+	history/store/backtraces.h \
 	history/store/bookmarks.c \
 	history/store/bookmarks.h \
+	history/store/calls.c \
+	history/store/calls.h \
 	history/store/complete.c \
 	history/store/cursor.c \
 	history/store/cursor.h \
@@ -25,4 +29,6 @@ libcore_a_SOURCES += \
 	history/store/search.c \
 	history/store/search.h \
 	history/store/steps.c \
-	history/store/steps.h
+	history/store/steps.h \
+	history/store/transforms.c \
+	history/store/transforms.h

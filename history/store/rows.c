@@ -44,8 +44,9 @@ void history_put_keyframe(History *history, int64_t step, IrSlice data) {
 }
 
 void history_put_rule(History *history, const HistoryRuleRow *rule) {
-    HISTORY_RUN(history, "INSERT INTO rule_rows VALUES(?,?,?,?,?,?,0,0,0,0)", "uuuuuu", rule->id,
-                rule->kind, rule->name, rule->op_name, rule->benefit, rule->cxx_symbol);
+    HISTORY_RUN(history, "INSERT INTO rule_rows VALUES(?,?,?,?,?,?,0,0,0,0,?)", "uuuuuuu", rule->id,
+                rule->kind, rule->name, rule->op_name, rule->benefit, rule->cxx_symbol,
+                rule->action);
 }
 
 void history_update_rule_totals(History *history, const HistoryRuleRow *rule) {
@@ -126,4 +127,8 @@ void history_put_observation(History *history, int64_t step, WireObservation kin
                              IrSlice details) {
     HISTORY_RUN(history, "INSERT INTO observations VALUES(?,?,?,?)", "iuub", step, kind, op,
                 details);
+}
+
+void history_put_reason(History *history, int64_t step, uint32_t op, IrSlice text) {
+    HISTORY_RUN(history, "INSERT INTO reasons VALUES(?,?,?)", "iuT", step, op, text);
 }

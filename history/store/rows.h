@@ -21,7 +21,7 @@ void history_put_keyframe(History *history, int64_t step, IrSlice data);
 typedef struct {
     uint32_t id;
     WireStepKind kind;
-    uint32_t name, op_name, benefit, cxx_symbol;
+    uint32_t name, op_name, benefit, cxx_symbol, action;
     int64_t attempts, applied, rolled_back, nanoseconds;
 } HistoryRuleRow;
 
@@ -79,5 +79,6 @@ void history_end_diagnostic(History *history, int64_t id, int64_t until_step);
 
 void history_put_observation(History *history, int64_t step, WireObservation kind, uint32_t op,
                              IrSlice details);
+void history_put_reason(History *history, int64_t step, uint32_t op, IrSlice text);
 
 #endif

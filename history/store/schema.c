@@ -10,7 +10,8 @@ static const char TABLES[] =
     " auxiliary INT, kind INT, name INT, detail INT, op INT, op_name INT, symbol INT,"
     " first_step INT, end_step INT, outcome INT);"
     "CREATE TABLE rule_rows(rule INTEGER PRIMARY KEY, kind INT, name INT, op_name INT,"
-    " benefit INT, cxx_symbol INT, attempts INT, applied INT, rolled_back INT, nanoseconds INT);"
+    " benefit INT, cxx_symbol INT, attempts INT, applied INT, rolled_back INT, nanoseconds INT,"
+    " action INT);"
     "CREATE TABLE step_rows(step INTEGER PRIMARY KEY, frame INT, rule INT, op INT, symbol INT,"
     " file INT, line INT, col INT, parent INT, verdict INT, result INT, undone_by INT,"
     " attempt INT, suspect_from INT, nanoseconds INT);"
@@ -22,6 +23,20 @@ static const char TABLES[] =
     " frame INT, origin TEXT, severity TEXT, op_id INT, message TEXT, file TEXT, line INT,"
     " col INT);"
     "CREATE TABLE observations(step INT, kind INT, op INT, details BLOB);"
+    "CREATE TABLE reasons(step INT, op_id INT, message TEXT);"
+    "CREATE INDEX reasons_by_step ON reasons(step);"
+    "CREATE TABLE transforms(frame INTEGER PRIMARY KEY, file TEXT, line INT, col INT,"
+    " silenceable_failure TEXT);"
+    "CREATE TABLE handles(frame INT, role INT, position INT, handle INT, name TEXT, text TEXT,"
+    " count INT, nodes BLOB, PRIMARY KEY(frame, role, position)) WITHOUT ROWID;"
+    "CREATE TABLE cxx_lines(id INTEGER PRIMARY KEY, file TEXT, line INT, function TEXT);"
+    "CREATE TABLE call_rows(step INTEGER PRIMARY KEY, calls_before INT, data BLOB);"
+    "CREATE TABLE backtraces(step INTEGER PRIMARY KEY, samples INT, verifying INT, certain INT,"
+    " rule INT, new_steps INT);"
+    "CREATE TABLE backtrace_frames(step INT, function TEXT, file TEXT, line INT, binary TEXT,"
+    " offset INT, constant INT);"
+    "CREATE TABLE backtrace_ops(step INT, op_id INT, op TEXT, file TEXT, line INT, col INT,"
+    " samples INT);"
     "CREATE TABLE stderr(step INT, text TEXT);"
     "CREATE TABLE findings(id INTEGER PRIMARY KEY, kind TEXT, severity TEXT, step INT,"
     " first_step INT, last_step INT, frame INT, op_id INT, op TEXT, message TEXT);"
@@ -65,7 +80,7 @@ static char *views(void) {
 
         "CREATE VIEW rules AS SELECT rule, %s AS kind, " NAME("name") " AS name, "
         NAME("op_name") " AS op, benefit, " NAME("cxx_symbol") " AS cxx_symbol, attempts, applied,"
-        " rolled_back, nanoseconds FROM rule_rows;"
+        " rolled_back, nanoseconds, " NAME("action") " AS action FROM rule_rows;"
 
         "CREATE VIEW steps AS SELECT step, r.kind, r.name, r.op, s.op AS op_id,"
         " (WITH RECURSIVE up AS (SELECT * FROM frame_rows WHERE frame = s.frame UNION ALL"
@@ -75,7 +90,7 @@ static char *views(void) {
         " WHERE up.kind = %u ORDER BY up.frame)) AS passes,"
         " %s AS result, %s AS verdict, f.run, f.root, f.auxiliary, s.parent, undone_by, s.frame,"
         " s.rule, " NAME("s.symbol") " AS symbol, " NAME("file") " AS file, line, col,"
-        " s.nanoseconds FROM step_rows s JOIN rules r USING(rule) JOIN frame_rows f USING(frame);"
+        " s.nanoseconds, r.action FROM step_rows s JOIN rules r USING(rule) JOIN frame_rows f USING(frame);"
 
         "CREATE VIEW attempts AS SELECT after_step, v.op AS op_id, r.op, r.name, t.rule, "
         NAME("reason") " AS reason, v.parent, v.frame"
@@ -90,6 +105,7 @@ bool history_schema_create(History *history) {
         g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d;",
                         HISTORY_APPLICATION_ID, HISTORY_FORMAT_VERSION);
     g_autofree char *definitions = views();
+    history->version = HISTORY_FORMAT_VERSION;
     return history_script(history, identity) && history_script(history, TABLES) &&
            history_script(history, definitions);
 }

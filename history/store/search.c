@@ -80,3 +80,11 @@ int64_t history_fault_version(History *history) {
             "iuuu", history->step_count, WIRE_FRAME_PASS, WIRE_FRAME_CONVERSION,
             WIRE_OUTCOME_OPEN));
 }
+
+uint32_t history_open_frame(History *history) {
+    return (uint32_t)MAX(
+        0, history_scalar(history,
+                          history_query(history,
+                                        "SELECT max(frame) FROM frame_rows WHERE end_step IS NULL",
+                                        "")));
+}

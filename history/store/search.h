@@ -19,6 +19,9 @@ GArray *history_rewrites_of(History *history, uint32_t op);
 /* The frames (uint32_t) after `*last` that failed or are still open. Moves `*last` to the end. */
 GArray *history_unsuccessful_frames(History *history, uint32_t *last);
 
+/* The innermost frame that has not ended, or 0. */
+uint32_t history_open_frame(History *history);
+
 /* The frame of `kind` directly inside `parent` that begins at `first_step`, or 0. */
 uint32_t history_frame_starting(History *history, uint32_t parent, WireFrameKind kind,
                                 int64_t first_step);

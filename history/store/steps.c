@@ -107,6 +107,9 @@ bool history_frame(History *history, uint32_t id, HistoryFrame *frame) {
     return true;
 }
 
+#define RULE_COLUMNS                                                                               \
+    "SELECT kind, name, op_name, cxx_symbol, benefit, attempts, applied, rolled_back, nanoseconds"
+
 bool history_rule(History *history, uint32_t id, HistoryRule *rule) {
     const HistoryRule *cached = g_hash_table_lookup(history->rules, GUINT_TO_POINTER(id));
     if (cached) {
@@ -115,8 +118,8 @@ bool history_rule(History *history, uint32_t id, HistoryRule *rule) {
     }
     sqlite3_stmt *row =
         history_query(history,
-                      "SELECT kind, name, op_name, cxx_symbol, benefit, attempts, applied,"
-                      " rolled_back, nanoseconds FROM rule_rows WHERE rule = ?",
+                      history->version < 2 ? RULE_COLUMNS ", 0 FROM rule_rows WHERE rule = ?"
+                                           : RULE_COLUMNS ", action FROM rule_rows WHERE rule = ?",
                       "u", id);
     if (!history_row(history, row))
         return false;
@@ -125,6 +128,7 @@ bool history_rule(History *history, uint32_t id, HistoryRule *rule) {
                           .name = column_name(history, row, 1),
                           .op_name = column_name(history, row, 2),
                           .cxx_symbol = column_name(history, row, 3),
+                          .action = column_name(history, row, 9),
                           .benefit = history_column_u32(row, 4),
                           .attempts = sqlite3_column_int64(row, 5),
                           .applied = sqlite3_column_int64(row, 6),
@@ -155,6 +159,19 @@ GPtrArray *history_passes(History *history, uint32_t frame) {
         if (around.kind == WIRE_FRAME_PASS)
             g_ptr_array_insert(names, 0, (void *)around.name);
     return names;
+}
+
+bool history_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame) {
+    for (; id && history_frame(history, id, frame); id = frame->parent)
+        if (frame->kind == kind)
+            return true;
+    return false;
+}
+
+bool history_frame_holds(History *history, uint32_t outer, uint32_t inner) {
+    for (HistoryFrame frame; inner > outer && history_frame(history, inner, &frame);)
+        inner = frame.parent;
+    return inner == outer;
 }
 
 int64_t history_last_step(History *history) {
@@ -201,8 +218,12 @@ char *history_rule_label(const HistoryRule *rule) {
 
 char *history_step_title(const HistoryStep *step) {
     const HistoryRule *rule = &step->rule;
+    if (rule->kind == WIRE_STEP_REWRITE)
+        return g_strdup_printf("%s: %s %s", rule->name, rule->action, rule->op_name);
     if (rule->kind != WIRE_STEP_PATTERN)
         return g_strdup(*rule->name ? rule->name : rule->op_name);
     g_autofree char *name = history_rule_label(rule);
+    if (*rule->action)
+        return g_strdup_printf("%s, until it calls a driver", name);
     return *rule->name ? g_strdup_printf("%s on %s", name, rule->op_name) : g_steal_pointer(&name);
 }

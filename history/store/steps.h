@@ -17,6 +17,8 @@ typedef struct {
     const char *name; /* "" for an unnamed pattern, a fold, and a dead op's removal */
     const char *op_name;
     const char *cxx_symbol; /* an unnamed pattern's class or function, or "" */
+    /* What a rewrite did; "begin" for the part of a pattern before a nested driver; else "". */
+    const char *action;
     uint32_t benefit;
     int64_t attempts, applied, rolled_back, nanoseconds; /* `applied` includes `rolled_back` */
 } HistoryRule;
@@ -63,6 +65,11 @@ uint32_t history_rule_count(History *history);
 
 /* The names of the passes around a frame, outermost first. The strings are the history's. */
 GPtrArray *history_passes(History *history, uint32_t frame);
+
+/* The innermost frame of `kind` from `id` outwards. */
+bool history_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame);
+/* Whether `inner` is `outer` or lies inside it. */
+bool history_frame_holds(History *history, uint32_t outer, uint32_t inner);
 
 /* The final state of the last top-level run, or HISTORY_NONE. */
 int64_t history_last_step(History *history);

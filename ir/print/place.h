@@ -8,10 +8,13 @@
 
 #include "ir/model.h"
 
+#define IR_NULL_NAME "%null.operand"
+
 /* How to show the IR. A zeroed style gives MLIR text that parses. The sets hold op numbers
  * (GUINT_TO_POINTER), may be NULL, and belong to the caller. */
 typedef struct {
     bool generic;
+    bool names_null;      /* a null operand prints as IR_NULL_NAME, of type none */
     size_t term_limit;    /* a longer type or attribute is shortened; 0 for no limit */
     GHashTable *expanded; /* ops exempt from term_limit, with their aliases written out */
     GHashTable *folded;   /* ops whose regions print as "{...}" */

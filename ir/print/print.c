@@ -125,8 +125,17 @@ static void put_term(Printer *printer, uint32_t term, IrSpanKind kind) {
     end_span(printer, start, kind, term, -1);
 }
 
+static bool is_named_null(const Printer *printer, uint32_t index) {
+    return printer->style->names_null && index < printer->op->form->operand_count &&
+           !printer->op->refs[index];
+}
+
 static void put_operand(Printer *printer, uint32_t index) {
     const IrOp *op = printer->op;
+    if (is_named_null(printer, index)) {
+        put(printer, IR_NULL_NAME);
+        return;
+    }
     put_name(printer, index < op->form->operand_count ? op->refs[index] : 0, IR_SPAN_USE,
              op->node.id == printer->row.node ? (int32_t)index : -1);
 }
@@ -178,7 +187,10 @@ static void put_types(Printer *printer, const uint32_t *types, uint32_t count, b
     put(printer, wrapped ? "(" : "");
     for (uint32_t i = 0; i < count; i++) {
         put_separator(printer, i);
-        put_term(printer, types[i], IR_SPAN_TYPE);
+        if (types == printer->op->form->operand_types && is_named_null(printer, i))
+            put(printer, "none");
+        else
+            put_term(printer, types[i], IR_SPAN_TYPE);
     }
     put(printer, wrapped ? ")" : "");
 }

@@ -36,6 +36,22 @@ static bool is_in_reach(const IrStandIns *stand_ins, uint32_t node, const IrOp *
                      !g_hash_table_contains(stand_ins->printed_blocks, block));
 }
 
+/* False if the node has a stand-in within the user's reach already. */
+static bool claim(IrStandIns *stand_ins, uint32_t node, const IrOp *user) {
+    const IrRegion *home = g_hash_table_lookup(stand_ins->homes, GUINT_TO_POINTER(node));
+    if (home && ir_op_in_region(home, user))
+        return false;
+    g_hash_table_insert(stand_ins->homes, GUINT_TO_POINTER(node), user->block->region);
+    return true;
+}
+
+static void print_definition(GString *out, const char *types) {
+    g_string_append_printf(out,
+                           " = \"builtin.unrealized_conversion_cast\"() ({}) : () -> (%s)"
+                           "  // stands in for a value that is not defined here\n",
+                           types);
+}
+
 /* The results of a group, "r#0" and "r#1", are defined together. They are nodes in a row. */
 static void print_value(IrStandIns *stand_ins, const IrValue *value, IrPlace place, GString *out,
                         GArray *needs) {
@@ -44,10 +60,8 @@ static void print_value(IrStandIns *stand_ins, const IrValue *value, IrPlace pla
         value->node.id - (value->name[stem]
                               ? (uint32_t)MIN(strtoul(value->name + stem + 1, NULL, 10), MAX_GROUP)
                               : 0);
-    const IrRegion *home = g_hash_table_lookup(stand_ins->homes, GUINT_TO_POINTER(first));
-    if (home && ir_op_in_region(home, place.op))
+    if (!claim(stand_ins, first, place.op))
         return;
-    g_hash_table_insert(stand_ins->homes, GUINT_TO_POINTER(first), place.op->block->region);
     g_autoptr(GString) types = g_string_new("");
     uint32_t node = first;
     for (;; node++) {
@@ -65,10 +79,7 @@ static void print_value(IrStandIns *stand_ins, const IrValue *value, IrPlace pla
     ir_escape_append(out, (IrSlice){value->name, stem});
     if (value->name[stem])
         g_string_append_printf(out, ":%u", node - first);
-    g_string_append_printf(out,
-                           " = \"builtin.unrealized_conversion_cast\"() ({}) : () -> (%s)"
-                           "  // stands in for a value that is not defined here\n",
-                           types->str);
+    print_definition(out, types->str);
 }
 
 static void note_successor(IrStandIns *stand_ins, uint32_t node, IrRegion *region) {
@@ -103,6 +114,10 @@ void ir_stand_ins_print(IrStandIns *stand_ins, const IrStyle *style, IrPlace pla
     } else if (place.depth > 0 && !ir_op_has(op, WIRE_TRAIT_TEXT_ONLY)) {
         for (uint32_t i = 0; i < op->form->operand_count; i++) {
             const IrValue *value = ir_referenced_value(stand_ins->ir, op->refs[i]);
+            if (!op->refs[i] && claim(stand_ins, 0, op)) {
+                g_string_append_printf(out, "%*s%s", (int)place.depth * INDENT, "", IR_NULL_NAME);
+                print_definition(out, "none");
+            }
             if (value && !is_in_reach(stand_ins, op->refs[i], op))
                 print_value(stand_ins, value, place, out, needs);
         }

@@ -65,7 +65,7 @@ GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filt
     g_autoptr(IrStandIns) stand_ins = ir_stand_ins_new(ir);
     GString *body = g_string_new("");
     Needs needs = {.terms = ir_terms(ir), .aliases = aliases, .resources = resources};
-    IrStyle style = {.generic = generic};
+    IrStyle style = {.generic = generic, .names_null = true};
     IrPlace place = {.op = root};
     do {
         if (filter && place.op && place.depth == 1 && !place.piece && !filter(place.op, context)) {

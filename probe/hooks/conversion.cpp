@@ -143,6 +143,7 @@ class Conversion final : public Driver {
             replaced |= !values.empty() && values.front();
             mirror.replacing(result, values);
         }
+        run.calls.note(replaced ? WIRE_CALL_REPLACED : WIRE_CALL_ERASED, op);
         mirror.mark(op, replaced ? WIRE_OP_REPLACED : WIRE_OP_ERASED);
         journal.push_back({op, true});
     }
@@ -274,6 +275,47 @@ void hook::markReplacedByValues(PatternRewriter *rewriter, Operation *op, ValueR
 void hook::markReplacedByOp(PatternRewriter *rewriter, Operation *op, Operation *other) {
     noteValues(rewriter, op, other->getResults());
     real::markReplacedByOp(rewriter, op, other);
+}
+
+static Type noteIfUnconverted(Type result, TypeRange types) {
+    if (!result && watched && watched->driver && !llvm::is_contained(types, Type()))
+        watched->driver->noteUnconverted(types);
+    return result;
+}
+
+static LogicalResult noteIfUnconverted(LogicalResult result, TypeRange types) {
+    if (failed(result))
+        noteIfUnconverted(Type(), types);
+    return result;
+}
+
+Type hook::convertType(const TypeConverter *converter, Type type) {
+    return noteIfUnconverted(real::convertType(converter, type), ArrayRef(type));
+}
+
+LogicalResult hook::convertTypeToMany(const TypeConverter *converter, Type type,
+                                      SmallVectorImpl<Type> &results) {
+    return noteIfUnconverted(real::convertTypeToMany(converter, type, results), ArrayRef(type));
+}
+
+LogicalResult hook::convertTypes(const TypeConverter *converter, TypeRange types,
+                                 SmallVectorImpl<Type> &results) {
+    return noteIfUnconverted(real::convertTypes(converter, types, results), types);
+}
+
+Type hook::convertTypeOf(const TypeConverter *converter, Value value) {
+    return noteIfUnconverted(real::convertTypeOf(converter, value), ValueRange(ArrayRef(value)));
+}
+
+LogicalResult hook::convertTypeOfToMany(const TypeConverter *converter, Value value,
+                                        SmallVectorImpl<Type> &results) {
+    return noteIfUnconverted(real::convertTypeOfToMany(converter, value, results),
+                             ValueRange(ArrayRef(value)));
+}
+
+LogicalResult hook::convertTypesOf(const TypeConverter *converter, ValueRange values,
+                                   SmallVectorImpl<Type> &results) {
+    return noteIfUnconverted(real::convertTypesOf(converter, values, results), values);
 }
 
 LogicalResult hook::tryFoldAlone(OpBuilder *builder, Operation *op,

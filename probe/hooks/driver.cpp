@@ -84,7 +84,8 @@ void Driver::Listener::notifyMatchFailure(Location location,
             llvm::SmallString<128> text;
             llvm::raw_svector_ostream out(text);
             diagnostic.print(out);
-            driver.reason = driver.run.channel.term(text.str().take_front(longestReason));
+            driver.reasonText = text.str().take_front(longestReason);
+            driver.reason = driver.run.channel.term(driver.reasonText);
         });
     }
     ForwardingListener::notifyMatchFailure(location, explain);
@@ -144,6 +145,43 @@ void Driver::excuse(Operation *op) {
     excused = true;
     if (OpNode *node = mirror.find(op); node && node->mirrored)
         run.compareIfAffordable(node);
+}
+
+bool Driver::suspend() {
+    if (!running.attempt || run.opaque != 1 || mirror.converting)
+        return false;
+    run.opaque--;
+    deferredVerdicts = std::exchange(run.defersVerdicts, true);
+    Cause part{run.rules.withAction(running.rule, std::nullopt, "begin", nameOf(running.op)),
+               running.op};
+    mirror.suspect(running.op);
+    run.recordIfChanged(part);
+    run.defersVerdicts = deferredVerdicts || !run.isValidSoFar();
+    run.driver = nullptr;
+    return true;
+}
+
+void Driver::resume() {
+    WireControl &control = run.channel.control();
+    __atomic_store_n(&control.running_rule, running.rule, __ATOMIC_RELAXED);
+    __atomic_store_n(&control.running_op, running.op->id, __ATOMIC_RELAXED);
+    run.defersVerdicts = deferredVerdicts;
+    run.driver = this;
+    run.opaque++;
+    run.expectChanges();
+    announcements++;
+    excused = true;
+}
+
+void Driver::noteUnconverted(TypeRange types) {
+    if (!running.attempt || !unconverted.empty())
+        return;
+    llvm::raw_string_ostream out(unconverted);
+    survives([&] {
+        out << "the type converter has no conversion for " << (types.size() > 1 ? "one of " : "");
+        llvm::interleaveComma(types, out);
+    });
+    unconverted.resize(std::min(unconverted.size(), longestReason));
 }
 
 LogicalResult Driver::doOwnWork(StringRef name, bool unannounced,
@@ -229,6 +267,8 @@ void Driver::start(const Cause &attempt) {
     wasDeaf |= attempt.attempt && !hearsRewriter && !mirror.converting;
     run.opaque++;
     announcements = reason = 0;
+    unconverted.clear();
+    running = attempt;
     excused = !seesEveryDriver;
     started = std::chrono::steady_clock::now();
 }
@@ -238,6 +278,9 @@ void Driver::stop(Cause &attempt) {
         std::chrono::nanoseconds(std::chrono::steady_clock::now() - started).count();
     attempt.mustAnnounce = attempt.attempt && !excused && !wasDeaf;
     run.opaque--;
+    running.attempt = 0;
+    if (!unconverted.empty())
+        reason = run.channel.term(reason ? reasonText + "; " + unconverted : unconverted);
 }
 
 uint32_t Driver::recordSuccess(Cause attempt) {
@@ -410,8 +453,10 @@ LogicalResult hook::matchAndRewrite(PatternApplicator *applicator, Operation *op
     Visit visit{applicator, op, rewriter, canApply, onFailure, onSuccess};
     if (Driver *driver = Driver::calling())
         return driver->visit(visit);
-    if (seesEveryDriver && watched && !watched->opaque && watched->frame().passMatches)
+    if (seesEveryDriver && watched && !watched->opaque && watched->frame().passMatches) {
+        watched->rewrites.finish();
         return Driver(*watched, nullptr).visit(visit);
+    }
     return real::matchAndRewrite(applicator, op, rewriter, canApply, onFailure, onSuccess);
 }
 

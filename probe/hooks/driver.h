@@ -64,6 +64,12 @@ class Driver {
 
     virtual LogicalResult visit(const Visit &visit);
 
+    /* A pattern or a fold calls a driver or a pass manager, whose steps lie between these two. What
+     * the pattern has done so far is a step too. The first is false if that cannot be shown. */
+    bool suspend();
+    void resume();
+    /* The type converter has failed on one of these. */
+    void noteUnconverted(TypeRange types);
     /* A driver nested in the current attempt works on `op`, and tells our listener nothing. */
     void excuse(Operation *op);
 
@@ -121,6 +127,9 @@ class Driver {
     bool wasDeaf =
         false; /* an attempt ran with no Listener, so nothing is known to be unannounced */
     uint32_t reason = 0;
+    std::string reasonText, unconverted;
+    Cause running; /* its attempt is 0 between attempts */
+    bool deferredVerdicts = false;
     int64_t bodyBudget = 100'000;
     std::chrono::steady_clock::time_point started;
 };

@@ -1,4 +1,5 @@
 /* The parser and the verifier: source text and names, and input that never reaches a pass. */
+#include "probe/hooks/culprit.h"
 #include "probe/hooks/session.h"
 #include "probe/real.h"
 
@@ -156,6 +157,7 @@ LogicalResult hook::parseAsmSourceFile(const llvm::SourceMgr &sources, Block *bl
 }
 
 LogicalResult hook::verify(Operation *op, bool recursively) {
+    llvm::SaveAndRestore<Operation *> noted(beingVerified, beingVerified ? beingVerified : op);
     if (Run *run = watched) {
         OpNode *known = run->mirror.find(op);
         llvm::SaveAndRestore verifying(run->verifying, run->verifying + (known && known->mirrored));

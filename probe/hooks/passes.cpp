@@ -36,7 +36,7 @@ class PassWatcher final : public PassInstrumentation {
         if (!run)
             return;
         bool seen = !pass->getName().ends_with("OpToOpPassAdaptor") && !run->opaque && !run->driver;
-        bool nested = run->frame().kind == WIRE_FRAME_PASS;
+        bool nested = run->frame().passRule != 0;
         if (seen && nested)
             run->catchUp(run->mirror.find(op));
         OpNode *node = seen ? run->mirror.find(op) : nullptr;
@@ -79,6 +79,7 @@ class PassWatcher final : public PassInstrumentation {
         std::optional<Clock::time_point> start = run ? open.pop_back_val() : std::nullopt;
         if (!start)
             return;
+        run->rewrites.finish();
         Frame &frame = run->frame();
         Cause cause{frame.rule, frame.op};
         bool alone = run->steps() == frame.firstStep;
@@ -86,8 +87,11 @@ class PassWatcher final : public PassInstrumentation {
         cause.suspectFrom = frame.unaudited;
         run->compare(frame.op);
         bool changed = run->sync(cause);
-        cause.verifying = changed ? frame.op : nullptr;
-        if (changed || alone)
+        bool isUnverified = frame.hasRewrites && frame.verifiedAt < run->steps();
+        cause.verifying = changed || isUnverified ? frame.op : nullptr;
+        if (isUnverified && !changed && run->isValidSoFar())
+            cause.suspectFrom = frame.verifiedAt + 1;
+        if (changed || alone || frame.hasRewrites)
             run->send(cause);
         if (!alone)
             run->verifyAsBackstop();

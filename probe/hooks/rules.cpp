@@ -35,20 +35,18 @@ uint64_t codeOf(const RewritePattern &pattern) {
     return reinterpret_cast<uintptr_t>(tableOf(pattern)[slotOf(&RewritePattern::matchAndRewrite)]);
 }
 
-static std::string symbolAt(const void *address, bool exactly) {
-    Dl_info found;
-    return dladdr(address, &found) && found.dli_sname && (!exactly || found.dli_saddr == address)
-               ? llvm::demangle(found.dli_sname)
-               : "";
+/* irstep reads the file, which has the local symbols too. */
+std::string Rules::symbolAt(const void *address) {
+    return stacks_ask_name(&channel.ring, address);
 }
 
-static std::string classOf(const RewritePattern &pattern) {
+std::string Rules::classOf(const RewritePattern &pattern) {
     const void *const *table = tableOf(pattern);
     /* GCC marks the name of a local class with a star. */
     if (const auto *type = static_cast<const std::type_info *>(table[-1]))
         return llvm::demangle("_ZTS" + StringRef(type->name()).ltrim('*').str())
             .substr(strlen("typeinfo name for "));
-    std::string symbol = symbolAt(static_cast<const void *>(table), false);
+    std::string symbol = symbolAt(static_cast<const void *>(table));
     StringRef name = symbol;
     return name.consume_front("vtable for ") ? name.str() : "";
 }
@@ -69,25 +67,45 @@ StringRef Rules::symbolOf(const RewritePattern &pattern) {
         return type->second;
     auto [known, isNew] = symbols.try_emplace(function);
     if (isNew) {
-        std::string symbol = symbolAt(function, true);
-        known->second = symbol.empty() ? type->second : symbol.substr(0, symbol.rfind('('));
+        std::string symbol = symbolAt(function);
+        StringRef root = StringRef(type->second).split("::add<").second.split(">(").first;
+        known->second = symbol.empty() ? ("a function that takes " + root).str() : symbol;
     }
     return known->second;
 }
 
+uint32_t Rules::numbered(const Key &key) {
+    uint32_t &rule = byTerms[key];
+    if (!rule) {
+        rule = ++channel.control().rules;
+        keys[rule] = key;
+        Bytes bytes;
+        for (uint32_t field : key)
+            bytes.put(field);
+        channel.send(WIRE_RULE, bytes.text());
+    }
+    return rule;
+}
+
 uint32_t Rules::named(WireStepKind kind, StringRef name, StringRef op, uint32_t benefit,
                       StringRef symbol) {
-    std::array<uint32_t, 5> key = {kind, channel.term(name), channel.term(op), benefit,
-                                   channel.term(symbol)};
-    uint32_t &rule = byTerms[key];
-    if (rule)
-        return rule;
-    rule = ++channel.control().rules;
-    channel.send(WIRE_RULE, Bytes().put(key[0], key[1], key[2], key[3], key[4]).text());
-    if (kind == WIRE_STEP_PATTERN)
+    uint32_t rule =
+        numbered({kind, channel.term(name), channel.term(op), benefit, channel.term(symbol), 0});
+    if (kind == WIRE_STEP_PATTERN && !patternNames.contains(rule))
         if (isDisabled(patternNames[rule] = (name.empty() ? symbol : name).str()))
             disabled.insert(rule);
     return rule;
+}
+
+uint32_t Rules::withAction(uint32_t rule, std::optional<WireStepKind> kind, StringRef action,
+                           OperationName op) {
+    uint32_t &known = byAction[{rule, action.data(), op.getAsOpaquePointer()}];
+    if (known)
+        return known;
+    auto [oldKind, name, oldOp, benefit, symbol, oldAction] = keys.lookup(rule);
+    return known =
+               numbered({kind ? uint32_t{*kind} : oldKind, name, channel.term(op.getStringRef()),
+                         benefit, symbol, channel.term(action)});
 }
 
 uint32_t Rules::of(WireStepKind kind, StringRef name, OperationName op) {

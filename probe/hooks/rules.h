@@ -34,21 +34,35 @@ class Rules {
     uint32_t of(const Pattern &pattern, const FrozenRewritePatternSet *set, OperationName op);
     uint32_t named(WireStepKind kind, StringRef name, StringRef op, uint32_t benefit = 0,
                    StringRef symbol = {});
+    /* The same rule, for a step that is only part of its work. `action` must be a literal. */
+    uint32_t withAction(uint32_t rule, std::optional<WireStepKind> kind, StringRef action,
+                        OperationName op);
 
     /* The addresses that identify rules may be reused from now on. */
     void forgetAddresses() { byAddress.clear(); }
+    void forgetContext() {
+        byAddress.clear();
+        byAction.clear();
+    }
 
     /* Why this attempt must not be made, or nothing. */
     StringRef objection(uint64_t attempt, uint32_t rule, uint32_t op);
 
   private:
+    using Key = std::array<uint32_t, 6>; /* as in WIRE_RULE */
+
+    uint32_t numbered(const Key &key);
+    std::string symbolAt(const void *address);
+    std::string classOf(const RewritePattern &pattern);
     StringRef symbolOf(const RewritePattern &pattern);
     void readChoices();
     bool isDisabled(const std::string &name) const;
 
     Channel &channel;
     DenseMap<std::tuple<const void *, const void *, uintptr_t>, uint32_t> byAddress;
-    std::map<std::array<uint32_t, 5>, uint32_t> byTerms;
+    std::map<Key, uint32_t> byTerms;
+    DenseMap<uint32_t, Key> keys;
+    DenseMap<std::tuple<uint32_t, const void *, const void *>, uint32_t> byAction;
     DenseMap<uint32_t, std::string> patternNames;
     std::map<const void *, std::string> symbols; /* dladdr is slow */
 

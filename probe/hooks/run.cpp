@@ -17,6 +17,7 @@ Run::Run(Channel &channel, Rules &rules, ContextState &state)
     : channel(channel), rules(rules), state(state),
       mirror(channel.control(), state.terms, state.sourceNames),
       diagnostics(channel.control(), state.terms, mirror), fullCheckBudget(initialFullCheckBudget) {
+    calls.channel = &channel;
 }
 
 uint32_t Run::symbolAround(OpNode *op) {
@@ -45,9 +46,12 @@ Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *
     const char *globs = channel.control().only_passes;
     fresh.passMatches = !*globs || (!frames.empty() && frame().passMatches) ||
                         (kind == WIRE_FRAME_PASS && matchesAny(globs, name.str()));
-    fresh.workLimit = fresh.isDriver() ? frame().workLimit
-                                       : mirror.compared + comparedOpsPerPass +
-                                             (comparisonsPerPass * mirror.opCount);
+    if (kind == WIRE_FRAME_PASS || kind == WIRE_FRAME_TRANSFORM)
+        fresh.passRule = kind == WIRE_FRAME_PASS ? rule : frame().passRule;
+    fresh.workLimit =
+        fresh.isDriver() || kind == WIRE_FRAME_TRANSFORM
+            ? frame().workLimit
+            : mirror.compared + comparedOpsPerPass + (comparisonsPerPass * mirror.opCount);
     return frames.emplace_back(fresh);
 }
 
@@ -125,6 +129,7 @@ bool Run::compareIfAffordable(OpNode *scope) {
 }
 
 bool Run::sync(Cause &cause) {
+    llvm::SaveAndRestore working(isWorking, true);
     cause.symbol = symbolAround(cause.op);
     if (!root()->real)
         return false;
@@ -144,22 +149,41 @@ bool Run::sync(Cause &cause) {
 WireVerdict Run::judge(const Cause &cause) {
     Verdict &verdict = verdicts.back();
     verdict.note(mirror.changes);
-    if (mirror.converting)
+    if (mirror.converting || defersVerdicts)
         return WIRE_PENDING;
     if (!root()->real)
         return WIRE_UNCHECKED;
     OpNode *wholly = cause.verifying;
-    if (mirror.edits.empty() && !wholly)
-        return verdict.isValid() ? WIRE_VALID : WIRE_INVALID;
-    if (checksFully()) {
-        wholly = root();
-        fullCheckBudget -= verificationCost * static_cast<int64_t>(mirror.opCount);
+    if (cause.isRewrite && mirror.lacksOperands && mirror.changes.dangling.empty()) {
+        verdict.putOff(root());
+    } else if (!mirror.edits.empty() || wholly || !verdict.isKnown()) {
+        if (checksFully()) {
+            wholly = root();
+            fullCheckBudget -= verificationCost * static_cast<int64_t>(mirror.opCount);
+        }
+        verdict.judge(wholly, cause.isRewrite && !wholly);
+        for (Frame &open : frames)
+            if (wholly && holds(wholly, open.op))
+                open.verifiedAt = steps() + 1;
     }
-    verdict.judge(wholly);
-    for (Frame &open : frames)
-        if (wholly && holds(wholly, open.op))
-            open.verifiedAt = steps() + 1;
+    if (!verdict.isKnown())
+        return WIRE_UNCHECKED;
     return verdict.isValid() ? WIRE_VALID : WIRE_INVALID;
+}
+
+bool Run::isValidSoFar() {
+    llvm::SaveAndRestore working(isWorking, true);
+    verdicts.back().judge(checksFully() ? root() : nullptr);
+    return verdicts.back().isValid();
+}
+
+void Run::sendReasons() {
+    for (size_t i = 0; i < mirror.changes.touched.size() && !reasons.empty(); i++) {
+        OpNode *op = mirror.changes.touched[i];
+        for (const auto &reason : llvm::make_range(reasons.equal_range(op)))
+            channel.send(WIRE_REASON, Bytes().put(op->id).text(), reason.second);
+        reasons.erase(op);
+    }
 }
 
 void Run::sendFaults() {
@@ -185,9 +209,17 @@ void Run::waitForStderr() {
 
 uint32_t Run::send(const Cause &cause) {
     WireControl &control = channel.control();
+    llvm::SaveAndRestore working(isWorking, true);
     WireVerdict verdict = judge(cause);
+    uint32_t suspectFrom =
+        cause.suspectFrom || verdict != WIRE_INVALID ? cause.suspectFrom : uncheckedFrom;
+    if (verdict != WIRE_PENDING && (verdict != WIRE_UNCHECKED || !uncheckedFrom))
+        uncheckedFrom = verdict == WIRE_UNCHECKED ? steps() + 1 : 0;
     waitForStderr();
-    sendFaults();
+    if (!defersVerdicts)
+        sendFaults();
+    sendReasons();
+    calls.send();
     if (cause.observation)
         observe(*cause.observation, cause.op);
     SmallPtrSet<OpNode *, 8> reported;
@@ -201,7 +233,7 @@ uint32_t Run::send(const Cause &cause) {
     Position at = state.terms.position(Location::getFromOpaquePointer(cause.op->location));
     message.clear();
     message.put(cause.rule, cause.op->id, cause.symbol, at.file, at.line, at.column, cause.parent,
-                verdict, cause.attempt, cause.nanoseconds, cause.undoes, cause.suspectFrom,
+                verdict, cause.attempt, cause.nanoseconds, cause.undoes, suspectFrom,
                 mirror.opCount, control.nodes);
     channel.send(WIRE_STEP, message.text(), mirror.edits.text());
     mirror.edits.clear();
@@ -212,7 +244,8 @@ uint32_t Run::send(const Cause &cause) {
         if (open.comparedAt + 1 == number && !open.mayHaveChanged)
             open.comparedAt = number;
 
-    bool invalid = verdict == WIRE_PENDING ? wasInvalid : verdict == WIRE_INVALID;
+    bool invalid =
+        verdict == WIRE_PENDING || cause.isRewrite ? wasInvalid : verdict == WIRE_INVALID;
     if (!std::exchange(wasInvalid, invalid) && invalid &&
         __atomic_load_n(&control.pause_on_invalid, __ATOMIC_RELAXED))
         __atomic_store_n(&control.step_limit, number, __ATOMIC_RELAXED);
@@ -227,6 +260,7 @@ void Run::recordIfChanged(Cause cause) {
 }
 
 void Run::catchUp(OpNode *scope) {
+    rewrites.finish();
     Cause cause{frame().rule, frame().op};
     if (scope && scope->isLive() && compareIfAffordable(scope))
         cause.verifying = scope;
@@ -236,8 +270,9 @@ void Run::catchUp(OpNode *scope) {
 void Run::verifyAsBackstop() {
     Frame &open = frame();
     Verdict &verdict = verdicts.back();
-    if (open.verifiedAt >= steps() || !verdict.isValid() || !open.op->isLive())
+    if (open.verifiedAt >= steps() || !verdict.isValid() || !open.op->isLive() || defersVerdicts)
         return;
+    llvm::SaveAndRestore working(isWorking, true);
     Cause cause{rules.of(WIRE_STEP_DRIVER, "full verification", nameOf(open.op)), open.op};
     cause.suspectFrom = open.verifiedAt + 1;
     cause.symbol = symbolAround(open.op);

@@ -2,6 +2,8 @@
 #ifndef PROBE_HOOKS_RUN_H
 #define PROBE_HOOKS_RUN_H
 
+#include "probe/hooks/calls.h"
+#include "probe/hooks/rewrites.h"
 #include "probe/hooks/rules.h"
 #include "probe/verify/verdict.h"
 
@@ -30,7 +32,8 @@ struct Cause {
     OpNode *verifying = nullptr; /* it is verified with all that it holds */
     bool mustAnnounce = false;   /* changes that no rewriter announced are reported */
     std::optional<WireObservation> observation = std::nullopt;
-    uint32_t symbol = 0; /* set by Run::sync */
+    uint32_t symbol = 0;    /* set by Run::sync */
+    bool isRewrite = false; /* the pass may be halfway through something */
 };
 
 struct Frame {
@@ -43,6 +46,9 @@ struct Frame {
     uint32_t unaudited = 0;      /* the first step of a driver in it that had no backstop */
     bool passMatches = false;    /* the user's filter lets its drivers be seen */
     size_t workLimit = 0;        /* Mirror::compared may reach this in optional comparisons */
+
+    uint32_t passRule = 0; /* that of the innermost pass, if the frame is no driver's */
+    bool hasRewrites = false;
 
     bool isDriver() const {
         return kind == WIRE_FRAME_GREEDY || kind == WIRE_FRAME_CONVERSION ||
@@ -90,6 +96,10 @@ class Run {
     void verifyAsBackstop();
 
     void observe(WireObservation kind, OpNode *op);
+    /* Has the next step that changes `op` say why. */
+    void explainLater(OpNode *op, std::string reason) { reasons.emplace(op, std::move(reason)); }
+    /* Whether the IR is valid now, with no word to irstep of what is wrong. */
+    bool isValidSoFar();
     void report(Diagnostic &diagnostic);
     uint32_t symbolAround(OpNode *op);
     bool symbolMatches(OpNode *op) const;
@@ -99,15 +109,21 @@ class Run {
     ContextState &state;
     Mirror mirror;
     Diagnostics diagnostics;
-    Driver *driver = nullptr; /* the one that is running, if it is seen */
-    unsigned opaque = 0;      /* passes and drivers are part of the current step */
-    unsigned verifying = 0;   /* the compiler's own verifier is running on our IR */
+    Rewrites rewrites{*this};
+    Calls calls;
+    DenseSet<Value> consumedHandles;
+    Driver *driver = nullptr;    /* the one that is running, if it is seen */
+    unsigned opaque = 0;         /* passes and drivers are part of the current step */
+    unsigned verifying = 0;      /* the compiler's own verifier is running on our IR */
+    bool isWorking = false;      /* the probe itself is printing or verifying */
+    bool defersVerdicts = false; /* a pattern has left the IR invalid, and has yet to return */
     /* Another thread has changed the watched IR, so the mirror may point to ops that are gone. */
     static inline std::atomic<bool> changedElsewhere = false;
 
   private:
     WireVerdict judge(const Cause &cause);
     void sendFaults();
+    void sendReasons();
     void waitForStderr();
 
     std::deque<Frame> frames;
@@ -116,6 +132,8 @@ class Run {
     int64_t fullCheckBudget;
     uint64_t stderrPosition = 0;
     bool wasInvalid = false;
+    uint32_t uncheckedFrom = 0; /* the first of the last steps, if none of those has a verdict */
+    std::multimap<OpNode *, std::string> reasons;
     Bytes message;
 };
 

@@ -1,10 +1,13 @@
 #include "probe/hooks/session.h"
 
 #include "probe/guard.h"
+#include "probe/hooks/culprit.h"
 #include "probe/hooks/driver.h"
 #include "probe/real.h"
 
 #include "llvm/Config/llvm-config.h"
+
+#include "llvm/Support/Signals.h"
 
 #include <dlfcn.h>
 #include <mutex>
@@ -43,7 +46,7 @@ struct Session {
             if (run && run->state.context == context)
                 endRun();
             contexts.erase(context);
-            rules.forgetAddresses();
+            rules.forgetContext();
         }
     }
 };
@@ -51,6 +54,7 @@ struct Session {
 namespace {
 
 std::mutex sessionMutex;
+bool takesSamples;
 std::atomic<Session *> currentSession;
 std::atomic<Operation *> watchedRoot; /* of the run that some thread is in now */
 
@@ -67,8 +71,24 @@ bool hooksReachMlir() {
 #endif
 }
 
+void findCulpritInRun(const SampleScene *scene) {
+    const Session *session = lockedSession;
+    findCulprit(*scene, session->run.get());
+}
+
+void onSampleSignal(int /*number*/, siginfo_t * /*info*/, void *machine) {
+    const Session *session = lockedSession;
+    if (!session)
+        return;
+    if (session->channel.control().must_exit) {
+        llvm::sys::RunInterruptHandlers();
+        _exit(1);
+    }
+    sample_answer(&session->channel.ring, machine, findCulpritInRun);
+}
+
 /* irstep cannot wait for a process that it did not start itself. */
-void noteDeath(int status, bool isOutOfMemory) {
+void noteDeath(int status, bool isOutOfMemory, const void *machine) {
     const Session *session = currentSession;
     if (!session || !ring_is_attached(&session->channel.ring))
         return;
@@ -80,6 +100,8 @@ void noteDeath(int status, bool isOutOfMemory) {
     control.death_status = status + 1;
     control.died_on_other_thread = !lockedSession;
     control.out_of_memory = isOutOfMemory;
+    if (machine && !isOutOfMemory)
+        sample_death(&session->channel.ring, machine, lockedSession ? findCulpritInRun : nullptr);
 }
 
 /* The next compile of this process starts afresh. */
@@ -92,10 +114,11 @@ void abandonSession() {
 
 void watchProcess() {
     constexpr int signalStatus = 128;
-    listenToFatalSignals([](int number, bool isOutOfMemory, void *) {
-        noteDeath(signalStatus + number, isOutOfMemory);
+    listenToFatalSignals([](int number, bool isOutOfMemory, void *machine) {
+        noteDeath(signalStatus + number, isOutOfMemory, machine);
     });
-    on_exit([](int status, void *) { noteDeath(status & 0xff, false); }, nullptr);
+    on_exit([](int status, void *) { noteDeath(status & 0xff, false, nullptr); }, nullptr);
+    takesSamples = sample_listen(onSampleSignal);
     pthread_atfork([] { sessionMutex.lock(); }, [] { sessionMutex.unlock(); },
                    [] {
                        sessionMutex.unlock();
@@ -164,7 +187,9 @@ SessionLock::SessionLock(MLIRContext *context) {
             return;
         isOutermost = true;
         lockedSession = &all;
+        all.channel.control().takes_samples = takesSamples;
         all.locked();
+        stacks_survey(&all.channel.stacks, &all.channel.ring);
         installGuard();
     }
     all.forgetDeadContexts();
@@ -248,10 +273,12 @@ void Entry::enterOutermost(Operation *op) {
 }
 
 void Entry::enterNested(Operation *op, Kind kind) {
-    bool seen = !watched->opaque && !watched->driver && &watched->state == lock.state &&
-                watched->root()->real && !op->isProperAncestor(watched->root()->real) &&
+    bool fits = &watched->state == lock.state && watched->root()->real && !watched->isWorking &&
+                !op->isProperAncestor(watched->root()->real) &&
                 (kind == passManager || watched->frame().passMatches);
-    if (!seen) {
+    if (Driver *driver = watched->driver; fits && driver && driver->suspend())
+        suspended = driver;
+    if (!fits || watched->opaque || watched->driver) {
         hiddenIn = watched;
         hiddenIn->opaque++;
         if (hiddenIn->driver)
@@ -259,7 +286,8 @@ void Entry::enterNested(Operation *op, Kind kind) {
         return;
     }
     run = watched;
-    run->catchUp(run->mirror.find(op));
+    if (!suspended)
+        run->catchUp(run->mirror.find(op));
     OpNode *known = run->mirror.find(op);
     isAuxiliary = !known || !known->mirrored;
     if (isAuxiliary) {
@@ -279,6 +307,7 @@ Entry::Entry(Operation *op, Kind kind) : lock(op->getContext()) {
         __atomic_add_fetch(&sessionChannel().control().unseen_calls, 1, __ATOMIC_RELAXED);
     if (!run)
         return;
+    outerStackLimit = std::exchange(run->channel.stacks.limit, this);
     node = run->mirror.find(op);
     depth = run->depth();
 }
@@ -305,6 +334,10 @@ Entry::~Entry() {
     }
     if (isAuxiliary)
         run->unload(succeeded);
+    if (run)
+        run->channel.stacks.limit = outerStackLimit;
+    if (suspended)
+        suspended->resume();
     if (lock.isOutermost) {
         run->channel.control().open_run_failed = !succeeded;
         watchedRoot = nullptr;

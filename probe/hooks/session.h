@@ -50,6 +50,8 @@ class Entry {
 
     SessionLock lock;
     Run *hiddenIn = nullptr;
+    Driver *suspended = nullptr;
+    const void *outerStackLimit = nullptr;
     bool isAuxiliary = false;
     size_t depth = 0;
     std::optional<ScopedDiagnosticHandler> handler;

@@ -8,39 +8,93 @@
 
 namespace irstep {
 
-template <typename Unit> static void moving(Unit *unit) {
-    if (Run *run = watched)
-        run->mirror.moving(unit);
+static void noteCall(Run &run, WireCall kind, Operation *op) {
+    if (run.calls.areWanted() && !run.isWorking)
+        run.calls.note(kind, run.mirror.nodeFor(op));
+}
+
+/* `into` is null if the op only leaves its block. */
+static void moving(Operation *op, Block *into) {
+    Run *run = watched;
+    if (!run)
+        return noteUnwatchedChange(op->getParentOp());
+    bool isNew = !op->getBlock() && !run->mirror.nodeFor(op)->mirrored;
+    if (!into)
+        run->rewrites.removing(op);
+    else if (op->getBlock())
+        run->rewrites.moving(op, into);
     else
-        noteUnwatchedChange(unit->getParentOp());
+        run->rewrites.inserting(op, into);
+    run->mirror.moving(op);
+    if (into)
+        noteCall(*run, isNew ? WIRE_CALL_CREATED : WIRE_CALL_MOVED, op);
+}
+
+static void moving(Block *block, Operation *owner) {
+    Run *run = watched;
+    if (!run)
+        return noteUnwatchedChange(block->getParentOp());
+    run->rewrites.reshaping(block, owner);
+    run->mirror.moving(block);
+}
+
+static void destroying(Run &run, Operation *op) {
+    run.rewrites.erasing(op);
+    noteCall(run, WIRE_CALL_ERASED, op);
+}
+
+static void destroying(Run &run, Block *block) {
+    run.rewrites.reshaping(block, block->getParentOp());
 }
 
 /* The mirror sees all that goes with it at once. */
 template <typename Unit> static void destroy(Unit *unit, void (*work)(Unit *)) {
-    if (Run *run = watched)
-        run->mirror.destroying(unit);
-    else
+    Run *run = watched;
+    if (!run) {
         noteUnwatchedChange(unit->getParentOp());
-    llvm::SaveAndRestore<Run *> deaf(watched, nullptr);
+        return work(unit);
+    }
+    destroying(*run, unit);
+    run->mirror.destroying(unit);
+    watched = nullptr;
     work(unit);
+    watched = run;
+    run->rewrites.erased();
+}
+
+/* The block or the region that a list is a member of. */
+template <typename Owner, typename Unit> static Owner *holderOf(llvm::ilist_traits<Unit> *traits) {
+    auto member = Owner::getSublistAccess(static_cast<Unit *>(nullptr));
+    ptrdiff_t offset = 0;
+    memcpy(&offset, &member, sizeof offset);
+    auto *list = static_cast<llvm::iplist<Unit> *>(traits);
+    return reinterpret_cast<Owner *>(reinterpret_cast<char *>(list) - offset);
 }
 
 void hook::addOp(signature::OpList *list, Operation *op) {
-    moving(op);
+    moving(op, holderOf<Block>(list));
     real::addOp(list, op);
 }
 
 void hook::unlinkOp(signature::OpList *list, Operation *op) {
-    moving(op);
+    moving(op, nullptr);
     real::unlinkOp(list, op);
 }
 
 void hook::transferOps(signature::OpList *list, signature::OpList &from, Block::iterator first,
                        Block::iterator end) {
-    Block *source = first == end ? nullptr : first->getBlock();
+    Run *run = first == end ? nullptr : watched;
+    Block *source = run ? first->getBlock() : nullptr;
+    if (run && std::next(first) == end) {
+        run->rewrites.moving(&*first, holderOf<Block>(list));
+    } else if (run) {
+        run->rewrites.splicing(source, holderOf<Block>(list));
+    }
     real::transferOps(list, from, first, end);
-    if (Run *run = watched; run && source)
+    if (run) {
         run->mirror.moving(first, end, source);
+        noteCall(*run, WIRE_CALL_MOVED, &*first);
+    }
 }
 
 void hook::deleteOp(Operation *op) {
@@ -56,45 +110,47 @@ void hook::destroyOp(Operation *op) {
 }
 
 void hook::removeOp(Operation *op) {
-    moving(op);
+    moving(op, nullptr);
     real::removeOp(op);
 }
 
 void hook::moveOpBeforeOp(Operation *op, Operation *other) {
-    moving(op);
+    moving(op, other->getBlock());
     real::moveOpBeforeOp(op, other);
 }
 
 void hook::moveOpAfterOp(Operation *op, Operation *other) {
-    moving(op);
+    moving(op, other->getBlock());
     real::moveOpAfterOp(op, other);
 }
 
 void hook::moveOpBefore(Operation *op, Block *block, Block::iterator place) {
-    moving(op);
+    moving(op, block);
     real::moveOpBefore(op, block, place);
 }
 
 void hook::moveOpAfter(Operation *op, Block *block, Block::iterator place) {
-    moving(op);
+    moving(op, block);
     real::moveOpAfter(op, block, place);
 }
 
 void hook::addBlock(signature::BlockList *list, Block *block) {
-    moving(block);
+    moving(block, holderOf<Region>(list)->getParentOp());
     real::addBlock(list, block);
 }
 
 void hook::unlinkBlock(signature::BlockList *list, Block *block) {
-    moving(block);
+    moving(block, block->getParentOp());
     real::unlinkBlock(list, block);
 }
 
 void hook::transferBlocks(signature::BlockList *list, signature::BlockList &from,
                           Region::iterator first, Region::iterator end) {
-    if (watched)
+    if (Run *run = watched; run && first != end) {
+        run->rewrites.reshaping(&*first, holderOf<Region>(list)->getParentOp());
         for (Block &block : llvm::make_range(first, end))
-            moving(&block);
+            run->mirror.moving(&block);
+    }
     real::transferBlocks(list, from, first, end);
 }
 

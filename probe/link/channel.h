@@ -3,6 +3,7 @@
 #define PROBE_LINK_CHANNEL_H
 
 #include "probe/link/ring.h"
+#include "probe/link/stacks.h"
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -68,6 +69,7 @@ class Channel {
     void wait(WireActivity activity) const { ring_wait(&ring, activity); }
 
     Ring ring = {};
+    Stacks stacks = {};
 
   private:
     DenseMap<std::pair<uint64_t, uint64_t>, uint32_t> terms; /* by 128-bit hash */

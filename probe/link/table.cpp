@@ -7,7 +7,7 @@ namespace irstep {
 
 /* A feature is in use and not whole only where probe/released.def is behind the table. */
 static constexpr bool isWhole(Feature wanted) {
-    enum Need : uint8_t { NEEDED, OR_NEXT, OPTIONAL };
+    enum Need : uint8_t { NEEDED, OR_NEXT, OPTIONAL, LIBRARY };
     bool whole = true;
     bool any = false;
 #define HOOK(name, feature, need, function, ...)                                                   \

@@ -64,6 +64,26 @@ bool Mirror::isAlive(Value value) const {
     return owner && result.getResultNumber() < owner->resultCount;
 }
 
+const ValueNode *Mirror::find(Value value) const {
+    if (!isAlive(value))
+        return nullptr;
+    if (auto result = dyn_cast<OpResult>(value))
+        return &find(result.getOwner())->results()[result.getResultNumber()];
+    auto argument = cast<BlockArgument>(value);
+    ArrayRef<ValueNode *> known = find(argument.getOwner())->arguments;
+    return argument.getArgNumber() < known.size() ? known[argument.getArgNumber()] : nullptr;
+}
+
+uint32_t Mirror::knownIdOf(Value value) const {
+    const ValueNode *node = find(value);
+    return node ? node->id : 0;
+}
+
+StringRef Mirror::knownNameOf(Value value) const {
+    const ValueNode *node = find(value);
+    return node && node->name ? node->name : "";
+}
+
 ValueNode *Mirror::nodeFor(Value value) {
     if (!value)
         return nullptr;
@@ -194,6 +214,7 @@ void Mirror::replacing(Value from, ValueRange to) {
     for (Value value : to)
         if (value)
             ids.push_back(idOf(value));
+    nodeFor(from)->replaced = !ids.empty();
     replacements.emplace_back(nodeFor(from), std::move(ids));
 }
 

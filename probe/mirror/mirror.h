@@ -9,6 +9,8 @@
 #include "probe/mirror/names.h"
 #include "probe/mirror/nodes.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace irstep {
 
 class Mirror final : public Numbering {
@@ -47,6 +49,10 @@ class Mirror final : public Numbering {
     OpNode *find(Operation *op) const { return ops.lookup(op); }
     BlockNode *find(Block *block) const { return blocks.lookup(block); }
     OpNode *nodeFor(Operation *op);
+    BlockNode *nodeFor(Block *block);
+    /* 0 and "" for a value that the mirror does not have. It may have been freed. */
+    uint32_t knownIdOf(Value value) const;
+    StringRef knownNameOf(Value value) const;
     uint32_t idOf(OpNode *node);
     uint32_t idOf(Operation *op) override { return idOf(nodeFor(op)); }
     uint32_t idOf(Value value) override;
@@ -66,6 +72,8 @@ class Mirror final : public Numbering {
 
     /* Whether the op is not as the mirror has it. It does not look into regions. */
     bool differs(OpNode *node) const;
+    /* Whether it differs only in using other values of the same types, or none. */
+    bool isOnlyRedirected(OpNode *node);
 
     Edits edits;
     Changes changes;
@@ -73,14 +81,20 @@ class Mirror final : public Numbering {
     size_t compared = 0;     /* ops looked at so far, as a measure of work */
     bool converting = false; /* ops may fail their verifiers by design */
     bool committing = false;
+    /* With no listener to say so, a value that is erased was replaced by what its users use now. */
+    bool infersReplacements = false;
+    /* A pass may redirect all uses first, and erase the ops later. While this is set, a comparison
+     * leaves such users for the step that erases the op. */
+    bool postponesUses = false;
+    bool lacksOperands = false; /* a user that it left has a null operand */
     bool hasSeenBranches = false;
     SmallVector<OpNode *> unannouncedCasts; /* made while either is set */
 
   private:
-    BlockNode *nodeFor(Block *block);
     uint32_t idOf(BlockNode *node);
     ValueNode *nodeFor(Value value);
     bool isAlive(Value value) const;
+    const ValueNode *find(Value value) const;
     void displace(OpNode *node);
     void displace(BlockNode *node);
     void reshuffle(Block *block);

@@ -20,7 +20,7 @@ struct ValueNode {
     Use *uses = nullptr;
     const char *name = nullptr; /* with its "%" or "^" */
     uint32_t id = 0;
-    bool mirrored = false, destroyed = false;
+    bool mirrored = false, destroyed = false, replaced = false;
     bool retyped = false; /* at some time while it had users */
 };
 

@@ -54,6 +54,21 @@ bool Mirror::differs(OpNode *node) const {
            node->location != node->real->getLoc().getAsOpaquePointer();
 }
 
+bool Mirror::isOnlyRedirected(OpNode *node) {
+    Operation *op = node->real;
+    if (node->dangles || op->getNumSuccessors() || node->refCount != op->getNumOperands() ||
+        refsMatch(node))
+        return false;
+    bool hasNull = false;
+    for (auto [use, operand] : llvm::zip(ArrayRef(node->refs, node->refCount), op->getOperands())) {
+        if (!use.value || use.value->destroyed)
+            return false;
+        hasNull |= !operand;
+    }
+    lacksOperands |= hasNull;
+    return hasNull || contentOf(node) == node->content;
+}
+
 /* Returns whether any ref changed. */
 bool Mirror::relink(OpNode *node) {
     Operation *op = node->real;
@@ -82,6 +97,9 @@ bool Mirror::relink(OpNode *node) {
         if (use.value == target)
             continue;
         changed = true;
+        if (infersReplacements && target && use.value && use.value->destroyed && use.value->type &&
+            !std::exchange(use.value->replaced, true))
+            replacements.push_back({use.value, {target->id}});
         use.user = node;
         use.set(target);
     }

@@ -303,7 +303,7 @@ void Mirror::arrange(typename Node::Home &chain, List &list, bool deep) {
 /* All that a new op holds is compared: patterns often fill one behind the rewriter's back. */
 void Mirror::descend(OpNode *node, bool deep) {
     compared++;
-    if (deep && node->born != round)
+    if (deep && node->born != round && !(postponesUses && isOnlyRedirected(node)))
         refresh(node, !node->form->sound);
     for (auto [chain, region] : llvm::zip(node->regions(), node->real->getRegions()))
         arrange<BlockNode>(chain, region, true);

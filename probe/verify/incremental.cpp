@@ -102,7 +102,7 @@ bool IncrementalCheck::operandsAreDefined(OpNode *op) {
                                          [&](Value value) { return isDefinedFor(value, op); });
 }
 
-static bool endsWell(Block &block) {
+bool endsWell(Block &block) {
     if ((block.isEntryBlock() && !block.hasNoPredecessors()) || !tokensFit(block))
         return false;
     if (!block.empty() && block.back().mightHaveTrait<OpTrait::IsTerminator>())

@@ -16,6 +16,9 @@ bool holds(const OpNode *ancestor, const OpNode *op);
 /* Either may be missing. */
 OpNode *commonAncestor(OpNode *first, OpNode *second);
 
+/* Whether the block, which must be in an op, has the terminator that it needs. */
+bool endsWell(Block &block);
+
 class IncrementalCheck {
   public:
     explicit IncrementalCheck(Mirror &mirror) : mirror(mirror) {}

@@ -105,7 +105,10 @@ bool Verdict::faultsStand(bool hasNewSuspect) {
     return !hasNewSuspect && !culpritChanged && !culprits.empty() && llvm::all_of(culprits, fails);
 }
 
-void Verdict::judge(OpNode *wholly) {
+void Verdict::judge(OpNode *wholly, bool mayPutOff) {
+    verifyingBudget += listingBudgetPerStep;
+    if (unverified && !unverified->isLive())
+        unverified = root;
     listingBudget += listingBudgetPerStep;
     dangling.remove_if([](OpNode *op) { return !op->isLive() || !op->dangles; });
     if (!dangling.empty())
@@ -121,14 +124,18 @@ void Verdict::judge(OpNode *wholly) {
         if (!isValid()) {
             scope =
                 commonAncestor(scope, faultScope->isLive() && !isUnexplained ? faultScope : root);
-            if (wholly != root && faultsStand(hasNewSuspect)) {
+            if (wholly != root && !unverified && faultsStand(hasNewSuspect)) {
                 faultScope = commonAncestor(scope, wholly);
                 return;
             }
         }
     }
-    if (OpNode *all = commonAncestor(scope, wholly))
-        examine(all);
+    putOff(commonAncestor(scope, wholly));
+    if (!unverified || (mayPutOff && verifyingBudget <= 0))
+        return;
+    if (mayPutOff)
+        unverified->real->walk([&](Operation *) { verifyingBudget--; });
+    examine(std::exchange(unverified, nullptr));
 }
 
 } // namespace irstep

@@ -14,9 +14,11 @@ class Verdict {
 
     void note(const Changes &changes);
 
-    /* Judges all that was noted. `wholly`, if given, is verified with all that it holds. */
-    void judge(OpNode *wholly);
-
+    /* Judges all that was noted. `wholly`, if given, is verified with all that it holds. With
+     * `mayPutOff`, a verification that has to be paid for may be left to a later call. */
+    void judge(OpNode *wholly, bool mayPutOff = false);
+    void putOff(OpNode *scope) { unverified = commonAncestor(unverified, scope); }
+    bool isKnown() const { return !unverified || !dangling.empty(); }
     bool isValid() const { return faultCount == 0; }
 
     OpNode *const root;
@@ -35,7 +37,9 @@ class Verdict {
     Mirror &mirror;
     Diagnostics &diagnostics;
     IncrementalCheck incremental;
-    OpNode *faultScope = nullptr; /* it holds every fault */
+    OpNode *unverified = nullptr;
+    int64_t verifyingBudget = 200'000; /* in ops */
+    OpNode *faultScope = nullptr;      /* it holds every fault */
     SetVector<OpNode *> culprits, dangling;
     bool culpritChanged = false;
     /* Ops that may yet be verified only to update the faults of IR that is invalid anyway. */

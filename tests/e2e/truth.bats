@@ -19,7 +19,7 @@ func.func @f(%c: i1, %x: i32) -> i32 {
 }
 END
     irstep record -o run.irstep in.mlir --convert-scf-to-cf --convert-func-to-llvm >/dev/null
-    same "$(irstep blame --json run.irstep %y | jq -r 'select(.name == "IfLowering").detail')" \
+    same "$(irstep blame --json run.irstep %y | jq -r 'select(.step == 1).detail')" \
         'from a block of func.func to one of func.func'
 }
 
@@ -101,7 +101,12 @@ parses() {
 }
 
 @test "every snapshot inside a conversion parses" {
-    irstep record -o run.irstep "$ROOT/examples/tour.mlir" --convert-scf-to-cf --convert-to-llvm >/dev/null
+    irstep record -o run.irstep - --convert-to-llvm >/dev/null <<'END'
+func.func @f(%m: memref<4xi32>, %i: index) -> i32 {
+  %x = memref.load %m[%i] : memref<4xi32>
+  return %x : i32
+}
+END
     local step stand_ins=0
     for step in $(irstep log --json run.irstep | jq .step); do
         parses "$step"

@@ -1,6 +1,7 @@
 #include "views/commands/context.h"
 
 #include "history/ask/resolve.h"
+#include "history/explain/why.h"
 
 #include <inttypes.h>
 
@@ -82,4 +83,19 @@ bool view_jump_to_named(ViewContext *context, const char *text, GError **error) 
         if (g_str_equal(target.op->results[i].name, name + 1))
             value = target.op->results[i].node.id;
     return view_jump_to(context, target.step, target.op->node.id, value, error);
+}
+
+bool view_show_backtrace(ViewContext *context) {
+    Live *live = debugger_live(context->debugger);
+    g_autoptr(Backtrace) backtrace =
+        live && debugger_is_running(context->debugger) ? live_backtrace(live) : NULL;
+    if (!backtrace)
+        return false;
+    debugger_poll(context->debugger, -1);
+    if (!debugger_is_running(context->debugger))
+        return false;
+    HistoryReport *report = history_report_new();
+    why_report_backtrace(report, debugger_history(context->debugger), backtrace);
+    view_show_report(context, "Where the compiler is", report, 0);
+    return true;
 }

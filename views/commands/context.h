@@ -42,6 +42,9 @@ void view_show_report(ViewContext *context, const char *title, HistoryReport *re
 void view_follow_report(ViewContext *context, const char *title, ViewReportMaker *make,
                         unsigned flags);
 
+/* Shows where a compiler that is at work has got to. False if none is. */
+bool view_show_backtrace(ViewContext *context);
+
 /* The op that `text` names as history_resolve reads it, or the cursor's for "". */
 bool view_resolve_target(ViewContext *context, const char *text, ViewTarget *target,
                          GError **error);

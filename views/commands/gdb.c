@@ -1,5 +1,7 @@
-/* The command that hands the compiler to a native debugger: gdb or lldb. */
+/* The commands that lead to the compiler's C++: gdb or lldb, its backtrace, and its source. */
+#include "history/store/calls.h"
 #include "views/commands/complete.h"
+#include "views/commands/editor.h"
 #include "views/commands/rerun.h"
 #include "views/commands/table.h"
 
@@ -15,9 +17,16 @@ static void add_command(GStrvBuilder *words, bool lldb, const char *command) {
 }
 
 /* The breakpoint for the coming pattern or fold, or NULL. A fold has no address of its own. */
-static char *stop_command(const ViewContext *context, Live *live, bool lldb) {
+static char *stop_command(const ViewContext *context, Live *live, const HistoryCxxLine *line,
+                          bool lldb) {
     LivePosition position = live_position(live);
     HistoryRule rule;
+    if (line->file && !position.rule)
+        return NULL;
+    if (line->file)
+        return g_strdup_printf(lldb ? "breakpoint set -o true -f '%s' -l %u"
+                                    : "tbreak -source '%s' -line %u",
+                               line->file, line->line);
     if (position.address)
         return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
                                position.address);
@@ -31,7 +40,8 @@ static char *stop_command(const ViewContext *context, Live *live, bool lldb) {
 
 /* The compiler waits for irstep, and may go on only once the breakpoint is set: so the debugger
  * sends SIGUSR1 at that point. */
-static GStrv debugger_command(const ViewContext *context, Live *live, GError **error) {
+static GStrv debugger_command(const ViewContext *context, Live *live, const HistoryCxxLine *line,
+                              GError **error) {
     g_auto(GStrv) own = NULL;
     if (!g_shell_parse_argv(context->options->debugger, NULL, &own, error))
         return NULL;
@@ -44,11 +54,22 @@ static GStrv debugger_command(const ViewContext *context, Live *live, GError **e
     if (!lldb)
         g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
     g_strv_builder_add_many(words, "-p", pid, NULL);
-    g_autofree char *stop = stop_command(context, live, lldb);
+    g_autofree char *stop = stop_command(context, live, line, lldb);
     g_autofree char *ready =
         g_strdup_printf("%sshell kill -USR1 %d", lldb ? "platform " : "", getpid());
     if (stop)
         add_command(words, lldb, stop);
+    /* A rewrite has no start to stop at, so the compiler waits inside its first call. */
+    g_autofree char *climb =
+        g_strdup_printf("python while gdb.selected_frame().older() and not (lambda at: at.line == "
+                        "%u and at.symtab and '/include/' not in at.symtab.filename and 'probe/' "
+                        "not in at.symtab.filename)(gdb.selected_frame().find_sal()): "
+                        "gdb.selected_frame().older().select()",
+                        line->line);
+    if (line->file && !stop && !lldb)
+        add_command(words, lldb, climb);
+    if (line->file && !stop)
+        add_command(words, lldb, lldb ? "thread backtrace" : "frame");
     if (live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT)
         add_command(words, lldb, ready);
     if (stop)
@@ -91,8 +112,9 @@ static void serve_debugger(ViewContext *context, GPid child) {
     view_signals_forget_interrupt(context->signals);
 }
 
-static bool attach(ViewContext *context, GError **error) {
-    g_auto(GStrv) command = debugger_command(context, debugger_live(context->debugger), error);
+static bool attach(ViewContext *context, const HistoryCxxLine *line, GError **error) {
+    g_auto(GStrv) command =
+        debugger_command(context, debugger_live(context->debugger), line, error);
     if (!command)
         return false;
     const ViewScreenOps *screen = context->console->screen;
@@ -125,21 +147,57 @@ static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
     if (!path)
         return error_fail(error, "cannot find '%s'; name another with 'set debugger'", program);
     if (!*rest && debugger_live(context->debugger) && debugger_is_running(context->debugger))
-        return attach(context, error);
+        return attach(context, &(HistoryCxxLine){0}, error);
     if (!debugger_apply_choices(context->debugger, error))
         return false;
     if (debugger_choices(context->debugger)->pending)
         return error_fail(error, "'rerun' with the choices so far first");
     HistoryStep step = *debugger_step(context->debugger);
-    bool crashed_here = !*rest && step.result == HISTORY_CRASHED && step.attempt != HISTORY_NONE;
-    return (crashed_here || view_find_rewrite(context, rest, &step, error)) &&
-           (confirmed || view_confirm_rerun(context, error)) &&
-           debugger_rerun_to_attempt(context->debugger, &step, error) && attach(context, error);
+    History *history = debugger_history(context->debugger);
+    int64_t number = step.number;
+    if (*rest && (!history_parse_step(history, rest, &number, error) ||
+                  !history_step(history, number, &step)))
+        return false;
+    bool is_chosen = step.rule.kind == WIRE_STEP_REWRITE ||
+                     (!*rest && step.result == HISTORY_CRASHED && step.attempt != HISTORY_NONE);
+    if (!is_chosen && !view_find_rewrite(context, rest, &step, error))
+        return false;
+    g_auto(HistoryCxxLine) line = {0};
+    if (!history_line_behind(history, step.number, 0, &line) && step.attempt == HISTORY_NONE)
+        return error_fail(error,
+                          "the C++ line of step %" PRId64 " is not known: compile the pass with -g",
+                          step.number);
+    /* The name comes from a recording, and goes into a debugger's command. */
+    if (line.file && strpbrk(line.file, "'\"`\\\n"))
+        history_cxx_line_clear(&line);
+    return (confirmed || view_confirm_rerun(context, error)) &&
+           debugger_rerun_to_attempt(context->debugger, &step, error) &&
+           attach(context, &line, error);
+}
+
+static bool do_where(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GError **error) {
+    return view_show_backtrace(context) ||
+           error_fail(error, "no compiler is at work inside MLIR now");
+}
+
+static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GError **error) {
+    History *history = debugger_history(context->debugger);
+    const IrOp *op = view_browser_target(view_layout_browser(context->layout)).op;
+    int64_t step = debugger_step(context->debugger)->number;
+    g_auto(HistoryCxxLine) line = {0};
+    if (!(op && history_line_behind(history, step, op->node.id, &line)) &&
+        !history_line_behind(history, step, 0, &line) &&
+        !(op && history_line_behind(history, op->stamp.born, op->node.id, &line)))
+        return error_fail(
+            error, "no C++ line is known for this step or this op: compile the pass with -g");
+    return view_edit_file(context, line.file, line.line, error);
 }
 
 // clang-format off
 const ViewCommand view_gdb_commands[] = {
     {"gdb", "[--yes] [STEP]", "Attach gdb or lldb just before the coming pattern", do_gdb, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
+    {"where", "", "Show the op and the C++ frames of a compiler that is at work", do_where, .flags = VIEW_NEEDS_PROBE},
+    {"code", "", "Open the C++ line behind this op or step in $EDITOR", do_code, .flags = VIEW_NEEDS_PROBE},
     {0},
 };
 // clang-format on

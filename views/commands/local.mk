@@ -11,6 +11,8 @@ libviews_a_SOURCES += \
 	views/commands/config.h \
 	views/commands/context.c \
 	views/commands/context.h \
+	views/commands/editor.c \
+	views/commands/editor.h \
 	views/commands/execute.c \
 	views/commands/execute.h \
 	views/commands/gdb.c \

@@ -31,6 +31,8 @@ static bool move(ViewContext *context, const ViewCall *call, DebuggerMotion moti
     if (!debugger_move(context->debugger, request, &stop, error) ||
         !history_check(debugger_history(context->debugger), error))
         return false;
+    if (stop.reason == DEBUGGER_INTERRUPTED)
+        view_show_backtrace(context);
     view_say_stop(context->console, context->debugger, motion, &stop);
     /* Its finding counts as an error until the IR heals, which would belie the warning. */
     if (stop.reason != DEBUGGER_AT_INVALID_IR || stop.healing != DEBUGGER_MAY_HEAL)
@@ -67,6 +69,7 @@ static bool reach_step(ViewContext *context, const char *word, int64_t *number, 
         debugger_await(context->debugger, wanted, (DebuggerLimits){0});
     if (context->signals->interrupted) {
         debugger_pause(context->debugger);
+        view_show_backtrace(context);
         view_say_interrupted(context->console, context->debugger);
         *number = history_last_step(debugger_history(context->debugger));
         return true;

@@ -1,5 +1,6 @@
 #include "views/listing/diagnostics.h"
 
+#include "history/ask/handles.h"
 #include "history/store/evidence.h"
 #include "views/listing/names.h"
 
@@ -97,6 +98,40 @@ static void add_recorded(Gatherer *gatherer) {
     }
 }
 
+static void add_reasons(Gatherer *gatherer) {
+    g_autoptr(GArray) reasons = history_reasons(gatherer->history, gatherer->step);
+    for (guint i = 0; i < reasons->len; i++) {
+        const HistoryReason *reason = &g_array_index(reasons, HistoryReason, i);
+        add(gatherer, reason->op, style_of(WIRE_NOTE), "", reason->message);
+    }
+}
+
+/* Marks the payload of a transform op's operands, and at its last step that of its results. */
+static void add_transform(Gatherer *gatherer, const HistoryStep *step) {
+    HistoryTransform transform;
+    if (!history_transform(gatherer->history, step->frame.id, &transform))
+        return;
+    bool ends = step->frame.id == transform.frame.id && step->rule.kind == WIRE_STEP_DRIVER;
+    if (ends && *transform.silenceable_failure)
+        add(gatherer, 0, style_of(WIRE_WARNING),
+            "silenceable failure: ", transform.silenceable_failure);
+    g_autoptr(GArray) handles =
+        history_handles(gatherer->history, transform.frame.id, transform.frame.id);
+    for (guint i = 0; i < handles->len; i++) {
+        const HistoryHandle *handle = &g_array_index(handles, HistoryHandle, i);
+        g_autofree char *label = history_handle_label(gatherer->history, handle);
+        for (guint j = 0; j < handle->nodes->len && (ends || handle->role != WIRE_HANDLE_MADE);
+             j++) {
+            const IrOp *op =
+                history_payload_op(gatherer->ir, g_array_index(handle->nodes, uint32_t, j));
+            if (op)
+                add(gatherer, op->node.id, style_of(WIRE_NOTE), "held by ", label);
+            if (op && handle->role == WIRE_HANDLE_MADE && !gatherer->diagnostics->first_op)
+                gatherer->diagnostics->first_op = op->node.id;
+        }
+    }
+}
+
 static void add_finding(Gatherer *gatherer, const HistoryFinding *finding) {
     add(gatherer, finding->op, style_of(finding->is_error ? WIRE_ERROR : WIRE_WARNING),
         finding->is_error ? "error: " : "warning: ", finding->message);
@@ -138,15 +173,31 @@ static bool heals(const GPtrArray *findings, int64_t step) {
     return healed;
 }
 
+/* IR that a pass has yet to finish is no error, unless a finding says so. */
+static bool is_between_rewrites(const Debugger *debugger) {
+    const GPtrArray *findings = debugger_findings(debugger);
+    const HistoryStep *step = debugger_step(debugger);
+    for (guint i = 0; i < findings->len; i++) {
+        const HistoryFinding *finding = findings->pdata[i];
+        if (finding->kind == HISTORY_FINDING_INVALID_IR && finding->is_error &&
+            finding->last_step <= step->number)
+            return false;
+    }
+    return step->rule.kind == WIRE_STEP_REWRITE;
+}
+
 void view_diagnostics_gather(ViewDiagnostics *diagnostics, const Debugger *debugger, const Ir *ir,
                              const IrStyle *style) {
     view_diagnostics_clear(diagnostics);
     diagnostics->by_op = g_hash_table_new_full(NULL, NULL, NULL, free_diagnostics);
     const GPtrArray *findings = debugger_findings(debugger);
     int64_t step = debugger_step(debugger)->number;
-    Gatherer gatherer = {diagnostics, debugger_history(debugger), step, style,
-                         ir,          heals(findings, step)};
+    Gatherer gatherer = {diagnostics, debugger_history(debugger),
+                         step,        style,
+                         ir,          heals(findings, step) || is_between_rewrites(debugger)};
     add_recorded(&gatherer);
+    add_reasons(&gatherer);
+    add_transform(&gatherer, debugger_step(debugger));
     for (guint i = 0; i < findings->len; i++)
         if (debugger_finding_is_here(debugger, findings->pdata[i]))
             add_finding(&gatherer, findings->pdata[i]);

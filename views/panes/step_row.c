@@ -1,6 +1,7 @@
 #include "views/panes/step_row.h"
 
 #include "history/store/bookmarks.h"
+#include "history/store/transforms.h"
 #include "ir/print/place.h"
 #include "views/listing/names.h"
 
@@ -19,7 +20,8 @@ static int headings_above(const ViewTree *tree, uint32_t id) {
 /* The gravest sign that the steps in [first, end) have earned. */
 static void add_sign(const Debugger *debugger, int64_t first, int64_t end, const HistoryStep *step,
                      ViewLine *line) {
-    bool error = step && (step->verdict == WIRE_INVALID || step->result == HISTORY_CRASHED);
+    bool error = step && ((step->verdict == WIRE_INVALID && step->rule.kind != WIRE_STEP_REWRITE) ||
+                          step->result == HISTORY_CRASHED);
     bool warning = false;
     bool noted = false;
     const GPtrArray *findings = debugger_findings(debugger);
@@ -45,6 +47,17 @@ static int number_columns(const ViewTree *tree) {
     return g_snprintf(NULL, 0, "%" PRId64, history_step_count(tree->history) - 1);
 }
 
+static void describe_transform(History *history, uint32_t frame, ViewLine *line) {
+    HistoryTransform transform;
+    if (!history_transform(history, frame, &transform))
+        return;
+    const char *dot = strrchr(transform.frame.name, '.');
+    view_line_add(line, VIEW_HEADING, "%s", dot ? dot + 1 : transform.frame.name);
+    view_line_add(line, VIEW_DIM, " line %u", transform.location.line);
+    if (*transform.silenceable_failure)
+        view_line_add(line, VIEW_WARNING, ", silenceable failure");
+}
+
 static void describe_heading(const Debugger *debugger, const ViewTree *tree,
                              const HistoryFrame *frame, ViewLine *line) {
     bool folded = view_tree_is_folded(tree, frame);
@@ -55,6 +68,8 @@ static void describe_heading(const Debugger *debugger, const ViewTree *tree,
     view_line_add(line, VIEW_DIM, folded ? "▸ " : "▾ ");
     if (frame->kind == WIRE_FRAME_PASS)
         view_line_add(line, VIEW_HEADING, "%s", frame->name);
+    else if (frame->kind == WIRE_FRAME_TRANSFORM)
+        describe_transform(tree->history, frame->id, line);
     else if (frame->kind == WIRE_FRAME_CONVERSION)
         view_line_add(line, VIEW_DIM, "%s conversion", frame->name);
     else
@@ -80,6 +95,11 @@ static void describe_rule(const HistoryStep *step, ViewLine *line, int columns) 
         if (cut)
             *arguments = '\0';
         view_line_add(line, role, "%s%s", *name ? name : "unnamed pattern", cut ? "<…>" : "");
+        view_line_add(line, VIEW_DIM, " %s", rule->op_name);
+        return;
+    }
+    if (rule->kind == WIRE_STEP_REWRITE) {
+        view_line_add(line, role, "%s", rule->action);
         view_line_add(line, VIEW_DIM, " %s", rule->op_name);
         return;
     }
@@ -112,7 +132,12 @@ static void describe_step(const Debugger *debugger, const ViewTree *tree, const 
                       ir_set_has(tree->folded_steps, (uint32_t)step->number) ? "▸ " : "▾ ");
     if (step->result == HISTORY_CRASHED)
         view_line_add(line, VIEW_ERROR, "crash: ");
-    describe_rule(step, line, columns);
+    if (step->frame.kind != WIRE_FRAME_TRANSFORM || step->rule.kind != WIRE_STEP_DRIVER)
+        describe_rule(step, line, columns);
+    else if (view_tree_has_heading(tree, &step->frame))
+        view_line_add(line, VIEW_DIM, "done");
+    else
+        describe_transform(tree->history, step->frame.id, line);
     const GArray *bookmarks = debugger_bookmarks(debugger);
     for (guint i = 0; i < bookmarks->len; i++) {
         const HistoryBookmark *note = &g_array_index(bookmarks, HistoryBookmark, i);

@@ -42,7 +42,7 @@ bool view_tree_is_folded(const ViewTree *tree, const HistoryFrame *frame) {
 bool view_tree_has_heading(const ViewTree *tree, const HistoryFrame *frame) {
     HistoryStep first;
     return frame->kind != WIRE_FRAME_RUN &&
-           !(frame->kind == WIRE_FRAME_PASS &&
+           !((frame->kind == WIRE_FRAME_PASS || frame->kind == WIRE_FRAME_TRANSFORM) &&
              view_tree_frame_end(tree, frame) == frame->first_step + 1 &&
              history_step(tree->history, frame->first_step, &first) && first.frame.id == frame->id);
 }

@@ -1,5 +1,5 @@
-// faulty-convert and its patterns. It must remove faulty.a, b and c; i16 becomes i32, and a tuple
-// becomes its elements.
+// faulty-convert and its patterns. It must remove faulty.a, b and c; i16 becomes i32, i7 cannot be
+// converted, and a tuple becomes its elements.
 #include "faulty.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -183,6 +183,8 @@ class NamedConversion : public ConversionPattern {
 
 void addTypeConversions(TypeConverter &converter) {
     converter.addConversion([](Type type) -> Type {
+        if (type.isInteger(7))
+            return {};
         return type.isInteger(16) ? IntegerType::get(type.getContext(), 32) : type;
     });
     converter.addConversion(

@@ -148,6 +148,38 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
         }
     }
 
+    // With a bare builder. The op that has `wrong` is replaced too late, or erased while in use.
+    void replaceAll(StringRef fault, bool fixed) {
+        for (Operation *op : roots()) {
+            bool isWrong = !fixed && op->hasAttr("wrong");
+            OpBuilder builder(isWrong && fault == "ReplaceLate" ? op->getBlock()->getTerminator()
+                                                                : op);
+            BOp made = BOp::create(builder, op->getLoc(), op->getResultTypes(), op->getOperands());
+            if (!isWrong || fault != "EraseInUse")
+                op->replaceAllUsesWith(made);
+            op->erase();
+        }
+    }
+
+    // Each op passes its users and comes back, so the IR is invalid in between.
+    void sinkAndHoist() {
+        sinkDefinitions(false);
+        for (Operation *op : roots())
+            op->moveBefore(*op->user_begin());
+    }
+
+    void mark() {
+        IRRewriter rewriter(&getContext());
+        for (Operation *op : roots())
+            rewriter.modifyOpInPlace(op, [&] { op->setAttr("seen", rewriter.getUnitAttr()); });
+    }
+
+    void hang() {
+        for (Operation *volatile op : roots())
+            while (op->hasAttr("wrong")) {
+            }
+    }
+
     SmallVector<Operation *> roots() {
         SmallVector<Operation *> found;
         getOperation()->walk([&](AOp op) { found.push_back(op); });
@@ -169,6 +201,14 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             sinkDefinitions(fixed);
         else if (fault == "Segfault")
             markConstantInputs(fixed);
+        else if (fault == "ReplaceLate" || fault == "EraseInUse")
+            replaceAll(fault, fixed);
+        else if (fault == "SinkAndHoist")
+            sinkAndHoist();
+        else if (fault == "Mark")
+            mark();
+        else if (fault == "Hang")
+            hang();
         else if (fault == "Pad")
             pad();
         else

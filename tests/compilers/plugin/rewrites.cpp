@@ -3,6 +3,7 @@
 #include "faulty.h"
 
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 #include <cstdlib>
 #include <sys/mman.h>
@@ -311,6 +312,17 @@ LogicalResult toggleNeighbour(Operation *op, PatternRewriter &rewriter, bool fix
     return success();
 }
 
+// Its driver works on the regions of the next op.
+LogicalResult callDriver(Operation *op, PatternRewriter &rewriter, bool) {
+    RewritePatternSet inner(op->getContext());
+    (void)addRewrite(inner, "AToB");
+    Operation *next = op->getNextNode();
+    UseOp::create(rewriter, op->getLoc(), {}, {});
+    walkAndApplyPatterns(next, std::move(inner));
+    rewriter.eraseOp(op);
+    return success();
+}
+
 // Tokens.
 
 LogicalResult dropTokenTraits(Operation *op, PatternRewriter &rewriter, bool fixed) {
@@ -421,6 +433,7 @@ constexpr Rewrite rewrites[] = {
     {"Assert", failAssertion},
     {"Unreachable", reachUnreachable},
     {"Hang", hang},
+    {"CallDriver", callDriver, "faulty.c"},
 };
 
 class NamedPattern : public RewritePattern {
@@ -464,6 +477,10 @@ template <bool fixed> LogicalResult sinkToTerminator(AOp op, PatternRewriter &re
     return useBeforeDef(op, rewriter, fixed);
 }
 
+static LogicalResult localFunction(AOp op, PatternRewriter &rewriter) {
+    return replaceWith<COp>(op, rewriter);
+}
+
 LogicalResult addRewrite(RewritePatternSet &patterns, StringRef name) {
     MLIRContext *context = patterns.getContext();
     auto [fault, fixed] = Selection(name);
@@ -475,6 +492,8 @@ LogicalResult addRewrite(RewritePatternSet &patterns, StringRef name) {
             patterns.add(std::make_unique<SinkToTerminator<false>>(context, 7));
     } else if (fault == "PlainFunction") {
         patterns.add(fixed ? sinkToTerminator<true> : sinkToTerminator<false>);
+    } else if (fault == "LocalFunction") {
+        patterns.add(localFunction);
     } else if (fault == "ControlBytes") {
         patterns.add<NamedPattern>(context, Rewrite{"", declineWithControlBytes}, controlName,
                                    fixed, 2);

@@ -1,0 +1,150 @@
+#include "debugger/native/binary.h"
+
+#include "debugger/native/lines.h"
+#include "debugger/native/names.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct NativeBinary {
+    char *path, *identity;
+    bool has_lines, is_opened;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if it cannot be read */
+    NativeLines *lines;
+    GHashTable *frames; /* by address */
+};
+
+char *native_binary_identity(const char *path) {
+    struct stat file = {0};
+    stat(path, &file);
+    return g_strdup_printf("%s %ju %jd.%ld", path, (uintmax_t)file.st_ino,
+                           (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
+static bool has_line_tables(Elf *elf) {
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".debug_line") == 0)
+            return true;
+    return false;
+}
+
+static bool names_mlir(Elf *elf) {
+    static const char PREFIX[] = "_ZN4mlir";
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const Elf_Data *strings = gelf_getshdr(section, &header) && header.sh_type == SHT_STRTAB
+                                      ? elf_getdata(section, NULL)
+                                      : NULL;
+        if (strings && strings->d_buf &&
+            memmem(strings->d_buf, strings->d_size, PREFIX, strlen(PREFIX)))
+            return true;
+    }
+    return false;
+}
+
+static void unref_array(void *array) {
+    g_array_unref(array);
+}
+
+NativeBinary *native_binary_new(const char *path) {
+    NativeBinary *binary = g_new(NativeBinary, 1);
+    *binary = (NativeBinary){.path = g_strdup(path),
+                             .identity = native_binary_identity(path),
+                             .frames = g_hash_table_new_full(NULL, NULL, NULL, unref_array)};
+    int file = native_is_probe_binary(path) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return binary;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    binary->has_lines = elf && has_line_tables(elf) && names_mlir(elf);
+    elf_end(elf);
+    close(file);
+    return binary;
+}
+
+void native_binary_free(NativeBinary *binary) {
+    g_clear_pointer(&binary->lines, native_lines_free);
+    dwfl_end(binary->session);
+    g_hash_table_unref(binary->frames);
+    g_free(binary->identity);
+    g_free(binary->path);
+    g_free(binary);
+}
+
+bool native_binary_has_lines(const NativeBinary *binary) {
+    return binary->has_lines;
+}
+
+/* libdw's own search would ask a debuginfod server. */
+// NOLINTBEGIN(readability-non-const-parameter): libdw fixes the type.
+static int find_no_debug_file(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
+                              const char *name G_GNUC_UNUSED, Dwarf_Addr base G_GNUC_UNUSED,
+                              const char *file G_GNUC_UNUSED, const char *link G_GNUC_UNUSED,
+                              GElf_Word checksum G_GNUC_UNUSED, char **found G_GNUC_UNUSED) {
+    return -1;
+}
+// NOLINTEND(readability-non-const-parameter)
+
+static void open_once(NativeBinary *binary) {
+    static const Dwfl_Callbacks CALLBACKS = {.find_debuginfo = find_no_debug_file};
+    if (binary->is_opened)
+        return;
+    binary->is_opened = true;
+    g_autofree char *identity = native_binary_identity(binary->path);
+    if (!g_str_equal(identity, binary->identity) || !(binary->session = dwfl_begin(&CALLBACKS)))
+        return;
+    int file = open(binary->path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    binary->module = dwfl_report_elf(binary->session, binary->path, binary->path, file, 0, true);
+    if (!binary->module)
+        close(file);
+    dwfl_report_end(binary->session, NULL, NULL);
+    Dwarf_Addr bias;
+    Dwarf *dwarf = binary->has_lines ? dwfl_module_getdwarf(binary->module, &bias) : NULL;
+    if (dwarf)
+        binary->lines = native_lines_new(dwarf);
+}
+
+const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
+    open_once(binary);
+    GElf_Off offset;
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
+    return name && offset < symbol.st_size ? name : NULL;
+}
+
+const GArray *native_binary_frames(NativeBinary *binary, uint64_t address) {
+    GArray *frames = g_hash_table_lookup(binary->frames, GSIZE_TO_POINTER(address));
+    if (frames)
+        return frames;
+    open_once(binary);
+    frames = backtrace_frames_new();
+    g_hash_table_insert(binary->frames, GSIZE_TO_POINTER(address), frames);
+    if (binary->lines)
+        native_lines_at(binary->lines, address, frames);
+    if (frames->len == 0)
+        g_array_append_vals(frames,
+                            &(BacktraceFrame){.function = g_strdup(""), .file = g_strdup("")}, 1);
+    /* Bare line tables give a function no class. */
+    BacktraceFrame *outermost = &g_array_index(frames, BacktraceFrame, frames->len - 1);
+    const char *symbol =
+        strstr(outermost->function, "::") ? NULL : native_binary_symbol(binary, address);
+    if (symbol) {
+        g_free(outermost->function);
+        outermost->function = native_readable_name(symbol);
+    }
+    for (guint i = 0; i < frames->len; i++) {
+        g_array_index(frames, BacktraceFrame, i).binary = g_strdup(binary->path);
+        g_array_index(frames, BacktraceFrame, i).offset = address;
+    }
+    return frames;
+}

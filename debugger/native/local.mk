@@ -1,0 +1,9 @@
+libcore_a_SOURCES += \
+	debugger/native/binary.c \
+	debugger/native/binary.h \
+	debugger/native/lines.c \
+	debugger/native/lines.h \
+	debugger/native/names.c \
+	debugger/native/names.h \
+	debugger/native/native.c \
+	debugger/native/native.h
