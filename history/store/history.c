@@ -33,6 +33,7 @@ History *history_connect(const char *path, GError **error) {
     history->path = g_strdup(path);
     history->file = open(path, O_RDONLY | O_CLOEXEC);
     history->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    history->version = HISTORY_FORMAT_VERSION;
     history->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
     history->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ir_bytes_unref);

@@ -105,7 +105,6 @@ bool history_schema_create(History *history) {
         g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d;",
                         HISTORY_APPLICATION_ID, HISTORY_FORMAT_VERSION);
     g_autofree char *definitions = views();
-    history->version = HISTORY_FORMAT_VERSION;
     return history_script(history, identity) && history_script(history, TABLES) &&
            history_script(history, definitions);
 }

@@ -108,7 +108,8 @@ END
     same "$(steps '.action, .op' | grep -c '^replace arith.muli')" 2
     irstep record -o run.irstep in.mlir --inline=default-pipeline= >/dev/null
     same "$(steps '.action, .op' | grep -c '^inline func.call')" 2
-    contains "$(irstep blame run.irstep arith.addi)" 'is a clone of %y'
+    contains "$(irstep blame run.irstep "$(irstep blame --json run.irstep | jq 'select(.op == "arith.addi").op_id' | sort -n | tail -n 1)")" \
+        'is a clone of %y'
     irstep record -o run.irstep in.mlir --one-shot-bufferize >/dev/null
     same "$(steps '.action, .op' | grep -c '^bufferize tensor.insert')" 2
     run -0 irstep log run.irstep
@@ -168,7 +169,7 @@ END
 
 @test "code opens the C++ line in the editor" {
     explain_file in.mlir 'faulty-pass{action=ReplaceLateFixed}'
-    EDITOR='echo opened' VISUAL='' run -0 irstep replay --batch -ex 'goto 1' -ex code run.irstep
+    EDITOR='echo opened' VISUAL='' run -0 irstep replay --batch -ex 'goto 1' -ex 'select faulty.b' -ex code run.irstep
     contains "$output" "opened +$(line_of passes.cpp 'BOp made =') $ROOT/tests/compilers/plugin/passes.cpp"
 }
 
