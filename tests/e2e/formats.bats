@@ -29,7 +29,8 @@ refused() {
 }
 
 @test "the sample has a row in each table, and the tables that a new recording has" {
-    for table in $(sqlite3 run.irstep "SELECT name FROM sqlite_schema"); do
+    cp "$ROOT/tests/formats/v$(irstep --version | sed -n 's/^Recording format: //p').irstep" run.irstep
+    for table in $(sqlite3 run.irstep "SELECT name FROM sqlite_schema WHERE type != 'index'"); do
         [[ $table == sqlite_* ]] || same "$(sqlite3 run.irstep "SELECT '$table' FROM $table LIMIT 1")" "$table"
     done
     irstep record -o new.irstep "$ROOT/examples/tour.mlir" >/dev/null
@@ -38,6 +39,7 @@ refused() {
 }
 
 @test "the manual names each column of each table and view" {
+    irstep record -o run.irstep "$ROOT/examples/tour.mlir" >/dev/null
     while IFS='|' read -r table column; do
         grep "^| \`$table\` " "$ROOT/docs/format.md" | grep -q "\`$column\`" ||
             { echo "$table.$column" && false; }
