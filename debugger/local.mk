@@ -1,3 +1,4 @@
+include debugger/execute/local.mk
 include debugger/live/local.mk
 include debugger/native/local.mk
 

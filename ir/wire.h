@@ -293,7 +293,10 @@ typedef struct {
     uint64_t waits_answered;
     uint64_t step_limit;       /* pause once this many steps exist */
     uint64_t pause_at_attempt; /* pause before the first attempt from this one on; 0 for none */
-    uint64_t pause_at_call;    /* pause inside this one of `calls`; 0 for none */
+    /* Refuse each attempt from this one on, but for a conversion's, which a compile cannot do
+     * without; 0 for none. */
+    uint64_t attempt_limit;
+    uint64_t pause_at_call; /* pause inside this one of `calls`; 0 for none */
     uint32_t samples_asked, sample_is_thorough;
     uint32_t must_exit; /* WIRE_SAMPLE_SIGNAL then ends the compiler as a failed compile would */
     char answer[WIRE_ANSWER_BYTES];

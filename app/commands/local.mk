@@ -1,6 +1,7 @@
 libapp_a_SOURCES += \
 	app/commands/attempts.c \
 	app/commands/blame.c \
+	app/commands/check.c \
 	app/commands/compare.c \
 	app/commands/debug.c \
 	app/commands/diff.c \
@@ -23,4 +24,5 @@ libapp_a_SOURCES += \
 	app/commands/stderr.c \
 	app/commands/verify.c \
 	app/commands/why.c \
+	app/commands/why.h \
 	app/commands/whynot.c

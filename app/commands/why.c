@@ -1,12 +1,9 @@
-/* `why`, `findings` and `check`, which print findings alike. */
+/* `why` and `findings`. */
 #include "history/explain/why.h"
 #include "app/commands/questions.h"
-#include "app/shell/launch_options.h"
+#include "app/commands/why.h"
 #include "app/shell/reading.h"
-#include "app/shell/run.h"
 #include "history/explain/explainer.h"
-
-#include <glib/gstdio.h>
 
 static json_t *json_id(uint32_t id) {
     return id ? json_integer(id) : json_null();
@@ -61,7 +58,7 @@ static void print_json(FILE *out, History *history, HistoryCursor *cursor,
     reading_write_json(out, row);
 }
 
-static void print_all_json(FILE *out, History *history, const GPtrArray *findings) {
+void why_print_json(FILE *out, History *history, const GPtrArray *findings) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     for (guint i = 0; i < findings->len; i++)
         print_json(out, history, cursor, findings->pdata[i]);
@@ -108,7 +105,7 @@ static bool answer_why(QuestionCall *call, GError **error) {
     if (nearest && chosen->len < findings->len)
         call->title = "Why: this step; ':why all' has more";
     if (question_has(call, "json"))
-        print_all_json(call->out, call->history, chosen);
+        why_print_json(call->out, call->history, chosen);
     else if (findings->len)
         answer_report(call, explain(call->history, chosen));
     else
@@ -140,51 +137,3 @@ const Question question_findings = {.name = "findings",
                                     .operands = "",
                                     .summary = "List the findings; each leads to its culprit",
                                     .answer = answer_findings};
-
-static int check(const Launch *launch, bool json, bool strict, GError **error) {
-    g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
-    if (live)
-        live_exit_status(live, error);
-    if (*error)
-        return 0;
-    History *history = live_history(live);
-    g_autoptr(GPtrArray) findings = history_findings(history);
-    if (json) {
-        print_all_json(stdout, history, findings);
-    } else {
-        g_autoptr(HistoryReport) report = explain(history, findings);
-        history_report_print(report, stdout);
-    }
-    history_check(history, error);
-    bool failed = false;
-    for (guint i = 0; i < findings->len; i++)
-        failed |= strict || ((HistoryFinding *)findings->pdata[i])->is_error;
-    return failed;
-}
-
-static int run_check(const Command *command, char **words, GError **error) {
-    gboolean json = FALSE;
-    gboolean strict = FALSE;
-    const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object a line", NULL},
-        {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Exit 1 on a warning too", NULL},
-        G_OPTION_ENTRY_NULL};
-    g_auto(Launch) launch = {0};
-    if (!launch_parse(&launch, command, entries, words, error))
-        return 0;
-    if (launch.recording)
-        return check(&launch, json, strict, error);
-    g_autofree char *directory = g_dir_make_tmp("irstep-XXXXXX", error);
-    if (!directory)
-        return 0;
-    launch.recording = g_build_filename(directory, "check.irstep", NULL);
-    int status = check(&launch, json, strict, error);
-    g_unlink(launch.recording);
-    g_rmdir(directory);
-    return status;
-}
-
-const Command command_check = {
-    "check", "[--strict] [--json] [-o REC] (FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
-    "Run a compile, print its findings, and exit 1 if one is an error.", run_check,
-    LIVE_EXIT_OWN_FAILURE};

@@ -337,6 +337,10 @@ bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError 
     return true;
 }
 
+void live_limit_attempts(Live *live, int64_t attempt) {
+    __atomic_store_n(&live->link.control->attempt_limit, (uint64_t)attempt, __ATOMIC_RELAXED);
+}
+
 static void follow_probe(Live *live, WireActivity activity) {
     const WireControl *control = live->link.control;
     if (activity == WIRE_PAUSED_BEFORE_ATTEMPT)

@@ -49,6 +49,9 @@ LiveState live_wait(Live *live, int wake_file);
  * no pattern that matches a glob in `disabled` runs at all. Either may be NULL. */
 bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError **error);
 
+/* No pattern or fold runs from `attempt` (HistoryStep.attempt) on, except in a conversion. */
+void live_limit_attempts(Live *live, int64_t attempt);
+
 typedef struct {
     int pid;          /* the process that has the probe, or 0 */
     uint32_t rule;    /* the pattern or fold that is running or about to, or 0 */

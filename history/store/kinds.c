@@ -32,6 +32,7 @@ static const HistoryFindingTraits FINDINGS[] = {
     [HISTORY_FINDING_NO_CONVERGENCE] = {"no-convergence", .is_tolerable = true, .is_derived = true},
     [HISTORY_FINDING_CRASH] = {"crash", .is_derived = true},
     [HISTORY_FINDING_PASS_FAILURE] = {"pass-failure", .is_tolerable = true, .is_derived = true},
+    [HISTORY_FINDING_MISCOMPILE] = {"miscompile"},
 };
 
 static const char *const RESULTS[] = {[HISTORY_APPLIED] = "applied",

@@ -46,6 +46,7 @@ typedef enum {
     HISTORY_FINDING_NO_CONVERGENCE,
     HISTORY_FINDING_CRASH,
     HISTORY_FINDING_PASS_FAILURE,
+    HISTORY_FINDING_MISCOMPILE,
 } HistoryFindingKind;
 
 typedef struct {

@@ -254,7 +254,8 @@ StringRef Driver::approve(Cause &attempt, const Pattern *pattern) {
         control.running_address = native ? codeOf(*native) : 0;
         run.channel.wait(WIRE_PAUSED_BEFORE_ATTEMPT);
     }
-    return run.rules.objection(attempt.attempt, attempt.rule, attempt.op->id);
+    return run.rules.objection(attempt.attempt, attempt.rule, attempt.op->id,
+                               run.frame().kind != WIRE_FRAME_CONVERSION);
 }
 
 void Driver::start(const Cause &attempt) {

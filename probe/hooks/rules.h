@@ -46,7 +46,7 @@ class Rules {
     }
 
     /* Why this attempt must not be made, or nothing. */
-    StringRef objection(uint64_t attempt, uint32_t rule, uint32_t op);
+    StringRef objection(uint64_t attempt, uint32_t rule, uint32_t op, bool isOptional);
 
   private:
     using Key = std::array<uint32_t, 6>; /* as in WIRE_RULE */
