@@ -2,6 +2,7 @@
 
 #include "history/store/calls.h"
 #include "history/store/evidence.h"
+#include "history/store/source_files.h"
 #include "ir/escape.h"
 
 /* A longer source line is cut down to the part around its caret. */
@@ -63,8 +64,9 @@ void history_report_add_source(HistoryReport *report, int64_t step, uint32_t op,
                                History *history, HistoryLocation location) {
     if (!location.file || !*location.file)
         return;
-    history_report_add(report, step, op, "%*s%s:%u:%u", indent, "", location.file, location.line,
-                       location.column);
+    bool is_newer = history_source_file(history, location.file)->origin == HISTORY_SOURCE_NEWER;
+    history_report_add(report, step, op, "%*s%s:%u:%u%s", indent, "", location.file, location.line,
+                       location.column, is_newer ? " (the file is newer than the recording)" : "");
     g_autofree char *line = history_source_line(history, location);
     if (!line)
         return;

@@ -26,6 +26,7 @@ struct History {
 
     IrTerms *terms;
     GHashTable *names, *sources;
+    GHashTable *source_files;                /* NULL until one is read */
     GStringChunk *texts;                     /* that were read from text columns */
     GHashTable *step_pages, *frames, *rules; /* dropped on each refresh */
 };

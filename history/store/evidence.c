@@ -1,6 +1,7 @@
 #include "history/store/evidence.h"
 
 #include "history/store/database.h"
+#include "history/store/source_files.h"
 
 static WireSeverity parse_severity(const char *word) {
     for (WireSeverity severity = 0; history_severity_word(severity); severity++)
@@ -192,19 +193,11 @@ GBytes *history_source(History *history, const char *name) {
 }
 
 char *history_source_line(History *history, HistoryLocation location) {
-    GBytes *source = location.line ? load_source(history, location.file) : NULL;
-    if (!source)
+    const GArray *lines = location.line ? history_source_file(history, location.file)->lines : NULL;
+    if (!lines || location.line > lines->len)
         return NULL;
-    IrSlice text = ir_bytes_slice(source);
-    const char *end = text.data + text.size;
-    const char *line = text.data;
-    for (uint32_t number = 1; number < location.line; number++) {
-        line = memchr(line, '\n', (size_t)(end - line));
-        if (!line)
-            return NULL;
-        line++;
-    }
-    return g_strndup(line, strcspn(line, "\r\n"));
+    IrSlice line = g_array_index(lines, IrSlice, location.line - 1);
+    return g_strndup(line.data, line.size);
 }
 
 static void clear_reason(void *reason) {

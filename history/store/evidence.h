@@ -68,7 +68,7 @@ GArray *history_stderr_steps(History *history);
  * are cut. It is the history's; NULL if the recording lacks it. */
 GBytes *history_source(History *history, const char *name);
 
-/* The line of the input at `location`, without its line end; NULL if the recording lacks it. */
+/* The line at `location`, as history_source_file has it, or NULL. The caller frees it. */
 char *history_source_line(History *history, HistoryLocation location);
 
 #endif

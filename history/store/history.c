@@ -121,6 +121,7 @@ void history_close(History *history) {
     g_hash_table_unref(history->names);
     g_string_chunk_free(history->texts);
     g_hash_table_unref(history->sources);
+    g_clear_pointer(&history->source_files, g_hash_table_unref);
     g_hash_table_unref(history->step_pages);
     g_hash_table_unref(history->frames);
     g_hash_table_unref(history->rules);

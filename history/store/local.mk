@@ -28,6 +28,8 @@ libcore_a_SOURCES += \
 	history/store/schema.h \
 	history/store/search.c \
 	history/store/search.h \
+	history/store/source_files.c \
+	history/store/source_files.h \
 	history/store/steps.c \
 	history/store/steps.h \
 	history/store/transforms.c \

@@ -1,0 +1,131 @@
+#include "history/store/source_files.h"
+
+#include "history/store/database.h"
+#include "history/store/evidence.h"
+
+#include <sys/stat.h>
+
+enum { MAX_FILE_BYTES = 16 << 20 };
+
+static void free_file(void *element) {
+    HistorySourceFile *file = element;
+    g_bytes_unref(file->text);
+    g_array_unref(file->lines);
+    g_free(file);
+}
+
+/* The table is made when the first file is kept, so a recording of any format can have it. */
+static GBytes *load_kept(History *history, const char *name) {
+    if (history_scalar(history, history_query(history,
+                                              "SELECT count(*) FROM sqlite_master"
+                                              " WHERE type = 'table' AND name = 'source_files'",
+                                              "")) < 1)
+        return NULL;
+    sqlite3_stmt *row =
+        history_query(history, "SELECT data FROM source_files WHERE name = ?", "t", name);
+    if (!history_row(history, row))
+        return NULL;
+    GBytes *text = history_unpack(history, row, 0);
+    sqlite3_reset(row);
+    return text;
+}
+
+/* The name is untrusted. A device or a pipe is never opened, nor are the files of /proc, which
+ * claim to be empty and may never end. */
+static void load_from_disk(History *history, const char *name, HistorySourceFile *file) {
+    g_autofree char *directory = history_meta(history, "directory");
+    g_autofree char *path = g_path_is_absolute(name) || !directory
+                                ? g_strdup(name)
+                                : g_build_filename(directory, name, NULL);
+    struct stat status;
+    g_autofree char *text = NULL;
+    gsize size;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        status.st_size > MAX_FILE_BYTES || !g_file_get_contents(path, &text, &size, NULL) ||
+        memchr(text, '\0', size))
+        return;
+    struct stat recording;
+    bool is_newer = fstat(history->file, &recording) == 0 && status.st_mtime > recording.st_mtime;
+    file->origin = is_newer ? HISTORY_SOURCE_NEWER : HISTORY_SOURCE_ON_DISK;
+    file->text = g_bytes_new_take(g_steal_pointer(&text), size);
+}
+
+/* MLIR counts only LF. Python also ends a line at a lone CR. */
+static void cut_lines(HistorySourceFile *file) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    IrSlice text = ir_bytes_slice(file->text);
+    const char *at = text.data;
+    const char *end = at + text.size;
+    if (text.size >= strlen(mark) && memcmp(at, mark, strlen(mark)) == 0)
+        at += strlen(mark);
+    char separator = memchr(at, '\n', (size_t)(end - at)) ? '\n' : '\r';
+    while (at < end) {
+        const char *next = memchr(at, separator, (size_t)(end - at));
+        IrSlice line = {at, (size_t)((next ? next : end) - at)};
+        while (line.size && line.data[line.size - 1] == '\r')
+            line.size--;
+        g_array_append_val(file->lines, line);
+        at = next ? next + 1 : end;
+    }
+}
+
+const HistorySourceFile *history_source_file(History *history, const char *name) {
+    if (!history->source_files)
+        history->source_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
+    HistorySourceFile *file = g_hash_table_lookup(history->source_files, name);
+    if (file)
+        return file;
+    file = g_new(HistorySourceFile, 1);
+    *file = (HistorySourceFile){.lines = g_array_new(FALSE, FALSE, sizeof(IrSlice))};
+    g_hash_table_insert(history->source_files, g_strdup(name), file);
+    GBytes *input = history_source(history, name);
+    file->text = input ? g_bytes_ref(input) : load_kept(history, name);
+    if (file->text)
+        file->origin = input ? HISTORY_SOURCE_INPUT : HISTORY_SOURCE_KEPT;
+    else
+        load_from_disk(history, name, file);
+    if (file->text && g_bytes_get_size(file->text))
+        cut_lines(file);
+    return file;
+}
+
+/* Returns the cause of a failure, or NULL. A read-only file is no history_failure. */
+static const char *store(History *history, const char *name, GBytes *text) {
+    if (history_has_writer(history))
+        return "another irstep is still writing it";
+    if (!history_follow_copy(history))
+        return "it was moved, removed or replaced";
+    int result = sqlite3_exec(
+        history->db, "CREATE TABLE IF NOT EXISTS source_files(name TEXT PRIMARY KEY, data BLOB)",
+        NULL, NULL, NULL);
+    if (result != SQLITE_OK)
+        return sqlite3_errstr(result);
+    g_autoptr(GBytes) packed = history_pack(history, ir_bytes_slice(text));
+    sqlite3_stmt *statement =
+        packed ? history_query(history, "INSERT OR REPLACE INTO source_files VALUES(?, ?)", "tb",
+                               name, ir_bytes_slice(packed))
+               : NULL;
+    result = sqlite3_step(statement);
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE ? NULL : sqlite3_errstr(result);
+}
+
+bool history_keep_source_file(History *history, const char *name, GError **error) {
+    HistorySourceFile *file = (HistorySourceFile *)history_source_file(history, name);
+    if (file->origin != HISTORY_SOURCE_ON_DISK && file->origin != HISTORY_SOURCE_NEWER)
+        return true;
+    const char *cause = store(history, name, file->text);
+    if (cause)
+        return error_set(error, ERROR_FILE, "cannot keep %s in %s: %s", name, history->path, cause);
+    file->origin = HISTORY_SOURCE_KEPT;
+    return true;
+}
+
+const char *history_source_origin_word(HistorySourceOrigin origin) {
+    static const char *const words[] = {
+        [HISTORY_SOURCE_MISSING] = "missing", [HISTORY_SOURCE_INPUT] = "input",
+        [HISTORY_SOURCE_KEPT] = "kept",       [HISTORY_SOURCE_ON_DISK] = "disk",
+        [HISTORY_SOURCE_NEWER] = "newer",
+    };
+    return words[origin];
+}
