@@ -227,6 +227,17 @@ enum {
  * WHAT" something that it will not record for want of a hook. */
 #define WIRE_SOCKET_VARIABLE "IRSTEP_SOCKET"
 
+/* "library PROTOCOL PATH" names a large file that is being loaded. If MLIR is linked into it,
+ * irstep answers with the path of the probe that needs no headers, a NUL, and one of these for each
+ * row of probe/headerless/symbols.def. */
+typedef struct {
+    uint64_t address;   /* in the file; 0 if it has no such symbol */
+    uint32_t size;
+    uint32_t is_shared; /* the linker has folded another function into it */
+} WireSymbol;
+
+enum { WIRE_MAX_SYMBOLS = 256 };
+
 typedef enum { WIRE_CHECK_AUTO, WIRE_CHECK_INCREMENTAL, WIRE_CHECK_FULL } WireCheck;
 
 typedef enum {

@@ -29,7 +29,9 @@ PROBE_PARTS = \
 	probe/hooks/transforms.cpp \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
+	probe/link/choices.h \
 	probe/link/greeting.h \
+	probe/link/guard.h \
 	probe/link/rebind.h \
 	probe/link/ring.h \
 	probe/link/sample.h \

@@ -1,18 +1,17 @@
 #include "probe/hooks/rules.h"
 
+#include "probe/link/choices.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
 #include <typeinfo>
 
 namespace irstep {
 
 bool matchesAny(const char *globs, const std::string &text) {
-    return llvm::any_of(llvm::split(globs, '\n'), [&](StringRef glob) {
-        return !glob.empty() && fnmatch(glob.str().c_str(), text.c_str(), 0) == 0;
-    });
+    return choices_match(globs, text.c_str());
 }
 
 const RewritePattern *asNative(const Pattern &pattern, const FrozenRewritePatternSet *set) {
@@ -125,15 +124,8 @@ uint32_t Rules::of(const Pattern &pattern, const FrozenRewritePatternSet *set, O
                         native ? symbolOf(*native) : "");
 }
 
-/* A glob may leave out the namespaces. */
 bool Rules::isDisabled(const std::string &name) const {
-    const char *globs = channel.control().disabled;
-    if (!*globs)
-        return false;
-    for (size_t start = 0; !matchesAny(globs, name.substr(start)); start += 2)
-        if ((start = name.find("::", start)) == std::string::npos)
-            return false;
-    return true;
+    return choices_disable(&channel.control(), name.c_str());
 }
 
 void Rules::readChoices() {

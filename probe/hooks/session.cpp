@@ -87,21 +87,10 @@ void onSampleSignal(int /*number*/, siginfo_t * /*info*/, void *machine) {
     sample_answer(&session->channel.ring, machine, findCulpritInRun);
 }
 
-/* irstep cannot wait for a process that it did not start itself. */
 void noteDeath(int status, bool isOutOfMemory, const void *machine) {
-    const Session *session = currentSession;
-    if (!session || !ring_is_attached(&session->channel.ring))
-        return;
-    WireControl &control = session->channel.control();
-    uint64_t holder = __atomic_load_n(&control.holder, __ATOMIC_RELAXED);
-    if (wire_holder_process(holder) != session->channel.ring.process ||
-        !wire_holder_thread(holder) || control.death_status)
-        return;
-    control.death_status = status + 1;
-    control.died_on_other_thread = !lockedSession;
-    control.out_of_memory = isOutOfMemory;
-    if (machine && !isOutOfMemory)
-        sample_death(&session->channel.ring, machine, lockedSession ? findCulpritInRun : nullptr);
+    if (const Session *session = currentSession)
+        sample_death(&session->channel.ring, status, isOutOfMemory, machine,
+                     lockedSession ? findCulpritInRun : nullptr);
 }
 
 /* The next compile of this process starts afresh. */

@@ -139,9 +139,23 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
     errno = saved;
 }
 
-/* For the handler of a fatal signal, in the process that has the lock. `finder` may be NULL. */
-static inline void sample_death(const Ring *ring, const void *machine, SampleFinder *finder) {
-    sample_take(ring, machine, true, finder);
+/* Tells irstep how the process is ending, if it has the lock: irstep cannot wait for a process that
+ * it did not start itself. `machine` is that of a fatal signal, or NULL. `finder` is NULL on
+ * another thread than the watched one. */
+static inline void sample_death(const Ring *ring, int status, bool is_out_of_memory,
+                                const void *machine, SampleFinder *finder) {
+    if (!ring_is_attached(ring))
+        return;
+    WireControl *control = ring->control;
+    uint64_t holder = __atomic_load_n(&control->holder, __ATOMIC_RELAXED);
+    if (wire_holder_process(holder) != ring->process || !wire_holder_thread(holder) ||
+        control->death_status)
+        return;
+    control->death_status = (uint32_t)status + 1;
+    control->died_on_other_thread = !finder;
+    control->out_of_memory = is_out_of_memory;
+    if (machine && !is_out_of_memory)
+        sample_take(ring, machine, true, finder);
 }
 
 /* For the handler that sample_listen was given. */

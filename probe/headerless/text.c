@@ -1,0 +1,152 @@
+#include "probe/headerless/text.h"
+
+#include "probe/headerless/library.h"
+
+enum {
+    OBJECT_WORDS = 64, /* more than a stream, printing flags or a printer's state take */
+    TABLE_WORDS = 32,
+    TABLE_HEADER = 2,
+    LONGEST_LOCATION = 1 << 16,
+};
+
+/* A raw_fd_ostream with no file, no buffer and a table of its own, which appends to `text`. */
+static struct {
+    void *object[OBJECT_WORDS];
+    void *table[TABLE_WORDS];
+    GString *text;
+    size_t limit;
+} stream;
+
+static void append(void *self G_GNUC_UNUSED, const char *bytes, size_t size) {
+    g_string_append_len(stream.text, bytes, (gssize)size);
+    if (stream.text->len > stream.limit)
+        crash_if_guarded();
+}
+
+bool text_open(void) {
+    void *make = library_addresses[HAS(makeStream) ? SYMBOL_makeStream : SYMBOL_makeBaseStream];
+    if (!make)
+        return false;
+    ((void (*)(void *, int, bool, bool, int))make)((void *)stream.object, -1, false, true, 0);
+    int slot = library_slot((void *)stream.object, SYMBOL_writeToStream);
+    if (slot < 0)
+        return false;
+    memcpy((void *)stream.table, (void *)((void **)stream.object[0] - TABLE_HEADER), sizeof stream.table);
+    stream.table[TABLE_HEADER + slot] = (void *)append;
+    stream.object[0] = (void *)(stream.table + TABLE_HEADER);
+    stream.text = g_string_new("");
+    return true;
+}
+
+bool text_can_print_ir(const char **lacking) {
+    const Symbol needed[] = {SYMBOL_makeFlags, SYMBOL_assumeVerified, SYMBOL_useLocalScope,
+        SYMBOL_printGenerically, SYMBOL_makeState, SYMBOL_destroyState, SYMBOL_printOp,
+        SYMBOL_printAttribute, SYMBOL_contextOf, SYMBOL_stringOf, SYMBOL_unknownLocation,
+        SYMBOL_makeModule, SYMBOL_propertiesOf, SYMBOL_verify};
+    *lacking = stream.text ? NULL : "llvm::raw_fd_ostream";
+    for (size_t i = 0; !*lacking && i < G_N_ELEMENTS(needed); i++)
+        *lacking = library_addresses[needed[i]] ? NULL : library_name_of(needed[i]);
+    return !*lacking;
+}
+
+Operation *text_new_module(void *context) {
+    typedef struct {
+        uintptr_t words[3];
+    } NoName;
+    Uniqued location = CALL(unknownLocation, Uniqued, (void *))(context);
+    Operation *module = CALL(makeModule, Operation *, (Uniqued, NoName))(location, (NoName){{0}});
+    return module->location == location ? module : NULL;
+}
+
+static const GString *capture(void (*print)(void *), const void *subject, size_t limit) {
+    if (!stream.text)
+        return NULL;
+    g_string_truncate(stream.text, 0);
+    stream.limit = limit;
+    return survives(print, (void *)subject) || stream.text->len > limit ? stream.text : NULL;
+}
+
+/* Later versions of these take options, for which zeros are the defaults. */
+static void print_pass(void *pass) {
+    CALL(printPipeline, void, (void *, void *, uintptr_t))(pass, (void *)stream.object, 0);
+}
+
+static void print_diagnostic(void *diagnostic) {
+    CALL(printDiagnostic, void, (void *, void *, uintptr_t, uintptr_t))(diagnostic, (void *)stream.object, 0, 0);
+}
+
+static void print_attribute(void *attribute) {
+    CALL(printAttribute, void, (void **, void *, bool))(&attribute, (void *)stream.object, false);
+}
+
+const GString *text_of_pass(void *pass) {
+    return HAS(printPipeline) ? capture(print_pass, pass, G_MAXSIZE) : NULL;
+}
+
+const GString *text_of_diagnostic(const void *diagnostic) {
+    return HAS(printDiagnostic) ? capture(print_diagnostic, diagnostic, G_MAXSIZE) : NULL;
+}
+
+const GString *text_of_location(Uniqued location) {
+    return capture(print_attribute, location, LONGEST_LOCATION);
+}
+
+typedef struct {
+    const Operation *op, *scope;
+    bool is_whole;
+} Printing;
+
+static void set_flag(void *flags, Symbol setter, uintptr_t value) {
+    if (library_addresses[setter])
+        ((void (*)(void *, uintptr_t, bool))library_addresses[setter])(flags, value, false);
+}
+
+static void print_op(void *context) {
+    const Printing *printing = context;
+    uintptr_t flags[OBJECT_WORDS] = {0};
+    uintptr_t state[OBJECT_WORDS];
+    CALL(makeFlags, void, (void *))(flags);
+    set_flag(flags, SYMBOL_assumeVerified, true);
+    set_flag(flags, SYMBOL_enableDebugInfo, false);
+    set_flag(flags, SYMBOL_elideElements, INT64_MAX);
+    set_flag(flags, printing->is_whole ? SYMBOL_printGenerically : SYMBOL_useLocalScope, true);
+    set_flag(flags, SYMBOL_skipRegions, !printing->is_whole);
+    CALL(makeState, void, (void *, const Operation *, void *, void *, void *))(state, printing->scope, flags, NULL, NULL);
+    CALL(printOp, void, (const Operation *, void *, void *))(printing->op, (void *)stream.object, state);
+    CALL(destroyState, void, (void *))(state);
+}
+
+static const GString *print_with(Printing printing, Operation *module, Value **values, size_t count) {
+    Block *block = region_entry(op_regions(module));
+    block->arguments = values;
+    block->arguments_end = count ? values + count : values;
+    const GString *text = capture(print_op, &printing, G_MAXSIZE);
+    block->arguments = block->arguments_end = NULL;
+    return text;
+}
+
+const GString *text_of_module(Operation *module, Uniqued type, Uniqued attributes) {
+    Argument argument = {{NULL, (uintptr_t)type | VALUE_ARGUMENT}, region_entry(op_regions(module)), 0, module->location};
+    Uniqued none = module->attributes;
+    module->attributes = attributes ? attributes : none;
+    const GString *text = print_with((Printing){module, module, true}, module, &(Value *){&argument.value}, type != NULL);
+    module->attributes = none;
+    return text;
+}
+
+const GString *text_of_op(const Operation *op, Operation *module, const GPtrArray *values) {
+    if (!module)
+        return capture(print_op, &(Printing){op, op, false}, G_MAXSIZE);
+    return print_with((Printing){op, module, false}, module, (Value **)values->pdata, values->len);
+}
+
+size_t text_position(void) {
+    return stream.text->len;
+}
+
+const char *text_after_string(const char *quote) {
+    const char *at = quote + 1;
+    while (*at && *at != '"')
+        at += 1 + (*at == '\\' && at[1]);
+    return at + (*at != 0);
+}

@@ -1,0 +1,34 @@
+/* Has MLIR print things. Each text lasts until the next, and is NULL if the printer crashed. */
+#ifndef PROBE_HEADERLESS_TEXT_H
+#define PROBE_HEADERLESS_TEXT_H
+
+#include "probe/headerless/layout.h"
+
+/* False if the library has no stream that the probe can read. */
+bool text_open(void);
+/* Whether the library has all that it takes to print IR. Otherwise `lacking` names a function. */
+bool text_can_print_ir(const char **lacking);
+
+/* The printer must be given a scope to name values in. A module of the probe's own serves. */
+Operation *text_new_module(void *context);
+
+const GString *text_of_pass(void *pass);
+const GString *text_of_diagnostic(const void *diagnostic);
+/* Only the start of a long one. */
+const GString *text_of_location(Uniqued location);
+
+/* The module in its generic form, after its aliases. For the while it has an argument of `type`, or
+ * `attributes` for its dictionary. */
+const GString *text_of_module(Operation *module, Uniqued type, Uniqued attributes);
+
+/* The op without its regions or any alias. Value i of `values` is %argi. If `module` is NULL, the
+ * op's results have the names that MLIR gives them. */
+const GString *text_of_op(const Operation *op, Operation *module, const GPtrArray *values);
+
+/* How long the text is that is being printed. */
+size_t text_position(void);
+
+/* For the " that opens a string: what follows the string. */
+const char *text_after_string(const char *quote);
+
+#endif

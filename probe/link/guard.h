@@ -1,0 +1,106 @@
+/* Verifiers and printers may crash on invalid IR. When it was the probe that called them, the
+ * compiler has to live on. It is C, so that any probe can include it, in one of its files. */
+#ifndef PROBE_LINK_GUARD_H
+#define PROBE_LINK_GUARD_H
+
+#include <errno.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <unwind.h>
+
+/* Whoever displaces the guard may put it back later, and it must then pass signals on as it did
+ * before. So each handler that it covers gets a layer, with an entry point of its own. */
+enum { GUARD_LAYERS = 8 };
+
+static struct {
+    /* Hears, on the thread that it struck, of a fatal signal that goes on to the compiler. */
+    void (*listener)(int number, bool is_out_of_memory, void *machine);
+    uintptr_t bad_alloc_reporter; /* llvm::report_bad_alloc_error */
+    struct sigaction covered[GUARD_LAYERS][NSIG];
+    size_t used_layers[NSIG];
+} guard_state;
+
+static __thread sigjmp_buf *guard_landing __attribute__((tls_model("initial-exec")));
+
+static inline _Unwind_Reason_Code guard_seek_reporter(struct _Unwind_Context *frame, void *found) {
+    *(bool *)found |= guard_state.bad_alloc_reporter &&
+                      _Unwind_GetRegionStart(frame) == guard_state.bad_alloc_reporter;
+    return _URC_NO_REASON;
+}
+
+static inline void guard_on_signal(size_t layer, int number, const siginfo_t *info, void *machine) {
+    /* LLVM's allocators clear errno before they abort, so the stack has to tell. */
+    bool is_out_of_memory = number == SIGABRT && errno == ENOMEM;
+    if (number == SIGABRT)
+        _Unwind_Backtrace(guard_seek_reporter, &is_out_of_memory);
+    if (guard_landing && !is_out_of_memory)
+        siglongjmp(*guard_landing, 1);
+    if (guard_state.listener)
+        guard_state.listener(number, is_out_of_memory, machine);
+    sigaction(number, &guard_state.covered[layer][number], NULL);
+    /* A fault happens again on return, so its backtrace has no frame of ours. */
+    if (info->si_code <= 0)
+        raise(number);
+}
+
+#define GUARD_EACH_LAYER(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+#define GUARD_DEFINE(layer) \
+    static inline void guard_layer_##layer(int number, siginfo_t *info, void *machine) { \
+        guard_on_signal(layer, number, info, machine); \
+    }
+#define GUARD_NAME(layer) guard_layer_##layer,
+GUARD_EACH_LAYER(GUARD_DEFINE)
+
+static inline void guard_cover(int number) {
+    static void (*const handlers[])(int, siginfo_t *, void *) = {GUARD_EACH_LAYER(GUARD_NAME)};
+    struct sigaction action;
+    sigaction(number, NULL, &action);
+    for (size_t i = 0; i < GUARD_LAYERS; i++)
+        if (action.sa_sigaction == handlers[i])
+            return;
+    size_t layer = 0;
+    while (layer < guard_state.used_layers[number] &&
+           guard_state.covered[layer][number].sa_sigaction != action.sa_sigaction)
+        layer++;
+    if (layer == GUARD_LAYERS)
+        return;
+    guard_state.used_layers[number] += layer == guard_state.used_layers[number];
+    memset(&action, 0, sizeof action);
+    action.sa_sigaction = handlers[layer];
+    action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
+    sigaction(number, &action, &guard_state.covered[layer][number]);
+}
+
+/* Takes the fatal signals, again if the compiler has set handlers of its own since. Outside
+ * guard_survives, they go on to those handlers. */
+static inline void guard_install(void) {
+    const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        guard_cover(numbers[i]);
+}
+
+/* Inside guard_survives, ends its work as a crash would. */
+static inline void guard_crash(void) {
+    if (guard_landing)
+        siglongjmp(*guard_landing, 1);
+}
+
+/* False if `work` crashed; what it held is then leaked. Running out of memory is no crash of its
+ * own, and ends the compiler. */
+static inline bool guard_survives(void (*work)(void *), void *context) {
+    sigjmp_buf here;
+    sigjmp_buf *outer = guard_landing;
+    if (sigsetjmp(here, 0)) {
+        guard_landing = outer;
+        return false;
+    }
+    guard_landing = &here;
+    work(context);
+    guard_landing = outer;
+    return true;
+}
+
+#endif
