@@ -229,9 +229,9 @@ enum {
 
 /* "library PROTOCOL PATH" names a large file that is being loaded. If MLIR is linked into it,
  * irstep answers with the path of the probe that needs no headers, a NUL, and one of these for each
- * row of probe/headerless/symbols.def. */
+ * row of probe/headerless/library/symbols.def. */
 typedef struct {
-    uint64_t address;   /* in the file; 0 if it has no such symbol */
+    uint64_t address; /* in the file; 0 if it has no such symbol */
     uint32_t size;
     uint32_t is_shared; /* the linker has folded another function into it */
 } WireSymbol;

@@ -1,6 +1,6 @@
 /* The one MLIR that this copy of the probe watches: its functions, and hooks on them. */
-#ifndef PROBE_HEADERLESS_LIBRARY_H
-#define PROBE_HEADERLESS_LIBRARY_H
+#ifndef PROBE_HEADERLESS_LIBRARY_LIBRARY_H
+#define PROBE_HEADERLESS_LIBRARY_LIBRARY_H
 
 #include "ir/wire.h"
 
@@ -9,7 +9,7 @@
 
 typedef enum {
 #define SYMBOL(name, function) SYMBOL_##name,
-#include "probe/headerless/symbols.def"
+#include "probe/headerless/library/symbols.def"
     SYMBOL_COUNT
 } Symbol;
 
@@ -44,6 +44,8 @@ void library_read(const char *path, uintptr_t bias, const WireSymbol *symbols);
 
 /* Each is false if the library lacks the function, or if it cannot be patched safely. */
 bool library_observe(Symbol symbol, Observer *observer);
+/* The linker may have folded like functions into this one. For an observer that can tell. */
+bool library_observe_even_if_shared(Symbol symbol, Observer *observer);
 bool library_replace(Symbol symbol, void *replacement);
 /* `wrapper` runs in the function's place, and calls library_forward. */
 bool library_wrap(Symbol symbol, uintptr_t (*wrapper)(const Call *call));

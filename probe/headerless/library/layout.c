@@ -1,6 +1,6 @@
-#include "probe/headerless/layout.h"
+#include "probe/headerless/library/layout.h"
 
-#include "probe/headerless/library.h"
+#include "probe/headerless/library/library.h"
 
 enum { CHECKED_OPS = 2000 };
 
@@ -76,7 +76,8 @@ static bool tree_fits(const Operation *op, int *budget) {
     --*budget;
     if (!layout_fits_op(op))
         return false;
-    for (const Region *region = op_regions(op); region < op_regions(op) + op->region_count; region++)
+    for (const Region *region = op_regions(op); region < op_regions(op) + op->region_count;
+         region++)
         for (const Link *at = region->blocks.next; at != &region->blocks; at = at->next)
             if (!block_fits(block_of_link(at), region, budget))
                 return false;
@@ -88,7 +89,8 @@ bool layout_fits(const Operation *op) {
 }
 
 static bool ask(const Operation *op, int slot, const void *argument) {
-    return is_true(((uintptr_t (*)(OpName *, const void *))op->name->table[slot])(op->name, argument));
+    return is_true(
+        ((uintptr_t (*)(OpName *, const void *))op->name->table[slot])(op->name, argument));
 }
 
 uint32_t op_traits(const Operation *op) {
@@ -108,12 +110,14 @@ uint32_t op_traits(const Operation *op) {
 bool layout_learn(const Operation *module) {
     IrSlice name = op_name(module);
     if (!layout_fits(module) || module->region_count != 1 || !region_entry(op_regions(module)) ||
-        name.size != strlen("builtin.module") || memcmp(name.data, "builtin.module", name.size) != 0)
+        name.size != strlen("builtin.module") ||
+        memcmp(name.data, "builtin.module", name.size) != 0)
         return false;
     slots.has_trait = library_slot(module->name, SYMBOL_moduleHasTrait);
     slots.verify = library_slot(module->name, SYMBOL_verifyModule);
     slots.verify_regions = library_slot(module->name, SYMBOL_verifyModuleRegions);
-    if ((op_traits(module) & (WIRE_TRAIT_ISOLATED | WIRE_TRAIT_TERMINATOR)) != WIRE_TRAIT_ISOLATED) {
+    if ((op_traits(module) & (WIRE_TRAIT_ISOLATED | WIRE_TRAIT_TERMINATOR)) !=
+        WIRE_TRAIT_ISOLATED) {
         slots.has_trait = -1;
         library_lose("the traits of ops");
     }

@@ -1,10 +1,10 @@
 /* The terms of one context's types, attributes and locations, cut from what MLIR prints. */
-#ifndef PROBE_HEADERLESS_SPELLING_H
-#define PROBE_HEADERLESS_SPELLING_H
+#ifndef PROBE_HEADERLESS_MIRROR_SPELLING_H
+#define PROBE_HEADERLESS_MIRROR_SPELLING_H
 
 #include "ir/edit.h"
 #include "ir/terms.h"
-#include "probe/headerless/layout.h"
+#include "probe/headerless/library/layout.h"
 
 typedef struct Spelling Spelling;
 
@@ -14,10 +14,10 @@ typedef struct {
 } LongValue;
 
 typedef struct {
-    GArray *entries;    /* IrNamedTerm */
-    GArray *references; /* terms of the symbols that it refers to */
+    GArray *entries;     /* IrNamedTerm */
+    GArray *references;  /* terms of the symbols that it refers to */
     GArray *long_values; /* LongValue: what an op's syntax should not repeat */
-    char *symbol;       /* its sym_name, or NULL */
+    char *symbol;        /* its sym_name, or NULL */
 } Dictionary;
 
 /* `module` is from text_new_module. */

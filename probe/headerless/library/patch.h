@@ -1,9 +1,9 @@
 /* Diverts a function by writing a jump over its first instructions. x86-64 only. No thread may be
  * in those instructions meanwhile. */
-#ifndef PROBE_HEADERLESS_PATCH_H
-#define PROBE_HEADERLESS_PATCH_H
+#ifndef PROBE_HEADERLESS_LIBRARY_PATCH_H
+#define PROBE_HEADERLESS_LIBRARY_PATCH_H
 
-#include "probe/headerless/library.h"
+#include "probe/headerless/library/library.h"
 
 /* One of the two. An observer leaves all registers as they were, since a caller may know which of
  * them a small function uses. */

@@ -1,8 +1,8 @@
 /* An op's custom syntax, with holes for its values, regions and successors. */
-#ifndef PROBE_HEADERLESS_SYNTAX_H
-#define PROBE_HEADERLESS_SYNTAX_H
+#ifndef PROBE_HEADERLESS_MIRROR_SYNTAX_H
+#define PROBE_HEADERLESS_MIRROR_SYNTAX_H
 
-#include "probe/headerless/layout.h"
+#include "probe/headerless/library/layout.h"
 
 /* Hooks MLIR's printer, to hear which region or successor it prints where. */
 void syntax_hook(void);

@@ -1,4 +1,4 @@
-#include "probe/headerless/channel.h"
+#include "probe/headerless/library/channel.h"
 
 #include "probe/link/choices.h"
 
@@ -47,7 +47,8 @@ uint32_t channel_term(IrSlice text) {
     return term;
 }
 
-uint32_t channel_rule(WireStepKind kind, uint32_t name, uint32_t op, uint32_t benefit, uint32_t symbol) {
+uint32_t channel_rule(WireStepKind kind, uint32_t name, uint32_t op, uint32_t benefit,
+                      uint32_t symbol) {
     const uint64_t fields[] = {kind, name, op, benefit, symbol, 0};
     void *key = key_of(fields, G_N_ELEMENTS(fields));
     uint32_t rule = GPOINTER_TO_UINT(g_hash_table_lookup(channel.rules, key));

@@ -1,8 +1,8 @@
 /* The forms (ir/wire.h) of one context's ops. */
-#ifndef PROBE_HEADERLESS_FORMS_H
-#define PROBE_HEADERLESS_FORMS_H
+#ifndef PROBE_HEADERLESS_MIRROR_FORMS_H
+#define PROBE_HEADERLESS_MIRROR_FORMS_H
 
-#include "probe/headerless/spelling.h"
+#include "probe/headerless/mirror/spelling.h"
 
 typedef struct {
     uint32_t term, name, traits;
@@ -32,7 +32,8 @@ typedef enum {
 Forms *forms_new(void *context, Operation *module);
 void forms_free(Forms *forms);
 
-const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_types, Standing standing);
+const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_types,
+                     Standing standing);
 
 /* For an op that cannot be read. */
 const Form *forms_placeholder(void);

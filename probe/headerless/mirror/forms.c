@@ -1,16 +1,20 @@
-#include "probe/headerless/forms.h"
+#include "probe/headerless/mirror/forms.h"
 
-#include "probe/headerless/channel.h"
-#include "probe/headerless/library.h"
-#include "probe/headerless/syntax.h"
-#include "probe/headerless/text.h"
+#include "probe/headerless/library/channel.h"
+#include "probe/headerless/library/library.h"
+#include "probe/headerless/library/text.h"
+#include "probe/headerless/mirror/syntax.h"
 
 /* An op with more operands is printed each time. */
 enum { MOST_SHARED_OPERANDS = 64 };
 
 Forms *forms_new(void *context, Operation *module) {
-    Forms forms = {context, module, spelling_new(module), g_hash_table_new(NULL, NULL),
-                   g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL),
+    Forms forms = {context,
+                   module,
+                   spelling_new(module),
+                   g_hash_table_new(NULL, NULL),
+                   g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                   g_hash_table_new(NULL, NULL),
                    g_string_chunk_new(BUFSIZ)};
     return g_memdup2(&forms, sizeof forms);
 }
@@ -68,8 +72,10 @@ static uint64_t mix_repeats(uint64_t hash, const Use *uses, uint32_t count) {
 static void *content_of(const Subject *subject, bool is_early) {
     const Operation *op = subject->op;
     Operands operands = op_operands(op);
-    uint64_t hash = (uintptr_t)key_of(NUMBERS((uintptr_t)op->name, (uintptr_t)op->attributes, (uintptr_t)subject->properties, is_early));
-    hash = mix_repeats(mix_repeats(hash, operands.uses, operands.count), op_successors(op), op->successor_count);
+    uint64_t hash = (uintptr_t)key_of(NUMBERS((uintptr_t)op->name, (uintptr_t)op->attributes,
+                                              (uintptr_t)subject->properties, is_early));
+    hash = mix_repeats(mix_repeats(hash, operands.uses, operands.count), op_successors(op),
+                       op->successor_count);
     for (uint32_t i = 0; i < operands.count; i++)
         hash = mix(hash, (uintptr_t)subject->operand_types[i]);
     for (uint32_t i = 0; i < op->result_count; i++)
@@ -81,14 +87,16 @@ static const char *constant_name(Forms *forms, const Operation *op) {
     const GString *text = text_of_op(op, NULL, NULL);
     if (!text || text->str[0] != '%' || g_ascii_isdigit(text->str[1]))
         return NULL;
-    return g_string_chunk_insert_len(forms->names, text->str + 1, (gssize)strcspn(text->str + 1, " :,"));
+    return g_string_chunk_insert_len(forms->names, text->str + 1,
+                                     (gssize)strcspn(text->str + 1, " :,"));
 }
 
 static uint32_t intern(void *context G_GNUC_UNUSED, const char *name) {
     return channel_word(name);
 }
 
-static void take_dictionary(const Dictionary *dictionary, IrForm *form, GArray *references, GString *syntax) {
+static void take_dictionary(const Dictionary *dictionary, IrForm *form, GArray *references,
+                            GString *syntax) {
     g_array_append_vals(references, dictionary->references->data, dictionary->references->len);
     form->symbol = dictionary->symbol ? dictionary->symbol : form->symbol;
     for (guint i = 0; syntax && i < dictionary->long_values->len; i++) {
@@ -101,10 +109,14 @@ static void take_dictionary(const Dictionary *dictionary, IrForm *form, GArray *
 static void describe(Forms *forms, const Subject *subject, GString *syntax, Form *made) {
     const Operation *op = subject->op;
     g_autofree char *name = g_strndup(op_name(op).data, op_name(op).size);
-    IrForm form = {.name = name, .traits = made->traits, .operand_count = op_operands(op).count,
-                   .result_count = op->result_count, .successor_count = op->successor_count,
+    IrForm form = {.name = name,
+                   .traits = made->traits,
+                   .operand_count = op_operands(op).count,
+                   .result_count = op->result_count,
+                   .successor_count = op->successor_count,
                    .region_count = op->region_count};
-    g_autofree uint32_t *numbers = g_new(uint32_t, form.operand_count + form.result_count + form.region_count + 1);
+    g_autofree uint32_t *numbers =
+        g_new(uint32_t, form.operand_count + form.result_count + form.region_count + 1);
     uint32_t *next = numbers;
     form.operand_types = next;
     for (uint32_t i = 0; i < form.operand_count; i++)
@@ -114,7 +126,8 @@ static void describe(Forms *forms, const Subject *subject, GString *syntax, Form
         *next++ = spelling_type(forms->spelling, value_type(op_result(op, i)));
     form.region_is_graph = next;
     for (uint32_t i = 0; i < form.region_count; i++)
-        made->has_graph |= *next++ = HAS(hasDominance) && !CALL(hasDominance, bool, (Region *))(&op_regions(op)[i]);
+        made->has_graph |= *next++ =
+            HAS(hasDominance) && !CALL(hasDominance, bool, (Region *))(&op_regions(op)[i]);
 
     const Dictionary *properties = spelling_dictionary(forms->spelling, subject->properties);
     const Dictionary *attributes = spelling_dictionary(forms->spelling, op->attributes);
@@ -143,7 +156,8 @@ static const Form *make(Forms *forms, Subject *subject, Form made, bool is_print
     g_autoptr(GString) syntax = is_printable ? syntax_of(op, forms->module) : NULL;
     if (is_printable && !op->region_count && HAS(isEffectFree))
         survives(read_effects, subject);
-    made.traits |= (syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0) | (subject->is_pure ? WIRE_TRAIT_NO_MEMORY_EFFECT : 0);
+    made.traits |= (syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0) |
+                   (subject->is_pure ? WIRE_TRAIT_NO_MEMORY_EFFECT : 0);
     describe(forms, subject, syntax, &made);
     void *key = GSIZE_TO_POINTER(((size_t)made.term * 2) + made.is_sound);
     Form *known = g_hash_table_lookup(forms->by_term, key);
@@ -156,7 +170,8 @@ static const Form *make(Forms *forms, Subject *subject, Form made, bool is_print
     return known;
 }
 
-const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_types, Standing standing) {
+const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_types,
+                     Standing standing) {
     Subject subject = {.op = op, .operand_types = operand_types};
     if (op->property_words)
         survives(read_properties, &subject);
@@ -178,10 +193,12 @@ const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_t
 }
 
 const Form *forms_placeholder(void) {
-    static Form made = {.traits = WIRE_TRAIT_TEXT_ONLY | WIRE_TRAIT_CUSTOM_SYNTAX, .is_sound = true};
+    static Form made = {.traits = WIRE_TRAIT_TEXT_ONLY | WIRE_TRAIT_CUSTOM_SYNTAX,
+                        .is_sound = true};
     IrForm form = {.name = "unseen", .traits = made.traits};
     g_autoptr(GString) bytes = g_string_new("");
-    ir_form_write(bytes, &form, ir_slice(" // irstep cannot read the IR of this MLIR"), intern, NULL);
+    ir_form_write(bytes, &form, ir_slice(" // irstep cannot read the IR of this MLIR"), intern,
+                  NULL);
     made.term = channel_term(ir_string_slice(bytes));
     made.name = channel_word(form.name);
     return &made;

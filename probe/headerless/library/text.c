@@ -1,6 +1,6 @@
-#include "probe/headerless/text.h"
+#include "probe/headerless/library/text.h"
 
-#include "probe/headerless/library.h"
+#include "probe/headerless/library/library.h"
 
 enum {
     OBJECT_WORDS = 64, /* more than a stream, printing flags or a printer's state take */
@@ -31,7 +31,8 @@ bool text_open(void) {
     int slot = library_slot((void *)stream.object, SYMBOL_writeToStream);
     if (slot < 0)
         return false;
-    memcpy((void *)stream.table, (void *)((void **)stream.object[0] - TABLE_HEADER), sizeof stream.table);
+    memcpy((void *)stream.table, (void *)((void **)stream.object[0] - TABLE_HEADER),
+           sizeof stream.table);
     stream.table[TABLE_HEADER + slot] = (void *)append;
     stream.object[0] = (void *)(stream.table + TABLE_HEADER);
     stream.text = g_string_new("");
@@ -39,10 +40,11 @@ bool text_open(void) {
 }
 
 bool text_can_print_ir(const char **lacking) {
-    const Symbol needed[] = {SYMBOL_makeFlags, SYMBOL_assumeVerified, SYMBOL_useLocalScope,
-        SYMBOL_printGenerically, SYMBOL_makeState, SYMBOL_destroyState, SYMBOL_printOp,
-        SYMBOL_printAttribute, SYMBOL_contextOf, SYMBOL_stringOf, SYMBOL_unknownLocation,
-        SYMBOL_makeModule, SYMBOL_propertiesOf, SYMBOL_verify};
+    const Symbol needed[] = {SYMBOL_makeFlags,        SYMBOL_assumeVerified,  SYMBOL_useLocalScope,
+                             SYMBOL_printGenerically, SYMBOL_makeState,       SYMBOL_destroyState,
+                             SYMBOL_printOp,          SYMBOL_printAttribute,  SYMBOL_contextOf,
+                             SYMBOL_stringOf,         SYMBOL_unknownLocation, SYMBOL_makeModule,
+                             SYMBOL_propertiesOf,     SYMBOL_verify};
     *lacking = stream.text ? NULL : "llvm::raw_fd_ostream";
     for (size_t i = 0; !*lacking && i < G_N_ELEMENTS(needed); i++)
         *lacking = library_addresses[needed[i]] ? NULL : library_name_of(needed[i]);
@@ -72,7 +74,8 @@ static void print_pass(void *pass) {
 }
 
 static void print_diagnostic(void *diagnostic) {
-    CALL(printDiagnostic, void, (void *, void *, uintptr_t, uintptr_t))(diagnostic, (void *)stream.object, 0, 0);
+    CALL(printDiagnostic, void,
+         (void *, void *, uintptr_t, uintptr_t))(diagnostic, (void *)stream.object, 0, 0);
 }
 
 static void print_attribute(void *attribute) {
@@ -111,12 +114,15 @@ static void print_op(void *context) {
     set_flag(flags, SYMBOL_elideElements, INT64_MAX);
     set_flag(flags, printing->is_whole ? SYMBOL_printGenerically : SYMBOL_useLocalScope, true);
     set_flag(flags, SYMBOL_skipRegions, !printing->is_whole);
-    CALL(makeState, void, (void *, const Operation *, void *, void *, void *))(state, printing->scope, flags, NULL, NULL);
-    CALL(printOp, void, (const Operation *, void *, void *))(printing->op, (void *)stream.object, state);
+    CALL(makeState, void, (void *, const Operation *, void *, void *, void *))(
+        state, printing->scope, flags, NULL, NULL);
+    CALL(printOp, void, (const Operation *, void *, void *))(printing->op, (void *)stream.object,
+                                                             state);
     CALL(destroyState, void, (void *))(state);
 }
 
-static const GString *print_with(Printing printing, Operation *module, Value **values, size_t count) {
+static const GString *print_with(Printing printing, Operation *module, Value **values,
+                                 size_t count) {
     Block *block = region_entry(op_regions(module));
     block->arguments = values;
     block->arguments_end = count ? values + count : values;
@@ -126,10 +132,14 @@ static const GString *print_with(Printing printing, Operation *module, Value **v
 }
 
 const GString *text_of_module(Operation *module, Uniqued type, Uniqued attributes) {
-    Argument argument = {{NULL, (uintptr_t)type | VALUE_ARGUMENT}, region_entry(op_regions(module)), 0, module->location};
+    Argument argument = {{NULL, (uintptr_t)type | VALUE_ARGUMENT},
+                         region_entry(op_regions(module)),
+                         0,
+                         module->location};
     Uniqued none = module->attributes;
     module->attributes = attributes ? attributes : none;
-    const GString *text = print_with((Printing){module, module, true}, module, &(Value *){&argument.value}, type != NULL);
+    const GString *text = print_with((Printing){module, module, true}, module,
+                                     &(Value *){&argument.value}, type != NULL);
     module->attributes = none;
     return text;
 }

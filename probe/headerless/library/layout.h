@@ -1,7 +1,7 @@
 /* How MLIR lays out its IR in memory, as far as the probe reads it. These are assumptions:
  * layout_fits tests them on the running library. */
-#ifndef PROBE_HEADERLESS_LAYOUT_H
-#define PROBE_HEADERLESS_LAYOUT_H
+#ifndef PROBE_HEADERLESS_LIBRARY_LAYOUT_H
+#define PROBE_HEADERLESS_LIBRARY_LAYOUT_H
 
 #include "ir/bytes.h"
 

@@ -1,8 +1,8 @@
 /* Has MLIR print things. Each text lasts until the next, and is NULL if the printer crashed. */
-#ifndef PROBE_HEADERLESS_TEXT_H
-#define PROBE_HEADERLESS_TEXT_H
+#ifndef PROBE_HEADERLESS_LIBRARY_TEXT_H
+#define PROBE_HEADERLESS_LIBRARY_TEXT_H
 
-#include "probe/headerless/layout.h"
+#include "probe/headerless/library/layout.h"
 
 /* False if the library has no stream that the probe can read. */
 bool text_open(void);

@@ -1,6 +1,6 @@
-#include "probe/headerless/library.h"
+#include "probe/headerless/library/library.h"
 
-#include "probe/headerless/patch.h"
+#include "probe/headerless/library/patch.h"
 #include "probe/link/greeting.h"
 #include "probe/link/guard.h"
 
@@ -12,7 +12,7 @@ enum { MOST_SLOTS = 24 };
 
 static const char *const NAMES[] = {
 #define SYMBOL(name, function) function,
-#include "probe/headerless/symbols.def"
+#include "probe/headerless/library/symbols.def"
 };
 
 G_STATIC_ASSERT((int)SYMBOL_COUNT <= (int)WIRE_MAX_SYMBOLS);
@@ -50,24 +50,29 @@ bool library_observe(Symbol symbol, Observer *observer) {
     return hook(symbol, (PatchTarget){.observer = observer});
 }
 
+bool library_observe_even_if_shared(Symbol symbol, Observer *observer) {
+    library.symbols[symbol].is_shared = false;
+    return library_observe(symbol, observer);
+}
+
 bool library_replace(Symbol symbol, void *replacement) {
     return hook(symbol, (PatchTarget){.replacement = replacement});
 }
 
-#define SYMBOL(name, function) \
-    static uintptr_t wrap_##name(void *first, void *second, void *third, void *fourth, void *fifth, \
-                                 void *sixth, StackArguments stack) { \
-        return library.wrappers[SYMBOL_##name]( \
-            &(Call){SYMBOL_##name, {first, second, third, fourth, fifth, sixth}, &stack}); \
+#define SYMBOL(name, function)                                                                     \
+    static uintptr_t wrap_##name(void *first, void *second, void *third, void *fourth,             \
+                                 void *fifth, void *sixth, StackArguments stack) {                 \
+        return library.wrappers[SYMBOL_##name](                                                    \
+            &(Call){SYMBOL_##name, {first, second, third, fourth, fifth, sixth}, &stack});         \
     }
-#include "probe/headerless/symbols.def"
+#include "probe/headerless/library/symbols.def"
 
 typedef uintptr_t AnyFunction(void *, void *, void *, void *, void *, void *, StackArguments);
 
 bool library_wrap(Symbol symbol, uintptr_t (*wrapper)(const Call *)) {
     static AnyFunction *const ENTRIES[] = {
 #define SYMBOL(name, function) wrap_##name,
-#include "probe/headerless/symbols.def"
+#include "probe/headerless/library/symbols.def"
     };
     library.wrappers[symbol] = wrapper;
     return library_replace(symbol, (void *)ENTRIES[symbol]);

@@ -1,8 +1,8 @@
-#include "probe/headerless/syntax.h"
+#include "probe/headerless/mirror/syntax.h"
 
-#include "probe/headerless/library.h"
-#include "probe/headerless/spelling.h"
-#include "probe/headerless/text.h"
+#include "probe/headerless/library/library.h"
+#include "probe/headerless/library/text.h"
+#include "probe/headerless/mirror/spelling.h"
 
 #include <pthread.h>
 
@@ -136,7 +136,8 @@ static const char *put_mark(GString *out, const GString *text, const char *at) {
     return NULL;
 }
 
-static const char *put_piece(GString *out, const Values *values, const GString *text, const char *at) {
+static const char *put_piece(GString *out, const Values *values, const GString *text,
+                             const char *at) {
     if (g_str_has_prefix(at, "%arg"))
         return put_value(out, values, at);
     if (g_str_has_prefix(at, REGION_TEXT) || g_str_has_prefix(at, SUCCESSOR_TEXT))
@@ -159,8 +160,10 @@ static const char *after_name(const Operation *op, const char *at) {
     at += op->result_count ? strlen(" = ") : 0;
     IrSlice name = op_name(op);
     size_t skipped = g_str_has_prefix(name.data, "builtin.") && !g_str_has_prefix(at, "builtin.")
-                         ? strlen("builtin.") : 0;
-    return strncmp(at, name.data + skipped, name.size - skipped) == 0 ? at + name.size - skipped : NULL;
+                         ? strlen("builtin.")
+                         : 0;
+    return strncmp(at, name.data + skipped, name.size - skipped) == 0 ? at + name.size - skipped
+                                                                      : NULL;
 }
 
 GString *syntax_of(const Operation *op, Operation *module) {

@@ -1,7 +1,7 @@
-#include "probe/headerless/spelling.h"
+#include "probe/headerless/mirror/spelling.h"
 
-#include "probe/headerless/channel.h"
-#include "probe/headerless/text.h"
+#include "probe/headerless/library/channel.h"
+#include "probe/headerless/library/text.h"
 
 enum {
     LONG_VALUE = 256,
@@ -31,7 +31,8 @@ void put_hole(GString *out, WireHole kind, uint32_t first) {
 }
 
 void put_hole_of_two(GString *out, WireHole kind, uint32_t first, uint32_t second) {
-    g_string_append_printf(out, "%c%c%u,%u%c", WIRE_HOLE_OPEN, kind, first, second, WIRE_HOLE_CLOSE);
+    g_string_append_printf(out, "%c%c%u,%u%c", WIRE_HOLE_OPEN, kind, first, second,
+                           WIRE_HOLE_CLOSE);
 }
 
 void replace_by_hole(GString *syntax, const char *text, uint32_t term) {
@@ -119,7 +120,8 @@ static GString *resolve(const Page *page, const char *at, const char *end, bool 
     return out;
 }
 
-static const Alias *define(Spelling *spelling, const Page *page, const char *name, const char *at, const char *end) {
+static const Alias *define(Spelling *spelling, const Page *page, const char *name, const char *at,
+                           const char *end) {
     g_autoptr(GString) definition = resolve(page, at, end, false);
     uint32_t term = channel_term(ir_string_slice(definition));
     Alias *alias = g_hash_table_lookup(spelling->definitions, GUINT_TO_POINTER(term));
@@ -131,8 +133,9 @@ static const Alias *define(Spelling *spelling, const Page *page, const char *nam
         stem--;
     for (unsigned suffix = 1; g_hash_table_contains(spelling->names, unique); suffix++) {
         g_free(unique);
-        unique = g_strdup_printf("%.*s%u", stem, name,
-                                 suffix < MOST_TRIED_ALIASES ? suffix : suffix + spelling->aliases->len);
+        unique =
+            g_strdup_printf("%.*s%u", stem, name,
+                            suffix < MOST_TRIED_ALIASES ? suffix : suffix + spelling->aliases->len);
     }
     g_hash_table_add(spelling->names, unique);
     GString *hole = g_string_new("");
@@ -156,12 +159,14 @@ static Page read_page(Spelling *spelling, Uniqued type, Uniqued dictionary) {
     const GString *text = text_of_module(spelling->module, type, dictionary);
     Page page = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                  text ? strstr(text->str, MODULE) : NULL};
-    for (const char *at = text ? text->str : NULL, *next; page.module && at < page.module; at = next) {
+    for (const char *at = text ? text->str : NULL, *next; page.module && at < page.module;
+         at = next) {
         next = next_definition(at, page.module);
         size_t length = strcspn(at, " ");
         char *name = g_strndup(at, length);
-        g_hash_table_insert(page.aliases, name,
-                            (void *)define(spelling, &page, name, at + length + strlen(" = "), next - 1));
+        g_hash_table_insert(
+            page.aliases, name,
+            (void *)define(spelling, &page, name, at + length + strlen(" = "), next - 1));
     }
     return page;
 }
@@ -224,11 +229,14 @@ static void add_resource(GString *value, const char *rest) {
     g_autofree char *key = g_strdup_printf(" %.*s: \"", (int)(after_name(use) - use), use);
     const char *entry = strstr(rest, key);
     if (entry)
-        put_hole_of_two(value, WIRE_HOLE_RESOURCE, channel_word("builtin"),
-                        channel_term((IrSlice){entry + 1, (size_t)(text_after_string(entry + strlen(key) - 1) - entry - 1)}));
+        put_hole_of_two(
+            value, WIRE_HOLE_RESOURCE, channel_word("builtin"),
+            channel_term((IrSlice){
+                entry + 1, (size_t)(text_after_string(entry + strlen(key) - 1) - entry - 1)}));
 }
 
-static const char *read_entry(const Page *page, const char *at, const char *end, Dictionary *dictionary) {
+static const char *read_entry(const Page *page, const char *at, const char *end,
+                              Dictionary *dictionary) {
     const char *start = after_name(at);
     IrNamedTerm entry = {channel_term((IrSlice){at, (size_t)(start - at)}), 0};
     const char *next = start;
@@ -285,7 +293,9 @@ static char *unquote(const char *at, const char *end) {
     for (at++; at < end - 1; at++) {
         bool is_code = *at == '\\' && g_ascii_isxdigit(at[1]);
         at += *at == '\\';
-        g_string_append_c(out, is_code ? (char)((g_ascii_xdigit_value(at[0]) << 4) | g_ascii_xdigit_value(at[1])) : *at);
+        g_string_append_c(
+            out, is_code ? (char)((g_ascii_xdigit_value(at[0]) << 4) | g_ascii_xdigit_value(at[1]))
+                         : *at);
         at += is_code;
     }
     return g_string_free(out, FALSE);
@@ -322,6 +332,7 @@ IrLocation spelling_location(Spelling *spelling, Uniqued uniqued) {
         return *known;
     const GString *text = uniqued ? text_of_location(uniqued) : NULL;
     IrLocation location = text ? read_location(text) : (IrLocation){0};
-    g_hash_table_insert(spelling->locations, (void *)uniqued, g_memdup2(&location, sizeof location));
+    g_hash_table_insert(spelling->locations, (void *)uniqued,
+                        g_memdup2(&location, sizeof location));
     return location;
 }

@@ -1,4 +1,4 @@
-#include "probe/headerless/patch.h"
+#include "probe/headerless/library/patch.h"
 
 #include <Zydis/Zydis.h>
 #include <stdlib.h>
@@ -165,7 +165,8 @@ static uint8_t *move(uint8_t *out, const uint8_t *at, const ZydisDecodedInstruct
 /* A function shorter than a jump may use the padding after it. */
 static bool move_start(uint8_t *out, const uint8_t *function, size_t size) {
     const uint8_t *at = function;
-    for (ZydisDecodedInstruction instruction; at < function + JUMP_BYTES; at += instruction.length) {
+    for (ZydisDecodedInstruction instruction; at < function + JUMP_BYTES;
+         at += instruction.length) {
         if (!decode(at, &instruction) ||
             (size && at >= function + size && instruction.mnemonic != ZYDIS_MNEMONIC_NOP &&
              instruction.mnemonic != ZYDIS_MNEMONIC_INT3))

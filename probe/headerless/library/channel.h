@@ -1,7 +1,7 @@
 /* This probe's end of the link to irstep: terms, rules and messages. All of it is for the thread
  * that has the lock. */
-#ifndef PROBE_HEADERLESS_CHANNEL_H
-#define PROBE_HEADERLESS_CHANNEL_H
+#ifndef PROBE_HEADERLESS_LIBRARY_CHANNEL_H
+#define PROBE_HEADERLESS_LIBRARY_CHANNEL_H
 
 #include "ir/bytes.h"
 #include "probe/link/stacks.h"
@@ -23,7 +23,8 @@ static inline WireControl *channel_control(void) {
 
 bool channel_attach(void);
 
-#define NUMBERS(...) (const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)
+#define NUMBERS(...)                                                                               \
+    (const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)
 
 void put_numbers(GString *out, const uint64_t *numbers, size_t count);
 /* The payload is NUMBERS(...), and then `tail` if that is not NULL. */
@@ -37,7 +38,8 @@ static inline uint32_t channel_word(const char *text) {
 }
 
 /* `name`, `op` and `symbol` are terms. */
-uint32_t channel_rule(WireStepKind kind, uint32_t name, uint32_t op, uint32_t benefit, uint32_t symbol);
+uint32_t channel_rule(WireStepKind kind, uint32_t name, uint32_t op, uint32_t benefit,
+                      uint32_t symbol);
 
 /* Why the user does not want the attempt made, or NULL. `pattern` is NULL for a fold. */
 const char *channel_objection(uint64_t attempt, uint32_t rule, uint32_t op, const char *pattern);
