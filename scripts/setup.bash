@@ -24,6 +24,7 @@ BUILD_NEEDS=(
     'has_library ncursesw=libncurses-dev'
     'has_library readline=libreadline-dev'
     'has_library sqlite3=libsqlite3-dev'
+    'has_header Zydis/Zydis.h=libzydis-dev'
     'has_mlir=mlir-22-tools libmlir-22-dev llvm-22-dev'
 )
 # shellcheck disable=SC2034
@@ -40,6 +41,10 @@ has() {
 
 has_library() {
     pkg-config --exists "$1"
+}
+
+has_header() {
+    cc -E -include "$1" - </dev/null
 }
 
 has_mlir() {

@@ -1,8 +1,6 @@
 #include "app/attach/hooks.h"
 
-/* From the C++ ABI, whose header is C++. */
-char *demangle(const char *symbol, char *buffer, size_t *size,
-               int *status) __asm__("__cxa_demangle");
+#include "app/attach/prototype.h"
 
 typedef enum {
 #define FEATURE(name, base, loss) FEATURE_##name,
@@ -60,68 +58,25 @@ static bool may_be(const char *symbol, const char *function) {
     return true;
 }
 
-/* libc++ has std::__1::, libstdc++ has std::__cxx11:: and [abi:cxx11]. */
-static const char *after_noise(const char *start, const char *at) {
-    for (;;) {
-        size_t word = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-        if (*at == ' ')
-            at++;
-        else if (g_str_has_prefix(at, "[abi:"))
-            at += strcspn(at, "]") + 1;
-        else if (at >= start + strlen("std::") &&
-                 g_str_has_prefix(at - strlen("std::"), "std::__") &&
-                 g_str_has_prefix(at + word, "::"))
-            at += word + strlen("::");
-        else
-            return at;
-    }
-}
-
-static const char *after_template_arguments(const char *at) {
-    int depth = 0;
-    do
-        depth += (*at == '<') - (*at == '>');
-    while (*++at && depth > 0);
-    return at;
-}
-
-typedef enum { OTHER, SAME_NAME, SAME } Likeness;
-
-static Likeness compare(const char *function, const char *demangled) {
-    Likeness so_far = OTHER;
-    for (const char *at = demangled;;) {
-        at = after_noise(demangled, at);
-        function += strspn(function, " ");
-        if (*at != *function)
-            return so_far;
-        if (!*at)
-            return SAME;
-        so_far = *at == '(' ? SAME_NAME : so_far;
-        bool is_wild = g_str_has_prefix(function, "<...>");
-        function += is_wild ? strlen("<...>") : 1;
-        at = is_wild ? after_template_arguments(at) : at + 1;
-    }
-}
-
 /* Sets the empty ones among `misfits`, if given, of the hooks that have only the symbol's name. */
 static Hook identify(const char *symbol, char **misfits) {
     if (!g_str_has_prefix(symbol, "_ZN"))
         return HOOK_COUNT;
     const char *names = symbol + strlen("_ZN") + (symbol[strlen("_ZN")] == 'K');
     g_autofree char *demangled = NULL;
-    Likeness likeness[HOOK_COUNT] = {OTHER};
+    PrototypeLikeness likeness[HOOK_COUNT] = {PROTOTYPE_OTHER};
     for (Hook hook = 0; hook < HOOK_COUNT; hook++) {
         if (!may_be(names, HOOKS[hook].function))
             continue;
-        if (!demangled && !(demangled = demangle(symbol, NULL, NULL, NULL)))
+        if (!demangled && !(demangled = prototype_demangle(symbol)))
             return HOOK_COUNT;
-        likeness[hook] = compare(HOOKS[hook].function, demangled);
+        likeness[hook] = prototype_compare(HOOKS[hook].function, demangled);
         /* Of the variants of a destructor, callers use the one for a complete object. */
-        if (likeness[hook] == SAME)
+        if (likeness[hook] == PROTOTYPE_SAME)
             return !strchr(demangled, '~') || g_str_has_suffix(symbol, "D1Ev") ? hook : HOOK_COUNT;
     }
     for (Hook hook = 0; demangled && misfits && hook < HOOK_COUNT; hook++)
-        if (likeness[hook] == SAME_NAME && !misfits[hook])
+        if (likeness[hook] == PROTOTYPE_SAME_NAME && !misfits[hook])
             misfits[hook] = g_strdup(demangled);
     return HOOK_COUNT;
 }

@@ -148,15 +148,8 @@ static char *find_cached(const char *library, GError **error) {
 }
 
 char *probes_find(const char *library, GError **error) {
-    if (!mlir_is_shared_core(library)) {
-        if (probes_is_linked_into(library))
-            return NULL;
-        error_fail(error,
-                   "%s has MLIR linked into it statically, and no probe.\n"
-                   "For the way to attach, run: irstep doctor -- %s",
-                   library, library);
+    if (!mlir_is_shared_core(library))
         return NULL;
-    }
     char *own = find_own(library);
     return own ? own : find_cached(library, error);
 }
@@ -170,4 +163,15 @@ static GStrv builder_for(const char *library) {
     return mlir_is_shared_core(library) ? g_strdupv(command) : NULL;
 }
 
-const LaunchProbes probes_for_launch = {find_preload, probes_find, builder_for};
+static GBytes *patch_for(const char *file) {
+    WireSymbol symbols[WIRE_MAX_SYMBOLS];
+    g_autofree char *probe = probes_own_file(EMBEDDED_PROBE_FILE);
+    if (!probe || !embedded_find(file, symbols))
+        return NULL;
+    GString *answer = g_string_new_len(probe, (gssize)strlen(probe) + 1);
+    return g_string_free_to_bytes(
+        g_string_append_len(answer, (const char *)symbols, sizeof symbols));
+}
+
+const LaunchProbes probes_for_launch = {find_preload, probes_find, builder_for, patch_for,
+                                        packaged_explain_silence};

@@ -30,7 +30,7 @@ char *probes_cache_directory(const char *key, GError **error);
 char *probes_describe_inputs(const char *core, char *const *names);
 
 /* The probe that was built for exactly this MLIR. NULL with no error if it is yet to be built,
- * or if the library has one linked in. */
+ * or if MLIR is linked into the library. */
 char *probes_find(const char *library, GError **error);
 
 #endif

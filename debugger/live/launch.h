@@ -12,6 +12,10 @@ typedef struct {
     /* NULL with no error if it is yet to be built, or if the library needs none. */
     char *(*probe_for)(const char *mlir_library, GError **error);
     GStrv (*builder_for)(const char *mlir_library); /* the command, or NULL if it needs none */
+    /* The answer to "library" (ir/wire.h), or NULL if there is nothing to patch in the file. */
+    GBytes *(*patch_for)(const char *file);
+    /* Why a command that loaded these large files recorded nothing; NULL if none holds MLIR. */
+    char *(*explain_silence)(char *const *files, const char *command);
 } LaunchProbes;
 
 typedef struct {

@@ -135,6 +135,8 @@ static bool greet(Link *link, int client) {
     } else if (g_str_equal(words[0], "preload")) {
         offers_ask(link->offers, client, words[2], &link->refusal);
         return true;
+    } else if (g_str_equal(words[0], "library")) {
+        offers_patch(link->offers, client, words[2]);
     } else if (g_str_equal(words[0], "loses")) {
         if (!g_ptr_array_find_with_equal_func(link->losses, words[2], g_str_equal, NULL))
             g_ptr_array_add(link->losses, g_strdup(words[2]));

@@ -187,6 +187,15 @@ static void describe_unseen(Live *live) {
         history_set_meta(live_history(live), "unseen", text->str + strlen("; "));
 }
 
+static void describe_patched(Live *live) {
+    g_auto(GStrv) files = offers_files(live->link.offers, true);
+    g_autofree char *lines = g_strjoinv("\n", files);
+    if (!*files)
+        return;
+    history_set_meta(live_history(live), "patched", lines);
+    history_set_meta(live_history(live), "never_seen", WIRE_HEADERLESS_LIMITS);
+}
+
 /* Waits until the child has ended, and with `peers` all that have a probe. */
 static void await_end(Live *live, bool peers, int milliseconds) {
     gint64 deadline = g_get_monotonic_time() + (milliseconds * G_TIME_SPAN_MILLISECOND);
@@ -265,6 +274,7 @@ static void end(Live *live, HistoryState state) {
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
     describe_unseen(live);
+    describe_patched(live);
     /* A recording says that it has ended only once its findings are final. */
     history_recorder_finish(live->recorder, HISTORY_UNFINISHED, 0);
     explainer_finish(live->explainer, state, live->child.status);
@@ -490,15 +500,27 @@ int live_exit_status(Live *live, GError **error) {
     }
     if (history_state(history) == HISTORY_STOPPED)
         return LIVE_EXIT_STOPPED;
-    const char *compiler = live->launch->command[0];
-    if (live->link.refusal && !live->link.mlir_version)
-        g_propagate_error(error, g_error_copy(live->link.refusal));
-    else if (!live->link.mlir_version && live->child.status == 0)
-        error_fail(error,
-                   "nothing was recorded: %s never used a shared MLIR library (libMLIR.so), and "
-                   "has no probe linked in.\nFor the way to attach, run: irstep doctor -- %s",
-                   compiler, compiler);
-    else
+    if (live->link.mlir_version)
         return live->child.status;
+    if (live->link.refusal) {
+        g_propagate_error(error, g_error_copy(live->link.refusal));
+        return LIVE_EXIT_OWN_FAILURE;
+    }
+    if (live->child.status != 0)
+        return live->child.status;
+    g_auto(GStrv) files = live_files(live);
+    g_autofree char *command = launch_quote(live->launch->command);
+    g_autofree char *reason = live->launch->probes->explain_silence(files, command);
+    if (reason)
+        error_fail(error, "nothing was recorded. %s", reason);
+    else
+        error_fail(error,
+                   "nothing was recorded: %s loaded no MLIR that irstep could find.\nFor the way "
+                   "to attach, run: irstep doctor -- %s",
+                   live->launch->command[0], command);
     return LIVE_EXIT_OWN_FAILURE;
+}
+
+GStrv live_files(const Live *live) {
+    return offers_files(live->link.offers, false);
 }

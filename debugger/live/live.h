@@ -64,6 +64,9 @@ LivePosition live_position(const Live *live);
 /* The MLIR library whose probe is being built, while the compiler waits for it; else NULL. */
 const char *live_building(const Live *live);
 
+/* The large programs and libraries that the command has loaded so far. */
+GStrv live_files(const Live *live);
+
 /* Where the compiler is, from samples over a moment. NULL if it is not inside MLIR. */
 Backtrace *live_backtrace(Live *live);
 

@@ -1,5 +1,7 @@
 #include "debugger/live/offer.h"
 
+#include "ir/bytes.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -19,6 +21,8 @@ struct Offers {
     GPid builder;       /* 0 for none */
     int builder_stderr;
     GString *said;
+    GPtrArray *files;    /* the large ones that processes have loaded */
+    GHashTable *patches; /* by file; NULL for one that has nothing to patch */
 };
 
 static void request_free(void *data) {
@@ -30,8 +34,13 @@ static void request_free(void *data) {
 
 Offers *offers_new(const LaunchProbes *probes) {
     Offers *offers = g_new(Offers, 1);
-    *offers =
-        (Offers){probes, g_ptr_array_new_with_free_func(request_free), 0, -1, g_string_new("")};
+    *offers = (Offers){probes,
+                       g_ptr_array_new_with_free_func(request_free),
+                       0,
+                       -1,
+                       g_string_new(""),
+                       g_ptr_array_new_with_free_func(g_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, ir_bytes_unref)};
     return offers;
 }
 
@@ -54,6 +63,8 @@ void offers_free(Offers *offers) {
     offers_cancel(offers);
     g_ptr_array_unref(offers->waiting);
     g_string_free(offers->said, TRUE);
+    g_hash_table_unref(offers->patches);
+    g_ptr_array_unref(offers->files);
     g_free(offers);
 }
 
@@ -101,6 +112,25 @@ void offers_ask(Offers *offers, int client, const char *library, GError **refusa
     Request request = {client, g_strdup(library)};
     g_ptr_array_add(offers->waiting, g_memdup2(&request, sizeof request));
     serve(offers, refusal);
+}
+
+void offers_patch(Offers *offers, int client, const char *file) {
+    if (!g_hash_table_contains(offers->patches, file)) {
+        char *name = g_strdup(file);
+        g_ptr_array_add(offers->files, name);
+        g_hash_table_insert(offers->patches, name, offers->probes->patch_for(file));
+    }
+    GBytes *patch = g_hash_table_lookup(offers->patches, file);
+    if (patch)
+        send(client, g_bytes_get_data(patch, NULL), g_bytes_get_size(patch), MSG_NOSIGNAL);
+}
+
+GStrv offers_files(const Offers *offers, bool patched) {
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (guint i = 0; i < offers->files->len; i++)
+        if (!patched || g_hash_table_lookup(offers->patches, offers->files->pdata[i]))
+            g_strv_builder_add(files, offers->files->pdata[i]);
+    return g_strv_builder_end(files);
 }
 
 int offers_file(const Offers *offers) {

@@ -15,6 +15,11 @@ void offers_free(Offers *offers);
 /* Takes over the socket. `refusal` says why a process gets no probe, here and below. */
 void offers_ask(Offers *offers, int client, const char *library, GError **refusal);
 
+/* Answers a process that is loading a large file, at once. */
+void offers_patch(Offers *offers, int client, const char *file);
+/* The files that were asked about, in order; with `patched`, only those that hold MLIR. */
+GStrv offers_files(const Offers *offers, bool patched);
+
 /* What to poll, or -1. Call offers_advance when it can be read. */
 int offers_file(const Offers *offers);
 void offers_advance(Offers *offers, GError **refusal);

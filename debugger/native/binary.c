@@ -113,13 +113,26 @@ static void open_once(NativeBinary *binary) {
         binary->lines = native_lines_new(dwarf);
 }
 
+/* libdw's own search is too slow for a library of half a million symbols. */
 const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
     open_once(binary);
-    GElf_Off offset;
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? name : NULL;
+    Dwarf_Addr bias = 0;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    const char *name = NULL;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && !name && (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) ||
+            header.sh_entsize != sizeof(Elf64_Sym))
+            continue;
+        const Elf_Data *data = elf_getdata(section, NULL);
+        const Elf64_Sym *symbols = data ? data->d_buf : NULL;
+        for (size_t i = 0; symbols && !name && i < data->d_size / sizeof *symbols; i++)
+            if (address - bias - symbols[i].st_value < symbols[i].st_size &&
+                ELF64_ST_TYPE(symbols[i].st_info) != STT_TLS)
+                name = elf_strptr(elf, header.sh_link, symbols[i].st_name);
+    }
+    return name;
 }
 
 const GArray *native_binary_frames(NativeBinary *binary, uint64_t address) {

@@ -95,7 +95,10 @@ HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame 
         cap =
             explain_text(&scene, "%s%s%s", iterations < 0 ? "" : cap, iterations < 0 ? "" : " of ",
                          explain_count(&scene, rewrites, "rewrite"));
-    explain_message(&scene, "the greedy driver hit its cap of %s", cap);
+    if (iterations < 0 && rewrites < 0)
+        explain_message(&scene, "the greedy driver hit its cap");
+    else
+        explain_message(&scene, "the greedy driver hit its cap of %s", cap);
     /* A backstop comes after the last iteration, and is no part of a cycle. */
     HistoryStep last = {.number = end + 1};
     do {

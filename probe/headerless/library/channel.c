@@ -13,7 +13,7 @@ bool channel_attach(void) {
     channel = (Channel){.terms = g_hash_table_new(NULL, NULL),
                         .rules = g_hash_table_new(NULL, NULL),
                         .skipped_ops = g_hash_table_new(NULL, NULL)};
-    return ring_attach(&channel.ring, "unknown");
+    return ring_attach(&channel.ring, WIRE_HEADERLESS_VERSION);
 }
 
 void *key_of(const uint64_t *words, size_t count) {

@@ -39,24 +39,26 @@ void library_read(const char *path, uintptr_t bias, const WireSymbol *symbols) {
     dlerror();
 }
 
+bool library_is_alone(Symbol symbol) {
+    return !library.symbols[symbol].is_shared;
+}
+
 static bool hook(Symbol symbol, PatchTarget target) {
-    const WireSymbol *known = &library.symbols[symbol];
     return library.is_hooked[symbol] =
-               library_addresses[symbol] && !known->is_shared &&
-               patch_function(&library_addresses[symbol], known->size, target);
+               library_addresses[symbol] &&
+               patch_function(&library_addresses[symbol], library.symbols[symbol].size, target);
 }
 
 bool library_observe(Symbol symbol, Observer *observer) {
-    return hook(symbol, (PatchTarget){.observer = observer});
+    return library_is_alone(symbol) && library_observe_even_if_shared(symbol, observer);
 }
 
 bool library_observe_even_if_shared(Symbol symbol, Observer *observer) {
-    library.symbols[symbol].is_shared = false;
-    return library_observe(symbol, observer);
+    return hook(symbol, (PatchTarget){.observer = observer});
 }
 
 bool library_replace(Symbol symbol, void *replacement) {
-    return hook(symbol, (PatchTarget){.replacement = replacement});
+    return library_is_alone(symbol) && hook(symbol, (PatchTarget){.replacement = replacement});
 }
 
 #define SYMBOL(name, function)                                                                     \

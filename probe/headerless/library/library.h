@@ -51,6 +51,8 @@ bool library_replace(Symbol symbol, void *replacement);
 bool library_wrap(Symbol symbol, uintptr_t (*wrapper)(const Call *call));
 uintptr_t library_forward(const Call *call);
 
+/* Whether no other function has been folded into it. */
+bool library_is_alone(Symbol symbol);
 bool library_is_hooked(Symbol symbol);
 const char *library_name_of(Symbol symbol);
 const char *library_path(void);

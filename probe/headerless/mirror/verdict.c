@@ -164,6 +164,14 @@ void verdict_skip(Verdict *verdict) {
         g_hash_table_add(verdict->stranded, stranded->pdata[i]);
 }
 
+void verdict_trust(Verdict *verdict, const Node *op) {
+    Mirror *mirror = verdict->mirror;
+    for (guint i = mirror->touched->len; i-- > 0;)
+        if (mirror->touched->pdata[i] != op && node_holds(op, mirror->touched->pdata[i]))
+            g_ptr_array_remove_index_fast(mirror->touched, i);
+    mirror->has_lost_symbol &= op != mirror->root;
+}
+
 void verdict_collect(Verdict *verdict, const Diagnostic *diagnostic, const Operation *emitter) {
     if (!verdict->is_collecting || diagnostic->severity != WIRE_ERROR ||
         verdict->fault_count == MOST_FAULTS)

@@ -20,6 +20,8 @@ Verdict verdict_new(Mirror *mirror);
 void verdict_clear(Verdict *verdict);
 /* Takes note of a step that gets no verdict. */
 void verdict_skip(Verdict *verdict);
+/* MLIR has just verified `op`, so the changes inside it need no look. */
+void verdict_trust(Verdict *verdict, const Node *op);
 /* Judges the mirror's changes, and all of `wholly` if that is not NULL. */
 bool verdict_judge(Verdict *verdict, Node *wholly);
 void verdict_collect(Verdict *verdict, const Diagnostic *diagnostic, const Operation *emitter);

@@ -1,0 +1,28 @@
+/* An MLIR that is linked into a program or a library, for the probe that needs no headers. */
+#ifndef APP_ATTACH_EMBEDDED_H
+#define APP_ATTACH_EMBEDDED_H
+
+#include "ir/wire.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define EMBEDDED_PROBE_FILE "irstep-probe-headerless.so"
+
+typedef enum {
+    EMBEDDED_NONE,     /* the file does not hold MLIR, or needs another way in */
+    EMBEDDED_STRIPPED, /* it has no symbols to find MLIR's functions by */
+    EMBEDDED_READABLE,
+} EmbeddedState;
+
+/* Fills in a row of `symbols` for each of probe/headerless/library/symbols.def. False if the file's
+ * symbols name no pass manager, or if it has a probe linked in. */
+bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]);
+
+/* This reads all of a file that has no symbols. */
+EmbeddedState embedded_state(const char *path);
+
+/* What the probe will record in that file, for people. */
+void embedded_describe(GString *out, const char *path);
+
+#endif

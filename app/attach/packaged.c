@@ -1,0 +1,61 @@
+#include "app/attach/packaged.h"
+
+#include "app/attach/embedded.h"
+#include "app/attach/probes.h"
+
+typedef struct {
+    const char *library;                /* a glob for its file's name */
+    const char *cache;                  /* the setting with which it compiles anew, or NULL */
+    const char *log_before, *log_after; /* what goes around the command */
+    const char *log;                    /* where that leaves the log */
+} Package;
+
+static const Package PACKAGES[] = {
+    {"libtriton*", "TRITON_ALWAYS_COMPILE=1",
+     "TRITON_ALWAYS_COMPILE=1 MLIR_ENABLE_DUMP=1 MLIR_DUMP_PATH=passes.log ", "", "passes.log"},
+    {"*jax*", "JAX_ENABLE_COMPILATION_CACHE=false",
+     "JAX_ENABLE_COMPILATION_CACHE=false XLA_FLAGS='--xla_dump_to=dump --xla_dump_emitter_re=.*' ",
+     "", "dump"},
+    {"*", NULL, "", " --mlir-print-ir-after-all 2>passes.log", "passes.log"},
+};
+
+static const Package *package_of(const char *library) {
+    g_autofree char *name = g_path_get_basename(library);
+    const Package *package = PACKAGES;
+    while (!g_pattern_match_simple(package->library, name))
+        package++;
+    return package;
+}
+
+void packaged_advise_log(GString *out, const char *library, const char *command) {
+    const Package *package = package_of(library);
+    g_string_append_printf(out,
+                           "With no rebuild, and a step for each pass only:\n  %s%s%s\n  irstep "
+                           "import -o log.irstep %s\n",
+                           package->log_before, command, package->log_after, package->log);
+}
+
+static void explain(GString *out, const char *library, EmbeddedState state, const char *command) {
+    g_autofree char *probe = probes_own_file(EMBEDDED_PROBE_FILE);
+    if (state == EMBEDDED_STRIPPED || !probe) {
+        g_string_append_printf(out, "MLIR is linked into %s, %s.\n", library,
+                               probe ? "which is stripped of the symbols that irstep needs"
+                                     : "and irstep can patch that only on x86-64");
+        packaged_advise_log(out, library, command);
+        return;
+    }
+    g_string_append_printf(out, "MLIR is linked into %s, but no pass ran.\n", library);
+    if (package_of(library)->cache)
+        g_string_append_printf(out, "If the result came from its cache, run:\n  %s irstep -- %s\n",
+                               package_of(library)->cache, command);
+}
+
+char *packaged_explain_silence(char *const *files, const char *command) {
+    g_autoptr(GString) out = g_string_new("");
+    for (; *files; files++) {
+        EmbeddedState state = embedded_state(*files);
+        if (state != EMBEDDED_NONE)
+            explain(out, *files, state, command);
+    }
+    return out->len ? g_strndup(out->str, out->len - 1) : NULL;
+}

@@ -1,0 +1,92 @@
+/* Pass managers: a frame for each pass, and a step for what a pass changes by itself. */
+#include "probe/headerless/library/text.h"
+#include "probe/headerless/steps/hooks.h"
+#include "probe/headerless/steps/session.h"
+#include "probe/link/choices.h"
+
+static uintptr_t run_pass_manager(const Call *call) {
+    g_auto(Entry) entry = session_enter(call->registers[1], false);
+    uintptr_t result = library_forward(call);
+    entry.failed = !is_true(result);
+    return result;
+}
+
+/* One with no flag prints as unknown<Class>, or as its class. */
+static char *name_in(const char *pipeline) {
+    static const char UNKNOWN[] = "unknown<";
+    size_t length = strcspn(pipeline, "{");
+    if (g_str_has_prefix(pipeline, UNKNOWN))
+        return g_strndup(pipeline + strlen(UNKNOWN), length - strlen(UNKNOWN) - 1);
+    return g_strndup(pipeline, length);
+}
+
+static bool is_adaptor(void *pass) {
+    if (HAS(runAdaptor))
+        return library_slot(pass, SYMBOL_runAdaptor) >= 0;
+    const GString *text = text_of_pass(pass);
+    return text && !g_str_has_prefix(text->str, "unknown<") &&
+           text->str[strcspn(text->str, "({")] == '(';
+}
+
+static void begin_pass(Run *run, Frame *frame, void *pass) {
+    const GString *text = text_of_pass(pass);
+    g_autofree char *name = text ? name_in(text->str) : g_strdup("a pass");
+    uint32_t detail = text ? channel_word(text->str) : 0;
+    frame->rule = run_rule(WIRE_STEP_PASS, name, frame->op);
+    frame->pass_matches = choices_match(channel_control()->only_passes, name);
+    run->last_verified = NULL;
+    run_begin(run, frame, WIRE_FRAME_PASS, channel_word(name), detail);
+}
+
+/* With `is_verified`, the pass manager has just verified the op. */
+static void finish_pass(Run *run, const Frame *frame, uint64_t nanoseconds, bool is_verified) {
+    bool is_alone = run_steps() == frame->first_step;
+    Cause cause = {.rule = frame->rule, .op = frame->op, .nanoseconds = is_alone ? nanoseconds : 0};
+    mirror_suspect_wholly(run->mirror, frame->op);
+    bool has_changed = run_sync(run, &cause);
+    if (is_verified && !run->verdict.fault_scope)
+        verdict_trust(&run->verdict, frame->op);
+    else if (has_changed)
+        cause.verifying = frame->op;
+    if (has_changed || is_alone)
+        run_send(run, &cause);
+    if (is_verified)
+        run->verified_at = run_steps();
+    run_verify_as_backstop(run);
+}
+
+static uintptr_t run_pass(const Call *call) {
+    Run *run = run_watched();
+    void *pass = call->registers[0];
+    if (!run || run->opaque || run->driver || is_adaptor(pass))
+        return library_forward(call);
+    bool is_nested = run->frame != &run->base;
+    run_catch_up(run, is_nested ? mirror_find(run->mirror, call->registers[1]) : NULL);
+    Frame frame = {.op = run->is_blind ? run->frame->op
+                                       : mirror_find(run->mirror, call->registers[1])};
+    if (!frame.op) {
+        run->opaque++;
+        uintptr_t result = library_forward(call);
+        run->opaque--;
+        return result;
+    }
+    begin_pass(run, &frame, pass);
+    uint64_t start = run_nanoseconds();
+    uintptr_t result = library_forward(call);
+    if (run != run_watched() || run->frame != &frame)
+        return result;
+    bool verifies_passes = is_true((uintptr_t)call->registers[3]);
+    finish_pass(run, &frame, run_nanoseconds() - start,
+                verifies_passes && is_true(result) && run->last_verified == frame.op->real &&
+                    run->last_verified_hints == run->mirror->hints);
+    run_end(run, is_true(result));
+    return result;
+}
+
+bool hook_passes(void) {
+    if (!library_wrap(SYMBOL_runPassManager, run_pass_manager))
+        return false;
+    if (!library_wrap(SYMBOL_runPass, run_pass))
+        library_lose("where passes begin and end");
+    return true;
+}
