@@ -16,13 +16,12 @@ PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.72 sqlite3 >= 3.35 libarchive libdw lib
 dnl The demangler, without the rest of the C++ library.
 AC_CHECK_LIB([supc++], [__cxa_demangle], [CORE_LIBS="$CORE_LIBS -lsupc++"],
   [AC_MSG_ERROR([libsupc++ is needed. It comes with g++.])])
-AC_CANONICAL_HOST
-AS_IF([test "$host_cpu" = x86_64], [
+AC_CHECK_DECL([__x86_64__], [
   PKG_CHECK_MODULES([PATCHING], [glib-2.0])
   AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [PATCHING_LIBS="$PATCHING_LIBS -lZydis"],
     [AC_MSG_ERROR([Zydis 4 is needed. On Debian it is libzydis-dev.])])
 ])
-AM_CONDITIONAL([WITH_PATCHING], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([WITH_PATCHING], [test -n "$PATCHING_LIBS"])
 PKG_CHECK_MODULES([SCREEN], [ncursesw readline])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

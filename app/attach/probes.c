@@ -1,6 +1,8 @@
 #include "app/attach/probes.h"
 
+#include "app/attach/embedded.h"
 #include "app/attach/mlir_build.h"
+#include "app/attach/packaged.h"
 
 #include <xxhash.h>
 

@@ -14,6 +14,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 
 /* A library that was loaded with dlopen is not after this one in the search order. */

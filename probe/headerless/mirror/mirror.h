@@ -6,6 +6,7 @@
 #define PROBE_HEADERLESS_MIRROR_MIRROR_H
 
 #include "ir/arena.h"
+#include "probe/headerless/library/library.h"
 #include "probe/headerless/mirror/forms.h"
 
 typedef struct Node Node;
