@@ -179,7 +179,7 @@ static void describe_unseen(Live *live) {
                                "the watched one seemed to be waiting for",
                                link->control->unseen_calls);
     for (guint i = 0; i < link->losses->len; i++)
-        g_string_append_printf(text, "%s%s", i ? "; " : "; for want of hooks in this MLIR: ",
+        g_string_append_printf(text, "%s%s", i ? "; " : "; with this MLIR, irstep does not see ",
                                (const char *)link->losses->pdata[i]);
     if (link->refusal && link->mlir_version)
         g_string_append_printf(text, "; %s", link->refusal->message);

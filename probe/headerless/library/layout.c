@@ -2,7 +2,9 @@
 
 #include "probe/headerless/library/library.h"
 
-enum { CHECKED_OPS = 2000 };
+enum { CHECKED_OPS = 2000, MOST_UNKNOWN_BYTES = 32 };
+
+struct LayoutOffsets layout_offsets;
 
 static const struct {
     Symbol id;
@@ -41,6 +43,29 @@ void *op_context(const Operation *op) {
     return CALL(contextOf, void *, (const Uniqued *))(&op->location);
 }
 
+void layout_measure_regions(const Operation *op) {
+    const char *first = (const char *)op_region(op, 0);
+    for (size_t size = sizeof(Region); size <= sizeof(Region) + MOST_UNKNOWN_BYTES;
+         size += sizeof(void *)) {
+        if (((const Region *)(first + size))->owner == op) {
+            layout_offsets.next_region = size;
+            return;
+        }
+    }
+    crash_if_guarded();
+}
+
+/* The list of an empty block's ops is a ring of one. */
+static bool measure_block(const Block *empty) {
+    for (size_t offset = sizeof(Block); empty && offset <= sizeof(Block) + MOST_UNKNOWN_BYTES;
+         offset += sizeof(void *)) {
+        layout_offsets.block_body = offset;
+        if (block_body(empty)->ops.next == &block_body(empty)->ops)
+            return true;
+    }
+    return false;
+}
+
 bool layout_fits_op(const Operation *op) {
     Operands operands = op_operands(op);
     for (uint32_t i = 0; i < operands.count; i++)
@@ -50,7 +75,7 @@ bool layout_fits_op(const Operation *op) {
         if (op_successors(op)[i].owner != op)
             return false;
     for (uint32_t i = 0; i < op->region_count; i++)
-        if (op_regions(op)[i].owner != op)
+        if (op_region(op, i)->owner != op)
             return false;
     for (uint32_t i = 0; i < op->result_count; i++)
         if (value_op(op_result(op, i)) != op)
@@ -62,11 +87,12 @@ static bool tree_fits(const Operation *op, int *budget);
 
 static bool block_fits(const Block *block, const Region *region, int *budget) {
     for (uint32_t i = 0; i < block_argument_count(block); i++) {
-        const Argument *argument = (const Argument *)block->arguments[i];
+        const Argument *argument = (const Argument *)block_body(block)->arguments[i];
         if (value_op(&argument->value) || argument->owner != block || argument->index != i)
             return false;
     }
-    for (const Link *at = block->ops.next; at != &block->ops && *budget > 0; at = at->next)
+    for (const Link *at = block_body(block)->ops.next; at != &block_body(block)->ops && *budget > 0;
+         at = at->next)
         if (((const Operation *)at)->block != block || !tree_fits((const Operation *)at, budget))
             return false;
     return block_region(block) == region;
@@ -76,10 +102,10 @@ static bool tree_fits(const Operation *op, int *budget) {
     --*budget;
     if (!layout_fits_op(op))
         return false;
-    for (const Region *region = op_regions(op); region < op_regions(op) + op->region_count;
-         region++)
-        for (const Link *at = region->blocks.next; at != &region->blocks; at = at->next)
-            if (!block_fits(block_of_link(at), region, budget))
+    for (uint32_t i = 0; i < op->region_count; i++)
+        for (const Link *at = op_region(op, i)->blocks.next; at != &op_region(op, i)->blocks;
+             at = at->next)
+            if (!block_fits(block_of_link(at), op_region(op, i), budget))
                 return false;
     return true;
 }
@@ -109,8 +135,8 @@ uint32_t op_traits(const Operation *op) {
 
 bool layout_learn(const Operation *module) {
     IrSlice name = op_name(module);
-    if (!layout_fits(module) || module->region_count != 1 || !region_entry(op_regions(module)) ||
-        name.size != strlen("builtin.module") ||
+    if (module->region_count != 1 || !measure_block(region_entry(op_region(module, 0))) ||
+        !layout_fits(module) || name.size != strlen("builtin.module") ||
         memcmp(name.data, "builtin.module", name.size) != 0)
         return false;
     slots.has_trait = library_slot(module->name, SYMBOL_moduleHasTrait);

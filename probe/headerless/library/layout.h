@@ -50,9 +50,25 @@ struct Block {
     void *first_use;
     Link link;
     uintptr_t region_and_flag;
+};
+
+/* The rest of a block, further on. */
+typedef struct {
     Link ops;
     Value **arguments, **arguments_end; /* a std::vector, in libstdc++ and in libc++ */
-};
+} BlockBody;
+
+/* These differ between versions of MLIR, and are measured. */
+extern struct LayoutOffsets {
+    size_t block_body, next_region;
+} layout_offsets;
+
+static inline BlockBody *block_body(const Block *block) {
+    return (BlockBody *)((const char *)block + layout_offsets.block_body);
+}
+
+/* Sets layout_offsets.next_region, with an op that has several. */
+void layout_measure_regions(const Operation *op);
 
 typedef struct {
     void *const *table;
@@ -95,7 +111,7 @@ static inline Block *block_of_link(const Link *link) {
 }
 
 static inline uint32_t block_argument_count(const Block *block) {
-    return (uint32_t)(block->arguments_end - block->arguments);
+    return (uint32_t)(block_body(block)->arguments_end - block_body(block)->arguments);
 }
 
 static inline Operation *block_parent(const Block *block) {
@@ -118,8 +134,11 @@ static inline Use *op_successors(const Operation *op) {
     return (Use *)(op_properties(op) + op->property_words);
 }
 
-static inline Region *op_regions(const Operation *op) {
-    return (Region *)(op_successors(op) + op->successor_count);
+static inline Region *op_region(const Operation *op, uint32_t index) {
+    if (index && !layout_offsets.next_region)
+        layout_measure_regions(op);
+    return (Region *)((char *)(op_successors(op) + op->successor_count) +
+                      (index * layout_offsets.next_region));
 }
 
 static inline Value *op_result(const Operation *op, uint32_t index) {

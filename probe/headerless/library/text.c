@@ -123,17 +123,17 @@ static void print_op(void *context) {
 
 static const GString *print_with(Printing printing, Operation *module, Value **values,
                                  size_t count) {
-    Block *block = region_entry(op_regions(module));
-    block->arguments = values;
-    block->arguments_end = count ? values + count : values;
+    Block *block = region_entry(op_region(module, 0));
+    block_body(block)->arguments = values;
+    block_body(block)->arguments_end = count ? values + count : values;
     const GString *text = capture(print_op, &printing, G_MAXSIZE);
-    block->arguments = block->arguments_end = NULL;
+    block_body(block)->arguments = block_body(block)->arguments_end = NULL;
     return text;
 }
 
 const GString *text_of_module(Operation *module, Uniqued type, Uniqued attributes) {
     Argument argument = {{NULL, (uintptr_t)type | VALUE_ARGUMENT},
-                         region_entry(op_regions(module)),
+                         region_entry(op_region(module, 0)),
                          0,
                          module->location};
     Uniqued none = module->attributes;

@@ -68,11 +68,11 @@ static void search(Search *best, const Mirror *mirror, const Operation *op) {
             best->found = evidence > best->evidence ? op : NULL;
         best->evidence = MAX(best->evidence, evidence);
     }
-    for (const Region *region = op_regions(op); region < op_regions(op) + op->region_count;
-         region++)
-        for (const Link *block = region->blocks.next; block != &region->blocks; block = block->next)
-            for (const Link *at = block_of_link(block)->ops.next; at != &block_of_link(block)->ops;
-                 at = at->next)
+    for (uint32_t i = 0; i < op->region_count; i++)
+        for (const Link *block = op_region(op, i)->blocks.next; block != &op_region(op, i)->blocks;
+             block = block->next)
+            for (const Link *at = block_body(block_of_link(block))->ops.next;
+                 at != &block_body(block_of_link(block))->ops; at = at->next)
                 search(best, mirror, (const Operation *)at);
 }
 

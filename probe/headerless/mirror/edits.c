@@ -23,14 +23,14 @@ static uint64_t stir_region(uint64_t hash, const Region *region) {
         return stir(hash, NULL);
     hash = stir(hash + (entry->link.next == &region->blocks), entry);
     for (uint32_t i = 0; i < block_argument_count(entry); i++)
-        hash = stir(hash, value_type(entry->arguments[i]));
+        hash = stir(hash, value_type(block_body(entry)->arguments[i]));
     uint64_t body = hash;
-    const Link *at = entry->ops.next;
-    for (int i = 0; i < SHORT_BODY && at != &entry->ops; i++, at = at->next)
+    const Link *at = block_body(entry)->ops.next;
+    for (int i = 0; i < SHORT_BODY && at != &block_body(entry)->ops; i++, at = at->next)
         body = stir_operands(body, (const Operation *)at);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it carries a flag if assertions are on */
-    const Operation *last = (const Operation *)(entry->ops.previous & ~(uintptr_t)7);
-    return at == &entry->ops ? body : stir_operands(hash, last);
+    const Operation *last = (const Operation *)(block_body(entry)->ops.previous & ~(uintptr_t)7);
+    return at == &block_body(entry)->ops ? body : stir_operands(hash, last);
 }
 
 uint64_t mirror_fingerprint(const Operation *op) {
@@ -42,7 +42,7 @@ uint64_t mirror_fingerprint(const Operation *op) {
     for (uint32_t i = 0; i < op->successor_count; i++)
         hash = stir(hash, op_successors(op)[i].target);
     for (uint32_t i = 0; i < op->region_count; i++)
-        hash = stir_region(hash, &op_regions(op)[i]);
+        hash = stir_region(hash, op_region(op, i));
     return hash;
 }
 

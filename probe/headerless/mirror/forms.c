@@ -127,7 +127,7 @@ static void describe(Forms *forms, const Subject *subject, GString *syntax, Form
     form.region_is_graph = next;
     for (uint32_t i = 0; i < form.region_count; i++)
         made->has_graph |= *next++ =
-            HAS(hasDominance) && !CALL(hasDominance, bool, (Region *))(&op_regions(op)[i]);
+            HAS(hasDominance) && !CALL(hasDominance, bool, (Region *))(op_region(op, i));
 
     const Dictionary *properties = spelling_dictionary(forms->spelling, subject->properties);
     const Dictionary *attributes = spelling_dictionary(forms->spelling, op->attributes);
@@ -178,7 +178,7 @@ const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_t
     Form made = {.traits = traits_of(forms, op)};
     /* Until a conversion commits, a new terminator stands before the one that it replaces. */
     bool is_early = standing == STANDING_CONVERTING && (made.traits & WIRE_TRAIT_TERMINATOR) &&
-                    op->block && op->link.next != &op->block->ops;
+                    op->block && op->link.next != &block_body(op->block)->ops;
     bool is_shared = standing != STANDING_DANGLING && !op->region_count &&
                      op_operands(op).count + op->successor_count <= MOST_SHARED_OPERANDS;
     void *content = is_shared ? content_of(&subject, is_early) : NULL;

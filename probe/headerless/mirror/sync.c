@@ -143,8 +143,8 @@ static void walk_list(Mirror *mirror, Node *parent, uint32_t index, const Link *
 
 static bool has_same_arguments(const Node *node, const Block *block) {
     for (uint32_t i = 0; i < node->value_count && i < block_argument_count(block); i++)
-        if (node->values[i]->real != block->arguments[i] ||
-            node->values[i]->type != value_type(block->arguments[i]))
+        if (node->values[i]->real != block_body(block)->arguments[i] ||
+            node->values[i]->type != value_type(block_body(block)->arguments[i]))
             return false;
     return node->value_count == block_argument_count(block);
 }
@@ -158,13 +158,13 @@ static void read_arguments(Mirror *mirror, Node *node) {
     node->value_count = block_argument_count(block);
     node->values = (Target **)ir_arena_alloc(&mirror->arena, node->value_count * sizeof(Target *));
     for (uint32_t i = 0; i < node->value_count; i++) {
-        Target *argument = g_hash_table_lookup(mirror->targets, block->arguments[i]);
+        Target *argument = g_hash_table_lookup(mirror->targets, block_body(block)->arguments[i]);
         if (!argument || argument->owner != node) {
-            argument =
-                mirror_new_target(mirror, block->arguments[i], node, ++channel_control()->nodes);
+            argument = mirror_new_target(mirror, block_body(block)->arguments[i], node,
+                                         ++channel_control()->nodes);
             argument->name = mirror_number(mirror, "arg", &mirror->argument_names);
         }
-        argument->type = value_type(block->arguments[i]);
+        argument->type = value_type(block_body(block)->arguments[i]);
         argument->is_in_ir = true;
         node->values[i] = argument;
     }
@@ -190,7 +190,7 @@ static void walk(Mirror *mirror, Node *node, bool wholly) {
     node->is_on_path = node->is_suspect = node->is_wholly_suspect = false;
     if (node->is_block) {
         read_arguments(mirror, node);
-        walk_list(mirror, node, 0, &((const Block *)node->real)->ops, wholly);
+        walk_list(mirror, node, 0, &block_body(node->real)->ops, wholly);
         return;
     }
     const Operation *op = node->real;
@@ -207,7 +207,7 @@ static void walk(Mirror *mirror, Node *node, bool wholly) {
     for (uint32_t i = 0; i < node->list_count; i++) {
         for (Node *block = node->firsts[i]; is_suspect && block; block = block->next)
             block->is_on_path = true;
-        walk_list(mirror, node, i, &op_regions(op)[i].blocks, wholly);
+        walk_list(mirror, node, i, &op_region(op, i)->blocks, wholly);
     }
 }
 

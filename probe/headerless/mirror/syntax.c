@@ -32,8 +32,11 @@ static bool on_region(void *const *arguments) {
     if (!is_printing())
         return false;
     const Region *region = arguments[1];
-    printing.is_expressible &= region->owner == printing.op;
-    Mark mark = {text_position(), WIRE_HOLE_REGION, (uint32_t)(region - op_regions(printing.op)),
+    uint32_t index = 0;
+    while (index < printing.op->region_count && op_region(printing.op, index) != region)
+        index++;
+    printing.is_expressible &= index < printing.op->region_count;
+    Mark mark = {text_position(), WIRE_HOLE_REGION, index,
                  (is_true((uintptr_t)arguments[2]) ? WIRE_REGION_ENTRY_ARGUMENTS : 0) |
                      (is_true((uintptr_t)arguments[3]) ? WIRE_REGION_TERMINATOR : 0) |
                      (is_true((uintptr_t)arguments[4]) ? WIRE_REGION_EMPTY_BLOCK : 0)};
@@ -99,10 +102,10 @@ static void list_values(Values *values, const Operation *op) {
         add_value(values, op_result(op, i), hole);
     }
     for (uint32_t region = 0; region < op->region_count; region++) {
-        const Block *entry = region_entry(&op_regions(op)[region]);
+        const Block *entry = region_entry(op_region(op, region));
         for (uint32_t i = 0; entry && i < block_argument_count(entry); i++) {
             put_hole_of_two(hole, WIRE_HOLE_ARGUMENT, region, i);
-            add_value(values, entry->arguments[i], hole);
+            add_value(values, block_body(entry)->arguments[i], hole);
         }
     }
 }

@@ -12,7 +12,7 @@ static void visit(Mirror *mirror, const void *real) {
 }
 
 static const Block *block_of_list(const void *list) {
-    return (const Block *)((const char *)list - offsetof(Block, ops));
+    return (const Block *)((const char *)list - layout_offsets.block_body);
 }
 
 #define OBSERVER(name, ...)                                                                        \
