@@ -35,7 +35,7 @@ copy_mlir_without_a_hook() {
     same "$(irstep show run.irstep last | "$MLIR_OPT")" "$output"
     same "$(irstep log --json run.irstep | jq -r 'select(.kind == "pattern").passes[0]' | uniq)" canonicalize
     same "$(irstep why --json run.irstep)" ''
-    contains "$(irstep replay --batch -ex screen run.irstep)" 'for want of hooks'
+    contains "$(irstep replay --batch -ex screen run.irstep)" 'irstep does not see'
 
     run -0 --separate-stderr irstep record -o run.irstep "$tour" --canonicalize
     lacks "$stderr" 'building the probe'

@@ -23,17 +23,23 @@ static void append(void *self G_GNUC_UNUSED, const char *bytes, size_t size) {
         crash_if_guarded();
 }
 
+/* A printer asks this to see whether an attribute has printed anything. */
+static uint64_t tell(void *self G_GNUC_UNUSED) {
+    return stream.text->len;
+}
+
 bool text_open(void) {
     void *make = library_addresses[HAS(makeStream) ? SYMBOL_makeStream : SYMBOL_makeBaseStream];
     if (!make)
         return false;
     ((void (*)(void *, int, bool, bool, int))make)((void *)stream.object, -1, false, true, 0);
     int slot = library_slot((void *)stream.object, SYMBOL_writeToStream);
-    if (slot < 0)
+    if (slot < 0 || ((void **)stream.object[0])[slot + 1] != library_addresses[SYMBOL_tellOfStream])
         return false;
     memcpy((void *)stream.table, (void *)((void **)stream.object[0] - TABLE_HEADER),
            sizeof stream.table);
     stream.table[TABLE_HEADER + slot] = (void *)append;
+    stream.table[TABLE_HEADER + slot + 1] = (void *)tell;
     stream.object[0] = (void *)(stream.table + TABLE_HEADER);
     stream.text = g_string_new("");
     return true;

@@ -17,7 +17,8 @@ typedef union {
 } Scratch;
 
 static struct {
-    size_t notes_word; /* 0 if not known */
+    size_t notes_word;     /* 0 if not known */
+    bool notes_have_count; /* they are a SmallVector, and no std::vector */
     size_t searched, reasons;
     Scratch scratch;
 } known;
@@ -27,10 +28,14 @@ static void find_notes(void *module) {
     scratch.diagnostic.location = ((const Operation *)module)->location;
     scratch.diagnostic.severity = WIRE_ERROR;
     void *note = CALL(attachNote, void *, (void *, uintptr_t, uintptr_t))(&scratch, 0, 0);
-    for (size_t i = sizeof(Diagnostic) / sizeof(void *); i + 1 < DIAGNOSTIC_WORDS; i++)
-        if (scratch.words[i] && scratch.words[i + 1] == scratch.words[i] + 1 &&
-            *scratch.words[i] == note)
-            known.notes_word = i;
+    for (size_t i = sizeof(Diagnostic) / sizeof(void *); i + 1 < DIAGNOSTIC_WORDS; i++) {
+        if (scratch.words[i] && *scratch.words[i] == note) {
+            known.notes_have_count = scratch.words[i + 1] != scratch.words[i] + 1;
+            known.notes_word =
+                !known.notes_have_count || ((SmallVector *)&scratch.words[i])->count == 1 ? i : 0;
+            return;
+        }
+    }
 }
 
 void diagnostic_learn(const Operation *module) {
@@ -120,7 +125,8 @@ void diagnostic_encode(GString *out, const Mirror *mirror, const Diagnostic *dia
     g_autoptr(GString) rows = g_string_new("");
     uint32_t count = 0;
     void **const *notes = ((const Scratch *)diagnostic)->words + known.notes_word;
-    for (void **each = notes[0]; known.notes_word && each != notes[1]; each++) {
+    void **end = known.notes_have_count ? notes[0] + ((const SmallVector *)notes)->count : notes[1];
+    for (void **each = notes[0]; known.notes_word && each != end; each++) {
         const Diagnostic *note = *each;
         g_autofree char *text = message_of(note);
         if (g_str_has_prefix(text, "see current operation: "))

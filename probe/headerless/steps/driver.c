@@ -57,13 +57,14 @@ void driver_flush(Driver *driver) {
     driver->open = (Cause){0};
     if (open.rule)
         driver_record_success(driver, open);
+    const char *name = driver->was_filtered ? "outside the filter" : driver->passing_work;
     if (mirror_has_news(driver->run->mirror))
-        run_record_if_changed(
-            driver->run,
-            driver->was_filtered
-                ? driver_own_cause(driver, "outside the filter")
-                : (Cause){.rule = driver->own_rule, .op = driver->scope, .parent = driver->parent});
+        run_record_if_changed(driver->run, name ? driver_own_cause(driver, name)
+                                                : (Cause){.rule = driver->own_rule,
+                                                          .op = driver->scope,
+                                                          .parent = driver->parent});
     driver->was_filtered = false;
+    driver->passing_work = NULL;
 }
 
 void driver_audit(Driver *driver) {

@@ -19,7 +19,8 @@ struct Driver {
     Frame frame; /* unused in a pass's own loop around a PatternApplicator */
     Node *scope;
     uint32_t own_rule, parent;
-    uint32_t reason; /* why the running attempt has failed, as a term */
+    const char *passing_work; /* what its own work is, until the next flush; or NULL */
+    uint32_t reason;          /* why the running attempt has failed, as a term */
     uint64_t started;
     bool is_attempting, was_filtered, is_unaudited;
 

@@ -25,10 +25,7 @@ static uintptr_t drive(const Call *call, const Operation *scope, bool iterates) 
                               iterates ? config.max_iterations : 1, config.max_rewrites)
             : NULL;
     Driver driver = {.kind = DRIVER_GREEDY};
-    bool only_hoists = library_is_hooked(SYMBOL_isOpTriviallyDead) &&
-                       library_is_hooked(SYMBOL_fold) && library_is_hooked(SYMBOL_simplifyRegions);
-    driver_begin(&driver, &entry, WIRE_FRAME_GREEDY, "greedy", detail,
-                 only_hoists ? "hoist constants" : "between rewrites");
+    driver_begin(&driver, &entry, WIRE_FRAME_GREEDY, "greedy", detail, "between rewrites");
     uintptr_t result = library_forward(call);
     driver_end(&driver, is_true(result));
     return result;
@@ -52,7 +49,7 @@ static uintptr_t test_dead(const Call *call) {
     Driver *driver = greedy_calling();
     if (!driver)
         return library_forward(call);
-    Node *op = driver_prepare(driver, call->registers[0]);
+    Node *op = driver_prepare(driver, call->registers[call->symbol == SYMBOL_isCachedOpDead]);
     uintptr_t is_dead = driver_forward_unseen(call);
     if (op && is_true(is_dead))
         driver->open = (Cause){.rule = run_rule(WIRE_STEP_DCE, "", op), .op = op};
@@ -64,7 +61,9 @@ static uintptr_t fold(const Call *call) {
     Driver *driver = greedy_calling();
     if (!driver)
         return library_forward(call);
-    if (!driver->current || driver->current->real != call->registers[0] || driver->open.rule)
+    if (!driver->current || driver->current->real != call->registers[0])
+        driver->current = driver_prepare(driver, call->registers[0]);
+    if (!driver->current || driver->open.rule)
         return driver_forward_unseen(call);
     Cause attempt = {.rule = run_rule(WIRE_STEP_FOLD, "", driver->current), .op = driver->current};
     if (driver_approve(driver, &attempt, NULL))
@@ -83,10 +82,12 @@ static uintptr_t fold(const Call *call) {
 
 static bool on_hoisting(void *const *arguments) {
     Driver *driver = greedy_calling();
-    if (driver && driver->open.rule)
+    if (!driver)
+        return false;
+    if (driver->open.rule)
         driver_flush(driver);
-    if (driver)
-        mirror_suspect(driver->run->mirror, mirror_find(driver->run->mirror, arguments[1]));
+    driver->passing_work = "hoist constants";
+    mirror_suspect(driver->run->mirror, mirror_find(driver->run->mirror, arguments[1]));
     return false;
 }
 
@@ -121,7 +122,9 @@ void hook_greedy_driver(void) {
                             apply_to_ops);
     if (!is_seen)
         return;
-    if (!library_wrap(SYMBOL_isOpTriviallyDead, test_dead) || !library_wrap(SYMBOL_fold, fold))
+    library_wrap(SYMBOL_isOpTriviallyDead, test_dead);
+    library_wrap(SYMBOL_isCachedOpDead, test_dead);
+    if (!library_wrap(SYMBOL_fold, fold))
         library_lose("folds as steps of their own");
     library_observe(SYMBOL_insertKnownConstant, on_hoisting);
     const Symbol own_work[] = {SYMBOL_simplifyRegions, SYMBOL_eraseUnreachableBlocks,
