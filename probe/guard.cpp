@@ -1,6 +1,6 @@
 #include "probe/guard.h"
 
-#include "probe/link/guard.h"
+#include "probe/signals.h"
 
 #include "llvm/Support/ErrorHandling.h"
 

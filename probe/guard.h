@@ -1,4 +1,4 @@
-/* probe/link/guard.h, for C++. */
+/* probe/signals.h, for C++. */
 #ifndef PROBE_GUARD_H
 #define PROBE_GUARD_H
 

@@ -31,7 +31,7 @@ PROBE_PARTS = \
 	probe/link/channel.h \
 	probe/link/choices.h \
 	probe/link/greeting.h \
-	probe/link/guard.h \
+	probe/signals.h \
 	probe/link/rebind.h \
 	probe/link/ring.h \
 	probe/link/sample.h \

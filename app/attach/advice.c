@@ -1,19 +1,16 @@
 #include "app/attach/advice.h"
 
+#include "app/attach/embedded.h"
 #include "app/attach/mlir_build.h"
+#include "app/attach/packaged.h"
 #include "app/attach/probes.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-/* Any program that holds MLIR's verifier has this message. */
-static const char VERIFIER_TEXT[] = " does not dominate this use";
-
-static bool advise_import(GString *out, const char *command) {
-    g_string_append_printf(out,
-                           "\nWith no rebuild, and a step for each pass only:\n"
-                           "  %s --mlir-print-ir-after-all 2>&1 | irstep import -o log.irstep -\n",
-                           command);
+static bool advise_import(GString *out, const char *holder, const char *command) {
+    g_string_append_c(out, '\n');
+    packaged_advise_log(out, holder, command);
     return false;
 }
 
@@ -44,13 +41,31 @@ static bool advise_shared(GString *out, const char *library, const char *command
     if (!probe && (obstacle || !mlir_find_headers(&mlir, NULL, NULL, &obstacle) ||
                    !can_compile(&mlir, &obstacle))) {
         g_string_append_printf(out, "But %s\n", obstacle->message);
-        return advise_import(out, command);
+        return advise_import(out, "", command);
     }
     g_autofree char *losses = hooks_describe_losses(&mlir.hooks, true);
     return advise_run(out,
                       probe ? "irstep has the probe for that build."
                             : "irstep compiles a probe for that build when it first meets it.",
                       losses, command);
+}
+
+static void advise_relink(GString *out, const char *holder) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = launch_quote((char *[]){self ? self : "irstep", NULL});
+    g_autofree char *launcher = g_strconcat(self ? self : "irstep", ";probe;link", NULL);
+    g_autofree char *value = g_shell_quote(launcher);
+    g_autofree char *target = g_path_get_basename(holder);
+    g_string_append_printf(
+        out,
+        "\nTo see everything, relink it once. With CMake, add this option to the cmake line:\n"
+        "  -DCMAKE_CXX_LINKER_LAUNCHER=%s\n"
+        "or, for that target alone, add these lines to the project:\n"
+        "  find_package(irstep REQUIRED)\n"
+        "  irstep_attach(%s)\n"
+        "In any other build, put this before the command that links it:\n"
+        "  %s probe link\n",
+        value, target, program);
 }
 
 static bool advise_static(GString *out, const char *holder, const char *command) {
@@ -62,32 +77,63 @@ static bool advise_static(GString *out, const char *holder, const char *command)
         g_autofree char *state = g_strdup_printf("MLIR and the probe are linked into %s.", holder);
         return advise_run(out, state, losses, command);
     }
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *program = launch_quote((char *[]){self ? self : "irstep", NULL});
-    g_autofree char *launcher = g_strconcat(self ? self : "irstep", ";probe;link", NULL);
-    g_autofree char *value = g_shell_quote(launcher);
-    g_autofree char *target = g_path_get_basename(holder);
-    g_string_append_printf(out,
-                           "MLIR is linked statically into %s, with no probe. Relink it once.\n\n"
-                           "With CMake, add this option to the cmake line, and build:\n"
-                           "  -DCMAKE_CXX_LINKER_LAUNCHER=%s\n"
-                           "or, for that target alone, add these lines to the project:\n"
-                           "  find_package(irstep REQUIRED)\n"
-                           "  irstep_attach(%s)\n\n"
-                           "In any other build, put this before the command that links it:\n"
-                           "  %s probe link\n",
-                           holder, value, target, program);
-    return advise_import(out, command);
+    g_autofree char *probe = probes_own_file(EMBEDDED_PROBE_FILE);
+    bool is_ready = probe && embedded_state(holder) == EMBEDDED_READABLE;
+    g_string_append_printf(out, "MLIR is linked into %s, with no probe.\n", holder);
+    if (is_ready) {
+        g_string_append(out, "irstep patches it as it is loaded, and records:\n");
+        embedded_describe(out, holder);
+        advise_run(out, "It needs no change.", "", command);
+    } else {
+        g_string_append(out, probe
+                                 ? "It is stripped of the symbols that irstep needs to patch it.\n"
+                                 : "irstep can patch it only on x86-64.\n");
+        advise_import(out, holder, command);
+    }
+    if (!packaged_is_installed(holder))
+        advise_relink(out, holder);
+    return is_ready;
 }
 
 static bool advise_unknown(GString *out, const char *what, const char *command) {
-    g_string_append_printf(out,
-                           "%s. irstep follows it into any program that it\n"
-                           "starts or library that it loads, and says if a probe is missing. Try:\n"
-                           "  irstep -- %s\n"
-                           "or ask 'irstep doctor' about that program or library.\n",
-                           what, command);
-    return advise_import(out, command);
+    g_string_append_printf(
+        out,
+        "%s. irstep follows it into any program that it\n"
+        "starts or library that it loads. Give 'irstep doctor' a whole command, which it\n"
+        "runs up to its first pass, or try:\n"
+        "  irstep -- %s\n",
+        what, command);
+    return advise_import(out, "", command);
+}
+
+/* The first of `files` that has MLIR in it, or is a shared MLIR that was not found; or NULL. */
+static const char *find_mlir(char *const *files) {
+    for (char *const *file = files; *file; file++)
+        if (mlir_is_shared_core(*file))
+            return *file;
+    for (; *files; files++)
+        if (elf_has_text(*files, EMBEDDED_VERIFIER_TEXT) || g_str_has_prefix(*files, "libMLIR"))
+            return *files;
+    return NULL;
+}
+
+static bool advise_holder(GString *out, const char *file, const char *command) {
+    bool is_shared = mlir_is_shared_core(file) || !strchr(file, '/');
+    return is_shared ? advise_shared(out, file, command) : advise_static(out, file, command);
+}
+
+static char *find_linked_mlir(const char *program) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) libraries = elf_libraries(program);
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)libraries);
+    g_auto(GStrv) files = g_strv_builder_end(builder);
+    return g_strdup(find_mlir(files));
+}
+
+bool advice_needs_run(const char *program) {
+    g_autofree char *holder = elf_is_object(program) ? find_linked_mlir(program) : NULL;
+    return !holder;
 }
 
 bool advice_give(GString *out, const char *program, const char *command, GError **error) {
@@ -95,19 +141,25 @@ bool advice_give(GString *out, const char *program, const char *command, GError 
         return error_set(error, ERROR_FILE, "cannot read %s: %s", program, g_strerror(errno));
     if (!elf_is_object(program))
         return advise_unknown(out, "It is a script, so its file does not tell", command);
-    if (mlir_is_shared_core(program))
-        return advise_shared(out, program, command);
-    g_auto(GStrv) libraries = elf_libraries(program);
-    for (char **library = libraries; *library; library++)
-        if (mlir_is_shared_core(*library))
-            return advise_shared(out, *library, command);
-    if (elf_has_text(program, VERIFIER_TEXT))
-        return advise_static(out, program, command);
-    for (char **library = libraries; *library; library++) {
-        if (elf_has_text(*library, VERIFIER_TEXT))
-            return advise_static(out, *library, command);
-        if (g_str_has_prefix(*library, "libMLIR"))
-            return advise_shared(out, *library, command);
+    g_autofree char *holder = find_linked_mlir(program);
+    return holder ? advise_holder(out, holder, command)
+                  : advise_unknown(out, "It is not linked with MLIR", command);
+}
+
+bool advice_give_after_run(GString *out, char *const *files, bool has_pass, const char *command) {
+    bool is_ready = has_pass;
+    bool has_mlir = false;
+    for (char *const *file = files; *file; file++) {
+        if (!find_mlir((char *[]){*file, NULL}))
+            continue;
+        has_mlir = true;
+        is_ready &= advise_holder(out, *file, command);
+        if (!has_pass && embedded_state(*file) == EMBEDDED_READABLE)
+            packaged_explain_idleness(g_string_append(out, "\nBut no pass ran.\n"), *file, command);
     }
-    return advise_unknown(out, "It is not linked with MLIR", command);
+    if (!has_mlir && has_pass)
+        return advise_run(out, "It reached its first pass under irstep.", "", command);
+    if (!has_mlir)
+        g_string_append(out, "It ran to its end, and loaded no MLIR that irstep could find.\n");
+    return is_ready;
 }

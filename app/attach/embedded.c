@@ -15,8 +15,6 @@ static const char *const FUNCTIONS[] = {
 #include "probe/headerless/library/symbols.def"
 };
 
-/* Any program that holds MLIR's verifier has this message. */
-static const char VERIFIER_TEXT[] = " does not dominate this use";
 static const char THUNK[] = "non-virtual thunk to ";
 
 /* A library has half a million symbols, and demangling is slow. So a symbol is compared only with
@@ -167,7 +165,8 @@ EmbeddedState embedded_state(const char *path) {
     if (embedded_find(path, symbols))
         return EMBEDDED_READABLE;
     return !mlir_is_shared_core(path) && !elf_has_symbols(path) &&
-                   elf_has_text(path, VERIFIER_TEXT) && !elf_has_text(path, WIRE_SOCKET_VARIABLE)
+                   elf_has_text(path, EMBEDDED_VERIFIER_TEXT) &&
+                   !elf_has_text(path, WIRE_SOCKET_VARIABLE)
                ? EMBEDDED_STRIPPED
                : EMBEDDED_NONE;
 }

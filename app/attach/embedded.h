@@ -9,6 +9,9 @@
 
 #define EMBEDDED_PROBE_FILE "irstep-probe-headerless.so"
 
+/* Any program that holds MLIR's verifier has this message. */
+#define EMBEDDED_VERIFIER_TEXT " does not dominate this use"
+
 typedef enum {
     EMBEDDED_NONE,     /* the file does not hold MLIR, or needs another way in */
     EMBEDDED_STRIPPED, /* it has no symbols to find MLIR's functions by */

@@ -35,6 +35,16 @@ void packaged_advise_log(GString *out, const char *library, const char *command)
                            package->log_before, command, package->log_after, package->log);
 }
 
+bool packaged_is_installed(const char *library) {
+    return strstr(library, "/site-packages/") || strstr(library, "/dist-packages/");
+}
+
+void packaged_explain_idleness(GString *out, const char *library, const char *command) {
+    if (package_of(library)->cache)
+        g_string_append_printf(out, "If the result came from its cache, run:\n  %s irstep -- %s\n",
+                               package_of(library)->cache, command);
+}
+
 static void explain(GString *out, const char *library, EmbeddedState state, const char *command) {
     g_autofree char *probe = probes_own_file(EMBEDDED_PROBE_FILE);
     if (state == EMBEDDED_STRIPPED || !probe) {
@@ -45,9 +55,7 @@ static void explain(GString *out, const char *library, EmbeddedState state, cons
         return;
     }
     g_string_append_printf(out, "MLIR is linked into %s, but no pass ran.\n", library);
-    if (package_of(library)->cache)
-        g_string_append_printf(out, "If the result came from its cache, run:\n  %s irstep -- %s\n",
-                               package_of(library)->cache, command);
+    packaged_explain_idleness(out, library, command);
 }
 
 char *packaged_explain_silence(char *const *files, const char *command) {

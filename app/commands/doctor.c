@@ -1,9 +1,31 @@
 #include "app/attach/advice.h"
+#include "app/attach/probes.h"
 #include "app/shell/command.h"
 #include "debugger/live/launch.h"
+#include "debugger/live/live.h"
 #include "ir/escape.h"
 
+#include <glib/gstdio.h>
 #include <stdio.h>
+
+/* Stops it at its first pass, or at any other first step. */
+static bool advise_by_running(GString *advice, char **tool, const char *line, GError **error) {
+    g_autofree char *directory = g_dir_make_tmp("irstep-XXXXXX", error);
+    if (!directory)
+        return false;
+    g_auto(Launch) launch = {.probes = &probes_for_launch,
+                             .command = g_strdupv(tool),
+                             .recording = g_build_filename(directory, "doctor.irstep", NULL)};
+    Live *live = live_start(&launch, LIVE_DETACHED, error);
+    while (live && live_wait(live, -1) == LIVE_RUNNING) {
+    }
+    g_auto(GStrv) files = live ? live_files(live) : NULL;
+    bool has_pass = live && live_state(live) == LIVE_PAUSED;
+    live_free(live);
+    g_unlink(launch.recording);
+    g_rmdir(directory);
+    return files && advice_give_after_run(advice, files, has_pass, line);
+}
 
 static int run(const Command *command, char **words, GError **error) {
     g_auto(GStrv) operands = command_parse(command, NULL, words, 1, G_MAXUINT, error);
@@ -21,7 +43,8 @@ static int run(const Command *command, char **words, GError **error) {
     g_autofree char *line = g_strconcat(quoted, tool[1] ? "" : " ARGS...", NULL);
     g_autoptr(GString) advice = g_string_new(program);
     g_string_append_c(advice, '\n');
-    bool ready = advice_give(advice, program, line, error);
+    bool ready = tool[1] && advice_needs_run(program) ? advise_by_running(advice, tool, line, error)
+                                                      : advice_give(advice, program, line, error);
     g_autoptr(GString) shown = g_string_new("");
     ir_escape_append_lines(shown, ir_slice(advice->str));
     fputs(shown->str, stdout);

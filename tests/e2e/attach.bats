@@ -64,7 +64,7 @@ EOS
 
 @test "a program with no MLIR is refused, with the way to find out more" {
     run -125 irstep record -o none.irstep -- true
-    contains "$output" 'never used a shared MLIR library'
+    contains "$output" 'loaded no MLIR'
     contains "$output" 'irstep doctor -- true'
 }
 

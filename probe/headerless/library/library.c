@@ -2,7 +2,7 @@
 
 #include "probe/headerless/library/patch.h"
 #include "probe/link/greeting.h"
-#include "probe/link/guard.h"
+#include "probe/signals.h"
 
 #include <dlfcn.h>
 #include <glib.h>

@@ -68,7 +68,7 @@ static inline bool is_true(uintptr_t result) {
     return (result & 0xff) != 0;
 }
 
-/* Whether `work` ran without a crash: see probe/link/guard.h. */
+/* Whether `work` ran without a crash: see probe/signals.h. */
 bool survives(void (*work)(void *), void *context);
 void crash_if_guarded(void);
 void cover_fatal_signals(void (*listener)(int number, bool is_out_of_memory, void *machine));

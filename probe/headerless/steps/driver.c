@@ -134,6 +134,9 @@ const char *driver_approve(const Driver *driver, Cause *attempt, const char *pat
         control->running_address = 0;
         ring_wait(&channel.ring, WIRE_PAUSED_BEFORE_ATTEMPT);
     }
+    uint64_t limit = __atomic_load_n(&control->attempt_limit, __ATOMIC_RELAXED);
+    if (limit && attempt->attempt >= limit && driver->kind != DRIVER_CONVERSION)
+        return "switched off by irstep bisect";
     return channel_objection(attempt->attempt, attempt->rule, attempt->op->id, pattern);
 }
 

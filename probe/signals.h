@@ -1,7 +1,7 @@
 /* Verifiers and printers may crash on invalid IR. When it was the probe that called them, the
  * compiler has to live on. It is C, so that any probe can include it, in one of its files. */
-#ifndef PROBE_LINK_GUARD_H
-#define PROBE_LINK_GUARD_H
+#ifndef PROBE_SIGNALS_H
+#define PROBE_SIGNALS_H
 
 #include <errno.h>
 #include <setjmp.h>
@@ -47,9 +47,9 @@ static inline void guard_on_signal(size_t layer, int number, const siginfo_t *in
 }
 
 #define GUARD_EACH_LAYER(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
-#define GUARD_DEFINE(layer) \
-    static inline void guard_layer_##layer(int number, siginfo_t *info, void *machine) { \
-        guard_on_signal(layer, number, info, machine); \
+#define GUARD_DEFINE(layer)                                                                        \
+    static inline void guard_layer_##layer(int number, siginfo_t *info, void *machine) {           \
+        guard_on_signal(layer, number, info, machine);                                             \
     }
 #define GUARD_NAME(layer) guard_layer_##layer,
 GUARD_EACH_LAYER(GUARD_DEFINE)
