@@ -50,8 +50,9 @@ const Breakpoint *breakpoints_hit(Breakpoints *breakpoints, History *history, Hi
     for (guint i = 0; i < breakpoints->all->len; i++) {
         Breakpoint *breakpoint = breakpoints->all->pdata[i];
         if (breakpoint->enabled &&
-            (breakpoint->watch ? watch_is_hit(breakpoint->watch, cursor, step->number)
-                               : condition_holds(breakpoint->condition, history, step, true))) {
+            (breakpoint->watch
+                 ? watch_is_hit(breakpoint->watch, cursor, step->number)
+                 : condition_holds(breakpoint->condition, history, cursor, step, true))) {
             breakpoint->met = true;
             first = first ? first : breakpoint;
         }

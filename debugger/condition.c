@@ -1,86 +1,8 @@
 #include "debugger/condition.h"
 
 #include "debugger/glob.h"
+#include "history/ask/grep.h"
 #include "history/store/transforms.h"
-
-const char *condition_word(ConditionKind kind) {
-    static const char *const words[] = {
-        [CONDITION_PATTERN] = "pattern", [CONDITION_OP] = "op",     [CONDITION_PASS] = "pass",
-        [CONDITION_SYMBOL] = "symbol",   [CONDITION_LINE] = "line", [CONDITION_STEP_KIND] = "kind",
-    };
-    return words[kind];
-}
-
-/* Moves `text` past the kind's word, if it has one. */
-static ConditionKind take_kind(const char **text) {
-    size_t length = strcspn(*text, " \t");
-    g_autofree char *word = g_strndup(*text, length);
-    for (ConditionKind kind = 0; kind < CONDITION_KIND_COUNT; kind++) {
-        if (g_str_equal(word, condition_word(kind)) ||
-            (kind == CONDITION_SYMBOL && g_str_equal(word, "function"))) {
-            *text += length + strspn(*text + length, " \t");
-            return kind;
-        }
-    }
-    if (*word == '@')
-        return CONDITION_SYMBOL;
-    if (g_regex_match_simple("(^|:)[0-9]+$", *text, G_REGEX_RAW, 0))
-        return CONDITION_LINE;
-    return strchr(word, '.') ? CONDITION_OP : CONDITION_PATTERN;
-}
-
-static bool parse_line(const char *argument, GStrvBuilder *globs, uint32_t *line, GError **error) {
-    const char *colon = strrchr(argument, ':');
-    guint64 number;
-    if (!g_ascii_string_to_unsigned(colon ? colon + 1 : argument, 10, 1, UINT32_MAX, &number, NULL))
-        return error_fail(error, "'%s' is no line: give LINE or FILE:LINE", argument);
-    g_autofree char *file =
-        colon && colon > argument ? g_strndup(argument, (size_t)(colon - argument)) : g_strdup("*");
-    g_autofree char *in_folder = g_strconcat("*/", file, NULL);
-    glob_add(globs, file);
-    glob_add(globs, in_folder);
-    *line = (uint32_t)number;
-    return true;
-}
-
-static bool check_step_kind(const char *word, GError **error) {
-    g_autoptr(GString) known = g_string_new("");
-    for (WireStepKind kind = 0; history_step_kind(kind); kind++) {
-        if (g_str_equal(word, history_kind_word(kind)))
-            return true;
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", history_kind_word(kind));
-    }
-    return error_fail(error, "no kind '%s': give one of %s", word, known->str);
-}
-
-static bool parse_argument(Condition *condition, const char *text, GStrvBuilder *globs,
-                           GError **error) {
-    /* A symbol may come with its sigil, and a pass as its flag. */
-    const char *name = text + strspn(text, "@-");
-    if (!*name)
-        return error_fail(error, "say which %s", condition_word(condition->kind));
-    if (condition->kind == CONDITION_LINE)
-        return parse_line(text, globs, &condition->line, error);
-    if (condition->kind == CONDITION_STEP_KIND && !check_step_kind(text, error))
-        return false;
-    if (condition->kind == CONDITION_PATTERN)
-        glob_add_pattern(globs, text);
-    else
-        glob_add(globs, name);
-    return true;
-}
-
-Condition *condition_parse(const char *text, GError **error) {
-    g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    text = trimmed;
-    Condition condition = {.kind = take_kind(&text)};
-    g_autoptr(GStrvBuilder) globs = g_strv_builder_new();
-    if (!parse_argument(&condition, text, globs, error))
-        return NULL;
-    condition.globs = g_strv_builder_end(globs);
-    condition.text = g_strdup_printf("%s %s", condition_word(condition.kind), text);
-    return g_memdup2(&condition, sizeof condition);
-}
 
 void condition_free(void *condition) {
     Condition *own = condition;
@@ -88,6 +10,8 @@ void condition_free(void *condition) {
         return;
     g_free(own->text);
     g_strfreev(own->globs);
+    g_clear_pointer(&own->regex, g_regex_unref);
+    g_clear_pointer(&own->parts, g_ptr_array_unref);
     g_free(own);
 }
 
@@ -135,8 +59,16 @@ static bool names_transform(const Condition *condition, History *history, const 
     return false;
 }
 
-bool condition_holds(const Condition *condition, History *history, const HistoryStep *step,
-                     bool entry) {
+static bool has_part(const Condition *condition, History *history, HistoryCursor *cursor,
+                     const HistoryStep *step, bool entry, bool that_holds) {
+    for (guint i = 0; i < condition->parts->len; i++)
+        if (condition_holds(condition->parts->pdata[i], history, cursor, step, entry) == that_holds)
+            return true;
+    return false;
+}
+
+bool condition_holds(const Condition *condition, History *history, HistoryCursor *cursor,
+                     const HistoryStep *step, bool entry) {
     char *const *globs = condition->globs;
     switch (condition->kind) {
     case CONDITION_PATTERN:
@@ -150,6 +82,14 @@ bool condition_holds(const Condition *condition, History *history, const History
         return glob_matches_any(globs, step->symbol);
     case CONDITION_LINE:
         return is_at(condition, step->location) || names_transform(condition, history, step, entry);
+    case CONDITION_TEXT:
+        return history_grep_hits(history, cursor, step->number, condition->regex);
+    case CONDITION_NOT:
+        return has_part(condition, history, cursor, step, false, false);
+    case CONDITION_AND:
+        return !has_part(condition, history, cursor, step, false, false);
+    case CONDITION_OR:
+        return has_part(condition, history, cursor, step, entry, true);
     default:
         return glob_matches_any(globs, history_kind_word(step->rule.kind));
     }

@@ -1,7 +1,8 @@
-/* Conditions on a step, for breakpoints and for filters. */
+/* Conditions on a step, for breakpoints, filters and `log --where`. */
 #ifndef DEBUGGER_CONDITION_H
 #define DEBUGGER_CONDITION_H
 
+#include "history/store/cursor.h"
 #include "history/store/steps.h"
 
 typedef enum {
@@ -11,28 +12,35 @@ typedef enum {
     CONDITION_SYMBOL,
     CONDITION_LINE,
     CONDITION_STEP_KIND,
-    CONDITION_KIND_COUNT,
+    CONDITION_TEXT,
+    CONDITION_NOT,
+    CONDITION_AND,
+    CONDITION_OR,
 } ConditionKind;
 
 typedef struct {
     ConditionKind kind;
-    char *text;  /* in its long form, which parses to the same: "pattern Fold*" */
+    char *text;  /* of a whole condition: its long form, which parses to the same */
     GStrv globs; /* for a line, those of its file */
     uint32_t line;
+    GRegex *regex;
+    GPtrArray *parts; /* Condition *, for not, and, or; else NULL */
 } Condition;
 
+/* NULL past the last kind. */
 const char *condition_word(ConditionKind kind);
 
-/* Reads "KIND ARGUMENT". The kind may be left out where the argument shows it: @symbol,
- * FILE:LINE, dialect.op, or else a pattern. */
+/* Reads tests of the form "KIND ARGUMENT", joined by not, and, or and parentheses. The kind may be
+ * left out where the argument shows it: @symbol, FILE:LINE, dialect.op, or else a pattern. */
 Condition *condition_parse(const char *text, GError **error);
 void condition_free(void *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
 
 /* An op or a line may also be that of a transform op around the step. With `entry`, such an op and
- * a pass hold at their first step only. */
-bool condition_holds(const Condition *condition, History *history, const HistoryStep *step,
-                     bool entry);
+ * a pass hold at their first step only, unless an `and` or a `not` narrows them. A test of text
+ * moves `cursor`. */
+bool condition_holds(const Condition *condition, History *history, HistoryCursor *cursor,
+                     const HistoryStep *step, bool entry);
 
 /* Whether the recording knows a pattern that `glob` names, even one that never applied. */
 bool condition_pattern_is_known(History *history, const char *glob);

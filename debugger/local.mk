@@ -11,12 +11,15 @@ libcore_a_SOURCES += \
 	debugger/compiler.h \
 	debugger/condition.c \
 	debugger/condition.h \
+	debugger/condition_parse.c \
 	debugger/debugger.c \
 	debugger/debugger.h \
 	debugger/glob.c \
 	debugger/glob.h \
 	debugger/move.c \
 	debugger/move.h \
+	debugger/spelling.c \
+	debugger/spelling.h \
 	debugger/watch.c \
 	debugger/watch.h
 include debugger/questions/local.mk

@@ -1,5 +1,6 @@
 #include "debugger/move.h"
 
+#include "history/ask/grep.h"
 #include "history/store/evidence.h"
 
 enum {
@@ -27,7 +28,7 @@ typedef struct {
 } Scan;
 
 static bool heeds_stops(const Scan *scan) {
-    return scan->move.motion != DEBUGGER_STEP;
+    return scan->move.motion != DEBUGGER_STEP && scan->move.motion != DEBUGGER_GREP;
 }
 
 static bool is_finish(const Scan *scan) {
@@ -211,6 +212,9 @@ static bool arrives(const Scan *scan, const HistoryStep *step) {
     /* The steps nested in one follow it without a gap, so a parent's number tells the depth. */
     if (scan->move.motion == DEBUGGER_NEXT)
         return step->parent <= scan->origin.parent && !is_inside_other_transform(scan, step);
+    if (scan->move.motion == DEBUGGER_GREP)
+        return history_grep_hits(scan->history, debugger_scratch(scan->debugger), step->number,
+                                 scan->move.regex);
     return scan->move.motion == DEBUGGER_STEP;
 }
 
@@ -234,6 +238,8 @@ static bool move_once(Scan *scan) {
         if (heeds_stops(scan) && stops_at(scan, &step))
             return scan->move.motion == DEBUGGER_CONTINUE;
     }
+    if (scan->move.motion == DEBUGGER_GREP)
+        scan->at = scan->origin;
     return false;
 }
 

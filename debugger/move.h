@@ -4,11 +4,13 @@
 
 #include "debugger/debugger.h"
 
-/* All but the first also stop at a breakpoint, at a step that breaks the IR, and at an error. */
+/* All but the first two also stop at a breakpoint, at a step that breaks the IR, and at an error.
+ */
 typedef enum {
     DEBUGGER_STEP,
-    DEBUGGER_NEXT,        /* over the steps nested in this one, or in a transform op */
-    DEBUGGER_FINISH,      /* to the last step of the driver or pass; backwards, to before it */
+    DEBUGGER_GREP,   /* to a step that history_grep hits; if there is none, the position stays */
+    DEBUGGER_NEXT,   /* over the steps nested in this one, or in a transform op */
+    DEBUGGER_FINISH, /* to the last step of the driver or pass; backwards, to before it */
     DEBUGGER_FINISH_PASS, /* the same for the pass */
     DEBUGGER_CONTINUE,
 } DebuggerMotion;
@@ -17,7 +19,8 @@ typedef struct {
     DebuggerMotion motion;
     int direction; /* 1 or -1 */
     int count;
-    bool auxiliary; /* steps on auxiliary IR count too */
+    bool auxiliary;      /* steps on auxiliary IR count too */
+    const GRegex *regex; /* for DEBUGGER_GREP */
 } DebuggerMove;
 
 typedef enum {

@@ -1,5 +1,6 @@
 #include "views/start.h"
 
+#include "history/ask/passes.h"
 #include "views/commands/config.h"
 #include "views/commands/execute.h"
 #include "views/commands/output.h"
@@ -8,6 +9,9 @@
 #include "views/screen.h"
 
 #include <inttypes.h>
+
+/* A recording with this many different passes opens at the list of them. */
+enum { LONG_PIPELINE = 8 };
 
 static void notify(void *data, DebuggerEvent event, int64_t step) {
     ViewContext *context = data;
@@ -131,5 +135,9 @@ bool view_start(ViewContext *context, const ViewStart *start, GError **error) {
         greet(context);
     if (start->list_run_lines)
         view_execute(context, "run", 0, NULL);
-    return (start->batch ? run_batch : view_screen_run)(context, start->commands, error);
+    if (start->batch)
+        return run_batch(context, start->commands, error);
+    bool is_long = start->recording && !*start->commands &&
+                   history_has_passes(debugger_history(context->debugger), LONG_PIPELINE);
+    return view_screen_run(context, is_long ? (char *[]){"passes", NULL} : start->commands, error);
 }

@@ -1,5 +1,6 @@
 libapp_a_SOURCES += \
 	app/commands/attempts.c \
+	app/commands/became.c \
 	app/commands/blame.c \
 	app/commands/check.c \
 	app/commands/compare.c \
@@ -13,6 +14,7 @@ libapp_a_SOURCES += \
 	app/commands/kept.c \
 	app/commands/log.c \
 	app/commands/outline.c \
+	app/commands/passes.c \
 	app/commands/probe.c \
 	app/commands/questions.c \
 	app/commands/questions.def \
@@ -20,6 +22,7 @@ libapp_a_SOURCES += \
 	app/commands/record.c \
 	app/commands/repro.c \
 	app/commands/show.c \
+	app/commands/sources.c \
 	app/commands/stats.c \
 	app/commands/stderr.c \
 	app/commands/verify.c \

@@ -13,8 +13,15 @@ libcore_a_SOURCES += \
 	history/ask/flow.c \
 	history/ask/flow.h \
 	history/ask/flow_dot.c \
+	history/ask/grep.c \
+	history/ask/grep.h \
 	history/ask/handles.c \
 	history/ask/handles.h \
+	history/ask/lineage.c \
+	history/ask/lineage.h \
+	history/ask/passes.c \
+	history/ask/passes.h \
+	history/ask/passes_report.c \
 	history/ask/resolve.c \
 	history/ask/resolve.h \
 	history/ask/snapshot.c \

@@ -32,13 +32,23 @@ static uint32_t parse_number(const char *text) {
     return (uint32_t)MIN(g_ascii_strtoull(text, NULL, 10), UINT32_MAX);
 }
 
+char *history_parse_place(const char *text, HistoryLocation *place) {
+    g_auto(GStrv) parts = g_regex_split_simple(":(\\d+)(?::(\\d+))?$", text, G_REGEX_RAW, 0);
+    if (g_strv_length(parts) < 2)
+        return NULL;
+    char *file = g_strdup(parts[0]);
+    *place = (HistoryLocation){file, parse_number(parts[1]), parts[2] ? parse_number(parts[2]) : 0};
+    return file;
+}
+
 static void parse_query(Query *query, const char *text) {
     const char *slash = *text == '@' ? strchr(text, '/') : NULL;
     if (slash && !(text[1] == '"' && slash[-1] != '"')) {
         query->scope = symbol_name(text + 1, (size_t)(slash - text - 1));
         text = slash + 1;
     }
-    g_auto(GStrv) place = g_regex_split_simple(":(\\d+)(?::(\\d+))?$", text, G_REGEX_RAW, 0);
+    HistoryLocation place;
+    g_autofree char *file = history_parse_place(text, &place);
     if (*text == '%') {
         query->kind = BY_VALUE;
         query->name = g_strdup(text + 1);
@@ -48,23 +58,28 @@ static void parse_query(Query *query, const char *text) {
     } else if (*text && !text[strspn(text, G_CSET_DIGITS)]) {
         query->kind = BY_NUMBER;
         query->number = parse_number(text);
-    } else if (g_strv_length(place) > 1) {
+    } else if (file) {
         query->kind = BY_LOCATION;
-        query->name = g_strdup(place[0]);
-        query->number = parse_number(place[1]);
-        query->column = place[2] ? parse_number(place[2]) : 0;
+        query->name = g_steal_pointer(&file);
+        query->number = place.line;
+        query->column = place.column;
     } else {
         query->kind = BY_NAME;
         query->name = g_strdup(text);
     }
 }
 
-/* A path names a file if either is the other's last components. */
-static bool is_same_file(const char *one, const char *other) {
+bool history_is_same_file(const char *one, const char *other) {
     if (strlen(one) > strlen(other))
-        return is_same_file(other, one);
+        return history_is_same_file(other, one);
     return !*one || g_str_equal(one, other) ||
            (g_str_has_suffix(other, one) && other[strlen(other) - strlen(one) - 1] == '/');
+}
+
+bool history_is_at(IrTerms *terms, IrLocation location, HistoryLocation place) {
+    return location.file && location.line == place.line &&
+           (!place.column || location.column == place.column) &&
+           history_is_same_file(place.file, ir_term_start(terms, location.file));
 }
 
 static bool matches_op(const Query *query, uint32_t id, const IrForm *form, IrLocation location) {
@@ -77,9 +92,8 @@ static bool matches_op(const Query *query, uint32_t id, const IrForm *form, IrLo
     case BY_NAME:
         return g_str_equal(form->name, query->name) || (dot && g_str_equal(dot + 1, query->name));
     case BY_LOCATION:
-        return location.file && location.line == query->number &&
-               (!query->column || location.column == query->column) &&
-               is_same_file(query->name, ir_term_start(query->terms, location.file));
+        return history_is_at(query->terms, location,
+                             (HistoryLocation){query->name, query->number, query->column});
     default:
         return false;
     }

@@ -3,6 +3,7 @@
 #define HISTORY_ASK_RESOLVE_H
 
 #include "history/store/cursor.h"
+#include "history/store/steps.h"
 
 typedef struct {
     uint32_t op;
@@ -16,5 +17,15 @@ typedef struct {
  * `cursor`. */
 bool history_resolve(History *history, HistoryCursor *cursor, const char *text, int64_t step,
                      HistoryTarget *target, GError **error);
+
+/* Reads [FILE]:LINE[:COLUMN]. Returns FILE, which place->file borrows and the caller frees; NULL if
+ * `text` has another form. */
+char *history_parse_place(const char *text, HistoryLocation *place);
+
+/* Whether `location` is at such a place. */
+bool history_is_at(IrTerms *terms, IrLocation location, HistoryLocation place);
+
+/* A path names a file if either is the other's last components. "" names any. */
+bool history_is_same_file(const char *one, const char *other);
 
 #endif

@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	ir/print/aliases.c \
+	ir/print/aliases.h \
 	ir/print/diff.c \
 	ir/print/diff.h \
 	ir/print/hunks.c \

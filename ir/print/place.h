@@ -16,6 +16,7 @@ typedef struct {
     bool generic;
     bool names_null;      /* a null operand prints as IR_NULL_NAME, of type none */
     size_t term_limit;    /* a longer type or attribute is shortened; 0 for no limit */
+    size_t alias_limit;   /* as for ir_aliases_apply, if there is a term_limit; 0 for none */
     GHashTable *expanded; /* ops exempt from term_limit, with their aliases written out */
     GHashTable *folded;   /* ops whose regions print as "{...}" */
     GHashTable *revealed; /* see ir_style_reveal */

@@ -1,6 +1,7 @@
 #include "ir/print/print.h"
 
 #include "ir/escape.h"
+#include "ir/print/aliases.h"
 
 enum {
     INDENT = 2,
@@ -9,6 +10,7 @@ enum {
     /* Aliases nest, so writing them out can take exponential room. */
     MAX_EXPANDED_BYTES = 1 << 16,
     MAX_EXPANSIONS = 1 << 10,
+    MAX_ALIASED_BYTES = 1 << 14,
 };
 
 static void append_term(IrTerms *terms, uint32_t term, size_t end, unsigned *expansions,
@@ -33,13 +35,9 @@ static void append_term(IrTerms *terms, uint32_t term, size_t end, unsigned *exp
     }
 }
 
-void ir_print_term(IrTerms *terms, uint32_t term, size_t limit, bool expand, GString *out,
-                   GArray *needs) {
-    size_t start = out->len;
-    size_t end = limit ? start + limit : SIZE_MAX - 1;
-    unsigned expansions = expand ? MAX_EXPANSIONS : 0;
-    append_term(terms, term, end, &expansions, out, needs);
-    if (out->len <= end)
+/* Cuts the text of `term`, which begins at `start`, if it is longer than a `limit` other than 0. */
+static void shorten(IrTerms *terms, uint32_t term, size_t limit, GString *out, size_t start) {
+    if (!limit || out->len - start <= limit)
         return;
     const char *valid_end;
     g_utf8_validate_len(out->str + start, limit * 3 / 4, &valid_end);
@@ -53,6 +51,14 @@ void ir_print_term(IrTerms *terms, uint32_t term, size_t limit, bool expand, GSt
     g_string_append_c(out, ']');
 }
 
+void ir_print_term(IrTerms *terms, uint32_t term, size_t limit, bool expand, GString *out,
+                   GArray *needs) {
+    size_t start = out->len;
+    unsigned expansions = expand ? MAX_EXPANSIONS : 0;
+    append_term(terms, term, limit ? start + limit : SIZE_MAX - 1, &expansions, out, needs);
+    shorten(terms, term, limit, out, start);
+}
+
 typedef struct {
     const Ir *ir;
     const IrStyle *style;
@@ -60,7 +66,7 @@ typedef struct {
     IrRow row;
     const IrOp *op; /* whose text is being printed: the row's op, or one nested in its syntax */
     uint32_t indent;
-    bool expand;
+    bool expand, spelt_out;
 } Printer;
 
 static void start_row(Printer *printer, uint32_t extra_indent) {
@@ -117,9 +123,17 @@ static void put_name(Printer *printer, uint32_t node, IrSpanKind kind, int32_t o
 
 static void put_term(Printer *printer, uint32_t term, IrSpanKind kind) {
     size_t start = position(printer);
-    bool whole = printer->expand || kind == IR_SPAN_SYMBOL;
-    ir_print_term(ir_terms(printer->ir), term, whole ? 0 : printer->style->term_limit,
-                  printer->expand, printer->rows->text, printer->rows->needs);
+    IrTerms *terms = ir_terms(printer->ir);
+    IrRows *rows = printer->rows;
+    size_t limit = printer->expand || kind == IR_SPAN_SYMBOL ? 0 : printer->style->term_limit;
+    if (limit && printer->style->alias_limit && ir_term_size(terms, term) <= MAX_ALIASED_BYTES) {
+        ir_print_term(terms, term, 0, false, rows->text, rows->needs);
+        ir_aliases_apply(rows->text, start, printer->style->alias_limit);
+        shorten(terms, term, limit, rows->text, start);
+    } else {
+        ir_print_term(terms, term, limit, printer->expand || printer->spelt_out, rows->text,
+                      rows->needs);
+    }
     if (kind == IR_SPAN_ATTRIBUTE && printer->rows->text->str[start] == '@')
         kind = IR_SPAN_SYMBOL;
     end_span(printer, start, kind, term, -1);
@@ -255,8 +269,9 @@ static void put_custom_name(Printer *printer) {
     const IrOp *parent = ir_op_parent(printer->op);
     const char *dialect = parent ? parent->form->default_dialect : "builtin";
     size_t length = strlen(dialect);
-    if (length && strncmp(name, dialect, length) == 0 && name[length] == '.' &&
-        !strchr(name + length + 1, '.') && !(parent && ir_style_is_generic(printer->style, parent)))
+    if (length && !printer->spelt_out && strncmp(name, dialect, length) == 0 &&
+        name[length] == '.' && !strchr(name + length + 1, '.') &&
+        !(parent && ir_style_is_generic(printer->style, parent)))
         name += length + 1;
     size_t start = position(printer);
     put_escaped(printer, ir_slice(name));
@@ -414,10 +429,10 @@ void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *r
     }
 }
 
-char *ir_print_op_summary(const Ir *ir, const IrOp *op) {
+char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out) {
     g_autoptr(IrRows) rows = ir_rows_new();
-    IrStyle style = {.term_limit = SUMMARY_TERM_LIMIT};
-    Printer printer = {.ir = ir, .style = &style, .rows = rows, .op = op};
+    IrStyle style = {.term_limit = limit};
+    Printer printer = {.ir = ir, .style = &style, .rows = rows, .op = op, .spelt_out = spelt_out};
     print_op(&printer, 0, true);
     GString *line = g_string_new("");
     for (guint i = 0; i < rows->rows->len; i++) {
@@ -426,6 +441,10 @@ char *ir_print_op_summary(const Ir *ir, const IrOp *op) {
         g_string_append_len(line, text.data, (gssize)text.size);
     }
     return g_string_free(line, FALSE);
+}
+
+char *ir_print_op_summary(const Ir *ir, const IrOp *op) {
+    return ir_print_op_line(ir, op, SUMMARY_TERM_LIMIT, false);
 }
 
 char *ir_print_name(const Ir *ir, uint32_t node) {

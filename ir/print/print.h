@@ -11,6 +11,10 @@ void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *r
 /* For messages: the op on one line, with its regions as "{...}" and long terms shortened. */
 char *ir_print_op_summary(const Ir *ir, const IrOp *op);
 
+/* For searches: the same with terms of up to `limit` bytes. With `spelt_out`, the op's name keeps
+ * its dialect, and aliases are written out. */
+char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out);
+
 /* For messages: "%name" or "^name". */
 char *ir_print_name(const Ir *ir, uint32_t node);
 

@@ -183,7 +183,7 @@ tree() {
 ▸ faulty-greedy @second (1)
 4 pass cse
 ▸ faulty-convert (7)"
-    contains "$(tree up fold)" $'9 ▸ BToC faulty.b\n11 commit'
+    contains "$(tree up fold)" $'9 ▸ BToC faulty.b (2)\n11 commit'
     contains "$(tree "fold all" "up 2" right)" $'3 AToB faulty.a\n4 pass cse\n▸ faulty-convert'
 }
 

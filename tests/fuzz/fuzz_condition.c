@@ -24,11 +24,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(Condition) again = condition_parse(condition->text, NULL);
     g_assert(again && g_str_equal(again->text, condition->text));
     History *history = history_recorder_history(sample->sink.recorder);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     HistoryStep step;
     for (int64_t number = 0; history_step(history, number, &step); number++) {
-        bool holds = condition_holds(condition, history, &step, false);
-        g_assert(holds == condition_holds(again, history, &step, false));
-        g_assert(holds || !condition_holds(condition, history, &step, true));
+        bool holds = condition_holds(condition, history, cursor, &step, false);
+        g_assert(holds == condition_holds(again, history, cursor, &step, false));
+        g_assert(holds || !condition_holds(condition, history, cursor, &step, true));
     }
     return 0;
 }

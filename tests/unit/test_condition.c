@@ -21,9 +21,10 @@ static void expect_steps(void **state, const char *text, bool entry, const char 
     g_autoptr(Condition) condition = condition_parse(text, NULL);
     assert_non_null(condition);
     g_autoptr(GString) found = g_string_new("");
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history_of(state));
     HistoryStep step;
     for (int number = 0; history_step(history_of(state), number, &step); number++)
-        if (condition_holds(condition, history_of(state), &step, entry))
+        if (condition_holds(condition, history_of(state), cursor, &step, entry))
             g_string_append_printf(found, "%s%d", found->len ? " " : "", number);
     if (!g_str_equal(found->str, expected))
         fail_msg("'%s' holds at '%s', not at '%s'", text, found->str, expected);
@@ -32,11 +33,22 @@ static void expect_steps(void **state, const char *text, bool entry, const char 
 static void a_short_form_shows_its_kind(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"Fold*", "pattern Fold*"},      {"demo::Fold", "pattern demo::Fold"},
-        {"arith.*", "op arith.*"},       {"@main", "symbol @main"},
-        {"function f", "symbol f"},      {"12", "line 12"},
-        {"a.mlir:12", "line a.mlir:12"}, {" \tpass \t cse ", "pass cse"},
-        {"pattern op", "pattern op"},    {"passes", "pattern passes"},
+        {"Fold*", "pattern Fold*"},
+        {"demo::Fold", "pattern demo::Fold"},
+        {"arith.*", "op arith.*"},
+        {"@main", "symbol @main"},
+        {"function f", "symbol f"},
+        {"12", "line 12"},
+        {"a.mlir:12", "line a.mlir:12"},
+        {" \tpass \t cse ", "pass cse"},
+        {"pattern op", "pattern op"},
+        {"passes", "pattern passes"},
+        {"not(@f  or 3)and A", "not (symbol @f or line 3) and pattern A"},
+        {"(anonymous namespace)::A<int, 2>", "pattern (anonymous namespace)::A<int, 2>"},
+        {"A<* or B<int>", "pattern A<* or pattern B<int>"},
+        {"unnamed pattern on a.b* or 3", "pattern unnamed pattern on a.b* or line 3"},
+        {"line my file.mlir:3", "line my file.mlir:3"},
+        {"'a b.mlir:3'", "line 'a b.mlir:3'"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Condition) condition = condition_parse(cases[i][0], NULL);
@@ -55,7 +67,20 @@ static void a_bad_condition_names_its_fault(void **state) {
         {"line x", "'x' is no line"},
         {"0", "'0' is no line"},
         {"a.mlir:4294967296", "is no line"},
-        {"kind folds", "no kind 'folds': give one of load, pattern, fold, "},
+        {"kind folds", "no kind 'folds': did you mean 'fold'? Give one of load, pattern, fold, "},
+        {"patern Fold*", "no condition 'patern': did you mean 'pattern'?"},
+        {"lin a.mlir:3 or @f", "no condition 'lin': did you mean 'line'?"},
+        {"colour red", "no condition 'colour': give one of pattern, op, "},
+        {"!kind fold", "no condition '!kind': did you mean 'not kind'?"},
+        {"kind=fold", "did you mean 'kind fold'?"},
+        {"Fold* && @f", "no operator '&&': did you mean 'and'?"},
+        {"Fold* adn @f", "before 'adn': did you mean 'and'?"},
+        {"op a.b kind fold", "a test has ended before 'kind'"},
+        {"@f and", "a test is missing after 'symbol @f and'"},
+        {"or @f", "a test is missing before 'or'"},
+        {"(@f or @g", "'(' is never closed"},
+        {"@f)", "')' closes nothing"},
+        {"text [", "regular expression"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
@@ -96,6 +121,18 @@ static void a_pass_holds_throughout_or_at_each_entry(void **state) {
     expect_steps(state, "pass canon*", true, "1 9");
 }
 
+static void not_binds_before_and_and_that_before_or(void **state) {
+    expect_steps(state, "arith.* and not kind fold", false, "1");
+    expect_steps(state, "kind fold or B* and FoldAdd", false, "2");
+    expect_steps(state, "(kind fold or FoldAdd) and @helper", false, "2");
+    expect_steps(state, "not not kind fold", false, "2");
+}
+
+static void a_narrowed_pass_holds_past_its_entry(void **state) {
+    expect_steps(state, "pass canon* and kind fold", true, "2");
+    expect_steps(state, "pass canon* or kind fold", true, "1 2 9");
+}
+
 static void a_recording_knows_its_patterns(void **state) {
     assert_true(condition_pattern_is_known(history_of(state), "FoldAdd"));
     assert_false(condition_pattern_is_known(history_of(state), "commit"));
@@ -109,6 +146,8 @@ int main(void) {
         cmocka_unit_test(an_op_a_symbol_and_a_kind_are_the_step_s_own),
         cmocka_unit_test(a_file_is_named_by_whole_parts_of_its_path),
         cmocka_unit_test(a_pass_holds_throughout_or_at_each_entry),
+        cmocka_unit_test(not_binds_before_and_and_that_before_or),
+        cmocka_unit_test(a_narrowed_pass_holds_past_its_entry),
         cmocka_unit_test(a_recording_knows_its_patterns),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

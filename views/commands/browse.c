@@ -238,7 +238,7 @@ const ViewCommand view_browse_commands[] = {
     {"jump-back", "[N]", "Return to where the last jump began", do_jump, -1, .flags = VIEW_COUNTS},
     {"jump-forward", "[N]", "Make that jump again", do_jump, 1, .flags = VIEW_COUNTS},
     {"fold", "[all]", "Fold or unfold an op's regions, or a part of the step list", do_fold, .complete = view_complete_usage},
-    {"expand", "", "Show an op's long attributes whole, or shorten them again", do_expand, .flags = 0},
+    {"expand", "", "Spell out an op's types and attributes, or shorten them", do_expand, .flags = 0},
     {0},
 };
 // clang-format on

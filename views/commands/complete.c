@@ -76,13 +76,14 @@ void view_complete_op(ViewContext *context, char *const *before, GPtrArray *word
 }
 
 void view_complete_condition(ViewContext *context, char *const *before, GPtrArray *words) {
-    const char *kind = before[1];
-    if (!kind) {
-        for (ConditionKind each = 0; each < CONDITION_KIND_COUNT; each++)
+    guint count = g_strv_length((char **)before);
+    const char *kind = count > 1 ? before[count - 1] + strspn(before[count - 1], "(") : "";
+    if (!*kind || g_strv_contains((const char *[]){"not", "and", "or", NULL}, kind)) {
+        for (ConditionKind each = 0; each <= CONDITION_NOT; each++)
             add(words, "", condition_word(each));
     } else if (g_str_equal(kind, "pattern")) {
         add_rules(context, true, words);
-    } else if (g_str_equal(kind, "op")) {
+    } else if (g_str_equal(kind, "op") || g_str_equal(kind, "text")) {
         add_rules(context, false, words);
         add_names(context, NULL, words);
     } else if (g_str_equal(kind, "pass")) {
@@ -92,6 +93,9 @@ void view_complete_condition(ViewContext *context, char *const *before, GPtrArra
     } else if (g_str_equal(kind, "kind")) {
         for (WireStepKind each = 0; history_step_kind(each); each++)
             add(words, "", history_kind_word(each));
+    } else {
+        add(words, "", condition_word(CONDITION_AND));
+        add(words, "", condition_word(CONDITION_OR));
     }
 }
 

@@ -11,7 +11,9 @@
 static const char DEFAULTS[] = "set wrap on\n"
                                "set steps on\n"
                                "set mouse on\n"
+                               "set source auto\n"
                                "set term-limit 140\n"
+                               "set alias-limit 48\n"
                                "set debugger gdb -q\n"
 
                                "color op bold\n"
@@ -47,7 +49,12 @@ static const char DEFAULTS[] = "set wrap on\n"
                                "bind C reverse-continue\n"
                                "bind < goto 0\n"
                                "bind > goto last\n"
+                               "bind } grep\n"
+                               "bind { reverse-grep\n"
+                               "bind \\ prompt grep\n"
                                "bind W watch\n"
+                               "bind P passes\n"
+                               "bind D became\n"
                                "bind w why\n"
                                "bind x findings\n"
                                "bind v verify\n"
@@ -96,10 +103,14 @@ static const char DEFAULTS[] = "set wrap on\n"
                                "bind # toggle generic\n"
                                "bind A toggle gutter\n"
                                "bind m toggle zoom\n"
+                               "bind V toggle source\n"
                                "bind : prompt\n"
                                "bind ? help\n";
 
-typedef enum { SWITCH, NUMBER, TEXT } OptionKind;
+typedef enum { SWITCH, SHOWING, NUMBER, TEXT } OptionKind;
+
+static const char *const SHOWING_WORDS[] = {
+    [VIEW_OFF] = "off", [VIEW_ON] = "on", [VIEW_AUTO] = "auto"};
 
 typedef struct {
     const char *name;
@@ -116,10 +127,13 @@ static const Option OPTIONS[] = {
     {"generic", SWITCH, FIELD(generic), "Show every op in the generic form"},
     {"gutter", SWITCH, FIELD(gutter), "Show the step that last changed each line"},
     {"steps", SWITCH, FIELD(steps), "Show the step list"},
+    {"source", SHOWING, FIELD(source), "Show the source; auto: unless it is the MLIR input"},
     {"zoom", SWITCH, FIELD(zoom), "Give the whole screen to the focused pane"},
     {"auxiliary", SWITCH, FIELD(auxiliary), "Include the steps on auxiliary IR"},
     {"mouse", SWITCH, FIELD(mouse), "Take the wheel and clicks"},
     {"term-limit", NUMBER, FIELD(term_limit), "Shorten longer types and attributes; 0 for never"},
+    {"alias-limit", NUMBER, FIELD(alias_limit),
+     "Make up an alias for longer ones of a dialect; 0 for never"},
     {"debugger", TEXT, FIELD(debugger), "The command that 'gdb' runs: gdb or lldb, with options"},
 };
 
@@ -140,6 +154,8 @@ static char *value_text(ViewContext *context, const Option *option) {
     const void *value = field(context, option);
     if (option->kind == SWITCH)
         return g_strdup(*(const bool *)value ? "on" : "off");
+    if (option->kind == SHOWING)
+        return g_strdup(SHOWING_WORDS[*(const ViewShowing *)value]);
     return option->kind == NUMBER ? g_strdup_printf("%d", *(const int *)value)
                                   : g_strdup(*(char *const *)value);
 }
@@ -155,6 +171,16 @@ static HistoryReport *list_options(void *data) {
     return report;
 }
 
+static bool parse_showing(const char *text, ViewShowing *showing) {
+    for (ViewShowing each = 0; each < G_N_ELEMENTS(SHOWING_WORDS); each++) {
+        if (g_str_equal(text, SHOWING_WORDS[each])) {
+            *showing = each;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool assign(ViewContext *context, const Option *option, const char *text, GError **error) {
     void *value = field(context, option);
     gint64 number;
@@ -166,10 +192,12 @@ static bool assign(ViewContext *context, const Option *option, const char *text,
     } else if (option->kind == TEXT && *text) {
         g_free(*(char **)value);
         *(char **)value = g_strdup(text);
-    } else {
-        const char *other = option->kind == NUMBER ? "a number" : "some text";
-        return error_fail(error, "'%s' takes %s", option->name,
-                          option->kind == SWITCH ? "on or off" : other);
+    } else if (option->kind != SHOWING || !parse_showing(text, value)) {
+        static const char *const wanted[] = {[SWITCH] = "on or off",
+                                             [SHOWING] = "on, off or auto",
+                                             [NUMBER] = "a number",
+                                             [TEXT] = "some text"};
+        return error_fail(error, "'%s' takes %s", option->name, wanted[option->kind]);
     }
     if (debugger_history(context->debugger)) {
         view_layout_arrange(context->layout);
@@ -195,9 +223,11 @@ static bool do_toggle(ViewContext *context, const ViewCall *call, GError **error
     const Option *option = take_option(&rest, error);
     if (!option)
         return false;
-    if (option->kind != SWITCH || *rest)
+    if ((option->kind != SWITCH && option->kind != SHOWING) || *rest)
         return error_fail(error, "'toggle' takes one option that is on or off");
-    return assign(context, option, *(bool *)field(context, option) ? "off" : "on", error);
+    bool is_on = option->kind == SHOWING ? view_layout_is_open(context->layout, VIEW_PANE_SOURCE)
+                                         : *(bool *)field(context, option);
+    return assign(context, option, is_on ? "off" : "on", error);
 }
 
 static bool do_bind(ViewContext *context, const ViewCall *call, GError **error) {
@@ -223,9 +253,11 @@ static void complete_option(ViewContext *context, char *const *before, GPtrArray
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
         if (!before[1]) {
             g_ptr_array_add(words, g_strdup(OPTIONS[i].name));
-        } else if (g_str_equal(before[1], OPTIONS[i].name) && OPTIONS[i].kind == SWITCH) {
-            g_ptr_array_add(words, g_strdup("on"));
-            g_ptr_array_add(words, g_strdup("off"));
+        } else if (g_str_equal(before[1], OPTIONS[i].name) &&
+                   (OPTIONS[i].kind == SWITCH || OPTIONS[i].kind == SHOWING)) {
+            for (ViewShowing each = 0; each <= (OPTIONS[i].kind == SWITCH ? VIEW_ON : VIEW_AUTO);
+                 each++)
+                g_ptr_array_add(words, g_strdup(SHOWING_WORDS[each]));
         }
     }
 }

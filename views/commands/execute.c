@@ -45,6 +45,8 @@ bool view_execute(ViewContext *context, const char *line, unsigned required, GEr
         context->signals->quitting = true;
         return false;
     }
+    if (debugger_history(context->debugger))
+        view_layout_link_source(context->layout);
     if (debugger_history(context->debugger) && !context->console->screen)
         view_output_flush(context, !cause && (call.command->flags & VIEW_TRAVELS));
     if (!cause)

@@ -1,4 +1,5 @@
 /* The commands that move in time. */
+#include "history/ask/grep.h"
 #include "views/commands/complete.h"
 #include "views/commands/table.h"
 #include "views/commands/wording.h"
@@ -27,7 +28,8 @@ static bool move(ViewContext *context, const ViewCall *call, DebuggerMotion moti
     if (motion != DEBUGGER_STEP && motion != DEBUGGER_NEXT)
         view_browser_remember_jump(view_layout_browser(context->layout));
     DebuggerStop stop;
-    DebuggerMove request = {motion, call->command->variant, count, context->options->auxiliary};
+    DebuggerMove request = {motion, call->command->variant, count, context->options->auxiliary,
+                            NULL};
     if (!debugger_move(context->debugger, request, &stop, error) ||
         !history_check(debugger_history(context->debugger), error))
         return false;
@@ -59,6 +61,44 @@ static bool do_finish(ViewContext *context, const ViewCall *call, GError **error
     if (*rest && !g_ascii_string_to_signed(rest, 10, 1, G_MAXINT, &count, NULL))
         return view_fail_usage(call, error);
     return move(context, call, motion, (int)count, error);
+}
+
+static void select_match(ViewContext *context) {
+    Debugger *debugger = context->debugger;
+    g_autoptr(GArray) found =
+        history_grep(debugger_history(debugger), debugger_scratch(debugger),
+                     debugger_step(debugger)->number, context->layout->search, 1);
+    if (found->len)
+        view_browser_select(view_layout_browser(context->layout),
+                            g_array_index(found, HistoryGrepMatch, 0).op, 0);
+}
+
+/* It shares its expression with `search`, so the matches are marked, and either repeats the other.
+ */
+static bool do_grep(ViewContext *context, const ViewCall *call, GError **error) {
+    ViewLayout *layout = context->layout;
+    if (*call->rest) {
+        g_clear_pointer(&layout->search, g_regex_unref);
+        if (!(layout->search = history_grep_regex(call->rest, error)))
+            return false;
+    }
+    view_browser_remember_jump(view_layout_browser(layout));
+    DebuggerMove request = {DEBUGGER_GREP, call->command->variant, 1, context->options->auxiliary,
+                            layout->search};
+    DebuggerStop stop;
+    if (!debugger_move(context->debugger, request, &stop, error) ||
+        !history_check(debugger_history(context->debugger), error))
+        return false;
+    if (stop.reason == DEBUGGER_INTERRUPTED)
+        return error_fail(error, "interrupted");
+    if (stop.reason != DEBUGGER_ARRIVED)
+        return error_fail(error, "no %s step makes, changes or erases an op%s%s",
+                          request.direction > 0 ? "later" : "earlier",
+                          layout->search ? " that matches " : "",
+                          layout->search ? g_regex_get_pattern(layout->search) : "");
+    if (layout->search)
+        select_match(context);
+    return true;
 }
 
 /* Reads a step's number or "last", and lets the compiler run that far. */
@@ -108,6 +148,8 @@ const ViewCommand view_move_commands[] = {
     {"reverse-finish", "[pass] [N]", "Go back to just before this driver or pass", do_finish, -1, .flags = VIEW_TRAVELS, .complete = view_complete_usage, .alias = "rf"},
     {"continue", "[N]", "Run to a breakpoint, invalid IR, an error or the end", do_continue, 1, VIEW_COUNTS | VIEW_TRAVELS, .alias = "c"},
     {"reverse-continue", "[N]", "The same, backwards", do_continue, -1, VIEW_COUNTS | VIEW_TRAVELS, .alias = "rc"},
+    {"grep", "[REGEX]", "Go to the next step that changes an op that matches", do_grep, 1, .flags = VIEW_TRAVELS, .complete = view_complete_op},
+    {"reverse-grep", "[REGEX]", "The same, backwards", do_grep, -1, .flags = VIEW_TRAVELS, .complete = view_complete_op},
     {"goto", "STEP|last", "Go to a step, and run the compiler that far", do_goto, .flags = VIEW_TRAVELS | VIEW_NEEDS_WORDS, .complete = view_complete_usage},
     {"diff", "[FROM [TO]]", "Compare this step, or TO, with step FROM", do_diff, .flags = VIEW_TRAVELS},
     {0},

@@ -1,4 +1,5 @@
 /* The commands that act on whichever pane has the focus. */
+#include "history/ask/grep.h"
 #include "views/commands/complete.h"
 #include "views/commands/table.h"
 
@@ -75,10 +76,7 @@ static bool do_search(ViewContext *context, const ViewCall *call, GError **error
     g_clear_pointer(&context->layout->search, g_regex_unref);
     if (!*call->rest)
         return true;
-    if (!g_utf8_validate(call->rest, -1, NULL))
-        return error_fail(error, "the expression is not UTF-8");
-    bool has_capital = g_regex_match_simple("(?<!\\\\)\\p{Lu}", call->rest, 0, 0);
-    context->layout->search = g_regex_new(call->rest, has_capital ? 0 : G_REGEX_CASELESS, 0, error);
+    context->layout->search = history_grep_regex(call->rest, error);
     return context->layout->search && search(context, 1, 1, error);
 }
 
@@ -112,7 +110,7 @@ const ViewCommand view_pane_commands[] = {
     {"search-next", "[N]", "Go to the next match", do_search_again, 1, .flags = VIEW_COUNTS},
     {"search-previous", "[N]", "Go to the match before", do_search_again, -1, .flags = VIEW_COUNTS},
     {"filter", "[CONDITION]", "List only the steps that also meet it; with none, all", do_filter, .complete = view_complete_condition},
-    {"focus", "[ir|steps|report]", "Give the keys to a pane, or to the next", do_focus, .complete = view_complete_usage},
+    {"focus", "[ir|steps|source|report]", "Give the keys to a pane, or to the next", do_focus, .complete = view_complete_usage},
     {"close", "", "Close the report; with none open, quit", do_close, .flags = 0},
     {0},
 };

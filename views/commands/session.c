@@ -47,12 +47,14 @@ static void add_legend(ViewContext *context, HistoryReport *report) {
     history_report_add_lines(
         report, HISTORY_NONE, 0, "",
         "Words\n"
-        "  CONDITION  pattern GLOB, op GLOB, pass GLOB, symbol GLOB, line [FILE:]N or kind KIND\n"
+        "  CONDITION  pattern GLOB, op GLOB, pass GLOB, symbol GLOB, line [FILE:]N,\n"
+        "             kind KIND or text REGEX, joined by not, and, or and ( )\n"
         "  OP         %value, @symbol, dialect.op or FILE:LINE; if left out, the cursor's\n"
         "  N          a count; digits typed before a key give it too\n"
         "Signs\n"
         "  In the IR: + inserted, - erased or old text, ~ new text, > moved, × marked by a "
         "conversion\n"
+        "             › from the line that is selected in the source\n"
         "  In the steps: ✗ invalid or to blame, ! warning, ↩ rolled back, • noted");
 }
 

@@ -67,8 +67,10 @@ static ViewRow *add_ir_row(ViewParagraph *paragraph, const ViewPage *page, const
     const IrOp *op =
         ir_op(view_row_is_former(row) ? page->diff.before : page->diff.after, row->node);
     row->is_marked = op && (op->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED));
-    if (op && printed->piece == 0)
+    if (op && printed->piece == 0) {
         row->touched = op->stamp.touched;
+        row->location = op->location;
+    }
     view_line_add_slice(row->text, row_role(row), ir_row_text(rows, printed));
     for (guint i = printed->first_span; i < printed->end_span; i++) {
         IrSpan span = g_array_index(rows->spans, IrSpan, i);
@@ -300,8 +302,8 @@ static void highlight_words(ViewLine *text, size_t offset, const ViewRow *row,
     }
 }
 
-static void draw_gutter(const ViewPage *page, const ViewSlice *slice, bool has_cursor,
-                        ViewLine *line) {
+static void draw_gutter(const ViewPage *page, const ViewSlice *slice, IrLocation source,
+                        bool has_cursor, ViewLine *line) {
     const ViewRow *row = slice->row;
     view_line_add(line, VIEW_HEADING, has_cursor ? "▌" : " ");
     if (page->gutter && row->touched != HISTORY_NONE && !slice->start && !slice->carets)
@@ -309,10 +311,13 @@ static void draw_gutter(const ViewPage *page, const ViewSlice *slice, bool has_c
     else
         view_line_repeat(line, VIEW_PLAIN, " ", page->gutter);
     if (row->is_marked && !view_row_is_former(row) && !slice->carets)
-        view_line_add(line, row_role(row), "× ");
+        view_line_add(line, row_role(row), "×");
     else
-        view_line_add(line, row_role(row), "%c ",
+        view_line_add(line, row_role(row), "%c",
                       slice->carets || !row->change_sign ? ' ' : row->change_sign);
+    bool is_from_source = source.file && row->location.file == source.file &&
+                          row->location.line == source.line && !slice->start && !slice->carets;
+    view_line_add(line, is_from_source ? VIEW_NOTE : row_role(row), is_from_source ? "›" : " ");
 }
 
 static size_t first_byte(const ViewSlice *slice, int shift) {
@@ -325,7 +330,7 @@ static void draw_slice(const ViewPage *page, const ViewSlice *slice,
     const ViewRow *row = slice->row;
     if (!row)
         return;
-    draw_gutter(page, slice, has_cursor && !slice->carets, line);
+    draw_gutter(page, slice, highlights->source, has_cursor && !slice->carets, line);
     int lead = lead_columns(page, row) + hanging_columns(row, slice->start);
     view_line_repeat(line, VIEW_PLAIN, " ", row->sign ? lead - 2 : lead);
     if (row->sign)

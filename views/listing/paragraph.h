@@ -19,9 +19,10 @@ typedef struct {
     char change_sign; /* for the gutter */
     uint32_t node;
     int indent;
-    const char *sign; /* it stands before a diagnostic's text; NULL for IR */
-    bool is_marked;   /* by a conversion, as replaced or erased */
-    int64_t touched;  /* the step that last changed its op, or HISTORY_NONE */
+    const char *sign;    /* it stands before a diagnostic's text; NULL for IR */
+    bool is_marked;      /* by a conversion, as replaced or erased */
+    int64_t touched;     /* the step that last changed its op, or HISTORY_NONE */
+    IrLocation location; /* of its op */
     size_t caret_start, caret_end;
 } ViewRow;
 
@@ -76,7 +77,8 @@ typedef struct {
     const ViewWord *word; /* the cursor's, or NULL */
     bool focused;
     const GRegex *search;
-    int shift; /* the columns that are scrolled away */
+    int shift;         /* the columns that are scrolled away */
+    IrLocation source; /* the ops of this line are marked, unless its file is 0 */
 } ViewHighlights;
 
 void view_screen_line_draw(const ViewPage *page, const ViewScreenLine *screen_line,

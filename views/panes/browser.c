@@ -101,6 +101,7 @@ static void set_page(ViewBrowser *browser) {
     ViewRect body = browser->pane.body;
     browser->style.generic = browser->options->generic;
     browser->style.term_limit = (size_t)browser->options->term_limit;
+    browser->style.alias_limit = (size_t)browser->options->alias_limit;
     page->diff = browser->change->diff;
     page->diff.max_erased_rows = MAX_ERASED_ROWS;
     page->style = &browser->style;

@@ -25,13 +25,14 @@ typedef struct {
     ViewDiagnostics diagnostics;
     ViewDocument document;
     ViewPosition top, cursor;
-    guint word;    /* among those of the cursor's row */
-    int shift;     /* the columns that are scrolled away, when lines do not wrap */
-    int height;    /* the one that `top` was chosen for */
-    bool fresh;    /* the cursor is where the step put it */
-    GArray *shown; /* ViewPosition: the lines last on the screen */
-    GArray *jumps; /* ViewJump */
-    guint jump;    /* where in `jumps` the user is; its length unless they went back */
+    guint word;        /* among those of the cursor's row */
+    int shift;         /* the columns that are scrolled away, when lines do not wrap */
+    int height;        /* the one that `top` was chosen for */
+    bool fresh;        /* the cursor is where the step put it */
+    IrLocation source; /* the ops of this line are marked, unless its file is 0 */
+    GArray *shown;     /* ViewPosition: the lines last on the screen */
+    GArray *jumps;     /* ViewJump */
+    guint jump;        /* where in `jumps` the user is; its length unless they went back */
 } ViewBrowser;
 
 ViewBrowser *view_browser_new(const Debugger *debugger, const ViewOptions *options,

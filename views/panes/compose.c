@@ -55,6 +55,7 @@ static GPtrArray *compose(ViewLayout *layout, const GPtrArray *footer, int messa
     ViewBrowser *browser = view_layout_browser(layout);
     ViewReport *report = view_layout_report(layout);
     layout->message_rows = message_rows;
+    view_layout_link_source(layout);
     if (view_report_maker(report))
         view_report_update(report, debugger_step(debugger)->number,
                            view_browser_target(browser).op->node.id);

@@ -64,7 +64,11 @@ static void draw(ViewPane *pane, GPtrArray *canvas, const GRegex *regex) {
     view_document_trim(&browser->document);
     view_browser_list_shown(browser);
     ViewHighlights highlights = {view_browser_slice(browser, browser->cursor)->row,
-                                 view_browser_word(browser), pane->focused, regex, browser->shift};
+                                 view_browser_word(browser),
+                                 pane->focused,
+                                 regex,
+                                 browser->shift,
+                                 browser->source};
     for (guint i = 0; i < browser->shown->len; i++) {
         g_autoptr(ViewLine) line = view_line_new();
         view_screen_line_draw(
@@ -165,8 +169,8 @@ static void free_pane(ViewPane *pane) {
 ViewPane *view_ir_new(const Debugger *debugger, const ViewOptions *options,
                       ViewProgress *progress) {
     static const char *const hints[] = {
-        "help",  "step",  "back",    "continue",   "why",          "focus", "prompt",
-        "close", "blame", "details", "definition", "toggle split", NULL};
+        "help",  "step",   "back",  "continue", "why",        "focus",        "prompt",
+        "close", "passes", "blame", "details",  "definition", "toggle split", NULL};
     static const ViewPaneOps ops = {"ir", hints,        free_pane, reset, follow, title,  draw,
                                     move, scroll_lines, shift,     edge,  click,  search, NULL};
     ViewPane *pane = &view_browser_new(debugger, options, progress)->pane;

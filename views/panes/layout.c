@@ -7,6 +7,9 @@ enum {
     WIDE_COLUMNS = 110,
     MAX_STEPS_COLUMNS = 52,
     MIN_STEPS_ROWS = 4,
+    /* With less for the two of them, the source lies under the IR. */
+    BESIDE_SOURCE_COLUMNS = 112,
+    MIN_IR_ROWS = 9,
     BAR_ROWS = 3,
     DEFAULT_WIDTH = 80,
     DEFAULT_HEIGHT = 24,
@@ -19,6 +22,7 @@ ViewLayout *view_layout_new(Debugger *debugger, ViewOptions *options, ViewProgre
                      .options = options,
                      .panes = {[VIEW_PANE_STEPS] = view_steps_new(debugger, options, progress),
                                [VIEW_PANE_IR] = view_ir_new(debugger, options, progress),
+                               [VIEW_PANE_SOURCE] = view_source_new(debugger),
                                [VIEW_PANE_REPORT] = view_report_new()},
                      .focus = VIEW_PANE_IR,
                      .width = DEFAULT_WIDTH,
@@ -44,11 +48,32 @@ void view_layout_follow(ViewLayout *layout) {
     for (ViewPaneId id = 0; id < VIEW_PANE_COUNT; id++)
         if (layout->panes[id]->ops->follow)
             layout->panes[id]->ops->follow(layout->panes[id]);
+    view_layout_link_source(layout);
+}
+
+void view_layout_link_source(ViewLayout *layout) {
+    ViewSource *source = (ViewSource *)layout->panes[VIEW_PANE_SOURCE];
+    ViewBrowser *browser = view_layout_browser(layout);
+    view_layout_arrange(layout);
+    if (history_failure(debugger_history(layout->debugger)))
+        return;
+    uint32_t chosen = view_source_take_choice(source);
+    if (chosen)
+        view_browser_select(browser, chosen, 0);
+    if (layout->options->source != VIEW_OFF)
+        view_source_show(source, browser->change->root, view_browser_target(browser).op);
+    view_layout_arrange(layout);
+    browser->source =
+        view_layout_is_open(layout, VIEW_PANE_SOURCE) ? view_source_place(source) : (IrLocation){0};
 }
 
 bool view_layout_is_open(const ViewLayout *layout, ViewPaneId id) {
     if (id == VIEW_PANE_REPORT)
         return view_report_is_open(view_layout_report(layout));
+    if (id == VIEW_PANE_SOURCE)
+        return layout->options->source == VIEW_AUTO
+                   ? view_source_has_met_front_end((ViewSource *)layout->panes[id])
+                   : layout->options->source == VIEW_ON;
     return id != VIEW_PANE_STEPS || layout->options->steps;
 }
 
@@ -74,6 +99,21 @@ static void place_steps(const ViewLayout *layout, ViewRect *steps, ViewRect *res
     }
 }
 
+static void place_source(const ViewLayout *layout, ViewRect *source, ViewRect *rest) {
+    bool focused = layout->focus == VIEW_PANE_SOURCE;
+    if (rest->width >= BESIDE_SOURCE_COLUMNS) {
+        *source = *rest;
+        source->width = rest->width * 2 / 5;
+        rest->width -= source->width + 1;
+        source->x = rest->x + rest->width + 1;
+    } else if (focused || rest->height * 3 / 4 >= MIN_IR_ROWS) {
+        *source = *rest;
+        source->height = focused ? rest->height / 2 : rest->height / 4;
+        rest->height -= source->height;
+        source->y += rest->height;
+    }
+}
+
 static void place(const ViewLayout *layout, ViewRect *rects) {
     ViewRect rest = whole_area(layout);
     if (layout->options->zoom) {
@@ -89,6 +129,8 @@ static void place(const ViewLayout *layout, ViewRect *rects) {
     }
     if (layout->options->steps)
         place_steps(layout, &rects[VIEW_PANE_STEPS], &rest);
+    if (view_layout_is_open(layout, VIEW_PANE_SOURCE))
+        place_source(layout, &rects[VIEW_PANE_SOURCE], &rest);
     rects[VIEW_PANE_IR] = rest;
 }
 

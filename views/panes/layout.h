@@ -4,10 +4,17 @@
 
 #include "views/panes/browser.h"
 #include "views/panes/report.h"
+#include "views/panes/source.h"
 #include "views/panes/steps.h"
 
 /* In the order in which they are drawn, from left to right, and in which Tab visits them. */
-typedef enum { VIEW_PANE_STEPS, VIEW_PANE_IR, VIEW_PANE_REPORT, VIEW_PANE_COUNT } ViewPaneId;
+typedef enum {
+    VIEW_PANE_STEPS,
+    VIEW_PANE_IR,
+    VIEW_PANE_SOURCE,
+    VIEW_PANE_REPORT,
+    VIEW_PANE_COUNT
+} ViewPaneId;
 
 typedef struct {
     Debugger *debugger;
@@ -40,6 +47,10 @@ void view_layout_follow(ViewLayout *layout);
 
 /* Places the panes for the size, the options and the focus. */
 void view_layout_arrange(ViewLayout *layout);
+
+/* Brings the IR's cursor and the source's line together, and then arranges. Call it after either
+ * may have moved. */
+void view_layout_link_source(ViewLayout *layout);
 
 /* Whether a pane may have the keys. */
 bool view_layout_is_open(const ViewLayout *layout, ViewPaneId id);

@@ -13,6 +13,8 @@ libviews_a_SOURCES += \
 	views/panes/pane.h \
 	views/panes/report.c \
 	views/panes/report.h \
+	views/panes/source.c \
+	views/panes/source.h \
 	views/panes/status.c \
 	views/panes/status.h \
 	views/panes/step_row.c \

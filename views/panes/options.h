@@ -4,9 +4,12 @@
 
 #include <stdbool.h>
 
+typedef enum { VIEW_OFF, VIEW_ON, VIEW_AUTO } ViewShowing;
+
 typedef struct {
     bool wrap, split, generic, gutter, steps, zoom, auxiliary, mouse;
-    int term_limit;
+    ViewShowing source;
+    int term_limit, alias_limit;
     char *debugger;
 } ViewOptions;
 

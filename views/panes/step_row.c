@@ -2,7 +2,6 @@
 
 #include "history/store/bookmarks.h"
 #include "history/store/transforms.h"
-#include "ir/print/place.h"
 #include "views/listing/names.h"
 
 #include <inttypes.h>
@@ -120,7 +119,9 @@ static void describe_rule(const HistoryStep *step, ViewLine *line, int columns) 
 
 static void describe_step(const Debugger *debugger, const ViewTree *tree, const HistoryStep *step,
                           ViewLine *line, int columns) {
-    add_sign(debugger, step->number, step->number + 1, step, line);
+    bool folded = view_tree_is_step_folded(tree, step->number);
+    int64_t end = folded ? view_tree_step_end(tree, step->number) : step->number + 1;
+    add_sign(debugger, step->number, end, step, line);
     view_line_add(line, VIEW_DIM, "%*" PRId64 " ", number_columns(tree), step->number);
     view_line_repeat(line, VIEW_PLAIN, " ", headings_above(tree, step->frame.id));
     HistoryStep outer = *step;
@@ -128,16 +129,19 @@ static void describe_step(const Debugger *debugger, const ViewTree *tree, const 
          depth < MAX_NESTING_SHOWN && history_step(tree->history, outer.parent, &outer); depth++)
         view_line_add(line, VIEW_DIM, "│ ");
     if (view_tree_has_children(tree, step->number))
-        view_line_add(line, VIEW_DIM,
-                      ir_set_has(tree->folded_steps, (uint32_t)step->number) ? "▸ " : "▾ ");
+        view_line_add(line, VIEW_DIM, folded ? "▸ " : "▾ ");
     if (step->result == HISTORY_CRASHED)
         view_line_add(line, VIEW_ERROR, "crash: ");
-    if (step->frame.kind != WIRE_FRAME_TRANSFORM || step->rule.kind != WIRE_STEP_DRIVER)
+    if (folded && step->rule.kind == WIRE_STEP_PASS)
+        view_line_add(line, VIEW_DIM, "%" PRId64 " passes, no change", end - step->number);
+    else if (step->frame.kind != WIRE_FRAME_TRANSFORM || step->rule.kind != WIRE_STEP_DRIVER)
         describe_rule(step, line, columns);
     else if (view_tree_has_heading(tree, &step->frame))
         view_line_add(line, VIEW_DIM, "done");
     else
         describe_transform(tree->history, step->frame.id, line);
+    if (folded && step->rule.kind != WIRE_STEP_PASS)
+        view_line_add(line, VIEW_DIM, " (%" PRId64 ")", end - step->number);
     const GArray *bookmarks = debugger_bookmarks(debugger);
     for (guint i = 0; i < bookmarks->len; i++) {
         const HistoryBookmark *note = &g_array_index(bookmarks, HistoryBookmark, i);

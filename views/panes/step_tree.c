@@ -1,17 +1,21 @@
 #include "views/panes/step_tree.h"
 
+#include "history/ask/passes.h"
 #include "ir/print/place.h"
 
 void view_tree_init(ViewTree *tree) {
     *tree = (ViewTree){.toggled_frames = g_hash_table_new(NULL, NULL),
-                       .folded_steps = g_hash_table_new(NULL, NULL),
+                       .toggled_steps = g_hash_table_new(NULL, NULL),
+                       .idle_heads = g_hash_table_new(NULL, NULL),
                        .filter = g_ptr_array_new_with_free_func(condition_free),
                        .matches = g_array_new(FALSE, FALSE, sizeof(int64_t))};
 }
 
 void view_tree_clear(ViewTree *tree) {
     g_hash_table_unref(tree->toggled_frames);
-    g_hash_table_unref(tree->folded_steps);
+    g_hash_table_unref(tree->toggled_steps);
+    g_hash_table_unref(tree->idle_heads);
+    history_cursor_free(tree->cursor);
     g_ptr_array_unref(tree->filter);
     g_array_unref(tree->matches);
 }
@@ -23,7 +27,8 @@ bool view_tree_filter_more(ViewTree *tree, int64_t count) {
             return false;
         bool meets = tree->auxiliary || !step.frame.auxiliary;
         for (guint i = 0; meets && i < tree->filter->len; i++)
-            meets = condition_holds(tree->filter->pdata[i], tree->history, &step, false);
+            meets =
+                condition_holds(tree->filter->pdata[i], tree->history, tree->cursor, &step, false);
         if (meets)
             g_array_append_val(tree->matches, step.number);
     }
@@ -47,9 +52,56 @@ bool view_tree_has_heading(const ViewTree *tree, const HistoryFrame *frame) {
              history_step(tree->history, frame->first_step, &first) && first.frame.id == frame->id);
 }
 
+/* HISTORY_NONE unless the step is idle. A step that is idle stays so, as the recording grows. */
+static int64_t idle_head(const ViewTree *tree, int64_t number) {
+    HistoryStep step;
+    if (!history_step(tree->history, number, &step) || step.rule.kind != WIRE_STEP_PASS)
+        return HISTORY_NONE;
+    uint32_t parent = step.frame.parent;
+    int64_t first = number + 1;
+    void *known = NULL;
+    while (!known && history_step(tree->history, first - 1, &step) && step.frame.parent == parent &&
+           ((known = g_hash_table_lookup(tree->idle_heads, GUINT_TO_POINTER((guint)first - 1))) ||
+            history_step_is_idle(tree->cursor, &step)))
+        first--;
+    if (first > number)
+        return HISTORY_NONE;
+    int64_t head = known ? GPOINTER_TO_UINT(known) - 1 : first;
+    for (; first <= number; first++)
+        g_hash_table_insert(tree->idle_heads, GUINT_TO_POINTER((guint)first),
+                            GUINT_TO_POINTER((guint)head + 1));
+    return head;
+}
+
+int64_t view_tree_holder(const ViewTree *tree, const HistoryStep *step) {
+    int64_t head = tree->filter->len ? HISTORY_NONE : idle_head(tree, step->number);
+    return head == HISTORY_NONE || head == step->number ? step->parent : head;
+}
+
 bool view_tree_has_children(const ViewTree *tree, int64_t step) {
     HistoryStep next;
-    return history_step(tree->history, step + 1, &next) && next.parent == step;
+    return history_step(tree->history, step + 1, &next) && view_tree_holder(tree, &next) == step;
+}
+
+bool view_tree_is_step_folded(const ViewTree *tree, int64_t step) {
+    HistoryStep row;
+    if (tree->filter->len || !view_tree_has_children(tree, step) ||
+        !history_step(tree->history, step, &row))
+        return false;
+    HistoryStep outer;
+    bool starts_folded =
+        row.rule.kind == WIRE_STEP_PASS ||
+        (row.result == HISTORY_ROLLED_BACK &&
+         !(history_step(tree->history, row.parent, &outer) && outer.result == HISTORY_ROLLED_BACK));
+    return starts_folded != ir_set_has(tree->toggled_steps, (uint32_t)step);
+}
+
+int64_t view_tree_step_end(const ViewTree *tree, int64_t step) {
+    int64_t end = step + 1;
+    for (HistoryStep next;
+         history_step(tree->history, end, &next) && view_tree_holder(tree, &next) >= step;)
+        end++;
+    return end;
 }
 
 /* The nearest step from `number` on, in a direction, that the filter lets through. */
@@ -101,8 +153,9 @@ static ViewTreeRow row_for(const ViewTree *tree, const HistoryStep *step) {
         return (ViewTreeRow){MIN(outer.number, step->number), frame->id};
     }
     ViewTreeRow row = {step->number, 0};
-    while (tree->filter->len == 0 && history_step(tree->history, outer.parent, &outer))
-        if (ir_set_has(tree->folded_steps, (uint32_t)outer.number))
+    while (tree->filter->len == 0 &&
+           history_step(tree->history, view_tree_holder(tree, &outer), &outer))
+        if (view_tree_is_step_folded(tree, outer.number))
             row.step = outer.number;
     return row;
 }
@@ -139,12 +192,8 @@ static int64_t row_end(const ViewTree *tree, ViewTreeRow row) {
     HistoryFrame frame;
     if (row.frame && history_frame(tree->history, row.frame, &frame))
         return MAX(view_tree_frame_end(tree, &frame), row.step + 1);
-    int64_t end = row.step + 1;
-    HistoryStep step;
-    while (tree->filter->len == 0 && ir_set_has(tree->folded_steps, (uint32_t)row.step) &&
-           history_step(tree->history, end, &step) && step.parent >= row.step)
-        end++;
-    return end;
+    return view_tree_is_step_folded(tree, row.step) ? view_tree_step_end(tree, row.step)
+                                                    : row.step + 1;
 }
 
 bool view_tree_move(const ViewTree *tree, ViewTreeRow *row, int direction) {

@@ -1,11 +1,10 @@
 #include "views/panes/steps.h"
 
-#include "ir/print/place.h"
 #include "views/panes/step_row.h"
 
 #include <inttypes.h>
 
-enum { FILTER_BATCH = 4096 };
+enum { FILTER_BATCH = 256 };
 
 struct ViewSteps {
     ViewPane pane;
@@ -28,7 +27,11 @@ static void reset(ViewPane *pane) {
     ViewSteps *steps = (ViewSteps *)pane;
     steps->on_heading = false;
     g_hash_table_remove_all(steps->tree.toggled_frames);
-    g_hash_table_remove_all(steps->tree.folded_steps);
+    g_hash_table_remove_all(steps->tree.toggled_steps);
+    g_hash_table_remove_all(steps->tree.idle_heads);
+    history_cursor_free(steps->tree.cursor);
+    steps->tree.history = debugger_history(steps->debugger);
+    steps->tree.cursor = history_cursor_new(steps->tree.history);
     refilter(&steps->tree);
 }
 
@@ -39,7 +42,6 @@ void view_steps_select_current(ViewSteps *steps) {
 /* Catches up with the recording and the options. False if no step is listed. */
 static bool update(ViewSteps *steps) {
     ViewTree *tree = &steps->tree;
-    tree->history = debugger_history(steps->debugger);
     if (tree->auxiliary != steps->options->auxiliary)
         refilter(tree);
     tree->auxiliary = steps->options->auxiliary;
@@ -214,9 +216,9 @@ static bool fold_selected(ViewSteps *steps) {
     if (!history_step(debugger_history(steps->debugger), steps->selected.step, &step))
         return false;
     bool is_parent = view_tree_has_children(tree, step.number);
-    if (!steps->selected.frame && !tree->filter->len &&
-        (is_parent || step.parent != HISTORY_NONE)) {
-        toggle(tree->folded_steps, (uint32_t)(is_parent ? step.number : step.parent));
+    int64_t holder = is_parent ? step.number : view_tree_holder(tree, &step);
+    if (!steps->selected.frame && !tree->filter->len && holder != HISTORY_NONE) {
+        toggle(tree->toggled_steps, (uint32_t)holder);
         return true;
     }
     HistoryFrame frame = {.parent = steps->selected.frame ? steps->selected.frame : step.frame.id};
@@ -236,7 +238,7 @@ bool view_steps_fold(ViewSteps *steps, bool all, GError **error) {
                error_fail(error, "nothing here can be folded");
     tree->passes_folded = !tree->passes_folded;
     g_hash_table_remove_all(tree->toggled_frames);
-    g_hash_table_remove_all(tree->folded_steps);
+    g_hash_table_remove_all(tree->toggled_steps);
     view_steps_select_current(steps);
     return true;
 }
@@ -251,7 +253,7 @@ static void shift(ViewPane *pane, int count) {
         steps->selected.frame
             ? history_frame(debugger_history(steps->debugger), steps->selected.frame, &frame) &&
                   view_tree_is_folded(&steps->tree, &frame)
-            : ir_set_has(steps->tree.folded_steps, (uint32_t)steps->selected.step);
+            : view_tree_is_step_folded(&steps->tree, steps->selected.step);
     if (folded == (count > 0))
         fold_selected(steps);
 }
@@ -270,14 +272,26 @@ static ViewLink open_row(ViewPane *pane) {
     ViewSteps *steps = (ViewSteps *)pane;
     if (!update(steps))
         return (ViewLink){.kind = VIEW_LINK_NONE};
+    if (!steps->selected.frame && view_tree_is_step_folded(&steps->tree, steps->selected.step)) {
+        fold_selected(steps);
+        return (ViewLink){.kind = VIEW_LINK_NONE};
+    }
     ViewLink link = heading_link(steps);
     select_row(steps, steps->selected);
     return link.kind == VIEW_LINK_NONE ? (ViewLink){.kind = VIEW_LINK_IR} : link;
 }
 
+/* To step into what was rolled back opens it. */
+static void open_rolled_back(ViewTree *tree, HistoryStep step) {
+    while (history_step(tree->history, step.parent, &step) && step.result == HISTORY_ROLLED_BACK)
+        if (view_tree_is_step_folded(tree, step.number))
+            toggle(tree->toggled_steps, (uint32_t)step.number);
+}
+
 /* A heading stays selected while it is its frame that is on show. */
 static void follow(ViewPane *pane) {
     ViewSteps *steps = (ViewSteps *)pane;
+    open_rolled_back(&steps->tree, *debugger_step(steps->debugger));
     ViewLink link = steps->on_heading ? heading_link(steps) : (ViewLink){.kind = VIEW_LINK_NONE};
     steps->on_heading = link.kind == VIEW_LINK_DIFF &&
                         link.base == debugger_base(steps->debugger) &&

@@ -1,0 +1,52 @@
+/* What each pass of a pipeline did to the IR. */
+#ifndef HISTORY_ASK_PASSES_H
+#define HISTORY_ASK_PASSES_H
+
+#include "history/report.h"
+#include "history/store/cursor.h"
+
+/* One pass of the pipeline, with the passes that it ran itself. A pass that is nested on functions
+ * is one row for them all, and its counts are as if it had run on each before the next pass began.
+ */
+typedef struct {
+    const char *name;
+    uint32_t run;
+    int64_t first_step;   /* its first */
+    int64_t first_change; /* the first step of the first op that it changed, or HISTORY_NONE */
+    int64_t last_step;
+    int64_t times; /* the ops that it ran on */
+    int64_t steps, nanoseconds, errors, warnings;
+    int64_t ops_before, ops_after;
+    bool failed;
+    GHashTable *dialects; /* the count of ops after it (GINT_TO_POINTER), by interned dialect */
+    GHashTable *shift;    /* the same for what it added, less what it took */
+} HistoryPass;
+
+/* HistoryPass *, in order. `findings` are HistoryFinding *. It moves `cursor`, and gives NULL if a
+ * seek gave up. */
+GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings);
+
+/* A table, with a bar of each pass's dialects. Without `all` it leaves out the passes that changed
+ * nothing and have no finding. `*focus` is set to the line of the last pass that `step` has met. */
+HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_t step,
+                                       guint *focus);
+
+/* Whether the recording has at least that many different passes. It reads no IR. */
+bool history_has_passes(History *history, guint count);
+
+/* Whether `step` is all of a pass that ended well and changed nothing. `cursor` does not move. */
+bool history_step_is_idle(HistoryCursor *cursor, const HistoryStep *step);
+
+/* The dialects of such a table that have a count, the largest first. */
+GPtrArray *history_dialects_by_count(GHashTable *counts);
+
+static inline int history_dialect_count(GHashTable *counts, const char *dialect) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(counts, dialect));
+}
+
+static inline void history_dialect_add(GHashTable *counts, const char *dialect, int count) {
+    g_hash_table_insert(counts, (void *)dialect,
+                        GINT_TO_POINTER(history_dialect_count(counts, dialect) + count));
+}
+
+#endif

@@ -1,0 +1,150 @@
+/* The table of history/ask/passes.h. It fits 80 columns. */
+#include "history/ask/passes.h"
+
+#include "ir/escape.h"
+
+#include <inttypes.h>
+
+enum {
+    NAME_COLUMNS = 28,
+    BAR_COLUMNS = 20,
+    LINE_COLUMNS = 78,
+    NANOSECONDS_A_MILLISECOND = 1000000
+};
+
+/* A dialect keeps one letter in every bar, so that the mix reads with no colour. */
+typedef struct {
+    GPtrArray *dialects; /* by their peak count */
+    GString *letters;    /* one for each */
+    int64_t most_ops;
+} Legend;
+
+static bool is_shown(const HistoryPass *pass) {
+    return pass->first_change != HISTORY_NONE || pass->failed || pass->errors + pass->warnings > 0;
+}
+
+static char choose_letter(const char *dialect, const char *taken) {
+    const char choices[] = {*dialect, g_ascii_toupper(*dialect), '\0'};
+    g_autofree char *all = g_strconcat(choices, dialect, G_CSET_a_2_z G_CSET_A_2_Z, NULL);
+    for (const char *letter = all; *letter; letter++)
+        if (g_ascii_isalpha(*letter) && !strchr(taken, *letter))
+            return *letter;
+    return '*';
+}
+
+static Legend make_legend(const GPtrArray *passes) {
+    Legend legend = {.letters = g_string_new(""), .most_ops = 1};
+    g_autoptr(GHashTable) peaks = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < passes->len; i++) {
+        const HistoryPass *pass = passes->pdata[i];
+        legend.most_ops = MAX(legend.most_ops, pass->ops_after);
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, pass->dialects);
+        for (void *dialect, *count; g_hash_table_iter_next(&each, &dialect, &count);)
+            if (GPOINTER_TO_INT(count) > history_dialect_count(peaks, dialect))
+                g_hash_table_insert(peaks, dialect, count);
+    }
+    legend.dialects = history_dialects_by_count(peaks);
+    for (guint i = 0; i < legend.dialects->len; i++)
+        g_string_append_c(legend.letters,
+                          choose_letter(legend.dialects->pdata[i], legend.letters->str));
+    return legend;
+}
+
+/* Lowering multiplies ops, so the shortest bar keeps room to show its mix. */
+static void append_bar(const Legend *legend, const HistoryPass *pass, GString *line, char *used) {
+    enum { LEAST_COLUMNS = BAR_COLUMNS / 4 };
+    int64_t total = MAX(pass->ops_after, 1);
+    int64_t width = LEAST_COLUMNS + ((BAR_COLUMNS - LEAST_COLUMNS) * total / legend->most_ops);
+    int64_t ops = 0;
+    int64_t drawn = 0;
+    for (guint i = 0; i < legend->dialects->len; i++) {
+        ops += history_dialect_count(pass->dialects, legend->dialects->pdata[i]);
+        for (; drawn < MIN(((ops * width) + (total / 2)) / total, width); drawn++) {
+            g_string_append_c(line, legend->letters->str[i]);
+            used[i] = true;
+        }
+    }
+}
+
+/* ASCII, so that bytes are columns. */
+static void append_name(const HistoryPass *pass, GString *line) {
+    g_autofree char *safe = ir_escape(pass->name);
+    g_autofree char *plain = g_str_to_ascii(safe, "C");
+    size_t length = strlen(plain);
+    if (length <= NAME_COLUMNS)
+        g_string_append_printf(line, "%-*s", NAME_COLUMNS, plain);
+    else
+        g_string_append_printf(line, "%.*s~%s", (NAME_COLUMNS / 2) - 1, plain,
+                               plain + length - (NAME_COLUMNS / 2));
+}
+
+static void add_row(HistoryReport *report, const Legend *legend, const HistoryPass *pass,
+                    char *used) {
+    g_autoptr(GString) line = g_string_new("");
+    append_name(pass, line);
+    g_string_append_printf(line, " %6" PRId64 " %6" PRId64 " %5" PRId64 " %6.1f ", pass->ops_before,
+                           pass->ops_after, pass->steps,
+                           (double)pass->nanoseconds / NANOSECONDS_A_MILLISECOND);
+    int64_t findings = pass->errors + pass->warnings;
+    const char *sign = pass->errors || pass->failed ? "✗" : "!";
+    if (findings)
+        g_string_append_printf(line, "%s%-2" PRId64, sign, findings);
+    else
+        g_string_append_printf(line, "%s  ", pass->failed ? sign : " ");
+    append_bar(legend, pass, line, used);
+    int64_t step = pass->first_change != HISTORY_NONE ? pass->first_change : pass->first_step;
+    history_report_add(report, MIN(step, pass->last_step), 0, "%s", line->str);
+}
+
+/* Returns how many lines it put before the table. */
+static guint prepend_legend(HistoryReport *report, const Legend *legend, const char *used) {
+    g_autoptr(GString) line = g_string_new("");
+    guint count = 0;
+    for (guint i = 0; i <= legend->dialects->len; i++) {
+        const char *dialect = i < legend->dialects->len ? legend->dialects->pdata[i] : NULL;
+        if (line->len &&
+            (!dialect || line->len + strlen("  x=") + strlen(dialect) > LINE_COLUMNS)) {
+            g_array_insert_vals(report->lines, count++,
+                                &(HistoryLine){ir_escape(line->str), HISTORY_NONE, 0}, 1);
+            g_string_truncate(line, 0);
+        }
+        if (dialect && used[i])
+            g_string_append_printf(line, "%s%c=%s", line->len ? "  " : "", legend->letters->str[i],
+                                   dialect);
+    }
+    return count;
+}
+
+HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_t step,
+                                       guint *focus) {
+    HistoryReport *report = history_report_new();
+    Legend legend = make_legend(passes);
+    g_autofree char *used = g_new0(char, legend.dialects->len + 1);
+    history_report_add(report, HISTORY_NONE, 0, "%-*s %6s %6s %5s %6s    %s", NAME_COLUMNS, "pass",
+                       "ops in", "out", "steps", "ms", "dialects");
+    *focus = 1;
+    guint hidden = 0;
+    uint32_t run = 0;
+    for (guint i = 0; i < passes->len; i++) {
+        const HistoryPass *pass = passes->pdata[i];
+        if (!all && !is_shown(pass)) {
+            hidden++;
+            continue;
+        }
+        if (pass->run != run)
+            history_report_add(report, HISTORY_NONE, 0, "run %u", pass->run);
+        run = pass->run;
+        if (pass->first_step <= step)
+            *focus = report->lines->len;
+        add_row(report, &legend, pass, used);
+    }
+    if (hidden)
+        history_report_add(report, HISTORY_NONE, 0,
+                           "%u of %u pass%s changed nothing; --all lists them", hidden, passes->len,
+                           passes->len == 1 ? "" : "es");
+    *focus += prepend_legend(report, &legend, used);
+    g_ptr_array_unref(legend.dialects);
+    g_string_free(legend.letters, TRUE);
+    return report;
+}
