@@ -23,4 +23,5 @@ libcore_a_SOURCES += \
 	debugger/watch.c \
 	debugger/watch.h
 include debugger/questions/local.mk
+include debugger/reduce/local.mk
 include debugger/trials/local.mk

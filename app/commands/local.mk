@@ -20,7 +20,9 @@ libapp_a_SOURCES += \
 	app/commands/questions.def \
 	app/commands/questions.h \
 	app/commands/record.c \
+	app/commands/reduce.c \
 	app/commands/repro.c \
+	app/commands/repro.h \
 	app/commands/show.c \
 	app/commands/sources.c \
 	app/commands/stats.c \

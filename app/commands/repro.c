@@ -1,4 +1,5 @@
-#include "debugger/trials/repro.h"
+#include "app/commands/repro.h"
+
 #include "app/attach/probes.h"
 #include "app/commands/questions.h"
 #include "app/lit/write.h"
@@ -7,10 +8,9 @@
 #include "history/store/evidence.h"
 #include "ir/escape.h"
 
-enum { EXIT_NOT_CONFIRMED = 1, MAX_COMPLAINT_BYTES = 2000, MAX_SECONDS = 1000000 };
+enum { MAX_COMPLAINT_BYTES = 2000, MAX_SECONDS = 1000000 };
 
-/* What the test is to show, in a phrase. */
-static char *describe(const Repro *repro) {
+char *repro_describe(const Repro *repro) {
     const HistoryFinding *finding = repro->finding;
     HistoryStep step;
     g_autofree char *title =
@@ -55,16 +55,15 @@ static void append_command(GString *text, char *const *command) {
     ir_escape_append(g_string_append(text, "\n  "), ir_slice(quoted));
 }
 
-/* The commands come from the recording, which may come from anyone. */
-static bool may_run(const QuestionCall *call, const Repro *repro) {
+bool repro_may_run(const QuestionCall *call, const char *purpose, char *const *command,
+                   char *const *fallback) {
     bool agreed = question_has(call, "yes");
     g_autoptr(GString) text = g_string_new("");
-    g_string_printf(text, "confirming the test %s this command, taken from the recording:",
+    g_string_printf(text, "%s %s this command, taken from the recording:", purpose,
                     agreed ? "with" : "needs");
-    append_command(text, repro->test.command);
-    g_auto(GStrv) recorded = tool_recorded_command(repro->tool);
-    if (recorded && repro->test.extract->pipeline)
-        append_command(g_string_append(text, "\nand, if that pass alone is not enough:"), recorded);
+    append_command(text, command);
+    if (fallback)
+        append_command(g_string_append(text, "\nand, if that pass alone is not enough:"), fallback);
     if (!agreed)
         return call->front.confirm(call->front.context, g_string_append(text, "\nRun it?")->str);
     answer_say(call, "%s", text->str);
@@ -76,57 +75,67 @@ static bool pulse(void *context) {
     return call->front.pulse(call->front.context, "running the test");
 }
 
-static bool confirm(QuestionCall *call, Repro *repro, double seconds) {
+Trial *repro_find_test(QuestionCall *call, Repro *repro, const Judge *judge, double seconds) {
     g_autoptr(Trial) last = NULL;
-    ReproOutcome outcome = repro_confirm(repro, seconds, (TrialPulse){pulse, call}, &last);
-    g_autofree char *description = describe(repro);
-    if (outcome != REPRO_CONFIRMED) {
-        g_autofree char *cause =
-            last ? describe_mismatch(repro, last, seconds) : g_strdup("interrupted");
-        answer_say(call, "could not confirm %s: %s", description, cause);
-        if (repro_is_outside_passes(repro) && !repro->tool->has_input)
-            answer_say(call, "it failed outside any pass, so no pipeline can repeat that");
-        else if (!repro->tool->reads_mlir)
-            answer_say(call, "if that compiler reads no MLIR, name its *-opt tool with --compiler");
+    if (repro_confirm(repro, judge, (TrialPulse){pulse, call}, &last) == REPRO_CONFIRMED)
+        return g_steal_pointer(&last);
+    g_autofree char *description = repro_describe(repro);
+    g_autofree char *cause =
+        last ? describe_mismatch(repro, last, seconds) : g_strdup("interrupted");
+    answer_say(call, "could not confirm %s: %s", description, cause);
+    if (repro_is_outside_passes(repro) && !repro->tool->has_input)
+        answer_say(call, "it failed outside any pass, so no pipeline can repeat that");
+    else if (!repro->tool->reads_mlir)
+        answer_say(call, "if that compiler reads no MLIR, name its *-opt tool with --tool");
+    return NULL;
+}
+
+static bool confirm(QuestionCall *call, Repro *repro, double seconds) {
+    g_autoptr(Judge) judge =
+        judge_new(repro->history, repro->finding, repro->step, repro->tool, seconds);
+    g_autoptr(Trial) trial = repro_find_test(call, repro, judge, seconds);
+    if (!trial)
         return false;
-    }
+    g_autofree char *description = repro_describe(repro);
     g_autofree char *size = describe_size(repro->test.extract);
     answer_say(call, "confirmed, with %s: %s", size, description);
-    if (last->timed_out)
+    if (trial->timed_out)
         answer_say(call, "the test hangs: it was still there after %g s", seconds);
     return true;
 }
 
-static bool read_timeout(const char *word, double *seconds, GError **error) {
+bool repro_read_timeout(const QuestionCall *call, double *seconds, GError **error) {
+    const char *word = question_value(call, "timeout");
     char *end = NULL;
-    if (!word)
-        return true;
-    *seconds = g_ascii_strtod(word, &end);
-    return (!*end && *seconds > 0 && *seconds <= MAX_SECONDS) ||
+    *seconds = word ? g_ascii_strtod(word, &end) : trial_default_seconds(call->history);
+    return !word || (!*end && *seconds > 0 && *seconds <= MAX_SECONDS) ||
            error_set(error, ERROR_USAGE, "--timeout takes a number of seconds, not '%s'", word);
 }
 
 static bool answer(QuestionCall *call, GError **error) {
     const char *step = call->operands[0];
     g_auto(Tool) tool = {0};
-    tool_init(&tool, call->history, question_value(call, "compiler"), &probes_for_launch);
+    tool_init(&tool, call->history,
+              question_value(call, question_has(call, "tool") ? "tool" : "compiler"),
+              &probes_for_launch);
     g_auto(Repro) repro = {0};
+    double seconds;
     if (!answer_choose_step(call, step, error) ||
         !repro_init(&repro, call->history, &tool, step ? call->step : HISTORY_NONE,
-                    question_has(call, "generic"), error))
+                    question_has(call, "generic"), error) ||
+        !repro_read_timeout(call, &seconds, error))
         return false;
-    double seconds = repro_default_seconds(&repro);
-    if (!read_timeout(question_value(call, "timeout"), &seconds, error))
-        return false;
-    if (question_has(call, "no-run") || !may_run(call, &repro)) {
+    g_auto(GStrv) recorded = repro.test.extract->pipeline ? tool_recorded_command(&tool) : NULL;
+    if (question_has(call, "no-run") ||
+        !repro_may_run(call, "confirming the test", repro.test.command, recorded)) {
         g_autofree char *size = describe_size(repro.test.extract);
         answer_say(call, "the test keeps %s, and is not confirmed; --yes would rerun it", size);
     } else if (!confirm(call, &repro, seconds)) {
-        call->status = EXIT_NOT_CONFIRMED;
+        call->status = REPRO_EXIT_NOT_CONFIRMED;
     }
-    g_autofree char *description = describe(&repro);
+    g_autofree char *description = repro_describe(&repro);
     const char *comments[] = {description, repro.finding ? repro.finding->message : NULL, NULL};
-    g_autoptr(GString) test = lit_write_test(&tool, repro.test.command, comments,
+    g_autoptr(GString) test = lit_write_test(&tool, repro.test.command, false, comments,
                                              ir_string_slice(repro.test.extract->text));
     if (!answer_redirect(call, error))
         return false;
@@ -143,6 +152,7 @@ const Question question_repro = {
                 QUESTION_YES_OPTION,
                 {"no-run", 0, NULL, "Write the test without confirming it"},
                 QUESTION_GENERIC_OPTION,
-                {"compiler", 0, "TOOL", "Use this *-opt tool, not the recorded one"},
-                {"timeout", 0, "SECONDS", "Give up a rerun after this long"}},
+                REPRO_TOOL_OPTION,
+                {"compiler", 0, "TOOL", "The same as --tool"},
+                REPRO_TIMEOUT_OPTION},
     .flags = QUESTION_WIDE};

@@ -25,11 +25,10 @@ static void append_run_line(GString *test, char *const *command) {
         else
             append_word(test, *word);
     }
-    g_string_append_c(test, '\n');
 }
 
-GString *lit_write_test(const Tool *tool, char *const *command, const char *const *comments,
-                        IrSlice ir) {
+GString *lit_write_test(const Tool *tool, char *const *command, bool checks,
+                        const char *const *comments, IrSlice ir) {
     g_autoptr(GString) body = g_string_new("");
     for (; *comments; comments++) {
         g_string_append(body, "// ");
@@ -40,6 +39,7 @@ GString *lit_write_test(const Tool *tool, char *const *command, const char *cons
     g_string_append_len(body, ir.data, (gssize)ir.size);
     GString *test = g_string_new("");
     append_run_line(test, command + g_strv_length(tool->compiler) - 1);
+    g_string_append(test, checks ? " | FileCheck %s\n" : "\n");
     /* lit obeys its keywords anywhere, even inside a string of the IR. */
     if (g_regex_match_simple("(RUN|DEFINE|REQUIRES|UNSUPPORTED|XFAIL|ALLOW_RETRIES):", body->str,
                              G_REGEX_RAW, 0))

@@ -1,6 +1,6 @@
 libcore_a_SOURCES += \
-	debugger/trials/repro.c \
-	debugger/trials/repro.h \
+	debugger/trials/pipeline.c \
+	debugger/trials/pipeline.h \
 	debugger/trials/signature.c \
 	debugger/trials/signature.h \
 	debugger/trials/tool.c \

@@ -13,6 +13,7 @@ struct Signature {
     char *message;
     bool is_whole_pass; /* it was recorded as one step, which may be many in a trial */
     bool is_imported;
+    bool was_undone; /* its step was rolled back */
 };
 
 static const char UNKNOWN_CULPRIT[] = "a pattern or a folder ";
@@ -74,6 +75,7 @@ Signature *signature_new(History *history, const HistoryFinding *finding, int64_
     bool has_culprit = history_step(history, finding ? finding->step : step, &culprit);
     signature->is_imported = history_is_imported(history);
     signature->is_whole_pass = has_culprit && culprit.rule.kind == WIRE_STEP_PASS;
+    signature->was_undone = has_culprit && culprit.result == HISTORY_ROLLED_BACK;
     signature->rule = has_culprit ? rule_key(&culprit.rule) : NULL;
     signature->pass = innermost_pass(history, finding ? finding->frame : culprit.frame.id);
     if (!finding)
@@ -102,26 +104,26 @@ static bool has_pass(History *history, uint32_t frame, const char *pass) {
     return g_ptr_array_find_with_equal_func(passes, pass, g_str_equal, NULL);
 }
 
-static bool has_step(const Signature *wanted, History *history) {
+int64_t signature_find_step(const Signature *signature, History *history) {
     HistoryStep step;
     for (int64_t number = 0; history_step(history, number, &step); number++) {
         g_autofree char *rule = rule_key(&step.rule);
-        if (step.result != HISTORY_CRASHED &&
-            (wanted->is_whole_pass ? has_pass(history, step.frame.id, wanted->pass)
-                                   : g_strcmp0(rule, wanted->rule) == 0))
-            return true;
+        bool counts = step.result == HISTORY_APPLIED ||
+                      (step.result == HISTORY_ROLLED_BACK && signature->was_undone);
+        if (counts && (signature->is_whole_pass ? has_pass(history, step.frame.id, signature->pass)
+                                                : g_strcmp0(rule, signature->rule) == 0))
+            return number;
     }
-    return false;
+    return HISTORY_NONE;
 }
 
 /* A log knows only that a pass crashed or failed, and what the compiler said of it. */
-static bool explains_log(const Signature *wanted, const Trial *trial,
-                         const HistoryFinding *finding) {
-    if (!has_pass(trial->history, finding->frame, wanted->pass) || trial->timed_out ||
+static bool explains_log(const Signature *wanted, History *history, const HistoryFinding *finding) {
+    if (!has_pass(history, finding->frame, wanted->pass) ||
         g_str_equal(wanted->kind, "crash") != g_str_equal(finding->word, "crash"))
         return false;
     const char *quoted = strstr(wanted->message, ": ");
-    g_autoptr(GString) text = history_stderr(trial->history, HISTORY_NONE, G_MAXINT64);
+    g_autoptr(GString) text = history_stderr(history, HISTORY_NONE, G_MAXINT64);
     g_autofree char *said = signature_generalize(text->str);
     return !quoted || strstr(said, quoted + strlen(": "));
 }
@@ -142,21 +144,26 @@ static bool is_hang(const Signature *signature) {
                                g_str_has_prefix(signature->message, "the compiler was stopped"));
 }
 
-bool signature_is_in(const Signature *signature, const Trial *trial) {
-    History *history = trial->history;
-    if (!history || (trial->timed_out && !is_hang(signature)))
-        return false;
-    if (!signature->kind)
-        return has_step(signature, history);
-    g_autoptr(GPtrArray) findings = explainer_findings(history);
-    for (guint i = 0; i < findings->len; i++) {
+const HistoryFinding *signature_find(const Signature *signature, History *history,
+                                     const GPtrArray *findings) {
+    for (guint i = 0; signature->kind && i < findings->len; i++) {
         const HistoryFinding *finding = findings->pdata[i];
         if (signature->is_error && !finding->is_error)
             continue;
         g_autoptr(Signature) found = signature_new(history, finding, HISTORY_NONE);
-        if (signature->is_imported ? explains_log(signature, trial, finding)
+        if (signature->is_imported ? explains_log(signature, history, finding)
                                    : is_same(signature, found))
-            return true;
+            return finding;
     }
-    return false;
+    return NULL;
+}
+
+bool signature_is_in(const Signature *signature, const Trial *trial) {
+    History *history = trial->history;
+    if (!history || (trial->timed_out && (signature->is_imported || !is_hang(signature))))
+        return false;
+    if (!signature->kind)
+        return signature_find_step(signature, history) != HISTORY_NONE;
+    g_autoptr(GPtrArray) findings = explainer_findings(history);
+    return signature_find(signature, history, findings) != NULL;
 }

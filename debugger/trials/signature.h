@@ -16,6 +16,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Signature, signature_free)
 /* Whether a recorded trial shows it. One that ran out of time shows only a hang. */
 bool signature_is_in(const Signature *signature, const Trial *trial);
 
+/* The first of a recording's `findings` that is the same, or NULL. */
+const HistoryFinding *signature_find(const Signature *signature, History *history,
+                                     const GPtrArray *findings);
+
+/* The first step of a recording that the same pattern, fold or pass made, or HISTORY_NONE. */
+int64_t signature_find_step(const Signature *signature, History *history);
+
 /* `message` without locations, numbers, plurals, the names of values, blocks and symbols, and what
  * stands between the angle brackets of a type. The caller frees it. */
 char *signature_generalize(const char *message);

@@ -1,6 +1,7 @@
 #include "debugger/trials/trial.h"
 
 #include "debugger/live/live.h"
+#include "history/store/steps.h"
 
 #include <ftw.h>
 #include <poll.h>
@@ -18,6 +19,8 @@ enum {
     READ_BYTES = 1 << 16,
     SHELL_SIGNAL_BASE = 128,
     OPEN_FOLDERS = 16,
+    LEAST_SECONDS = 10,
+    SLOWDOWN = 20,
 };
 
 struct Trials {
@@ -139,7 +142,7 @@ static void run(Worker *worker) {
     worker->folder = g_dir_make_tmp("irstep-XXXXXX", &worker->trial.error);
     if (!worker->folder)
         return;
-    g_autofree char *path = g_canonicalize_filename("test.mlir", worker->folder);
+    g_autofree char *path = g_canonicalize_filename(TRIAL_FILE, worker->folder);
     if (!g_file_set_contents_full(path, worker->ir->str, (gssize)worker->ir->len,
                                   G_FILE_SET_CONTENTS_NONE, 0600, &worker->trial.error))
         return;
@@ -228,4 +231,18 @@ Trial *trials_next(Trials *trials) {
         }
     }
     return NULL;
+}
+
+Trial *trial_run(const TrialPlan *plan, IrSlice ir, TrialPulse pulse) {
+    g_autoptr(Trials) trials = trials_new(pulse);
+    trials_start(trials, plan, ir, NULL);
+    return trials_next(trials);
+}
+
+double trial_default_seconds(History *history) {
+    double nanoseconds = 0;
+    HistoryRule rule;
+    for (uint32_t id = 1; history_rule(history, id, &rule); id++)
+        nanoseconds += (double)rule.nanoseconds;
+    return (double)(LEAST_SECONDS + (int64_t)(SLOWDOWN * CLAMP(nanoseconds, 0, 1e15) / 1e9));
 }

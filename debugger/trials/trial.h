@@ -7,6 +7,9 @@
 #include "debugger/live/launch.h"
 #include "history/store/history.h"
 
+/* The base name of the file that holds the IR. */
+#define TRIAL_FILE "test.mlir"
+
 /* trials_start copies the command. It borrows the rest until the trial ends. */
 typedef struct {
     char *const *command;
@@ -53,5 +56,11 @@ unsigned trials_pending(const Trials *trials);
 /* Waits for any trial to end, and hands it over. NULL if none is pending or the pulse interrupts;
  * the pending ones then run on. */
 Trial *trials_next(Trials *trials);
+
+/* A time limit that leaves room for the steps of a recording, on a slower machine. */
+double trial_default_seconds(History *history);
+
+/* Runs one to its end. NULL if the pulse interrupts. */
+Trial *trial_run(const TrialPlan *plan, IrSlice ir, TrialPulse pulse);
 
 #endif

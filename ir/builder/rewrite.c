@@ -1,6 +1,7 @@
 #include "ir/builder/rewrite.h"
 
 #include "ir/analysis/uses.h"
+#include "ir/builder/term_list.h"
 #include "ir/print/print.h"
 
 static GArray *array_of(const void *elements, uint32_t count, guint size) {
@@ -55,6 +56,50 @@ bool ir_rewrite_set_operands(IrBuilder *builder, uint32_t op, const uint32_t *va
     for (uint32_t i = 0; i < user->form->successor_count; i++)
         g_array_append_vals(refs, &(uint32_t){ir_op_successor(user, i)}, 1);
     return set_refs(builder, user, refs);
+}
+
+static bool shorten_segment(IrBuilder *builder, const IrOp *op, uint32_t index) {
+    static const char NAME[] = "operandSegmentSizes";
+    static const char OPEN[] = "array<i32: ";
+    g_autofree char *old = ir_attribute_text(ir_terms(ir_builder_ir(builder)), op, NAME);
+    if (!old || !g_str_has_prefix(old, OPEN))
+        return true;
+    g_autoptr(GPtrArray) sizes = ir_list_split(old + strlen(OPEN), NULL);
+    guint64 end = 0;
+    for (guint i = 0; i < sizes->len; i++) {
+        guint64 size = g_ascii_strtoull(sizes->pdata[i], NULL, 10);
+        end += size;
+        if (index < end) {
+            g_free(sizes->pdata[i]);
+            sizes->pdata[i] = g_strdup_printf("%" G_GUINT64_FORMAT, size - 1);
+            break;
+        }
+    }
+    g_autofree char *text = ir_list_join(OPEN, sizes, ">");
+    return ir_rewrite_set_attribute(builder, op->node.id, NAME, text);
+}
+
+bool ir_rewrite_erase_operand(IrBuilder *builder, uint32_t op, uint32_t index) {
+    const IrOp *user = ir_op(ir_builder_ir(builder), op);
+    if (!user || index >= user->form->operand_count)
+        return false;
+    IrBuilderMark mark = ir_builder_mark(builder);
+    IrForm shape = *user->form;
+    g_autoptr(GArray) refs = numbers_of(user->refs, shape.operand_count + shape.successor_count);
+    g_autoptr(GArray) types = numbers_of(shape.operand_types, shape.operand_count--);
+    shape.operand_types = elements_of(g_array_remove_index(types, index));
+    return keep_if(builder, mark,
+                   reshape(builder, user, &shape, elements_of(g_array_remove_index(refs, index))) &&
+                       shorten_segment(builder, user, index));
+}
+
+bool ir_rewrite_add_operand(IrBuilder *builder, uint32_t op, uint32_t value) {
+    const IrOp *user = ir_op(ir_builder_ir(builder), op);
+    if (!user)
+        return false;
+    g_autoptr(GArray) values = numbers_of(user->refs, user->form->operand_count);
+    g_array_append_val(values, value);
+    return ir_rewrite_set_operands(builder, op, elements_of(values), values->len);
 }
 
 bool ir_rewrite_set_use(IrBuilder *builder, uint32_t op, uint32_t index, uint32_t node) {

@@ -11,6 +11,9 @@
 /* The op takes their types. `values` may be more or fewer than it had. */
 bool ir_rewrite_set_operands(IrBuilder *builder, uint32_t op, const uint32_t *values,
                              uint32_t count);
+/* It also shortens the operand's segment, if the op has operandSegmentSizes. */
+bool ir_rewrite_erase_operand(IrBuilder *builder, uint32_t op, uint32_t index);
+bool ir_rewrite_add_operand(IrBuilder *builder, uint32_t op, uint32_t value);
 /* `index` is as in IrUse, so `node` is a value or a block. */
 bool ir_rewrite_set_use(IrBuilder *builder, uint32_t op, uint32_t index, uint32_t node);
 /* Of a value or a block. */

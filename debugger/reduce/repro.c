@@ -1,8 +1,6 @@
-#include "debugger/trials/repro.h"
+#include "debugger/reduce/repro.h"
 
 #include "history/explain/explainer.h"
-
-enum { LEAST_SECONDS = 10, SLOWDOWN = 20 };
 
 /* From the smallest test to the largest. */
 static const struct {
@@ -97,19 +95,10 @@ void repro_clear(Repro *repro) {
     clear_test(&repro->test);
 }
 
-double repro_default_seconds(const Repro *repro) {
-    double nanoseconds = 0;
-    HistoryRule rule;
-    for (uint32_t id = 1; history_rule(repro->history, id, &rule); id++)
-        nanoseconds += (double)rule.nanoseconds;
-    return (double)(LEAST_SECONDS + (int64_t)(SLOWDOWN * CLAMP(nanoseconds, 0, 1e15) / 1e9));
-}
-
 typedef struct {
     Repro *repro;
-    Signature *signature;
-    Trials *trials;
-    TrialPlan plan;
+    const Judge *judge;
+    TrialPulse pulse;
     GHashTable *tried; /* checksums */
     Trial *last;
 } Search;
@@ -127,14 +116,10 @@ static ReproOutcome try_cut(Search *search, size_t cut, bool generic) {
     g_auto(ReproTest) test = {0};
     if (!make_test(repro, cut, generic, &test, NULL) || !is_new(search, &test))
         return REPRO_NOT_CONFIRMED;
-    search->plan.command = test.command;
-    trials_start(search->trials, &search->plan, ir_string_slice(test.extract->text), NULL);
     trial_free(search->last);
-    search->last = trials_next(search->trials);
-    if (!search->last)
-        return REPRO_INTERRUPTED;
-    if (!signature_is_in(search->signature, search->last))
-        return REPRO_NOT_CONFIRMED;
+    if (!judge_accepts(search->judge, test.command, ir_string_slice(test.extract->text),
+                       search->pulse, &search->last, NULL))
+        return search->last ? REPRO_NOT_CONFIRMED : REPRO_INTERRUPTED;
     ReproTest smallest = repro->test;
     repro->test = test;
     test = smallest;
@@ -147,20 +132,9 @@ static bool may_not_parse(const Trial *trial) {
            (!trial->history || history_step_count(trial->history) <= 1);
 }
 
-ReproOutcome repro_confirm(Repro *repro, double seconds, TrialPulse pulse, Trial **last) {
-    Launch launch = repro->tool->launch;
-    /* What had to be stopped once may never end. */
-    if (history_state(repro->history) != HISTORY_FINISHED && !repro->finding)
-        launch.max_steps = history_step_count(repro->history);
-    g_autoptr(Signature) signature = signature_new(repro->history, repro->finding, repro->step);
+ReproOutcome repro_confirm(Repro *repro, const Judge *judge, TrialPulse pulse, Trial **last) {
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Trials) trials = trials_new(pulse);
-    Search search = {
-        .repro = repro,
-        .signature = signature,
-        .trials = trials,
-        .plan = {.placeholder = TOOL_INPUT, .seconds = seconds, .recorded_as = &launch},
-        .tried = tried};
+    Search search = {.repro = repro, .judge = judge, .pulse = pulse, .tried = tried};
     ReproOutcome outcome = REPRO_NOT_CONFIRMED;
     for (size_t cut = 0; cut < G_N_ELEMENTS(CUTS) && outcome == REPRO_NOT_CONFIRMED; cut++) {
         /* Each hang costs the whole limit, so after one only the uncut input gets a try. */

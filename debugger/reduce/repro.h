@@ -1,10 +1,9 @@
 /* Looks for a small test that meets a finding or a step again, by cutting whole symbols and passes.
  */
-#ifndef DEBUGGER_TRIALS_REPRO_H
-#define DEBUGGER_TRIALS_REPRO_H
+#ifndef DEBUGGER_REDUCE_REPRO_H
+#define DEBUGGER_REDUCE_REPRO_H
 
-#include "debugger/trials/signature.h"
-#include "debugger/trials/tool.h"
+#include "debugger/reduce/judge.h"
 #include "history/ask/extract.h"
 
 typedef struct {
@@ -32,15 +31,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repro, repro_clear)
 /* No pipeline can repeat such a finding: only the recorded command can. */
 bool repro_is_outside_passes(const Repro *repro);
 
-/* A time limit that leaves room for the recorded steps, on a slower machine. */
-double repro_default_seconds(const Repro *repro);
-
 typedef enum { REPRO_CONFIRMED, REPRO_NOT_CONFIRMED, REPRO_INTERRUPTED } ReproOutcome;
 
-/* Tries ever larger tests, each for at most `seconds`, until one shows the same thing. They run
+/* Tries ever larger tests, until the judge accepts one. They run
  * repro->test's command and at most the tool's recorded one, to which the user must have agreed.
  * Unless interrupted, `last` is set to the trial that decided, which the caller frees. */
-ReproOutcome repro_confirm(Repro *repro, double seconds, TrialPulse pulse, Trial **last);
+ReproOutcome repro_confirm(Repro *repro, const Judge *judge, TrialPulse pulse, Trial **last);
 
 /* The finding that matters most: the first error, or else the first warning. NULL for none. */
 const HistoryFinding *repro_first_finding(const GPtrArray *findings);

@@ -1,0 +1,161 @@
+#include "debugger/reduce/judge.h"
+
+#include "history/explain/explainer.h"
+
+enum {
+    CANNOT_TELL = 125,
+    /* What a compile that irstep stops gets to be sampled and to end, before it is killed. */
+    STOPPING_SECONDS = 10,
+};
+
+struct Judge {
+    const Tool *tool;
+    Launch launch; /* it borrows from the tool's */
+    double seconds;
+    Signature *signature;
+    char *const *test;
+    bool is_error;
+
+    /* Set by judge_narrow. */
+    bool is_narrow, is_first_error, has_valid_input;
+    gint ending; /* JudgeEnding */
+};
+
+static Judge *new_judge(const Tool *tool, double seconds) {
+    Judge *judge = g_new(Judge, 1);
+    *judge = (Judge){.tool = tool, .launch = tool->launch, .seconds = seconds};
+    return judge;
+}
+
+Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, const Tool *tool,
+                 double seconds) {
+    Judge *judge = new_judge(tool, seconds);
+    judge->signature = signature_new(history, finding, step);
+    judge->is_error = finding && finding->is_error;
+    /* What had to be stopped once may never end. */
+    if (history_state(history) != HISTORY_FINISHED && !finding)
+        judge->launch.max_steps = history_step_count(history);
+    g_autofree char *timeout = history_meta(history, "timed_out_after");
+    if (timeout && finding && finding->kind == HISTORY_FINDING_LOOP)
+        judge->launch.timeout = MIN(seconds, g_ascii_strtod(timeout, NULL));
+    return judge;
+}
+
+Judge *judge_new_for_test(char *const *test, const Tool *tool, double seconds) {
+    Judge *judge = new_judge(tool, seconds);
+    judge->test = test;
+    return judge;
+}
+
+void judge_free(Judge *judge) {
+    if (!judge)
+        return;
+    signature_free(judge->signature);
+    g_free(judge);
+}
+
+JudgeEnding judge_ending(const Trial *trial) {
+    if (trial->timed_out || (trial->history && history_state(trial->history) == HISTORY_STOPPED))
+        return JUDGE_HANGS;
+    return trial->status >= HISTORY_SIGNAL_STATUS ? JUDGE_CRASHES
+           : trial->status                        ? JUDGE_FAILS
+                                                  : JUDGE_SUCCEEDS;
+}
+
+JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial) {
+    History *history = trial->history;
+    JudgeEvidence evidence = {.findings = explainer_findings(history), .step = HISTORY_NONE};
+    if (!judge->signature)
+        return evidence;
+    evidence.finding = signature_find(judge->signature, history, evidence.findings);
+    evidence.step = evidence.finding ? history_finding_anchor(evidence.finding)
+                                     : signature_find_step(judge->signature, history);
+    HistoryStep step;
+    HistoryFrame run;
+    if (history_step(history, evidence.step, &step) &&
+        history_enclosing(history, step.frame.id, WIRE_FRAME_RUN, &run))
+        evidence.load = run.first_step;
+    return evidence;
+}
+
+void judge_evidence_clear(JudgeEvidence *evidence) {
+    g_clear_pointer(&evidence->findings, g_ptr_array_unref);
+}
+
+static bool is_first_error(const JudgeEvidence *evidence) {
+    for (guint i = 0; i < evidence->findings->len; i++)
+        if (((const HistoryFinding *)evidence->findings->pdata[i])->is_error)
+            return evidence->findings->pdata[i] == evidence->finding;
+    return false;
+}
+
+static bool has_valid_input(const Trial *trial, int64_t load) {
+    HistoryStep step;
+    return history_step(trial->history, load, &step) && step.verdict != WIRE_INVALID;
+}
+
+void judge_narrow(Judge *judge, const Trial *trial, double seconds) {
+    g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
+    judge->is_narrow = true;
+    judge->is_first_error = is_first_error(&evidence);
+    judge->has_valid_input = has_valid_input(trial, evidence.load);
+    judge->seconds = seconds;
+    judge->launch.timeout = MIN(judge->launch.timeout, seconds);
+    judge_follow(judge, trial);
+}
+
+void judge_follow(Judge *judge, const Trial *trial) {
+    g_atomic_int_set(&judge->ending, (gint)judge_ending(trial));
+}
+
+static bool is_as_narrow(const Judge *judge, const Trial *trial) {
+    JudgeEnding ending = judge_ending(trial);
+    if ((gint)ending != g_atomic_int_get(&judge->ending) &&
+        (judge->is_error || ending != JUDGE_SUCCEEDS))
+        return false;
+    g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
+    return (!judge->is_first_error || is_first_error(&evidence)) &&
+           (!judge->has_valid_input || has_valid_input(trial, evidence.load));
+}
+
+static Trial *record(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    /* Naming the frames of a crash takes LLVM far longer than a small compile. */
+    if (judge->is_narrow && !strchr(*command, '='))
+        g_strv_builder_add_many(builder, "env", "LLVM_DISABLE_SYMBOLIZATION=1", NULL);
+    g_strv_builder_addv(builder, (const char **)command);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    TrialPlan plan = {.command = words,
+                      .placeholder = TOOL_INPUT,
+                      .seconds = judge->launch.timeout > 0
+                                     ? judge->launch.timeout + STOPPING_SECONDS
+                                     : judge->seconds,
+                      .recorded_as = &judge->launch};
+    return trial_run(&plan, ir, pulse);
+}
+
+static bool fails_test(const Judge *judge, IrSlice ir, TrialPulse pulse, GError **error) {
+    TrialPlan plan = {
+        .command = judge->test, .placeholder = "{}", .directory = ".", .seconds = judge->seconds};
+    g_autoptr(Trial) trial = trial_run(&plan, ir, pulse);
+    if (!trial || trial->timed_out)
+        return false;
+    if (trial->error)
+        return error_fail(error, "cannot run the test: %s", trial->error->message);
+    if (trial->status >= HISTORY_SIGNAL_STATUS)
+        return error_fail(error, "the test ended with status %d, and one above 127 aborts",
+                          trial->status);
+    return trial->status != 0 && trial->status != CANNOT_TELL;
+}
+
+bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse,
+                   Trial **trial, GError **error) {
+    g_auto(GStrv) loader = judge->test ? tool_pipeline_command(judge->tool, NULL) : NULL;
+    *trial = record(judge, loader ? loader : command, ir, pulse);
+    if (!*trial || !(*trial)->history)
+        return false;
+    if (judge->test)
+        return judge_ending(*trial) == JUDGE_SUCCEEDS && fails_test(judge, ir, pulse, error);
+    return (!judge->is_narrow || is_as_narrow(judge, *trial)) &&
+           signature_is_in(judge->signature, *trial);
+}

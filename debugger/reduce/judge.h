@@ -1,0 +1,50 @@
+/* Decides whether a test shows what a recording showed, by running the compiler on it. */
+#ifndef DEBUGGER_REDUCE_JUDGE_H
+#define DEBUGGER_REDUCE_JUDGE_H
+
+#include "debugger/trials/signature.h"
+#include "debugger/trials/tool.h"
+
+typedef struct Judge Judge;
+
+/* It looks for `finding`, or if that is NULL for the rewrite of `step`. A run may take `seconds`.
+ * `tool` must outlive it. */
+Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, const Tool *tool,
+                 double seconds);
+/* The user's command decides, with the statuses of `git bisect run`. "{}" in it stands for the IR,
+ * which must be valid. `test` must outlive it too. */
+Judge *judge_new_for_test(char *const *test, const Tool *tool, double seconds);
+void judge_free(Judge *judge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
+
+/* `trial` is set to the compiler's run, which the caller frees, or to NULL if the pulse interrupts.
+ * An error means that no other test can be judged either. Several threads may call it at once. */
+bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse,
+                   Trial **trial, GError **error);
+
+/* From now on a test must also end as this accepted one did, with no other error before the
+ * finding, and within `seconds`. */
+void judge_narrow(Judge *judge, const Trial *trial, double seconds);
+
+/* Tells it that this accepted trial is the best so far. Once a compile that has no reason to fail
+ * succeeds, the next must too. Other threads may be judging. */
+void judge_follow(Judge *judge, const Trial *trial);
+
+typedef enum { JUDGE_SUCCEEDS, JUDGE_FAILS, JUDGE_CRASHES, JUDGE_HANGS } JudgeEnding;
+
+/* Of a trial that ran, with or without the probe. */
+JudgeEnding judge_ending(const Trial *trial);
+
+/* Where an accepted trial shows it. */
+typedef struct {
+    GPtrArray *findings;
+    const HistoryFinding *finding; /* or NULL */
+    int64_t step;                  /* or HISTORY_NONE */
+    int64_t load;                  /* the first step of that run */
+} JudgeEvidence;
+
+JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial);
+void judge_evidence_clear(JudgeEvidence *evidence);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JudgeEvidence, judge_evidence_clear)
+
+#endif

@@ -1,0 +1,232 @@
+#include "debugger/reduce/reduce.h"
+
+#include "debugger/reduce/cut.h"
+#include "debugger/reduce/flags.h"
+#include "ir/print/text.h"
+
+/* Chunks of sites are halved down to this size. Then each site has its own try. */
+enum { SMALLEST_CHUNK = 4 };
+
+/* The cuts that shed the bulk come first, and run to their end before the others have a turn. */
+enum { BULK_CUTS = 6 };
+static const Cut *const CUTS[] = {
+    &cut_symbols,
+    &cut_dead_blocks,
+    &cut_branches,
+    &cut_ops,
+    &cut_function_results,
+    &cut_function_arguments,
+    &cut_users,
+    &cut_bypass,
+    &cut_wrappers,
+    &cut_regions,
+    &cut_jumps,
+    &cut_block_arguments,
+    &cut_results,
+    &cut_hoist,
+    &cut_to_constants,
+    &cut_operands,
+    &cut_attributes,
+    &cut_elements,
+    &cut_shapes,
+};
+
+typedef struct {
+    Reduction *reduction;
+    Jury *jury;
+    Draft *draft;  /* the best IR */
+    Trial *origin; /* the draft's history, once that trial is no longer the best */
+    bool is_lost;  /* a change to the draft was too large to undo */
+} Search;
+
+static size_t count_ops(const Draft *draft) {
+    size_t count = 0;
+    for (const IrOp *op = draft->root; op; op = ir_op_walk(draft->root, op))
+        count++;
+    return count;
+}
+
+static void make_candidate(const Search *search, const Draft *draft, Candidate *candidate) {
+    candidate->command = g_strdupv(search->reduction->best.command);
+    candidate->ir = ir_text(draft->ir, draft->root, true, NULL, NULL);
+}
+
+static bool find_better(Search *search, size_t *index, size_t count, CandidateMaker make,
+                        void *context) {
+    Reduction *reduction = search->reduction;
+    Candidate found;
+    if (search->is_lost || !jury_find(search->jury, index, count, make, context, &found))
+        return false;
+    if (!search->origin)
+        search->origin = g_steal_pointer(&reduction->best.trial);
+    candidate_clear(&reduction->best);
+    reduction->best = found;
+    judge_follow(reduction->judge, found.trial);
+    return true;
+}
+
+typedef struct {
+    Search *search;
+    const Cut *cut;
+    GArray *sites;
+    size_t size; /* of a chunk */
+} Chunks;
+
+static bool cut_chunk(const Chunks *chunks, size_t index) {
+    size_t first = index * chunks->size;
+    return cut_apply(chunks->cut, chunks->search->draft,
+                     &g_array_index(chunks->sites, CutSite, first),
+                     MIN(chunks->size, chunks->sites->len - first));
+}
+
+static bool make_cut(void *context, size_t index, Candidate *candidate) {
+    const Chunks *chunks = context;
+    Search *search = chunks->search;
+    if (search->is_lost)
+        return false;
+    IrBuilderMark mark = ir_builder_mark(search->draft->builder);
+    bool is_smaller = cut_chunk(chunks, index);
+    if (is_smaller)
+        make_candidate(search, search->draft, candidate);
+    search->is_lost = !ir_builder_undo(search->draft->builder, mark);
+    return is_smaller;
+}
+
+static bool try_cut(Search *search, const Cut *cut) {
+    Chunks chunks = {search, cut, cut_list(cut, search->draft), 1};
+    search->reduction->work = cut->name;
+    bool has_cut = false;
+    if (!(cut->flags & CUT_ALONE))
+        chunks.size = MAX(chunks.sites->len, 1);
+    for (;; chunks.size = chunks.size > SMALLEST_CHUNK ? (chunks.size + 1) / 2 : 1) {
+        /* What was cut leaves the list, so the same index names what came after it. */
+        size_t index = 0;
+        while (find_better(search, &index, (chunks.sites->len + chunks.size - 1) / chunks.size,
+                           make_cut, &chunks) &&
+               !search->is_lost) {
+            has_cut = true;
+            cut_chunk(&chunks, index);
+            ir_builder_next_step(search->draft->builder);
+            search->reduction->ops = count_ops(search->draft);
+            g_array_unref(chunks.sites);
+            chunks.sites = cut_list(cut, search->draft);
+        }
+        if (chunks.size == 1)
+            break;
+    }
+    g_array_unref(chunks.sites);
+    return has_cut;
+}
+
+/* Goes round the first `count` cuts until each has failed on the same IR. */
+static void try_cuts(Search *search, size_t count) {
+    for (size_t i = 0, failures = 0; failures < count && !jury_has_stopped(search->jury, NULL); i++)
+        failures = try_cut(search, CUTS[i % count]) ? 0 : failures + 1;
+}
+
+typedef struct {
+    const Candidate *best;
+    GPtrArray *commands;
+} Commands;
+
+static bool make_command(void *context, size_t index, Candidate *candidate) {
+    const Commands *commands = context;
+    candidate->command = g_strdupv(commands->commands->pdata[index]);
+    candidate->ir = g_string_new(commands->best->ir->str);
+    return true;
+}
+
+static bool try_flags(Search *search) {
+    Reduction *reduction = search->reduction;
+    reduction->work = "flags";
+    bool has_cut = false;
+    for (size_t index = 0; !reduction->keeps_command;) {
+        g_autoptr(GPtrArray) simpler = flags_simpler(reduction->tool, reduction->best.command);
+        Commands commands = {&reduction->best, simpler};
+        if (find_better(search, &index, simpler->len, make_command, &commands))
+            has_cut = true;
+        else if (index == 0)
+            break;
+        else
+            index = 0;
+    }
+    return has_cut;
+}
+
+/* Takes the IR that the best trial loaded. */
+static bool load_draft(Search *search) {
+    const Trial *trial = search->reduction->best.trial;
+    g_auto(JudgeEvidence) evidence = judge_evidence(search->reduction->judge, trial);
+    draft_free(search->draft);
+    g_clear_pointer(&search->origin, trial_free);
+    search->draft = draft_new(trial->history, evidence.load);
+    if (!search->draft)
+        return false;
+    draft_add_suspects(search->draft, trial->history, evidence.finding, evidence.step);
+    search->reduction->ops = count_ops(search->draft);
+    return true;
+}
+
+typedef struct {
+    const Search *search;
+    const Draft *draft;
+} Later;
+
+static bool make_later(void *context, size_t index, Candidate *candidate) {
+    (void)index;
+    const Later *later = context;
+    make_candidate(later->search, later->draft, candidate);
+    return true;
+}
+
+/* The IR just before the step may be smaller, since the compiler has simplified it. */
+static bool try_later_ir(Search *search) {
+    const Trial *trial = search->reduction->best.trial;
+    g_auto(JudgeEvidence) evidence = judge_evidence(search->reduction->judge, trial);
+    HistoryStep before;
+    if (evidence.step - 1 <= evidence.load ||
+        !history_step(trial->history, evidence.step - 1, &before) || before.verdict != WIRE_VALID ||
+        before.frame.auxiliary)
+        return false;
+    g_autoptr(Draft) draft = draft_new(trial->history, before.number);
+    return draft && draft_weight(draft) < draft_weight(search->draft) &&
+           find_better(search, &(size_t){0}, 1, make_later, &(Later){search, draft}) &&
+           load_draft(search);
+}
+
+static void shrink(Search *search) {
+    do {
+        try_cut(search, &cut_slice);
+        try_flags(search);
+        try_cuts(search, BULK_CUTS);
+        g_hash_table_remove_all(search->draft->suspects);
+        do
+            try_cuts(search, G_N_ELEMENTS(CUTS));
+        while (try_flags(search));
+    } while (try_later_ir(search));
+}
+
+static bool pulse(void *context) {
+    Search *search = context;
+    search->reduction->tries = jury_tries(search->jury);
+    return search->reduction->pulse.call(search->reduction->pulse.context);
+}
+
+bool reduce_run(Reduction *reduction, GError **error) {
+    Search search = {.reduction = reduction};
+    search.jury = jury_new(reduction->judge, reduction->jobs, (TrialPulse){pulse, &search});
+    if (load_draft(&search)) {
+        reduction->first_ops = reduction->ops;
+        shrink(&search);
+    } else {
+        try_flags(&search);
+    }
+    if (search.is_lost)
+        error_fail(error, "the IR is too large to take a cut back");
+    bool is_done = !jury_has_stopped(search.jury, error) && !search.is_lost;
+    reduction->tries = jury_tries(search.jury);
+    jury_free(search.jury);
+    draft_free(search.draft);
+    trial_free(search.origin);
+    return is_done;
+}

@@ -1,0 +1,65 @@
+#include "debugger/reduce/tidy.h"
+
+#include "debugger/reduce/draft.h"
+#include "debugger/reduce/flags.h"
+#include "ir/print/text.h"
+
+static GString *end_with_one_line_break(GString *text) {
+    while (text->len && text->str[text->len - 1] == '\n')
+        g_string_truncate(text, text->len - 1);
+    return g_string_append_c(text, '\n');
+}
+
+static GString *without_module(const GString *ir) {
+    g_auto(GStrv) lines = g_strsplit(ir->str, "\n", -1);
+    GString *text = g_string_new("");
+    bool inside = false;
+    for (char **line = lines; *line; line++) {
+        if (g_str_equal(*line, inside ? "}" : "module {"))
+            inside = !inside;
+        else
+            g_string_append_printf(text, "%s\n",
+                                   *line + (inside && g_str_has_prefix(*line, "  ") ? 2 : 0));
+    }
+    return end_with_one_line_break(text);
+}
+
+/* The compiler prints only what is valid. The recording has the text of the rest. */
+static GString *print(const Candidate *best, const Tool *tool, const Judge *judge, bool generic,
+                      double seconds, TrialPulse pulse) {
+    g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
+    g_auto(GStrv) command = flags_append(loader, generic ? "--mlir-print-op-generic" : NULL);
+    TrialPlan plan = {.command = command, .placeholder = TOOL_INPUT, .seconds = seconds};
+    g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(best->ir), pulse);
+    if (trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS)
+        return end_with_one_line_break(g_string_new(trial->output->str));
+    g_auto(JudgeEvidence) evidence = judge_evidence(judge, best->trial);
+    g_autoptr(Draft) draft = draft_new(best->trial->history, evidence.load);
+    return draft ? ir_text(draft->ir, draft->root, generic, NULL, NULL) : NULL;
+}
+
+static bool adopt(Candidate *best, const Judge *judge, const GString *ir, TrialPulse pulse) {
+    if (g_string_equal(ir, best->ir))
+        return true;
+    g_autoptr(Trial) trial = NULL;
+    if (!judge_accepts(judge, best->command, ir_string_slice(ir), pulse, &trial, NULL))
+        return false;
+    g_string_assign(best->ir, ir->str);
+    trial_free(best->trial);
+    best->trial = g_steal_pointer(&trial);
+    return true;
+}
+
+void tidy_candidate(Candidate *best, const Tool *tool, const Judge *judge, bool bare,
+                    double seconds, TrialPulse pulse) {
+    /* An op's custom syntax does not always parse back. */
+    for (int generic = 0; generic <= 1; generic++) {
+        g_autoptr(GString) whole = print(best, tool, judge, generic, seconds, pulse);
+        if (!whole)
+            return;
+        g_autoptr(GString) inner = without_module(whole);
+        if ((bare && !g_string_equal(inner, whole) && adopt(best, judge, inner, pulse)) ||
+            adopt(best, judge, whole, pulse))
+            return;
+    }
+}
