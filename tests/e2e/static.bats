@@ -67,12 +67,24 @@ film() {
     done
 }
 
-@test "a static tool with no probe is refused, and doctor says how to relink it" {
-    run -125 irstep record -o bare.irstep -- "$TOOLS/bare" "${ARGUMENTS[@]}"
-    contains "$output" 'has no probe linked in'
-    run -1 irstep doctor -- "$TOOLS/bare"
+# outcome TOOL: the patterns and folds that applied, and the IR at the end.
+outcome() {
+    irstep record -o run.irstep -- "$TOOLS/$1" "${ARGUMENTS[@]}"
+    irstep log --json run.irstep | jq -c 'select(.kind | IN("pattern", "fold", "dce")) | [.kind, .name, .op, .result, .verdict]'
+    irstep show run.irstep last | "$TOOLS/bare"
+    irstep show --generic run.irstep last | "$TOOLS/bare"
+}
+
+@test "a static tool with hidden symbols and no probe is patched, and gives the same patterns and IR" {
+    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
+    lacks "$(nm --dynamic --defined-only "$TOOLS/bare")" PatternApplicator
+    same "$(outcome bare)" "$(outcome static/tiny-opt)"
+    contains "$(outcome bare)" '["pattern",'
+}
+
+@test "doctor says how to relink a static tool" {
+    run irstep doctor -- "$TOOLS/bare"
     contains "$output" 'irstep_attach(bare)'
-    contains "$output" 'irstep import'
     run -0 irstep doctor -- "$TOOLS/static/tiny-opt"
     contains "$output" 'MLIR and the probe are linked into'
 }

@@ -34,7 +34,8 @@ bool text_open(void) {
         return false;
     ((void (*)(void *, int, bool, bool, int))make)((void *)stream.object, -1, false, true, 0);
     int slot = library_slot((void *)stream.object, SYMBOL_writeToStream);
-    if (slot < 0 || ((void **)stream.object[0])[slot + 1] != library_addresses[SYMBOL_tellOfStream])
+    if (slot < 0 || (HAS(tellOfStream) && ((void **)stream.object[0])[slot + 1] !=
+                                              library_addresses[SYMBOL_tellOfStream]))
         return false;
     memcpy((void *)stream.table, (void *)((void **)stream.object[0] - TABLE_HEADER),
            sizeof stream.table);

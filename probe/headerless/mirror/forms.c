@@ -195,7 +195,7 @@ const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_t
 const Form *forms_placeholder(void) {
     static Form made = {.traits = WIRE_TRAIT_TEXT_ONLY | WIRE_TRAIT_CUSTOM_SYNTAX,
                         .is_sound = true};
-    IrForm form = {.name = "unseen", .traits = made.traits};
+    IrForm form = {.name = "(unseen IR)", .traits = made.traits};
     g_autoptr(GString) bytes = g_string_new("");
     ir_form_write(bytes, &form, ir_slice(" // irstep cannot read the IR of this MLIR"), intern,
                   NULL);

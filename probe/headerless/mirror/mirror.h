@@ -42,7 +42,8 @@ struct Node {
     bool is_block;
     bool is_placed; /* irstep has it */
     bool is_on_path, is_suspect, is_wholly_suspect, has_moved, is_queued, is_new;
-    Target *self; /* a block's */
+    bool is_announced; /* a conversion's rewriter has inserted it */
+    Target *self;      /* a block's */
 
     const OpName *name;
     const Form *form;

@@ -9,6 +9,25 @@ static Driver *converting(void) {
                : NULL;
 }
 
+static bool on_insertion(void *const *arguments) {
+    const Driver *driver = converting();
+    if (driver)
+        mirror_node_for(driver->run->mirror, arguments[1], false)->is_announced = true;
+    return false;
+}
+
+/* The driver makes its own casts with no rewriter. Returns whether it found any. */
+static bool report_casts(const Driver *driver, const Node *node, uint32_t cast) {
+    bool any = node->form && node->form->name == cast && node->id >= driver->first_node &&
+               !node->is_announced;
+    if (any)
+        channel_send(WIRE_OBSERVATION, NUMBERS(WIRE_SAW_DRIVER_CAST, node->id), NULL);
+    for (uint32_t i = 0; i < node->list_count; i++)
+        for (const Node *child = node->firsts[i]; child; child = child->next)
+            any |= report_casts(driver, child, cast);
+    return any;
+}
+
 static void finish(Driver *driver, bool succeeded) {
     Run *run = driver->run;
     /* A conversion may also fail after its commit, over casts that are left. */
@@ -19,16 +38,18 @@ static void finish(Driver *driver, bool succeeded) {
     }
     driver_undo(driver, 0);
     run->mirror->is_converting = false;
+    bool has_steps = run_steps() > driver->frame.first_step;
+    driver->is_unaudited = !run_compare_if_affordable(run, driver->scope);
+    bool has_changed = run_sync(run, &(Cause){0});
+    if (!driver->is_unaudited && library_is_hooked(SYMBOL_insertedInConversion))
+        is_committed |=
+            report_casts(driver, driver->scope, channel_word("builtin.unrealized_conversion_cast"));
     const char *name = is_committed ? "commit" : "rollback";
     Cause cause = driver_own_cause(
         driver, !succeeded && driver->cannot_roll_back ? "fail, with no rollback" : name);
     cause.undoes = is_committed ? 0 : driver->frame.first_step + 1;
-    bool has_steps = run_steps() > driver->frame.first_step;
-    if (run_compare_if_affordable(run, driver->scope)) {
-        cause.verifying = has_steps ? driver->scope : NULL;
-        driver->is_unaudited = false;
-    }
-    if (run_sync(run, &cause) || !succeeded || has_steps)
+    cause.verifying = driver->is_unaudited ? NULL : driver->scope;
+    if (has_changed || !succeeded || has_steps)
         run_send(run, &cause);
     driver_end(driver, succeeded);
 }
@@ -152,6 +173,7 @@ void hook_conversions(void) {
     library_wrap(SYMBOL_analyzeEach, driver_forward_unseen);
     library_wrap(SYMBOL_tryFold, try_fold);
     library_wrap(SYMBOL_tryFoldAlone, try_fold);
+    library_observe(SYMBOL_insertedInConversion, on_insertion);
     library_observe(SYMBOL_markErased, on_erased);
     library_observe(SYMBOL_markReplacedByOp, on_replaced_by_op);
     library_observe(SYMBOL_markReplacedByValues, on_replaced_by_values);

@@ -51,7 +51,7 @@ static void finish_pass(Run *run, const Frame *frame, uint64_t nanoseconds, bool
     if (has_changed || is_alone)
         run_send(run, &cause);
     if (is_verified)
-        run->verified_at = run_steps();
+        run_note_verified(run, frame->op, run_steps());
     run_verify_as_backstop(run);
 }
 

@@ -50,7 +50,7 @@ void run_begin(Run *run, Frame *frame, WireFrameKind kind, uint32_t name, uint32
         NUMBERS(kind, name, detail, frame->op->id, frame->op->form->name, node_symbol(frame->op)),
         NULL);
     frame->outer = run->frame;
-    frame->first_step = frame->compared_at = run_steps();
+    frame->first_step = frame->compared_at = frame->verified_at = run_steps();
     frame->pass_matches |=
         !*channel_control()->only_passes || (frame->outer && frame->outer->pass_matches);
     run->frame = frame;
@@ -156,6 +156,12 @@ static void judge_safely(void *context) {
     verdict_judge(judgement->verdict, judgement->wholly);
 }
 
+void run_note_verified(Run *run, const Node *op, uint32_t steps) {
+    for (Frame *frame = run->frame; op && frame; frame = frame->outer)
+        if (node_holds(op, frame->op))
+            frame->verified_at = steps;
+}
+
 static WireVerdict judge(Run *run, Node *wholly) {
     if (run->is_blind || !run->mirror->root->real)
         return WIRE_UNCHECKED;
@@ -166,8 +172,7 @@ static WireVerdict judge(Run *run, Node *wholly) {
     if ((wholly || run->mirror->edits->len) &&
         !work_safely(run, judge_safely, &(Judgement){&run->verdict, wholly}))
         return WIRE_UNCHECKED;
-    if (wholly && node_holds(wholly, run->frame->op))
-        run->verified_at = run_steps() + 1;
+    run_note_verified(run, wholly, run_steps() + 1);
     return run->verdict.fault_scope ? WIRE_INVALID : WIRE_VALID;
 }
 
@@ -239,12 +244,12 @@ void run_catch_up(Run *run, Node *scope) {
 
 void run_verify_as_backstop(Run *run) {
     Node *op = run->frame->op;
-    uint32_t first_unverified = MAX(run->verified_at, run->frame->first_step) + 1;
+    uint32_t first_unverified = run->frame->verified_at + 1;
     if (first_unverified > run_steps() || run->verdict.fault_scope || !op->is_placed)
         return;
     if (judge(run, op) == WIRE_INVALID)
         run_send(run, &(Cause){.rule = run_rule(WIRE_STEP_DRIVER, "full verification", op),
                                .op = op,
                                .suspect_from = first_unverified});
-    run->verified_at = run_steps();
+    run_note_verified(run, op, run_steps());
 }

@@ -20,8 +20,8 @@ typedef struct Frame {
     Node *op;
     uint32_t rule; /* what to call changes that are the frame's own */
     uint32_t first_step;
-    uint32_t compared_at; /* steps */
-    bool pass_matches;    /* the user's filter lets its drivers be seen */
+    uint32_t compared_at, verified_at; /* steps */
+    bool pass_matches;                 /* the user's filter lets its drivers be seen */
 } Frame;
 
 typedef struct Driver Driver;
@@ -39,8 +39,7 @@ typedef struct {
     bool is_working; /* the probe itself is printing or verifying */
     bool is_blind;   /* the IR cannot be read, so only passes are recorded */
     bool was_invalid;
-    uint32_t verified_at; /* steps */
-    size_t work_limit;    /* mirror->compared may reach this in optional comparisons */
+    size_t work_limit; /* mirror->compared may reach this in optional comparisons */
     GString *sent_faults;
 } Run;
 
@@ -74,6 +73,8 @@ uint32_t run_send(Run *run, const Cause *cause);
 void run_record_if_changed(Run *run, Cause cause);
 /* Makes a step of what the innermost frame did by itself, looking hard at `scope`. */
 void run_catch_up(Run *run, Node *scope);
+/* `op`, which may be NULL, was verified whole when there were so many steps. */
+void run_note_verified(Run *run, const Node *op, uint32_t steps);
 /* Verifies the innermost frame's op, and makes a step if that finds what the quick checks missed.
  */
 void run_verify_as_backstop(Run *run);

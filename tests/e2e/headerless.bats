@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# The probe that needs no headers, on programs and libraries that have MLIR linked in and no probe.
+# bats file_tags=once
+
+load helpers
+load findings
+
+setup_file() {
+    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
+    local libraries llvm
+    libraries=$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")
+    read -ra llvm < <("$libraries/../bin/llvm-config" --libs)
+    local mlir=(-fuse-ld=lld '-Wl,--start-group' "$libraries"/libMLIR*.a '-Wl,--end-group' -L"$libraries"
+        "-Wl,-rpath,$libraries" "${llvm[@]}")
+    cd "$BATS_FILE_TMPDIR" || return
+    c++ -DNDEBUG -I"$libraries/../include" -o packaged-opt "$ROOT/tests/compilers/small-opt/small-opt.cpp" \
+        -Wl,--no-as-needed "$PLUGIN" "${mlir[@]}"
+
+    # As in a wheel: nothing of MLIR is exported, and the linker folds and drops functions.
+    echo '{ global: host_main; local: *; };' >exports
+    c++ -shared -o libfirst.so "$BUILD"/tests/compilers/*host.o -Wl,--version-script=exports \
+        -Wl,--gc-sections,--icf=all "${mlir[@]}"
+    cp libfirst.so libsecond.so
+}
+
+setup() {
+    isolate
+    TOOLS=$BATS_FILE_TMPDIR
+    printf 'func.func @%s(%%x: i32) -> i32 {\n%%0 = arith.constant 0 : i32\n%%1 = arith.addi %%x, %%0 : i32\nreturn %%1 : i32\n}\n' \
+        first second >two.mlir
+}
+
+# without SYMBOL: a copy of the tool, as ./lacking, that has no symbol with that in its name.
+without() {
+    objcopy --wildcard --strip-symbol="*$1*" "$TOOLS/packaged-opt" lacking
+}
+
+@test "findings are those of the compiled probe" {
+    local name expected
+    for name in invalid-{same-block,across-blocks,wrong-type,fold-type,missing-terminator,walk,after-commit} \
+        invalid-{across-isolated,fragile-printer,heals} edge-if-type legalize-{all-declined,rolled-back} \
+        live-{erased-op,unresolved-casts} crash-{segfault,assertion,in-fold} loop-two-patterns \
+        misuse-{erase-with-users,failure-after-change} name-{missing,plain-function} \
+        pass-fails-with-error healthy-{fold,replace-with-multiple}; do
+        explain "$name"
+        expected="$name $RECORD_STATUS $SUMMARY"
+        MLIR_OPT=$TOOLS/packaged-opt explain "$name"
+        same "$name $RECORD_STATUS $SUMMARY" "$expected"
+    done
+}
+
+@test "the verifier's notes and a pattern's reasons are read" {
+    MLIR_OPT=$TOOLS/packaged-opt explain invalid-same-block
+    says 'operand defined here (op in the same block)'
+    explain legalize-all-declined
+    local reasons
+    reasons=$(grep declined <<<"$TEXT")
+    MLIR_OPT=$TOOLS/packaged-opt explain legalize-all-declined
+    same "$(grep declined <<<"$TEXT")" "$reasons"
+}
+
+@test "what the probe's own verifying finds reaches no handler" {
+    MLIR_OPT=$TOOLS/packaged-opt explain invalid-heals
+    contains "$SUMMARY" 'warning invalid-ir'
+    same "$(cat stdout.txt stderr.txt)" "$("${COMMAND[@]}" 2>&1)"
+}
+
+@test "a live run stops at a breakpoint, and a pattern can be disabled" {
+    MLIR_OPT=$TOOLS/packaged-opt command_of invalid-same-block
+    run -0 irstep --batch -ex 'break UseBeforeDef' -ex continue -ex why -- "${COMMAND[@]}"
+    contains "$output" 'does not dominate this use'
+    run -0 irstep --batch -ex 'disable UseBeforeDef' -ex continue -ex why -- "${COMMAND[@]}"
+    lacks "$output" 'does not dominate this use'
+}
+
+@test "two MLIRs that are loaded late, and a forked child, are unharmed and each compile is a run" {
+    local command=("$BUILD/loader" "$TOOLS/libfirst.so" fork "$TOOLS/libsecond.so" two.mlir)
+    same "$(irstep record -o run.irstep -- "${command[@]}" 2>&1)" "$("${command[@]}" 2>&1)"
+    same "$(irstep log --json run.irstep | jq -r .kind | grep -c load)" 6
+    same "$(irstep log --json run.irstep | jq -r .verdict | sort -u)" valid
+    contains "$(irstep log run.irstep)" 'outside a pass'
+    same "$(sqlite3 run.irstep "SELECT value FROM meta WHERE key = 'patched'")" \
+        "$TOOLS/libfirst.so"$'\n'"$TOOLS/libsecond.so"
+}
+
+@test "with a function missing it records less, then passes alone, and says which" {
+    local plain
+    plain=$("$TOOLS/packaged-opt" two.mlir --canonicalize)
+    without 9Operation4fold
+    run -0 --separate-stderr irstep record -o run.irstep -- ./lacking two.mlir --canonicalize
+    same "$output" "$plain"
+    # shellcheck disable=SC2154
+    contains "$stderr" 'does not see folds as steps of their own'
+    same "$(irstep show run.irstep last 2>/dev/null | "$MLIR_OPT")" "$plain"
+
+    without 9Operation5print
+    run -0 --separate-stderr irstep record -o run.irstep -- ./lacking two.mlir --canonicalize
+    same "$output" "$plain"
+    contains "$stderr" 'anything but passes, as it lacks mlir::Operation::print'
+    same "$(irstep log --json run.irstep | jq -r '"\(.kind) \(.verdict)"')" $'load unchecked\npass unchecked'
+}
+
+@test "a stripped library is left alone, with the way to a log" {
+    strip -o libtriton.so "$TOOLS/libfirst.so"
+    run -125 irstep record -o run.irstep -- "$BUILD/loader" ./libtriton.so two.mlir
+    contains "$output" 'func.func @renamed'
+    contains "$output" 'libtriton.so, which is stripped'
+    run -1 irstep doctor -- "$BUILD/loader" ./libtriton.so two.mlir
+    contains "$output" 'It is stripped'
+    contains "$output" 'MLIR_ENABLE_DUMP=1'
+}
+
+@test "doctor finds a library that is loaded late, and a compile that ran no pass is explained" {
+    run -0 irstep doctor -- "$BUILD/loader" "$TOOLS/libfirst.so" two.mlir
+    contains "$output" "MLIR is linked into $TOOLS/libfirst.so"
+    contains "$output" 'yes patterns, by name'
+    cp "$TOOLS/libfirst.so" libtriton.so
+    run -125 irstep record -o run.irstep -- sh -c '"$@" || true' sh "$BUILD/loader" ./libtriton.so missing.mlir
+    contains "$output" 'but no pass ran'
+    contains "$output" 'TRITON_ALWAYS_COMPILE=1 irstep --'
+}

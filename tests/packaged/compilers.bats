@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# Real compilers, as their packages install them. `scripts/test --all-versions` runs these.
+
+load ../e2e/helpers
+
+setup_file() {
+    "$ROOT/scripts/packaged-compilers" >"$BATS_FILE_TMPDIR/table"
+}
+
+setup() {
+    isolate
+    export TRITON_CACHE_DIR=$PWD/triton
+}
+
+# steps NAME: it prints what it prints alone, its pattern is a step, and nothing is an error.
+steps() {
+    IFS=$'\t' read -ra ROW < <(grep "^$1" "$BATS_FILE_TMPDIR/table")
+    "${ROW[@]:2}" >plain.out
+    irstep record -o run.irstep -- "${ROW[@]:2}" >watched.out 2>stderr.txt
+    cmp plain.out watched.out
+    lacks "$(cat stderr.txt)" 'not recorded'
+    contains "$(irstep log --json run.irstep | jq -r .name)" "${ROW[1]}"
+    same "$(irstep why --json run.irstep | jq 'select(.severity == "error")')" ''
+}
+
+@test "Triton is stepped, its ops lead to the Python line, and its cache is named" {
+    steps Triton
+    contains "$(irstep info --step 0 run.irstep triton_softmax.py:13)" 'weights = tl.exp('
+    run -125 irstep record -o cached.irstep -- "${ROW[@]:4}"
+    contains "$output" 'TRITON_ALWAYS_COMPILE=1'
+}
+
+@test "JAX is stepped" {
+    steps JAX
+}
+
+@test "IREE is stepped" {
+    steps IREE
+}
+
+@test "CIRCT is stepped" {
+    steps CIRCT
+}
+
+@test "MLIR's Python bindings are stepped" {
+    steps Bindings
+}
+
+@test "Triton and JAX are stepped in one process" {
+    IFS=$'\t' read -ra ROW < <(grep ^Triton "$BATS_FILE_TMPDIR/table")
+    irstep record -o run.irstep -- "${ROW[@]:2:3}" -c \
+        'import runpy, sys; [runpy.run_path(file) for file in sys.argv[1:]]' \
+        "$ROOT"/examples/packaged/{jax_norm,triton_softmax,jax_norm}.py
+    run -0 irstep log run.irstep
+    contains "$output" ReduceOpConversion
+    contains "$output" RewriteFunctionSignatures
+}
