@@ -25,7 +25,9 @@ steps() {
 
 @test "Triton is stepped, its ops lead to the Python line, and its cache is named" {
     steps Triton
-    contains "$(irstep info --step 0 run.irstep triton_softmax.py:13)" 'weights = tl.exp('
+    local op
+    op=$(sqlite3 run.irstep "SELECT op_id FROM steps WHERE op = 'math.exp' LIMIT 1")
+    contains "$(irstep info --step 0 run.irstep "$op")" 'weights = tl.exp('
     run -125 irstep record -o cached.irstep -- "${ROW[@]:4}"
     contains "$output" 'TRITON_ALWAYS_COMPILE=1'
 }

@@ -14,7 +14,7 @@ static struct {
     void *object[OBJECT_WORDS];
     void *table[TABLE_WORDS];
     GString *text;
-    size_t limit;
+    size_t limit; /* 0 while nothing is printed */
 } stream;
 
 static void append(void *self G_GNUC_UNUSED, const char *bytes, size_t size) {
@@ -47,11 +47,11 @@ bool text_open(void) {
 }
 
 bool text_can_print_ir(const char **lacking) {
-    const Symbol needed[] = {SYMBOL_makeFlags,        SYMBOL_assumeVerified,  SYMBOL_useLocalScope,
-                             SYMBOL_printGenerically, SYMBOL_makeState,       SYMBOL_destroyState,
-                             SYMBOL_printOp,          SYMBOL_printAttribute,  SYMBOL_contextOf,
-                             SYMBOL_stringOf,         SYMBOL_unknownLocation, SYMBOL_makeModule,
-                             SYMBOL_propertiesOf,     SYMBOL_verify};
+    const Symbol needed[] = {SYMBOL_makeFlags,       SYMBOL_useLocalScope, SYMBOL_printGenerically,
+                             SYMBOL_makeState,       SYMBOL_destroyState,  SYMBOL_printOp,
+                             SYMBOL_printAttribute,  SYMBOL_contextOf,     SYMBOL_stringOf,
+                             SYMBOL_unknownLocation, SYMBOL_makeModule,    SYMBOL_propertiesOf,
+                             SYMBOL_verify};
     *lacking = stream.text ? NULL : "llvm::raw_fd_ostream";
     for (size_t i = 0; !*lacking && i < G_N_ELEMENTS(needed); i++)
         *lacking = library_addresses[needed[i]] ? NULL : library_name_of(needed[i]);
@@ -72,7 +72,9 @@ static const GString *capture(void (*print)(void *), const void *subject, size_t
         return NULL;
     g_string_truncate(stream.text, 0);
     stream.limit = limit;
-    return survives(print, (void *)subject) || stream.text->len > limit ? stream.text : NULL;
+    bool is_printed = survives(print, (void *)subject) || stream.text->len > limit;
+    stream.limit = 0;
+    return is_printed ? stream.text : NULL;
 }
 
 /* Later versions of these take options, for which zeros are the defaults. */
@@ -155,6 +157,10 @@ const GString *text_of_op(const Operation *op, Operation *module, const GPtrArra
     if (!module)
         return capture(print_op, &(Printing){op, op, false}, G_MAXSIZE);
     return print_with((Printing){op, module, false}, module, (Value **)values->pdata, values->len);
+}
+
+bool text_is_printing(void) {
+    return stream.limit != 0;
 }
 
 size_t text_position(void) {

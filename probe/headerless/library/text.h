@@ -25,6 +25,7 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
  * op's results have the names that MLIR gives them. */
 const GString *text_of_op(const Operation *op, Operation *module, const GPtrArray *values);
 
+bool text_is_printing(void);
 /* How long the text is that is being printed. */
 size_t text_position(void);
 

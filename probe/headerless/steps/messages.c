@@ -1,5 +1,6 @@
 /* What the compiler says: diagnostics and failed assertions. What the probe's own calls make it say
  * never reaches a handler, or stderr. */
+#include "probe/headerless/library/text.h"
 #include "probe/headerless/steps/hooks.h"
 #include "probe/headerless/steps/session.h"
 
@@ -85,6 +86,9 @@ static bool deny_printing_op(void *const *arguments) {
 /* Its errors are the faults of a step, and are not sent a second time. */
 static uintptr_t verify(const Call *call) {
     Run *run = run_watched();
+    /* The printer verifies first, if the linker has dropped the way to tell it not to. */
+    if (run && text_is_printing())
+        return true;
     const Node *op = run && !run->is_working && !run->is_blind && !run->opaque
                          ? mirror_find(run->mirror, call->registers[0])
                          : NULL;
