@@ -75,8 +75,7 @@ static void for_each_watch(Debugger *debugger,
     }
 }
 
-/* Catches up with a recording that has changed. */
-static void reload(Debugger *debugger) {
+void debugger_reload(Debugger *debugger) {
     Recording *recording = &debugger->recording;
     g_clear_pointer(&recording->findings, g_ptr_array_unref);
     g_clear_pointer(&recording->bookmarks, g_array_unref);
@@ -99,7 +98,7 @@ static bool adopt(Debugger *debugger, History *history, CompilerRun *run, GError
                                       .imported = g_strcmp0(origin, "import") == 0};
     notify(debugger, DEBUGGER_OPENED, HISTORY_NONE);
     close_recording(&old);
-    reload(debugger);
+    debugger_reload(debugger);
     debugger_seek(debugger, 0, HISTORY_NONE);
     return history_check(history, error);
 }
@@ -195,7 +194,7 @@ const GArray *debugger_bookmarks(const Debugger *debugger) {
 bool debugger_set_bookmark(Debugger *debugger, const char *text, GError **error) {
     if (!history_bookmark(debugger_history(debugger), debugger->step.number, text, error))
         return false;
-    reload(debugger);
+    debugger_reload(debugger);
     return true;
 }
 
@@ -266,7 +265,7 @@ void debugger_poll(Debugger *debugger, int wake_file) {
     else
         follow_writer(history, wake_file);
     if (count != history_step_count(history) || !debugger_is_running(debugger))
-        reload(debugger);
+        debugger_reload(debugger);
 }
 
 bool debugger_await(Debugger *debugger, int64_t step, DebuggerLimits limits) {

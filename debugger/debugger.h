@@ -67,6 +67,8 @@ bool debugger_is_partial(const Debugger *debugger);
 /* HistoryFinding * and HistoryBookmark. They last until the recording grows. */
 const GPtrArray *debugger_findings(const Debugger *debugger);
 const GArray *debugger_bookmarks(const Debugger *debugger);
+/* Reads both again, after a question has stored a finding. */
+void debugger_reload(Debugger *debugger);
 /* At the position. NULL deletes it. */
 bool debugger_set_bookmark(Debugger *debugger, const char *text, GError **error);
 

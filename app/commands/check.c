@@ -1,55 +1,108 @@
+#include "app/attach/probes.h"
 #include "app/commands/why.h"
+#include "app/shell/ask.h"
 #include "app/shell/launch_options.h"
 #include "app/shell/run.h"
+#include "debugger/execute/bisect.h"
 #include "history/explain/why.h"
 
 #include <glib/gstdio.h>
 
-static int check(const Launch *launch, bool json, bool strict, GError **error) {
+typedef struct {
+    gboolean json, strict, execute;
+    char *lowering;
+} CheckOptions;
+
+static void clear_options(CheckOptions *options) {
+    g_free(options->lowering);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CheckOptions, clear_options)
+
+/* Stores each miscompile among the findings. It fails if no function could be run. */
+static bool execute(History *history, const char *lowering, QuestionFront front, GError **error) {
+    g_auto(Tool) tool = {0};
+    tool_init(&tool, history, NULL, &probes_for_launch);
+    BisectPlan plan = {.tool = &tool,
+                       .limits = {0, G_MAXINT64},
+                       .lowering = lowering,
+                       .pulse = front.pulse,
+                       .context = front.context};
+    g_auto(BisectResult) result = {0};
+    if (!bisect_run(history, &plan, &result, error))
+        return false;
+    g_autofree char *summary = bisect_summary(&plan, &result);
+    front.say(front.context, summary);
+    if (!result.functions_compared)
+        return error_fail(error, "nothing could be run, so --execute has shown nothing");
+    return !result.findings->len || bisect_store(history, &plan, &result, error);
+}
+
+static void print_findings(History *history, const GPtrArray *findings, bool json) {
+    if (json) {
+        why_print_json(stdout, history, findings);
+        return;
+    }
+    g_autoptr(HistoryReport) report = history_report_new();
+    why_report_findings(report, history, findings);
+    history_report_print(report, stdout);
+}
+
+static int check(const Launch *launch, const CheckOptions *options, QuestionFront front,
+                 GError **error) {
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
     if (live)
         live_exit_status(live, error);
     if (*error)
         return 0;
     History *history = live_history(live);
+    g_autoptr(GError) not_run = NULL;
+    if (options->execute)
+        execute(history, options->lowering, front, &not_run);
     g_autoptr(GPtrArray) findings = history_findings(history);
-    if (json) {
-        why_print_json(stdout, history, findings);
-    } else {
-        g_autoptr(HistoryReport) report = history_report_new();
-        why_report_findings(report, history, findings);
-        history_report_print(report, stdout);
-    }
-    history_check(history, error);
+    print_findings(history, findings, options->json);
     bool failed = false;
     for (guint i = 0; i < findings->len; i++)
-        failed |= strict || ((HistoryFinding *)findings->pdata[i])->is_error;
+        failed |= options->strict || ((HistoryFinding *)findings->pdata[i])->is_error;
+    if (not_run && failed)
+        front.say(front.context, not_run->message);
+    if (history_check(history, error) && not_run && !failed)
+        g_propagate_error(error, g_steal_pointer(&not_run));
     return failed;
 }
 
 static int run_check(const Command *command, char **words, GError **error) {
-    gboolean json = FALSE;
-    gboolean strict = FALSE;
+    g_auto(CheckOptions) options = {0};
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object a line", NULL},
-        {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Exit 1 on a warning too", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print one JSON object a line", NULL},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &options.strict, "Exit 1 on a warning too", NULL},
+        {"execute", 0, 0, G_OPTION_ARG_NONE, &options.execute,
+         "Also call each function before and after, and compare", NULL},
+        {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.lowering,
+         "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
         G_OPTION_ENTRY_NULL};
     g_auto(Launch) launch = {0};
     if (!launch_parse(&launch, command, entries, words, error))
         return 0;
-    if (launch.recording)
-        return check(&launch, json, strict, error);
-    g_autofree char *directory = g_dir_make_tmp("irstep-XXXXXX", error);
-    if (!directory)
+    if (options.lowering && !options.execute)
+        return error_set(error, ERROR_USAGE, "--lower needs --execute");
+    g_autofree char *directory = launch.recording ? NULL : g_dir_make_tmp("irstep-XXXXXX", error);
+    if (directory)
+        launch.recording = g_build_filename(directory, "check.irstep", NULL);
+    if (!launch.recording)
         return 0;
-    launch.recording = g_build_filename(directory, "check.irstep", NULL);
-    int status = check(&launch, json, strict, error);
-    g_unlink(launch.recording);
-    g_rmdir(directory);
+    QuestionFront front = ask_open_front();
+    int status = check(&launch, &options, front, error);
+    if (directory) {
+        g_unlink(launch.recording);
+        g_rmdir(directory);
+    }
+    ask_close_front(front);
     return status;
 }
 
-const Command command_check = {
-    "check", "[--strict] [--json] [-o REC] (FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
-    "Run a compile, print its findings, and exit 1 if one is an error.", run_check,
-    LIVE_EXIT_OWN_FAILURE};
+const Command command_check = {"check",
+                               "[--strict] [--json] [--execute [--lower PIPELINE]] [-o REC] "
+                               "(FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
+                               "Run a compile, print its findings, and exit 1 if one is an error.",
+                               run_check, LIVE_EXIT_OWN_FAILURE};

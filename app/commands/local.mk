@@ -1,6 +1,7 @@
 libapp_a_SOURCES += \
 	app/commands/attempts.c \
 	app/commands/became.c \
+	app/commands/bisect.c \
 	app/commands/blame.c \
 	app/commands/check.c \
 	app/commands/compare.c \

@@ -54,6 +54,23 @@ static bool pulse(void *context, const char *progress) {
     return !shell->interruption;
 }
 
+QuestionFront ask_open_front(void) {
+    Shell *shell = g_new(Shell, 1);
+    *shell = (Shell){.progress = progress_start()};
+    return (QuestionFront){.say = say, .confirm = confirm, .pulse = pulse, .context = shell};
+}
+
+void ask_close_front(QuestionFront front) {
+    g_autofree Shell *shell = front.context;
+    progress_clear(&shell->progress);
+    fflush(stdout);
+    /* A script that runs irstep stops at Ctrl-C only if irstep dies of it. */
+    if (shell->interruption)
+        raise(shell->interruption);
+    if (shell->holds_signals)
+        pthread_sigmask(SIG_SETMASK, &shell->old_mask, NULL);
+}
+
 int ask_in_shell(const Question *question, char **words, GError **error) {
     g_auto(QuestionCall) call = {0};
     if (!question_parse(&call, question, words, false, error))
@@ -62,18 +79,11 @@ int ask_in_shell(const Question *question, char **words, GError **error) {
     if (!history)
         return 0;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-    Shell shell = {.progress = progress_start()};
-    call.front = (QuestionFront){.say = say, .confirm = confirm, .pulse = pulse, .context = &shell};
+    call.front = ask_open_front();
     call.history = history;
     call.cursor = cursor;
     call.step = history_last_step(history);
     answer_question(&call, NULL, error);
-    progress_clear(&shell.progress);
-    fflush(stdout);
-    /* A script that runs irstep stops at Ctrl-C only if irstep dies of it. */
-    if (shell.interruption)
-        raise(shell.interruption);
-    if (shell.holds_signals)
-        pthread_sigmask(SIG_SETMASK, &shell.old_mask, NULL);
+    ask_close_front(call.front);
     return call.status;
 }

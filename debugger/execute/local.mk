@@ -1,2 +1,39 @@
 libcore_a_SOURCES += \
-	debugger/execute/recurrence.h
+	debugger/execute/arguments.c \
+	debugger/execute/arguments.h \
+	debugger/execute/bisect.c \
+	debugger/execute/bisect.h \
+	debugger/execute/by_running.c \
+	debugger/execute/by_test.c \
+	debugger/execute/culprit.c \
+	debugger/execute/culprit.h \
+	debugger/execute/function.c \
+	debugger/execute/function.h \
+	debugger/execute/guards.c \
+	debugger/execute/guards.h \
+	debugger/execute/harness.c \
+	debugger/execute/harness.h \
+	debugger/execute/hunt.c \
+	debugger/execute/hunt.h \
+	debugger/execute/lowering.c \
+	debugger/execute/lowering.h \
+	debugger/execute/outcome.c \
+	debugger/execute/outcome.h \
+	debugger/execute/recurrence.c \
+	debugger/execute/recurrence.h \
+	debugger/execute/runner.c \
+	debugger/execute/runner.h \
+	debugger/execute/runtime.h \
+	debugger/execute/search.c \
+	debugger/execute/search.h \
+	debugger/execute/source.c \
+	debugger/execute/source.h \
+	debugger/execute/value.c \
+	debugger/execute/value.h \
+	debugger/execute/wrapper.c \
+	debugger/execute/wrapper.h
+
+pkglibexec_PROGRAMS += irstep-runtime.so
+irstep_runtime_so_SOURCES = debugger/execute/runtime.c
+irstep_runtime_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
+irstep_runtime_so_LDFLAGS = -shared

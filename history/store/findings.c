@@ -70,6 +70,38 @@ bool history_replace_findings(History *history, const GPtrArray *findings) {
     return history_script(history, "COMMIT");
 }
 
+static void amend(History *history, const char *word, const GPtrArray *findings) {
+    history_script(history, "BEGIN IMMEDIATE");
+    HISTORY_RUN(history,
+                "DELETE FROM finding_notes WHERE finding IN"
+                " (SELECT id FROM findings WHERE kind = ?)",
+                "t", word);
+    HISTORY_RUN(history, "DELETE FROM findings WHERE kind = ?", "t", word);
+    for (guint i = 0; i < findings->len; i++)
+        history_store_finding(history, findings->pdata[i]);
+    if (history->failure || !history_script(history, "COMMIT"))
+        sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
+}
+
+bool history_amend_findings(History *history, HistoryFindingKind kind, const GPtrArray *findings,
+                            GError **error) {
+    if (!history_check(history, error))
+        return false;
+    const char *obstacle = NULL;
+    if (history_has_writer(history))
+        obstacle = "another irstep is still writing it";
+    else if (!history_follow_copy(history))
+        obstacle = "it was moved, removed or replaced";
+    else if (sqlite3_db_readonly(history->db, "main"))
+        obstacle = "it is read-only";
+    else
+        amend(history, history_finding_traits(kind)->word, findings);
+    g_autoptr(GError) failure = g_steal_pointer(&history->failure);
+    return (!obstacle && !failure) ||
+           error_set(error, ERROR_FILE, "cannot store the finding in %s: %s", history->path,
+                     obstacle ? obstacle : failure->message);
+}
+
 static void load_notes(History *history, HistoryFinding *finding) {
     sqlite3_stmt *row = history_query(history,
                                       "SELECT message, step, op_id, file, line, col"

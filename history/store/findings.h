@@ -42,6 +42,11 @@ bool history_store_finding(History *history, HistoryFinding *finding);
 /* Stores these (HistoryFinding *) in place of all that are stored, and numbers them from 1. */
 bool history_replace_findings(History *history, const GPtrArray *findings);
 
+/* In a recording that has ended, stores these in place of those of `kind`. If the file cannot be
+ * written, that is no history_failure. */
+bool history_amend_findings(History *history, HistoryFindingKind kind, const GPtrArray *findings,
+                            GError **error);
+
 /* All of them (HistoryFinding *), by anchor. The array owns them. */
 GPtrArray *history_findings(History *history);
 

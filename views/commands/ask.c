@@ -96,8 +96,10 @@ static bool ask_once(ViewContext *context, QuestionCall *call, GError **error) {
     }
     if (!answered)
         return false;
-    if (call->destination != HISTORY_NONE)
+    if (call->destination != HISTORY_NONE) {
+        debugger_reload(context->debugger);
         debugger_seek(context->debugger, call->destination, HISTORY_NONE);
+    }
     if (report->lines->len == 0 && context->console->message->len)
         return true;
     g_autofree char *title = title_of(call);

@@ -1,0 +1,77 @@
+#include "debugger/execute/hunt.h"
+
+#include "history/ask/words.h"
+
+static const char LOWERING_KEY[] = "lowering";
+
+static bool pulse(void *context) {
+    const Hunt *hunt = context;
+    return hunt->plan->pulse(hunt->plan->context, hunt->progress->str);
+}
+
+static void free_finding(void *finding) {
+    history_finding_free(finding);
+}
+
+bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, GError **error) {
+    *result = (BisectResult){.findings = g_ptr_array_new_with_free_func(free_finding),
+                             .remarks = g_ptr_array_new_with_free_func(g_free)};
+    if (history_is_imported(history) && (!plan->test || plan->reruns))
+        return error_fail(error,
+                          "an imported log has only text, so it needs a TEST, and cannot be rerun");
+    g_autoptr(GString) progress = g_string_new("");
+    Hunt hunt = {history, plan, result, .progress = progress};
+    hunt.pulse = (TrialPulse){pulse, &hunt};
+    g_autoptr(Source) source =
+        source_new(history, plan->reruns ? &plan->tool->launch : NULL,
+                   plan->seconds > 0 ? plan->seconds : HUNT_TEST_SECONDS, hunt.pulse, error);
+    if (!source)
+        return false;
+    hunt.source = source;
+    g_autoptr(GPtrArray) programs = source_programs(source, plan->limits);
+    if (programs->len == 0)
+        hunt_remark(&hunt, "no step has valid IR");
+    for (guint i = 0; i < programs->len && !hunt.error; i++)
+        (plan->test ? hunt_by_test : hunt_by_running)(&hunt, programs->pdata[i]);
+    if (!hunt.error)
+        return history_check(history, error);
+    g_propagate_error(error, hunt.error);
+    return false;
+}
+
+void bisect_result_clear(BisectResult *result) {
+    g_clear_pointer(&result->findings, g_ptr_array_unref);
+    g_clear_pointer(&result->remarks, g_ptr_array_unref);
+}
+
+char *bisect_summary(const BisectPlan *plan, const BisectResult *result) {
+    GString *text = g_string_new("");
+    if (plan->test)
+        g_string_printf(text, "ran the test %u time%s", result->tests,
+                        history_plural(result->tests));
+    else
+        g_string_printf(text, "ran %u of %u function%s before and after the compile, on %u input%s",
+                        result->functions_compared, result->functions,
+                        history_plural(result->functions), result->inputs_compared,
+                        history_plural(result->inputs_compared));
+    if (result->inputs_discarded)
+        g_string_append_printf(text, "; discarded %u more", result->inputs_discarded);
+    for (guint i = 0; i < result->remarks->len; i++)
+        g_string_append_printf(text, "\n  %s", (char *)result->remarks->pdata[i]);
+    return g_string_free(text, FALSE);
+}
+
+bool bisect_store(History *history, const BisectPlan *plan, const BisectResult *result,
+                  GError **error) {
+    if (!history_amend_findings(history, HISTORY_FINDING_MISCOMPILE, result->findings, error))
+        return false;
+    g_autofree char *stored = bisect_stored_lowering(history);
+    if (g_strcmp0(stored, plan->lowering) != 0)
+        history_set_meta(history, LOWERING_KEY, plan->lowering ? plan->lowering : "");
+    return history_check(history, error);
+}
+
+char *bisect_stored_lowering(History *history) {
+    g_autofree char *lowering = history_meta(history, LOWERING_KEY);
+    return lowering && *lowering ? g_steal_pointer(&lowering) : NULL;
+}

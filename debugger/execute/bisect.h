@@ -1,0 +1,51 @@
+/* Finds the steps that make a program compute the wrong answer. */
+#ifndef DEBUGGER_EXECUTE_BISECT_H
+#define DEBUGGER_EXECUTE_BISECT_H
+
+#include "debugger/execute/search.h"
+#include "debugger/trials/tool.h"
+#include "history/store/findings.h"
+
+/* In the words of a test: a file with the IR, and one with a rerun's standard output. */
+#define BISECT_IR "{}"
+#define BISECT_STDOUT "{stdout}"
+
+typedef struct {
+    const Tool *tool;
+    SearchRange limits;   /* no step outside is tried */
+    char *const *test;    /* NULL has irstep run the program */
+    bool is_generic;      /* the form of the IR that `test` gets */
+    const char *lowering; /* --lower, or NULL */
+    bool prefers_main;    /* if there is a @main, no other function is called */
+    bool reruns;
+    double seconds; /* for a test, a rerun, or a call of a function; 0 for the usual */
+    /* Shows progress. It returns false to interrupt. */
+    bool (*pulse)(void *context, const char *progress);
+    void *context;
+} BisectPlan;
+
+typedef struct {
+    GPtrArray *findings; /* HistoryFinding *, not yet stored */
+    GPtrArray *remarks;  /* char *: what could not be run or told, and why. Raw */
+    unsigned tests;      /* runs of the user's test */
+    unsigned functions, functions_compared;
+    unsigned inputs_compared, inputs_discarded;
+} BisectResult;
+
+/* Clear `result` even after a failure, which includes an interruption. */
+bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, GError **error);
+void bisect_result_clear(BisectResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BisectResult, bisect_result_clear)
+
+/* Lines that say what was run, and the remarks. Raw; the caller frees it. */
+char *bisect_summary(const BisectPlan *plan, const BisectResult *result);
+
+/* Stores the findings in place of earlier ones of their kind, with the lowering that showed them.
+ */
+bool bisect_store(History *history, const BisectPlan *plan, const BisectResult *result,
+                  GError **error);
+
+/* That lowering, or NULL. It is as untrusted as the recorded command. The caller frees it. */
+char *bisect_stored_lowering(History *history);
+
+#endif

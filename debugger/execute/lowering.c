@@ -1,0 +1,78 @@
+#include "debugger/execute/lowering.h"
+
+#define VERIFICATION "generate-runtime-verification{verbose-level=0}"
+#define HAS(dialects) "\"(" dialects ")\\."
+/* What an earlier stage may bring in counts as well. */
+#define HAS_TENSORS "tensor<"
+#define HAS_BUFFERS HAS_TENSORS "|memref<"
+
+typedef enum { ALWAYS, TO_SCALARS, IF_VERIFIED } Purpose;
+
+static const struct {
+    Purpose purpose;
+    const char *sign; /* in the program */
+    const char *passes;
+} STAGES[] = {
+    {TO_SCALARS, HAS("tosa"),
+     "tosa-to-scf,func.func(tosa-to-linalg-named,tosa-to-linalg),"
+     "tosa-to-arith{include-apply-rescale},tosa-to-tensor"},
+    {TO_SCALARS, HAS("arith|math") "(?!constant).*tensor<", "convert-elementwise-to-linalg"},
+    {IF_VERIFIED, HAS_TENSORS "|" HAS("linalg"), VERIFICATION},
+    {ALWAYS, HAS("vector") "mask\"", "func.func(lower-vector-mask)"},
+    {ALWAYS, HAS_TENSORS,
+     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
+    {ALWAYS, HAS("bufferization"), "convert-bufferization-to-memref"},
+    {ALWAYS, HAS_TENSORS "|" HAS("linalg"), "convert-linalg-to-loops"},
+    {ALWAYS, HAS("memref") "realloc", "expand-realloc"},
+    {ALWAYS, HAS_BUFFERS "|" HAS("affine"), "lower-affine"},
+    {IF_VERIFIED, HAS_BUFFERS, VERIFICATION},
+    {ALWAYS, HAS("vector") "multi_reduction", "func.func(lower-vector-multi-reduction)"},
+    {ALWAYS, HAS("vector") "(transfer|print.*vector<)", "convert-vector-to-scf"},
+    {ALWAYS, HAS("memref|tensor") "reshape", "memref-expand"},
+    {ALWAYS, HAS_BUFFERS, "expand-strided-metadata"},
+    {ALWAYS, HAS("math") "[if]powi", "convert-math-to-funcs"},
+    {ALWAYS, HAS("complex"), "convert-complex-to-standard"},
+    {ALWAYS, "", "lower-affine,convert-scf-to-cf"},
+    {ALWAYS, HAS("math|tosa|complex"), "convert-math-to-llvm,convert-math-to-libm"},
+    {ALWAYS, "vector<|" HAS("vector"), "convert-vector-to-llvm{force-32bit-vector-indices=false}"},
+    {ALWAYS, "", "convert-to-llvm,reconcile-unrealized-casts"},
+};
+
+static char *pipeline_flag(const char *passes) {
+    return g_strdup_printf("--pass-pipeline=builtin.module(%s)", passes);
+}
+
+static char *choose(const char *generic, unsigned purposes) {
+    g_autoptr(GString) passes = g_string_new("");
+    for (size_t i = 0; i < G_N_ELEMENTS(STAGES); i++)
+        if ((purposes & (1U << STAGES[i].purpose)) &&
+            g_regex_match_simple(STAGES[i].sign, generic, G_REGEX_RAW, 0))
+            g_string_append_printf(passes, "%s%s", passes->len ? "," : "", STAGES[i].passes);
+    return passes->len ? pipeline_flag(passes->str) : NULL;
+}
+
+char *lowering_to_scalars(const char *generic) {
+    return choose(generic, 1U << TO_SCALARS);
+}
+
+char *lowering_to_llvm(const char *generic, bool verified) {
+    return choose(generic, (1U << ALWAYS) | (1U << (verified ? IF_VERIFIED : TO_SCALARS)));
+}
+
+char *lowering_verification(void) {
+    return pipeline_flag(VERIFICATION);
+}
+
+GStrv lowering_parse(const char *text, GError **error) {
+    GStrv flags = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (*text != '-') {
+        flags = g_new0(char *, 2);
+        flags[0] = g_str_has_prefix(text, "builtin.module(")
+                       ? g_strconcat("--pass-pipeline=", text, NULL)
+                       : pipeline_flag(text);
+    } else if (!g_shell_parse_argv(text, NULL, &flags, &cause)) {
+        error_set(error, ERROR_USAGE, "--lower: %s", cause->message);
+    }
+    return flags;
+}
