@@ -146,5 +146,6 @@ extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
     return {MLIR_PLUGIN_API_VERSION, "faulty", "1", [] {
                 faulty::registerRewritePasses();
                 faulty::registerConversionPass();
+                faulty::registerMiscompilePass();
             }};
 }

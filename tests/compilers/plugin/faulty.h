@@ -121,6 +121,7 @@ mlir::LogicalResult addRewrite(mlir::RewritePatternSet &patterns, llvm::StringRe
 
 void registerRewritePasses();
 void registerConversionPass();
+void registerMiscompilePass();
 
 } // namespace faulty
 
