@@ -59,7 +59,9 @@ static bool find_start(QuestionCall *call, const char *word, AnswerOp *start, GE
 }
 
 static bool answer(QuestionCall *call, GError **error) {
-    const char *word = call->operands[0];
+    HistoryLocation line = call->selected_line;
+    g_autofree char *selected = line.line ? g_strdup_printf("%s:%u", line.file, line.line) : NULL;
+    const char *word = call->operands[0] ? call->operands[0] : selected;
     HistoryLocation place;
     g_autofree char *file = word && *word != '@' ? history_parse_place(word, &place) : NULL;
     AnswerOp start = {0};

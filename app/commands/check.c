@@ -1,4 +1,5 @@
 #include "app/attach/probes.h"
+#include "app/commands/baseline.h"
 #include "app/commands/why.h"
 #include "app/shell/ask.h"
 #include "app/shell/launch_options.h"
@@ -11,10 +12,12 @@
 typedef struct {
     gboolean json, strict, execute;
     char *lowering;
+    Baseline baseline;
 } CheckOptions;
 
 static void clear_options(CheckOptions *options) {
     g_free(options->lowering);
+    baseline_clear(&options->baseline);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CheckOptions, clear_options)
@@ -60,6 +63,8 @@ static int check(const Launch *launch, const CheckOptions *options, QuestionFron
     if (options->execute)
         execute(history, options->lowering, front, &not_run);
     g_autoptr(GPtrArray) findings = history_findings(history);
+    if (!baseline_apply(&options->baseline, history, findings, error))
+        return 0;
     print_findings(history, findings, options->json);
     bool failed = false;
     for (guint i = 0; i < findings->len; i++)
@@ -80,9 +85,14 @@ static int run_check(const Command *command, char **words, GError **error) {
          "Also call each function before and after, and compare", NULL},
         {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.lowering,
          "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_read,
+         "Pass over the findings that FILE lists", "FILE"},
+        {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_write,
+         "Add the findings to FILE, and exit 0", "FILE"},
         G_OPTION_ENTRY_NULL};
     g_auto(Launch) launch = {0};
-    if (!launch_parse(&launch, command, entries, words, error))
+    if (!launch_parse(&launch, command, entries, words, error) ||
+        !baseline_load(&options.baseline, error))
         return 0;
     if (options.lowering && !options.execute)
         return error_set(error, ERROR_USAGE, "--lower needs --execute");
@@ -103,6 +113,7 @@ static int run_check(const Command *command, char **words, GError **error) {
 
 const Command command_check = {"check",
                                "[--strict] [--json] [--execute [--lower PIPELINE]] [-o REC] "
+                               "[--baseline FILE | --write-baseline FILE] "
                                "(FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
                                "Run a compile, print its findings, and exit 1 if one is an error.",
                                run_check, LIVE_EXIT_OWN_FAILURE};

@@ -1,5 +1,7 @@
 libapp_a_SOURCES += \
 	app/commands/attempts.c \
+	app/commands/baseline.c \
+	app/commands/baseline.h \
 	app/commands/became.c \
 	app/commands/bisect.c \
 	app/commands/blame.c \

@@ -22,7 +22,8 @@ static void print_json(QuestionCall *call, const HistoryPass *pass) {
     json_object_set_new(row, "changed", json_boolean(pass->first_change != HISTORY_NONE));
     json_object_set_new(row, "failed", json_boolean(pass->failed));
     json_object_set_new(row, "steps", json_integer(pass->steps));
-    json_object_set_new(row, "nanoseconds", json_integer(pass->nanoseconds));
+    json_object_set_new(row, "nanoseconds",
+                        pass->nanoseconds ? json_integer(pass->nanoseconds) : json_null());
     json_object_set_new(row, "findings", json_integer(pass->errors + pass->warnings));
     json_object_set_new(row, "times", json_integer(pass->times));
     json_object_set_new(row, "run", json_integer(pass->run));

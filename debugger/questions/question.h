@@ -81,6 +81,7 @@ struct QuestionCall {
     HistoryTarget selected;   /* what is under the screen's cursor; its op is 0 in the shell */
     const Ir *selected_ir;    /* the IR after selected.step if the screen has it at hand, or NULL */
     int32_t selected_operand; /* or -1 */
+    HistoryLocation selected_line; /* its line is 0 unless the source pane has the keys */
 
     /* The answer. debugger/questions/answer.h fills these in. */
     FILE *out; /* text that is safe for a terminal may be written here directly */

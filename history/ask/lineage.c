@@ -147,7 +147,8 @@ static int choose_kinship(const Follower *follower, const HistoryStep *step, con
                                                      birth->location, *follower->place);
     if (is_asked && step->rule.kind == WIRE_STEP_LOAD)
         return HISTORY_HEIR_ITSELF;
-    if (guess >= 0 && !birth->original && !birth->replaces_other)
+    /* The body that a named linalg op hides has no location, and is that op's own. */
+    if (guess >= 0 && (!birth->original || !birth->location.file) && !birth->replaces_other)
         return guess;
     return is_asked || ir_set_has(follower->heirs, birth->op) ? HISTORY_HEIR_LOCATION : -1;
 }

@@ -14,8 +14,9 @@ typedef struct {
     int64_t first_step;   /* its first */
     int64_t first_change; /* the first step of the first op that it changed, or HISTORY_NONE */
     int64_t last_step;
-    int64_t times; /* the ops that it ran on */
-    int64_t steps, nanoseconds, errors, warnings;
+    int64_t times;       /* the ops that it ran on */
+    int64_t nanoseconds; /* of its steps; 0 if none was timed */
+    int64_t steps, errors, warnings;
     int64_t ops_before, ops_after;
     bool failed;
     GHashTable *dialects; /* the count of ops after it (GINT_TO_POINTER), by interned dialect */
@@ -27,7 +28,8 @@ typedef struct {
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings);
 
 /* A table, with a bar of each pass's dialects. Without `all` it leaves out the passes that changed
- * nothing and have no finding. `*focus` is set to the line of the last pass that `step` has met. */
+ * nothing and have no finding. `*focus` is set to the line of the last pass that `step` has met,
+ * or at step 0 to the first with an error. */
 HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_t step,
                                        guint *focus);
 

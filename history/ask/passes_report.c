@@ -83,9 +83,13 @@ static void add_row(HistoryReport *report, const Legend *legend, const HistoryPa
                     char *used) {
     g_autoptr(GString) line = g_string_new("");
     append_name(pass, line);
-    g_string_append_printf(line, " %6" PRId64 " %6" PRId64 " %5" PRId64 " %6.1f ", pass->ops_before,
-                           pass->ops_after, pass->steps,
-                           (double)pass->nanoseconds / NANOSECONDS_A_MILLISECOND);
+    g_string_append_printf(line, " %6" PRId64 " %6" PRId64 " %5" PRId64, pass->ops_before,
+                           pass->ops_after, pass->steps);
+    if (pass->nanoseconds)
+        g_string_append_printf(line, " %6.1f ",
+                               (double)pass->nanoseconds / NANOSECONDS_A_MILLISECOND);
+    else
+        g_string_append_printf(line, " %6s ", "-");
     int64_t findings = pass->errors + pass->warnings;
     const char *sign = pass->errors || pass->failed ? "✗" : "!";
     if (findings)
@@ -122,7 +126,7 @@ HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_
     Legend legend = make_legend(passes);
     g_autofree char *used = g_new0(char, legend.dialects->len + 1);
     history_report_add(report, HISTORY_NONE, 0, "%-*s %6s %6s %5s %6s    %s", NAME_COLUMNS, "pass",
-                       "ops in", "out", "steps", "ms", "dialects");
+                       "before", "after", "steps", "ms", "ops by dialect");
     *focus = 1;
     guint hidden = 0;
     uint32_t run = 0;
@@ -135,7 +139,8 @@ HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_
         if (pass->run != run)
             history_report_add(report, HISTORY_NONE, 0, "run %u", pass->run);
         run = pass->run;
-        if (pass->first_step <= step)
+        if (pass->first_step <= step ||
+            (step == 0 && *focus == 1 && (pass->errors || pass->failed)))
             *focus = report->lines->len;
         add_row(report, &legend, pass, used);
     }

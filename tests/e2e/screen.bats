@@ -165,7 +165,7 @@ mouse() {
         keys C-u BSpace
     done <<'CASES'
 whyn|:whynot
-reverse-|reverse-continue  reverse-finish  reverse-next
+reverse-|reverse-continue  reverse-finish  reverse-grep  reverse-next
 break pattern AT|:break pattern AToB
 break op arith.a|:break op arith.addi
 break pass faulty-c|:break pass faulty-convert

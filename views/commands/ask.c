@@ -1,6 +1,7 @@
 #include "views/commands/ask.h"
 
 #include "debugger/questions/answer.h"
+#include "history/ask/words.h"
 #include "views/listing/names.h"
 
 typedef struct {
@@ -44,6 +45,10 @@ static void situate(QuestionCall *call, Asker *asker) {
     call->selected = (HistoryTarget){.op = cursor.op->node.id, .step = cursor.step};
     if (value && value->owner && !ir_value_op(value))
         call->selected.argument = span->id;
+    const ViewLayout *layout = asker->context->layout;
+    if (layout->focus == VIEW_PANE_SOURCE)
+        call->selected_line =
+            history_op_location(ir_terms(cursor.ir), view_layout_browser(layout)->source);
     call->selected_ir = cursor.ir;
     call->selected_operand = span ? span->operand : -1;
 }

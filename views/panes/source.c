@@ -10,6 +10,7 @@ struct ViewSource {
     const HistorySourceFile *file; /* NULL until an op names one that can be read */
     uint32_t name;                 /* its term */
     bool has_met_front_end;
+    uint32_t searched_root;
 
     const IrOp *root;
     uint32_t op;    /* the IR's cursor is on it */
@@ -44,20 +45,27 @@ static bool open_file(ViewSource *source, uint32_t name) {
     return true;
 }
 
+/* A module's own location seldom names the front end's file. */
+static void look_for_front_end(ViewSource *source) {
+    const IrOp *op = source->root;
+    for (int i = 0; op && !source->has_met_front_end && i < MAX_OPS_ASKED_FOR_A_FILE; i++) {
+        open_file(source, op->location.file);
+        op = ir_op_walk(source->root, op);
+    }
+}
+
 void view_source_show(ViewSource *source, const IrOp *root, const IrOp *op) {
     source->root = root;
     if (!op || op->node.id == source->op)
         return;
+    if (root->node.id != source->searched_root)
+        look_for_front_end(source);
+    source->searched_root = root->node.id;
     source->op = op->node.id;
-    bool has_line =
-        open_file(source, op->location.file) && op->location.line <= (uint32_t)line_count(source);
+    bool has_line = op->location.line && open_file(source, op->location.file) &&
+                    op->location.line <= (uint32_t)line_count(source);
     source->line = has_line ? (int)op->location.line : 0;
     source->lost = true;
-    op = root;
-    for (int i = 0; op && !source->file && i < MAX_OPS_ASKED_FOR_A_FILE; i++) {
-        open_file(source, op->location.file);
-        op = ir_op_walk(root, op);
-    }
 }
 
 bool view_source_has_met_front_end(const ViewSource *source) {

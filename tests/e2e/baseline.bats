@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# Known findings do not fail a check: docs/ci.md.
+
+load helpers
+
+setup() {
+    isolate
+}
+
+# check_input NAME OPTION...
+check_input() {
+    command_of "$1"
+    irstep check --strict "${@:2}" -- "${COMMAND[@]}"
+}
+
+@test "a known finding passes wherever it moves to, and another fails" {
+    run -0 check_input misuse-silent-root-change --write-baseline=known
+    run -1 check_input misuse-success-no-change --baseline=known
+    contains "$output" SuccessWithoutChange
+    command_of misuse-silent-root-change
+    { printf '\n\n' && sed 's/@main/@renamed/' "$INPUTS/misuse-silent-root-change.mlir"; } >moved.mlir
+    local moved=("${COMMAND[@]/builtin.module(/builtin.module(symbol-dce,}")
+    run -0 irstep check --strict --baseline=known -- "${moved[@]//$INPUTS\/*/moved.mlir}"
+    same "$output" "irstep: the baseline has 1 finding of this run"
+}
+
+@test "checks that run at once add to one baseline, and keep its comments" {
+    printf '\xEF\xBB\xBF# ours\r\n\r\n# no line end' >known
+    local name pids=()
+    for name in misuse-silent-{root,far}-change{,} legalize-rolled-back; do
+        check_input "$name" --write-baseline=known 2>/dev/null &
+        pids+=($!)
+    done
+    wait "${pids[@]}"
+    same "$(grep -c '^#' known) $(grep -c '^{' known)" "2 3"
+    sed -i 's/^{/{"ticket": 7, /; s/$/\r/' known
+    run -0 check_input legalize-rolled-back --baseline=known
+}
+
+@test "a missing or foreign baseline is an error, and is never overwritten" {
+    run -125 check_input legalize-rolled-back --baseline=absent
+    contains "$output" absent
+    printf '# notes\nbuy milk\n' >notes
+    run -125 check_input legalize-rolled-back --write-baseline=notes
+    contains "$output" "notes:2: this is no entry of a baseline"
+    same "$(<notes)" $'# notes\nbuy milk'
+    echo '{"kind": "crash"}' >short
+    run -125 check_input legalize-rolled-back --baseline=short
+    contains "$output" "short:1: the entry has no text for 'severity'"
+}
+
+# block NAME: the manual's code block with that name.
+block() {
+    sed -n "/^\`\`\`[a-z]* $1\$/,/^\`\`\`\$/p" "$ROOT/docs/ci.md" | sed '1d;$d'
+}
+
+# add_test NAME: that input as a lit test of the tool my-opt.
+add_test() {
+    sed -n "s|%plugin|$PLUGIN|g; s|RUN: mlir-opt|RUN: my-opt|; /TWIN:/!p" "$INPUTS/$1.mlir" >"test/$1.mlir"
+}
+
+@test "the manual's recipe checks a whole lit suite" {
+    local lit
+    lit=$(command -v lit || command -v "lit-${MLIR_OPT##*-}") || skip "lit is not installed"
+    mkdir test bin
+    ln -s "$lit" bin/lit
+    ln -s "$(command -v "$MLIR_OPT")" bin/my-opt
+    ln -s "$IRSTEP" bin/irstep
+    block checked >test/checked && chmod +x test/checked
+    {
+        echo 'import lit.formats, os'
+        echo 'config.name, config.suffixes = "suite", [".mlir"]'
+        echo 'config.test_format = lit.formats.ShTest()'
+        echo 'config.environment.update(os.environ)'
+        block lit.cfg.py
+    } >test/lit.cfg.py
+    add_test misuse-silent-root-change
+    PATH=$PWD/bin:$PATH
+    run -0 bash -e <(block suite)
+    contains "$(<known.jsonl)" SilentRootChange
+    add_test misuse-silent-far-change
+    run -1 bash -e <(block suite | sed 1d)
+    contains "$output" "SilentFarChange changed"
+    lacks "$output" "SilentRootChange changed"
+}
