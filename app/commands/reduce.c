@@ -168,8 +168,9 @@ static GString *make_confirmed_test(Job *job, const char *description) {
     g_autoptr(GError) cause = NULL;
     GString *test = make_test(job, aim, true, description, &cause);
     /* An error on the module needs a line to stand above. */
-    if (!test && aim == LIT_AIM_DIAGNOSTIC &&
-        !(test = make_test(job, aim, false, description, NULL))) {
+    if (error_is(cause, ERROR_RANGE))
+        test = make_test(job, aim, false, description, NULL);
+    if (!test && aim == LIT_AIM_DIAGNOSTIC) {
         answer_say(job->call, "the test expects no error, since %s", cause->message);
         g_clear_error(&cause);
         test = make_test(job, aim = LIT_AIM_FAILURE, true, description, &cause);
@@ -197,8 +198,11 @@ static void shrink(Job *job, double first_seconds) {
     if (cause)
         job->call->status = REPRO_EXIT_NOT_CONFIRMED;
     reduction->work = NULL;
-    answer_say(job->call, "reduced %zu ops to %zu in %u tries", reduction->first_ops,
-               reduction->ops, reduction->tries);
+    if (reduction->first_ops == 0)
+        answer_say(job->call, "the compiler dies before it has loaded the IR, so no op was cut");
+    else
+        answer_say(job->call, "reduced %zu ops to %zu in %u tries", reduction->first_ops,
+                   reduction->ops, reduction->tries);
 }
 
 static GString *finish(Job *job) {

@@ -19,6 +19,10 @@ char *repro_describe(const Repro *repro) {
             : NULL;
     if (!finding)
         return g_steal_pointer(&title);
+    if (title && step.rule.kind == WIRE_STEP_LOAD)
+        return g_strdup_printf("%s in the input", finding->word);
+    if (title && step.frame.kind == WIRE_FRAME_TRANSFORM && step.rule.kind == WIRE_STEP_DRIVER)
+        return g_strdup_printf("%s by %s", finding->word, step.rule.name);
     if (title)
         return g_strdup_printf("%s by %s", finding->word, title);
     return g_strdup_printf("%s%s%s", finding->word, *finding->op_name ? " on " : "",

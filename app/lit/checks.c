@@ -96,10 +96,11 @@ GString *lit_check_lines(const char *output) {
     return checks;
 }
 
-/* It may stop short, since a part of the message is enough. A path would differ in the next run. */
+/* It may stop short, since a part of the message is enough. A path, an address or the text of
+ * an op may differ in the next run. */
 static char *expected_text(const char *message) {
-    g_auto(GStrv) parts =
-        g_regex_split_simple("}}|}$|loc\\(|0x[[:xdigit:]]{8}", message, G_REGEX_RAW, 0);
+    g_auto(GStrv) parts = g_regex_split_simple(": (?=%|\\w+\\.\\w|\")|}}|loc\\(|0x[[:xdigit:]]{8}",
+                                               message, G_REGEX_RAW, 0);
     char *text = ir_escape(parts[0] ? parts[0] : "");
     if (strlen(text) > MAX_EXPECTED_BYTES) {
         const char *end;

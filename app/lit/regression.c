@@ -2,10 +2,9 @@
 
 #include "app/lit/checks.h"
 #include "app/lit/write.h"
-#include "debugger/reduce/flags.h"
 
 /* Some drivers choose by address which of several errors to report. */
-enum { DIAGNOSTIC_RUNS = 3 };
+enum { DIAGNOSTIC_RUNS = 10 };
 
 static const char *const ENDINGS[] = {[JUDGE_SUCCEEDS] = "succeeds",
                                       [JUDGE_FAILS] = "fails",
@@ -34,10 +33,10 @@ static GString *expect_diagnostics(const LitRegression *regression, const Trial 
     g_autoptr(GString) ir =
         lit_expect_diagnostics(candidate->ir->str, TRIAL_FILE, plain->errors->str);
     if (!ir) {
-        error_fail(error, "the compiler gives no error at a line of it");
+        error_set(error, ERROR_RANGE, "the compiler gives no error at a line of it");
         return NULL;
     }
-    g_auto(GStrv) command = flags_append(candidate->command, "--verify-diagnostics");
+    g_auto(GStrv) command = tool_add_flag(candidate->command, "--verify-diagnostics");
     g_autoptr(GString) test =
         lit_write_test(regression->tool, command, false, regression->comments, ir_string_slice(ir));
     for (int i = 0; i < DIAGNOSTIC_RUNS; i++) {

@@ -19,7 +19,8 @@ typedef struct {
     TrialPulse pulse;
 } LitRegression;
 
-/* NULL, with the reason, if the plain compiler or FileCheck does not bear the test out. */
+/* NULL, with the reason, if the plain compiler or FileCheck does not bear the test out. The
+ * error is an ERROR_RANGE if no diagnostic points at a line. */
 GString *lit_regression_test(const LitRegression *regression, LitAim aim, GError **error);
 
 #endif

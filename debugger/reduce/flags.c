@@ -89,11 +89,3 @@ GPtrArray *flags_simpler(const Tool *tool, char *const *command) {
         simplify_flag(&variants, variants.flags[variants.at]);
     return variants.commands;
 }
-
-GStrv flags_append(char *const *command, const char *flag) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)command);
-    if (flag)
-        g_strv_builder_add(words, flag);
-    return g_strv_builder_end(words);
-}

@@ -9,7 +9,4 @@
  * flags. The array owns them. */
 GPtrArray *flags_simpler(const Tool *tool, char *const *command);
 
-/* `command` with `flag` at its end, unless that is NULL. The caller frees it. */
-GStrv flags_append(char *const *command, const char *flag);
-
 #endif

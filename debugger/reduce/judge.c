@@ -1,5 +1,6 @@
 #include "debugger/reduce/judge.h"
 
+#include "debugger/execute/recurrence.h"
 #include "history/explain/explainer.h"
 
 enum {
@@ -13,6 +14,7 @@ struct Judge {
     Launch launch; /* it borrows from the tool's */
     double seconds;
     Signature *signature;
+    Recurrence *recurrence; /* for a miscompile, which only running the program shows */
     char *const *test;
     bool is_error;
 
@@ -31,6 +33,8 @@ Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, 
                  double seconds) {
     Judge *judge = new_judge(tool, seconds);
     judge->signature = signature_new(history, finding, step);
+    if (finding && finding->kind == HISTORY_FINDING_MISCOMPILE)
+        judge->recurrence = recurrence_new(history, finding, tool);
     judge->is_error = finding && finding->is_error;
     /* What had to be stopped once may never end. */
     if (history_state(history) != HISTORY_FINISHED && !finding)
@@ -51,6 +55,7 @@ void judge_free(Judge *judge) {
     if (!judge)
         return;
     signature_free(judge->signature);
+    recurrence_free(judge->recurrence);
     g_free(judge);
 }
 
@@ -156,6 +161,8 @@ bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPu
         return false;
     if (judge->test)
         return judge_ending(*trial) == JUDGE_SUCCEEDS && fails_test(judge, ir, pulse, error);
-    return (!judge->is_narrow || is_as_narrow(judge, *trial)) &&
-           signature_is_in(judge->signature, *trial);
+    if (judge->is_narrow && !is_as_narrow(judge, *trial))
+        return false;
+    return judge->recurrence ? recurrence_is_in(judge->recurrence, (*trial)->history, pulse)
+                             : signature_is_in(judge->signature, *trial);
 }

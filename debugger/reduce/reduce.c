@@ -2,6 +2,7 @@
 
 #include "debugger/reduce/cut.h"
 #include "debugger/reduce/flags.h"
+#include "debugger/trials/pipeline.h"
 #include "ir/print/text.h"
 
 /* Chunks of sites are halved down to this size. Then each site has its own try. */
@@ -170,13 +171,33 @@ static bool load_draft(Search *search) {
 typedef struct {
     const Search *search;
     const Draft *draft;
+    GStrv pass_alone; /* or NULL */
 } Later;
 
 static bool make_later(void *context, size_t index, Candidate *candidate) {
-    (void)index;
     const Later *later = context;
+    if (index == 0 && !later->pass_alone)
+        return false;
     make_candidate(later->search, later->draft, candidate);
+    if (index == 0) {
+        g_strfreev(candidate->command);
+        candidate->command = g_strdupv(later->pass_alone);
+    }
     return true;
+}
+
+/* The command for the innermost pass of `step`, which another may have run, as the inliner does. */
+static GStrv run_alone(const Search *search, const Draft *draft, History *history, int64_t number) {
+    HistoryStep step;
+    HistoryFrame pass;
+    if (!history_step(history, number, &step) ||
+        !history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass) ||
+        !ir_op(draft->ir, pass.op))
+        return NULL;
+    g_autoptr(GPtrArray) pipeline = pipeline_new();
+    pipeline_add_frame(pipeline, &pass, ir_op(draft->ir, pass.op));
+    g_autofree char *text = pipeline_text(pipeline);
+    return tool_pipeline_command(search->reduction->tool, text);
 }
 
 /* The IR just before the step may be smaller, since the compiler has simplified it. */
@@ -185,12 +206,20 @@ static bool try_later_ir(Search *search) {
     g_auto(JudgeEvidence) evidence = judge_evidence(search->reduction->judge, trial);
     HistoryStep before;
     if (evidence.step - 1 <= evidence.load ||
-        !history_step(trial->history, evidence.step - 1, &before) || before.verdict != WIRE_VALID ||
-        before.frame.auxiliary)
+        !history_step(trial->history, evidence.step - 1, &before) ||
+        before.verdict == WIRE_INVALID || before.verdict == WIRE_PENDING || before.frame.auxiliary)
         return false;
     g_autoptr(Draft) draft = draft_new(trial->history, before.number);
-    return draft && draft_weight(draft) < draft_weight(search->draft) &&
-           find_better(search, &(size_t){0}, 1, make_later, &(Later){search, draft}) &&
+    if (!draft)
+        return false;
+    draft_add_suspects(draft, trial->history, evidence.finding, evidence.step);
+    g_autoptr(GArray) unused = cut_list(&cut_symbols, draft);
+    if (g_hash_table_size(draft->suspects))
+        cut_apply(&cut_symbols, draft, (void *)unused->data, unused->len);
+    if (draft_weight(draft) >= draft_weight(search->draft))
+        return false;
+    g_auto(GStrv) alone = run_alone(search, draft, trial->history, evidence.step);
+    return find_better(search, &(size_t){0}, 2, make_later, &(Later){search, draft, alone}) &&
            load_draft(search);
 }
 

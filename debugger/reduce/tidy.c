@@ -1,7 +1,6 @@
 #include "debugger/reduce/tidy.h"
 
 #include "debugger/reduce/draft.h"
-#include "debugger/reduce/flags.h"
 #include "ir/print/text.h"
 
 static GString *end_with_one_line_break(GString *text) {
@@ -24,18 +23,52 @@ static GString *without_module(const GString *ir) {
     return end_with_one_line_break(text);
 }
 
+static GString *without_comments(const GString *ir) {
+    g_auto(GStrv) pieces =
+        g_regex_split_simple("^ *//.*\n", ir->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+    g_autofree char *text = g_strjoinv("", pieces);
+    return g_string_new(text);
+}
+
+static void rename_node(Draft *draft, const IrNode *node, const char *prefix, unsigned *count) {
+    g_autofree char *name = g_strdup_printf("%s%u", prefix, (*count)++);
+    ir_builder_apply(draft->builder,
+                     &(IrEdit){.kind = WIRE_EDIT_RENAME, .node = node->id, .name = ir_slice(name)});
+}
+
+/* As MLIR's printer numbers them. */
+static void number_names(Draft *draft) {
+    unsigned values = 0;
+    unsigned arguments = 0;
+    for (const IrOp *op = draft->root; op; op = ir_op_walk(draft->root, op)) {
+        for (uint32_t i = 0; i < op->form->result_count; i++)
+            rename_node(draft, &op->results[i].node, "", &values);
+        for (uint32_t i = 0; i < op->form->region_count; i++) {
+            unsigned blocks = 0;
+            for (const IrBlock *block = op->regions[i].first; block; block = block->next) {
+                rename_node(draft, &block->node, "bb", &blocks);
+                for (uint32_t k = 0; k < block->argument_count; k++)
+                    rename_node(draft, &block->arguments[k]->node, "arg", &arguments);
+            }
+        }
+    }
+}
+
 /* The compiler prints only what is valid. The recording has the text of the rest. */
 static GString *print(const Candidate *best, const Tool *tool, const Judge *judge, bool generic,
                       double seconds, TrialPulse pulse) {
     g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
-    g_auto(GStrv) command = flags_append(loader, generic ? "--mlir-print-op-generic" : NULL);
+    g_auto(GStrv) command = tool_add_flag(loader, generic ? "--mlir-print-op-generic" : NULL);
     TrialPlan plan = {.command = command, .placeholder = TOOL_INPUT, .seconds = seconds};
     g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(best->ir), pulse);
     if (trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS)
         return end_with_one_line_break(g_string_new(trial->output->str));
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, best->trial);
     g_autoptr(Draft) draft = draft_new(best->trial->history, evidence.load);
-    return draft ? ir_text(draft->ir, draft->root, generic, NULL, NULL) : NULL;
+    if (!draft)
+        return without_comments(best->ir);
+    number_names(draft);
+    return ir_text(draft->ir, draft->root, generic, NULL, NULL);
 }
 
 static bool adopt(Candidate *best, const Judge *judge, const GString *ir, TrialPulse pulse) {
@@ -55,8 +88,6 @@ void tidy_candidate(Candidate *best, const Tool *tool, const Judge *judge, bool 
     /* An op's custom syntax does not always parse back. */
     for (int generic = 0; generic <= 1; generic++) {
         g_autoptr(GString) whole = print(best, tool, judge, generic, seconds, pulse);
-        if (!whole)
-            return;
         g_autoptr(GString) inner = without_module(whole);
         if ((bare && !g_string_equal(inner, whole) && adopt(best, judge, inner, pulse)) ||
             adopt(best, judge, whole, pulse))

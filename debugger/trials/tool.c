@@ -135,3 +135,11 @@ GStrv tool_recorded_command(const Tool *tool) {
     g_strv_builder_addv(words, (const char **)tool->flags);
     return g_strv_builder_end(words);
 }
+
+GStrv tool_add_flag(char *const *command, const char *flag) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)command);
+    if (flag)
+        g_strv_builder_add(words, flag);
+    return g_strv_builder_end(words);
+}

@@ -29,4 +29,7 @@ GStrv tool_pipeline_command(const Tool *tool, const char *pipeline);
 /* The command with all the recorded flags, or NULL if it is not known which word is the input. */
 GStrv tool_recorded_command(const Tool *tool);
 
+/* `command` with `flag` at its end, unless that is NULL. The caller frees it. */
+GStrv tool_add_flag(char *const *command, const char *flag);
+
 #endif

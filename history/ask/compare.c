@@ -100,6 +100,45 @@ HistoryComparison history_compare(History *first, History *second, HistoryPulse 
     return result;
 }
 
+static bool is_alike(History *history, const HistoryStep *step, const HistoryStep *model,
+                     const char *model_passes, bool by_place) {
+    if (!is_same_rule(&step->rule, &model->rule) ||
+        !g_str_equal(step->rule.action, model->rule.action) ||
+        !g_str_equal(step->symbol, model->symbol) ||
+        (by_place && (step->location.line != model->location.line ||
+                      step->location.column != model->location.column)))
+        return false;
+    g_autofree char *passes = history_words_passes(history, step->frame.id);
+    return g_str_equal(passes, model_passes);
+}
+
+/* Lists the numbers (int64_t) of the steps that are like `model`. */
+static GArray *find_alike(History *history, const HistoryStep *model, const char *passes,
+                          bool by_place) {
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    HistoryStep step;
+    for (int64_t number = 0; history_step(history, number, &step); number++)
+        if (is_alike(history, &step, model, passes, by_place))
+            g_array_append_val(found, number);
+    return found;
+}
+
+int64_t history_counterpart(History *from, int64_t step, History *to) {
+    HistoryStep model;
+    if (!history_step(from, step, &model))
+        return HISTORY_NONE;
+    g_autofree char *passes = history_words_passes(from, model.frame.id);
+    for (int by_place = 1; by_place >= 0; by_place--) {
+        g_autoptr(GArray) old = find_alike(from, &model, passes, by_place);
+        g_autoptr(GArray) new = find_alike(to, &model, passes, by_place);
+        /* With no place to go by, only equal counts tell which is which. */
+        for (guint i = 0; (by_place || old->len == new->len) && i < MIN(old->len, new->len); i++)
+            if (g_array_index(old, int64_t, i) == step)
+                return g_array_index(new, int64_t, i);
+    }
+    return HISTORY_NONE;
+}
+
 const char *history_parting_word(HistoryParting parting) {
     static const char *const words[] = {"none", "input", "rewrite", "effect", "end"};
     return words[parting];

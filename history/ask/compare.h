@@ -32,6 +32,11 @@ HistoryComparison history_compare(History *first, History *second, HistoryPulse 
 
 HistoryReport *history_compare_report(const HistoryComparison *comparison);
 
+/* The step of `to` that the same rule made on the op from the same place, in the same pass and
+ * function, and as often before. Failing that, the place is let go. HISTORY_NONE if there is none.
+ */
+int64_t history_counterpart(History *from, int64_t step, History *to);
+
 const char *history_parting_word(HistoryParting parting);
 
 #endif

@@ -73,7 +73,7 @@ fails_with() {
     printf '#!/bin/sh\nexec "%s" "%s" --transform-interpreter\n' "$MLIR_OPT" "$PWD/bare.mlir" >other-opt
     chmod +x other-opt
     run -1 irstep repro --yes --compiler ./other-opt run.irstep
-    contains "$output" "could not confirm pass-failure by pass transform-interpreter: the rerun found pass-failure"
+    contains "$output" "could not confirm pass-failure by transform.get_parent_op: the rerun found pass-failure"
 }
 
 @test "a failure outside the passes is not confirmed by another one" {

@@ -11,6 +11,8 @@ libviews_a_SOURCES += \
 	views/commands/config.h \
 	views/commands/context.c \
 	views/commands/context.h \
+	views/commands/edit.c \
+	views/commands/edit.h \
 	views/commands/editor.c \
 	views/commands/editor.h \
 	views/commands/execute.c \
@@ -18,6 +20,8 @@ libviews_a_SOURCES += \
 	views/commands/gdb.c \
 	views/commands/keep.c \
 	views/commands/move.c \
+	views/commands/outcome.c \
+	views/commands/outcome.h \
 	views/commands/output.c \
 	views/commands/output.h \
 	views/commands/panes.c \

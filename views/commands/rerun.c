@@ -1,7 +1,11 @@
 /* The commands that start the compiler again: with what-if choices, or on a RUN line. */
 #include "views/commands/rerun.h"
 
+#include "history/ask/words.h"
+#include "history/store/bookmarks.h"
 #include "views/commands/complete.h"
+#include "views/commands/edit.h"
+#include "views/commands/outcome.h"
 #include "views/commands/table.h"
 #include "views/commands/wording.h"
 
@@ -57,6 +61,78 @@ static bool do_skip(ViewContext *context, const ViewCall *call, GError **error) 
            debugger_seek(context->debugger, step.number - 1, HISTORY_NONE);
 }
 
+static char *describe_side(const HistorySide *side) {
+    HistoryStep step;
+    if (!history_step(side->history, side->step, &step))
+        return g_strdup("no more steps");
+    g_autofree char *title = history_words_step(&step);
+    return g_strconcat(title, step.result == HISTORY_CRASHED ? ", which crashed" : "", NULL);
+}
+
+static void say_parting(ViewContext *context, const HistoryComparison *comparison) {
+    const HistorySide *old = &comparison->sides[0];
+    const HistorySide *new = &comparison->sides[1];
+    const HistorySide *shorter = old->step == HISTORY_NONE ? old : new;
+    g_autofree char *was = describe_side(old);
+    g_autofree char *is = describe_side(new);
+    int64_t step = new->step == HISTORY_NONE ? history_step_count(new->history) : new->step;
+    if (comparison->parting == HISTORY_PART_NEVER ||
+        (shorter->step == HISTORY_NONE && history_state(shorter->history) != HISTORY_FINISHED))
+        view_say(context->console,
+                 "the two runs are alike for the %" PRId64 " step%s that both have",
+                 comparison->common_steps, history_plural(comparison->common_steps));
+    else if (comparison->parting == HISTORY_PART_INPUT)
+        view_say(context->console, "the runs part at step %" PRId64 ": they load different IR",
+                 step);
+    else if (comparison->parting == HISTORY_PART_EFFECT)
+        view_say(context->console, "the runs part at step %" PRId64 ": %s leaves different IR",
+                 step, is);
+    else
+        view_say(context->console, "the runs part at step %" PRId64 ": before, %s; now, %s", step,
+                 was, is);
+}
+
+/* A note whose step the new run lacks goes to `fallback`, and says so. */
+static bool carry_notes(ViewContext *context, History *before, int64_t fallback, GError **error) {
+    History *after = debugger_history(context->debugger);
+    g_autoptr(GArray) notes = history_bookmarks(before);
+    for (guint i = 0; i < notes->len; i++) {
+        const HistoryBookmark *note = &g_array_index(notes, HistoryBookmark, i);
+        int64_t step = history_counterpart(before, note->step, after);
+        g_autofree char *text = step != HISTORY_NONE
+                                    ? g_strdup(note->text)
+                                    : g_strdup_printf("%s (from step %" PRId64
+                                                      " of the run before, which this one lacks)",
+                                                      note->text, note->step);
+        if (!debugger_seek(context->debugger, step != HISTORY_NONE ? step : fallback,
+                           HISTORY_NONE) ||
+            !debugger_set_bookmark(context->debugger, text, error))
+            return false;
+    }
+    return true;
+}
+
+/* To tell whether a finding is gone, the new run has to end. */
+static bool compare_with(ViewContext *context, const char *path, int64_t step, GError **error) {
+    g_autoptr(History) before = history_open(path, NULL);
+    if (!before)
+        return true;
+    g_autoptr(GPtrArray) findings = history_findings(before);
+    bool has_ended = history_state(before) == HISTORY_FINISHED;
+    view_run_on(context, findings->len || has_ended ? G_MAXINT64 : history_step_count(before) - 1,
+                before);
+    view_say_findings(context, before, 0);
+    int64_t last = history_step_count(debugger_history(context->debugger)) - 1;
+    int64_t parting = last;
+    HistoryComparison comparison;
+    if (view_compare_runs(context, before, &comparison)) {
+        say_parting(context, &comparison);
+        parting = comparison.sides[1].step == HISTORY_NONE ? last : comparison.sides[1].step;
+    }
+    bool carried = carry_notes(context, before, parting, error);
+    return debugger_seek(context->debugger, MIN(step, last), HISTORY_NONE) && carried;
+}
+
 static bool do_rerun(ViewContext *context, const ViewCall *call, GError **error) {
     const char *rest = call->rest;
     bool confirmed = view_take_flag(&rest, "--yes");
@@ -67,7 +143,10 @@ static bool do_rerun(ViewContext *context, const ViewCall *call, GError **error)
     if (!confirmed && !view_confirm_rerun(context, error))
         return false;
     debugger_choices(context->debugger)->check_full |= check_full;
-    return debugger_rerun(context->debugger, debugger_step(context->debugger)->number, error);
+    g_autofree char *before = g_strdup(history_path(debugger_history(context->debugger)));
+    int64_t step = debugger_step(context->debugger)->number;
+    return debugger_rerun(context->debugger, step, error) &&
+           compare_with(context, before, step, error);
 }
 
 static bool do_run(ViewContext *context, const ViewCall *call, GError **error) {
@@ -96,7 +175,8 @@ static bool do_run(ViewContext *context, const ViewCall *call, GError **error) {
 // clang-format off
 const ViewCommand view_rerun_commands[] = {
     {"skip", "[STEP|none]", "Do without the coming pattern, or that of STEP", do_skip, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage, .group = "Run again"},
-    {"rerun", "[--yes] [--check=full]", "Run the compiler anew to this step", do_rerun, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
+    {"rerun", "[--yes] [--check=full]", "Run the compiler anew, and say what changed", do_rerun, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
+    {"edit", "[--yes] [--discard] [TOOL]", "Edit the IR before this pass, and run the rest", view_do_edit, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
     {"run", "[LINE [PART]]", "Debug one of the input's RUN lines, or list them", do_run, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS},
     {0},
 };

@@ -1,0 +1,188 @@
+#include "views/commands/edit.h"
+
+#include "debugger/trials/resume.h"
+#include "history/ask/words.h"
+#include "ir/print/text.h"
+#include "views/commands/editor.h"
+#include "views/commands/outcome.h"
+#include "views/commands/rerun.h"
+
+#include <glib/gstdio.h>
+
+enum { NAME_DIGITS = 12, MAX_COMPLAINT_LINES = 3 };
+
+/* A file is named after a text, so the next `edit` of the same IR finds what was typed before. */
+static char *path_for(const char *text, const char *suffix) {
+    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+    return g_strdup_printf("%s/irstep/edits/%.*s%s", g_get_user_state_dir(), NAME_DIGITS, sum,
+                           suffix);
+}
+
+static bool pulse(void *context) {
+    return view_progress(((ViewContext *)context)->progress, "running the compiler");
+}
+
+static GStrv with_input(char *const *command, const char *path) {
+    GStrv words = g_strdupv((char **)command);
+    for (char **word = words; *word; word++) {
+        if (g_str_equal(*word, TOOL_INPUT)) {
+            g_free(*word);
+            *word = g_strdup(path);
+        }
+    }
+    return words;
+}
+
+static GString *text_before(ViewContext *context, const HistoryFrame *pass, GError **error) {
+    const Ir *ir = history_seek(debugger_scratch(context->debugger), pass->first_step - 1);
+    const IrOp *root = ir ? ir_op(ir, pass->root) : NULL;
+    if (root)
+        return ir_text(ir, root, context->options->generic, NULL, NULL);
+    if (history_check(debugger_history(context->debugger), error))
+        error_fail(error, "the recording lacks the IR that the pass %s started from", pass->name);
+    return NULL;
+}
+
+/* Fails with the compiler's words, and sets `line` to the one that they name. */
+static bool parses(ViewContext *context, const Tool *tool, const char *path, uint32_t *line,
+                   GError **error) {
+    g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
+    g_auto(GStrv) command = with_input(loader, path);
+    TrialPlan plan = {.command = command,
+                      .placeholder = TOOL_INPUT,
+                      .seconds = trial_default_seconds(debugger_history(context->debugger))};
+    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), (TrialPulse){pulse, context});
+    if (!trial || trial->error)
+        return error_fail(error, "%s", trial ? trial->error->message : "interrupted");
+    /* What is too slow to load here can still be watched and stopped in the debugger. */
+    if (trial->status == 0 || trial->timed_out)
+        return true;
+    const char *place = strstr(trial->errors->str, path);
+    if (place && place[strlen(path)] == ':')
+        *line = (uint32_t)g_ascii_strtoull(place + strlen(path) + 1, NULL, 10);
+    g_autofree char *prefix = g_strconcat(path, ":", NULL);
+    g_string_replace(trial->errors, prefix, "line ", 0);
+    g_auto(GStrv) lines = g_strsplit(trial->errors->str, "\n", MAX_COMPLAINT_LINES + 1);
+    if (g_strv_length(lines) > MAX_COMPLAINT_LINES)
+        g_clear_pointer(&lines[MAX_COMPLAINT_LINES], g_free);
+    g_autofree char *complaint = g_strjoinv("\n", lines);
+    return error_fail(error, "%s", g_strchomp(complaint));
+}
+
+static bool open_draft(ViewContext *context, const Tool *tool, const char *draft,
+                       const GString *original, GError **error) {
+    uint32_t line = 0;
+    g_autofree char *folder = g_path_get_dirname(draft);
+    if (g_file_test(draft, G_FILE_TEST_EXISTS))
+        parses(context, tool, draft, &line, NULL);
+    else if (g_mkdir_with_parents(folder, 0700) != 0)
+        return error_fail(error, "cannot make %s: %s", folder, g_strerror(errno));
+    else if (!g_file_set_contents(draft, original->str, (gssize)original->len, error))
+        return false;
+    return view_edit_file(context, draft, line, error);
+}
+
+/* Sets `path` to a lasting file with the user's valid IR, unless that is as it was. */
+static bool edit_text(ViewContext *context, const Tool *tool, const GString *original,
+                      bool discards, char **path, GError **error) {
+    g_autofree char *draft = path_for(original->str, ".draft.mlir");
+    if (discards)
+        g_remove(draft);
+    g_autofree char *text = NULL;
+    if (!open_draft(context, tool, draft, original, error) ||
+        !g_file_get_contents(draft, &text, NULL, error))
+        return false;
+    if (g_str_equal(text, original->str)) {
+        g_remove(draft);
+        return true;
+    }
+    g_autoptr(GError) mistake = NULL;
+    if (!parses(context, tool, draft, &(uint32_t){0}, &mistake))
+        return error_fail(
+            error, "%s\nyour text is kept: 'edit' opens it again, 'edit --discard' starts anew",
+            mistake->message);
+    *path = path_for(text, ".mlir");
+    return g_rename(draft, *path) == 0 ||
+           error_fail(error, "cannot rename %s: %s", draft, g_strerror(errno));
+}
+
+/* From now on, `rerun` repeats this command. */
+static bool start(Debugger *debugger, char *const *command, const char *path, GError **error) {
+    Launch *launch = &debugger_compiler(debugger)->launch;
+    g_auto(GStrv) other = launch->command;
+    launch->command = with_input(command, path);
+    choices_skip_none(debugger_choices(debugger));
+    if (debugger_start(debugger, error))
+        return true;
+    GStrv failed = launch->command;
+    launch->command = other;
+    other = failed;
+    return false;
+}
+
+static char *describe_ending(History *history) {
+    if (history_state(history) != HISTORY_FINISHED)
+        return g_strdup("no end");
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    const Ir *ir = history_seek(cursor, history_last_step(history));
+    int64_t ops = ir ? (int64_t)ir_op_count(ir) : 0;
+    return g_strdup_printf("status %d with %" G_GINT64_FORMAT " op%s", history_exit_status(history),
+                           ops, history_plural(ops));
+}
+
+static void say_outcome(ViewContext *context, const char *path, int64_t first_step) {
+    g_autoptr(History) before = history_open(path, NULL);
+    if (!before)
+        return;
+    view_run_on(context, G_MAXINT64, before);
+    view_say_findings(context, before, first_step);
+    g_autofree char *was = describe_ending(before);
+    g_autofree char *is = describe_ending(debugger_history(context->debugger));
+    HistoryComparison comparison;
+    if (view_compare_runs(context, before, &comparison))
+        view_say(context->console, "before: %s; now: %s, in %s IR", was, is,
+                 comparison.same_ending ? "the same" : "different");
+    view_say(context->console, "the run before stays in %s", path);
+}
+
+bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
+    const char *rest = call->rest;
+    bool confirmed = view_take_flag(&rest, "--yes");
+    bool discards = view_take_flag(&rest, "--discard");
+    confirmed |= view_take_flag(&rest, "--yes");
+    if (*rest == '-')
+        return view_fail_usage(call, error);
+    if (!confirmed && !view_confirm_rerun(context, error))
+        return false;
+    Debugger *debugger = context->debugger;
+    History *history = debugger_history(debugger);
+    g_autofree char *chosen = *rest ? view_file_name(rest) : NULL;
+    g_auto(Tool) tool = {0};
+    tool_init(&tool, history, chosen, debugger_compiler(debugger)->launch.probes);
+    if (!tool.reads_mlir)
+        return error_fail(error, "this compiler reads no MLIR; name its *-opt tool: edit TOOL");
+    /* There is nothing to compare with until a live run has ended. */
+    view_run_on(context, G_MAXINT64, history);
+    g_auto(Resumption) resumption = {0};
+    if (!resumption_init(&resumption, history, &tool, debugger_step(debugger)->number,
+                         (TrialPulse){pulse, context}, error))
+        return false;
+    g_autoptr(GString) original = text_before(context, &resumption.pass, error);
+    g_autofree char *path = NULL;
+    if (!original || !edit_text(context, &tool, original, discards, &path, error))
+        return false;
+    if (!path) {
+        view_say(context->console, "the IR is as it was, so nothing was run");
+        return true;
+    }
+    g_autofree char *before = g_strdup(history_path(history));
+    g_autofree char *pass = g_strdup(resumption.pass.name);
+    g_autoptr(GError) cause = NULL;
+    if (!start(debugger, resumption.command, path, &cause))
+        return error_fail(error, "%s\nyour text is in %s", cause->message, path);
+    view_say(context->console, "ran the %s from %s%s on the edited IR",
+             resumption.is_whole ? "pipeline" : "recorded passes", pass,
+             resumption.is_earlier ? ", where this nest of passes begins," : "");
+    say_outcome(context, before, resumption.pass.first_step);
+    return true;
+}

@@ -1,0 +1,98 @@
+#include "views/commands/outcome.h"
+
+#include "debugger/trials/signature.h"
+#include "history/explain/explainer.h"
+
+#include <inttypes.h>
+
+enum { MAX_LINES = 3 };
+
+void view_run_on(ViewContext *context, int64_t step, History *model) {
+    double seconds = trial_default_seconds(model);
+    DebuggerLimits limits = {.deadline =
+                                 g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC)};
+    if (!debugger_await(context->debugger, step, limits))
+        debugger_pause(context->debugger);
+}
+
+typedef struct {
+    History *history;
+    GPtrArray *findings;
+} Run;
+
+static const HistoryFinding *find_same(const Run *run, const HistoryFinding *finding,
+                                       const Run *other) {
+    g_autoptr(Signature) signature = signature_new(run->history, finding, HISTORY_NONE);
+    return signature_find(signature, other->history, other->findings);
+}
+
+/* It takes `fate`. */
+static void add_line(GPtrArray *lines, char *fate, const HistoryFinding *finding) {
+    char *line = g_strdup_printf("%s: %s: %.*s", fate, finding->word,
+                                 (int)strcspn(finding->message, "\n"), finding->message);
+    if (g_ptr_array_find_with_equal_func(lines, line, g_str_equal, NULL))
+        g_free(line);
+    else
+        g_ptr_array_add(lines, line);
+    g_free(fate);
+}
+
+static char *fate_of(const Run *before, const HistoryFinding *finding, const Run *after) {
+    const HistoryFinding *same = find_same(before, finding, after);
+    if (same)
+        return g_strdup_printf("still there, at step %" PRId64, history_finding_anchor(same));
+    if (finding->kind == HISTORY_FINDING_MISCOMPILE)
+        return g_strdup("unknown until 'bisect' runs the program");
+    if (history_state(after->history) != HISTORY_FINISHED)
+        return g_strdup("unknown, as this run has not ended");
+    /* An error can end a run before it comes to the place. */
+    for (guint i = 0; i < after->findings->len; i++) {
+        const HistoryFinding *other = after->findings->pdata[i];
+        if (other->is_error && !find_same(after, other, before))
+            return g_strdup("gone, or hidden by the new error");
+    }
+    return g_strdup("gone");
+}
+
+bool view_say_findings(ViewContext *context, History *before, int64_t first_step) {
+    History *after = debugger_history(context->debugger);
+    g_autoptr(GPtrArray) old_findings = explainer_findings(before);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    Run old = {before, old_findings};
+    Run new = {after, (GPtrArray *)debugger_findings(context->debugger)};
+    for (guint i = 0; i < old.findings->len; i++) {
+        const HistoryFinding *finding = old.findings->pdata[i];
+        if (finding->step == HISTORY_NONE || finding->step >= first_step)
+            add_line(lines, fate_of(&old, finding, &new), finding);
+    }
+    for (guint i = 0; i < new.findings->len; i++) {
+        const HistoryFinding *finding = new.findings->pdata[i];
+        if (!find_same(&new, finding, &old))
+            add_line(lines,
+                     g_strdup_printf("new, at step %" PRId64, history_finding_anchor(finding)),
+                     finding);
+    }
+    for (guint i = 0; i < MIN(lines->len, MAX_LINES); i++)
+        view_say(context->console, "%s", (char *)lines->pdata[i]);
+    if (lines->len > MAX_LINES)
+        view_say(context->console, "and %u more; 'findings' lists this run's",
+                 lines->len - MAX_LINES);
+    return lines->len > 0;
+}
+
+typedef struct {
+    Debugger *debugger;
+    bool interrupted;
+} Scan;
+
+static bool pulse(void *context, int64_t step) {
+    Scan *scan = context;
+    scan->interrupted |= !debugger_progress(scan->debugger, DEBUGGER_SCANNING, step);
+    return !scan->interrupted;
+}
+
+bool view_compare_runs(ViewContext *context, History *before, HistoryComparison *comparison) {
+    Scan scan = {.debugger = context->debugger};
+    *comparison = history_compare(before, debugger_history(context->debugger), pulse, &scan);
+    return !scan.interrupted && !history_failure(before);
+}
