@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 /* A candidate may take this many seconds, and this many times as long as the first test took. */
-enum { LEAST_SECONDS = 2, SLOWDOWN = 5, MAX_JOBS = 256 };
+enum { LEAST_SECONDS = 2, SLOWDOWN = 5 };
+enum { MAX_JOBS = 256, MISCOMPILE_NOTES = 2 };
 
 typedef struct {
     QuestionCall *call;
@@ -67,9 +68,7 @@ static bool start_from_finding(Job *job, int64_t step, GError **error) {
     Repro *repro = &job->repro;
     if (!repro_init(repro, job->call->history, &job->tool, step, false, error))
         return false;
-    g_auto(GStrv) recorded =
-        repro->test.extract->pipeline ? tool_recorded_command(&job->tool) : NULL;
-    if (!repro_may_run(job->call, "reducing", repro->test.command, recorded))
+    if (!repro_may_run(job->call, "reducing", repro->test.command, repro))
         return refuse(error);
     Reduction *reduction = &job->reduction;
     reduction->judge =
@@ -139,10 +138,31 @@ static const char *describe_test(const Job *job, LitAim aim) {
         [JUDGE_FAILS] = "the plain compiler fails on it",
         [JUDGE_CRASHES] = "the plain compiler crashes on it",
         [JUDGE_HANGS] = "the plain compiler hangs on it"};
+    if (repro_is_miscompile(&job->repro))
+        return "'irstep check --execute' shows it";
     if (aim == LIT_AIM_FAILURE)
         return failures[judge_ending(job->reduction.best.trial)];
     return aim == LIT_AIM_OUTPUT ? "FileCheck passes"
                                  : "the plain compiler gives the expected errors";
+}
+
+/* Only the arguments and the results, its first notes, tell what is wrong with a miscompile. */
+static GStrv write_comments(const Job *job, LitAim aim, const char *description) {
+    g_auto(JudgeEvidence) evidence =
+        judge_evidence(job->reduction.judge, job->reduction.best.trial);
+    const HistoryFinding *finding = aim == LIT_AIM_FAILURE ? evidence.finding : NULL;
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    g_strv_builder_add(lines, description);
+    if (finding && repro_is_miscompile(&job->repro)) {
+        for (guint i = 0; i < MIN(finding->notes->len, MISCOMPILE_NOTES); i++) {
+            g_auto(GStrv) note =
+                g_strsplit(g_array_index(finding->notes, HistoryNote, i).message, "\n", -1);
+            g_strv_builder_addv(lines, (const char **)note);
+        }
+    } else if (finding && !strstr(finding->message, TRIAL_FILE)) {
+        g_strv_builder_add(lines, finding->message);
+    }
+    return g_strv_builder_end(lines);
 }
 
 static GString *make_test(Job *job, LitAim aim, bool bare, const char *description,
@@ -151,13 +171,9 @@ static GString *make_test(Job *job, LitAim aim, bool bare, const char *descripti
     TrialPulse pulse = {show_ending, job};
     tidy_candidate(&reduction->best, &job->tool, reduction->judge, bare, job->candidate_seconds,
                    pulse);
-    g_auto(JudgeEvidence) evidence = judge_evidence(reduction->judge, reduction->best.trial);
-    const char *message =
-        evidence.finding && aim == LIT_AIM_FAILURE ? evidence.finding->message : NULL;
-    const char *comments[] = {description, message && !strstr(message, TRIAL_FILE) ? message : NULL,
-                              NULL};
+    g_auto(GStrv) comments = write_comments(job, aim, description);
     bool hangs = judge_ending(reduction->best.trial) == JUDGE_HANGS;
-    LitRegression regression = {&job->tool, &reduction->best, comments,
+    LitRegression regression = {&job->tool, &reduction->best, (const char *const *)comments,
                                 hangs ? job->candidate_seconds : job->seconds, pulse};
     return lit_regression_test(&regression, aim, error);
 }

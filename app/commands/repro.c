@@ -3,6 +3,7 @@
 #include "app/attach/probes.h"
 #include "app/commands/questions.h"
 #include "app/lit/write.h"
+#include "debugger/execute/bisect.h"
 #include "history/ask/words.h"
 #include "history/explain/explainer.h"
 #include "history/store/evidence.h"
@@ -46,6 +47,9 @@ static char *describe_mismatch(const Repro *repro, const Trial *trial, double se
     const HistoryFinding *other = repro_first_finding(findings);
     if (other)
         return g_strdup_printf("the rerun found %s: %s", other->word, other->message);
+    if (trial->status == 0 && repro_is_miscompile(repro))
+        return g_strdup(
+            "running the program does not show it; 'reduce -- TEST {}' takes a test of yours");
     if (trial->status == 0)
         return g_strdup(repro->finding ? "the rerun found nothing wrong"
                                        : "the rerun had no such step");
@@ -60,14 +64,22 @@ static void append_command(GString *text, char *const *command) {
 }
 
 bool repro_may_run(const QuestionCall *call, const char *purpose, char *const *command,
-                   char *const *fallback) {
+                   const Repro *repro) {
     bool agreed = question_has(call, "yes");
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%s %s this command, taken from the recording:", purpose,
                     agreed ? "with" : "needs");
     append_command(text, command);
+    g_auto(GStrv) fallback =
+        repro && repro->test.extract->pipeline ? tool_recorded_command(repro->tool) : NULL;
     if (fallback)
         append_command(g_string_append(text, "\nand, if that pass alone is not enough:"), fallback);
+    if (repro && repro_is_miscompile(repro)) {
+        g_autofree char *lowering = bisect_stored_lowering(repro->history);
+        g_string_append(text, "\nand then the program itself");
+        if (lowering)
+            ir_escape_append(g_string_append(text, ", lowered with:\n  "), ir_slice(lowering));
+    }
     if (!agreed)
         return call->front.confirm(call->front.context, g_string_append(text, "\nRun it?")->str);
     answer_say(call, "%s", text->str);
@@ -129,9 +141,8 @@ static bool answer(QuestionCall *call, GError **error) {
                     question_has(call, "generic"), error) ||
         !repro_read_timeout(call, &seconds, error))
         return false;
-    g_auto(GStrv) recorded = repro.test.extract->pipeline ? tool_recorded_command(&tool) : NULL;
     if (question_has(call, "no-run") ||
-        !repro_may_run(call, "confirming the test", repro.test.command, recorded)) {
+        !repro_may_run(call, "confirming the test", repro.test.command, &repro)) {
         g_autofree char *size = describe_size(repro.test.extract);
         answer_say(call, "the test keeps %s, and is not confirmed; --yes would rerun it", size);
     } else if (!confirm(call, &repro, seconds)) {

@@ -19,9 +19,9 @@ char *repro_describe(const Repro *repro);
 bool repro_read_timeout(const QuestionCall *call, double *seconds, GError **error);
 
 /* Shows the commands, which come from the recording, and asks unless --yes was given. `purpose` is
- * like "confirming the test". `fallback` may be NULL. */
+ * like "confirming the test". With `repro`, it adds what else confirming that may run. */
 bool repro_may_run(const QuestionCall *call, const char *purpose, char *const *command,
-                   char *const *fallback);
+                   const Repro *repro);
 
 /* Runs repro_confirm, and returns the accepted trial. If there is none, it tells the user why. */
 Trial *repro_find_test(QuestionCall *call, Repro *repro, const Judge *judge, double seconds);

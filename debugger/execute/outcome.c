@@ -185,7 +185,7 @@ static char *compare_printed(const Function *function, const Outcome *before,
 char *outcome_difference(const Function *function, const Outcome *before, const Outcome *after) {
     if (after->ending != RUNTIME_RETURNED) {
         g_autofree char *ending = describe_ending(after);
-        return g_strdup_printf("the call ends differently\nbefore: it returns\nafter:  %s", ending);
+        return g_strdup_printf(OUTCOME_ENDS_DIFFERENTLY "\nbefore: it returns\nafter:  %s", ending);
     }
     char *difference = NULL;
     for (guint position = 0, i = 0; !difference && position < function->types->len; position++) {

@@ -25,6 +25,8 @@ char *outcome_flaw(const Function *function, const Outcome *outcome);
 /* Whether the call was made, and not cut short by a limit that says nothing of the program. */
 bool outcome_is_telling(const Outcome *outcome);
 
+#define OUTCOME_ENDS_DIFFERENTLY "the call ends differently"
+
 /* NULL if they are the same, within the function's tolerance. Else lines that give the first
  * difference, before and after, which the caller frees. `before` has no flaw. */
 char *outcome_difference(const Function *function, const Outcome *before, const Outcome *after);

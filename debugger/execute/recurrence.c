@@ -1,12 +1,14 @@
 #include "debugger/execute/recurrence.h"
 
 #include "debugger/execute/bisect.h"
+#include "debugger/execute/outcome.h"
 
 struct Recurrence {
     const Tool *tool;
     char *lowering;
     char *pass;
     char *rule; /* NULL if it was no one pattern or fold */
+    char *ending;
 };
 
 static const char *innermost_pass(History *history, uint32_t id) {
@@ -22,11 +24,21 @@ static char *rule_of(History *history, int64_t number) {
                : NULL;
 }
 
+/* How the call ends after the step, without the particulars. "" if it returns. */
+static char *ending_of(const HistoryFinding *finding) {
+    for (guint i = 0; i < finding->notes->len; i++) {
+        const char *note = g_array_index(finding->notes, HistoryNote, i).message;
+        if (g_str_has_prefix(note, OUTCOME_ENDS_DIFFERENTLY))
+            return g_strndup(note, strcspn(note, "("));
+    }
+    return g_strdup("");
+}
+
 Recurrence *recurrence_new(History *history, const HistoryFinding *finding, const Tool *tool) {
     Recurrence *recurrence = g_new(Recurrence, 1);
     *recurrence = (Recurrence){tool, bisect_stored_lowering(history),
                                g_strdup(innermost_pass(history, finding->frame)),
-                               rule_of(history, finding->step)};
+                               rule_of(history, finding->step), ending_of(finding)};
     return recurrence;
 }
 
@@ -36,6 +48,7 @@ void recurrence_free(Recurrence *recurrence) {
     g_free(recurrence->lowering);
     g_free(recurrence->pass);
     g_free(recurrence->rule);
+    g_free(recurrence->ending);
     g_free(recurrence);
 }
 
@@ -58,7 +71,7 @@ static bool pass_pulse(void *context, G_GNUC_UNUSED const char *progress) {
     return !pulse->call || pulse->call(pulse->context);
 }
 
-bool recurrence_is_in(const Recurrence *recurrence, History *trial, TrialPulse pulse) {
+HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, TrialPulse pulse) {
     BisectPlan plan = {.tool = recurrence->tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = recurrence->lowering,
@@ -66,11 +79,13 @@ bool recurrence_is_in(const Recurrence *recurrence, History *trial, TrialPulse p
                        .context = &pulse};
     g_auto(BisectResult) result = {0};
     if (!trial || !has_culprit(recurrence, trial) || !bisect_run(trial, &plan, &result, NULL))
-        return false;
+        return NULL;
     for (guint i = 0; i < result.findings->len; i++) {
         const HistoryFinding *finding = result.findings->pdata[i];
-        if (is_culprit(recurrence, trial, finding->step, finding->frame))
-            return true;
+        g_autofree char *ending = ending_of(finding);
+        if (is_culprit(recurrence, trial, finding->step, finding->frame) &&
+            g_str_equal(ending, recurrence->ending))
+            return g_ptr_array_steal_index(result.findings, i);
     }
-    return false;
+    return NULL;
 }

@@ -15,10 +15,11 @@ Recurrence *recurrence_new(History *history, const HistoryFinding *finding, cons
 void recurrence_free(Recurrence *recurrence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recurrence, recurrence_free)
 
-/* Whether, in the recording of a trial, the same pattern or pass changes what a public func.func
- * computes, on arguments for which the trial's input has no undefined behaviour. It costs nothing
- * if that rule made no step, and else some runs of mlir-opt and mlir-runner. False once `pulse`
- * interrupts. Several threads may call it at once, each with a `trial` of its own. */
-bool recurrence_is_in(const Recurrence *recurrence, History *trial, TrialPulse pulse);
+/* The finding, which the caller frees, if in the recording of a trial the same pattern or pass
+ * changes what a public func.func computes, on arguments for which the trial's input has no
+ * undefined behaviour. A wrong value is not the same as a call that crashes or never returns. It
+ * costs nothing if that rule made no step, and else some runs of mlir-opt and mlir-runner. NULL
+ * once `pulse` interrupts. Several threads may call it at once, each with a `trial` of its own. */
+HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, TrialPulse pulse);
 
 #endif

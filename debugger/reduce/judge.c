@@ -67,12 +67,22 @@ JudgeEnding judge_ending(const Trial *trial) {
                                                   : JUDGE_SUCCEEDS;
 }
 
+/* judge_accepts has stored it. */
+static const HistoryFinding *find_miscompile(const GPtrArray *findings) {
+    for (guint i = 0; i < findings->len; i++)
+        if (((const HistoryFinding *)findings->pdata[i])->kind == HISTORY_FINDING_MISCOMPILE)
+            return findings->pdata[i];
+    return NULL;
+}
+
 JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial) {
     History *history = trial->history;
     JudgeEvidence evidence = {.findings = explainer_findings(history), .step = HISTORY_NONE};
     if (!judge->signature)
         return evidence;
-    evidence.finding = signature_find(judge->signature, history, evidence.findings);
+    evidence.finding = judge->recurrence
+                           ? find_miscompile(evidence.findings)
+                           : signature_find(judge->signature, history, evidence.findings);
     evidence.step = evidence.finding ? history_finding_anchor(evidence.finding)
                                      : signature_find_step(judge->signature, history);
     HistoryStep step;
@@ -102,7 +112,7 @@ static bool has_valid_input(const Trial *trial, int64_t load) {
 void judge_narrow(Judge *judge, const Trial *trial, double seconds) {
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
     judge->is_narrow = true;
-    judge->is_first_error = is_first_error(&evidence);
+    judge->is_first_error = !judge->recurrence && is_first_error(&evidence);
     judge->has_valid_input = has_valid_input(trial, evidence.load);
     judge->seconds = seconds;
     judge->launch.timeout = MIN(judge->launch.timeout, seconds);
@@ -163,6 +173,9 @@ bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPu
         return judge_ending(*trial) == JUDGE_SUCCEEDS && fails_test(judge, ir, pulse, error);
     if (judge->is_narrow && !is_as_narrow(judge, *trial))
         return false;
-    return judge->recurrence ? recurrence_is_in(judge->recurrence, (*trial)->history, pulse)
-                             : signature_is_in(judge->signature, *trial);
+    if (!judge->recurrence)
+        return signature_is_in(judge->signature, *trial);
+    g_autoptr(HistoryFinding) finding =
+        recurrence_find(judge->recurrence, (*trial)->history, pulse);
+    return finding && history_store_finding((*trial)->history, finding);
 }

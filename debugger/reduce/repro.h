@@ -28,6 +28,10 @@ bool repro_init(Repro *repro, History *history, const Tool *tool, int64_t step, 
 void repro_clear(Repro *repro);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repro, repro_clear)
 
+static inline bool repro_is_miscompile(const Repro *repro) {
+    return repro->finding && repro->finding->kind == HISTORY_FINDING_MISCOMPILE;
+}
+
 /* No pipeline can repeat such a finding: only the recorded command can. */
 bool repro_is_outside_passes(const Repro *repro);
 
