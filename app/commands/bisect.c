@@ -104,9 +104,15 @@ static bool answer(QuestionCall *call, GError **error) {
     tool_init(&tool, call->history, NULL, &probes_for_launch);
     BisectPlan plan;
     g_auto(BisectResult) result = {0};
-    if (!read_plan(call, &tool, &plan, error) || !get_leave(call, &plan, error) ||
-        !bisect_run(call->history, &plan, &result, error))
+    if (!read_plan(call, &tool, &plan, error) || !get_leave(call, &plan, error))
         return false;
+    if (!bisect_run(call->history, &plan, &result, error)) {
+        if (result.unfinished.bad)
+            answer_say(
+                call, "to go on from here, add --good=%" G_GINT64_FORMAT " --bad=%" G_GINT64_FORMAT,
+                result.unfinished.good, result.unfinished.bad);
+        return false;
+    }
     g_autofree char *summary = bisect_summary(&plan, &result);
     if (!plan.test && !result.functions_compared)
         return error_fail(error,

@@ -13,6 +13,7 @@ enum {
     COUNTING_PERIOD = 7,
     USUAL_SIZE = 4,
     MAX_SIZE = 9,
+    MAX_CHOSEN_SIZE = 256,
     TINY = 3,
     SMALL = 9,
     MEDIUM = 120,
@@ -72,14 +73,17 @@ static int64_t plain_integer(Maker *maker, const ValueType *type) {
     }
 }
 
-static uint64_t edge_integer(Maker *maker, unsigned bits) {
+static int64_t pick_constant(Maker *maker, int64_t otherwise) {
     const GArray *constants = maker->function->constants;
+    return constants->len
+               ? g_array_index(constants, int64_t, between(maker, 0, (int)constants->len - 1))
+               : otherwise;
+}
+
+static uint64_t edge_integer(Maker *maker, unsigned bits) {
     uint64_t least = (uint64_t)1 << (bits - 1);
     uint64_t power = (uint64_t)1 << between(maker, 0, (int)bits - 1);
-    uint64_t mentioned = constants->len
-                             ? (uint64_t)g_array_index(constants, int64_t,
-                                                       between(maker, 0, (int)constants->len - 1))
-                             : bits;
+    uint64_t mentioned = (uint64_t)pick_constant(maker, bits);
     const uint64_t edges[] = {
         least, least, least - 1, least - 1, least + 1, UINT64_MAX, UINT64_MAX,    0,
         1,     2,     power,     power - 1, 0 - power, mentioned,  mentioned + 1, mentioned - 1};
@@ -166,11 +170,15 @@ static int64_t choose_size(Maker *maker) {
     const Function *function = maker->function;
     const ValueType *type =
         function_type(function, (guint)between(maker, 0, (int)function->types->len - 1));
-    int64_t fixed = type->rank ? type->sizes[between(maker, 0, (int)type->rank - 1)] : 0;
+    int64_t fixed =
+        type->rank ? type->sizes[between(maker, 0, (int)type->rank - 1)] : VALUE_DYNAMIC;
     int64_t any = between(maker, 1, MAX_SIZE);
-    const int64_t sizes[] = {
-        any, any, any, any + MAX_SIZE, 0, fixed > 0 && fixed <= MEDIUM ? fixed : any};
-    return maker->mode <= ZEROS ? USUAL_SIZE : PICK(maker, sizes);
+    int64_t mentioned = pick_constant(maker, any);
+    const int64_t sizes[] = {any, any, any + MAX_SIZE, 0, fixed, mentioned};
+    int64_t size = PICK(maker, sizes);
+    if (maker->mode <= ZEROS)
+        return USUAL_SIZE;
+    return size >= 0 && size <= MAX_CHOSEN_SIZE ? size : any;
 }
 
 static void unref_input(void *input) {

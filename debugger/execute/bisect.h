@@ -25,9 +25,10 @@ typedef struct {
 } BisectPlan;
 
 typedef struct {
-    GPtrArray *findings; /* HistoryFinding *, not yet stored */
-    GPtrArray *remarks;  /* char *: what could not be run or told, and why. Raw */
-    unsigned tests;      /* runs of the user's test */
+    GPtrArray *findings;    /* HistoryFinding *, not yet stored */
+    GPtrArray *remarks;     /* char *: what could not be run or told, and why. Raw */
+    SearchRange unfinished; /* what was left to search at a failure; else both are 0 */
+    unsigned tests;         /* runs of the user's test */
     unsigned functions, functions_compared;
     unsigned inputs_compared, inputs_discarded;
 } BisectResult;

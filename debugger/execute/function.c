@@ -141,8 +141,8 @@ static void mention_form(Mentions *mentions, const IrForm *form) {
 }
 
 static void read_constants(Function *function, const char *terms) {
-    g_autoptr(GRegex) regex =
-        g_regex_new("^-?\\d+(?= : i)", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new("^-?\\d+(?= : i)|(?<=\\(\\) -> \\()\\d+(?=\\))",
+                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, terms, 0, &match);
          g_match_info_matches(match) && function->constants->len < MAX_CONSTANTS;
@@ -165,9 +165,9 @@ static void read_traits(Function *function, const char *ops, const char *terms) 
     /* maxnumf and minnumf may give either zero. */
     function->ignores_zero_sign =
         matches("fastmath<[^>]*(fast|nsz|reassoc)|numf>", terms) || strstr(ops, "numf\n") != NULL;
-    function->is_straight =
-        !matches("(?m)^(?!(arith|index|math|func)\\.|scf\\.(if|yield)$).", ops) &&
-        !matches("(tensor|memref)<", terms);
+    function->has_memory = matches("(tensor|memref)<", terms);
+    function->is_straight = !function->has_memory &&
+                            !matches("(?m)^(?!(arith|index|math|func)\\.|scf\\.(if|yield)$).", ops);
     function->needs_natural =
         matches("linearize_index|vector\\.(transfer|.*load|.*store|gather|scatter)|\\.pad", ops) ||
         matches("(mod|div) [s(]", terms);

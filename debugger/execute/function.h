@@ -15,6 +15,7 @@ typedef struct {
     double tolerance;  /* relative; that of its narrowest float */
     bool is_fast_math; /* infinities and NaNs may be poison */
     bool ignores_zero_sign;
+    bool has_memory;
     bool is_straight;   /* it has no loop and no memory, so an index may be any number */
     bool needs_natural; /* a negative index would be undefined behaviour that no guard sees */
 } Function;

@@ -56,7 +56,8 @@ GString *harness_write_calls(HarnessJob *const *jobs, guint count, bool is_surve
         for (guint n = 0; n < jobs[i]->calls->len; n++) {
             const HarnessCall *call = harness_call(jobs[i], n);
             RuntimeCall head = {i, function->types->len, is_survey,
-                                is_survey && !function->is_straight, call->microseconds};
+                                is_survey && (function->has_memory || !function->argument_count),
+                                call->microseconds};
             g_string_append_len(out, (const char *)&head, sizeof head);
             for (guint at = 0; at < function->argument_count; at++)
                 write_value(out, call->arguments->pdata[at], outcome_includes(function, at), false);

@@ -31,10 +31,8 @@ bool hunt_search(Hunt *hunt, const GArray *steps, SearchJudge judge, void *conte
                  SearchRange *range) {
     if (search_steps(hunt->history, steps, judge, context, range))
         return true;
-    g_autoptr(GError) cause = g_steal_pointer(&hunt->error);
-    return error_fail(&hunt->error,
-                      "%s\nto go on from here: bisect --good=%" PRId64 " --bad=%" PRId64,
-                      cause->message, range->good, range->bad);
+    hunt->result->unfinished = *range;
+    return false;
 }
 
 void hunt_report(Hunt *hunt, SearchRange range, const char *effect, const char *const *evidence) {

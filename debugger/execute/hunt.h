@@ -32,7 +32,7 @@ SearchVerdict hunt_fetch(Hunt *hunt, int64_t step, SearchRange range, SourceResu
 /* Sets the error, and returns SEARCH_STOP. */
 SearchVerdict hunt_interrupt(Hunt *hunt);
 
-/* search_steps. If that is stopped, the error also says how far it had come. */
+/* search_steps. If that is stopped, the result says how far it had come. */
 bool hunt_search(Hunt *hunt, const GArray *steps, SearchJudge judge, void *context,
                  SearchRange *range);
 

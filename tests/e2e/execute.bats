@@ -1,0 +1,197 @@
+#!/usr/bin/env bats
+# check --execute calls each function before and after the compile, and raises no false alarm.
+
+load helpers
+load miscompile
+
+setup() {
+    isolate
+}
+
+@test "it names the pattern, the arguments and both results, even through a whole lowering" {
+    run -1 execute convert-to-llvm -o run.irstep <"$ROOT/examples/average.mlir"
+    contains "$output" 'ran 1 of 1 function'
+    contains "$output" 'error[miscompile]: DivideByShifting on arith.divsi changes what @average computes'
+    local a b before after
+    read -r a b before after < <(sed -nE 's/^ *(argument .|before|after): +(.*) : i32/\2/p' <<<"$output" | xargs)
+    same "$before $after" "$(((a + b) / 2)) $(((a + b) >> 1))"
+    ((before != after))
+    contains "$output" '+    %0 = arith.shrsi'
+    same "$(irstep why --json run.irstep | jq -r '[.kind, .name, .op] | join(" ")')" \
+        'miscompile DivideByShifting arith.divsi'
+}
+
+@test "edge values show what small ones do not, unless a flag rules them out" {
+    run -1 execute <<'END'
+func.func @wraps(%x: i16) -> i1 {
+  %one = arith.constant 1 : i16
+  %next = arith.addi %x, %one : i16
+  %greater = arith.cmpi sgt, %next, %x : i16
+  return %greater : i1
+}
+func.func @never_wraps(%x: i16) -> i1 {
+  %one = arith.constant 1 : i16
+  %next = arith.addi %x, %one overflow<nsw> : i16
+  %greater = arith.cmpi sgt, %next, %x : i16
+  return %greater : i1
+}
+func.func @signed_zero(%x: vector<2x3xf16>) -> vector<2x3xf16> {
+  %zero = arith.constant dense<0.0> : vector<2x3xf16>
+  %sum = arith.addf %x, %zero : vector<2x3xf16>
+  return %sum : vector<2x3xf16>
+}
+func.func @any_zero(%x: f32) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %sum = arith.addf %x, %zero fastmath<nsz> : f32
+  return %sum : f32
+}
+func.func @rounded(%x: f32) -> f32 {
+  %seven = arith.constant 7.0 : f32
+  %part = arith.divf %x, %seven : f32
+  return %part : f32
+}
+END
+    contains "$output" 'ran 5 of 5 functions'
+    contains "$output" 'argument 0: 32767 : i16'
+    contains "$output" ': 0.0 became -0.0'
+    same "$(grep -o 'what @[a-z_]*' <<<"$output" | sort | xargs)" 'what @signed_zero what @wraps'
+}
+
+@test "it compares tensors, memref arguments, what is printed, and how a call ends" {
+    run -1 execute 'one-shot-bufferize{bufferize-function-boundaries}' <<'END'
+#same = affine_map<(i, j) -> (i, j)>
+func.func @halves(%t: tensor<?x3xi64>) -> (index, tensor<?x3xi64>) {
+  %c0 = arith.constant 0 : index
+  %two = arith.constant 2 : i64
+  %r = linalg.generic {indexing_maps = [#same], iterator_types = ["parallel", "parallel"]}
+      outs(%t : tensor<?x3xi64>) {
+  ^bb0(%x: i64):
+    %half = arith.divsi %x, %two : i64
+    linalg.yield %half : i64
+  } -> tensor<?x3xi64>
+  return %c0, %r : index, tensor<?x3xi64>
+}
+func.func @stores(%m: memref<2x?xf32, strided<[?, 1], offset: ?>>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  memref.store %x, %m[%c1, %c1] {dead} : memref<2x?xf32, strided<[?, 1], offset: ?>>
+  return
+}
+func.func @prints(%x: i8) {
+  vector.print %x : i8 {dead}
+  return
+}
+func.func @counts_down(%n: i8) {
+  %zero = arith.constant 0 : i8
+  %left = memref.alloca() : memref<i8>
+  memref.store %n, %left[] : memref<i8>
+  cf.br ^again
+^again:
+  %now = memref.load %left[] : memref<i8>
+  memref.store %zero, %left[] {dead} : memref<i8>
+  %done = arith.cmpi eq, %now, %zero : i8
+  cf.cond_br %done, ^end, ^again
+^end:
+  return
+}
+END
+    contains "$output" 'result 1 differs, first at ['
+    contains "$output" 'what it leaves in argument 0 differs, first at [1, 1]'
+    contains "$output" $'line 1 of what it prints differs\n        before: 1\n        after:  (nothing)'
+    contains "$output" 'after:  it does not return in time'
+}
+
+@test "it runs tosa" {
+    run -0 irstep check --execute - --tosa-optional-decompositions --canonicalize <<'END'
+func.func @f(%a: tensor<2x?xi32>, %b: tensor<2x?xi32>) -> tensor<2x?xi32> {
+  %r = tosa.intdiv %a, %b : (tensor<2x?xi32>, tensor<2x?xi32>) -> tensor<2x?xi32>
+  return %r : tensor<2x?xi32>
+}
+END
+    contains "$output" 'ran 1 of 1 function'
+    contains "$output" 'discarded'
+}
+
+# Each function's marked op becomes 77, which only undefined behaviour allows.
+@test "an input with undefined behaviour is discarded, and a run of nothing is no pass" {
+    run -125 execute <<'END'
+func.func @divide(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %r = arith.divui %x, %zero {undefined} : i32
+  return %r : i32
+}
+func.func @shift(%x: index) -> index {
+  %far = index.constant 64
+  %r = index.shl %x, %far {undefined}
+  return %r : index
+}
+func.func @convert() -> i8 {
+  %large = arith.constant 128.0 : f32
+  %r = arith.fptosi %large {undefined} : f32 to i8
+  return %r : i8
+}
+func.func @outside(%m: memref<?xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %size = memref.dim %m, %c0 : memref<?xi32>
+  %r = memref.load %m[%size] {undefined} : memref<?xi32>
+  return %r : i32
+}
+func.func @lane(%v: vector<4xi32>) -> i32 {
+  %c4 = arith.constant 4 : index
+  %r = vector.extract %v[%c4] {undefined} : i32 from vector<4xi32>
+  return %r : i32
+}
+func.func @unset() -> i32 {
+  %m = memref.alloca() : memref<i32>
+  %r = memref.load %m[] {undefined} : memref<i32>
+  return %r : i32
+}
+func.func @poison() -> i32 {
+  %r = "ub.poison"() {undefined} : () -> i32
+  return %r : i32
+}
+END
+    lacks "$output" 'miscompile]'
+    local cause
+    for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
+        'outside.*out-of-bounds' 'lane.*outside a vector' 'unset.*uninitialized' 'poison.*(poison)'; do
+        grep "could not run @$cause" <<<"$output"
+    done
+    contains "$output" 'nothing could be run'
+}
+
+@test "it says which functions it could not run, and runs the others" {
+    run -0 execute <<'END'
+func.func private @elsewhere()
+func.func private @hidden() { return }
+func.func @calls() { call @elsewhere() : () -> ()  return }
+func.func @odd(%x: tuple<i1>) { return }
+func.func @foreign() { gpu.barrier  return }
+func.func @stuck(%x: i32) -> f32 {
+  %r = builtin.unrealized_conversion_cast %x : i32 to f32
+  return %r : f32
+}
+func.func @greedy() -> memref<900000000xi64> {
+  %m = memref.alloc() : memref<900000000xi64>
+  return %m : memref<900000000xi64>
+}
+func.func @spins() { cf.br ^again  ^again: cf.br ^again }
+func.func @"a \22name\22"(%x: i1) -> i1 { return %x : i1 }
+END
+    contains "$output" 'ran 1 of 8 functions before and after the compile, on 2 inputs'
+    local cause
+    for cause in 'hidden.*private' 'calls.*@elsewhere, which has no body' 'odd.*tuple<i1>' \
+        'foreign.*gpu.barrier' 'stuck.*mlir-runner cannot' 'greedy.*limit on memory' 'spins.*never returns'; do
+        grep "could not run @$cause" <<<"$output"
+    done
+}
+
+@test "--lower replaces the lowering, and a missing runner is named" {
+    run -1 execute '' --lower='--convert-arith-to-llvm --convert-func-to-llvm' <"$ROOT/examples/average.mlir"
+    contains "$output" DivideByShifting
+    run -125 execute '' --lower=no-such-pass <"$ROOT/examples/average.mlir"
+    contains "$output" "'no-such-pass' does not refer to a registered pass"
+    IRSTEP_MLIR_RUNNER=./absent run -125 execute <"$ROOT/examples/average.mlir"
+    contains "$output" "IRSTEP_MLIR_RUNNER, './absent'"
+    run -125 irstep check --lower=cse "$ROOT/examples/average.mlir"
+    contains "$output" '--lower needs --execute'
+}
