@@ -42,9 +42,9 @@ static void link_ops(Ir *ir, IrBlock *block, IrOp *after, IrOp *first, IrOp *las
     LINK_RUN(ir, head, tail, after, first, last);
 }
 
-static void unlink_ops(Ir *ir, IrOp *first, IrOp *last) {
-    IrOp **head = first->block ? &first->block->first : &ir->first_root;
-    IrOp **tail = first->block ? &first->block->last : &ir->last_root;
+static void unlink_ops(Ir *ir, IrBlock *block, IrOp *first, IrOp *last) {
+    IrOp **head = block ? &block->first : &ir->first_root;
+    IrOp **tail = block ? &block->last : &ir->last_root;
     UNLINK_RUN(ir, head, tail, first, last);
 }
 
@@ -149,6 +149,15 @@ static bool update_op(Ir *ir, const IrEdit *edit, uint32_t step) {
     return true;
 }
 
+static bool set_operand(Ir *ir, const IrEdit *edit, uint32_t step) {
+    IrOp *op = ir_store_live(ir, edit->node, IR_NODE_OP);
+    if (!op || edit->operand >= op->form->operand_count)
+        return false;
+    SET(ir, ((uint32_t *)op->refs)[edit->operand], edit->value);
+    SET(ir, op->stamp.touched, step);
+    return true;
+}
+
 /* The op of `block` that holds `inner`, if there is one. */
 static const IrOp *holder_in(const IrBlock *block, const IrOp *inner) {
     while (inner && inner->block != block)
@@ -164,20 +173,19 @@ static bool move_ops(Ir *ir, const IrEdit *edit, uint32_t step) {
     if (!first || !last || !find_op_place(ir, edit, &block, &after))
         return false;
     const IrOp *holder = block ? holder_in(first->block, block->region->op) : NULL;
-    for (const IrOp *op = first;; op = op->next) {
+    IrBlock *from = first->block;
+    /* One pass, as the tail of a long block may move in each of many steps. */
+    for (IrOp *op = first;; op = op->next) {
         if (!op || op == after || op == holder)
             return false;
+        if (from == block)
+            SET(ir, op->stamp.reorders, op->stamp.reorders + 1);
+        SET(ir, op->block, block);
+        SET(ir, op->stamp.touched, step);
         if (op == last)
             break;
     }
-    unlink_ops(ir, first, last);
-    for (IrOp *op = first; op != last->next; op = op->next) {
-        if (op->block == block)
-            SET(ir, op->stamp.reorders, op->stamp.reorders + 1);
-        else
-            SET(ir, op->block, block);
-        SET(ir, op->stamp.touched, step);
-    }
+    unlink_ops(ir, from, first, last);
     link_ops(ir, block, after, first, last);
     return true;
 }
@@ -205,7 +213,7 @@ static bool erase_op(Ir *ir, const IrEdit *edit) {
     IrOp *op = ir_store_live(ir, edit->node, IR_NODE_OP);
     if (!op)
         return false;
-    unlink_ops(ir, op, op);
+    unlink_ops(ir, op->block, op, op);
     mark_ops_erased(ir, op);
     return true;
 }
@@ -317,6 +325,8 @@ static bool apply_edit(Ir *ir, const IrEdit *edit, uint32_t step, IrStamp *stamp
         return insert_op(ir, edit, *stamp);
     case WIRE_EDIT_OP_UPDATE:
         return update_op(ir, edit, step);
+    case WIRE_EDIT_OP_OPERAND:
+        return set_operand(ir, edit, step);
     case WIRE_EDIT_OP_MOVE:
         return move_ops(ir, edit, step);
     case WIRE_EDIT_OP_ERASE:

@@ -17,6 +17,7 @@ static const IrEditKind KINDS[] = {
     [WIRE_EDIT_ORPHAN] = {0},
     [WIRE_EDIT_STAMP] = {0},
     [WIRE_EDIT_CLONE] = {0},
+    [WIRE_EDIT_OP_OPERAND] = {.edits_op = true},
 };
 
 const IrEditKind *ir_edit_kind(WireEdit kind) {
@@ -138,6 +139,10 @@ bool ir_edit_next(IrEditReader *reader, IrEdit *edit) {
     case WIRE_EDIT_CLONE:
         edit->operand_count = read_refs(reader, 0, edit);
         break;
+    case WIRE_EDIT_OP_OPERAND:
+        edit->operand = ir_read(bytes);
+        edit->value = read_ref(reader);
+        break;
     case WIRE_EDIT_ORPHAN:
         edit->type = ir_read(bytes);
         edit->name = ir_read_name(bytes);
@@ -233,6 +238,10 @@ void ir_edit_write(GString *out, IrEditBase *base, const IrEdit *edit) {
     case WIRE_EDIT_REPLACE:
     case WIRE_EDIT_CLONE:
         write_refs(out, edit, 0, edit->operand_count);
+        break;
+    case WIRE_EDIT_OP_OPERAND:
+        ir_write(out, edit->operand);
+        write_ref(out, edit, edit->value);
         break;
     case WIRE_EDIT_ORPHAN:
         ir_write(out, edit->type);

@@ -40,6 +40,7 @@ typedef struct {
     WireEdit kind;
     uint32_t node;
     uint32_t parent, after, last, region;
+    uint32_t operand, value; /* WIRE_EDIT_OP_OPERAND */
     uint32_t form, flags, type;
     IrLocation location;
     IrSlice name;

@@ -89,6 +89,7 @@ typedef enum {
     WIRE_EDIT_ORPHAN = 11,         /* type (0 for a block), name: still used, not in the IR */
     WIRE_EDIT_STAMP = 12,          /* keyframes only: born, touched, reorders of the next ops */
     WIRE_EDIT_CLONE = 13,          /* count and ref: the op that this new one is a copy of */
+    WIRE_EDIT_OP_OPERAND = 14,     /* index, ref: all else stays, however many operands it has */
 } WireEdit;
 
 typedef enum {
@@ -198,6 +199,11 @@ typedef enum {
      * or values it holds, and the first of those to the end. */
     WIRE_HANDLE,
     WIRE_SILENCEABLE, /* the text of that op's silenceable failure */
+    /* A weight is the bytes of a large constant, named by their hash of WIRE_HASH_BYTES. */
+    WIRE_WEIGHT_PART, /* the hash as a name, the part's index, its bytes to the end */
+    /* A term that is a weight in hexadecimal between two texts; it takes the next number. The hash,
+     * the weight's first bytes and the text before, as names; its size; the text after. */
+    WIRE_WEIGHT_TERM,
     /* debugger/native/ takes these four. The first three start with the process's number. */
     WIRE_BINARY, /* index, load bias, start, end, path to the end; answer[index] has line tables */
     WIRE_ASK_NAME, /* address; `answer` is its symbol */
@@ -210,6 +216,10 @@ typedef enum {
 enum {
     WIRE_PROTOCOL = 2,
     WIRE_RING_BYTES = 4 << 20,
+    WIRE_HASH_BYTES = 16,
+    WIRE_LEAST_WEIGHT_BYTES = 1 << 13,
+    WIRE_WEIGHT_START_BYTES = 256,
+    WIRE_WEIGHT_PART_BYTES = 1 << 20,
     WIRE_GLOB_BYTES = 4096,
     WIRE_MAX_SKIPS = 256,
     WIRE_MAX_RETIRED_ROOTS = 16,

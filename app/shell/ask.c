@@ -54,10 +54,15 @@ static bool pulse(void *context, const char *progress) {
     return !shell->interruption;
 }
 
+static void show(void *context, const char *progress) {
+    progress_show_text(&((Shell *)context)->progress, progress);
+}
+
 QuestionFront ask_open_front(void) {
     Shell *shell = g_new(Shell, 1);
     *shell = (Shell){.progress = progress_start()};
-    return (QuestionFront){.say = say, .confirm = confirm, .pulse = pulse, .context = shell};
+    return (QuestionFront){
+        .say = say, .confirm = confirm, .pulse = pulse, .show = show, .context = shell};
 }
 
 void ask_close_front(QuestionFront front) {
@@ -82,6 +87,7 @@ int ask_in_shell(const Question *question, char **words, GError **error) {
     call.front = ask_open_front();
     call.history = history;
     call.cursor = cursor;
+    history_cursor_set_pulse(cursor, answer_pulse, &call);
     call.step = history_last_step(history);
     answer_question(&call, NULL, error);
     ask_close_front(call.front);

@@ -1,5 +1,7 @@
 #include "debugger/live/launch.h"
 
+#include <sys/stat.h>
+
 const char *launch_default_compiler(void) {
     const char *chosen = g_getenv("IRSTEP_MLIR_OPT");
     return chosen && *chosen ? chosen : IRSTEP_DEFAULT_MLIR_OPT;
@@ -14,6 +16,17 @@ char *launch_quote(char *const *command) {
         g_string_append_printf(line, line->len ? " %s" : "%s", word);
     }
     return g_string_free(line, FALSE);
+}
+
+bool launch_is_bulky(const Launch *launch) {
+    enum { BULKY_BYTES = 32 << 20 };
+    for (char **word = launch->command + 1; *word; word++) {
+        g_autofree char *path = g_canonicalize_filename(*word, launch->directory);
+        struct stat file;
+        if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size >= BULKY_BYTES)
+            return true;
+    }
+    return false;
 }
 
 const char *launch_check_word(WireCheck check) {

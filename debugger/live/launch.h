@@ -45,6 +45,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 /* $IRSTEP_MLIR_OPT, or the one that this build's probe is for. */
 const char *launch_default_compiler(void);
 
+/* Whether the command names a file of a size that suggests weights. */
+bool launch_is_bulky(const Launch *launch);
+
 const char *launch_check_word(WireCheck check);
 
 /* The command as a shell would take it. */

@@ -105,7 +105,7 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     if (!copy_globs(control->only_passes, launch->only_passes, error) ||
         !copy_globs(control->only_symbols, launch->only_symbols, error))
         return NULL;
-    live->recorder = history_recorder_create(launch->recording, error);
+    live->recorder = history_recorder_create(launch->recording, launch_is_bulky(launch), error);
     if (!live->recorder)
         return NULL;
     live->explainer = explainer_new(live_history(live));

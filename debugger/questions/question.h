@@ -58,6 +58,8 @@ typedef struct {
     bool (*pulse)(void *context, const char *progress);
     void *context;
     char *(*shorten)(const char *text); /* the C++ names in it, for a narrow pane; or NULL */
+    /* Progress that leaves Ctrl-C to end irstep; NULL at the prompt. */
+    void (*show)(void *context, const char *progress);
 } QuestionFront;
 
 struct QuestionCall {

@@ -158,6 +158,10 @@ static bool put_edit(void *context, int64_t step, const IrEdit *edit) {
         put_nodes(canon, (uint32_t[]){edit->parent, edit->after}, 2);
     if (kind->has_place && kind->edits_block)
         ir_write(canon->out, edit->region);
+    if (edit->kind == WIRE_EDIT_OP_OPERAND) {
+        ir_write(canon->out, edit->operand);
+        put_node(canon, edit->value);
+    }
     if (edit->kind == WIRE_EDIT_OP_MOVE)
         put_node(canon, edit->last);
     const IrForm *form = kind->has_state ? ir_form(canon->terms, edit->form) : NULL;

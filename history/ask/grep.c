@@ -48,7 +48,7 @@ static void touch(Search *search, uint32_t id) {
 
 static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *edit) {
     Search *search = context;
-    if (ir_edit_kind(edit->kind)->has_state)
+    if (ir_edit_kind(edit->kind)->has_state || edit->kind == WIRE_EDIT_OP_OPERAND)
         touch(search, edit->node);
     else if (edit->kind == WIRE_EDIT_OP_ERASE || edit->kind == WIRE_EDIT_BLOCK_ERASE)
         g_array_append_val(search->erased, edit->node);

@@ -117,6 +117,7 @@ static void add_trace(Window *window, const HistoryNewStep *step) {
         name_node(window, &trace, edit.node);
         name_node(window, &trace, edit.parent);
         name_node(window, &trace, edit.after);
+        name_node(window, &trace, edit.value);
         for (uint32_t i = 0; i < edit.operand_count + edit.successor_count; i++)
             name_node(window, &trace, edit.refs[i]);
         if (edit.form && window->length == DRIFTING_WINDOW)

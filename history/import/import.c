@@ -30,7 +30,7 @@ G_GNUC_PRINTF(2, 3) static void warn(Import *import, const char *format, ...) {
 }
 
 static bool start(Import *import, GError **error) {
-    import->recorder = history_recorder_create(import->request->recording, error);
+    import->recorder = history_recorder_create(import->request->recording, false, error);
     if (!import->recorder)
         return false;
     history_set_meta(history_recorder_history(import->recorder), "origin", "import");

@@ -2,6 +2,7 @@
 #include "history/record/writer.h"
 #include "history/store/cursor.h"
 #include "history/store/schema.h"
+#include "history/store/weights.h"
 #include "ir/keyframe.h"
 
 enum {
@@ -22,19 +23,43 @@ uint32_t writer_name(HistoryRecorder *recorder, uint32_t term) {
     return term;
 }
 
-uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
-    bool large = text.size > HISTORY_LARGE_TERM;
-    IrSlice start = {text.data, large ? HISTORY_LARGE_TERM_START : text.size};
-    uint32_t term = ir_terms_add(history_terms(recorder->history), start, text.size);
+/* `size` is 0 if `start` is the whole term. */
+static uint32_t list_term(HistoryRecorder *recorder, IrSlice start, size_t size) {
+    uint32_t term = ir_terms_add(history_terms(recorder->history), start, size);
     g_byte_array_append(recorder->is_named, (const guint8[]){false}, 1);
     if (term > HISTORY_MAX_TERMS)
         history_fail(recorder->history, ERROR_RANGE,
                      "the types, attributes and names pass the limit of %d", HISTORY_MAX_TERMS);
-    if (large)
-        history_put_large_term(recorder->history, term, text);
-    ir_write(recorder->terms, large ? text.size : 0);
+    ir_write(recorder->terms, size);
     ir_write_name(recorder->terms, start);
     return term;
+}
+
+uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
+    if (text.size <= HISTORY_LARGE_TERM)
+        return list_term(recorder, text, 0);
+    uint32_t term = list_term(recorder, (IrSlice){text.data, HISTORY_LARGE_TERM_START}, text.size);
+    history_put_large_term(recorder->history, term, text);
+    return term;
+}
+
+void writer_add_weight_part(HistoryRecorder *recorder, IrReader *reader) {
+    IrSlice hash = ir_read_name(reader);
+    uint32_t index = ir_read(reader);
+    history_put_weight_part(recorder->history, hash, index, ir_read_rest(reader));
+}
+
+void writer_add_weight_term(HistoryRecorder *recorder, IrReader *reader) {
+    HistoryWeightTerm weight = {.hash = ir_read_name(reader)};
+    IrSlice first_bytes = ir_read_name(reader);
+    weight.before = ir_read_name(reader);
+    weight.size = ir_read_long(reader);
+    weight.after = ir_read_rest(reader);
+    g_autoptr(GString) start = g_string_new_len(weight.before.data, (gssize)weight.before.size);
+    history_append_hexadecimal(start, first_bytes);
+    size_t size = weight.before.size + (2 * weight.size) + weight.after.size;
+    history_put_weight_term(recorder->history, list_term(recorder, ir_string_slice(start), size),
+                            &weight);
 }
 
 void writer_add_source(HistoryRecorder *recorder, IrReader *reader) {

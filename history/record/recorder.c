@@ -14,7 +14,7 @@ static gboolean equal_strings(const void *left, const void *right) {
     return g_string_equal(left, right);
 }
 
-HistoryRecorder *history_recorder_create(const char *path, GError **error) {
+HistoryRecorder *history_recorder_create(const char *path, bool is_bulky, GError **error) {
     g_autoptr(HistoryRecorder) recorder = g_new(HistoryRecorder, 1);
     *recorder = (HistoryRecorder){
         .terms = g_string_new(""),
@@ -28,7 +28,7 @@ HistoryRecorder *history_recorder_create(const char *path, GError **error) {
         .trial = g_string_new(""),
         .diagnostics = g_ptr_array_new_with_free_func(ir_bytes_unref)};
     ir_edit_reader_init(&recorder->edit_reader);
-    recorder->history = history_create(path, error);
+    recorder->history = history_create(path, is_bulky, error);
     return recorder->history ? g_steal_pointer(&recorder) : NULL;
 }
 
@@ -72,6 +72,8 @@ static void add_term(HistoryRecorder *recorder, IrReader *reader) {
 bool history_recorder_feed(HistoryRecorder *recorder, WireMessage kind, IrSlice payload) {
     static void (*const handlers[])(HistoryRecorder *, IrReader *) = {
         [WIRE_TERM] = add_term,
+        [WIRE_WEIGHT_PART] = writer_add_weight_part,
+        [WIRE_WEIGHT_TERM] = writer_add_weight_term,
         [WIRE_SOURCE] = writer_add_source,
         [WIRE_RULE] = writer_add_rule,
         [WIRE_FRAME_BEGIN] = writer_begin_frame,

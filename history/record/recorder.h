@@ -12,7 +12,7 @@
 typedef struct HistoryRecorder HistoryRecorder;
 
 /* Replaces a recording or an empty file at `path`, and refuses to replace anything else. */
-HistoryRecorder *history_recorder_create(const char *path, GError **error);
+HistoryRecorder *history_recorder_create(const char *path, bool is_bulky, GError **error);
 /* What was not committed is dropped. This closes its history too. */
 void history_recorder_free(HistoryRecorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryRecorder, history_recorder_free)

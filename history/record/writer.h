@@ -43,6 +43,8 @@ struct HistoryRecorder {
 uint32_t writer_name(HistoryRecorder *recorder, uint32_t term);
 
 uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text);
+void writer_add_weight_part(HistoryRecorder *recorder, IrReader *reader);
+void writer_add_weight_term(HistoryRecorder *recorder, IrReader *reader);
 void writer_add_source(HistoryRecorder *recorder, IrReader *reader);
 /* For step recorder->steps. */
 void writer_add_edits(HistoryRecorder *recorder, IrSlice edits);

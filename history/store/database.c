@@ -151,6 +151,10 @@ const char *history_name(History *history, uint32_t id) {
 }
 
 GBytes *history_pack(History *history, IrSlice data) {
+    return history_pack_at(history, data, data.size < FAST_PACKING_FROM ? 3 : 1);
+}
+
+GBytes *history_pack_at(History *history, IrSlice data, int level) {
     if (data.size > MAX_UNPACKED_BYTES) {
         history_fail(history, ERROR_RANGE,
                      "an input file, a constant's text or a step passes the limit of 1 GB");
@@ -160,7 +164,7 @@ GBytes *history_pack(History *history, IrSlice data) {
     void *packed = g_malloc(capacity);
     ZSTD_CCtx *context = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, data.size < FAST_PACKING_FROM ? 3 : 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
     size_t size = ZSTD_compress2(context, packed, capacity, data.data, data.size);
     ZSTD_freeCCtx(context);
     if (!ZSTD_isError(size))

@@ -98,6 +98,7 @@ const char *history_name(History *history, uint32_t id);
 
 /* zstd frames with a checksum. NULL after a failure. */
 GBytes *history_pack(History *history, IrSlice data);
+GBytes *history_pack_at(History *history, IrSlice data, int level);
 GBytes *history_unpack(History *history, sqlite3_stmt *statement, int column);
 
 #endif

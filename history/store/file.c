@@ -51,12 +51,14 @@ static bool fail_with_errno(const char *path, GError **error) {
     return error_set(error, ERROR_FILE, "cannot create %s: %s", path, g_strerror(errno));
 }
 
-static bool write_schema(const char *draft, const char *path, GError **error) {
+static bool write_schema(const char *draft, const char *path, bool is_bulky, GError **error) {
     g_autoptr(History) history = history_connect(draft, error);
     if (!history)
         return false;
     g_free(history->path);
     history->path = g_strdup(path); /* for messages */
+    if (is_bulky)
+        history_script(history, "PRAGMA page_size = 65536");
     history_script(history, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN");
     history_schema_create(history);
     history_set_meta(history, "state", "unfinished");
@@ -74,7 +76,7 @@ static void set_shared_lock(int file, short type) {
 
 /* The file appears under its name already whole and locked, whenever irstep is killed. Returns the
  * descriptor that holds the locks, or -1. */
-static int create_file(const char *path, GError **error) {
+static int create_file(const char *path, bool is_bulky, GError **error) {
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     int file = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
     if (file < 0) {
@@ -82,7 +84,7 @@ static int create_file(const char *path, GError **error) {
         return -1;
     }
     flock(file, LOCK_EX);
-    if (write_schema(draft, path, error)) {
+    if (write_schema(draft, path, is_bulky, error)) {
         set_shared_lock(file, F_RDLCK);
         remove_side_files(path);
         if (rename(draft, path) == 0)
@@ -94,10 +96,10 @@ static int create_file(const char *path, GError **error) {
     return -1;
 }
 
-History *history_create(const char *path, GError **error) {
+History *history_create(const char *path, bool is_bulky, GError **error) {
     g_autofree char *target =
         g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
-    int file = may_replace(path, error) ? create_file(target ? target : path, error) : -1;
+    int file = may_replace(path, error) ? create_file(target ? target : path, is_bulky, error) : -1;
     if (file < 0)
         return NULL;
     g_autoptr(History) history = history_connect(path, error);

@@ -8,7 +8,9 @@
 #include "history/store/history.h"
 
 /* Replaces a recording or an empty file at `path`, and refuses to replace anything else. */
-History *history_create(const char *path, GError **error);
+/* `is_bulky` gives it large pages: weights go in several times faster, and an empty one takes 2 MB.
+ */
+History *history_create(const char *path, bool is_bulky, GError **error);
 
 /* Starts a transaction unless one is open. These two return false after any failure. */
 bool history_begin(History *history);

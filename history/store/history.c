@@ -1,6 +1,7 @@
 #include "history/store/database.h"
 #include "history/store/kinds.h"
 #include "history/store/schema.h"
+#include "history/store/weights.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -159,8 +160,10 @@ static GBytes *load_large_term(void *context, uint32_t term) {
     sqlite3_stmt *row =
         history_query(history, "SELECT data FROM large_terms WHERE term = ?", "u", term);
     if (!history_row(history, row)) {
-        history_fail(history, ERROR_DAMAGED, "term %u is missing", term);
-        return NULL;
+        GBytes *text = history_weight_text(history, term);
+        if (!text)
+            history_fail(history, ERROR_DAMAGED, "term %u is missing", term);
+        return text;
     }
     GBytes *bytes = history_unpack(history, row, 0);
     sqlite3_reset(row);
@@ -178,7 +181,7 @@ static void load_new_terms(History *history) {
         if (history_column_u32(row, 0) != ir_terms_count(history->terms) + 1)
             ir_reader_fail(&reader);
         while (ir_reader_left(&reader)) {
-            uint32_t size = ir_read(&reader);
+            size_t size = ir_read_long(&reader);
             if (ir_terms_add(history->terms, ir_read_name(&reader), size) > HISTORY_MAX_TERMS)
                 ir_reader_fail(&reader);
         }

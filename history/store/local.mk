@@ -33,4 +33,6 @@ libcore_a_SOURCES += \
 	history/store/steps.c \
 	history/store/steps.h \
 	history/store/transforms.c \
-	history/store/transforms.h
+	history/store/transforms.h \
+	history/store/weights.c \
+	history/store/weights.h

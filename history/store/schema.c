@@ -46,6 +46,9 @@ static const char TABLES[] =
     "CREATE TABLE sources(name TEXT, data BLOB);"
     "CREATE TABLE terms(first_term INTEGER PRIMARY KEY, data BLOB);"
     "CREATE TABLE large_terms(term INTEGER PRIMARY KEY, data BLOB);"
+    "CREATE TABLE weight_terms(term INTEGER PRIMARY KEY, hash BLOB, size INT, before BLOB,"
+    " after BLOB);"
+    "CREATE TABLE weights(hash BLOB, part INT, data BLOB, PRIMARY KEY(hash, part));"
     "CREATE TABLE edits(first_step INTEGER PRIMARY KEY, data BLOB);"
     "CREATE TABLE keyframes(step INTEGER PRIMARY KEY, data BLOB);";
 

@@ -72,7 +72,7 @@ static GPtrArray *walk(IrFlowNode *entry, bool down_tree) {
     return order;
 }
 
-/* In both walks, a dominator is left after all that it dominates. */
+/* A dominator is left after all that it dominates. */
 static const IrFlowNode *meet(const IrFlowNode *one, const IrFlowNode *other) {
     while (one != other) {
         if (one->leave < other->leave)
@@ -83,22 +83,69 @@ static const IrFlowNode *meet(const IrFlowNode *one, const IrFlowNode *other) {
     return one;
 }
 
-/* The iterative algorithm of Cooper, Harvey and Kennedy. */
-static void find_dominators(IrFlowNode *entry) {
-    g_autoptr(GPtrArray) order = walk(entry, false);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (guint i = order->len - 1; i-- > 0;) {
-            IrFlowNode *node = order->pdata[i];
-            const IrFlowNode *dominator = NULL;
-            for (guint j = 0; j < node->predecessors->len; j++) {
-                const IrFlowNode *from = node->predecessors->pdata[j];
-                if (from == entry || from->dominator)
-                    dominator = dominator ? meet(dominator, from) : from;
-            }
-            changed |= node->dominator != dominator;
-            node->dominator = dominator;
+/* A block in the algorithm of Lengauer and Tarjan. Its place in an array is its number. */
+typedef struct Vertex {
+    IrFlowNode *node;
+    struct Vertex *parent, *ancestor, *best, *semi, *dominator;
+    struct Vertex *bucket, *next_in_bucket;
+} Vertex;
+
+/* The vertex with the least semidominator on the way up from `vertex`, which it shortens. */
+static Vertex *evaluate(Vertex *vertex, GPtrArray *path) {
+    for (Vertex *at = vertex; at->ancestor && at->ancestor->ancestor; at = at->ancestor)
+        g_ptr_array_add(path, at);
+    while (path->len) {
+        Vertex *at = g_ptr_array_steal_index_fast(path, path->len - 1);
+        if (at->ancestor->best->semi < at->best->semi)
+            at->best = at->ancestor->best;
+        at->ancestor = at->ancestor->ancestor;
+    }
+    return vertex->best;
+}
+
+static int compare_entries(const void *left, const void *right) {
+    return (*(IrFlowNode *const *)left)->enter < (*(IrFlowNode *const *)right)->enter ? -1 : 1;
+}
+
+/* In pre-order, with their parents in the walk. `by_index` finds the vertex of a block. */
+static Vertex *number_vertices(GPtrArray *reached, Vertex **by_index) {
+    g_ptr_array_sort(reached, compare_entries);
+    Vertex *vertices = g_new(Vertex, reached->len);
+    for (guint i = 0; i < reached->len; i++) {
+        IrFlowNode *node = reached->pdata[i];
+        Vertex *parent = i ? &vertices[i - 1] : NULL;
+        while (parent && parent->node->leave < node->leave)
+            parent = parent->parent;
+        vertices[i] =
+            (Vertex){.node = node, .parent = parent, .best = &vertices[i], .semi = &vertices[i]};
+        by_index[node->index] = &vertices[i];
+    }
+    return vertices;
+}
+
+static void find_dominators(IrFlowNode *entry, guint block_count) {
+    g_autoptr(GPtrArray) reached = walk(entry, false);
+    g_autoptr(GPtrArray) path = g_ptr_array_new();
+    g_autofree Vertex **by_index = g_new0(Vertex *, block_count);
+    g_autofree Vertex *vertices = number_vertices(reached, by_index);
+    for (Vertex *vertex = vertices + reached->len - 1; vertex > vertices; vertex--) {
+        for (guint i = 0; i < vertex->node->predecessors->len; i++) {
+            Vertex *from = by_index[((IrFlowNode *)vertex->node->predecessors->pdata[i])->index];
+            Vertex *semi = from ? evaluate(from, path)->semi : vertex;
+            vertex->semi = MIN(vertex->semi, semi);
         }
+        vertex->next_in_bucket = vertex->semi->bucket;
+        vertex->semi->bucket = vertex;
+        Vertex *parent = vertex->ancestor = vertex->parent;
+        for (Vertex *each = g_steal_pointer(&parent->bucket); each; each = each->next_in_bucket) {
+            Vertex *best = evaluate(each, path);
+            each->dominator = best->semi < each->semi ? best : parent;
+        }
+    }
+    for (Vertex *vertex = vertices + 1; vertex < vertices + reached->len; vertex++) {
+        if (vertex->dominator != vertex->semi)
+            vertex->dominator = vertex->dominator->dominator;
+        vertex->node->dominator = vertex->dominator->node;
     }
 }
 
@@ -116,7 +163,7 @@ static void analyse(IrDominance *dominance, const IrRegion *region) {
     }
     for (guint i = 0; i < nodes->len; i++)
         add_edges(dominance, nodes->pdata[i]);
-    find_dominators(nodes->pdata[0]);
+    find_dominators(nodes->pdata[0], nodes->len);
     for (guint i = 0; i < nodes->len; i++) {
         IrFlowNode *node = nodes->pdata[i];
         if (node->dominator)

@@ -110,6 +110,13 @@ void Rewrites::moving(Operation *op, Block *into) {
     touch(into);
 }
 
+/* All of its user's, or of a wide one just that. */
+static OperandRange operandsAround(const Use &use) {
+    OperandRange all = use.user->real->getOperands();
+    size_t index = &use - use.user->refs;
+    return use.user->isWide() && index < all.size() ? all.slice(index, 1) : all;
+}
+
 bool Rewrites::continuesWithRemovalOf(OpNode *node) const {
     Operation *op = node->real;
     Block *last = open.lastBlock ? open.lastBlock->real : nullptr;
@@ -131,7 +138,7 @@ bool Rewrites::continuesWithRemovalOf(OpNode *node) const {
         return true;
     for (ValueNode &result : node->results())
         if (const OpNode *user = result.uses ? result.uses->user : nullptr; user && user->real)
-            for (Value operand : user->real->getOperands())
+            for (Value operand : operandsAround(*result.uses))
                 if (const OpNode *source = operand && operand.getDefiningOp()
                                                ? run.mirror.find(operand.getDefiningOp())
                                                : nullptr;
@@ -205,8 +212,9 @@ void Rewrites::modified(Operation *op) {
     OpNode *node = listens() ? run.mirror.find(op) : nullptr;
     if (!node || !node->mirrored || node->dangles || !run.symbolMatches(node))
         return;
-    if (run.mirror.isOnlyRedirected(node)) {
-        redirected.push_back(node);
+    if (node->isWide() || run.mirror.isOnlyRedirected(node)) {
+        if (redirected.empty() || redirected.back() != node)
+            redirected.push_back(node);
         return;
     }
     run.mirror.suspect(node);
@@ -238,7 +246,8 @@ void Rewrites::suspectAround(const Rewrite &rewrite) {
     auto suspectUsers = [&](Value value) {
         unsigned left = mostFollowedUsers;
         for (auto use = value.use_begin(); use != value.use_end() && left; ++use, --left)
-            if (OpNode *user = mirror.find(use->getOwner()); user && user->mirrored)
+            if (OpNode *user = mirror.find(use->getOwner());
+                user && user->mirrored && !user->isWide())
                 mirror.suspect(user);
     };
     for (OpNode *op : rewrite.created)

@@ -4,14 +4,19 @@
 
 namespace irstep {
 
-/* By default, IR of up to this many ops gets full checks while the budget lasts. An op costs 1 to
- * compare and `verificationCost` to verify; the budget is worth about half a second. */
+/* By default, IR of up to this size gets full checks while the budget lasts. An op costs 1 to
+ * compare and `verificationCost` to verify; the budget is worth a few hundredths of a second. */
 constexpr size_t largestFullyCheckedIr = 2000;
-constexpr int64_t initialFullCheckBudget = 10'000'000;
+constexpr int64_t initialFullCheckBudget = 300'000;
 constexpr int64_t verificationCost = 8;
 /* What a pass's drivers may spend on comparing their scopes. */
 constexpr size_t comparedOpsPerPass = 200'000;
 constexpr size_t comparisonsPerPass = 32;
+
+/* In ops of a usual width. */
+static size_t sizeOf(const Mirror &mirror) {
+    return std::max(mirror.opCount, mirror.refCount / 4);
+}
 
 Run::Run(Channel &channel, Rules &rules, ContextState &state)
     : channel(channel), rules(rules), state(state),
@@ -100,7 +105,7 @@ void Run::resume() {
 bool Run::checksFully() const {
     uint32_t check = channel.control().check;
     return check == WIRE_CHECK_FULL ||
-           (check == WIRE_CHECK_AUTO && mirror.opCount <= largestFullyCheckedIr &&
+           (check == WIRE_CHECK_AUTO && sizeOf(mirror) <= largestFullyCheckedIr &&
             fullCheckBudget > 0);
 }
 
@@ -140,7 +145,7 @@ bool Run::sync(Cause &cause) {
     }
     if (checksFully()) {
         compare(root());
-        fullCheckBudget -= static_cast<int64_t>(mirror.opCount);
+        fullCheckBudget -= static_cast<int64_t>(sizeOf(mirror));
         frame().workLimit += mirror.opCount;
     }
     return mirror.sync();
@@ -159,7 +164,7 @@ WireVerdict Run::judge(const Cause &cause) {
     } else if (!mirror.edits.empty() || wholly || !verdict.isKnown()) {
         if (checksFully()) {
             wholly = root();
-            fullCheckBudget -= verificationCost * static_cast<int64_t>(mirror.opCount);
+            fullCheckBudget -= verificationCost * static_cast<int64_t>(sizeOf(mirror));
         }
         verdict.judge(wholly, cause.isRewrite && !wholly);
         for (Frame &open : frames)

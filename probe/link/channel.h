@@ -8,6 +8,7 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/LEB128.h"
 
@@ -66,6 +67,9 @@ class Channel {
     /* The term for `text`, which is sent on first use. The empty text is term 0. */
     uint32_t term(StringRef text);
 
+    /* The term for `bytes` in hexadecimal between two texts. Equal bytes are sent once. */
+    uint32_t weight(StringRef before, StringRef bytes, StringRef after);
+
     void wait(WireActivity activity) const { ring_wait(&ring, activity); }
 
     Ring ring = {};
@@ -73,6 +77,7 @@ class Channel {
 
   private:
     DenseMap<std::pair<uint64_t, uint64_t>, uint32_t> terms; /* by 128-bit hash */
+    DenseSet<std::pair<uint64_t, uint64_t>> weights;
 };
 
 } // namespace irstep

@@ -58,7 +58,8 @@ uint32_t Mirror::idOf(BlockNode *node) {
 bool Mirror::isAlive(Value value) const {
     if (auto argument = dyn_cast<BlockArgument>(value))
         return find(argument.getOwner()) &&
-               llvm::is_contained(argument.getOwner()->getArguments(), argument);
+               argument.getArgNumber() < argument.getOwner()->getNumArguments() &&
+               argument.getOwner()->getArgument(argument.getArgNumber()) == argument;
     auto result = cast<OpResult>(value);
     OpNode *owner = find(result.getOwner());
     return owner && result.getResultNumber() < owner->resultCount;
@@ -205,7 +206,10 @@ void Mirror::destroying(Block *block) {
 OpNode *Mirror::announceChange(Operation *op) {
     OpNode *node = nodeFor(op);
     node->announced = round + 1;
-    suspect(node);
+    if (node->isWide())
+        wideChanges[node].announcements++;
+    else
+        suspect(node);
     return node;
 }
 
@@ -230,12 +234,12 @@ void Mirror::mark(OpNode *node, uint8_t mark) {
 void Mirror::suspectUsers(OpNode *node, unsigned limit) {
     for (ValueNode &result : node->results())
         for (Use *use = result.uses; use && limit; use = use->next, limit--)
-            suspect(use->user);
+            suspect(*use);
 }
 
 bool Mirror::hasNews() const {
     return !displacedOps.empty() || !displacedBlocks.empty() || !reshuffledBlocks.empty() ||
-           !suspects.empty() || !scopes.empty() || !lostValues.empty();
+           !suspects.empty() || !scopes.empty() || !lostValues.empty() || !wideChanges.empty();
 }
 
 } // namespace irstep

@@ -118,10 +118,10 @@ const Form *Forms::of(Operation *op, uint64_t content, ArrayRef<OperandFacts> op
     for (auto [index, operand] : llvm::enumerate(operands))
         if (operand.firstEqual != index)
             content = llvm::hash_combine(content, index, operand.firstEqual);
+    llvm::SmallDenseMap<Block *, size_t, 4> firsts;
     for (auto [index, successor] : llvm::enumerate(op->getSuccessors()))
-        content = llvm::hash_combine(content, index,
-                                     llvm::find(op->getSuccessors(), successor) -
-                                         op->getSuccessors().begin());
+        content =
+            llvm::hash_combine(content, index, firsts.try_emplace(successor, index).first->second);
     content >>= 1; /* DenseMap reserves the highest keys */
     bool printable = standing != Standing::dangling;
     bool shareable = printable && op->getNumRegions() == 0;

@@ -9,6 +9,7 @@
 #include "probe/mirror/names.h"
 #include "probe/mirror/nodes.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace irstep {
@@ -42,6 +43,13 @@ class Mirror final : public Numbering {
     void suspect(OpNode *node) {
         if (!std::exchange(node->suspected, true))
             suspects.push_back(node);
+    }
+    /* The same for the user, of which only this operand may have changed. */
+    void suspect(Use &use) {
+        if (use.user->isWide())
+            wideChanges[use.user].uses.push_back(&use);
+        else
+            suspect(use.user);
     }
     void suspectWithin(OpNode *node) { scopes.insert(node); }
     void suspectUsers(OpNode *node, unsigned limit);
@@ -77,7 +85,7 @@ class Mirror final : public Numbering {
 
     Edits edits;
     Changes changes;
-    size_t opCount = 0;
+    size_t opCount = 0, refCount = 0;
     size_t compared = 0;     /* ops looked at so far, as a measure of work */
     bool converting = false; /* ops may fail their verifiers by design */
     bool committing = false;
@@ -141,6 +149,11 @@ class Mirror final : public Numbering {
     void writeInsertion(OpNode *node, uint32_t parent, uint32_t after);
     /* `reprint` makes its form again even if the op itself is as it was. */
     void refresh(OpNode *node, bool reprint);
+    struct WideChange {
+        SmallVector<Use *, 2> uses;
+        unsigned announcements = 0;
+    };
+    bool redirect(OpNode *node, WideChange &change);
     void readArguments(BlockNode *node);
     void writeArguments(BlockNode *node);
     void setType(ValueNode *value, Type type);
@@ -165,6 +178,7 @@ class Mirror final : public Numbering {
 
     SmallVector<OpNode *> displacedOps, suspects, reprints;
     llvm::SmallSetVector<OpNode *, 4> scopes;
+    llvm::MapVector<OpNode *, WideChange> wideChanges;
     SmallVector<BlockNode *> displacedBlocks, reshuffledBlocks;
     SmallVector<ValueNode *> lostValues;  /* their users must have changed */
     SmallVector<ValueNode *> strayValues; /* used, and perhaps not in the mirror */

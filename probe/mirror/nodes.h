@@ -107,6 +107,7 @@ struct OpNode : Linked<OpNode, Operation, OpChain> {
             top = top->parent();
         return top;
     }
+    bool isWide() const { return refCount > wideOperands; }
     bool isLive() const { return real && mirrored; }
 };
 
@@ -119,6 +120,7 @@ struct Changes {
     SmallVector<StringAttr> symbols;   /* defined, erased or changed */
     SmallVector<OpNode *> definitions; /* symbols that are new, renamed or in a new place */
     bool symbolErased = false;
+    SmallVector<Use *> redirected; /* of wide ops, which are not `touched` for that */
     SmallVector<OpNode *> dangling;
     SmallVector<std::pair<WireObservation, OpNode *>> silent; /* no rewriter announced these */
 
@@ -130,6 +132,7 @@ struct Changes {
         clearAndTrim(symbols);
         clearAndTrim(definitions);
         symbolErased = false;
+        clearAndTrim(redirected);
         clearAndTrim(dangling);
         clearAndTrim(silent);
     }

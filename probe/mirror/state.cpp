@@ -89,7 +89,7 @@ bool Mirror::relink(OpNode *node) {
             use.set(nullptr);
         if (targets.size() > node->refCount)
             node->refs = allocate<Use>(targets.size()).data();
-        node->refCount = targets.size();
+        refCount += targets.size() - std::exchange(node->refCount, targets.size());
     }
     node->dangles = false;
     for (auto [use, target] : llvm::zip(MutableArrayRef(node->refs, node->refCount), targets)) {
@@ -206,6 +206,45 @@ void Mirror::refresh(OpNode *node, bool reprint) {
     noteEdge(node);
     if (!node->dangles && (relinked || edited))
         noteIfSilent(WIRE_SAW_SILENT_CHANGE, node);
+}
+
+/* A rewriter announces each operand that it gives a replacement. If those account for all that it
+ * has announced, nothing else need be read. Replacing keeps equal operands equal, so the form still
+ * fits. False if the op must be read whole. */
+bool Mirror::redirect(OpNode *node, WideChange &change) {
+    Operation *op = node->real;
+    if (node->dangles || !node->form->sound ||
+        node->refCount != op->getNumOperands() + op->getNumSuccessors())
+        return false;
+    llvm::sort(change.uses);
+    change.uses.erase(llvm::unique(change.uses), change.uses.end());
+    SmallVector<std::pair<Use *, ValueNode *>, 2> changed;
+    llvm::SmallDenseMap<ValueNode *, ValueNode *, 2> successors;
+    for (Use *use : change.uses) {
+        size_t index = use - node->refs;
+        ValueNode *before = index < op->getNumOperands() ? use->value : nullptr;
+        ValueNode *now = before ? nodeFor(op->getOperand(index)) : nullptr;
+        if (!now || now->destroyed || !now->mirrored || before->retyped ||
+            op->getOperand(index).getType() != before->type ||
+            successors.try_emplace(before, now).first->second != now)
+            return false;
+        if (now != before && !before->replaced && !infersReplacements)
+            return false;
+        if (now != before)
+            changed.emplace_back(use, now);
+    }
+    if (change.announcements > changed.size())
+        return false;
+    for (auto [use, now] : changed) {
+        if (use->value->destroyed && !std::exchange(use->value->replaced, true))
+            replacements.push_back({use->value, {now->id}});
+        use->set(now);
+        edits.start(WIRE_EDIT_OP_OPERAND, node->id).number(use - node->refs).ref(now->id);
+        changes.redirected.push_back(use);
+    }
+    if (!changed.empty())
+        noteIfSilent(WIRE_SAW_SILENT_CHANGE, node);
+    return true;
 }
 
 void Mirror::readArguments(BlockNode *node) {

@@ -91,6 +91,7 @@ void Mirror::insert(OpNode *node, OpChain *chain, OpNode *after) {
     node->mirrored = true;
     node->born = round;
     opCount++;
+    refCount += node->refCount;
     if (chain) {
         link(node, node, *chain, after);
         order(node, node, 1);
@@ -344,10 +345,13 @@ void Mirror::refreshAll() {
     auto isInPlace = [&](OpNode *node) {
         return blind ? node->settled == round : node->isLive() && settle(node->real);
     };
-    while (!lostValues.empty() || !suspects.empty() || !reprints.empty()) {
+    while (!lostValues.empty() || !suspects.empty() || !reprints.empty() || !wideChanges.empty()) {
         while (!lostValues.empty())
             for (Use *use = lostValues.pop_back_val()->uses; use; use = use->next)
-                suspect(use->user);
+                suspect(*use);
+        for (auto &[node, change] : wideChanges.takeVector())
+            if (!node->suspected && isInPlace(node) && !redirect(node, change))
+                suspect(node);
         for (size_t i = 0; i < suspects.size(); i++) {
             OpNode *node = suspects[i];
             node->suspected = false;
@@ -384,6 +388,7 @@ void Mirror::drop(OpNode *node, bool forget) {
     node->chain = nullptr;
     node->mirrored = false;
     opCount--;
+    refCount -= node->refCount;
     for (Use &use : MutableArrayRef(node->refs, node->refCount))
         use.set(nullptr);
     for (ValueNode &result : node->results()) {

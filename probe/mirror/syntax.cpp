@@ -64,9 +64,9 @@ class HolePrinter final : public TermPrinter<OpAsmPrinter> {
 
     void printSuccessor(Block *successor) override {
         SuccessorRange all = op->getSuccessors();
-        auto found = llvm::find(all, successor);
-        expressible &= found != all.end();
-        printHole(out, WIRE_HOLE_SUCCESSOR, found - all.begin());
+        std::optional<unsigned> index = indexFrom(nextSuccessor, all, successor);
+        expressible &= index.has_value();
+        printHole(out, WIRE_HOLE_SUCCESSOR, index.value_or(0));
     }
 
     void printSuccessorAndUseList(Block *successor, ValueRange operands) override {
@@ -136,17 +136,28 @@ class HolePrinter final : public TermPrinter<OpAsmPrinter> {
     }
 
   private:
-    /* Printers mostly go through the operands in order. */
-    std::optional<unsigned> operandIndex(Value value) {
-        unsigned count = op->getNumOperands();
-        for (unsigned tried = 0; tried < count; tried++) {
-            unsigned index = (nextOperand + tried) % count;
-            if (op->getOperand(index) == value) {
-                nextOperand = index + 1;
+    /* Printers mostly go through operands and successors in order. */
+    template <typename Range, typename Item>
+    static std::optional<unsigned> indexFrom(unsigned &next, Range all, Item item) {
+        for (unsigned tried = 0; tried < all.size(); tried++) {
+            unsigned index = (next + tried) % all.size();
+            if (all[index] == item) {
+                next = index + 1;
                 return index;
             }
         }
         return std::nullopt;
+    }
+
+    /* An op's own results and arguments are seldom its operands, and there may be many of both. */
+    std::optional<unsigned> operandIndex(Value value) {
+        bool isOwn =
+            value && (value.getDefiningOp() == op ||
+                      (isa<BlockArgument>(value) && value.getParentBlock()->getParentOp() == op &&
+                       value.getParentBlock()->isEntryBlock()));
+        return isOwn && op->getNumOperands() > wideOperands
+                   ? std::nullopt
+                   : indexFrom(nextOperand, op->getOperands(), value);
     }
 
     void printAsTerm(WireHole kind, function_ref<void(raw_ostream &)> print) {
@@ -176,7 +187,7 @@ class HolePrinter final : public TermPrinter<OpAsmPrinter> {
 
     Operation *op;
     Numbering &numbering;
-    unsigned nextOperand = 0;
+    unsigned nextOperand = 0, nextSuccessor = 0;
     int depth = 0;
 };
 

@@ -6,6 +6,9 @@
 
 namespace irstep {
 
+/* No step may do work for each operand of an op that has more. */
+constexpr unsigned wideOperands = 64;
+
 /* Gives node numbers to what a printer names beside the op's own values. */
 class Numbering {
   public:

@@ -13,6 +13,7 @@ namespace irstep {
 
 constexpr size_t longestKeptText = 1 << 12;
 constexpr size_t longestLocationText = 400;
+constexpr unsigned deepestLocation = 8;
 
 void printHole(raw_ostream &out, WireHole kind, uint32_t first) {
     out << char{WIRE_HOLE_OPEN} << static_cast<char>(kind) << first << char{WIRE_HOLE_CLOSE};
@@ -65,23 +66,43 @@ class DialectPrinter final : public TermPrinter<DialectAsmPrinter> {
 
 class ResourcePrinter final : public AsmResourceBuilder {
   public:
-    explicit ResourcePrinter(raw_ostream &out) : out(out) {}
-    void buildBool(StringRef key, bool data) override { start(key) << (data ? "true" : "false"); }
-    void buildString(StringRef key, StringRef data) override { printQuoted(start(key), data); }
-    void buildBlob(StringRef key, ArrayRef<char> data, uint32_t alignment) override {
-        llvm::support::ulittle32_t little(alignment);
-        start(key) << "\"0x"
-                   << llvm::toHex(StringRef(reinterpret_cast<char *>(&little), sizeof little))
-                   << llvm::toHex(StringRef(data.data(), data.size())) << '"';
+    explicit ResourcePrinter(Channel &channel) : channel(channel) {}
+
+    void buildBool(StringRef key, bool data) override {
+        term = channel.term(start(key) + (data ? "true" : "false"));
     }
 
-  private:
-    raw_ostream &start(StringRef key) {
-        printKeyword(out, key);
-        return out << ": ";
+    void buildString(StringRef key, StringRef data) override {
+        std::string text = start(key);
+        llvm::raw_string_ostream out(text);
+        printQuoted(out, data);
+        term = channel.term(text);
     }
-    raw_ostream &out;
+
+    void buildBlob(StringRef key, ArrayRef<char> data, uint32_t alignment) override {
+        llvm::support::ulittle32_t little(alignment);
+        std::string before =
+            start(key) + "\"0x" +
+            llvm::toHex(StringRef(reinterpret_cast<char *>(&little), sizeof little));
+        StringRef bytes(data.data(), data.size());
+        term = bytes.size() < WIRE_LEAST_WEIGHT_BYTES
+                   ? channel.term(before + llvm::toHex(bytes) + '"')
+                   : channel.weight(before, bytes, "\"");
+    }
+
+    uint32_t term = 0;
+
+  private:
+    static std::string start(StringRef key) {
+        std::string text;
+        llvm::raw_string_ostream out(text);
+        printKeyword(out, key);
+        return text + ": ";
+    }
+
+    Channel &channel;
 };
+
 } // namespace
 
 static OpPrintingFlags neutralFlags() {
@@ -274,7 +295,19 @@ Terms::Entry Terms::entry(Attribute attribute, bool withoutType) {
         return found->second;
     if (withoutType && (!attribute || !isa<TypedAttr>(attribute) || entry(attribute).isAlias))
         return entry(attribute);
-    return makeEntry(attribute, withoutType);
+    auto dense = dyn_cast_if_present<DenseElementsAttr>(attribute);
+    if (!dense || isa<DenseStringElementsAttr>(dense) || dense.isSplat() ||
+        dense.getRawData().size() < WIRE_LEAST_WEIGHT_BYTES ||
+        !(dense.getElementType().isIntOrIndexOrFloat() || isa<ComplexType>(dense.getElementType())))
+        return makeEntry(attribute, withoutType);
+    std::string after = "\">";
+    llvm::raw_string_ostream out(after);
+    if (!withoutType)
+        print(dense.getType(), out << " : ");
+    StringRef bytes(dense.getRawData().data(), dense.getRawData().size());
+    Entry weight{channel.weight("dense<\"0x", bytes, after), false, {}};
+    return entries[reinterpret_cast<uintptr_t>(attribute.getAsOpaquePointer()) + withoutType] =
+               weight;
 }
 
 void Terms::print(Type type, raw_ostream &out) {
@@ -296,15 +329,13 @@ uint32_t Terms::resourceEntry(const AsmDialectResourceHandle &resource) {
     uint32_t &term = resources[resource.getResource()];
     if (term)
         return term;
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    ResourcePrinter printer(out);
+    ResourcePrinter printer(channel);
     SetVector<AsmDialectResourceHandle> one;
     one.insert(resource);
     survives([&] {
         cast<OpAsmDialectInterface>(resource.getDialect())->buildResources(nullptr, one, printer);
     });
-    return term = of(StringRef(text));
+    return term = printer.term;
 }
 
 void Terms::printResource(const AsmDialectResourceHandle &resource, raw_ostream &out) {
@@ -325,41 +356,64 @@ void Terms::printFloat(const APFloat &value, raw_ostream &out) {
     out << llvm::toString(value.bitcastToAPInt(), 16, false, true);
 }
 
-/* MLIR's own text of a location can be exponential in its size, and holds its metadata. */
-static void summarize(Location location, std::string &text, FileLineColRange &first) {
+static void appendQuoted(std::string &text, StringRef name) {
     llvm::raw_string_ostream out(text);
-    auto nested = [&](const char *before, Location inner, const char *after) {
-        out << before;
-        if (text.size() < longestLocationText || !first)
-            summarize(inner, text, first);
+    printQuoted(out, name);
+}
+
+/* MLIR's own text of a location can be exponential in its size, and holds its metadata. */
+static void summarize(Location location, std::string &text, unsigned depth) {
+    auto nested = [&](StringRef before, Location inner, StringRef after) {
+        text += before;
+        if (text.size() < longestLocationText && depth < deepestLocation)
+            summarize(inner, text, depth + 1);
         else
-            out << "...";
-        out << after;
+            text += "...";
+        text += after;
     };
     if (auto file = dyn_cast<FileLineColRange>(location)) {
-        first = first ? first : file;
-        printQuoted(out, file.getFilename());
-        out << ':' << file.getStartLine() << ':' << file.getStartColumn();
+        appendQuoted(text, file.getFilename());
+        text += (":" + Twine(file.getStartLine()) + ":" + Twine(file.getStartColumn())).str();
     } else if (auto named = dyn_cast<NameLoc>(location)) {
-        printQuoted(out, named.getName());
+        appendQuoted(text, named.getName());
         if (!isa<UnknownLoc>(named.getChildLoc()))
             nested("(", named.getChildLoc(), ")");
     } else if (auto call = dyn_cast<CallSiteLoc>(location)) {
         nested("callsite(", call.getCallee(), "");
         nested(" at ", call.getCaller(), ")");
     } else if (auto fused = dyn_cast<FusedLoc>(location)) {
-        out << "fused[";
+        text += "fused[";
         for (auto [index, part] : llvm::enumerate(fused.getLocations())) {
             nested(index ? ", " : "", part, "");
             if (text.size() >= longestLocationText)
                 break;
         }
-        out << ']';
+        text += ']';
     } else if (auto opaque = dyn_cast<OpaqueLoc>(location)) {
         nested("", opaque.getFallbackLocation(), "");
     } else {
-        out << "unknown";
+        text += "unknown";
     }
+}
+
+FileLineColRange Terms::firstFileOf(Location location) {
+    if (auto file = dyn_cast<FileLineColRange>(location))
+        return file;
+    if (auto known = firstFiles.find(location.getAsOpaquePointer()); known != firstFiles.end())
+        return known->second;
+    SmallVector<Location, 2> own;
+    if (auto named = dyn_cast<NameLoc>(location))
+        own = {named.getChildLoc()};
+    else if (auto call = dyn_cast<CallSiteLoc>(location))
+        own = {call.getCallee(), call.getCaller()};
+    else if (auto opaque = dyn_cast<OpaqueLoc>(location))
+        own = {opaque.getFallbackLocation()};
+    auto fused = dyn_cast<FusedLoc>(location);
+    FileLineColRange first;
+    for (Location part : fused ? fused.getLocations() : ArrayRef(own))
+        if ((first = firstFileOf(part)))
+            break;
+    return firstFiles[location.getAsOpaquePointer()] = first;
 }
 
 Position Terms::position(Location location) {
@@ -375,9 +429,8 @@ Position Terms::position(Location location) {
     auto [known, fresh] = positions.try_emplace(location.getAsOpaquePointer());
     if (fresh) {
         std::string text = "loc(";
-        FileLineColRange first;
-        summarize(location, text, first);
-        known->second = at(first, of(StringRef(text + ")")));
+        summarize(location, text, 0);
+        known->second = at(firstFileOf(location), of(StringRef(text + ")")));
     }
     return known->second;
 }

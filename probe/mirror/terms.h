@@ -59,6 +59,7 @@ class Terms {
     template <typename Entity> std::string spellPlainly(Entity entity, bool withoutType);
     template <typename Entity> std::string aliasFor(Entity entity);
     bool spellContainer(Attribute attribute, raw_ostream &out);
+    FileLineColRange firstFileOf(Location location);
     uint32_t resourceEntry(const AsmDialectResourceHandle &resource);
 
     Channel &channel;
@@ -68,6 +69,7 @@ class Terms {
     DenseMap<uintptr_t, Entry> entries; /* by identity, + 1 without the type */
     DenseMap<const void *, uint32_t> names, resources;
     DenseMap<const void *, Position> positions;
+    DenseMap<const void *, FileLineColRange> firstFiles;
     DenseMap<const void *, std::string> sourceAliases;
     llvm::StringMap<unsigned> aliasUses;
 };

@@ -8,6 +8,7 @@
 namespace irstep {
 
 constexpr int64_t budgetPerStep = 24;
+constexpr int64_t wideCost = 8;
 
 bool holds(const OpNode *ancestor, const OpNode *op) {
     while (op && op != ancestor)
@@ -57,6 +58,13 @@ void IncrementalCheck::note(const Changes &changes) {
             symbolUsers[name].insert(op);
         if (!std::exchange(op->awaitsVerdict, true))
             pending.touched.push_back(op);
+    }
+    /* An op's verifier may look at where its operands come from. */
+    for (Use *use : changes.redirected) {
+        if (!afford(wideCost * use->user->refCount))
+            pending.redirected.push_back(use);
+        else if (!std::exchange(use->user->awaitsVerdict, true))
+            pending.touched.push_back(use->user);
     }
     llvm::for_each(changes.rewired, forgetTrees);
     pending.moved.append(changes.moved);
@@ -226,6 +234,14 @@ OpNode *IncrementalCheck::suspectOfOps(OpNode *covered) {
             return fitsItself(op) && operandsAreDefined(op) &&
                    (op == covered || !op->form->has(WIRE_TRAIT_ISOLATED) || bodyFits(op, true));
         });
+    for (Use *use : pending.redirected) {
+        OpNode *op = use->user;
+        size_t index = use - op->refs;
+        check(op, [&] {
+            return index >= op->real->getNumOperands() ||
+                   isDefinedFor(op->real->getOperand(index), op);
+        });
+    }
     for (OpNode *op : pending.moved)
         check(op, [&] {
             return fitsItself(op) && operandsAreDefined(op) && usersAreDominated(op) &&

@@ -45,7 +45,7 @@ class IncrementalCheck {
 
     Mirror &mirror;
     Changes pending;
-    int64_t budget = 2'000'000;
+    int64_t budget = 500'000;
     DominanceInfo dominance;
     DenseSet<Region *> regionsWithTrees;
     std::optional<SymbolTableCollection> tables;

@@ -14,7 +14,9 @@ void Verdict::note(const Changes &changes) {
     dangling.insert(changes.dangling.begin(), changes.dangling.end());
     if (!culprits.empty())
         culpritChanged |=
-            llvm::any_of(changes.touched, [&](OpNode *op) { return culprits.contains(op); });
+            llvm::any_of(changes.touched, [&](OpNode *op) { return culprits.contains(op); }) ||
+            llvm::any_of(changes.redirected,
+                         [&](Use *use) { return culprits.contains(use->user); });
 }
 
 void Verdict::reset(OpNode *scope) {

@@ -38,12 +38,12 @@ class Verdict {
     Diagnostics &diagnostics;
     IncrementalCheck incremental;
     OpNode *unverified = nullptr;
-    int64_t verifyingBudget = 200'000; /* in ops */
+    int64_t verifyingBudget = 100'000; /* in ops */
     OpNode *faultScope = nullptr;      /* it holds every fault */
     SetVector<OpNode *> culprits, dangling;
     bool culpritChanged = false;
     /* Ops that may yet be verified only to update the faults of IR that is invalid anyway. */
-    int64_t listingBudget = 2'000'000;
+    int64_t listingBudget = 30'000;
 };
 
 } // namespace irstep

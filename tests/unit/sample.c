@@ -53,7 +53,7 @@ Sample *sample_new(void) {
     Sample *sample = g_new0(Sample, 1);
     ImportSink *sink = &sample->sink;
     close(g_file_open_tmp("irstep-XXXXXX.irstep", &sample->path, NULL));
-    import_sink_init(sink, history_recorder_create(sample->path, NULL));
+    import_sink_init(sink, history_recorder_create(sample->path, false, NULL));
     begin(sink, WIRE_FRAME_RUN, NULL);
     add(sink, WIRE_STEP_LOAD, (Step){0});
     begin(sink, WIRE_FRAME_PASS, "canonicalize");

@@ -19,7 +19,7 @@ static int set_up(void **state) {
     Fixture *fixture = *state = g_new0(Fixture, 1);
     close(g_file_open_tmp("irstep-XXXXXX.irstep", &fixture->path, NULL));
     fixture->maker = maker_new(1);
-    fixture->recorder = history_recorder_create(fixture->path, NULL);
+    fixture->recorder = history_recorder_create(fixture->path, false, NULL);
     import_sink_init(&fixture->sink, fixture->recorder);
     IMPORT_SEND(&fixture->sink, WIRE_RULE, ir_slice(""), WIRE_STEP_PATTERN, 0, 0, 1, 0);
     IMPORT_SEND(&fixture->sink, WIRE_FRAME_BEGIN, ir_slice(""), WIRE_FRAME_RUN, 0, 0, MAKER_ROOT, 0,
@@ -167,7 +167,7 @@ static void a_reader_sees_each_commit_and_no_more(void **state) {
 static void a_growing_recording_is_not_replaced(void **state) {
     Fixture *fixture = *state;
     g_autoptr(GError) error = NULL;
-    assert_null(history_recorder_create(fixture->path, &error));
+    assert_null(history_recorder_create(fixture->path, false, &error));
     assert_non_null(strstr(error->message, "another irstep is recording"));
 }
 

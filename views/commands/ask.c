@@ -37,7 +37,7 @@ static void situate(QuestionCall *call, Asker *asker) {
     const IrSpan *span = cursor.word ? &cursor.word->span : NULL;
     const IrValue *value =
         span && span->kind == IR_SPAN_DEFINITION ? ir_value(cursor.ir, span->id) : NULL;
-    call->front = (QuestionFront){say, confirm, pulse, asker, view_short_name};
+    call->front = (QuestionFront){say, confirm, pulse, asker, view_short_name, NULL};
     call->debugger = debugger;
     call->history = debugger_history(debugger);
     call->cursor = debugger_scratch(debugger);
