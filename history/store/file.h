@@ -7,8 +7,8 @@
 
 #include "history/store/history.h"
 
-/* Replaces a recording or an empty file at `path`, and refuses to replace anything else. */
-/* `is_bulky` gives it large pages: weights go in several times faster, and an empty one takes 2 MB.
+/* Replaces a recording or an empty file at `path`, and refuses to replace anything else.
+ * `is_bulky` gives it large pages: weights go in several times faster, and an empty one takes 2 MB.
  */
 History *history_create(const char *path, bool is_bulky, GError **error);
 

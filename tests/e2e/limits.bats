@@ -64,7 +64,46 @@ nested() {
     } >in.mlir
     irstep record -o run.irstep in.mlir --canonicalize --cse >out.mlir
     same_ir_as_compiler
-    same "$(sqlite3 run.irstep 'SELECT count(*) FROM large_terms')" 1
-    sqlite3 run.irstep 'DELETE FROM large_terms'
+    same "$(sqlite3 run.irstep 'SELECT count(DISTINCT hash) FROM weights')" 1
+    (($(stat -c %s run.irstep) < 105000000))
+    sqlite3 run.irstep 'DELETE FROM weights WHERE part = 7'
     contains "$(irstep diff run.irstep 0 last)" '...[200.0MB]'
+    run -2 irstep show run.irstep last
+    contains "$output" 'is not whole'
+}
+
+@test "a weight that is reshaped, and a resource, are stored once and printed as MLIR prints them" {
+    local digits type
+    digits=$(seq 100000 | tr '\n' B | head -c 32768)
+    {
+        for type in 4096xi32 64x64xf32 2048xcomplex\<f32\> 2048xindex; do
+            echo "\"t.w\"() {v = dense<\"0x$digits\"> : tensor<$type>} : () -> ()"
+        done
+        echo "memref.global @g : memref<4096xi32> = dense<\"0x$digits\">"
+        echo '"t.w"() {v = dense_resource<w> : tensor<4096xi32>} : () -> ()'
+        echo "{-# dialect_resources: { builtin: { w: \"0x04000000$digits\" } } #-}"
+    } >in.mlir
+    irstep record -o run.irstep in.mlir --allow-unregistered-dialect --canonicalize >out.mlir
+    same_ir_as_compiler
+    same "$(sqlite3 run.irstep 'SELECT count(*) FROM weights UNION ALL SELECT count(*) FROM large_terms')" $'1\n0'
+}
+
+@test "a step that replaces one operand of a wide op stores that operand alone" {
+    local pass
+    awk 'BEGIN {
+        print "func.func @f(%x: i32, %y: i32) -> tensor<400xi32> {\n%z = arith.constant 0 : i32"
+        for (i = 0; i < 200; i++) print "%a" i " = arith.addi " (i % 3 ? "%x" : "%y") ", %z : i32"
+        for (i = 0; i < 400; i++) all = all (i ? ", " : "") "%a" (i * 7) % 200
+        print "%t = tensor.from_elements " all " : tensor<400xi32>\nreturn %t : tensor<400xi32>\n}"
+    }' >in.mlir
+    for pass in --cse --canonicalize; do
+        irstep record -o full.irstep --check=full in.mlir $pass >out.mlir
+        irstep record -o run.irstep --check=incremental in.mlir $pass >out.mlir
+        same_ir_as_compiler
+        same "$(irstep show run.irstep 100)" "$(irstep show full.irstep 100)"
+        same "$(irstep why --json run.irstep)" ''
+        contains "$(irstep diff run.irstep 100)" 'tensor.from_elements'
+    done
+    sqlite3 run.irstep "SELECT writefile(first_step || '.zst', data) FROM edits" >/dev/null
+    (($(zstd -dc ./*.zst | wc -c) < 20000))
 }

@@ -126,7 +126,7 @@ records_alike() {
 
 @test "a tool with no shared MLIR is said to be one" {
     run -125 irstep record -o run.irstep -- true
-    contains "$output" 'true never used a shared MLIR library'
+    contains "$output" 'true loaded no MLIR'
 }
 
 @test "progress shows on a terminal, and is gone at the end" {

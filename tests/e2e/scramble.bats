@@ -22,6 +22,7 @@ scramble() {
 normalize() {
     awk '
         /builtin.module/ || /^}\) : \(\) -> \(\)$/ && module { module = !module; next }
+        /stands in for/ { next }
         /func.func/ { split("", number); count = 0 }
         {
             sub(/^ +/, ""); sub(/ *\/\/.*/, ""); gsub(/\^bb[0-9]+/, "^")

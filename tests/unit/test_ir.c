@@ -75,7 +75,11 @@ static void an_erased_value_keeps_its_name_for_its_users(void **state) {
     maker_edit(maker, (IrEdit){.kind = WIRE_EDIT_OP_ERASE, .node = 5});
     g_autoptr(Ir) copy = copy_of(maker->ir);
     assert_null(ir_value(copy, 6));
-    assert_text(copy, false, "t.root {\n  %v4 = t.one\n  %v8 = t.neg %v6 : i32\n}\n");
+    assert_text(
+        copy, false,
+        "t.root {\n  %v4 = t.one\n"
+        "  %v6 = \"builtin.unrealized_conversion_cast\"() ({}) : () -> (i32)"
+        "  // stands in for a value that is not defined here\n  %v8 = t.neg %v6 : i32\n}\n");
 }
 
 static void a_diff_has_what_changed_and_no_more(void **state) {
