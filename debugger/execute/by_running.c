@@ -177,8 +177,8 @@ static char *describe_call(const Function *function, const GPtrArray *arguments)
 }
 
 /* Both ends are run once more, alone and with no guards: a difference that does not hold then
- * comes from the lowering, or from undefined behaviour that went unseen. */
-static void chase_call(Hunt *hunt, Runner *runner, const GArray *steps, const HarnessJob *original,
+ * comes from the lowering, or from undefined behaviour that went unseen. It is false then. */
+static bool chase_call(Hunt *hunt, Runner *runner, const GArray *steps, const HarnessJob *original,
                        guint call) {
     g_autoptr(GHashTable) answers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
@@ -189,41 +189,33 @@ static void chase_call(Hunt *hunt, Runner *runner, const GArray *steps, const Ha
     if (judge(&chase, range.good, range) != SEARCH_GOOD ||
         judge(&chase, range.bad, range) != SEARCH_BAD) {
         say_not_run(hunt, function, "", "it gave different results, but not on a second try");
-        hunt->result->functions_compared--;
-        return;
+        return false;
     }
     if (!hunt_search(hunt, steps, judge, &chase, &range))
-        return;
+        return false;
     const Answer *answer = g_hash_table_lookup(by_step, GSIZE_TO_POINTER(range.bad));
     g_autofree char *effect = g_strdup_printf("changes what @%s computes", function->name);
     g_autofree char *arguments = describe_call(function, harness_call(original, call)->arguments);
     hunt_report(hunt, range, effect, (const char *[]){arguments, answer->difference, NULL});
+    return true;
 }
 
-/* False if all calls are the same, or else sets `call` to the first that is not. */
-static bool find_difference(Hunt *hunt, const HarnessJob *original, const HarnessJob *compiled,
-                            guint *call) {
-    guint compared = 0;
-    bool differs = false;
+/* The first call whose outcome has changed, or -1. It counts those that tell. */
+static int find_difference(const HarnessJob *original, const HarnessJob *compiled,
+                           guint *compared) {
+    int first = -1;
     for (guint i = 0; !compiled->failure && i < compiled->calls->len; i++) {
         const Outcome *outcome = harness_call(compiled, i)->outcome;
         if (!outcome_is_telling(outcome))
             continue;
-        compared++;
+        ++*compared;
         g_autofree char *difference =
-            differs ? NULL
-                    : outcome_difference(original->function, harness_call(original, i)->outcome,
-                                         outcome);
-        *call = difference ? i : *call;
-        differs = differs || difference;
+            first < 0 ? outcome_difference(original->function, harness_call(original, i)->outcome,
+                                           outcome)
+                      : NULL;
+        first = difference ? (int)i : first;
     }
-    hunt->result->inputs_compared += compared;
-    hunt->result->functions_compared += compared > 0;
-    if (!compared)
-        say_not_run(hunt, original->function, "after the compile, ",
-                    compiled->failure ? compiled->failure
-                                      : "it passes a limit on memory or output");
-    return differs;
+    return first;
 }
 
 static void compare_ends(Hunt *hunt, Runner *runner, const GArray *steps,
@@ -242,14 +234,21 @@ static void compare_ends(Hunt *hunt, Runner *runner, const GArray *steps,
     }
     if (!runner_run(runner, end.ir, end.root, jobs, false))
         hunt_interrupt(hunt);
-    for (guint i = 0, searches = 0, call = 0; !hunt->error && i < subjects->len; i++) {
+    for (guint i = 0, searches = 0; !hunt->error && i < subjects->len; i++) {
         const HarnessJob *original = ((Subject *)subjects->pdata[i])->original;
-        if (!find_difference(hunt, original, jobs->pdata[i], &call))
-            continue;
-        if (searches++ < MAX_SEARCHES)
-            chase_call(hunt, runner, steps, original, call);
-        else
+        const HarnessJob *compiled = jobs->pdata[i];
+        guint compared = 0;
+        int call = find_difference(original, compiled, &compared);
+        if (!compared)
+            say_not_run(hunt, original->function, "after the compile, ",
+                        compiled->failure ? compiled->failure
+                                          : "it passes a limit on memory or output");
+        else if (call >= 0 && searches++ >= MAX_SEARCHES)
             hunt_remark(hunt, "@%s differs too, and was not bisected", original->function->name);
+        else if (call >= 0 && !chase_call(hunt, runner, steps, original, (guint)call))
+            compared = 0;
+        hunt->result->inputs_compared += compared;
+        hunt->result->functions_compared += compared > 0;
     }
 }
 

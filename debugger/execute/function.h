@@ -20,7 +20,7 @@ typedef struct {
     bool needs_natural; /* a negative index would be undefined behaviour that no guard sees */
 } Function;
 
-void function_free(void *function);
+void function_free(void *data);
 
 static inline const ValueType *function_type(const Function *function, guint position) {
     return &g_array_index(function->types, ValueType, position);

@@ -10,7 +10,8 @@ typedef struct {
     GStringChunk *texts;
     unsigned serial;
     const char *name, *attributes, *types;
-    const char *next_line;
+    char *const *rest; /* the lines after its own */
+    bool is_replaced;
     GStrv operands;
     const char *shape;   /* of the first operand: "4x2x", "" for rank 0, NULL for a scalar */
     const char *element; /* of the first operand */
@@ -93,6 +94,10 @@ static void require(Site *site, const char *condition, const char *cause) {
                            cause);
 }
 
+static void require_below(Site *site, const char *index, const char *bound, const char *cause) {
+    require(site, EMIT(site, "arith.cmpi ult, %s, %s : index", index, bound), cause);
+}
+
 static void guard_poison(Site *site) {
     site->shape = NULL;
     require(site, define(site, "arith.constant false"), "poison");
@@ -131,12 +136,16 @@ static void require_fit(Site *site, const char *extend, const char *wide, unsign
     require(site, binary(site, "cmpi eq,", back, wide, from), "an overflow that is ruled out");
 }
 
-static void require_no_overflow(Site *site, const char *op, const char *extend, unsigned left,
-                                unsigned right) {
+static const char *widen(Site *site, const char *extend, unsigned position) {
+    return cast(site, extend, operand(site, position), site->bits, 2 * site->bits);
+}
+
+static void require_no_overflow(Site *site, const char *extend) {
     unsigned wide = 2 * site->bits;
-    const char *first = cast(site, extend, operand(site, left), site->bits, wide);
-    const char *second = cast(site, extend, operand(site, right), site->bits, wide);
-    require_fit(site, extend, binary(site, op, first, second, wide), wide, site->bits);
+    const char *op = strchr(site->name, '.') + 1;
+    require_fit(site, extend,
+                binary(site, op, widen(site, extend, 0), widen(site, extend, 1), wide), wide,
+                site->bits);
 }
 
 static unsigned result_bits(Site *site) {
@@ -149,7 +158,7 @@ static void guard_overflow(Site *site) {
         if (!strstr(site->attributes, flags[i][0]))
             continue;
         if (site->operands[1])
-            require_no_overflow(site, strchr(site->name, '.') + 1, flags[i][1], 0, 1);
+            require_no_overflow(site, flags[i][1]);
         else
             require_fit(site, flags[i][1], site->operands[0], site->bits, result_bits(site));
     }
@@ -195,10 +204,8 @@ static void guard_position(Site *site) {
         if (g_str_equal(positions[i], "-1"))
             guard_poison(site);
         else if (*positions[i] == '-' && *index)
-            require(site,
-                    EMIT(site, "arith.cmpi ult, %s, %s : index", *index++,
-                         constant(site, sizes[i], "index")),
-                    "a position outside a vector");
+            require_below(site, *index++, constant(site, sizes[i], "index"),
+                          "a position outside a vector");
     }
 }
 
@@ -211,15 +218,80 @@ static bool set_element(Site *site, const char *element) {
     return site->bits != 0;
 }
 
-/* Its types follow its body, but the counter has the same. */
+/* Its types follow its body, but the counter has the same. No index gets near an overflow. */
 static void guard_loop(Site *site) {
     site->shape = NULL;
-    if (!set_element(site, find(site, "^\\s*\\^[^(]*\\([^:]*: (\\w+)", site->next_line)))
+    if (!set_element(
+            site, find(site, "^\\s*\\^[^(]*\\([^:]*: (\\w+)", site->rest[0] ? site->rest[0] : "")))
         return;
-    require(site, compare(site, "sgt", operand(site, 2), integer(site, 0)),
+    bool is_unsigned = strstr(site->attributes, "unsignedCmp") != NULL;
+    require(site, compare(site, is_unsigned ? "ne" : "sgt", operand(site, 2), integer(site, 0)),
             "a loop's step that is not positive");
-    require_no_overflow(site, "addi", "extsi", 1, 2);
-    require_no_overflow(site, "subi", "extsi", 1, 0);
+    if (g_str_equal(site->element, "index"))
+        return;
+    const char *extend = is_unsigned ? "extui" : "extsi";
+    unsigned wide = 2 * site->bits;
+    const char *first = widen(site, extend, 0);
+    const char *step = widen(site, extend, 2);
+    const char *bound = binary(site, "maxsi", first, widen(site, extend, 1), wide);
+    const char *trips =
+        binary(site, "ceildivui", binary(site, "subi", bound, first, wide), step, wide);
+    require_fit(site, extend,
+                binary(site, "addi", first, binary(site, "muli", trips, step, wide), wide), wide,
+                site->bits);
+}
+
+static bool only_pads_reads(Site *site, const char *value) {
+    for (char *const *line = site->rest; *line && !strstr(*line, "\"func.func\""); line++)
+        for (const char *use = *line; (use = strstr(use, value)); use++)
+            if (strchr(",)", use[strlen(value)]) && !strstr(*line, "\"vector.transfer_read\""))
+                return false;
+    return true;
+}
+
+/* Vectorization pads each read with poison, which is seldom reached. Garbage takes its place. */
+static void guard_poison_value(Site *site) {
+    const char *value = find(site, "^\\s*(%\\S+)", site->rest[-1]);
+    const char *type = find(site, "-> (\\w+)$", site->types);
+    if (!*type || !only_pads_reads(site, value)) {
+        guard_poison(site);
+        return;
+    }
+    const char *garbage = EMIT(site, "memref.alloc() : memref<%s>", type);
+    g_string_append_printf(site->out, "%s = memref.load %s[] : memref<%s>\n", value, garbage, type);
+    site->is_replaced = true;
+}
+
+/* The elements of an op's basis, as values. `dynamic` are the operands for those that are. */
+static GPtrArray *read_basis(Site *site, char *const *dynamic) {
+    g_auto(GStrv) sizes =
+        g_strsplit(find(site, "static_basis = array<i64: ([^>]*)>", site->attributes), ", ", -1);
+    GPtrArray *basis = g_ptr_array_new();
+    site->shape = NULL;
+    for (char **size = sizes; *size && (**size != '-' || *dynamic); size++)
+        g_ptr_array_add(basis, **size == '-' ? *dynamic++ : (char *)constant(site, *size, "index"));
+    return basis;
+}
+
+static void guard_linearize(Site *site) {
+    guint count =
+        (guint)g_ascii_strtoull(find(site, "array<i32: (\\d+)", site->attributes), NULL, 10);
+    count = MIN(count, g_strv_length(site->operands));
+    g_autoptr(GPtrArray) basis = read_basis(site, site->operands + count);
+    for (guint i = 1; i <= MIN(count, basis->len); i++)
+        require_below(site, site->operands[count - i], basis->pdata[basis->len - i],
+                      "an index outside its basis");
+}
+
+/* With an element for each result, the basis bounds the whole index. */
+static void guard_delinearize(Site *site) {
+    g_autoptr(GPtrArray) basis = read_basis(site, site->operands + 1);
+    g_auto(GStrv) results = g_strsplit(find(site, "-> (.*)$", site->types), ", ", -1);
+    const char *bound = constant(site, "1", "index");
+    for (guint i = 0; i < basis->len; i++)
+        bound = EMIT(site, "arith.muli %s, %s : index", bound, (char *)basis->pdata[i]);
+    if (basis->len == g_strv_length(results))
+        require_below(site, site->operands[0], bound, "an index outside its basis");
 }
 
 #define SIGNED_DIVISIONS "(ceil|floor)?divs|rems"
@@ -240,7 +312,9 @@ static const struct {
     {"math\\.copysign|(arith|vector)\\.bitcast", "", 1, true, guard_nan_bits},
     {"vector\\.(extract|insert)", "array<i64:[^>]*-", 1, false, guard_position},
     {"vector\\.shuffle", "-1", 0, false, guard_poison},
-    {"ub\\.poison", "", 0, false, guard_poison},
+    {"ub\\.poison", "", 0, false, guard_poison_value},
+    {"affine\\.linearize_index", "disjoint", 1, false, guard_linearize},
+    {"affine\\.delinearize_index", "", 1, false, guard_delinearize},
     {"scf\\.for", "", 3, false, guard_loop},
 };
 
@@ -281,11 +355,13 @@ GString *guards_insert(const char *generic) {
             site.attributes = parts[ATTRIBUTES];
             site.types = parts[TYPES];
             site.operands = operands;
-            site.next_line = line[1] ? line[1] : "";
+            site.rest = line + 1;
             if (!GUARDS[i].is_elementwise || read_first_type(&site))
                 GUARDS[i].guard(&site);
         }
-        g_string_append_printf(site.out, "%s\n", *line);
+        if (!site.is_replaced)
+            g_string_append_printf(site.out, "%s\n", *line);
+        site.is_replaced = false;
         g_string_chunk_clear(texts);
     }
     g_string_replace(site.out, " = \"memref.alloca\"(", " = \"memref.alloc\"(", 0);

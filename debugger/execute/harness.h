@@ -22,7 +22,7 @@ typedef struct {
 } HarnessJob;
 
 HarnessJob *harness_job_new(const Function *function);
-void harness_job_free(void *job);
+void harness_job_free(void *data);
 
 static inline HarnessCall *harness_call(const HarnessJob *job, guint position) {
     return &g_array_index(job->calls, HarnessCall, position);

@@ -6,6 +6,26 @@
 #define HAS_TENSORS "tensor<"
 #define HAS_BUFFERS HAS_TENSORS "|memref<"
 
+#define SCRIPTED_OPS HAS("linalg") "(pack|unpack|softmax)\""
+
+const char lowering_script[] =
+    "!any = !transform.any_op\n"
+    "!pack = !transform.op<\"linalg.pack\">\n"
+    "!unpack = !transform.op<\"linalg.unpack\">\n"
+    "module attributes {transform.with_named_sequence} {\n"
+    "transform.named_sequence @irstep_lower(%root: !any {transform.readonly}) {\n"
+    "%p = transform.structured.match ops{[\"linalg.pack\"]} in %root : (!any) -> !pack\n"
+    "transform.structured.lower_pack %p {lowerPadLikeWithInsertSlice = false} : (!pack)\n"
+    "  -> (!transform.op<\"tensor.pad\">, !transform.op<\"tensor.expand_shape\">,\n"
+    "      !transform.op<\"linalg.transpose\">)\n"
+    "%u = transform.structured.match ops{[\"linalg.unpack\"]} in %root : (!any) -> !unpack\n"
+    "transform.structured.lower_unpack %u {lowerUnpadLikeWithExtractSlice = false} : (!unpack)\n"
+    "  -> (!transform.op<\"tensor.empty\">, !transform.op<\"linalg.transpose\">,\n"
+    "      !transform.op<\"tensor.collapse_shape\">, !transform.op<\"tensor.extract_slice\">)\n"
+    "%s = transform.structured.match ops{[\"linalg.softmax\"]} in %root : (!any) -> !any\n"
+    "transform.structured.decompose_interface %s : (!any) -> !any\n"
+    "transform.yield } }\n";
+
 typedef enum { ALWAYS, TO_SCALARS, IF_VERIFIED } Purpose;
 
 static const struct {
@@ -17,6 +37,10 @@ static const struct {
      "tosa-to-scf,func.func(tosa-to-linalg-named,tosa-to-linalg),"
      "tosa-to-arith{include-apply-rescale},tosa-to-tensor"},
     {TO_SCALARS, HAS("arith|math") "(?!constant).*tensor<", "convert-elementwise-to-linalg"},
+    {TO_SCALARS, "(mod|div) [^1-9]|linearize_index", "lower-affine"},
+    {ALWAYS, SCRIPTED_OPS,
+     "transform-preload-library{transform-library-paths=" LOWERING_SCRIPT_FILE "},"
+     "transform-interpreter{entry-point=irstep_lower}"},
     {IF_VERIFIED, HAS_TENSORS "|" HAS("linalg"), VERIFICATION},
     {ALWAYS, HAS("vector") "mask\"", "func.func(lower-vector-mask)"},
     {ALWAYS, HAS_TENSORS,

@@ -6,8 +6,13 @@
 
 #include "ir/error.h"
 
-/* Spells out tosa, and arithmetic on whole tensors, as ops on scalars, which can be guarded. NULL
- * if there is none. */
+/* No pass lowers some linalg ops, so a flag may name this transform script. It must be in the
+ * directory where mlir-opt runs. */
+#define LOWERING_SCRIPT_FILE "script.mlir"
+extern const char lowering_script[];
+
+/* Spells out tosa, arithmetic on whole tensors and affine divisions as ops on scalars, which can be
+ * guarded. NULL if there is none. */
 char *lowering_to_scalars(const char *generic);
 
 /* With `verified`, MLIR's runtime verification is added on the way. */

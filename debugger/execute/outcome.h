@@ -14,7 +14,7 @@ typedef struct {
 } Outcome;
 
 Outcome *outcome_new(void);
-void outcome_free(void *outcome);
+void outcome_free(void *data);
 
 /* Whether what the function has at `position` among its types is part of an outcome. */
 bool outcome_includes(const Function *function, guint position);

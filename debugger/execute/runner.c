@@ -145,7 +145,9 @@ static bool run_tool(Runner *runner, const TrialPlan *plan, GString *text, const
     runner->is_interrupted = !trial;
     if (!trial)
         return error_fail(error, "interrupted");
-    if (trial->error || trial->status) {
+    /* A pass may report an op that it cannot lower, and go on. */
+    if (trial->error || trial->status ||
+        (plan->command != runner->jit && strstr(trial->errors->str, ": error: "))) {
         g_autofree char *cause = trial->error ? g_strdup(trial->error->message) : complaint(trial);
         return error_fail(error, "%s: %s", failure, cause);
     }
@@ -189,13 +191,23 @@ static bool lower_as_told(Runner *runner, GString *text, bool is_survey, GError 
 static bool lower(Runner *runner, GString *text, bool is_survey, GError **error) {
     if (runner->custom)
         return lower_as_told(runner, text, is_survey, error);
+    /* Guards go in before each run of mlir-opt, which may fold away what they look for. */
     char *to_scalars = is_survey ? lowering_to_scalars(text->str) : NULL;
-    if (to_scalars && !transform(runner, runner->opt, to_scalars, true, text, error))
-        return false;
+    if (to_scalars) {
+        add_guards(text);
+        if (!transform(runner, runner->opt, to_scalars, true, text, error))
+            return false;
+    }
     char *to_llvm = lowering_to_llvm(text->str, is_survey);
     if (is_survey)
         add_guards(text);
     return transform(runner, runner->opt, to_llvm, false, text, error);
+}
+
+static bool write_file(const Runner *runner, const char *name, IrSlice contents, GError **error) {
+    g_autofree char *path = g_build_filename(runner->folder, name, NULL);
+    return g_file_set_contents_full(path, contents.data, (gssize)contents.size,
+                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
 static double seconds_for(HarnessJob *const *jobs, guint count) {
@@ -221,13 +233,12 @@ static bool run_together(const Subject *subject, HarnessJob *const *jobs, guint 
         names[i] = jobs[i]->function->name;
     g_autoptr(GString) text = function_text(subject->ir, subject->root, names);
     g_autoptr(GString) calls = harness_write_calls(jobs, count, subject->is_survey);
-    g_autofree char *calls_path = g_build_filename(runner->folder, RUNTIME_CALLS_FILE, NULL);
     TrialPlan plan = {runner->jit, TOOL_INPUT, runner->folder, seconds_for(jobs, count), NULL};
     empty_folder(runner);
-    if (!lower(runner, text, subject->is_survey, error) ||
+    if (!write_file(runner, LOWERING_SCRIPT_FILE, ir_slice(lowering_script), error) ||
+        !lower(runner, text, subject->is_survey, error) ||
         !harness_attach(text, jobs, count, error) ||
-        !g_file_set_contents_full(calls_path, calls->str, (gssize)calls->len,
-                                  G_FILE_SET_CONTENTS_NONE, 0600, error) ||
+        !write_file(runner, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
         !run_tool(runner, &plan, text, RUNTIME_RESULTS_FILE, "mlir-runner cannot run it", error))
         return false;
     harness_read_results(jobs, count, ir_string_slice(text));

@@ -100,14 +100,32 @@ END
     contains "$output" 'after:  it does not return in time'
 }
 
-@test "it runs tosa" {
-    run -0 irstep check --execute - --tosa-optional-decompositions --canonicalize <<'END'
+@test "it runs tosa, ops that only a transform script lowers, and reads padded with poison" {
+    run -0 irstep check --execute - --cse <<'END'
+func.func @packs(%t: tensor<4xf32>, %o: tensor<2x2xf32>) -> tensor<2x2xf32> {
+  %r = linalg.pack %t inner_dims_pos = [0] inner_tiles = [2] into %o : tensor<4xf32> -> tensor<2x2xf32>
+  return %r : tensor<2x2xf32>
+}
+func.func @reads(%m: memref<?xf32>, %at: index) -> vector<2xf32> {
+  %padding = ub.poison : f32
+  %r = vector.transfer_read %m[%at], %padding : memref<?xf32>, vector<2xf32>
+  return %r : vector<2xf32>
+}
+func.func @spans() -> i8 {
+  %least = arith.constant -128 : i8
+  %most = arith.constant 127 : i8
+  %step = arith.constant 5 : i8
+  %r = scf.for %i = %least to %most step %step iter_args(%last = %least) -> i8 : i8 {
+    scf.yield %i : i8
+  }
+  return %r : i8
+}
 func.func @f(%a: tensor<2x?xi32>, %b: tensor<2x?xi32>) -> tensor<2x?xi32> {
   %r = tosa.intdiv %a, %b : (tensor<2x?xi32>, tensor<2x?xi32>) -> tensor<2x?xi32>
   return %r : tensor<2x?xi32>
 }
 END
-    contains "$output" 'ran 1 of 1 function'
+    contains "$output" 'ran 4 of 4 functions'
     contains "$output" 'discarded'
 }
 
@@ -140,6 +158,11 @@ func.func @lane(%v: vector<4xi32>) -> i32 {
   %r = vector.extract %v[%c4] {undefined} : i32 from vector<4xi32>
   return %r : i32
 }
+func.func @basis() -> index {
+  %c9 = arith.constant 9 : index
+  %r = affine.linearize_index disjoint [%c9, %c9] by (4) {undefined} : index
+  return %r : index
+}
 func.func @unset() -> i32 {
   %m = memref.alloca() : memref<i32>
   %r = memref.load %m[] {undefined} : memref<i32>
@@ -153,7 +176,8 @@ END
     lacks "$output" 'miscompile]'
     local cause
     for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
-        'outside.*out-of-bounds' 'lane.*outside a vector' 'unset.*uninitialized' 'poison.*(poison)'; do
+        'outside.*out-of-bounds' 'lane.*outside a vector' \
+        'basis.*outside its basis' 'unset.*uninitialized' 'poison.*(poison)'; do
         grep "could not run @$cause" <<<"$output"
     done
     contains "$output" 'nothing could be run'
