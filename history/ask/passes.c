@@ -26,7 +26,8 @@ static const char *dialect_of(Survey *survey, const IrForm *form) {
     const char *dialect = g_hash_table_lookup(survey->dialect_of, form);
     if (!dialect) {
         g_autofree char *prefix = g_strndup(form->name, strcspn(form->name, "."));
-        dialect = g_intern_string(prefix);
+        /* An imported log has an op's name only as it was printed, which may lack the dialect. */
+        dialect = g_intern_string(strchr(form->name, '.') ? prefix : "unknown");
         g_hash_table_insert(survey->dialect_of, (void *)form, (void *)dialect);
     }
     return dialect;

@@ -5,6 +5,9 @@
 #include "history/ask/details.h"
 #include "history/ask/extract.h"
 #include "history/ask/flow.h"
+#include "history/ask/grep.h"
+#include "history/ask/lineage.h"
+#include "history/ask/passes.h"
 #include "history/ask/stats.h"
 #include "history/ask/trace.h"
 #include "history/ask/whynot.h"
@@ -31,6 +34,9 @@ static void ask_about_op(History *history, const Ir *ir, int64_t step, const IrO
         history, cursor, (HistoryTarget){op->node.id, 0, step}, (int32_t)(step % 2) - 1, NULL);
     if (blame)
         history_report_free(history_blame_report(history, blame));
+    g_array_unref(history_grep(history, cursor, step, NULL, 1));
+    history_lineage_free(
+        history_lineage(history, cursor, NULL, (HistoryTarget){op->node.id, 0, step}));
     history_report_free(history_whynot_report(history, ir, step, op));
     history_report_free(history_details_report(history, ir, step, op));
     const IrRegion *region = history_flow_region(op);
@@ -43,7 +49,7 @@ static void ask_about_op(History *history, const Ir *ir, int64_t step, const IrO
 static void read_step(HistoryChange *change, const HistoryStep *step) {
     History *history = change->history;
     g_autoptr(GHashTable) revealed = g_hash_table_new(NULL, NULL);
-    IrStyle style = {.revealed = revealed, .term_limit = 40};
+    IrStyle style = {.revealed = revealed, .term_limit = 40, .alias_limit = 8};
     g_free(history_step_title(step));
     g_free(history_source_line(history, step->location));
     g_array_unref(history_diagnostics(history, step->number, step->number));
@@ -67,9 +73,14 @@ static void read_findings(History *history) {
     g_autoptr(GPtrArray) findings = explainer_findings(history);
     g_autoptr(HistoryReport) report = history_report_new();
     why_report_findings(report, history, findings);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    g_autoptr(GPtrArray) passes = history_pipeline(history, cursor, findings);
+    if (passes)
+        history_report_free(history_pipeline_report(passes, true, 0, &(guint){0}));
     for (guint i = 0; i < findings->len; i++)
         history_extract_free(history_extract(history, history_finding_anchor(findings->pdata[i]),
-                                             findings->pdata[i], HISTORY_KEEP_USERS, false, NULL));
+                                             findings->pdata[i], HISTORY_FROM_PASS,
+                                             HISTORY_KEEP_USERS, false, NULL));
 }
 
 bool fuzz_read_all(const char *path) {
@@ -88,7 +99,7 @@ bool fuzz_read_all(const char *path) {
         history_write_trace(history, nowhere);
         fclose(nowhere);
     }
-    HistoryComparison comparison = history_compare(history, history);
+    HistoryComparison comparison = history_compare(history, history, NULL, NULL);
     history_report_free(history_compare_report(&comparison));
     return history_check(history, NULL);
 }
