@@ -3,36 +3,36 @@
 #include <glib.h>
 
 static const HistoryStepKind STEPS[] = {
-    [WIRE_STEP_LOAD] = {"load", "load "},
+    [WIRE_STEP_LOAD] = {.word = "load", .lead = "load "},
     [WIRE_STEP_PATTERN] = {"pattern", "", .has_root = true, .is_attempt = true},
     [WIRE_STEP_FOLD] = {"fold", "fold of ", .has_root = true, .is_attempt = true},
     [WIRE_STEP_DCE] = {"dce", "removal of a dead ", .has_root = true},
-    [WIRE_STEP_DRIVER] = {"driver", "driver: "},
-    [WIRE_STEP_PASS] = {"pass", "pass "},
+    [WIRE_STEP_DRIVER] = {.word = "driver", .lead = "driver: "},
+    [WIRE_STEP_PASS] = {.word = "pass", .lead = "pass "},
     [WIRE_STEP_REWRITE] = {"rewrite", "", .has_root = true},
 };
 
 static const HistoryFrameKind FRAMES[] = {
-    [WIRE_FRAME_RUN] = {"run", "run"},
-    [WIRE_FRAME_AUXILIARY] = {"auxiliary", "auxiliary run"},
-    [WIRE_FRAME_PASS] = {"pass", "pass"},
+    [WIRE_FRAME_RUN] = {.word = "run", .title = "run"},
+    [WIRE_FRAME_AUXILIARY] = {.word = "auxiliary", .title = "auxiliary run"},
+    [WIRE_FRAME_PASS] = {.word = "pass", .title = "pass"},
     [WIRE_FRAME_GREEDY] = {"greedy", "greedy driver", .is_driver = true},
     [WIRE_FRAME_CONVERSION] = {"conversion", "dialect conversion", .is_driver = true},
     [WIRE_FRAME_WALK] = {"walk", "walk driver", .is_driver = true},
-    [WIRE_FRAME_TRANSFORM] = {"transform", "transform op"},
+    [WIRE_FRAME_TRANSFORM] = {.word = "transform", .title = "transform op"},
 };
 
 static const HistoryFindingTraits FINDINGS[] = {
-    [HISTORY_FINDING_UNKNOWN] = {"unknown"},
+    [HISTORY_FINDING_UNKNOWN] = {.word = "unknown"},
     [HISTORY_FINDING_INVALID_IR] = {"invalid-ir", .is_tolerable = true, .is_derived = true},
     [HISTORY_FINDING_API_MISUSE] = {"api-misuse", .is_tolerable = true, .is_derived = true},
     [HISTORY_FINDING_LEGALIZATION] = {"legalization", .is_tolerable = true, .is_derived = true},
     [HISTORY_FINDING_LIVE_USE] = {"live-use", .is_tolerable = true, .is_derived = true},
-    [HISTORY_FINDING_LOOP] = {"loop"},
+    [HISTORY_FINDING_LOOP] = {.word = "loop"},
     [HISTORY_FINDING_NO_CONVERGENCE] = {"no-convergence", .is_tolerable = true, .is_derived = true},
     [HISTORY_FINDING_CRASH] = {"crash", .is_derived = true},
     [HISTORY_FINDING_PASS_FAILURE] = {"pass-failure", .is_tolerable = true, .is_derived = true},
-    [HISTORY_FINDING_MISCOMPILE] = {"miscompile"},
+    [HISTORY_FINDING_MISCOMPILE] = {.word = "miscompile"},
 };
 
 static const char *const RESULTS[] = {[HISTORY_APPLIED] = "applied",
@@ -63,27 +63,27 @@ const HistoryFrameKind *history_frame_kind(WireFrameKind kind) {
     return HAS_ROW(FRAMES, kind) ? &FRAMES[kind] : NULL;
 }
 
-const char *history_kind_word(WireStepKind kind) {
+const char *history_kind_word(unsigned kind) {
     return HAS_ROW(STEPS, kind) ? STEPS[kind].word : NULL;
 }
 
-const char *history_frame_word(WireFrameKind kind) {
+const char *history_frame_word(unsigned kind) {
     return HAS_ROW(FRAMES, kind) ? FRAMES[kind].word : NULL;
 }
 
-const char *history_result_word(HistoryResult result) {
+const char *history_result_word(unsigned result) {
     return HAS_ROW(RESULTS, result) ? RESULTS[result] : NULL;
 }
 
-const char *history_verdict_word(WireVerdict verdict) {
+const char *history_verdict_word(unsigned verdict) {
     return HAS_ROW(VERDICTS, verdict) ? VERDICTS[verdict] : NULL;
 }
 
-const char *history_outcome_word(WireOutcome outcome) {
+const char *history_outcome_word(unsigned outcome) {
     return HAS_ROW(OUTCOMES, outcome) ? OUTCOMES[outcome] : NULL;
 }
 
-const char *history_severity_word(WireSeverity severity) {
+const char *history_severity_word(unsigned severity) {
     return HAS_ROW(SEVERITIES, severity) ? SEVERITIES[severity] : NULL;
 }
 

@@ -27,13 +27,14 @@ const HistoryFrameKind *history_frame_kind(WireFrameKind kind);
 
 typedef enum { HISTORY_APPLIED = 0, HISTORY_ROLLED_BACK = 1, HISTORY_CRASHED = 2 } HistoryResult;
 
-/* The words of the JSON contract and of the views. NULL as above. */
-const char *history_kind_word(WireStepKind kind);
-const char *history_frame_word(WireFrameKind kind);
-const char *history_result_word(HistoryResult result);
-const char *history_verdict_word(WireVerdict verdict);
-const char *history_outcome_word(WireOutcome outcome);
-const char *history_severity_word(WireSeverity severity);
+/* The words of the JSON contract and of the views. NULL as above. They share one type, so that
+ * a reader of stored numbers can be given any of them. */
+const char *history_kind_word(unsigned kind);
+const char *history_frame_word(unsigned kind);
+const char *history_result_word(unsigned result);
+const char *history_verdict_word(unsigned verdict);
+const char *history_outcome_word(unsigned outcome);
+const char *history_severity_word(unsigned severity);
 
 /* A recording stores their words, not these numbers. */
 typedef enum {
