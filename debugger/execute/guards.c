@@ -40,6 +40,11 @@ static const char *find(Site *site, const char *pattern, const char *subject) {
     return text(site, "%s", parts[0] && parts[1] ? parts[1] : "");
 }
 
+static GStrv read_array(Site *site, const char *name) {
+    return g_strsplit(find(site, text(site, "%s = array<i64: ([^>]*)>", name), site->attributes),
+                      ", ", -1);
+}
+
 static const char *shaped(Site *site, const char *element) {
     return site->shape ? text(site, "vector<%s%s>", site->shape, element) : element;
 }
@@ -194,8 +199,7 @@ static void guard_nan_bits(Site *site) {
 
 static void guard_position(Site *site) {
     bool is_insert = g_str_has_suffix(site->name, "insert");
-    g_auto(GStrv) positions =
-        g_strsplit(find(site, "array<i64: ([^>]*)>", site->attributes), ", ", -1);
+    g_auto(GStrv) positions = read_array(site, "static_position");
     g_auto(GStrv) sizes = g_strsplit(
         find(site, is_insert ? "-> vector<(.*)>" : "^\\(vector<(.*?)>", site->types), "x", -1);
     char **index = site->operands + 1 + is_insert;
@@ -264,8 +268,7 @@ static void guard_poison_value(Site *site) {
 
 /* The elements of an op's basis, as values. `dynamic` are the operands for those that are. */
 static GPtrArray *read_basis(Site *site, char *const *dynamic) {
-    g_auto(GStrv) sizes =
-        g_strsplit(find(site, "static_basis = array<i64: ([^>]*)>", site->attributes), ", ", -1);
+    g_auto(GStrv) sizes = read_array(site, "static_basis");
     GPtrArray *basis = g_ptr_array_new();
     site->shape = NULL;
     for (char **size = sizes; *size && (**size != '-' || *dynamic); size++)
@@ -294,6 +297,40 @@ static void guard_delinearize(Site *site) {
         require_below(site, site->operands[0], bound, "an index outside its basis");
 }
 
+static const char *dimension(Site *site, unsigned position, const char *type, guint number) {
+    return EMIT(site, "tensor.dim %s, %s : %s", site->operands[position],
+                constant(site, text(site, "%u", number), "index"), type);
+}
+
+/* The packed tensor must have just enough tiles, and whole ones unless it is padded. */
+static void guard_tiles(Site *site) {
+    unsigned packed = g_str_equal(site->name, "linalg.pack");
+    const char *types[] = {find(site, "^\\((tensor<\\S*>), ", site->types),
+                           find(site, "^\\S* (tensor<\\S*>)[,)]", site->types)};
+    if (!*types[0] || !*types[1] || !strchr(site->types, '?'))
+        return;
+    g_auto(GStrv) tiled = read_array(site, "inner_dims_pos");
+    g_auto(GStrv) order = read_array(site, "outer_dims_perm");
+    g_auto(GStrv) sizes = g_strsplit(find(site, "<((?:[\\d?]+x)*)", types[!packed]), "x", -1);
+    guint rank = MAX(g_strv_length(sizes), 1) - 1;
+    bool is_padded = !packed || strstr(site->attributes, "array<i32: 1, 1, 1");
+    site->shape = NULL;
+    for (guint outer = 0; outer < rank; outer++) {
+        guint own =
+            outer < g_strv_length(order) ? (guint)g_ascii_strtoull(order[outer], NULL, 10) : outer;
+        const char *tile = constant(site, "1", "index");
+        for (guint i = 0; tiled[i]; i++)
+            if (g_ascii_strtoull(tiled[i], NULL, 10) == own)
+                tile = dimension(site, packed, types[packed], rank + i);
+        const char *room = EMIT(site, "arith.muli %s, %s : index",
+                                dimension(site, packed, types[packed], outer), tile);
+        const char *spare = EMIT(site, "arith.subi %s, %s : index", room,
+                                 dimension(site, !packed, types[!packed], own));
+        require_below(site, spare, is_padded ? tile : constant(site, "1", "index"),
+                      "tiles that do not fit");
+    }
+}
+
 #define SIGNED_DIVISIONS "(ceil|floor)?divs|rems"
 
 /* Every row that matches applies, in this order. */
@@ -315,6 +352,7 @@ static const struct {
     {"ub\\.poison", "", 0, false, guard_poison_value},
     {"affine\\.linearize_index", "disjoint", 1, false, guard_linearize},
     {"affine\\.delinearize_index", "", 1, false, guard_delinearize},
+    {"linalg\\.(un)?pack", "", 2, false, guard_tiles},
     {"scf\\.for", "", 3, false, guard_loop},
 };
 

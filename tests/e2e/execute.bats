@@ -163,6 +163,12 @@ func.func @basis() -> index {
   %r = affine.linearize_index disjoint [%c9, %c9] by (4) {undefined} : index
   return %r : index
 }
+func.func @tiles(%o: tensor<?x32xi8>) -> tensor<?x32xi8> {
+  %t = arith.constant dense<1> : tensor<1xi8>
+  %any = tensor.cast %t : tensor<1xi8> to tensor<?xi8>
+  %r = linalg.pack %any inner_dims_pos = [0] inner_tiles = [32] into %o : tensor<?xi8> -> tensor<?x32xi8>
+  return %r : tensor<?x32xi8>
+}
 func.func @unset() -> i32 {
   %m = memref.alloca() : memref<i32>
   %r = memref.load %m[] {undefined} : memref<i32>
@@ -177,7 +183,7 @@ END
     local cause
     for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
         'outside.*out-of-bounds' 'lane.*outside a vector' \
-        'basis.*outside its basis' 'unset.*uninitialized' 'poison.*(poison)'; do
+        'basis.*outside its basis' 'tiles.*do not fit' 'unset.*uninitialized' 'poison.*(poison)'; do
         grep "could not run @$cause" <<<"$output"
     done
     contains "$output" 'nothing could be run'
