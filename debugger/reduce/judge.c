@@ -149,6 +149,17 @@ static Trial *record(const Judge *judge, char *const *command, IrSlice ir, Trial
     return trial_run(&plan, ir, pulse);
 }
 
+Trial *judge_load_unverified(const Judge *judge, IrSlice ir, TrialPulse pulse) {
+    g_auto(GStrv) loader = tool_pipeline_command(judge->tool, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)loader);
+    g_strv_builder_add_many(words, "--mlir-very-unsafe-disable-verifier-on-parsing",
+                            "--verify-each=false", "--mlir-print-op-generic", NULL);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_autoptr(Trial) trial = record(judge, command, ir, pulse);
+    return trial && trial->history ? g_steal_pointer(&trial) : NULL;
+}
+
 static bool fails_test(const Judge *judge, IrSlice ir, TrialPulse pulse, GError **error) {
     TrialPlan plan = {
         .command = judge->test, .placeholder = "{}", .directory = ".", .seconds = judge->seconds};

@@ -22,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
 bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse,
                    Trial **trial, GError **error);
 
+/* Records a load of `ir` with no verifier, for IR on which the compiler dies before its first step.
+ * NULL if that gives no recording. */
+Trial *judge_load_unverified(const Judge *judge, IrSlice ir, TrialPulse pulse);
+
 /* From now on a test must also end as this accepted one did, with no other error before the
  * finding, and within `seconds`. */
 void judge_narrow(Judge *judge, const Trial *trial, double seconds);

@@ -156,16 +156,19 @@ static bool try_flags(Search *search) {
 
 /* Takes the IR that the best trial loaded. */
 static bool load_draft(Search *search) {
-    const Trial *trial = search->reduction->best.trial;
-    g_auto(JudgeEvidence) evidence = judge_evidence(search->reduction->judge, trial);
+    Reduction *reduction = search->reduction;
+    const Trial *trial = reduction->best.trial;
+    g_auto(JudgeEvidence) evidence = judge_evidence(reduction->judge, trial);
     draft_free(search->draft);
     g_clear_pointer(&search->origin, trial_free);
     search->draft = draft_new(trial->history, evidence.load);
-    if (!search->draft)
-        return false;
-    draft_add_suspects(search->draft, trial->history, evidence.finding, evidence.step);
-    search->reduction->ops = count_ops(search->draft);
-    return true;
+    if (search->draft)
+        draft_add_suspects(search->draft, trial->history, evidence.finding, evidence.step);
+    else if ((search->origin = judge_load_unverified(
+                  reduction->judge, ir_string_slice(reduction->best.ir), reduction->pulse)))
+        search->draft = draft_new(search->origin->history, 0);
+    reduction->ops = search->draft ? count_ops(search->draft) : 0;
+    return search->draft != NULL;
 }
 
 typedef struct {

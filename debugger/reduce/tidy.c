@@ -64,7 +64,12 @@ static GString *print(const Candidate *best, const Tool *tool, const Judge *judg
     if (trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS)
         return end_with_one_line_break(g_string_new(trial->output->str));
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, best->trial);
-    g_autoptr(Draft) draft = draft_new(best->trial->history, evidence.load);
+    g_autoptr(Trial) unverified =
+        history_step_count(best->trial->history)
+            ? NULL
+            : judge_load_unverified(judge, ir_string_slice(best->ir), pulse);
+    g_autoptr(Draft) draft =
+        draft_new((unverified ? unverified : best->trial)->history, evidence.load);
     if (!draft)
         return without_comments(best->ir);
     number_names(draft);
