@@ -13,6 +13,22 @@ static void free_finding(void *finding) {
     history_finding_free(finding);
 }
 
+static Rerun *prepare_rerun(Hunt *hunt, GError **error) {
+    const BisectPlan *plan = hunt->plan;
+    g_autoptr(Rerun) rerun =
+        rerun_new(hunt->history, &plan->tool->launch, hunt_test_seconds(hunt), hunt->pulse, error);
+    g_string_assign(hunt->progress, "finding the passes that the compile cannot do without");
+    g_auto(GStrv) required =
+        rerun ? rerun_find_required_passes(rerun, plan->limits.good, error) : NULL;
+    if (!required)
+        return NULL;
+    g_autofree char *names = g_strjoinv(", ", required);
+    if (*required)
+        hunt_remark(hunt, "the compile fails without the patterns of these, so they stayed on: %s",
+                    names);
+    return g_steal_pointer(&rerun);
+}
+
 bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, GError **error) {
     *result = (BisectResult){.findings = g_ptr_array_new_with_free_func(free_finding),
                              .remarks = g_ptr_array_new_with_free_func(g_free)};
@@ -22,11 +38,10 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
     g_autoptr(GString) progress = g_string_new("");
     Hunt hunt = {history, plan, result, .progress = progress};
     hunt.pulse = (TrialPulse){pulse, &hunt};
-    g_autoptr(Source) source =
-        source_new(history, plan->reruns ? &plan->tool->launch : NULL,
-                   plan->seconds > 0 ? plan->seconds : HUNT_TEST_SECONDS, hunt.pulse, error);
-    if (!source)
+    g_autoptr(Rerun) rerun = plan->reruns ? prepare_rerun(&hunt, error) : NULL;
+    if (plan->reruns && !rerun)
         return false;
+    g_autoptr(Source) source = source_new(history, rerun);
     hunt.source = source;
     g_autoptr(GPtrArray) programs = source_programs(source, plan->limits);
     if (programs->len == 0)

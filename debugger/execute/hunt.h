@@ -40,6 +40,10 @@ bool hunt_search(Hunt *hunt, const GArray *steps, SearchJudge judge, void *conte
  * message, and each of `evidence` is a note. */
 void hunt_report(Hunt *hunt, SearchRange range, const char *effect, const char *const *evidence);
 
+static inline double hunt_test_seconds(const Hunt *hunt) {
+    return hunt->plan->seconds > 0 ? hunt->plan->seconds : HUNT_TEST_SECONDS;
+}
+
 static inline SearchRange hunt_ends(const GArray *steps) {
     return (SearchRange){g_array_index(steps, int64_t, 0),
                          g_array_index(steps, int64_t, steps->len - 1)};

@@ -21,6 +21,8 @@ libcore_a_SOURCES += \
 	debugger/execute/outcome.h \
 	debugger/execute/recurrence.c \
 	debugger/execute/recurrence.h \
+	debugger/execute/rerun.c \
+	debugger/execute/rerun.h \
 	debugger/execute/runner.c \
 	debugger/execute/runner.h \
 	debugger/execute/runtime.h \

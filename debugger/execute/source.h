@@ -2,15 +2,13 @@
 #ifndef DEBUGGER_EXECUTE_SOURCE_H
 #define DEBUGGER_EXECUTE_SOURCE_H
 
-#include "debugger/execute/search.h"
-#include "debugger/trials/trial.h"
+#include "debugger/execute/rerun.h"
 #include "ir/model.h"
 
 typedef struct Source Source;
 
-/* With `rerun`, which says how the recording was made, each rerun may take `seconds`. */
-Source *source_new(History *history, const Launch *rerun, double seconds, TrialPulse pulse,
-                   GError **error);
+/* With NULL for `rerun`, it gives snapshots. */
+Source *source_new(History *history, Rerun *rerun);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 

@@ -129,6 +129,24 @@ END
     contains "$output" 'bad already with the patterns and folds after it switched off'
 }
 
+@test "--rerun leaves on a greedy pass that the compile needs" {
+    cat >>average.mlir <<'END'
+func.func @lowered(%x: i32) -> i32 {
+  %made = faulty.a %x : (i32) -> i32
+  return %made : i32
+}
+END
+    cat >compile <<END
+"$MLIR_OPT" average.mlir --load-{dialect,pass}-plugin="$PLUGIN" -o out.mlir \\
+    --pass-pipeline='builtin.module(faulty-miscompile,faulty-greedy{patterns=AToB})' &&
+    ! grep -q faulty.a out.mlir
+END
+    irstep record -o run.irstep -- bash compile
+    run -0 irstep bisect --rerun --yes run.irstep -- grep -q arith.divsi out.mlir
+    contains "$output" 'so they stayed on: faulty-greedy'
+    contains "$output" 'DivideByShifting on arith.divsi makes the test fail'
+}
+
 @test "a recording of format 1 takes the finding, and keeps its format" {
     cp "$ROOT/tests/formats/v1.irstep" old.irstep
     chmod u+w old.irstep
