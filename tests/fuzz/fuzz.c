@@ -83,6 +83,10 @@ static void read_findings(History *history) {
                                              HISTORY_KEEP_USERS, false, NULL));
 }
 
+static bool go_on(G_GNUC_UNUSED void *context, G_GNUC_UNUSED int64_t step) {
+    return true;
+}
+
 bool fuzz_read_all(const char *path) {
     g_autoptr(History) history = history_open(path, NULL);
     if (!history)
@@ -99,7 +103,7 @@ bool fuzz_read_all(const char *path) {
         history_write_trace(history, nowhere);
         fclose(nowhere);
     }
-    HistoryComparison comparison = history_compare(history, history, NULL, NULL);
+    HistoryComparison comparison = history_compare(history, history, go_on, NULL);
     history_report_free(history_compare_report(&comparison));
     return history_check(history, NULL);
 }
