@@ -50,12 +50,21 @@ static bool is_same_rule(const HistoryRule *a, const HistoryRule *b) {
             (g_str_equal(a->name, b->name) && g_str_equal(a->op_name, b->op_name)));
 }
 
+/* The pass's own step, or one of its rewrites. */
+static bool is_by_pass(const HistoryRule *rule) {
+    return rule->kind == WIRE_STEP_PASS || rule->kind == WIRE_STEP_REWRITE;
+}
+
 /* Equal edits to equal IR give equal IR, so the whole is walked only where the edits differ. */
 static HistoryParting compare_step(Walker *a, Walker *b) {
     if (a->ended || b->ended)
         return HISTORY_PART_END;
-    if (!is_same_rule(&a->step.rule, &b->step.rule))
-        return HISTORY_PART_REWRITE;
+    const HistoryRule *one = &a->step.rule;
+    const HistoryRule *other = &b->step.rule;
+    if (!is_same_rule(one, other))
+        return is_by_pass(one) && is_by_pass(other) && g_str_equal(one->name, other->name)
+                   ? HISTORY_PART_EFFECT
+                   : HISTORY_PART_REWRITE;
     if ((a->step.result == HISTORY_CRASHED) != (b->step.result == HISTORY_CRASHED))
         return HISTORY_PART_END;
     if (g_string_equal(history_canon_step(a->canon, a->cursor, a->step.number),

@@ -66,7 +66,7 @@ END
   %1 = faulty.use %0 : (i32) -> i32
   return
 }'
-    contains "$(head -1 test.mlir)" "(faulty-greedy{patterns=UseBeforeDef}))'"
+    contains "$(head -1 test.mlir)" "(func.func(faulty-greedy{patterns="
     lacks "$(head -1 test.mlir)" cse
     run -1 lit
     contains "$output" "does not dominate"

@@ -38,7 +38,7 @@ SCRIPT
     printf '// RUN: mlir-opt %%s --%s\n' cse symbol-dce >test.mlir
     echo 'func.func private @f()' >>test.mlir
     batch test.mlir -- "run 1" step "run 2" step "run 1" step run
-    same "$(grep -o '^step 1  pass [a-z-]*' <<<"$output" | cut -d' ' -f5 | xargs)" "cse symbol-dce cse cse"
+    same "$(grep -oE '^step 1  (pass|rewrite) [a-z-]*' <<<"$output" | cut -d' ' -f5 | xargs)" "cse symbol-dce cse cse"
     contains "$output" "mlir-opt %s --symbol-dce"
 }
 

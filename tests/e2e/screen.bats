@@ -280,7 +280,8 @@ CASES
     enter rerun
     wait_for "[y/N]"
     keys y
-    wait_for "step 2/2+  valid  live, paused"
+    wait_for "the two runs are alike"
+    shows "step 2/11  valid  live, exit 0"
 }
 
 @test "a second irstep follows a recording that is still growing" {

@@ -206,7 +206,7 @@ telltale() {
 @test "compare finds the end of the shorter run" {
     irstep record -o a.irstep "$ROOT/examples/tour.mlir" --cse >/dev/null
     irstep record -o b.irstep "$ROOT/examples/tour.mlir" --cse --symbol-dce >/dev/null
-    same "$(parting)" "end 2  symbol-dce true"
+    same "$(parting)" "end 3  symbol-dce true"
     contains "$(irstep compare a.irstep b.irstep)" "a.irstep has no more steps"
 }
 
