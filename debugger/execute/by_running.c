@@ -124,16 +124,20 @@ typedef struct {
     guint call;
     GHashTable *answers; /* by the checksum of the function's text, which most steps leave alone */
     GHashTable *by_step;
+    /* What a program reads out of bounds is a matter of chance, and would mislead the search. So if
+     * the last step goes out of bounds, each step is first run with guards, to see if it does. */
+    bool watches_bounds;
 } Chase;
 
-static Answer call_again(const Chase *chase, const SourceResult *fetched) {
+static Answer call_again(const Chase *chase, const SourceResult *fetched, bool is_guarded) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(harness_job_free);
     HarnessJob *job = repeat_calls(chase->original, chase->call, 1);
     g_ptr_array_add(jobs, job);
-    if (!runner_run(chase->runner, fetched->ir, fetched->root, jobs, false))
+    if (!runner_run(chase->runner, fetched->ir, fetched->root, jobs, is_guarded))
         return (Answer){.verdict = hunt_interrupt(chase->hunt)};
     const Outcome *outcome = harness_call(job, 0)->outcome;
-    if (job->failure || !outcome_is_telling(outcome))
+    if (job->failure ||
+        !(is_guarded ? outcome_is_out_of_bounds(outcome) : outcome_is_telling(outcome)))
         return (Answer){.verdict = SEARCH_UNTOLD};
     char *difference = outcome_difference(
         job->function, harness_call(chase->original, chase->call)->outcome, outcome);
@@ -153,7 +157,12 @@ static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
     Answer *answer = g_hash_table_lookup(chase->answers, key);
     if (!answer) {
-        Answer fresh = call_again(chase, &fetched);
+        Answer fresh = chase->watches_bounds ? call_again(chase, &fetched, true)
+                                             : (Answer){.verdict = SEARCH_UNTOLD};
+        if (g_hash_table_size(chase->answers) == 0)
+            chase->watches_bounds = fresh.verdict == SEARCH_BAD;
+        if (fresh.verdict == SEARCH_UNTOLD)
+            fresh = call_again(chase, &fetched, false);
         answer = g_memdup2(&fresh, sizeof fresh);
         g_hash_table_insert(chase->answers, g_steal_pointer(&key), answer);
     }
@@ -176,18 +185,18 @@ static char *describe_call(const Function *function, const GPtrArray *arguments)
     return g_string_free(text, FALSE);
 }
 
-/* Both ends are run once more, alone and with no guards: a difference that does not hold then
- * comes from the lowering, or from undefined behaviour that went unseen. It is false then. */
+/* Both ends are run once more, alone. False if the difference does not hold then: it came from the
+ * guards, or from undefined behaviour that went unseen. */
 static bool chase_call(Hunt *hunt, Runner *runner, const GArray *steps, const HarnessJob *original,
                        guint call) {
     g_autoptr(GHashTable) answers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
     g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
-    Chase chase = {hunt, runner, original, call, answers, by_step};
+    Chase chase = {hunt, runner, original, call, answers, by_step, true};
     const Function *function = original->function;
     SearchRange range = hunt_ends(steps);
-    if (judge(&chase, range.good, range) != SEARCH_GOOD ||
-        judge(&chase, range.bad, range) != SEARCH_BAD) {
+    if (judge(&chase, range.bad, range) != SEARCH_BAD ||
+        judge(&chase, range.good, range) != SEARCH_GOOD) {
         say_not_run(hunt, function, "", "it gave different results, but not on a second try");
         return false;
     }

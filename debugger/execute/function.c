@@ -162,9 +162,11 @@ static void read_traits(Function *function, const char *ops, const char *terms) 
         if (strstr(terms, tolerances[i].type))
             function->tolerance = tolerances[i].tolerance;
     function->is_fast_math = matches("fastmath<(?!none)", terms);
-    /* maxnumf and minnumf may give either zero. */
+    /* maxnumf and minnumf may give either zero, and a sum may start from either. */
     function->ignores_zero_sign =
-        matches("fastmath<[^>]*(fast|nsz|reassoc)|numf>", terms) || strstr(ops, "numf\n") != NULL;
+        matches("fastmath<[^>]*(fast|nsz|reassoc)|numf>", terms) ||
+        matches("numf\n|vector\\.(\\w*reduction|contract)|tosa\\.(reduce|\\w*conv|matmul|avg)",
+                ops);
     function->has_memory = matches("(tensor|memref)<", terms);
     function->is_straight = !function->has_memory &&
                             !matches("(?m)^(?!(arith|index|math|func)\\.|scf\\.(if|yield)$).", ops);

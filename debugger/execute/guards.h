@@ -5,9 +5,6 @@
 
 #include <glib.h>
 
-/* What starts the line that gives the cause, here as in MLIR's runtime verification. */
-#define GUARDS_CAUSE_MARK "^ "
-
 /* `generic` is in the generic form, one op to a line. The result has a cf.assert before each op
  * that needs one, and has the stack's buffers on the heap, where the runtime watches them. */
 GString *guards_insert(const char *generic);

@@ -3,6 +3,8 @@ libcore_a_SOURCES += \
 	debugger/execute/arguments.h \
 	debugger/execute/bisect.c \
 	debugger/execute/bisect.h \
+	debugger/execute/bounds.c \
+	debugger/execute/bounds.h \
 	debugger/execute/by_running.c \
 	debugger/execute/by_test.c \
 	debugger/execute/culprit.c \
@@ -28,6 +30,8 @@ libcore_a_SOURCES += \
 	debugger/execute/runtime.h \
 	debugger/execute/search.c \
 	debugger/execute/search.h \
+	debugger/execute/site.c \
+	debugger/execute/site.h \
 	debugger/execute/source.c \
 	debugger/execute/source.h \
 	debugger/execute/value.c \

@@ -1,6 +1,6 @@
 #include "debugger/execute/outcome.h"
 
-#include "debugger/execute/guards.h"
+#include "debugger/execute/site.h"
 
 #include <math.h>
 
@@ -41,7 +41,7 @@ static bool is_finite(const Outcome *outcome) {
 }
 
 static char *describe_ending(const Outcome *outcome) {
-    static const char mark[] = "\n" GUARDS_CAUSE_MARK;
+    static const char mark[] = "\n" SITE_CAUSE_MARK;
     const char *cause = outcome->printed ? g_strrstr(outcome->printed, mark) : NULL;
     switch (outcome->ending) {
     case RUNTIME_ABORTED:
@@ -71,6 +71,13 @@ char *outcome_flaw(const Function *function, const Outcome *outcome) {
     return function->is_fast_math && !is_finite(outcome)
                ? g_strdup("it computes an infinity or a NaN under fast-math flags")
                : NULL;
+}
+
+bool outcome_is_out_of_bounds(const Outcome *outcome) {
+    return outcome->ending == RUNTIME_OVERRAN ||
+           (outcome->ending == RUNTIME_ABORTED &&
+            (strstr(outcome->printed, "Runtime op verification failed") ||
+             strstr(outcome->printed, SITE_CAUSE_MARK "out-of-bounds")));
 }
 
 bool outcome_is_telling(const Outcome *outcome) {

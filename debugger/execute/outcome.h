@@ -22,6 +22,9 @@ bool outcome_includes(const Function *function, guint position);
 /* Why the original's outcome is no standard for others, or NULL. The caller frees it. */
 char *outcome_flaw(const Function *function, const Outcome *outcome);
 
+/* Whether a survey stopped it for leaving a buffer, or for shapes that do not match. */
+bool outcome_is_out_of_bounds(const Outcome *outcome);
+
 /* Whether the call was made, and not cut short by a limit that says nothing of the program. */
 bool outcome_is_telling(const Outcome *outcome);
 

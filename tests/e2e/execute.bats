@@ -76,6 +76,12 @@ func.func @stores(%m: memref<2x?xf32, strided<[?, 1], offset: ?>>, %x: f32) {
   memref.store %x, %m[%c1, %c1] {dead} : memref<2x?xf32, strided<[?, 1], offset: ?>>
   return
 }
+func.func @strays(%m: memref<32xi32>, %any: memref<?xi1>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %at = memref.dim {undefined} %any, %c0 : memref<?xi1>
+  %r = memref.load %m[%at] : memref<32xi32>
+  return %r : i32
+}
 func.func @prints(%x: i8) {
   vector.print %x : i8 {dead}
   return
@@ -98,6 +104,7 @@ END
     contains "$output" 'what it leaves in argument 0 differs, first at [1, 1]'
     contains "$output" $'line 1 of what it prints differs\n        before: 1\n        after:  (nothing)'
     contains "$output" 'after:  it does not return in time'
+    contains "$output" 'after:  it has undefined behaviour (out-of-bounds access)'
 }
 
 @test "it runs tosa, ops that only a transform script lowers, and reads padded with poison" {
@@ -169,6 +176,18 @@ func.func @tiles(%o: tensor<?x32xi8>) -> tensor<?x32xi8> {
   %r = linalg.pack %any inner_dims_pos = [0] inner_tiles = [32] into %o : tensor<?xi8> -> tensor<?x32xi8>
   return %r : tensor<?x32xi8>
 }
+func.func @row(%m: memref<4x4xi32>) -> vector<4xi32> {
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0 : i32
+  %r = vector.transfer_read %m[%c1, %c1], %zero {in_bounds = [true]} : memref<4x4xi32>, vector<4xi32>
+  return %r : vector<4xi32>
+}
+func.func @expands(%t: tensor<?xi8>) -> tensor<?x2xi8> {
+  %c0 = arith.constant 0 : index
+  %size = tensor.dim %t, %c0 : tensor<?xi8>
+  %r = tensor.expand_shape %t [[0, 1]] output_shape [%size, 2] : tensor<?xi8> into tensor<?x2xi8>
+  return %r : tensor<?x2xi8>
+}
 func.func @unset() -> i32 {
   %m = memref.alloca() : memref<i32>
   %r = memref.load %m[] {undefined} : memref<i32>
@@ -183,7 +202,8 @@ END
     local cause
     for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
         'outside.*out-of-bounds' 'lane.*outside a vector' \
-        'basis.*outside its basis' 'tiles.*do not fit' 'unset.*uninitialized' 'poison.*(poison)'; do
+        'basis.*outside its basis' 'tiles.*do not fit' 'row.*out-of-bounds' \
+        'expands.*do not multiply' 'unset.*uninitialized' 'poison.*(poison)'; do
         grep "could not run @$cause" <<<"$output"
     done
     contains "$output" 'nothing could be run'

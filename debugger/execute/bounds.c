@@ -1,0 +1,168 @@
+#include "debugger/execute/bounds.h"
+
+void bounds_guard_position(Site *site) {
+    bool is_insert = g_str_has_suffix(site->name, "insert");
+    g_auto(GStrv) positions = site_read_array(site, "static_position");
+    g_auto(GStrv) sizes = g_strsplit(
+        site_find(site, is_insert ? "-> vector<(.*)>" : "^\\(vector<(.*?)>", site->types), "x", -1);
+    char **index = site->operands + 1 + is_insert;
+    site->shape = NULL;
+    for (guint i = 0; positions[i] && sizes[i]; i++) {
+        if (g_str_equal(positions[i], "-1"))
+            site_require(site, site_define(site, "arith.constant false"), "poison");
+        else if (*positions[i] == '-' && *index)
+            site_require_below(site, *index++, site_constant(site, sizes[i], "index"),
+                               "a position outside a vector");
+    }
+}
+
+/* The sizes in a property, as values. `dynamic` are the operands for those that are. */
+static GPtrArray *read_sizes(Site *site, const char *name, char *const *dynamic) {
+    g_auto(GStrv) sizes = site_read_array(site, name);
+    GPtrArray *basis = g_ptr_array_new();
+    site->shape = NULL;
+    for (char **size = sizes; *size && (**size != '-' || *dynamic); size++)
+        g_ptr_array_add(basis,
+                        **size == '-' ? *dynamic++ : (char *)site_constant(site, *size, "index"));
+    return basis;
+}
+
+void bounds_guard_linearize(Site *site) {
+    guint count =
+        (guint)g_ascii_strtoull(site_find(site, "array<i32: (\\d+)", site->attributes), NULL, 10);
+    count = MIN(count, g_strv_length(site->operands));
+    g_autoptr(GPtrArray) basis = read_sizes(site, "static_basis", site->operands + count);
+    for (guint i = 1; i <= MIN(count, basis->len); i++)
+        site_require_below(site, site->operands[count - i], basis->pdata[basis->len - i],
+                           "an index outside its basis");
+}
+
+/* With an element for each result, the basis bounds the whole index. */
+void bounds_guard_delinearize(Site *site) {
+    g_autoptr(GPtrArray) basis = read_sizes(site, "static_basis", site->operands + 1);
+    g_auto(GStrv) results = g_strsplit(site_find(site, "-> (.*)$", site->types), ", ", -1);
+    const char *bound = site_constant(site, "1", "index");
+    for (guint i = 0; i < basis->len; i++)
+        bound = SITE_EMIT(site, "arith.muli %s, %s : index", bound, (char *)basis->pdata[i]);
+    if (basis->len == g_strv_length(results))
+        site_require_below(site, site->operands[0], bound, "an index outside its basis");
+}
+
+static GStrv sizes_of(Site *site, const char *type) {
+    return g_strsplit(site_find(site, "^\\w+<([\\d?]+(?:x[\\d?]+)*)x", type), "x", -1);
+}
+
+static const char *dimension(Site *site, unsigned position, const char *type, guint number) {
+    return SITE_EMIT(site, "%.*s.dim %s, %s : %s", (int)strcspn(type, "<"), type,
+                     site->operands[position],
+                     site_constant(site, site_text(site, "%u", number), "index"), type);
+}
+
+/* The packed tensor must have just enough tiles, and whole ones unless it is padded. */
+void bounds_guard_tiles(Site *site) {
+    unsigned packed = g_str_equal(site->name, "linalg.pack");
+    const char *types[] = {site_find(site, "^\\((tensor<\\S*>), ", site->types),
+                           site_find(site, "^\\S* (tensor<\\S*>)[,)]", site->types)};
+    if (!*types[0] || !*types[1] || !strchr(site->types, '?'))
+        return;
+    g_auto(GStrv) tiled = site_read_array(site, "inner_dims_pos");
+    g_auto(GStrv) order = site_read_array(site, "outer_dims_perm");
+    g_auto(GStrv) sizes = sizes_of(site, types[!packed]);
+    guint rank = g_strv_length(sizes);
+    bool is_padded = !packed || strstr(site->attributes, "array<i32: 1, 1, 1");
+    site->shape = NULL;
+    for (guint outer = 0; outer < rank; outer++) {
+        guint own =
+            outer < g_strv_length(order) ? (guint)g_ascii_strtoull(order[outer], NULL, 10) : outer;
+        const char *tile = site_constant(site, "1", "index");
+        for (guint i = 0; tiled[i]; i++)
+            if (g_ascii_strtoull(tiled[i], NULL, 10) == own)
+                tile = dimension(site, packed, types[packed], rank + i);
+        const char *room = SITE_EMIT(site, "arith.muli %s, %s : index",
+                                     dimension(site, packed, types[packed], outer), tile);
+        const char *spare = SITE_EMIT(site, "arith.subi %s, %s : index", room,
+                                      dimension(site, !packed, types[!packed], own));
+        site_require_below(site, spare, is_padded ? tile : site_constant(site, "1", "index"),
+                           "tiles that do not fit");
+    }
+}
+
+/* The first tensor or memref among the operands' types. */
+static const char *buffer_type(Site *site) {
+    return site_find(site, "((?:tensor|memref)<(?:[^<>]|<[^<>]*>)*>)", site->types);
+}
+
+void bounds_guard_expansion(Site *site) {
+    g_autoptr(GPtrArray) sizes = read_sizes(site, "static_output_shape", site->operands + 1);
+    g_auto(GStrv) groups = g_strsplit(
+        site_find(site, "reassociation = \\[\\[(.*?)\\]\\]", site->attributes), "], [", -1);
+    const char *type = buffer_type(site);
+    for (guint i = 0, next = 0; *type && groups[i] && strchr(site->types, '?'); i++) {
+        g_auto(GStrv) members = g_strsplit(groups[i], ", ", -1);
+        const char *product = site_constant(site, "1", "index");
+        for (guint k = 0; members[k] && next < sizes->len; k++)
+            product =
+                SITE_EMIT(site, "arith.muli %s, %s : index", product, (char *)sizes->pdata[next++]);
+        site_require(
+            site,
+            SITE_EMIT(site, "arith.cmpi eq, %s, %s : index", product, dimension(site, 0, type, i)),
+            "sizes that do not multiply to the source's");
+    }
+}
+
+/* What each dimension of a transfer's vector runs along: "d1", or "0" for a broadcast. */
+static GStrv read_permutation(Site *site) {
+    const char *map =
+        site_find(site, "permutation_map = (#\\w+|affine_map<.*?\\)>)", site->attributes);
+    if (*map == '#')
+        map = site_find(site, site_text(site, "(?m)^%s = (.*)$", map), site->program);
+    return g_strsplit(site_find(site, "-> \\((.*)\\)", map), ", ", -1);
+}
+
+/* How many elements from its index on the op takes to be inside dimension `own` of `rank`; NULL if
+ * it takes none to be, because of a mask or of padding. */
+static const char *reach(Site *site, guint own, guint rank) {
+    g_auto(GStrv) lanes = sizes_of(site, site_find(site, "(vector<.*?>)", site->types));
+    guint count = g_strv_length(lanes);
+    if (!strstr(site->name, "transfer")) {
+        bool is_plain =
+            g_str_equal(site->name, "vector.load") || g_str_equal(site->name, "vector.store");
+        if (own + count < rank)
+            return "1";
+        return is_plain ? site_text(site, "%s", lanes[own + count - rank]) : NULL;
+    }
+    g_auto(GStrv) map = read_permutation(site);
+    g_auto(GStrv) in_bounds =
+        g_strsplit(site_find(site, "in_bounds = \\[(.*?)\\]", site->attributes), ", ", -1);
+    bool has_mask = *site_find(site, "array<i32: 1, \\d+, \\d+, (1)>", site->attributes) != '\0';
+    const char *along = site_text(site, "d%u", own);
+    /* The mask of a read may come before its vector among the types, but then no size is needed. */
+    for (guint i = 0; map[i] && in_bounds[i]; i++)
+        if (g_str_equal(map[i], along))
+            return !has_mask && i < count && g_str_equal(in_bounds[i], "true")
+                       ? site_text(site, "%s", lanes[i])
+                       : NULL;
+    return "1";
+}
+
+void bounds_guard_access(Site *site) {
+    const char *type = buffer_type(site);
+    g_auto(GStrv) sizes = sizes_of(site, type);
+    guint rank = g_strv_length(sizes);
+    guint base = g_str_has_prefix(site->types, "(vector<");
+    site->shape = NULL;
+    if (strstr(type, "vector<") || g_strv_length(site->operands) <= base + rank)
+        return;
+    for (guint i = 0; i < rank; i++) {
+        const char *count = reach(site, i, rank);
+        if (!count)
+            continue;
+        const char *size = dimension(site, base, type, i);
+        const char *first = site->operands[base + 1 + i];
+        const char *end = SITE_EMIT(site, "arith.addi %s, %s : index", first,
+                                    site_constant(site, count, "index"));
+        site_require_below(site, first, size, "out-of-bounds access");
+        site_require(site, SITE_EMIT(site, "arith.cmpi ule, %s, %s : index", end, size),
+                     "out-of-bounds access");
+    }
+}
