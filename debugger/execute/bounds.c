@@ -127,7 +127,7 @@ static const char *reach(Site *site, guint own, guint rank) {
     if (!strstr(site->name, "transfer")) {
         bool is_plain =
             g_str_equal(site->name, "vector.load") || g_str_equal(site->name, "vector.store");
-        if (own + count < rank)
+        if (own + (is_plain ? count : 1) < rank)
             return "1";
         return is_plain ? site_text(site, "%s", lanes[own + count - rank]) : NULL;
     }
@@ -136,13 +136,35 @@ static const char *reach(Site *site, guint own, guint rank) {
         g_strsplit(site_find(site, "in_bounds = \\[(.*?)\\]", site->attributes), ", ", -1);
     bool has_mask = *site_find(site, "array<i32: 1, \\d+, \\d+, (1)>", site->attributes) != '\0';
     const char *along = site_text(site, "d%u", own);
-    /* The mask of a read may come before its vector among the types, but then no size is needed. */
-    for (guint i = 0; map[i] && in_bounds[i]; i++)
-        if (g_str_equal(map[i], along))
-            return !has_mask && i < count && g_str_equal(in_bounds[i], "true")
-                       ? site_text(site, "%s", lanes[i])
-                       : NULL;
-    return "1";
+    guint lane = 0;
+    while (map[lane] && !g_str_equal(map[lane], along))
+        lane++;
+    if (map[lane] && lane < g_strv_length(in_bounds) && !g_str_equal(in_bounds[lane], "true"))
+        return NULL;
+    return map[lane] && lane < count && !has_mask ? site_text(site, "%s", lanes[lane]) : "1";
+}
+
+/* Each lane that the mask lets through must lie in the last dimension. `operands` start with the
+ * index there. A gather and a scatter have their own offsets before the mask. */
+static void require_lanes_inside(Site *site, char *const *operands, const char *size) {
+    bool has_offsets = strstr(site->name, "gather") || strstr(site->name, "scatter");
+    const char *given = site_find(site, "(vector<.*?>)", site->types);
+    const char *shape = site_find(site, "^vector<((?:\\d+x)+)", given);
+    if (!*shape || !operands[1] || !operands[2] || (!has_offsets && strchr(shape, 'x')[1]))
+        return;
+    site->shape = shape;
+    const char *type = site_shaped(site, "index");
+    const char *offsets = has_offsets ? operands[1] : SITE_EMIT(site, "vector.step : %s", type);
+    if (has_offsets && !g_str_equal(given, type))
+        offsets = SITE_EMIT(site, "arith.index_cast %s : %s to %s", offsets, given, type);
+    const char *first = SITE_EMIT(site, "vector.broadcast %s : index to %s", operands[0], type);
+    const char *places = SITE_EMIT(site, "arith.addi %s, %s : %s", first, offsets, type);
+    const char *sizes = SITE_EMIT(site, "vector.broadcast %s : index to %s", size, type);
+    const char *inside = SITE_EMIT(site, "arith.cmpi ult, %s, %s : %s", places, sizes, type);
+    site_require(site,
+                 SITE_EMIT(site, "arith.cmpi uge, %s, %s : %s", inside, operands[1 + has_offsets],
+                           site_integers(site, 1)),
+                 "out-of-bounds access");
 }
 
 void bounds_guard_access(Site *site) {
@@ -155,9 +177,11 @@ void bounds_guard_access(Site *site) {
         return;
     for (guint i = 0; i < rank; i++) {
         const char *count = reach(site, i, rank);
+        const char *size = dimension(site, base, type, i);
+        if (!count && i + 1 == rank && !strstr(site->name, "transfer"))
+            require_lanes_inside(site, site->operands + base + rank, size);
         if (!count)
             continue;
-        const char *size = dimension(site, base, type, i);
         const char *first = site->operands[base + 1 + i];
         const char *end = SITE_EMIT(site, "arith.addi %s, %s : index", first,
                                     site_constant(site, count, "index"));

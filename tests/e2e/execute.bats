@@ -182,6 +182,14 @@ func.func @row(%m: memref<4x4xi32>) -> vector<4xi32> {
   %r = vector.transfer_read %m[%c1, %c1], %zero {in_bounds = [true]} : memref<4x4xi32>, vector<4xi32>
   return %r : vector<4xi32>
 }
+func.func @gathers(%m: memref<4x4xi32>, %other: vector<2xi32>) -> vector<2xi32> {
+  %c0 = arith.constant 0 : index
+  %offsets = arith.constant dense<[0, 4]> : vector<2xi8>
+  %all = arith.constant dense<true> : vector<2xi1>
+  %r = vector.gather %m[%c0, %c0][%offsets], %all, %other
+      : memref<4x4xi32>, vector<2xi8>, vector<2xi1>, vector<2xi32> into vector<2xi32>
+  return %r : vector<2xi32>
+}
 func.func @expands(%t: tensor<?xi8>) -> tensor<?x2xi8> {
   %c0 = arith.constant 0 : index
   %size = tensor.dim %t, %c0 : tensor<?xi8>
@@ -203,7 +211,7 @@ END
     for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
         'outside.*out-of-bounds' 'lane.*outside a vector' \
         'basis.*outside its basis' 'tiles.*do not fit' 'row.*out-of-bounds' \
-        'expands.*do not multiply' 'unset.*uninitialized' 'poison.*(poison)'; do
+        'gathers.*out-of-bounds' 'expands.*do not multiply' 'unset.*uninitialized' 'poison.*(poison)'; do
         grep "could not run @$cause" <<<"$output"
     done
     contains "$output" 'nothing could be run'
