@@ -59,12 +59,22 @@ static bool always_take(Draft *draft, const IrOp *branch, uint32_t successor) {
                       (void *)refs->data);
 }
 
-/* It copies a terminator that leaves the region. */
+/* A function's dialect mostly has an op of this name. */
+static bool return_nothing(Draft *draft, const IrOp *branch) {
+    const char *function = ir_op_parent(branch)->form->name;
+    g_autofree char *name = g_strdup_printf("%.*s.return", (int)strcspn(function, "."), function);
+    IrForm shape = {.name = name, .traits = WIRE_TRAIT_TERMINATOR};
+    return replace_op(draft, branch, ir_builder_form(draft->builder, &shape, NULL), NULL);
+}
+
+/* It copies a terminator that leaves the region, if earlier cuts have left one. */
 static bool leave_at_once(Draft *draft, const IrOp *branch) {
     const IrBlock *block = branch->block->region->first;
     while (block && (!block->last || block->last->form->successor_count))
         block = block->next;
-    if (!block || block->last->form->region_count)
+    if (!block)
+        return return_nothing(draft, branch);
+    if (block->last->form->region_count)
         return false;
     const IrForm *form = block->last->form;
     g_autofree uint32_t *refs = g_new(uint32_t, form->operand_count + 1);
