@@ -119,17 +119,17 @@ static bool start(Job *job, GError **error) {
     return call->command ? start_from_test(job, step, error) : start_from_finding(job, step, error);
 }
 
+/* It goes by the trial's finding, since a log cannot tell a refusal from a fault. */
 static LitAim choose_aim(const Job *job) {
-    const HistoryFinding *finding = job->repro.finding;
-    if (!finding)
+    if (!job->repro.finding)
         return LIT_AIM_OUTPUT;
-    bool is_refusal =
-        finding->kind == HISTORY_FINDING_LEGALIZATION ||
-        finding->kind == HISTORY_FINDING_LIVE_USE ||
-        finding->kind == HISTORY_FINDING_PASS_FAILURE ||
-        (finding->kind == HISTORY_FINDING_INVALID_IR && repro_is_outside_passes(&job->repro));
-    return is_refusal && judge_ending(job->reduction.best.trial) == JUDGE_FAILS ? LIT_AIM_DIAGNOSTIC
-                                                                                : LIT_AIM_FAILURE;
+    const Trial *trial = job->reduction.best.trial;
+    g_auto(JudgeEvidence) evidence = judge_evidence(job->reduction.judge, trial);
+    HistoryFindingKind kind = evidence.finding ? evidence.finding->kind : HISTORY_FINDING_UNKNOWN;
+    bool is_refusal = kind == HISTORY_FINDING_LEGALIZATION || kind == HISTORY_FINDING_LIVE_USE ||
+                      kind == HISTORY_FINDING_PASS_FAILURE ||
+                      (kind == HISTORY_FINDING_INVALID_IR && evidence.step == evidence.load);
+    return is_refusal && judge_ending(trial) == JUDGE_FAILS ? LIT_AIM_DIAGNOSTIC : LIT_AIM_FAILURE;
 }
 
 static const char *describe_test(const Job *job, LitAim aim) {

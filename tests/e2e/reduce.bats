@@ -87,6 +87,24 @@ END
     lit
 }
 
+@test "invalid input gets its error expected, but a log of a pass that breaks the IR does not" {
+    printf 'func.func @f(%%x: i32) -> i64 {\n  %%sum = arith.addi %%x, %%x : i32\n  return %%sum : i32\n}\n' >input.mlir
+    irstep record -o run.irstep input.mlir --cse 2>/dev/null || true
+    run -0 irstep reduce --yes -o test.mlir run.irstep
+    same "$(head -1 test.mlir)" '// RUN: mlir-opt %s --verify-diagnostics'
+    contains "$(<test.mlir)" 'expected-error @below {{type of return operand 0'
+    lacks "$(ir)" arith.addi
+    lit
+
+    command_of invalid-same-block
+    "${COMMAND[@]}" --mlir-print-ir-before-all --mlir-print-ir-after-failure 2>log.txt || true
+    irstep import -o log.irstep log.txt
+    printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${COMMAND[0]@Q} ${COMMAND[2]@Q} ${COMMAND[3]@Q}" >my-opt
+    chmod +x my-opt
+    run -0 irstep reduce --yes --tool ./my-opt -o test.mlir log.irstep
+    lacks "$(<test.mlir)" expected-error
+}
+
 @test "a healthy step gives CHECK lines that capture names, and fail without the pass" {
     cat >input.mlir <<'END'
 func.func @f(%x: i32, %y: i32, %table: memref<4xi32>, %i: index) -> i32 {
