@@ -205,9 +205,10 @@ bool draft_free_value(Draft *draft, uint32_t value, const IrOp *place) {
 }
 
 bool draft_erase_op(Draft *draft, const IrOp *op) {
+    uint32_t id = op->node.id;
     for (const IrOp *inner = op; inner; inner = ir_op_walk(op, inner))
         g_array_append_vals(draft->unused, inner->refs, inner->form->operand_count);
-    return ir_builder_erase_op(draft->builder, op->node.id);
+    return ir_builder_erase_op(draft->builder, id);
 }
 
 static void return_unused(Draft *draft) {

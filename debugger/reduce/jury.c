@@ -137,7 +137,7 @@ static Hearing *open_hearing(Jury *jury, Candidate *candidate) {
 }
 
 static bool is_won(const Hearing *hearing) {
-    return !hearing->thread && hearing->accepted;
+    return hearing && !hearing->thread && hearing->accepted;
 }
 
 static bool has_winner(const GArray *turns, guint head) {
@@ -173,7 +173,7 @@ bool jury_find(Jury *jury, size_t *index, size_t count, CandidateMaker make, voi
     guint head = 0;
     while ((next < count || head < turns->len) && pulse(jury)) {
         Hearing *first = head < turns->len ? g_array_index(turns, Turn, head).hearing : NULL;
-        if (first && is_won(first) && first->candidate.trial) {
+        if (is_won(first) && first->candidate.trial) {
             *index = g_array_index(turns, Turn, head).index;
             *found = first->candidate;
             *first = (Hearing){0};

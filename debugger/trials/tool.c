@@ -80,6 +80,7 @@ static void read_flags(Tool *tool, char *const *words, bool is_opt) {
 
 static void read_command(Tool *tool, char *const *command, const char *chosen) {
     guint at = 0;
+    g_assert(command[0]);
     while (command[at] && !matches(OPT_TOOL, command[at]))
         at++;
     bool is_opt = command[at] != NULL;

@@ -18,8 +18,12 @@ char *ir_attribute_text(IrTerms *terms, const IrOp *op, const char *name) {
 }
 
 static const char *closing_quote(const char *at) {
-    while (at[1] && *++at != '"')
+    while (at[1]) {
+        at++;
+        if (*at == '"')
+            break;
         at += *at == '\\' && at[1];
+    }
     return at;
 }
 

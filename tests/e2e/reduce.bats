@@ -99,7 +99,12 @@ END
     command_of invalid-same-block
     "${COMMAND[@]}" --mlir-print-ir-before-all --mlir-print-ir-after-failure 2>log.txt || true
     irstep import -o log.irstep log.txt
-    printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${COMMAND[0]@Q} ${COMMAND[2]@Q} ${COMMAND[3]@Q}" >my-opt
+    # A log does not hold the options of a pass.
+    cat >my-opt <<END
+#!/usr/bin/env bash
+pass='faulty-greedy{patterns=UseBeforeDef}'
+exec ${COMMAND[0]@Q} ${COMMAND[2]@Q} ${COMMAND[3]@Q} "\${@/faulty-greedy/\$pass}"
+END
     chmod +x my-opt
     run -0 irstep reduce --yes --tool ./my-opt -o test.mlir log.irstep
     lacks "$(<test.mlir)" expected-error

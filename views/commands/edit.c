@@ -109,14 +109,15 @@ static bool edit_text(ViewContext *context, const Tool *tool, const GString *ori
 /* From now on, `rerun` repeats this command. */
 static bool start(Debugger *debugger, char *const *command, const char *path, GError **error) {
     Launch *launch = &debugger_compiler(debugger)->launch;
-    g_auto(GStrv) other = launch->command;
+    GStrv old = launch->command;
     launch->command = with_input(command, path);
     choices_skip_none(debugger_choices(debugger));
-    if (debugger_start(debugger, error))
+    if (debugger_start(debugger, error)) {
+        g_strfreev(old);
         return true;
-    GStrv failed = launch->command;
-    launch->command = other;
-    other = failed;
+    }
+    g_strfreev(launch->command);
+    launch->command = old;
     return false;
 }
 
