@@ -37,7 +37,7 @@ include tests/local.mk
 .PHONY: bench test-programs lint-flags-c lint-flags-cxx
 test-programs: all $(check_PROGRAMS)
 
-bench: all
+bench: test-programs
 	IRSTEP='$(abs_builddir)/irstep' MLIR_OPT='$(MLIR_OPT)' $(srcdir)/tests/bench/run
 
 # For scripts/lint, which runs in the source directory.

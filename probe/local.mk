@@ -46,6 +46,7 @@ PROBE_PARTS = \
 	probe/mirror/names.h \
 	probe/mirror/nodes.h \
 	probe/mirror/printer.h \
+	probe/mirror/slabs.h \
 	probe/mirror/state.cpp \
 	probe/mirror/sync.cpp \
 	probe/mirror/syntax.cpp \

@@ -133,7 +133,7 @@ void Driver::end(bool succeeded) {
     flush();
     audit();
     Frame frame = run.frame();
-    if (!frame.mayHaveChanged)
+    if (!frame.mayHaveChanged && !run.leavesBackstopToPass())
         run.verifyAsBackstop();
     run.end(succeeded);
     if (frame.mayHaveChanged && !run.frame().unaudited && run.steps() > frame.comparedAt)
@@ -200,10 +200,6 @@ LogicalResult Driver::doOwnWork(StringRef name, bool unannounced,
         run.recordIfChanged(cause);
     __atomic_store_n(&run.channel.control().running_rule, 0, __ATOMIC_RELAXED);
     return result;
-}
-
-bool Driver::testDead(Operation *op) {
-    return real::isOpTriviallyDead(op);
 }
 
 LogicalResult Driver::fold(Operation *op, SmallVectorImpl<OpFoldResult> &results) {

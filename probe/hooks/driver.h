@@ -77,7 +77,7 @@ class Driver {
     LogicalResult doOwnWork(StringRef name, bool unannounced, function_ref<LogicalResult()> work);
 
     /* Only some drivers do these. */
-    virtual bool testDead(Operation *op);
+    virtual bool testDead(Operation * /*op*/, function_ref<bool()> test) { return test(); }
     virtual LogicalResult fold(Operation *op, SmallVectorImpl<OpFoldResult> &results);
     virtual void hoisting(Operation * /*constant*/) {}
     virtual LogicalResult tryFold(Operation * /*op*/, SmallVectorImpl<Value> & /*results*/,

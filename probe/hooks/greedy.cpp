@@ -22,13 +22,13 @@ class Greedy final : public Driver {
               entry.node, onlyHoists ? "hoist constants" : "between rewrites");
     }
 
-    bool testDead(Operation *op) override {
+    bool testDead(Operation *op, function_ref<bool()> test) override {
         current = nullptr;
         OpNode *node = prepare(op);
         bool dead = false;
         {
             llvm::SaveAndRestore inside(run.opaque, run.opaque + 1);
-            dead = real::isOpTriviallyDead(op);
+            dead = test();
         }
         if (node && dead) {
             /* Its users in the mirror left it behind the rewriter's back. */
@@ -131,9 +131,17 @@ LogicalResult hook::applyOpPatternsGreedily(ArrayRef<Operation *> ops,
     return result;
 }
 
-bool hook::isOpTriviallyDead(Operation *op) {
+static bool testDead(Operation *op, function_ref<bool()> test) {
     Driver *driver = Driver::calling();
-    return driver ? driver->testDead(op) : real::isOpTriviallyDead(op);
+    return driver ? driver->testDead(op, test) : test();
+}
+
+bool hook::isOpTriviallyDead(Operation *op) {
+    return testDead(op, [&] { return real::isOpTriviallyDead(op); });
+}
+
+bool hook::isCachedOpDead(void *cache, Operation *op) {
+    return testDead(op, [&] { return real::isCachedOpDead(cache, op); });
 }
 
 LogicalResult hook::fold(Operation *op, SmallVectorImpl<OpFoldResult> &results) {

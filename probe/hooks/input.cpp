@@ -161,7 +161,10 @@ LogicalResult hook::verify(Operation *op, bool recursively) {
     if (Run *run = watched) {
         OpNode *known = run->mirror.find(op);
         llvm::SaveAndRestore verifying(run->verifying, run->verifying + (known && known->mirrored));
-        return real::verify(op, recursively);
+        LogicalResult result = real::verify(op, recursively);
+        if (succeeded(result) && recursively && known && !run->isWorking)
+            run->noteVerified(known);
+        return result;
     }
     LogicalResult result = real::verify(op, recursively);
     /* Printing an op verifies it too, and a front end may print one that it is still building. */

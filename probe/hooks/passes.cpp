@@ -87,6 +87,8 @@ class PassWatcher final : public PassInstrumentation {
         cause.suspectFrom = frame.unaudited;
         run->compare(frame.op);
         bool changed = run->sync(cause);
+        if (frame.compilerVerified && !changed && !run->checksFully() && run->isValidSoFar())
+            run->trustVerified();
         bool isUnverified = frame.hasRewrites && frame.verifiedAt < run->steps();
         cause.verifying = changed || isUnverified ? frame.op : nullptr;
         if (isUnverified && !changed && run->isValidSoFar())

@@ -122,8 +122,10 @@ void Run::compare(OpNode *scope) {
 }
 
 void Run::expectChanges() {
-    for (Frame &open : frames)
+    for (Frame &open : frames) {
         open.mayHaveChanged = true;
+        open.compilerVerified = false;
+    }
 }
 
 bool Run::compareIfAffordable(OpNode *scope) {
@@ -284,9 +286,22 @@ void Run::verifyAsBackstop() {
     verdict.judge(open.op);
     if (!verdict.isValid())
         send(cause);
+    trustVerified();
+}
+
+void Run::trustVerified() {
     for (Frame &covered : frames)
-        if (holds(open.op, covered.op))
+        if (holds(frame().op, covered.op))
             covered.verifiedAt = steps();
+}
+
+bool Run::leavesBackstopToPass() const {
+    const Frame &outer = frames[frames.size() - 2];
+    return outer.kind == WIRE_FRAME_PASS && outer.op == frames.back().op && !checksFully();
+}
+
+void Run::noteVerified(OpNode *op) {
+    frame().compilerVerified = op == frame().op && !opaque;
 }
 
 void Run::report(Diagnostic &diagnostic) {

@@ -49,6 +49,7 @@ struct Frame {
 
     uint32_t passRule = 0; /* that of the innermost pass, if the frame is no driver's */
     bool hasRewrites = false;
+    bool compilerVerified = false; /* its op, and no pass or driver has run in it since */
 
     bool isDriver() const {
         return kind == WIRE_FRAME_GREEDY || kind == WIRE_FRAME_CONVERSION ||
@@ -94,6 +95,13 @@ class Run {
     /* Verifies the innermost frame's op, and makes a step if that finds what the incremental check
      * missed. */
     void verifyAsBackstop();
+    /* A driver on all of its pass's large op is mostly the pass's last work, and the pass manager
+     * is then about to verify that op. */
+    bool leavesBackstopToPass() const;
+    /* The compiler's own verifier has just passed the op, with all that it holds. */
+    void noteVerified(OpNode *op);
+    /* Takes the innermost frame's op for verified as it is now. */
+    void trustVerified();
 
     void observe(WireObservation kind, OpNode *op);
     /* Has the next step that changes `op` say why. */

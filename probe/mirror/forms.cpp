@@ -69,6 +69,12 @@ const Form *Forms::make(Operation *op, ArrayRef<OperandFacts> operands, bool sou
     Form form;
     form.sound = sound;
     form.traits = traitsOf(op, sound || syntax) | (syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0);
+    ArrayRef<StringAttr> inherent = op->getName().getAttributeNames();
+    size_t size = op->getPropertiesStorageSize();
+    form.hasFlatProperties = size == 0 || (size == inherent.size() * sizeof(Attribute) &&
+                                           llvm::none_of(inherent, [](StringAttr name) {
+                                               return name.getValue().ends_with("SegmentSizes");
+                                           }));
     form.symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
     auto assembly = op->getNumRegions() ? dyn_cast<OpAsmOpInterface>(op) : nullptr;
     Bytes bytes;

@@ -8,8 +8,9 @@ namespace irstep {
 
 struct Form {
     uint32_t term = 0;
-    uint32_t traits = 0; /* WireTrait */
-    bool sound = true;   /* the op passed its own verifier */
+    uint32_t traits = 0;            /* WireTrait */
+    bool sound = true;              /* the op passed its own verifier */
+    bool hasFlatProperties = false; /* they are all attributes, so their bytes tell of any change */
     StringAttr symbol;
     ArrayRef<StringAttr> references; /* each part of each symbol reference */
 

@@ -8,6 +8,7 @@
 #include "probe/mirror/edits.h"
 #include "probe/mirror/names.h"
 #include "probe/mirror/nodes.h"
+#include "probe/mirror/slabs.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -123,6 +124,8 @@ class Mirror final : public Numbering {
     template <typename Node> void place(Node *node, typename Node::Home &chain, Node *after);
     template <typename Node, typename List>
     void arrange(typename Node::Home &chain, List &list, bool deep);
+    bool isLeafAndUnchanged(const OpNode *node);
+    static bool isLeafAndUnchanged(const BlockNode * /*node*/) { return false; }
     void descend(OpNode *node, bool deep);
     void descend(BlockNode *node, bool deep);
     void insert(OpNode *node, OpChain *chain, OpNode *after);
@@ -141,6 +144,7 @@ class Mirror final : public Numbering {
 
     /* ---- One op's or block's own state (state.cpp). ---- */
 
+    bool isPlainlyUnchanged(const OpNode *node) const;
     bool refsMatch(const OpNode *node) const;
     bool usesRetypedValue(const OpNode *node) const;
     bool relink(OpNode *node);
@@ -169,7 +173,7 @@ class Mirror final : public Numbering {
     Terms &terms;
     Forms forms;
     Names names;
-    llvm::BumpPtrAllocator arena;
+    Slabs arena;
     DenseMap<Operation *, OpNode *> ops;
     DenseMap<Block *, BlockNode *> blocks;
     DenseMap<const void *, ValueNode *> destroyedValues; /* destroyed while still in use */

@@ -89,8 +89,9 @@ struct OpNode : Linked<OpNode, Operation, OpChain> {
     const void *name = nullptr, *location = nullptr;
     const Form *form = nullptr;
     uint64_t content = 0;
-    uint64_t order = 0;  /* it grows along the block */
-    Use *refs = nullptr; /* operands, then successors */
+    uint64_t fingerprint = 0; /* of the op's own memory, when it was last read whole; else 0 */
+    uint64_t order = 0;       /* it grows along the block */
+    Use *refs = nullptr;      /* operands, then successors */
 
     /* Results and regions follow the node in memory. */
     MutableArrayRef<ValueNode> results() {

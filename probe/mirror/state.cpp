@@ -34,6 +34,35 @@ static uint64_t contentOf(const OpNode *node) {
         ArrayRef(reinterpret_cast<const uint8_t *>(words.data()), words.size_in_bytes()));
 }
 
+/* It follows no operand, so it is several times as quick as contentOf. A value that gets another
+ * type, or is destroyed, makes suspects of its users by itself. */
+static uint64_t fingerprintOf(const OpNode *node) {
+    Operation *op = node->real;
+    uint64_t hash = op->getNumOperands();
+    auto stir = [&](const void *word) {
+        hash = llvm::rotl((hash ^ reinterpret_cast<uintptr_t>(word)) * 0x9e3779b97f4a7c15, 29);
+    };
+    stir(op->getName().getAsOpaquePointer());
+    stir(op->getRawDictionaryAttrs().getAsOpaquePointer());
+    stir(op->getLoc().getAsOpaquePointer());
+    if (!node->form->hasFlatProperties)
+        hash += op->hashProperties();
+    else if (size_t size = op->getPropertiesStorageSize())
+        llvm::for_each(
+            ArrayRef(op->getPropertiesStorage().as<const void **>(), size / sizeof(void *)), stir);
+    for (OpOperand &operand : op->getOpOperands())
+        stir(operand.get().getAsOpaquePointer());
+    for (BlockOperand &successor : op->getBlockOperands())
+        stir(successor.get());
+    for (unsigned i = 0; i < node->resultCount; i++)
+        stir(op->getResult(i).getType().getAsOpaquePointer());
+    return hash | 1;
+}
+
+bool Mirror::isPlainlyUnchanged(const OpNode *node) const {
+    return !node->suspected && !node->dangles && !blind && node->fingerprint == fingerprintOf(node);
+}
+
 bool Mirror::refsMatch(const OpNode *node) const {
     Operation *op = node->real;
     if (node->refCount != op->getNumOperands() + op->getNumSuccessors())
@@ -50,6 +79,8 @@ bool Mirror::refsMatch(const OpNode *node) const {
 }
 
 bool Mirror::differs(OpNode *node) const {
+    if (isPlainlyUnchanged(node))
+        return false;
     return !refsMatch(node) || contentOf(node) != node->content ||
            node->location != node->real->getLoc().getAsOpaquePointer();
 }
@@ -161,6 +192,7 @@ void Mirror::writeInsertion(OpNode *node, uint32_t parent, uint32_t after) {
     idOf(node);
     relink(node);
     describe(node, contentOf(node));
+    node->fingerprint = fingerprintOf(node);
     nameResults(node, node->block() ? node->block()->scope : 0);
     edits.start(WIRE_EDIT_OP_INSERT, node->id).place(parent, after);
     writeState(node);
@@ -191,6 +223,7 @@ void Mirror::refresh(OpNode *node, bool reprint) {
     bool edited = content != node->content && !usesRetypedValue(node);
     if (relinked || content != node->content || reprint || dangled != node->dangles)
         describe(node, content);
+    node->fingerprint = fingerprintOf(node);
     bool changed = relinked || relocated || node->form->term != before->term;
     if (!changed && flagsOf(node, converting) == node->sentFlags && dangled == node->dangles)
         return;
@@ -239,6 +272,7 @@ bool Mirror::redirect(OpNode *node, WideChange &change) {
         if (use->value->destroyed && !std::exchange(use->value->replaced, true))
             replacements.push_back({use->value, {now->id}});
         use->set(now);
+        node->fingerprint = 0;
         edits.start(WIRE_EDIT_OP_OPERAND, node->id).number(use - node->refs).ref(now->id);
         changes.redirected.push_back(use);
     }

@@ -261,6 +261,14 @@ BlockNode *Mirror::settle(Block *block) {
     return node;
 }
 
+/* While the op is still in the cache. */
+bool Mirror::isLeafAndUnchanged(const OpNode *node) {
+    bool isSo = !node->regionCount &&
+                (node->born == round || (node->form->sound && isPlainlyUnchanged(node)));
+    compared += isSo;
+    return isSo;
+}
+
 /* Walks the real list beside the chain. It follows only the real list's pointers. */
 template <typename Node, typename List>
 void Mirror::arrange(typename Node::Home &chain, List &list, bool deep) {
@@ -291,7 +299,7 @@ void Mirror::arrange(typename Node::Home &chain, List &list, bool deep) {
             if (isNew && !deep)
                 entered.push_back(node);
         }
-        if (deep)
+        if (deep && !isLeafAndUnchanged(node))
             entered.push_back(node);
         after = node;
     }
@@ -304,7 +312,8 @@ void Mirror::arrange(typename Node::Home &chain, List &list, bool deep) {
 /* All that a new op holds is compared: patterns often fill one behind the rewriter's back. */
 void Mirror::descend(OpNode *node, bool deep) {
     compared++;
-    if (deep && node->born != round && !(postponesUses && isOnlyRedirected(node)))
+    if (deep && node->born != round && !(node->form->sound && isPlainlyUnchanged(node)) &&
+        !(postponesUses && isOnlyRedirected(node)))
         refresh(node, !node->form->sound);
     for (auto [chain, region] : llvm::zip(node->regions(), node->real->getRegions()))
         arrange<BlockNode>(chain, region, true);
