@@ -72,7 +72,7 @@ class CulpritSearch {
             return false;
         bool isContainer =
             op->hasTrait<OpTrait::SymbolTable>() || (op->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
-                                                     op->hasTrait<SymbolOpInterface::Trait>());
+                                                     op->hasAttr(SymbolTable::getSymbolAttrName()));
         if (!isContainer || !container || container->isProperAncestor(op))
             name(container = op);
         return !isContainer;

@@ -84,7 +84,8 @@ refused() {
         "SELECT 'DROP VIEW ' || name || '; ' || sql || ';' FROM sqlite_schema WHERE type = 'view'" |
         sqlite3 old.irstep
     for view in steps frames rules attempts; do
-        run -0 sqlite3 -quote run.irstep "PRAGMA trusted_schema = OFF; SELECT * FROM $view"
+        columns=$(sqlite3 old.irstep "SELECT group_concat(name) FROM pragma_table_info('$view')")
+        run -0 sqlite3 -quote run.irstep "PRAGMA trusted_schema = OFF; SELECT $columns FROM $view"
         same "$output" "$(sqlite3 -quote old.irstep "SELECT * FROM $view")"
     done
 }

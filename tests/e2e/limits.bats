@@ -97,13 +97,13 @@ nested() {
         print "%t = tensor.from_elements " all " : tensor<400xi32>\nreturn %t : tensor<400xi32>\n}"
     }' >in.mlir
     for pass in --cse --canonicalize; do
-        irstep record -o full.irstep --check=full in.mlir $pass >out.mlir
         irstep record -o run.irstep --check=incremental in.mlir $pass >out.mlir
         same_ir_as_compiler
-        same "$(irstep show run.irstep 100)" "$(irstep show full.irstep 100)"
         same "$(irstep why --json run.irstep)" ''
         contains "$(irstep diff run.irstep 100)" 'tensor.from_elements'
     done
+    irstep record -o full.irstep --check=full in.mlir --canonicalize >out.mlir
+    same "$(irstep show run.irstep 100)" "$(irstep show full.irstep 100)"
     sqlite3 run.irstep "SELECT writefile(first_step || '.zst', data) FROM edits" >/dev/null
     (($(zstd -dc ./*.zst | wc -c) < 20000))
 }

@@ -89,8 +89,8 @@ END
     printf 'func.func @f() {\n  %%big = arith.constant dense<[%s]> : tensor<100xi32>\n  return\n}\n' \
         "$(seq -s, 100001 100100)" >in.mlir
     irstep record -o run.irstep in.mlir --cse >/dev/null
-    lacks "$(irstep diff run.irstep last)" 100100
-    contains "$(irstep diff --full run.irstep last)" 100100
+    lacks "$(irstep diff run.irstep 1)" 100100
+    contains "$(irstep diff --full run.irstep 1)" 100100
 }
 
 @test "a wrong step or file is named" {

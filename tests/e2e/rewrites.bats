@@ -50,8 +50,8 @@ line_of() {
         says "passes.cpp:$(line_of passes.cpp 'BOp made = BOp::create')"
     done
     same "$(irstep log --json run.irstep | jq 'select(.step == 2).cxx.line')" "$(line_of passes.cpp 'BOp made =')"
-    contains "$(irstep blame run.irstep faulty.b)" 'passes.cpp:'
-    contains "$(irstep info run.irstep faulty.b)" 'passes.cpp:'
+    contains "$(irstep blame run.irstep in.mlir:4)" 'passes.cpp:'
+    contains "$(irstep info run.irstep in.mlir:4)" 'passes.cpp:'
     contains "$(irstep replay --batch -ex continue run.irstep)" 'step 2 '
 }
 

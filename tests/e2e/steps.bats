@@ -37,13 +37,13 @@ verdicts_are_true() {
     verdicts_are_true
 }
 
-@test "a pass with no patterns is one step, in a nested pipeline too" {
+@test "a pass keeps its step after its rewrites, in a nested pipeline too" {
     printf 'func.func @%s(%%x: i32) { %%dead = arith.addi %%x, %%x : i32\n return }\n' f g >two.mlir
     irstep record -o run.irstep two.mlir --pass-pipeline='builtin.module(func.func(cse),symbol-dce)'
     same "$(query '.[1:] | map([.kind, .name, .symbol])')" \
-        '[["pass","cse","f"],["pass","cse","g"],["pass","symbol-dce",""]]'
+        '[["rewrite","cse","f"],["pass","cse","f"],["rewrite","cse","g"],["pass","cse","g"],["pass","symbol-dce",""]]'
     contains "$(irstep show run.irstep 1)" '%dead'
-    lacks "$(irstep show run.irstep 2)" '%dead'
+    lacks "$(irstep show run.irstep 3)" '%dead'
 }
 
 @test "each way to replace or erase in a conversion shows as a mark until the commit" {

@@ -182,5 +182,5 @@ loops() {
     explain crash-in-conversion
     found "error crash pattern Segfault faulty.a"
     explain crash-in-pass
-    found "error crash pass faulty-pass builtin.module"
+    found "error crash pass faulty-pass faulty.a"
 }

@@ -72,7 +72,7 @@ setup() {
     explain invalid-walk
     found "error invalid-ir pattern UseBeforeDef faulty.a"
     explain invalid-by-pass
-    found "error invalid-ir pass faulty-pass builtin.module"
+    found "error invalid-ir rewrite faulty-pass faulty.a"
 }
 
 @test "IR that is invalid after a commit blames the conversion pattern" {
@@ -94,7 +94,7 @@ setup() {
     explain_file "$input" 'faulty-convert{patterns=BToLegal duplicate=true}'
     found "error legalization - - faulty.a"
     explain_file "$input" 'faulty-greedy{patterns=AToB duplicate=true}'
-    found "warning invalid-ir pass faulty-greedy builtin.module"
+    found "warning invalid-ir rewrite faulty-greedy func.func"
     says "redefinition of symbol"
 }
 

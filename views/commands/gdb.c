@@ -16,6 +16,12 @@ static void add_command(GStrvBuilder *words, bool lldb, const char *command) {
     g_strv_builder_add_many(words, lldb ? "-o" : "-ex", command, NULL);
 }
 
+static char *stop_at_line(const HistoryCxxLine *line, bool lldb) {
+    return g_strdup_printf(lldb ? "breakpoint set -o true -f '%s' -l %u"
+                                : "tbreak -source '%s' -line %u",
+                           line->file, line->line);
+}
+
 /* The breakpoint for the coming pattern or fold, or NULL. A fold has no address of its own. */
 static char *stop_command(const ViewContext *context, Live *live, const HistoryCxxLine *line,
                           bool lldb) {
@@ -23,10 +29,9 @@ static char *stop_command(const ViewContext *context, Live *live, const HistoryC
     HistoryRule rule;
     if (line->file && !position.rule)
         return NULL;
-    if (line->file)
-        return g_strdup_printf(lldb ? "breakpoint set -o true -f '%s' -l %u"
-                                    : "tbreak -source '%s' -line %u",
-                               line->file, line->line);
+    /* In optimized code a debugger may miss a line, but not the start of a function. */
+    if (line->file && !position.address)
+        return stop_at_line(line, lldb);
     if (position.address)
         return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
                                position.address);
@@ -74,6 +79,10 @@ static GStrv debugger_command(const ViewContext *context, Live *live, const Hist
         add_command(words, lldb, ready);
     if (stop)
         add_command(words, lldb, "continue");
+    g_autofree char *next =
+        line->file && live_position(live).address ? stop_at_line(line, lldb) : NULL;
+    if (next)
+        add_command(words, lldb, next);
     return g_strv_builder_end(words);
 }
 
