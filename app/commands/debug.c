@@ -132,6 +132,10 @@ static int run_debug(const Command *command, char **words, GError **error) {
     g_auto(Compiler) compiler = {0};
     if (!launch_parse(&compiler.launch, command, script.entries, words, error))
         return 0;
+    if (compiler.launch.timeout > 0)
+        return error_set(
+            error, ERROR_USAGE,
+            "--timeout is for 'record' and 'check'. Here, Ctrl-C shows where the compiler is");
     return run_session(&compiler, NULL, &script, words, error);
 }
 
