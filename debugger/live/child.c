@@ -48,12 +48,28 @@ static GStrv probe_environment(Child *child, const Launch *launch, const char *s
     return prepend_variable(environment, "LD_PRELOAD", preload);
 }
 
+/* GLib resets these in a child, which would undo nohup. */
+static sigset_t ignored_signals(void) {
+    const int reset[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t ignored;
+    sigemptyset(&ignored);
+    for (size_t i = 0; i < G_N_ELEMENTS(reset); i++) {
+        struct sigaction action;
+        if (sigaction(reset[i], NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&ignored, reset[i]);
+    }
+    return ignored;
+}
+
 static void prepare(void *context) {
     const Child *child = context;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&child->ignored, number) == 1)
+            signal(number, SIG_IGN);
     if (child->own_group)
         setpgid(0, 0);
 }
@@ -61,6 +77,7 @@ static void prepare(void *context) {
 bool child_start(Child *child, const Launch *launch, const char *socket_name, bool share_terminal,
                  GError **error) {
     *child = (Child){.own_group = !share_terminal, .stderr_pipe = -1, .preload = -1};
+    child->ignored = ignored_signals();
     g_auto(GStrv) environment = probe_environment(child, launch, socket_name);
     /* Open descriptors pass on, for process substitution: irstep <(gunzip -c f.mlir.gz). */
     unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES |

@@ -4,6 +4,8 @@
 
 #include "debugger/live/launch.h"
 
+#include <signal.h>
+
 typedef struct {
     GPid pid; /* 0 once it has been reaped */
     GPid started_pid;
@@ -12,6 +14,7 @@ typedef struct {
     int preload;     /* keeps a path that LD_PRELOAD can spell alive, or -1 */
     int status;      /* as a shell gives it */
     bool signalled;
+    sigset_t ignored;
 } Child;
 
 /* Fails if the launch's compiler cannot be run, before anything is overwritten. */

@@ -65,6 +65,17 @@ without() {
     same "$(cat stdout.txt stderr.txt)" "$("${COMMAND[@]}" 2>&1)"
 }
 
+@test "the user's printing flags do not change what is recorded" {
+    local flag plain
+    irstep record -o run.irstep -- "$TOOLS/packaged-opt" two.mlir --cse >/dev/null
+    plain=$(irstep show run.irstep 0 && irstep show --generic run.irstep 0)
+    contains "$plain" 'value = 0 : i32'
+    for flag in local-scope value-users op-generic debuginfo skip-regions; do
+        irstep record -o run.irstep -- "$TOOLS/packaged-opt" two.mlir --cse "--mlir-print-$flag" >/dev/null
+        same "$(irstep show run.irstep 0 && irstep show --generic run.irstep 0)" "$plain"
+    done
+}
+
 @test "a live run stops at a breakpoint, and a pattern can be disabled" {
     MLIR_OPT=$TOOLS/packaged-opt command_of invalid-same-block
     run -0 irstep --batch -ex 'break UseBeforeDef' -ex continue -ex why -- "${COMMAND[@]}"

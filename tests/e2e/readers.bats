@@ -76,6 +76,6 @@ into_file() {
     # shellcheck disable=SC2016
     report=(bash -c 'grep SigIgn /proc/$$/status; "$@" >/dev/null' - "$MLIR_OPT" "$ROOT/examples/tour.mlir")
     same "$(irstep record -o run.irstep -- "${report[@]}")" "$("${report[@]}")"
-    same "$(trap '' XFSZ && irstep record -o run.irstep -- "${report[@]}")" \
-        "$(trap '' XFSZ && "${report[@]}")"
+    same "$(trap '' XFSZ HUP && irstep record -o run.irstep -- "${report[@]}")" \
+        "$(trap '' XFSZ HUP && "${report[@]}")"
 }

@@ -113,13 +113,22 @@ static void set_flag(void *flags, Symbol setter, uintptr_t value) {
         ((void (*)(void *, uintptr_t, bool))library_addresses[setter])(flags, value, false);
 }
 
+/* Those of the user's command line are on. They share a word, which setting one of them shows. */
+static void clear_switches(uintptr_t flags[OBJECT_WORDS]) {
+    uintptr_t probe[OBJECT_WORDS] = {0};
+    set_flag(probe, SYMBOL_printGenerically, true);
+    for (size_t i = 0; i < OBJECT_WORDS; i++)
+        flags[i] = probe[i] ? 0 : flags[i];
+}
+
 static void print_op(void *context) {
     const Printing *printing = context;
     uintptr_t flags[OBJECT_WORDS] = {0};
     uintptr_t state[OBJECT_WORDS];
     CALL(makeFlags, void, (void *))(flags);
+    clear_switches(flags);
     set_flag(flags, SYMBOL_assumeVerified, true);
-    set_flag(flags, SYMBOL_enableDebugInfo, false);
+    set_flag(flags, SYMBOL_elideResources, INT64_MAX);
     set_flag(flags, SYMBOL_elideElements, INT64_MAX);
     set_flag(flags, printing->is_whole ? SYMBOL_printGenerically : SYMBOL_useLocalScope, true);
     set_flag(flags, SYMBOL_skipRegions, !printing->is_whole);
