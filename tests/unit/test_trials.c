@@ -1,4 +1,6 @@
-/* Trials with no probe, and what makes two messages the same. */
+/* Trials with no probe, what makes two messages the same, and the texts that go into a test. */
+#include "app/lit/checks.h"
+#include "debugger/trials/pipeline.h"
 #include "debugger/trials/signature.h"
 
 #include <setjmp.h>
@@ -94,6 +96,28 @@ static void messages_differ_only_beyond_their_particulars(void **state) {
     }
 }
 
+static void a_pipeline_keeps_its_nests_and_options(void **state) {
+    (void)state;
+    g_autoptr(GPtrArray) pipeline =
+        pipeline_parse("builtin.module(\n  a{ x={1,2} y=\"p) q\" },\n  f(b, g(c{})), f(d), e\n)\n");
+    assert_int_equal(pipeline->len, 5);
+    g_autofree char *flag = pipeline_flag(pipeline->pdata[0]);
+    assert_string_equal(flag, "--a=x={1,2} y=\"p) q\"");
+    g_ptr_array_remove_index(pipeline, 0);
+    g_autofree char *text = pipeline_text(pipeline);
+    assert_string_equal(text, "builtin.module(f(b,g(c),d),e)");
+    assert_null(pipeline_parse("cse"));
+    assert_null(pipeline_parse("builtin.module(cse"));
+}
+
+static void check_lines_hide_the_brackets_of_file_check(void **state) {
+    (void)state;
+    g_autoptr(GString) lines = lit_check_lines("%0:2 = a.b [[0, 1]] {{x}}\na.c %0#1, #a.d<e>\n");
+    assert_string_equal(lines->str,
+                        "// CHECK:       %[[VAL_0:.*]]:2 = a.b {{\\[\\[}}0, 1]] {{\\{\\{}}x}}\n"
+                        "// CHECK-NEXT:  a.c %[[VAL_0]]#1, #a.d<e>\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trial_gives_its_status_and_output),
@@ -101,6 +125,8 @@ int main(void) {
         cmocka_unit_test(trials_run_together_until_interrupted),
         cmocka_unit_test(a_missing_program_is_an_error),
         cmocka_unit_test(messages_differ_only_beyond_their_particulars),
+        cmocka_unit_test(a_pipeline_keeps_its_nests_and_options),
+        cmocka_unit_test(check_lines_hide_the_brackets_of_file_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
