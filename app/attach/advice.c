@@ -153,9 +153,13 @@ bool advice_give_after_run(GString *out, char *const *files, bool has_pass, cons
         if (!find_mlir((char *[]){*file, NULL}))
             continue;
         has_mlir = true;
-        is_ready &= advise_holder(out, *file, command);
-        if (!has_pass && embedded_state(*file) == EMBEDDED_READABLE)
-            packaged_explain_idleness(g_string_append(out, "\nBut no pass ran.\n"), *file, command);
+        if (!has_pass && embedded_state(*file) == EMBEDDED_READABLE) {
+            g_string_append_printf(out, "irstep can patch the MLIR in %s, but no pass ran.\n",
+                                   *file);
+            packaged_explain_idleness(out, *file, command);
+        } else {
+            is_ready &= advise_holder(out, *file, command);
+        }
     }
     if (!has_mlir && has_pass)
         return advise_run(out, "It reached its first pass under irstep.", "", command);

@@ -1,6 +1,7 @@
 #include "app/commands/questions.h"
 #include "app/shell/reading.h"
 #include "history/ask/lineage.h"
+#include "history/ask/passes.h"
 #include "history/ask/words.h"
 #include "ir/print/print.h"
 
@@ -20,11 +21,31 @@ static void print_json(QuestionCall *call, const Ir *ir, const HistoryHeir *heir
                   history_kinship_word(heir->kinship)));
 }
 
+enum { MOST_UNSUMMED = 12 };
+
+static void print_tally(QuestionCall *call, const Ir *ir, const GArray *heirs) {
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < heirs->len; i++)
+        history_dialect_add(
+            counts, g_intern_string(ir_op(ir, g_array_index(heirs, HistoryHeir, i).op)->form->name),
+            1);
+    g_autoptr(GPtrArray) names = history_dialects_by_count(counts);
+    g_autoptr(GString) tally = g_string_new("");
+    for (guint i = 0; i < names->len; i++)
+        g_string_append_printf(tally, "%s%d %s", i ? ", " : "",
+                               history_dialect_count(counts, names->pdata[i]),
+                               (const char *)names->pdata[i]);
+    answer_line(call, HISTORY_NONE, 0, "  %s", tally->str);
+    answer_line(call, HISTORY_NONE, 0, "%7s %-9s  %s", "step", "kinship", "op");
+}
+
 static void print_heirs(QuestionCall *call, const Ir *ir, const HistoryLineage *lineage) {
     guint count = lineage->heirs->len;
     answer_line(call, lineage->step, 0, "became %u op%s by step %" PRId64 "%s:", count,
                 history_plural(count), lineage->step,
                 history_state(call->history) == HISTORY_GROWING ? ", the last so far" : "");
+    if (count > MOST_UNSUMMED)
+        print_tally(call, ir, lineage->heirs);
     const char *symbol = "";
     for (guint i = 0; i < count; i++) {
         const HistoryHeir *heir = &g_array_index(lineage->heirs, HistoryHeir, i);

@@ -46,8 +46,8 @@ static bool answer(QuestionCall *call, GError **error) {
         for (guint i = 0; i < passes->len; i++)
             print_json(call, passes->pdata[i]);
     else if (passes->len)
-        answer_report(call, history_pipeline_report(passes, question_has(call, "all"), call->step,
-                                                    &call->focus));
+        answer_report(call, history_pipeline_report(passes, question_has(call, "all"),
+                                                    call->at_prompt, call->step, &call->focus));
     else
         answer_line(call, HISTORY_NONE, 0, "no pass has run%s", is_growing ? " so far" : "");
     return true;

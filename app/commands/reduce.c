@@ -139,7 +139,7 @@ static const char *describe_test(const Job *job, LitAim aim) {
         [JUDGE_CRASHES] = "the plain compiler crashes on it",
         [JUDGE_HANGS] = "the plain compiler hangs on it"};
     if (repro_is_miscompile(&job->repro))
-        return "'irstep check --execute' shows it";
+        return "'irstep check --execute --run 1' shows it";
     if (aim == LIT_AIM_FAILURE)
         return failures[judge_ending(job->reduction.best.trial)];
     return aim == LIT_AIM_OUTPUT ? "FileCheck passes"

@@ -1,13 +1,27 @@
 #include "app/shell/run.h"
 
+#include "app/lit/pick.h"
 #include "app/shell/progress.h"
 #include "app/shell/reading.h"
+#include "ir/escape.h"
 
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+/* A test that is only parsed must not be taken for one that has passed. */
+static void warn_of_run_lines(const Launch *launch) {
+    g_autoptr(GPtrArray) offers = pick_offers(launch);
+    g_autofree char *name = offers ? ir_escape(launch->input) : NULL;
+    if (offers)
+        fprintf(stderr,
+                "irstep: no pass was given, so %s is only parsed. --run 1 takes the passes from "
+                "its first RUN line\n",
+                name);
+}
+
 Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
+    warn_of_run_lines(launch);
     Live *live = live_start(launch, streams, error);
     if (!live)
         return NULL;

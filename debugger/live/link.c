@@ -267,8 +267,9 @@ static int holder_socket(const Link *link) {
 }
 
 static void ring_bell(const Link *link) {
-    if (holder_socket(link) >= 0)
-        send(holder_socket(link), "", 1, MSG_NOSIGNAL);
+    int holder = holder_socket(link);
+    if (holder >= 0)
+        send(holder, "", 1, MSG_NOSIGNAL);
 }
 
 bool link_fill(Link *link) {

@@ -112,13 +112,17 @@ static HistoryPass *row_for(Survey *survey, const HistoryFrame *frame) {
             return pass;
         }
     }
+    HistoryFrame run;
     HistoryPass *pass = g_new(HistoryPass, 1);
-    *pass = (HistoryPass){.name = frame->name,
-                          .run = frame->run,
-                          .first_step = frame->first_step,
-                          .first_change = HISTORY_NONE,
-                          .dialects = g_hash_table_new(NULL, NULL),
-                          .shift = g_hash_table_new(NULL, NULL)};
+    *pass = (HistoryPass){
+        .name = frame->name,
+        .run_symbol =
+            history_enclosing(survey->history, frame->id, WIRE_FRAME_RUN, &run) ? run.symbol : "",
+        .run = frame->run,
+        .first_step = frame->first_step,
+        .first_change = HISTORY_NONE,
+        .dialects = g_hash_table_new(NULL, NULL),
+        .shift = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(survey->passes, pass);
     return pass;
 }
@@ -191,11 +195,27 @@ static bool begin_run(Survey *survey, const HistoryFrame *first_pass) {
     return ir != NULL;
 }
 
-static bool is_outermost_pass(History *history, const HistoryFrame *frame) {
-    HistoryFrame outer;
+static bool is_pass(History *history, const HistoryFrame *frame) {
     return frame->kind == WIRE_FRAME_PASS && !frame->auxiliary && frame->first_step >= 0 &&
-           frame->first_step <= history_step_count(history) &&
-           !history_enclosing(history, frame->parent, WIRE_FRAME_PASS, &outer);
+           frame->first_step <= history_step_count(history);
+}
+
+/* Whether it changes the IR only through other passes, which then get the rows. */
+static bool only_runs_passes(History *history, HistoryCursor *cursor, const HistoryFrame *frame) {
+    bool has_inner = false;
+    bool has_edits = false;
+    HistoryStep step;
+    HistoryFrame pass;
+    for (int64_t number = frame->first_step;
+         !has_edits && number < frame->end_step && history_step(history, number, &step); number++) {
+        if (step.frame.auxiliary ||
+            !history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass))
+            continue;
+        if (pass.id == frame->id)
+            history_scan_edits(cursor, number, number, find_change, &has_edits);
+        has_inner |= pass.id != frame->id;
+    }
+    return has_inner && !has_edits;
 }
 
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings) {
@@ -206,9 +226,11 @@ GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrA
     Survey survey = {history, cursor, findings, passes, dialects, totals, .ran = ran};
     int64_t run = -1;
     HistoryFrame frame;
-    for (uint32_t id = 1; history_frame(history, id, &frame); id++) {
-        if (!is_outermost_pass(history, &frame))
+    for (uint32_t id = 1, row = 0; history_frame(history, id, &frame); id++) {
+        if (!is_pass(history, &frame) || (row && history_frame_holds(history, row, id)) ||
+            only_runs_passes(history, cursor, &frame))
             continue;
+        row = id;
         if ((frame.run != run && !begin_run(&survey, &frame)) || !add_pass(&survey, &frame))
             return NULL;
         run = frame.run;
@@ -222,7 +244,7 @@ bool history_has_passes(History *history, guint count) {
     HistoryFrame frame;
     for (uint32_t id = 1; g_hash_table_size(names) < count && history_frame(history, id, &frame);
          id++)
-        if (is_outermost_pass(history, &frame))
+        if (is_pass(history, &frame))
             g_hash_table_add(names, (void *)frame.name);
     return g_hash_table_size(names) >= count;
 }

@@ -5,14 +5,16 @@
 #include "history/report.h"
 #include "history/store/cursor.h"
 
-/* One pass of the pipeline, with the passes that it ran itself. A pass that is nested on functions
- * is one row for them all, and its counts are as if it had run on each before the next pass began.
+/* One pass of the pipeline, with the passes that it ran itself, unless that is all it did. A pass
+ * that is nested on functions is one row for them all, and its counts are as if it had run on each
+ * before the next pass began.
  */
 typedef struct {
     const char *name;
     uint32_t run;
-    int64_t first_step;   /* its first */
-    int64_t first_change; /* the first step of the first op that it changed, or HISTORY_NONE */
+    const char *run_symbol; /* of the run's top op, or "" */
+    int64_t first_step;     /* its first */
+    int64_t first_change;   /* the first step of the first op that it changed, or HISTORY_NONE */
     int64_t last_step;
     int64_t times;       /* the ops that it ran on */
     int64_t nanoseconds; /* of its steps; 0 if none was timed */
@@ -28,10 +30,10 @@ typedef struct {
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings);
 
 /* A table, with a bar of each pass's dialects. Without `all` it leaves out the passes that changed
- * nothing and have no finding. `*focus` is set to the line of the last pass that `step` has met,
- * or at step 0 to the first with an error. */
-HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_t step,
-                                       guint *focus);
+ * nothing and have no finding. With `is_narrow` it cuts names to fit 80 columns. `*focus` is set to
+ * the line of the last pass that `step` has met, or at step 0 to the first with an error. */
+HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool is_narrow,
+                                       int64_t step, guint *focus);
 
 /* Whether the recording has at least that many different passes. It reads no IR. */
 bool history_has_passes(History *history, guint count);

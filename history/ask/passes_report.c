@@ -1,4 +1,4 @@
-/* The table of history/ask/passes.h. It fits 80 columns. */
+/* The table of history/ask/passes.h. */
 #include "history/ask/passes.h"
 
 #include "ir/escape.h"
@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *dialects; /* by their peak count */
     GString *letters;    /* one for each */
     int64_t most_ops;
+    size_t name_columns;
 } Legend;
 
 static bool is_shown(const HistoryPass *pass) {
@@ -32,11 +33,12 @@ static char choose_letter(const char *dialect, const char *taken) {
     return '*';
 }
 
-static Legend make_legend(const GPtrArray *passes) {
-    Legend legend = {.letters = g_string_new(""), .most_ops = 1};
+static Legend make_legend(const GPtrArray *passes, bool is_narrow) {
+    Legend legend = {.letters = g_string_new(""), .most_ops = 1, .name_columns = NAME_COLUMNS};
     g_autoptr(GHashTable) peaks = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < passes->len; i++) {
         const HistoryPass *pass = passes->pdata[i];
+        legend.name_columns = MAX(legend.name_columns, is_narrow ? 0 : strlen(pass->name));
         legend.most_ops = MAX(legend.most_ops, pass->ops_after);
         GHashTableIter each;
         g_hash_table_iter_init(&each, pass->dialects);
@@ -68,21 +70,21 @@ static void append_bar(const Legend *legend, const HistoryPass *pass, GString *l
 }
 
 /* ASCII, so that bytes are columns. */
-static void append_name(const HistoryPass *pass, GString *line) {
+static void append_name(const HistoryPass *pass, size_t columns, GString *line) {
     g_autofree char *safe = ir_escape(pass->name);
     g_autofree char *plain = g_str_to_ascii(safe, "C");
     size_t length = strlen(plain);
-    if (length <= NAME_COLUMNS)
-        g_string_append_printf(line, "%-*s", NAME_COLUMNS, plain);
+    if (length <= columns)
+        g_string_append_printf(line, "%-*s", (int)columns, plain);
     else
-        g_string_append_printf(line, "%.*s~%s", (NAME_COLUMNS / 2) - 1, plain,
-                               plain + length - (NAME_COLUMNS / 2));
+        g_string_append_printf(line, "%.*s~%s", (int)((columns - 1) / 2), plain,
+                               plain + length - (columns / 2));
 }
 
 static void add_row(HistoryReport *report, const Legend *legend, const HistoryPass *pass,
                     char *used) {
     g_autoptr(GString) line = g_string_new("");
-    append_name(pass, line);
+    append_name(pass, legend->name_columns, line);
     g_string_append_printf(line, " %6" PRId64 " %6" PRId64 " %5" PRId64, pass->ops_before,
                            pass->ops_after, pass->steps);
     if (pass->nanoseconds)
@@ -120,13 +122,14 @@ static guint prepend_legend(HistoryReport *report, const Legend *legend, const c
     return count;
 }
 
-HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_t step,
-                                       guint *focus) {
+HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool is_narrow,
+                                       int64_t step, guint *focus) {
     HistoryReport *report = history_report_new();
-    Legend legend = make_legend(passes);
+    Legend legend = make_legend(passes, is_narrow);
     g_autofree char *used = g_new0(char, legend.dialects->len + 1);
-    history_report_add(report, HISTORY_NONE, 0, "%-*s %6s %6s %5s %6s    %s", NAME_COLUMNS, "pass",
-                       "before", "after", "steps", "ms", "ops by dialect");
+    history_report_add(report, HISTORY_NONE, 0, "%-*s %6s %6s %5s %6s    %s",
+                       (int)legend.name_columns, "pass", "before", "after", "steps", "ms",
+                       "ops by dialect");
     *focus = 1;
     guint hidden = 0;
     uint32_t run = 0;
@@ -137,7 +140,8 @@ HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, int64_
             continue;
         }
         if (pass->run != run)
-            history_report_add(report, HISTORY_NONE, 0, "run %u", pass->run);
+            history_report_add(report, HISTORY_NONE, 0, "run %u%s%s", pass->run,
+                               *pass->run_symbol ? "  @" : "", pass->run_symbol);
         run = pass->run;
         if (pass->first_step <= step ||
             (step == 0 && *focus == 1 && (pass->errors || pass->failed)))

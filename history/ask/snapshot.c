@@ -138,7 +138,11 @@ char *history_snapshot_changes(IrTerms *terms, const HistorySnapshot *before,
                     new->property_count);
     compare_entries(&changes, old->attributes, old->attribute_count, new->attributes,
                     new->attribute_count);
-    if (memcmp(&before->location, &after->location, sizeof before->location) != 0)
+    IrLocation place = after->location;
+    if (place.line && (place.file != before->location.file || place.line != before->location.line))
+        add_change(&changes, "its location changed to %s:%u", ir_term_start(terms, place.file),
+                   place.line);
+    else if (memcmp(&before->location, &place, sizeof place) != 0)
         add_change(&changes, "its location changed");
     if ((before->flags ^ after->flags) & WIRE_OP_INVALID)
         add_change(&changes, "it became %s", after->flags & WIRE_OP_INVALID ? "invalid" : "valid");

@@ -143,6 +143,7 @@ static void find_dominators(IrFlowNode *entry, guint block_count) {
         }
     }
     for (Vertex *vertex = vertices + 1; vertex < vertices + reached->len; vertex++) {
+        g_assert(vertex->dominator);
         if (vertex->dominator != vertex->semi)
             vertex->dominator = vertex->dominator->dominator;
         vertex->node->dominator = vertex->dominator->node;

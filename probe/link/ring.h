@@ -174,7 +174,8 @@ static inline void ring_unlock(const Ring *ring, bool may_resume) {
 /* ---- For the thread that has the lock. ---- */
 
 static inline void ring_bell(const Ring *ring) {
-    send(ring->socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (ring->socket >= 0)
+        send(ring->socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 static inline void ring_sleep(const Ring *ring, int milliseconds) {

@@ -130,8 +130,10 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
         TEMP_FAILURE_RETRY(waitpid((pid_t)copy, &status, __WALL));
     /* A verifier that hangs does not explain a crash, nor the other way round. */
     bool hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
-    if (sample->op_is_certain && hung == is_fatal)
-        sample->op_is_certain = sample->op = sample->op_name[0] = 0;
+    if (sample->op_is_certain && hung == is_fatal) {
+        sample->op_is_certain = sample->op = 0;
+        sample->op_name[0] = 0;
+    }
     if (!sample->frame_count)
         sample->frames[sample->frame_count++] = SAMPLE_PC(scene.machine);
     sample->is_fatal = is_fatal;

@@ -132,3 +132,11 @@ MLIR
         run -1 grep -P '[\x00-\x09\x0b-\x1f\x7f]' <<<"$TEXT"
     done
 }
+
+@test "a lit test that is given no pass is said to be only parsed" {
+    printf '// RUN: mlir-opt %%s --cse\nfunc.func private @f()\n' >test.mlir
+    run -0 irstep check test.mlir
+    contains "$output" 'only parsed. --run 1 takes'
+    run -0 irstep check --run 1 test.mlir
+    same "$output" ''
+}

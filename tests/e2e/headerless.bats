@@ -59,6 +59,7 @@ without() {
     same "$(grep declined <<<"$TEXT")" "$reasons"
 }
 
+# shellcheck disable=SC2153
 @test "what the probe's own verifying finds reaches no handler" {
     MLIR_OPT=$TOOLS/packaged-opt explain invalid-heals
     contains "$SUMMARY" 'warning invalid-ir'

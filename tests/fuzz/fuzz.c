@@ -76,7 +76,7 @@ static void read_findings(History *history) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     g_autoptr(GPtrArray) passes = history_pipeline(history, cursor, findings);
     if (passes)
-        history_report_free(history_pipeline_report(passes, true, 0, &(guint){0}));
+        history_report_free(history_pipeline_report(passes, true, true, 0, &(guint){0}));
     for (guint i = 0; i < findings->len; i++)
         history_extract_free(history_extract(history, history_finding_anchor(findings->pdata[i]),
                                              findings->pdata[i], HISTORY_FROM_PASS,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-// NOLINTBEGIN(performance-no-int-to-ptr): code is placed by arithmetic on addresses.
+// NOLINTBEGIN(clang-analyzer-security.MmapWriteExec): other threads run the code beside a patch.
 
 enum {
     PAGE_BYTES = 4096,
@@ -194,7 +194,7 @@ static bool branches_into_start(const uint8_t *function, size_t size) {
 
 bool patch_function(void **function, size_t size, PatchTarget target) {
     uint8_t *start = *function;
-    Stub *stub = branches_into_start(start, size) ? NULL : stub_near(start);
+    Stub *stub = !start || branches_into_start(start, size) ? NULL : stub_near(start);
     if (!stub || !move_start(stub->moved, start, size))
         return false;
     stub->self = stub;
@@ -215,4 +215,4 @@ bool patch_function(void **function, size_t size, PatchTarget target) {
     return true;
 }
 
-// NOLINTEND(performance-no-int-to-ptr)
+// NOLINTEND(clang-analyzer-security.MmapWriteExec)

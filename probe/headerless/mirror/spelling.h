@@ -26,9 +26,9 @@ void spelling_free(Spelling *spelling);
 
 uint32_t spelling_type(Spelling *spelling, Uniqued type);
 /* NULL stands for the empty one. */
-const Dictionary *spelling_dictionary(Spelling *spelling, Uniqued dictionary);
+const Dictionary *spelling_dictionary(Spelling *spelling, Uniqued uniqued);
 /* Of the files that a location names, the first that is no part of an installed package. */
-IrLocation spelling_location(Spelling *spelling, Uniqued location);
+IrLocation spelling_location(Spelling *spelling, Uniqued uniqued);
 
 /* Puts holes in an op's syntax for the definitions of the aliases that have been met. */
 void spelling_abbreviate(const Spelling *spelling, GString *syntax);

@@ -119,7 +119,7 @@ static Node *find_suspect(Verdict *verdict, Node *scope) {
         Node *node = mirror->touched->pdata[i];
         if (!node->is_placed)
             continue;
-        names_symbols |= node->form && node->form->names_symbols;
+        names_symbols |= !node->is_block && node->form->names_symbols;
         if (!node_holds(scope, node) && !looks_valid(node))
             scope = around_both(scope, scope_of(node));
     }
@@ -193,8 +193,11 @@ static void verify(void *context) {
 
 static void examine(Verdict *verdict, Node *scope) {
     Verification verification = {mirror_reach(verdict->mirror, scope), false};
-    if (!verification.op)
-        verification.op = (scope = verdict->mirror->root)->real;
+    if (!verification.op) {
+        scope = verdict->mirror->root;
+        g_assert(scope);
+        verification.op = scope->real;
+    }
     verdict->is_collecting = true;
     bool survived = survives(verify, &verification);
     verdict->is_collecting = false;

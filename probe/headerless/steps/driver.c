@@ -188,7 +188,7 @@ bool driver_failure_changed(Driver *driver, Cause *attempt) {
 }
 
 void driver_record_failure(Driver *driver, Cause attempt) {
-    attempt.observation = WIRE_SAW_FAILURE_CHANGED;
+    attempt.has_failed = true;
     run_send(driver->run, &attempt);
 }
 

@@ -204,8 +204,8 @@ uint32_t run_send(Run *run, const Cause *cause) {
     WireVerdict verdict = judge(run, cause->verifying);
     wait_for_stderr();
     send_faults(run);
-    if (cause->observation)
-        channel_send(WIRE_OBSERVATION, NUMBERS(cause->observation, cause->op->id), NULL);
+    if (cause->has_failed)
+        channel_send(WIRE_OBSERVATION, NUMBERS(WIRE_SAW_FAILURE_CHANGED, cause->op->id), NULL);
     for (uint32_t i = 0; i < control->retired_count; i++)
         ir_edit_write(mirror->edits, &mirror->base,
                       &(IrEdit){.kind = WIRE_EDIT_OP_ERASE, .node = control->retired_roots[i]});

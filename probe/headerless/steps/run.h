@@ -11,8 +11,8 @@ typedef struct {
     Node *op;
     uint32_t parent, undoes, suspect_from;
     uint64_t attempt, nanoseconds;
-    Node *verifying;             /* it is verified with all that it holds */
-    WireObservation observation; /* or 0 */
+    Node *verifying; /* it is verified with all that it holds */
+    bool has_failed; /* it said so, and changed the IR all the same */
 } Cause;
 
 typedef struct Frame {
