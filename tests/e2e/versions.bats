@@ -17,6 +17,8 @@ copy_mlir_without_a_hook() {
     ln -s "$prefix/include" mlir/include
     LC_ALL=C sed 's/23applyAnalysisConversionEPNS_9Operation/23applyAnalysisConversioXEPNS_9Operation/' \
         "$library" >"mlir/lib/$(readelf -d "$library" | sed -n 's/.*soname: \[\(.*\)\]/\1/p')"
+    # A real rebuild would have another build id.
+    truncate -s +1 mlir/lib/libMLIR.so.*
     export LD_LIBRARY_PATH=$PWD/mlir/lib
 }
 

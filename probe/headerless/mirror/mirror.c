@@ -190,8 +190,10 @@ const Operation *mirror_reach(const Mirror *mirror, const Node *op) {
     if (!op->real || !op->is_placed || op == mirror->root)
         return op->is_placed ? op->real : NULL;
     const Operation *holder = mirror_reach(mirror, node_holder(op));
-    const Link *blocks = holder ? &op_region(holder, op->parent->list)->blocks : NULL;
-    for (const Link *at = blocks ? blocks->next : NULL; at != blocks; at = at->next) {
+    if (!holder)
+        return NULL;
+    const Link *blocks = &op_region(holder, op->parent->list)->blocks;
+    for (const Link *at = blocks->next; at != blocks; at = at->next) {
         const Block *block = block_of_link(at);
         for (const Link *each = block_body(block)->ops.next;
              block == op->parent->real && each != &block_body(block)->ops; each = each->next)

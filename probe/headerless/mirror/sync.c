@@ -223,7 +223,7 @@ static bool has_unknown_operand(Mirror *mirror, const Node *node) {
         const Target *target = g_hash_table_lookup(mirror->targets, value);
         if (value && !target)
             return true;
-        if (target && target->is_in_ir && target->type != value_type(value))
+        if (value && target->is_in_ir && target->type != value_type(value))
             mirror_suspect(mirror, target->owner);
     }
     return false;

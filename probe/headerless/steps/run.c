@@ -114,6 +114,7 @@ void run_free(Run *run) {
 void run_resume(Run *run) {
     run_watch(run);
     renew_work_limit(run);
+    g_assert(run->mirror->root);
     run_catch_up(run, run->mirror->root);
 }
 
