@@ -29,6 +29,10 @@ static Judge *new_judge(const Tool *tool, double seconds) {
     return judge;
 }
 
+bool judge_compares_values(const Judge *judge) {
+    return judge->recurrence != NULL;
+}
+
 Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, const Tool *tool,
                  double seconds) {
     Judge *judge = new_judge(tool, seconds);

@@ -51,4 +51,8 @@ JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial);
 void judge_evidence_clear(JudgeEvidence *evidence);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JudgeEvidence, judge_evidence_clear)
 
+/* Whether its finding is a miscompile, which has no message to tell two faults of a pattern apart.
+ */
+bool judge_compares_values(const Judge *judge);
+
 #endif

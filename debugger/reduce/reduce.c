@@ -227,14 +227,19 @@ static bool try_later_ir(Search *search) {
 }
 
 static void shrink(Search *search) {
+    /* On IR that was cut, a pattern may be wrong without an option for another reason. */
+    bool fixes_flags = judge_compares_values(search->reduction->judge);
+    if (fixes_flags)
+        try_flags(search);
     do {
         try_cut(search, &cut_slice);
-        try_flags(search);
+        if (!fixes_flags)
+            try_flags(search);
         try_cuts(search, BULK_CUTS);
         g_hash_table_remove_all(search->draft->suspects);
         do
             try_cuts(search, G_N_ELEMENTS(CUTS));
-        while (try_flags(search));
+        while (!fixes_flags && try_flags(search));
     } while (try_later_ir(search));
 }
 

@@ -61,7 +61,7 @@ add_test() {
 
 @test "the manual's recipe checks a whole lit suite" {
     local lit
-    lit=$(command -v lit || command -v "lit-${MLIR_OPT##*-}") || skip "lit is not installed"
+    lit=$(command -v "${MLIR_OPT%/*}/lit" || command -v lit) || skip "lit is not installed"
     mkdir test bin
     ln -s "$lit" bin/lit
     ln -s "$(command -v "$MLIR_OPT")" bin/my-opt
