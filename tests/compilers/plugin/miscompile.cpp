@@ -83,21 +83,21 @@ LogicalResult dropMarked(Operation *op, PatternRewriter &rewriter) {
     return success();
 }
 
-using Rewrite = LogicalResult (*)(Operation *, PatternRewriter &);
+using Miscompile = LogicalResult (*)(Operation *, PatternRewriter &);
 
 struct NamedPattern : RewritePattern {
-    NamedPattern(MLIRContext *context, StringRef name, StringRef root, Rewrite rewrite)
+    NamedPattern(MLIRContext *context, StringRef name, StringRef root, Miscompile rewrite)
         : RewritePattern(root, 1, context), rewrite(rewrite) {
         setDebugName(name);
     }
-    NamedPattern(MLIRContext *context, StringRef name, Rewrite rewrite)
+    NamedPattern(MLIRContext *context, StringRef name, Miscompile rewrite)
         : RewritePattern(MatchAnyOpTypeTag(), 1, context), rewrite(rewrite) {
         setDebugName(name);
     }
     LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
         return rewrite(op, rewriter);
     }
-    Rewrite rewrite;
+    Miscompile rewrite;
 };
 
 struct MiscompilePass : PassWrapper<MiscompilePass, OperationPass<>> {
