@@ -85,12 +85,12 @@ LogicalResult dropMarked(Operation *op, PatternRewriter &rewriter) {
 
 using Miscompile = LogicalResult (*)(Operation *, PatternRewriter &);
 
-struct NamedPattern : RewritePattern {
-    NamedPattern(MLIRContext *context, StringRef name, StringRef root, Miscompile rewrite)
+struct MiscompilingPattern : RewritePattern {
+    MiscompilingPattern(MLIRContext *context, StringRef name, StringRef root, Miscompile rewrite)
         : RewritePattern(root, 1, context), rewrite(rewrite) {
         setDebugName(name);
     }
-    NamedPattern(MLIRContext *context, StringRef name, Miscompile rewrite)
+    MiscompilingPattern(MLIRContext *context, StringRef name, Miscompile rewrite)
         : RewritePattern(MatchAnyOpTypeTag(), 1, context), rewrite(rewrite) {
         setDebugName(name);
     }
@@ -107,12 +107,14 @@ struct MiscompilePass : PassWrapper<MiscompilePass, OperationPass<>> {
     void runOnOperation() override {
         MLIRContext *context = &getContext();
         RewritePatternSet set(context);
-        set.add<NamedPattern>(context, "DivideByShifting", "arith.divsi", divideByShifting);
-        set.add<NamedPattern>(context, "SuccessorIsGreater", "arith.cmpi", successorIsGreater);
-        set.add<NamedPattern>(context, "DropAddedZero", "arith.addf", dropAddedZero);
-        set.add<NamedPattern>(context, "MultiplyByReciprocal", "arith.divf", multiplyByReciprocal);
-        set.add<NamedPattern>(context, "ChooseUndefined", chooseUndefined);
-        set.add<NamedPattern>(context, "DropMarked", dropMarked);
+        set.add<MiscompilingPattern>(context, "DivideByShifting", "arith.divsi", divideByShifting);
+        set.add<MiscompilingPattern>(context, "SuccessorIsGreater", "arith.cmpi",
+                                     successorIsGreater);
+        set.add<MiscompilingPattern>(context, "DropAddedZero", "arith.addf", dropAddedZero);
+        set.add<MiscompilingPattern>(context, "MultiplyByReciprocal", "arith.divf",
+                                     multiplyByReciprocal);
+        set.add<MiscompilingPattern>(context, "ChooseUndefined", chooseUndefined);
+        set.add<MiscompilingPattern>(context, "DropMarked", dropMarked);
         if (failed(applyPatternsGreedily(getOperation(), std::move(set))))
             signalPassFailure();
     }
