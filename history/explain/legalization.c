@@ -217,7 +217,7 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
     if (op && history_step(history, op->stamp.born, &birth) && birth.rule.kind != WIRE_STEP_LOAD)
         explain_note_step(&scene, birth.number, "the op was created by %s",
                           explain_step(&scene, birth.number));
-    if (error && g_str_has_suffix(error->message, "explicitly marked illegal"))
+    if (error && strstr(error->message, "explicitly marked illegal"))
         explain_note(&scene, NULL, "the conversion target marks this op illegal");
     else if (error)
         explain_note(&scene, NULL,

@@ -40,13 +40,19 @@ without() {
     for name in invalid-{same-block,across-blocks,wrong-type,fold-type,missing-terminator,walk,after-commit} \
         invalid-{across-isolated,fragile-printer,heals} edge-if-type legalize-{all-declined,rolled-back} \
         live-{erased-op,unresolved-casts} crash-{segfault,assertion,in-fold} loop-two-patterns \
-        misuse-{erase-with-users,failure-after-change} name-{missing,plain-function} \
+        misuse-failure-after-change name-{missing,plain-function} \
         pass-fails-with-error healthy-{fold,replace-with-multiple}; do
         explain "$name"
         expected="$name $RECORD_STATUS $SUMMARY"
         MLIR_OPT=$TOOLS/packaged-opt explain "$name"
         same "$name $RECORD_STATUS $SUMMARY" "$expected"
     done
+}
+
+@test "a use of a destroyed value is reported without a call of the verifier" {
+    MLIR_OPT=$TOOLS/packaged-opt explain misuse-erase-with-users
+    contains "$SUMMARY" 'error invalid-ir pattern EraseWithUsers faulty.a'
+    says 'which was destroyed'
 }
 
 @test "the verifier's notes and a pattern's reasons are read" {

@@ -51,7 +51,8 @@ setup() {
 
 @test "an op erased with users names each user and the result" {
     explain misuse-erase-with-users
-    found "error invalid-ir pattern EraseWithUsers faulty.a"
+    # The compiler goes on to read freed memory, and may crash of it.
+    same "$(head -1 <<<"$SUMMARY")" "error invalid-ir pattern EraseWithUsers faulty.a"
     says "was %made, result #0 of faulty.a"
 }
 
