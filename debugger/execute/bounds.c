@@ -1,5 +1,7 @@
 #include "debugger/execute/bounds.h"
 
+enum { MAX_RESHAPED_RANK = 64 };
+
 void bounds_guard_position(Site *site) {
     bool is_insert = g_str_has_suffix(site->name, "insert");
     g_auto(GStrv) positions = site_read_array(site, "static_position");
@@ -92,6 +94,10 @@ static const char *buffer_type(Site *site) {
     return site_find(site, "((?:tensor|memref)<(?:[^<>]|<[^<>]*>)*>)", site->types);
 }
 
+static void require_equal(Site *site, const char *one, const char *other, const char *cause) {
+    site_require(site, SITE_EMIT(site, "arith.cmpi eq, %s, %s : index", one, other), cause);
+}
+
 void bounds_guard_expansion(Site *site) {
     g_autoptr(GPtrArray) sizes = read_sizes(site, "static_output_shape", site->operands + 1);
     g_auto(GStrv) groups = g_strsplit(
@@ -103,10 +109,56 @@ void bounds_guard_expansion(Site *site) {
         for (guint k = 0; members[k] && next < sizes->len; k++)
             product =
                 SITE_EMIT(site, "arith.muli %s, %s : index", product, (char *)sizes->pdata[next++]);
-        site_require(
-            site,
-            SITE_EMIT(site, "arith.cmpi eq, %s, %s : index", product, dimension(site, 0, type, i)),
-            "sizes that do not multiply to the source's");
+        require_equal(site, product, dimension(site, 0, type, i),
+                      "sizes that do not multiply to the source's");
+    }
+}
+
+void bounds_guard_reshape(Site *site) {
+    const char *type = buffer_type(site);
+    const char *list = site_find(site, ", (\\w+<\\d+x\\w+>)\\) ->", site->types);
+    const char *element = site_find(site, "\\dx(\\w+)>", list);
+    if (!*list || strchr(type, '*'))
+        return;
+    g_auto(GStrv) sizes = sizes_of(site, type);
+    site->shape = NULL;
+    const char *before = site_constant(site, "1", "index");
+    const char *after = before;
+    for (guint i = 0; sizes[i]; i++)
+        before = SITE_EMIT(site, "arith.muli %s, %s : index", before, dimension(site, 0, type, i));
+    guint64 rank = g_ascii_strtoull(strchr(list, '<') + 1, NULL, 10);
+    for (guint i = 0; i < MIN(rank, MAX_RESHAPED_RANK); i++) {
+        const char *size = SITE_EMIT(
+            site, "%s %s[%s] : %s", *list == 't' ? "tensor.extract" : "memref.load",
+            site->operands[1], site_constant(site, site_text(site, "%u", i), "index"), list);
+        if (!g_str_equal(element, "index"))
+            size = SITE_EMIT(site, "arith.index_cast %s : %s to index", size, element);
+        after = SITE_EMIT(site, "arith.muli %s, %s : index", after, size);
+    }
+    require_equal(site, before, after, "sizes that do not multiply to the source's");
+}
+
+/* Its types follow its body. */
+void bounds_guard_padding(Site *site) {
+    char *const *end = site->rest;
+    while (*end && !*site_find(site, "^\\s*(\\}\\)).* : \\(tensor<", *end))
+        end++;
+    site->types = *end ? *end : "";
+    guint lows = (guint)g_ascii_strtoull(site_find(site, "array<i32: 1, (\\d+)", site->attributes),
+                                         NULL, 10);
+    g_autoptr(GPtrArray) low = read_sizes(site, "static_low", site->operands + 1);
+    g_autoptr(GPtrArray) high = read_sizes(
+        site, "static_high", site->operands + MIN(1 + lows, g_strv_length(site->operands)));
+    g_auto(GStrv) sizes = sizes_of(site, site_find(site, "-> (tensor<.*)", site->types));
+    for (guint i = 0; sizes[i] && i < MIN(low->len, high->len); i++) {
+        if (*sizes[i] == '?')
+            continue;
+        const char *padding = SITE_EMIT(site, "arith.addi %s, %s : index", (char *)low->pdata[i],
+                                        (char *)high->pdata[i]);
+        const char *size = SITE_EMIT(site, "arith.addi %s, %s : index", padding,
+                                     dimension(site, 0, buffer_type(site), i));
+        require_equal(site, size, site_constant(site, sizes[i], "index"),
+                      "padding that does not give the result's size");
     }
 }
 

@@ -10,5 +10,7 @@ void bounds_guard_linearize(Site *site);
 void bounds_guard_delinearize(Site *site);
 void bounds_guard_tiles(Site *site);     /* linalg.pack, linalg.unpack */
 void bounds_guard_expansion(Site *site); /* expand_shape */
+void bounds_guard_reshape(Site *site);
+void bounds_guard_padding(Site *site);
 
 #endif

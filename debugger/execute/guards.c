@@ -205,6 +205,8 @@ static const struct {
     {"(tensor|memref)\\.expand_shape", "", 1, false, bounds_guard_expansion},
     {"vector\\.(transfer_\\w+|\\w*load|\\w*store|gather|scatter)", "", 1, false,
      bounds_guard_access},
+    {"(tensor|memref)\\.reshape", "", 2, false, bounds_guard_reshape},
+    {"tensor\\.pad", "", 1, false, bounds_guard_padding},
     {"scf\\.for", "", 3, false, guard_loop},
 };
 

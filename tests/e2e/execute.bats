@@ -190,6 +190,16 @@ func.func @gathers(%m: memref<4x4xi32>, %other: vector<2xi32>) -> vector<2xi32> 
       : memref<4x4xi32>, vector<2xi8>, vector<2xi1>, vector<2xi32> into vector<2xi32>
   return %r : vector<2xi32>
 }
+func.func @reshapes(%t: tensor<4xi8>) -> tensor<?xi8> {
+  %shape = arith.constant dense<3> : tensor<1xi32>
+  %r = tensor.reshape %t(%shape) : (tensor<4xi8>, tensor<1xi32>) -> tensor<?xi8>
+  return %r : tensor<?xi8>
+}
+func.func @pads(%t: tensor<4xi8>, %x: i8) -> tensor<9xi8> {
+  %c1 = arith.constant 1 : index
+  %r = tensor.pad %t low[2] high[%c1] { ^bb0(%i: index): tensor.yield %x : i8 } : tensor<4xi8> to tensor<9xi8>
+  return %r : tensor<9xi8>
+}
 func.func @expands(%t: tensor<?xi8>) -> tensor<?x2xi8> {
   %c0 = arith.constant 0 : index
   %size = tensor.dim %t, %c0 : tensor<?xi8>
@@ -211,7 +221,8 @@ END
     for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
         'outside.*out-of-bounds' 'lane.*outside a vector' \
         'basis.*outside its basis' 'tiles.*do not fit' 'row.*out-of-bounds' \
-        'gathers.*out-of-bounds' 'expands.*do not multiply' 'unset.*uninitialized' 'poison.*(poison)'; do
+        'gathers.*out-of-bounds' 'expands.*do not multiply' \
+        'reshapes.*do not multiply' 'pads.*does not give' 'unset.*uninitialized' 'poison.*(poison)'; do
         grep "could not run @$cause" <<<"$output"
     done
     contains "$output" 'nothing could be run'
