@@ -25,6 +25,7 @@ PROBE_PARTS = \
 	probe/hooks/run.h \
 	probe/hooks/session.cpp \
 	probe/hooks/session.h \
+	probe/hooks/stopwatch.h \
 	probe/hooks/structure.cpp \
 	probe/hooks/transforms.cpp \
 	probe/link/channel.cpp \

@@ -267,12 +267,11 @@ void Driver::start(const Cause &attempt) {
     unconverted.clear();
     running = attempt;
     excused = !seesEveryDriver;
-    started = std::chrono::steady_clock::now();
+    stopwatch.start();
 }
 
 void Driver::stop(Cause &attempt) {
-    attempt.nanoseconds =
-        std::chrono::nanoseconds(std::chrono::steady_clock::now() - started).count();
+    attempt.nanoseconds = stopwatch.nanoseconds();
     attempt.mustAnnounce = attempt.attempt && !excused && !wasDeaf;
     run.opaque--;
     running.attempt = 0;

@@ -3,10 +3,9 @@
 #define PROBE_HOOKS_DRIVER_H
 
 #include "probe/hooks/session.h"
+#include "probe/hooks/stopwatch.h"
 
 #include "mlir/Rewrite/PatternApplicator.h"
-
-#include <chrono>
 
 namespace irstep {
 
@@ -131,7 +130,7 @@ class Driver {
     Cause running; /* its attempt is 0 between attempts */
     bool deferredVerdicts = false;
     int64_t bodyBudget = 100'000;
-    std::chrono::steady_clock::time_point started;
+    Stopwatch stopwatch;
 };
 
 } // namespace irstep

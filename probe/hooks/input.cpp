@@ -161,6 +161,10 @@ LogicalResult hook::verify(Operation *op, bool recursively) {
     if (Run *run = watched) {
         OpNode *known = run->mirror.find(op);
         llvm::SaveAndRestore verifying(run->verifying, run->verifying + (known && known->mirrored));
+        /* It makes no step, so it may use the compiler's threads. A crash on those is harder to
+         * explain, so only large IR that is known to be valid gets them. */
+        llvm::SaveAndRestore threading(allowsThreads,
+                                       known && !run->isWorking && run->isLargeAndValid());
         LogicalResult result = real::verify(op, recursively);
         if (succeeded(result) && recursively && known && !run->isWorking)
             run->noteVerified(known);

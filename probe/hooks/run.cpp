@@ -178,6 +178,11 @@ WireVerdict Run::judge(const Cause &cause) {
     return verdict.isValid() ? WIRE_VALID : WIRE_INVALID;
 }
 
+bool Run::isLargeAndValid() const {
+    return sizeOf(mirror) > largestFullyCheckedIr && !mirror.hasNews() &&
+           verdicts.back().isKnown() && verdicts.back().isValid();
+}
+
 bool Run::isValidSoFar() {
     llvm::SaveAndRestore working(isWorking, true);
     verdicts.back().judge(checksFully() ? root() : nullptr);

@@ -106,6 +106,7 @@ class Run {
     void observe(WireObservation kind, OpNode *op);
     /* Has the next step that changes `op` say why. */
     void explainLater(OpNode *op, std::string reason) { reasons.emplace(op, std::move(reason)); }
+    bool isLargeAndValid() const;
     /* Whether the IR is valid now, with no word to irstep of what is wrong. */
     bool isValidSoFar();
     void report(Diagnostic &diagnostic);

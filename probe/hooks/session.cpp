@@ -200,7 +200,7 @@ SessionLock::~SessionLock() {
 /* Steps need one order, so the watched thread hands no work to others. The context, its locks and
  * its pool stay as they are. */
 bool hook::isMultithreadingEnabled(MLIRContext *context) {
-    return !lockedSession && real::isMultithreadingEnabled(context);
+    return (!lockedSession || allowsThreads) && real::isMultithreadingEnabled(context);
 }
 
 /* It asserts that threading is on. */

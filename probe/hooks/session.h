@@ -15,6 +15,8 @@ struct Session;
 
 /* The session whose lock this thread holds, if any. */
 inline thread_local Session *lockedSession __attribute__((tls_model("initial-exec"))) = nullptr;
+/* For the thread that has the lock: MLIR may hand work to others. */
+inline bool allowsThreads = false;
 
 /* One thread of one process is watched at a time, and the others wait here. */
 class SessionLock {

@@ -141,6 +141,7 @@ const Form *Forms::of(Operation *op, uint64_t content, ArrayRef<OperandFacts> op
         return known;
 
     Capture silence(op->getContext());
+    checks++;
     bool sound = printable && passesOwnChecks(op);
     Syntax syntax;
     bool custom = (sound || early) && printSyntax(op, terms, numbering, syntax);

@@ -40,6 +40,8 @@ class Forms {
     const Form *of(Operation *op, uint64_t content, ArrayRef<OperandFacts> operands,
                    Standing standing, Numbering &numbering);
 
+    size_t checks = 0; /* how often `of` has run an op's verifier */
+
   private:
     const Form *make(Operation *op, ArrayRef<OperandFacts> operands, bool sound,
                      const Syntax *syntax);

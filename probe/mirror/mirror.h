@@ -84,6 +84,9 @@ class Mirror final : public Numbering {
     /* Whether it differs only in using other values of the same types, or none. */
     bool isOnlyRedirected(OpNode *node);
 
+    /* Whether its own verifier has passed it in the last sync. */
+    bool wasJustChecked(const OpNode *node) const { return node->checked == round; }
+
     Edits edits;
     Changes changes;
     size_t opCount = 0, refCount = 0;
@@ -174,7 +177,7 @@ class Mirror final : public Numbering {
     Forms forms;
     Names names;
     Slabs arena;
-    DenseMap<Operation *, OpNode *> ops;
+    AddressMap<Operation *, OpNode *> ops;
     DenseMap<Block *, BlockNode *> blocks;
     DenseMap<const void *, ValueNode *> destroyedValues; /* destroyed while still in use */
     uint32_t round = 1;

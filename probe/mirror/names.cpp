@@ -58,11 +58,16 @@ StringRef SourceNames::take(const void *identity, const void *location) {
 }
 
 StringRef Names::keep(StringRef wanted, uint32_t scope, uint32_t owner) {
-    auto name = source.all().find(wanted);
+    return keepTaken(source.all().find(wanted)->getKey(), scope, owner);
+}
+
+StringRef Names::keepTaken(StringRef wanted, uint32_t scope, uint32_t owner) {
+    const auto *name =
+        &llvm::StringMapEntry<SourceNames::Name>::GetStringMapEntryFromKeyData(wanted.data());
     auto [number, count] = name->second;
     /* A value outside any function is visible in all of them. */
     bool visibleEverywhere = scope == 0 && wanted.front() == '%';
-    if (!(visibleEverywhere && count > 1) && !invented.contains(wanted) &&
+    if (!(visibleEverywhere && count > 1) && (invented.empty() || !invented.contains(wanted)) &&
         (count == 1 || owners.try_emplace({scope, number}, owner).first->second == owner))
         return name->getKey();
     return invent(wanted);

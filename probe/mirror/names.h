@@ -5,6 +5,7 @@
 #ifndef PROBE_MIRROR_NAMES_H
 #define PROBE_MIRROR_NAMES_H
 
+#include "probe/mirror/slabs.h"
 #include "probe/mirror/terms.h"
 
 #include "mlir/AsmParser/AsmParserState.h"
@@ -48,7 +49,7 @@ class SourceNames {
         const void *location;
         const llvm::StringMapEntry<Name> *name;
     };
-    DenseMap<const void *, Place> places;
+    AddressMap<const void *, Place> places;
     llvm::StringMap<Name> definitions;
     Operation *lastParsed = nullptr;
 };
@@ -60,6 +61,8 @@ class Names {
 
     /* The source's name `wanted` if no other `owner` has it in `scope`, or else a new one. */
     StringRef keep(StringRef wanted, uint32_t scope, uint32_t owner);
+    /* The same, for a name that SourceNames::take has given. */
+    StringRef keepTaken(StringRef wanted, uint32_t scope, uint32_t owner);
     /* A new name like `hint`, which includes its "%". */
     StringRef invent(StringRef hint);
     /* A new name that is `prefix` and a number. */
@@ -74,7 +77,13 @@ class Names {
   private:
     llvm::BumpPtrAllocator arena;
     llvm::StringSaver saver{arena};
-    DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> owners; /* by scope and Name::number */
+    struct ByScope : DenseMapInfo<std::pair<uint32_t, uint32_t>> {
+        static unsigned getHashValue(std::pair<uint32_t, uint32_t> key) {
+            return (key.first * 131) + key.second;
+        }
+    };
+    DenseMap<std::pair<uint32_t, uint32_t>, uint32_t, ByScope>
+        owners;                         /* by scope and Name::number */
     llvm::StringMap<unsigned> invented; /* with the last suffix that each has had */
     llvm::StringMap<uint64_t> counters;
 };

@@ -85,6 +85,7 @@ struct OpNode : Linked<OpNode, Operation, OpChain> {
     bool dangles = false; /* it uses something that was destroyed */
     bool suspected = false, awaitsVerdict = false;
     uint32_t resultCount = 0, regionCount = 0, refCount = 0;
+    uint32_t checked = 0;  /* the round in which it last passed its own verifier */
     uint32_t original = 0; /* the op that it is a clone of */
     const void *name = nullptr, *location = nullptr;
     const Form *form = nullptr;

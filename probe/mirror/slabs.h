@@ -1,8 +1,9 @@
-/* Memory for the mirror's nodes. Large IR takes tens of megabytes, and in small pages the faults
- * and the misses cost as much as a comparison of all of it. */
+/* Memory for the mirror's nodes and tables. Large IR takes tens of megabytes, and in small pages
+ * the faults and the misses cost as much as a comparison of all of it. */
 #ifndef PROBE_MIRROR_SLABS_H
 #define PROBE_MIRROR_SLABS_H
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/Allocator.h"
 
 #include <sys/mman.h>
@@ -29,6 +30,17 @@ class HugePages : public llvm::AllocatorBase<HugePages> {
         return size >= hugePage ? hugePage : alignment;
     }
 };
+
+/* Ops that were made one after another get neighbouring buckets, and so share lines of the cache.
+ */
+template <typename Pointer> struct ByAddress : llvm::DenseMapInfo<Pointer> {
+    static unsigned getHashValue(const void *address) {
+        return reinterpret_cast<uintptr_t>(address) >> 6;
+    }
+};
+
+template <typename Pointer, typename Mapped>
+using AddressMap = llvm::DenseMap<Pointer, Mapped, ByAddress<Pointer>>;
 
 /* Each slab is twice the size of the last. */
 using Slabs = llvm::BumpPtrAllocatorImpl<HugePages, 1 << 14, 1 << 14, 1>;

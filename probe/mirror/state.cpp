@@ -157,10 +157,12 @@ void Mirror::describe(OpNode *node, uint64_t content) {
             first++;
         operands.push_back({operandType(node, i), first});
     }
+    size_t checks = forms.checks;
     Standing standing = converting ? Standing::converting : Standing::ordinary;
     node->form =
         forms.of(op, content, operands, node->dangles ? Standing::dangling : standing, *this);
     node->content = content;
+    node->checked = forms.checks != checks && node->form->sound ? round : 0;
     for (auto [result, type] : llvm::zip(node->results(), op->getResultTypes()))
         setType(&result, type);
 }
@@ -358,7 +360,7 @@ void Mirror::nameResults(OpNode *node, uint32_t scope) {
         StringRef wanted =
             names.source.take(result.identity, node->real->getLoc().getAsOpaquePointer());
         if (!wanted.empty() && (index == 0 || !groups.empty()))
-            groups.emplace_back(index, names.keep(wanted, scope, result.id));
+            groups.emplace_back(index, names.keepTaken(wanted, scope, result.id));
     }
     if (groups.empty()) {
         std::string hint =

@@ -135,8 +135,8 @@ static bool dialectAttributesFit(Operation *op) {
 
 bool IncrementalCheck::fitsItself(OpNode *op) {
     Operation *real = op->real;
-    if (!branchesWell(real) || !passesOwnChecks(real) || !dialectAttributesFit(real) ||
-        !tokensFit(real))
+    if (!branchesWell(real) || !(mirror.wasJustChecked(op) || passesOwnChecks(real)) ||
+        !dialectAttributesFit(real) || !tokensFit(real))
         return false;
     if (!real->isRegistered() && real->getDialect() &&
         !real->getDialect()->allowsUnknownOperations())
