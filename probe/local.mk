@@ -63,6 +63,7 @@ PROBE_PARTS = \
 	probe/verify/edges.h \
 	probe/verify/incremental.cpp \
 	probe/verify/incremental.h \
+	probe/verify/receipt.h \
 	probe/verify/tokens.h \
 	probe/verify/verdict.cpp \
 	probe/verify/verdict.h \

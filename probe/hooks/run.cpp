@@ -79,6 +79,9 @@ OpNode *Run::load(Operation *op) {
     verdicts.emplace_back(node, mirror, diagnostics);
     Cause cause{rules.named(WIRE_STEP_LOAD, file, opName), node};
     cause.verifying = node;
+    if (uint64_t receipt = std::exchange(state.receipt, 0);
+        receipt && !checksFully() && receipt == Receipt::of(op))
+        verdicts.back().trustOnce();
     cause.symbol = symbolAround(node);
     send(cause);
     frame().comparedAt = steps();

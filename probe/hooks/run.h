@@ -5,6 +5,7 @@
 #include "probe/hooks/calls.h"
 #include "probe/hooks/rewrites.h"
 #include "probe/hooks/rules.h"
+#include "probe/verify/receipt.h"
 #include "probe/verify/verdict.h"
 
 #include <atomic>
@@ -21,6 +22,7 @@ struct ContextState {
     MLIRContext *context;
     Terms terms;
     SourceNames sourceNames;
+    uint64_t receipt = 0; /* of the IR that the parser has verified last */
 };
 
 /* Steps are given as their number + 1, or 0 for none. */

@@ -85,8 +85,8 @@ StringRef Names::invent(StringRef hint) {
         return first->getKey();
     unsigned &suffix = first->second;
     for (;;) {
-        llvm::SmallString<32> name;
-        (stem + "_" + Twine(++suffix)).toVector(name);
+        llvm::SmallString<32> name = stem;
+        (name += '_') += llvm::utostr(++suffix);
         if (mayCollide(name))
             continue;
         if (auto [entry, free] = invented.try_emplace(name); free)
@@ -97,8 +97,8 @@ StringRef Names::invent(StringRef hint) {
 StringRef Names::number(StringRef prefix) {
     uint64_t &counter = counters[prefix];
     for (;;) {
-        llvm::SmallString<32> name;
-        (prefix + Twine(counter++)).toVector(name);
+        llvm::SmallString<32> name = prefix;
+        name += llvm::utostr(counter++);
         if (!mayCollide(name))
             return saver.save(name.str());
     }

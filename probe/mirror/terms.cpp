@@ -357,6 +357,12 @@ void Terms::printFloat(const APFloat &value, raw_ostream &out) {
 }
 
 static void appendQuoted(std::string &text, StringRef name) {
+    if (llvm::all_of(name, [](char letter) {
+            return llvm::isPrint(letter) && letter != '"' && letter != '\\';
+        })) {
+        ((text += '"') += name) += '"';
+        return;
+    }
     llvm::raw_string_ostream out(text);
     printQuoted(out, name);
 }
@@ -373,7 +379,8 @@ static void summarize(Location location, std::string &text, unsigned depth) {
     };
     if (auto file = dyn_cast<FileLineColRange>(location)) {
         appendQuoted(text, file.getFilename());
-        text += (":" + Twine(file.getStartLine()) + ":" + Twine(file.getStartColumn())).str();
+        (text += ':') += std::to_string(file.getStartLine());
+        (text += ':') += std::to_string(file.getStartColumn());
     } else if (auto named = dyn_cast<NameLoc>(location)) {
         appendQuoted(text, named.getName());
         if (!isa<UnknownLoc>(named.getChildLoc()))

@@ -135,7 +135,13 @@ static bool dialectAttributesFit(Operation *op) {
 
 bool IncrementalCheck::fitsItself(OpNode *op) {
     Operation *real = op->real;
-    if (!branchesWell(real) || !(mirror.wasJustChecked(op) || passesOwnChecks(real)) ||
+    /* These depend on nothing but their form, which has passed. */
+    bool isSelfContained =
+        op->form->sound && !op->regionCount &&
+        (op->form->has(WIRE_TRAIT_CONSTANT) || real->hasTrait<OpTrait::Elementwise>()) &&
+        !llvm::is_contained(real->getOperands(), Value());
+    if (!branchesWell(real) ||
+        !(isSelfContained || mirror.wasJustChecked(op) || passesOwnChecks(real)) ||
         !dialectAttributesFit(real) || !tokensFit(real))
         return false;
     if (!real->isRegistered() && real->getDialect() &&

@@ -132,6 +132,8 @@ void Verdict::judge(OpNode *wholly, bool mayPutOff) {
             }
         }
     }
+    if (std::exchange(isTrusted, false))
+        return;
     putOff(commonAncestor(scope, wholly));
     if (!unverified || (mayPutOff && verifyingBudget <= 0))
         return;

@@ -17,6 +17,8 @@ class Verdict {
     /* Judges all that was noted. `wholly`, if given, is verified with all that it holds. With
      * `mayPutOff`, a verification that has to be paid for may be left to a later call. */
     void judge(OpNode *wholly, bool mayPutOff = false);
+    /* MLIR has passed all of the IR as it is now, so the next judgement need not ask again. */
+    void trustOnce() { isTrusted = true; }
     void putOff(OpNode *scope) { unverified = commonAncestor(unverified, scope); }
     bool isKnown() const { return !unverified || !dangling.empty(); }
     bool isValid() const { return faultCount == 0; }
@@ -41,7 +43,7 @@ class Verdict {
     int64_t verifyingBudget = 100'000; /* in ops */
     OpNode *faultScope = nullptr;      /* it holds every fault */
     SetVector<OpNode *> culprits, dangling;
-    bool culpritChanged = false;
+    bool culpritChanged = false, isTrusted = false;
     /* Ops that may yet be verified only to update the faults of IR that is invalid anyway. */
     int64_t listingBudget = 30'000;
 };
