@@ -25,12 +25,15 @@ typedef struct {
     int protection;
 } Patch;
 
+enum { SIEVE_PLACES = 4093 };
+
 typedef struct {
     Target *targets; /* in the order of their addresses */
     size_t target_count;
     Patch *patches;
     size_t patch_count;
     bool failed;
+    bool sieve[SIEVE_PLACES]; /* by a target's address: a quick no for most relocations */
 } Plan;
 
 typedef struct {
@@ -86,6 +89,8 @@ static int by_address(const void *first, const void *second) {
 
 /* The linker may have folded two functions with the same code, so the name counts too. */
 static const Target *find_target(const Plan *plan, Address real, const char *name) {
+    if (!plan->sieve[real % SIEVE_PLACES])
+        return NULL;
     const Target *target = bsearch(&(Target){.real = real}, plan->targets, plan->target_count,
                                    sizeof *target, by_address);
     for (size_t i = 0; target && name && i < plan->target_count; i++)
@@ -215,5 +220,7 @@ const char *probe_rebind(void *probe) {
         else if (strstr(hook->symbol, "4mlir"))
             return dlerror();
     }
+    for (size_t i = 0; i < plan.target_count; i++)
+        plan.sieve[targets[i].real % SIEVE_PLACES] = true;
     return carry_out(&plan);
 }
