@@ -47,11 +47,6 @@ bool elf_is_object(const char *path) {
     return elf_kind(file.elf) == ELF_K_ELF;
 }
 
-bool elf_has_symbols(const char *path) {
-    g_auto(ElfFile) file = open_file(path);
-    return next_section(file.elf, SHT_SYMTAB, &(Section){0});
-}
-
 bool elf_has_text(const char *path, const char *text) {
     g_auto(ElfFile) file = open_file(path);
     size_t size = 0;

@@ -21,7 +21,6 @@ typedef void ElfVisitor(const ElfSymbol *symbol, void *context);
 
 bool elf_is_object(const char *path);
 
-bool elf_has_symbols(const char *path);
 bool elf_has_text(const char *path, const char *text);
 
 bool elf_visit_symbols(const char *path, ElfTable table, ElfVisitor *visit, void *context,

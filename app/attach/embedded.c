@@ -164,8 +164,7 @@ EmbeddedState embedded_state(const char *path) {
     WireSymbol symbols[WIRE_MAX_SYMBOLS];
     if (embedded_find(path, symbols))
         return EMBEDDED_READABLE;
-    return !mlir_is_shared_core(path) && !elf_has_symbols(path) &&
-                   elf_has_text(path, EMBEDDED_VERIFIER_TEXT) &&
+    return !mlir_is_shared_core(path) && elf_has_text(path, EMBEDDED_VERIFIER_TEXT) &&
                    !elf_has_text(path, WIRE_SOCKET_VARIABLE)
                ? EMBEDDED_STRIPPED
                : EMBEDDED_NONE;

@@ -14,7 +14,7 @@
 
 typedef enum {
     EMBEDDED_NONE,     /* the file does not hold MLIR, or needs another way in */
-    EMBEDDED_STRIPPED, /* it has no symbols to find MLIR's functions by */
+    EMBEDDED_STRIPPED, /* it lacks the symbols of the pass manager or the verifier */
     EMBEDDED_READABLE,
 } EmbeddedState;
 
@@ -22,7 +22,7 @@ typedef enum {
  * symbols name no pass manager, or if it has a probe linked in. */
 bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]);
 
-/* This reads all of a file that has no symbols. */
+/* This reads all of a file in which those are not found. */
 EmbeddedState embedded_state(const char *path);
 
 /* What the probe will record in that file, for people. */
