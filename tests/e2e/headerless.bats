@@ -91,6 +91,12 @@ without() {
     lacks "$output" 'does not dominate this use'
 }
 
+@test "gdb stops in the coming pattern" {
+    MLIR_OPT=$TOOLS/packaged-opt record_input invalid-same-block
+    run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes 1' run.irstep
+    contains "$(grep 'Temporary breakpoint 1,' <<<"$output")" matchAndRewrite
+}
+
 @test "two MLIRs that are loaded late, and a forked child, are unharmed and each compile is a run" {
     local command=("$BUILD/loader" "$TOOLS/libfirst.so" fork "$TOOLS/libsecond.so" two.mlir)
     same "$(irstep record -o run.irstep -- "${command[@]}" 2>&1)" "$("${command[@]}" 2>&1)"
@@ -101,7 +107,7 @@ without() {
         "$TOOLS/libfirst.so"$'\n'"$TOOLS/libsecond.so"
 }
 
-@test "with a function missing it records less, then passes alone, and says which" {
+@test "with a function missing it records less, then passes alone, then nothing, and says which" {
     local plain
     plain=$("$TOOLS/packaged-opt" two.mlir --canonicalize)
     without 9Operation4fold
@@ -116,6 +122,11 @@ without() {
     same "$output" "$plain"
     contains "$stderr" 'anything but passes, as it lacks mlir::Operation::print'
     same "$(irstep log --json run.irstep | jq -r '"\(.kind) \(.verdict)"')" $'load unchecked\npass unchecked'
+
+    without 11PassManager3run
+    run -125 --separate-stderr irstep record -o run.irstep -- ./lacking two.mlir --canonicalize
+    same "$output" "$plain"
+    contains "$stderr" 'stripped of the symbols that irstep needs'
 }
 
 @test "a stripped library is left alone, with the way to a log" {

@@ -131,7 +131,7 @@ const char *driver_approve(const Driver *driver, Cause *attempt, const char *pat
     if (pause_at && attempt->attempt >= pause_at) {
         control->running_rule = attempt->rule;
         control->running_op = attempt->op->id;
-        control->running_address = 0;
+        control->running_address = pattern ? driver->pattern_code : 0;
         ring_wait(&channel.ring, WIRE_PAUSED_BEFORE_ATTEMPT);
     }
     uint64_t limit = __atomic_load_n(&control->attempt_limit, __ATOMIC_RELAXED);

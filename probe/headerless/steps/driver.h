@@ -22,6 +22,7 @@ struct Driver {
     const char *passing_work; /* what its own work is, until the next flush; or NULL */
     uint32_t reason;          /* why the running attempt has failed, as a term */
     uint64_t started;
+    uintptr_t pattern_code; /* of the coming pattern, if a native debugger may want it */
     bool is_attempting, was_filtered, is_unaudited;
 
     Node *current; /* the op that the greedy driver took from its worklist */

@@ -62,6 +62,16 @@ static uint32_t rule_of(const Pattern *pattern, const Visit *visit, char **name)
                         channel_word(symbol));
 }
 
+/* Its place in the table differs between versions of MLIR. */
+static uintptr_t code_of(const Pattern *pattern) {
+    enum { SEARCHED_SLOTS = 6 };
+    void *const *table = *class_of(pattern, false) ? ((void *const *const *)pattern)[-1] : NULL;
+    for (int slot = 0; table && slot < SEARCHED_SLOTS; slot++)
+        if (g_str_has_suffix(symbol_at(table[slot]), "::matchAndRewrite"))
+            return (uintptr_t)table[slot];
+    return 0;
+}
+
 static uintptr_t call_back(FunctionRef callback, const Pattern *pattern) {
     return callback.function ? ((uintptr_t (*)(void *, const Pattern *))callback.function)(
                                    callback.context, pattern)
@@ -97,6 +107,8 @@ static bool before(Visit *visit, const Pattern *pattern) {
     decline_if_skipped(visit);
     g_autofree char *name = NULL;
     visit->attempt = (Cause){.rule = rule_of(pattern, visit, &name), .op = visit->op};
+    uint64_t pause_at = __atomic_load_n(&channel_control()->pause_at_attempt, __ATOMIC_RELAXED);
+    driver->pattern_code = pause_at && channel_control()->attempts + 1 >= pause_at ? code_of(pattern) : 0;
     const char *objection = driver_approve(driver, &visit->attempt, name ? name : "");
     if (!objection && !is_true(call_back(visit->can_apply, pattern)))
         objection = "the driver did not try it: it may not run on its own results";
