@@ -59,7 +59,15 @@ class Rules {
     bool isDisabled(const std::string &name) const;
 
     Channel &channel;
-    DenseMap<std::tuple<const void *, const void *, uintptr_t>, uint32_t> byAddress;
+    /* Each attempt looks here, so its hash is the cheapest that will do. */
+    using Addresses = std::tuple<const void *, const void *, uintptr_t>;
+    struct ByAddresses : DenseMapInfo<Addresses> {
+        static unsigned getHashValue(const Addresses &key) {
+            auto [rule, op, kind] = key;
+            return (((reinterpret_cast<uintptr_t>(rule) * 3) + reinterpret_cast<uintptr_t>(op) + kind) * 0x9e3779b97f4a7c15) >> 32;
+        }
+    };
+    DenseMap<Addresses, uint32_t, ByAddresses> byAddress;
     std::map<Key, uint32_t> byTerms;
     DenseMap<uint32_t, Key> keys;
     DenseMap<std::tuple<uint32_t, const void *, const void *>, uint32_t> byAction;

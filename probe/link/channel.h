@@ -10,7 +10,6 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Support/LEB128.h"
 
 #include <utility>
 
@@ -32,7 +31,7 @@ class Bytes {
         size_t size = data.size();
         data.resize_for_overwrite(size + (longest * sizeof...(numbers)));
         auto *start = reinterpret_cast<uint8_t *>(data.data());
-        ((size += llvm::encodeULEB128(static_cast<uint64_t>(numbers), start + size)), ...);
+        ((size = stacks_put(start + size, static_cast<uint64_t>(numbers)) - start), ...);
         data.truncate(size);
         return *this;
     }

@@ -117,6 +117,8 @@ void Verdict::judge(OpNode *wholly, bool mayPutOff) {
         return blameDangling();
     if (wholly && !wholly->isLive())
         wholly = nullptr;
+    if (!wholly && !unverified && isValid() && incremental.isIdle())
+        return;
     OpNode *scope = nullptr;
     {
         Capture silence(root->real->getContext());
