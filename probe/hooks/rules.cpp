@@ -117,7 +117,8 @@ uint32_t Rules::of(const Pattern &pattern, const FrozenRewritePatternSet *set, O
     if (rule)
         return rule;
     StringRef name = pattern.getDebugName();
-    uint32_t benefit = pattern.getBenefit().isImpossibleToMatch() ? 0 : pattern.getBenefit().getBenefit();
+    uint32_t benefit =
+        pattern.getBenefit().isImpossibleToMatch() ? 0 : pattern.getBenefit().getBenefit();
     const RewritePattern *native = name.empty() ? asNative(pattern, set) : nullptr;
     return rule = named(WIRE_STEP_PATTERN, name, op.getStringRef(), benefit,
                         native ? symbolOf(*native) : "");

@@ -64,7 +64,10 @@ class Rules {
     struct ByAddresses : DenseMapInfo<Addresses> {
         static unsigned getHashValue(const Addresses &key) {
             auto [rule, op, kind] = key;
-            return (((reinterpret_cast<uintptr_t>(rule) * 3) + reinterpret_cast<uintptr_t>(op) + kind) * 0x9e3779b97f4a7c15) >> 32;
+            return (((reinterpret_cast<uintptr_t>(rule) * 3) + reinterpret_cast<uintptr_t>(op) +
+                     kind) *
+                    0x9e3779b97f4a7c15) >>
+                   32;
         }
     };
     DenseMap<Addresses, uint32_t, ByAddresses> byAddress;

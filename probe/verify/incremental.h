@@ -26,8 +26,9 @@ class IncrementalCheck {
     void note(const Changes &changes);
     /* Whether what was noted leaves nothing to check, as after the erasure of a dead op. */
     bool isIdle() const {
-        return pending.touched.empty() && pending.moved.empty() && pending.blocks.empty() && pending.rewired.empty() &&
-               pending.symbols.empty() && pending.definitions.empty() && pending.redirected.empty();
+        return pending.touched.empty() && pending.moved.empty() && pending.blocks.empty() &&
+               pending.rewired.empty() && pending.symbols.empty() && pending.definitions.empty() &&
+               pending.redirected.empty();
     }
 
     /* The op that must be verified in view of all that was noted, if any. The caller verifies

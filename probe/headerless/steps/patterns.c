@@ -108,7 +108,8 @@ static bool before(Visit *visit, const Pattern *pattern) {
     g_autofree char *name = NULL;
     visit->attempt = (Cause){.rule = rule_of(pattern, visit, &name), .op = visit->op};
     uint64_t pause_at = __atomic_load_n(&channel_control()->pause_at_attempt, __ATOMIC_RELAXED);
-    driver->pattern_code = pause_at && channel_control()->attempts + 1 >= pause_at ? code_of(pattern) : 0;
+    driver->pattern_code =
+        pause_at && channel_control()->attempts + 1 >= pause_at ? code_of(pattern) : 0;
     const char *objection = driver_approve(driver, &visit->attempt, name ? name : "");
     if (!objection && !is_true(call_back(visit->can_apply, pattern)))
         objection = "the driver did not try it: it may not run on its own results";
