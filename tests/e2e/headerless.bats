@@ -49,10 +49,15 @@ without() {
     done
 }
 
-@test "a use of a destroyed value is reported without a call of the verifier" {
+@test "an op that is erased while in use is named, with a rewriter or without" {
     MLIR_OPT=$TOOLS/packaged-opt explain misuse-erase-with-users
     contains "$SUMMARY" 'error invalid-ir pattern EraseWithUsers faulty.a'
-    says 'which was destroyed'
+    says 'null operand found' 'erased that while it was still in use'
+
+    sed 's/faulty.a %x/& {wrong}/' "$ROOT/tests/inputs/misuse-erase-with-users.mlir" >in.mlir
+    MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-pass{action=EraseInUse}'
+    contains "$SUMMARY" 'error invalid-ir rewrite faulty-pass faulty.a'
+    says 'which was destroyed' faulty.use
 }
 
 @test "the verifier's notes and a pattern's reasons are read" {
