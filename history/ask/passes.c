@@ -200,9 +200,9 @@ static bool is_pass(History *history, const HistoryFrame *frame) {
            frame->first_step <= history_step_count(history);
 }
 
-/* Whether it changes the IR only through other passes, which then get the rows. */
+/* Whether it changed the IR, and only through other passes, which then get the rows. */
 static bool only_runs_passes(History *history, HistoryCursor *cursor, const HistoryFrame *frame) {
-    bool has_inner = false;
+    bool has_inner_edits = false;
     bool has_edits = false;
     HistoryStep step;
     HistoryFrame pass;
@@ -211,11 +211,11 @@ static bool only_runs_passes(History *history, HistoryCursor *cursor, const Hist
         if (step.frame.auxiliary ||
             !history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass))
             continue;
-        if (pass.id == frame->id)
-            history_scan_edits(cursor, number, number, find_change, &has_edits);
-        has_inner |= pass.id != frame->id;
+        bool *found = pass.id == frame->id ? &has_edits : &has_inner_edits;
+        if (!*found)
+            history_scan_edits(cursor, number, number, find_change, found);
     }
-    return has_inner && !has_edits;
+    return has_inner_edits && !has_edits;
 }
 
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings) {

@@ -72,6 +72,11 @@ rows() {
     contains "$(irstep passes --all run.irstep)" symbol-dce
 }
 
+@test "a pass that only runs other passes gives its row to them" {
+    irstep record -o run.irstep loop.mlir '--composite-fixed-point-pass=pipeline=canonicalize,cse' >/dev/null
+    same "$(rows 'select(.changed) | .name' passes)" "canonicalize cse"
+}
+
 @test "a pass that was rolled back changed nothing, and shows for its finding" {
     record_input legalize-rolled-back
     same "$(rows '.changed, .failed, .findings' passes)" "false true 1"
