@@ -17,7 +17,7 @@ static void take_text(struct QuestionAnswer *answer) {
         return;
     g_autofree char *text = g_strndup(answer->text, answer->size);
     history_report_add_lines(answer->report, HISTORY_NONE, 0, "", text);
-    rewind(answer->stream);
+    (void)fseek(answer->stream, 0, SEEK_SET);
 }
 
 bool answer_question(QuestionCall *call, HistoryReport *report, GError **error) {

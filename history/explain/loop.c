@@ -110,9 +110,11 @@ void explain_stop(Explainer *explainer) {
     if (timeout) {
         g_autoptr(Backtrace) backtrace =
             history_backtrace(explainer->history, history_step_count(explainer->history));
+        if (!backtrace)
+            backtrace = backtrace_new();
         g_autofree char *lead =
             g_strdup_printf("the compile had not ended after %s s, and was", timeout);
-        explain_hang(explainer, backtrace ? backtrace : (backtrace = backtrace_new()), lead);
+        explain_hang(explainer, backtrace, lead);
         return;
     }
     HistoryStep last;

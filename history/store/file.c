@@ -169,7 +169,7 @@ bool history_follow_copy(History *history) {
     g_autoptr(History) copy = history_connect(sqlite3_db_filename(history->db, "main"), NULL);
     g_autofree char *id = history_meta(history, COPY_KEY);
     g_autofree char *copy_id = copy ? history_meta(copy, COPY_KEY) : NULL;
-    if (!id || g_strcmp0(id, copy_id) != 0)
+    if (!id || !copy_id || !g_str_equal(id, copy_id))
         return false;
     History old = *history;
     history->db = copy->db, history->statements = copy->statements, history->file = copy->file;

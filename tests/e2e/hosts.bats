@@ -48,6 +48,7 @@ patterns_by_run() {
 
 @test "a worker that a pass waits for runs unseen, and its changes are not lost" {
     unharmed join
+    # shellcheck disable=SC2154
     contains "$stderr" '1 pass manager(s) or driver(s) ran in threads or processes'
     same "$(irstep show run.irstep last 2>/dev/null | grep -c e.done)" 3
     found
