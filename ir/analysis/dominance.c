@@ -137,6 +137,7 @@ static void find_dominators(IrFlowNode *entry, guint block_count) {
         vertex->next_in_bucket = vertex->semi->bucket;
         vertex->semi->bucket = vertex;
         Vertex *parent = vertex->ancestor = vertex->parent;
+        g_assert(parent);
         for (Vertex *each = g_steal_pointer(&parent->bucket); each; each = each->next_in_bucket) {
             Vertex *best = evaluate(each, path);
             each->dominator = best->semi < each->semi ? best : parent;

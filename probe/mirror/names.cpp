@@ -63,7 +63,7 @@ StringRef Names::keep(StringRef wanted, uint32_t scope, uint32_t owner) {
 
 StringRef Names::keepTaken(StringRef wanted, uint32_t scope, uint32_t owner) {
     const auto *name =
-        &llvm::StringMapEntry<SourceNames::Name>::GetStringMapEntryFromKeyData(wanted.data());
+        &llvm::StringMapEntry<SourceNames::Name>::GetStringMapEntryFromKeyData(wanted.begin());
     auto [number, count] = name->second;
     /* A value outside any function is visible in all of them. */
     bool visibleEverywhere = scope == 0 && wanted.front() == '%';

@@ -20,14 +20,15 @@ setup_file() {
     build launched -DCMAKE_DISABLE_FIND_PACKAGE_irstep=ON -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
         "-DCMAKE_CXX_LINKER_LAUNCHER=$IRSTEP;probe;link"
 
-    # As Make or Bazel would link them.
-    local own=static/CMakeFiles/tiny-opt.dir/tiny-opt.cpp.o probe llvm
-    probe=$(find static -name probe.cpp.o)
+    # As Make or Bazel would build them, with no list of symbols from irstep.
+    local own=static/CMakeFiles/tiny-opt.dir/tiny-opt.cpp.o source llvm
+    source=$(irstep probe source)
+    c++ -std=c++17 -DNDEBUG -fno-rtti -fno-exceptions -I"$libraries/../include" -I"$source" -c "$source/probe/probe.cpp"
     read -ra llvm < <("$libraries/../bin/llvm-config" --libs)
     local rest=('-Wl,--start-group' "$libraries"/libMLIR*.a '-Wl,--end-group' -L"$libraries"
         "-Wl,-rpath,$libraries" "${llvm[@]}")
     irstep probe flags "$("$libraries/../bin/llvm-config" --version | cut -d. -f1)" >wrap.flags
-    c++ -o by-flags "$own" "$probe" @wrap.flags "${rest[@]}"
+    c++ -o by-flags "$own" probe.o @wrap.flags "${rest[@]}"
     c++ -o bare "$own" "${rest[@]}"
 }
 

@@ -77,6 +77,8 @@ bool view_jump_to_named(ViewContext *context, const char *text, GError **error) 
     ViewTarget target;
     if (!view_resolve_target(context, text, &target, error))
         return false;
+    if (!target.op)
+        return error_fail(error, "no op is selected");
     const char *name = strrchr(text, '%');
     uint32_t value = 0;
     for (uint32_t i = 0; name && i < target.op->form->result_count; i++)
