@@ -1,7 +1,10 @@
 #include "ir/arena.h"
 
-/* Pages double, since an import has an arena for each function. */
-enum { FIRST_PAGE_BYTES = 1 << 12, MAX_PAGE_BYTES = 1 << 18 };
+#include <sys/mman.h>
+
+/* Pages double, since an import has an arena for each function. Large IR ends up in the kernel's
+ * huge pages: in small ones, the faults take a fifth of a far seek. */
+enum { FIRST_PAGE_BYTES = 1 << 12, HUGE_PAGE_BYTES = 1 << 21 };
 
 struct IrArenaPage {
     IrArenaPage *previous;
@@ -9,16 +12,21 @@ struct IrArenaPage {
     char data[];
 };
 
+static void add_page(IrArena *arena, size_t least) {
+    size_t doubled = arena->page ? 2 * (sizeof(IrArenaPage) + arena->page->size) : FIRST_PAGE_BYTES;
+    size_t bytes = MAX(sizeof(IrArenaPage) + least, MIN(doubled, (size_t)HUGE_PAGE_BYTES));
+    bool is_huge = bytes >= HUGE_PAGE_BYTES;
+    IrArenaPage *page = g_aligned_alloc(1, bytes, is_huge ? HUGE_PAGE_BYTES : sizeof(void *));
+    if (is_huge)
+        madvise(page, bytes, MADV_HUGEPAGE);
+    *page = (IrArenaPage){arena->page, bytes - sizeof *page};
+    *arena = (IrArena){page, 0};
+}
+
 void *ir_arena_alloc(IrArena *arena, size_t size) {
     size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
-    if (!arena->page || arena->page->size - arena->used < size) {
-        size_t doubled = arena->page ? 2 * arena->page->size : FIRST_PAGE_BYTES;
-        size_t capacity = MAX(size, MIN(doubled, (size_t)MAX_PAGE_BYTES));
-        IrArenaPage *page = g_malloc(sizeof *page + capacity);
-        page->previous = arena->page;
-        page->size = capacity;
-        *arena = (IrArena){page, 0};
-    }
+    if (!arena->page || arena->page->size - arena->used < size)
+        add_page(arena, size);
     void *memory = arena->page->data + arena->used;
     arena->used += size;
     return memset(memory, 0, size);
@@ -35,7 +43,7 @@ void ir_arena_release(IrArena *arena, IrArena mark) {
     while (arena->page != mark.page) {
         IrArenaPage *page = arena->page;
         arena->page = page->previous;
-        g_free(page);
+        g_aligned_free(page);
     }
     arena->used = mark.used;
 }

@@ -82,7 +82,7 @@ static void end_row(Printer *printer) {
 }
 
 static void put(Printer *printer, const char *text) {
-    g_string_append(printer->rows->text, text);
+    ir_escape_append(printer->rows->text, ir_slice(text));
 }
 
 static void put_escaped(Printer *printer, IrSlice text) {
