@@ -6,38 +6,32 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/MLIRContext.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <pthread.h>
 
 namespace irstep {
 using namespace mlir;
 
+inline thread_local bool isCapturing __attribute__((tls_model("initial-exec"))) = false;
+
 /* While it lives, this thread's diagnostics go to `sink` or, without one, nowhere. */
 class Capture {
   public:
     explicit Capture(MLIRContext *context, function_ref<void(Diagnostic &)> sink = nullptr)
-        : context(context), printedOps(context->shouldPrintOpOnDiagnostic()),
-          printedTraces(context->shouldPrintStackTraceOnDiagnostic()),
+        : capturing(isCapturing, true),
           handler(context, [sink, thread = pthread_self()](Diagnostic &diagnostic) {
               if (!pthread_equal(thread, pthread_self()))
                   return failure();
               if (sink)
                   sink(diagnostic);
               return success();
-          }) {
-        context->printOpOnDiagnostic(false);
-        context->printStackTraceOnDiagnostic(false);
-    }
+          }) {}
     Capture(const Capture &) = delete;
     Capture &operator=(const Capture &) = delete;
-    ~Capture() {
-        context->printOpOnDiagnostic(printedOps);
-        context->printStackTraceOnDiagnostic(printedTraces);
-    }
 
   private:
-    MLIRContext *context;
-    bool printedOps, printedTraces;
+    llvm::SaveAndRestore<bool> capturing;
     ScopedDiagnosticHandler handler;
 };
 

@@ -1,5 +1,6 @@
 #include "probe/hooks/session.h"
 
+#include "probe/capture.h"
 #include "probe/guard.h"
 #include "probe/hooks/culprit.h"
 #include "probe/hooks/driver.h"
@@ -207,6 +208,16 @@ bool hook::isMultithreadingEnabled(MLIRContext *context) {
 llvm::ThreadPoolInterface &hook::getThreadPool(MLIRContext *context) {
     llvm::SaveAndRestore<Session *> truthful(lockedSession, nullptr);
     return real::getThreadPool(context);
+}
+
+/* The probe's own diagnostics need no printed op or trace. It may not set the context to leave them
+ * out: other threads read those settings, and MLIR asserts that no pass manager is running. */
+bool hook::printsOpOnDiagnostic(MLIRContext *context) {
+    return !isCapturing && real::printsOpOnDiagnostic(context);
+}
+
+bool hook::printsTraceOnDiagnostic(MLIRContext *context) {
+    return !isCapturing && real::printsTraceOnDiagnostic(context);
 }
 
 void noteUnwatchedChange(Operation *op) {

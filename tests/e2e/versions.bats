@@ -44,3 +44,9 @@ copy_mlir_without_a_hook() {
     truncate -s +1 mlir/lib/libMLIR.so.*
     contains "$(irstep doctor -- "$MLIR_OPT")" 'compiles a probe for that build'
 }
+
+# An MLIR with assertions aborts if one is changed while a pass manager runs.
+@test "the probe calls nothing that changes a context's settings" {
+    run -0 nm --dynamic --undefined-only --demangle --just-symbols "$BUILD/irstep-probe.so"
+    same "$(grep '^mlir::MLIRContext::' <<<"$output")" 'mlir::MLIRContext::getDiagEngine()'
+}
