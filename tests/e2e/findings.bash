@@ -36,6 +36,17 @@ says() {
     done
 }
 
+has_assertions() {
+    "$MLIR_OPT" --version | grep -q 'with assertions'
+}
+
+# asserted INPUT STEP TEXT: MLIR itself stops that step of the input, with that text.
+asserted() {
+    explain "$1"
+    found "error crash $2"
+    says "$3"
+}
+
 # field FILTER: that part of each finding.
 field() {
     irstep why --json run.irstep | jq -c "$1"

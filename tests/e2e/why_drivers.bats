@@ -27,7 +27,11 @@ misuse() {
     misuse misuse-silent-replace-uses SilentReplaceUses "changed an op behind"
     misuse misuse-silent-create SilentCreate "created an op behind" --check=full
     misuse misuse-silent-erase SilentErase "erased an op behind" --check=full
-    misuse misuse-scope-erased EraseScope "erased the region"
+    if has_assertions; then
+        asserted misuse-scope-erased "pattern EraseScope faulty.a" "scope region must not be erased"
+    else
+        misuse misuse-scope-erased EraseScope "erased the region"
+    fi
 }
 
 @test "misuse that cannot be pinned gives a range and suggests full checks" {

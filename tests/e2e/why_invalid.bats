@@ -50,6 +50,10 @@ setup() {
 }
 
 @test "an op erased with users names each user and the result" {
+    if has_assertions; then
+        asserted misuse-erase-with-users "pattern EraseWithUsers faulty.a" "to have no uses"
+        return
+    fi
     explain misuse-erase-with-users
     # The compiler goes on to read freed memory, and may crash of it.
     same "$(head -1 <<<"$SUMMARY")" "error invalid-ir pattern EraseWithUsers faulty.a"
@@ -68,8 +72,12 @@ setup() {
 }
 
 @test "folds, walks and plain passes are blamed too" {
-    explain invalid-fold-type
-    found "error invalid-ir fold  faulty.fold"
+    if has_assertions; then
+        asserted invalid-fold-type "fold  faulty.fold" "incorrect fold result type"
+    else
+        explain invalid-fold-type
+        found "error invalid-ir fold  faulty.fold"
+    fi
     explain invalid-walk
     found "error invalid-ir pattern UseBeforeDef faulty.a"
     explain invalid-by-pass

@@ -11,5 +11,9 @@ int main(int argc, char **argv) {
     mlir::DialectRegistry registry;
     registry.insert<mlir::arith::ArithDialect, mlir::cf::ControlFlowDialect,
                     mlir::func::FuncDialect, mlir::scf::SCFDialect>();
+    /* In mlir-opt the func dialect brings this one along, and the plugin's patterns rely on it. */
+    registry.addExtension(+[](mlir::MLIRContext *context, mlir::func::FuncDialect *) {
+        context->loadDialect<mlir::arith::ArithDialect>();
+    });
     return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "small-opt\n", registry));
 }
