@@ -317,6 +317,7 @@ typedef struct {
     /* irstep writes these. */
     uint64_t consumed;
     uint64_t waits_answered;
+    uint32_t holds_stderr;     /* it may have read some, and not yet passed that on */
     uint64_t step_limit;       /* pause once this many steps exist */
     uint64_t pause_at_attempt; /* pause before the first attempt from this one on; 0 for none */
     /* Refuse each attempt from this one on, but for a conversion's, which a compile cannot do

@@ -163,9 +163,13 @@ static void record_stderr(Live *live) {
 /* Text that is read before the ring belongs to the step after the ring's last: having printed, the
  * probe waits for irstep before it sends that step. One read empties a pipe of the usual size. */
 static bool record_all(Live *live) {
+    uint32_t *holds_stderr = &live->link.control->holds_stderr;
+    __atomic_store_n(holds_stderr, true, __ATOMIC_SEQ_CST);
     read_stderr(live);
+    __atomic_store_n(holds_stderr, live->stderr_text->len > 0, __ATOMIC_SEQ_CST);
     bool busy = record_messages(live) || live->stderr_text->len;
     record_stderr(live);
+    __atomic_store_n(holds_stderr, false, __ATOMIC_SEQ_CST);
     return busy;
 }
 

@@ -194,8 +194,11 @@ SessionLock::SessionLock(MLIRContext *context) {
 }
 
 SessionLock::~SessionLock() {
-    if (isOutermost)
-        std::exchange(lockedSession, nullptr)->unlock();
+    if (!isOutermost)
+        return;
+    if (ring_is_attached(&lockedSession->channel.ring))
+        ring_wait_for_stderr(&lockedSession->channel.ring);
+    std::exchange(lockedSession, nullptr)->unlock();
 }
 
 /* Steps need one order, so the watched thread hands no work to others. The context, its locks and

@@ -10,8 +10,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <time.h>
 
 enum {
@@ -236,6 +238,19 @@ static inline void ring_wait(const Ring *ring, WireActivity activity) {
     ring_bell(ring);
     while (ring->socket >= 0 && __atomic_load_n(&control->waits_answered, __ATOMIC_ACQUIRE) < waits)
         ring_sleep(ring, -1);
+}
+
+/* Blocks until irstep has stored and passed on what was written to stderr. That text then belongs
+ * to the coming step, and cannot be overtaken by the compiler's standard output. */
+static inline void ring_wait_for_stderr(const Ring *ring) {
+    int saved = errno;
+    int unread = 0;
+    struct stat file;
+    if ((ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 &&
+         fstat(STDERR_FILENO, &file) == 0 && S_ISFIFO(file.st_mode)) ||
+        __atomic_load_n(&ring->control->holds_stderr, __ATOMIC_SEQ_CST))
+        ring_wait(ring, WIRE_WAITING_FOR_STDERR);
+    errno = saved;
 }
 
 static inline void ring_retire(const Ring *ring, uint32_t root) {

@@ -146,3 +146,12 @@ records_alike() {
     run -124 irstep record -o run.irstep --keep-loops --max-steps 200000 -- "${COMMAND[@]}"
     lacks "$output" 'recording step'
 }
+
+@test "in one file, what the passes print comes before the output, as without irstep" {
+    local command=("$MLIR_OPT" "$ROOT/examples/tour.mlir" --canonicalize --mlir-print-ir-after-all)
+    "${command[@]}" &>plain.txt
+    for _ in {1..20}; do
+        irstep record -o run.irstep -- "${command[@]}" &>recorded.txt
+        diff plain.txt recorded.txt
+    done
+}

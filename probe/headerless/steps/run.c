@@ -1,8 +1,6 @@
 #include "probe/headerless/steps/run.h"
 
 #include <pthread.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
 
 enum {
     /* By default, each step's function is compared and verified whole while this lasts. It counts
@@ -188,22 +186,11 @@ static void send_faults(Run *run) {
         channel_send(WIRE_OBSERVATION, NULL, 0, verdict->observation);
 }
 
-/* So that what the compiler printed is stored with the step that printed it. */
-static void wait_for_stderr(void) {
-    int saved = errno;
-    int unread = 0;
-    struct stat file;
-    if (ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0 &&
-        fstat(STDERR_FILENO, &file) == 0 && S_ISFIFO(file.st_mode))
-        ring_wait(&channel.ring, WIRE_WAITING_FOR_STDERR);
-    errno = saved;
-}
-
 uint32_t run_send(Run *run, const Cause *cause) {
     WireControl *control = channel_control();
     Mirror *mirror = run->mirror;
     WireVerdict verdict = judge(run, cause->verifying);
-    wait_for_stderr();
+    ring_wait_for_stderr(&channel.ring);
     send_faults(run);
     if (cause->has_failed)
         channel_send(WIRE_OBSERVATION, NUMBERS(WIRE_SAW_FAILURE_CHANGED, cause->op->id), NULL);

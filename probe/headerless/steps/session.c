@@ -270,5 +270,6 @@ void session_leave(Entry *entry) {
     run_verify_as_backstop(run);
     channel_control()->open_run_failed = entry->failed;
     run_watch(NULL);
+    ring_wait_for_stderr(&channel.ring);
     unlock();
 }
