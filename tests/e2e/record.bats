@@ -148,10 +148,10 @@ records_alike() {
 }
 
 @test "in one file, what the passes print comes before the output, as without irstep" {
-    local command=("$MLIR_OPT" "$ROOT/examples/tour.mlir" --canonicalize --mlir-print-ir-after-all)
-    "${command[@]}" &>plain.txt
+    local words=("$MLIR_OPT" "$ROOT/examples/tour.mlir" --canonicalize --mlir-print-ir-after-all)
+    "${words[@]}" &>plain.txt
     for _ in {1..20}; do
-        irstep record -o run.irstep -- "${command[@]}" &>recorded.txt
+        irstep record -o run.irstep -- "${words[@]}" &>recorded.txt
         diff plain.txt recorded.txt
     done
 }
