@@ -215,7 +215,8 @@ void Run::observe(WireObservation kind, OpNode *op) {
     channel.send(WIRE_OBSERVATION, Bytes().put(kind, op->id).text());
 }
 
-/* So that what the compiler printed is stored with the step that printed it. */
+/* So that what the compiler printed is stored with the step that printed it. Unlike
+ * ring_wait_for_stderr, this costs a silent step no system call. */
 void Run::waitForStderr() {
     uint64_t position = llvm::errs().tell();
     if (std::exchange(stderrPosition, position) != position)
