@@ -15,8 +15,6 @@ setup_file() {
     eval "configured=($("$BUILD/config.status" --config))"
     (
         cd irstep-test/build || exit
-        # Or ccache reuses the checkout's objects, whose debug information names it.
-        unset CCACHE_NOHASHDIR
         ../configure --quiet "${configured[@]}" --prefix="$BATS_FILE_TMPDIR/a prefix"
         make -s -j2 install
     )
