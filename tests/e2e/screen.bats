@@ -242,6 +242,16 @@ CASES
     wait_for "step 11/11"
 }
 
+@test "gdb stops at the C++ line of a compiler whose source is on another machine" {
+    ROOT=$ROOT perl -pe 's{\Q$ENV{ROOT}/}{$& =~ tr|/|x|cr}ge' "$PLUGIN" >elsewhere.so
+    open_screen 120x40 -ex step "${PIPELINE[@]//"$PLUGIN"/$PWD/elsewhere.so}"
+    enter gdb
+    wait_for "Temporary breakpoint 2 at"
+    type_line detach
+    type_line quit
+    wait_for "─ IR after step"
+}
+
 @test "gdb stops at a coming fold, and is told when the step is over" {
     open_input 120x40 healthy-fold
     enter gdb

@@ -16,10 +16,15 @@ static void add_command(GStrvBuilder *words, bool lldb, const char *command) {
     g_strv_builder_add_many(words, lldb ? "-o" : "-ex", command, NULL);
 }
 
+/* gdb matches a whole path only if it can open the file. Where it finds no such line it would ask
+ * whether to wait for a library, though the compiler has loaded its own already. */
 static char *stop_at_line(const HistoryCxxLine *line, bool lldb) {
+    g_autofree char *file = g_file_test(line->file, G_FILE_TEST_EXISTS)
+                                ? g_strdup(line->file)
+                                : g_path_get_basename(line->file);
     return g_strdup_printf(lldb ? "breakpoint set -o true -f '%s' -l %u"
-                                : "tbreak -source '%s' -line %u",
-                           line->file, line->line);
+                                : "with breakpoint pending off -- tbreak -source '%s' -line %u",
+                           file, line->line);
 }
 
 /* The breakpoint for the coming pattern or fold, or NULL. A fold has no address of its own. */
