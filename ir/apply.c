@@ -362,7 +362,7 @@ static void forget_oldest_steps(Ir *ir, guint count) {
         g_array_index(ir->marks, IrMark, i).write_count -= writes;
 }
 
-bool ir_apply(Ir *ir, IrSlice edits, uint32_t step, bool undoable, GError **error) {
+bool ir_apply_edits(Ir *ir, IrEdits edits, uint32_t step, bool undoable, GError **error) {
     if (ir->marks->len && (!undoable || ir->writes->len > MAX_JOURNAL_WRITES))
         forget_oldest_steps(ir, undoable ? ir->marks->len / 2 : ir->marks->len);
     ir->journaling = undoable;
@@ -372,7 +372,7 @@ bool ir_apply(Ir *ir, IrSlice edits, uint32_t step, bool undoable, GError **erro
     }
     IrStamp stamp = {.born = step, .touched = step};
     IrEdit edit;
-    ir_edit_reader_start(&ir->reader, edits);
+    ir_edit_reader_open(&ir->reader, edits);
     while (ir_edit_next(&ir->reader, &edit)) {
         if (!apply_edit(ir, &edit, step, &stamp)) {
             error_set(error, ERROR_DAMAGED,
@@ -384,6 +384,10 @@ bool ir_apply(Ir *ir, IrSlice edits, uint32_t step, bool undoable, GError **erro
     if (ir->reader.bytes.failed)
         error_set(error, ERROR_DAMAGED, "step %u has a malformed edit", step);
     return !ir->reader.bytes.failed;
+}
+
+bool ir_apply(Ir *ir, IrSlice edits, uint32_t step, bool undoable, GError **error) {
+    return ir_apply_edits(ir, (IrEdits){edits, NULL}, step, undoable, error);
 }
 
 size_t ir_undo_depth(const Ir *ir) {

@@ -5,7 +5,7 @@ void ir_reader_fail(IrReader *reader) {
     reader->at = reader->end;
 }
 
-uint64_t ir_read_long(IrReader *reader) {
+uint64_t ir_read_bytewise(IrReader *reader) {
     uint64_t number = 0;
     for (unsigned shift = 0; shift < 64 && reader->at != reader->end; shift += 7) {
         uint8_t byte = *reader->at++;
@@ -17,21 +17,8 @@ uint64_t ir_read_long(IrReader *reader) {
     return 0;
 }
 
-uint32_t ir_read_count(IrReader *reader) {
-    uint32_t count = ir_read(reader);
-    if (count <= ir_reader_left(reader))
-        return count;
-    ir_reader_fail(reader);
-    return 0;
-}
-
 IrSlice ir_read_name(IrReader *reader) {
-    uint32_t size = ir_read_count(reader);
-    if (size == 0)
-        return (IrSlice){"", 0};
-    IrSlice name = {(const char *)reader->at, size};
-    reader->at += size;
-    return name;
+    return ir_read_bytes(reader, ir_read(reader));
 }
 
 IrSlice ir_read_rest(IrReader *reader) {
@@ -40,13 +27,15 @@ IrSlice ir_read_rest(IrReader *reader) {
     return rest;
 }
 
-void ir_write(GString *out, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        g_string_append_c(out, (char)(number | 0x80));
-    g_string_append_c(out, (char)number);
-}
-
 void ir_write_name(GString *out, IrSlice name) {
     ir_write(out, name.size);
     g_string_append_len(out, name.data, (gssize)name.size);
+}
+
+void ir_end_name(GString *out, size_t start) {
+    size_t end = out->len;
+    ir_write(out, end - start);
+    size_t length_bytes = out->len - end;
+    g_string_insert_len(out, (gssize)start, out->str + end, (gssize)length_bytes);
+    g_string_truncate(out, end + length_bytes);
 }

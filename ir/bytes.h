@@ -26,12 +26,22 @@ static inline size_t ir_reader_left(const IrReader *reader) {
     return (size_t)(reader->end - reader->at);
 }
 
-uint64_t ir_read_long(IrReader *reader);
 void ir_reader_fail(IrReader *reader);
+/* For ir_read_long alone. */
+uint64_t ir_read_bytewise(IrReader *reader);
+
+/* Most numbers have one byte or two. */
+static inline uint64_t ir_read_long(IrReader *reader) {
+    const uint8_t *at = reader->at;
+    if (at != reader->end && at[0] < 0x80)
+        return *reader->at++;
+    if (ir_reader_left(reader) < 2 || at[1] >= 0x80)
+        return ir_read_bytewise(reader);
+    reader->at += 2;
+    return (at[0] & 0x7fU) | ((uint32_t)at[1] << 7);
+}
 
 static inline uint32_t ir_read(IrReader *reader) {
-    if (reader->at != reader->end && *reader->at < 0x80)
-        return *reader->at++;
     uint64_t number = ir_read_long(reader);
     if (number <= UINT32_MAX)
         return (uint32_t)number;
@@ -40,12 +50,35 @@ static inline uint32_t ir_read(IrReader *reader) {
 }
 
 /* The count of items that follow, each of at least one byte. */
-uint32_t ir_read_count(IrReader *reader);
+static inline uint32_t ir_read_count(IrReader *reader) {
+    uint32_t count = ir_read(reader);
+    if (count <= ir_reader_left(reader))
+        return count;
+    ir_reader_fail(reader);
+    return 0;
+}
+
+static inline IrSlice ir_read_bytes(IrReader *reader, size_t size) {
+    if (size > ir_reader_left(reader))
+        ir_reader_fail(reader);
+    if (size == 0 || reader->failed)
+        return (IrSlice){"", 0};
+    reader->at += size;
+    return (IrSlice){(const char *)reader->at - size, size};
+}
+
 IrSlice ir_read_name(IrReader *reader);
 IrSlice ir_read_rest(IrReader *reader);
 
-void ir_write(GString *out, uint64_t number);
+static inline void ir_write(GString *out, uint64_t number) {
+    for (; number >= 0x80; number >>= 7)
+        g_string_append_c(out, (char)(number | 0x80));
+    g_string_append_c(out, (char)number);
+}
+
 void ir_write_name(GString *out, IrSlice name);
+/* Makes a name of the bytes from `start` to the end. */
+void ir_end_name(GString *out, size_t start);
 
 static inline IrSlice ir_slice(const char *text) {
     return (IrSlice){text, strlen(text)};

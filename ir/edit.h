@@ -2,7 +2,7 @@
 #ifndef IR_EDIT_H
 #define IR_EDIT_H
 
-#include "ir/bytes.h"
+#include "ir/guesses.h"
 #include "ir/wire.h"
 
 typedef struct {
@@ -51,27 +51,45 @@ typedef struct {
     const IrEditValue *values; /* an inserted op's results (names only), or a block's arguments */
 } IrEdit;
 
+/* One step's edits: as on the wire, or written against `guesses`, which reading them updates. */
+typedef struct {
+    IrSlice bytes;
+    IrGuesses *guesses;
+} IrEdits;
+
 typedef struct {
     uint32_t node, parent, line;
+    IrGuesses *guesses; /* NULL for the wire's form */
 } IrEditBase;
+
+/* Room to spell a name that was written as a stem and a counter. */
+typedef struct {
+    char text[24];
+} IrEditName;
 
 typedef struct {
     IrReader bytes;
     IrEditBase base;
-    GArray *refs, *values;
+    GArray *refs, *values, *value_names;
+    IrEditName name;
 } IrEditReader;
 
 void ir_edit_reader_init(IrEditReader *reader);
 void ir_edit_reader_clear(IrEditReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IrEditReader, ir_edit_reader_clear)
 
-/* Starts on one step's edits. */
+void ir_edit_reader_open(IrEditReader *reader, IrEdits edits);
+/* The same for the wire's form. */
 void ir_edit_reader_start(IrEditReader *reader, IrSlice edits);
 
 /* False at the end, or when reader->bytes.failed. The edit lasts until the next call. */
 bool ir_edit_next(IrEditReader *reader, IrEdit *edit);
 
-/* `base` is zeroed at the start of each step. */
+/* The numbers of `base` are zeroed at the start of each step. */
 void ir_edit_write(GString *out, IrEditBase *base, const IrEdit *edit);
+
+/* Appends all that the reader has left, as one name, written against `guesses` unless that is
+ * NULL. False if an edit is malformed; `out` is then as it was. */
+bool ir_edits_copy(IrEditReader *reader, GString *out, IrGuesses *guesses);
 
 #endif

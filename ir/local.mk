@@ -15,6 +15,7 @@ libcore_a_SOURCES += \
 	ir/error.h \
 	ir/escape.c \
 	ir/escape.h \
+	ir/guesses.h \
 	ir/keyframe.c \
 	ir/keyframe.h \
 	ir/model.c \

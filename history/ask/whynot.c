@@ -4,6 +4,7 @@
 #include "history/store/cursor.h"
 #include "history/store/evidence.h"
 #include "history/store/search.h"
+#include "history/store/visits.h"
 #include "ir/print/print.h"
 
 enum { MAX_APPLIED_SHOWN = 20 };

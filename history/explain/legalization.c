@@ -1,5 +1,6 @@
 /* legalization: the tree of what a conversion tried on the op that it could not legalize. */
 #include "history/explain/explain.h"
+#include "history/store/visits.h"
 #include "ir/escape.h"
 
 enum { MAX_DEPTH = 16, MAX_LINES = 200 };

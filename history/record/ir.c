@@ -74,6 +74,7 @@ static void save_edits(HistoryRecorder *recorder, int64_t next_step) {
     /* A new buffer, since one step may have stretched it to the size of the IR. */
     g_string_free(recorder->edits, TRUE);
     recorder->edits = g_string_new("");
+    recorder->guesses = (IrGuesses){0};
     recorder->first_unsaved_step = next_step;
 }
 
@@ -86,21 +87,17 @@ void writer_save_ir(HistoryRecorder *recorder) {
     recorder->first_unsaved_term = ir_terms_count(history_terms(recorder->history)) + 1;
 }
 
-static bool are_well_formed(IrEditReader *reader, IrSlice edits) {
-    ir_edit_reader_start(reader, edits);
-    for (IrEdit edit; ir_edit_next(reader, &edit);) {
-    }
-    return !reader->bytes.failed;
-}
-
 void writer_add_edits(HistoryRecorder *recorder, IrSlice edits) {
-    if (!are_well_formed(&recorder->edit_reader, edits)) {
+    /* The first step of a row can be read again without rewriting the row. */
+    if (edits.size >= CHUNK_BYTES)
+        save_edits(recorder, recorder->steps);
+    ir_edit_reader_start(&recorder->edit_reader, edits);
+    if (!ir_edits_copy(&recorder->edit_reader, recorder->edits, &recorder->guesses)) {
         history_fail(recorder->history, ERROR_RANGE,
                      "cannot record: step %" G_GINT64_FORMAT " has a malformed edit",
                      recorder->steps);
         return;
     }
-    ir_write_name(recorder->edits, edits);
     if (recorder->edits->len >= CHUNK_BYTES)
         save_edits(recorder, recorder->steps + 1);
     recorder->bytes_since_keyframe += edits.size + 1;

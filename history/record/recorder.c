@@ -26,6 +26,7 @@ HistoryRecorder *history_recorder_create(const char *path, bool is_bulky, GError
         .unsaved_rules = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .trials = g_hash_table_new_full(hash_string, equal_strings, free_string, NULL),
         .trial = g_string_new(""),
+        .visits.later = g_string_new(""),
         .diagnostics = g_ptr_array_new_with_free_func(ir_bytes_unref)};
     ir_edit_reader_init(&recorder->edit_reader);
     recorder->history = history_create(path, is_bulky, error);
@@ -42,6 +43,7 @@ void history_recorder_free(HistoryRecorder *recorder) {
     g_string_free(recorder->terms, TRUE);
     g_string_free(recorder->edits, TRUE);
     g_string_free(recorder->trial, TRUE);
+    g_string_free(recorder->visits.later, TRUE);
     g_byte_array_unref(recorder->is_named);
     g_array_unref(recorder->frames);
     g_array_unref(recorder->rules);
@@ -131,6 +133,7 @@ bool history_recorder_commit(HistoryRecorder *recorder) {
     history_begin(recorder->history);
     writer_save_ir(recorder);
     writer_save_rules(recorder);
+    history_save_visits(recorder->history, &recorder->visits);
     if (!history_commit(recorder->history))
         return false;
     writer_add_keyframe_if_due(recorder);

@@ -118,14 +118,14 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
         rule->attempts++;
         rule->nanoseconds += ir_read(reader);
     }
-    uint32_t trial = intern_trial(recorder);
     const HistoryFrameRow *frame = writer_frame(recorder);
     HistoryVisit visit = {.after_step = recorder->steps - 1,
                           .op = op,
                           .frame = frame ? frame->id : 0,
                           .parent = parent,
-                          .exhausted = exhausted};
-    history_put_visit(recorder->history, &visit, trial);
+                          .exhausted = exhausted,
+                          .trial = intern_trial(recorder)};
+    history_put_visit(recorder->history, &recorder->visits, &visit);
 }
 
 static uint32_t caller_of_drivers(const HistoryRecorder *recorder) {

@@ -5,6 +5,7 @@
 #include "history/record/recorder.h"
 #include "history/store/file.h"
 #include "history/store/rows.h"
+#include "history/store/visits.h"
 
 typedef struct {
     HistoryRuleRow row;
@@ -21,6 +22,7 @@ struct HistoryRecorder {
     /* history/record/ir.c */
     IrEditReader edit_reader;
     GString *terms, *edits;
+    IrGuesses guesses; /* for the next step of `edits` */
     uint32_t first_unsaved_term;
     int64_t first_unsaved_step;
     size_t bytes_since_keyframe;
@@ -33,6 +35,7 @@ struct HistoryRecorder {
     GArray *unsaved_rules;
     GHashTable *trials;
     GString *trial;
+    HistoryVisitRun visits;
 
     /* history/record/diagnostics.c */
     GHashTable *faults;     /* a diagnostic's bytes -> its row, for those that hold now */

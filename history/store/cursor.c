@@ -1,6 +1,7 @@
 #include "history/store/cursor.h"
 
 #include "history/store/database.h"
+#include "history/store/edit_row.h"
 #include "ir/apply.h"
 
 enum {
@@ -17,16 +18,13 @@ struct HistoryCursor {
     int64_t step;
     HistoryPulse pulse;
     void *pulse_context;
-
-    GBytes *chunk;
-    int64_t chunk_first;
-    GArray *chunk_steps; /* IrSlice */
+    HistoryEditRow *row;
 };
 
 HistoryCursor *history_cursor_new(History *history) {
     HistoryCursor *cursor = g_new0(HistoryCursor, 1);
     cursor->history = history;
-    cursor->chunk_steps = g_array_new(FALSE, FALSE, sizeof(IrSlice));
+    cursor->row = history_edit_row_new(history);
     return cursor;
 }
 
@@ -34,8 +32,7 @@ void history_cursor_free(HistoryCursor *cursor) {
     if (!cursor)
         return;
     ir_free(cursor->ir);
-    g_bytes_unref(cursor->chunk);
-    g_array_unref(cursor->chunk_steps);
+    history_edit_row_free(cursor->row);
     g_free(cursor);
 }
 
@@ -44,51 +41,15 @@ void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *c
     cursor->pulse_context = context;
 }
 
-static bool chunk_has(const HistoryCursor *cursor, int64_t step) {
-    return step >= cursor->chunk_first && step - cursor->chunk_first < cursor->chunk_steps->len;
+static bool find_edits(HistoryCursor *cursor, int64_t step, IrEdits *edits) {
+    return (!cursor->pulse || cursor->pulse(cursor->pulse_context, step)) &&
+           history_edit_row_find(cursor->row, step, edits);
 }
 
-static void load_chunk(HistoryCursor *cursor, int64_t step) {
-    History *history = cursor->history;
-    g_array_set_size(cursor->chunk_steps, 0);
-    g_clear_pointer(&cursor->chunk, g_bytes_unref);
-    sqlite3_stmt *row = history_query(history,
-                                      "SELECT first_step, data FROM edits WHERE first_step"
-                                      " BETWEEN 0 AND ? ORDER BY first_step DESC LIMIT 1",
-                                      "i", step);
-    if (!history_row(history, row))
-        return;
-    cursor->chunk_first = history_column_step(row, 0);
-    cursor->chunk = history_unpack(history, row, 1);
-    sqlite3_reset(row);
-    IrSlice data = cursor->chunk ? ir_bytes_slice(cursor->chunk) : ir_slice("");
-    IrReader reader = ir_reader(data.data, data.size);
-    int64_t steps_left = history->step_count - cursor->chunk_first;
-    while (ir_reader_left(&reader) && cursor->chunk_steps->len < steps_left) {
-        IrSlice edits = ir_read_name(&reader);
-        if (!reader.failed)
-            g_array_append_val(cursor->chunk_steps, edits);
-    }
-}
-
-static bool find_edits(HistoryCursor *cursor, int64_t step, IrSlice *edits) {
-    if (cursor->pulse && !cursor->pulse(cursor->pulse_context, step))
-        return false;
-    if (!chunk_has(cursor, step))
-        load_chunk(cursor, step);
-    if (!chunk_has(cursor, step)) {
-        history_fail(cursor->history, ERROR_DAMAGED,
-                     "the edits of step %" G_GINT64_FORMAT " are missing", step);
-        return false;
-    }
-    *edits = g_array_index(cursor->chunk_steps, IrSlice, step - cursor->chunk_first);
-    return true;
-}
-
-static bool apply(HistoryCursor *cursor, IrSlice edits, int64_t step, bool undoable) {
+static bool apply(HistoryCursor *cursor, IrEdits edits, int64_t step, bool undoable) {
     g_autoptr(GError) error = NULL;
     cursor->step = step;
-    if (ir_apply(cursor->ir, edits, (uint32_t)step, undoable, &error))
+    if (ir_apply_edits(cursor->ir, edits, (uint32_t)step, undoable, &error))
         return true;
     history_fail(cursor->history, ERROR_DAMAGED, "%s", error->message);
     return false;
@@ -105,7 +66,7 @@ static bool restart(HistoryCursor *cursor, int64_t keyframe) {
         return !history->failure;
     g_autoptr(GBytes) bytes = history_unpack(history, row, 0);
     sqlite3_reset(row);
-    return bytes && apply(cursor, ir_bytes_slice(bytes), keyframe, false);
+    return bytes && apply(cursor, (IrEdits){ir_bytes_slice(bytes), NULL}, keyframe, false);
 }
 
 static bool move(HistoryCursor *cursor, int64_t target) {
@@ -125,11 +86,12 @@ static bool move(HistoryCursor *cursor, int64_t target) {
     }
     while (cursor->step < target) {
         int64_t step = cursor->step + 1;
-        IrSlice edits;
+        IrEdits edits;
         if (!find_edits(cursor, step, &edits) ||
             !apply(cursor, edits, step,
-                   target - step < NEARBY_STEPS && edits.size <= MAX_UNDOABLE_BYTES))
+                   target - step < NEARBY_STEPS && edits.bytes.size <= MAX_UNDOABLE_BYTES))
             return false;
+        history_edit_row_was_read(cursor->row);
     }
     return true;
 }
@@ -146,10 +108,10 @@ bool history_scan_edits(HistoryCursor *cursor, int64_t first, int64_t last,
     g_auto(IrEditReader) reader;
     ir_edit_reader_init(&reader);
     for (int64_t step = first; step <= last; step++) {
-        IrSlice edits;
+        IrEdits edits;
         if (!find_edits(cursor, step, &edits))
             return false;
-        ir_edit_reader_start(&reader, edits);
+        ir_edit_reader_open(&reader, edits);
         for (IrEdit edit; ir_edit_next(&reader, &edit);)
             if (!visitor(context, step, &edit))
                 return true;
@@ -158,6 +120,7 @@ bool history_scan_edits(HistoryCursor *cursor, int64_t first, int64_t last,
                          "step %" G_GINT64_FORMAT " has a malformed edit", step);
             return false;
         }
+        history_edit_row_was_read(cursor->row);
     }
     return true;
 }

@@ -47,61 +47,6 @@ GArray *history_diagnostics(History *history, int64_t first, int64_t last) {
     return found;
 }
 
-static GArray *load_trial(History *history, uint32_t trial) {
-    GArray *attempts = g_array_new(FALSE, FALSE, sizeof(HistoryAttempt));
-    sqlite3_stmt *row = history_query(
-        history, "SELECT rule, reason FROM trial_rows WHERE trial = ? ORDER BY position", "u",
-        trial);
-    while (history_row(history, row)) {
-        HistoryAttempt attempt = {history_column_u32(row, 0),
-                                  history_name(history, history_column_u32(row, 1))};
-        g_array_append_val(attempts, attempt);
-    }
-    return attempts;
-}
-
-static void clear_visit(void *element) {
-    g_array_unref(((HistoryVisit *)element)->attempts);
-}
-
-/* Visits are stored in order, so bisection does the work of an index without its room. */
-static int64_t first_visit_from(History *history, int64_t step) {
-    int64_t low = 1;
-    int64_t high =
-        history_scalar(history, history_query(history, "SELECT max(rowid) FROM visit_rows", ""));
-    for (high = MIN(high, G_MAXINT64 / 2) + 1; low < high;) {
-        int64_t middle = low + ((high - low) / 2);
-        sqlite3_stmt *row = history_query(
-            history, "SELECT after_step FROM visit_rows WHERE rowid = ?", "i", middle);
-        if (history_scalar(history, row) < step)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-GArray *history_visits(History *history, int64_t first, int64_t last, uint32_t op) {
-    GArray *found = owning_array(sizeof(HistoryVisit), clear_visit);
-    int64_t from = first_visit_from(history, first);
-    int64_t to = first_visit_from(history, MIN(last, history->step_count) + 1);
-    sqlite3_stmt *row =
-        history_query(history,
-                      "SELECT after_step, op, parent, exhausted, trial, frame FROM visit_rows"
-                      " WHERE rowid >= ? AND rowid < ? AND ? IN (0, op)",
-                      "iiu", from, to, op);
-    while (history_row(history, row)) {
-        HistoryVisit visit = {.after_step = history_column_step(row, 0),
-                              .op = history_column_u32(row, 1),
-                              .frame = history_column_u32(row, 5),
-                              .parent = history_column_step(row, 2),
-                              .exhausted = history_column_u32(row, 3) != 0,
-                              .attempts = load_trial(history, history_column_u32(row, 4))};
-        g_array_append_val(found, visit);
-    }
-    return found;
-}
-
 static void clear_observation(void *element) {
     g_array_unref(((HistoryObservation *)element)->details);
 }

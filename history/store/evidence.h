@@ -1,5 +1,5 @@
-/* What a recording holds beside its steps: diagnostics, failed attempts, the probe's observations,
- * the compiler's stderr and the source text. Each array owns its elements; the caller unrefs it. */
+/* What a recording holds beside its steps: diagnostics, the probe's observations, the compiler's
+ * stderr and the source text. Each array owns its elements; the caller unrefs it. */
 #ifndef HISTORY_STORE_EVIDENCE_H
 #define HISTORY_STORE_EVIDENCE_H
 
@@ -20,25 +20,6 @@ typedef struct {
 
 /* Those that hold at some step in [first, last], each followed by its notes. */
 GArray *history_diagnostics(History *history, int64_t first, int64_t last);
-
-typedef struct {
-    uint32_t rule;
-    const char *reason; /* "" if the pattern gave none */
-} HistoryAttempt;
-
-/* One visit of a driver to one op: the patterns that declined, up to one that applied if any did.
- * A conversion also keeps the visits in which it had no pattern to try. */
-typedef struct {
-    int64_t after_step;
-    uint32_t op;
-    uint32_t frame;   /* the driver's */
-    int64_t parent;   /* the conversion step whose result was being legalized */
-    bool exhausted;   /* no pattern was left; otherwise the next step is the one that applied */
-    GArray *attempts; /* HistoryAttempt */
-} HistoryVisit;
-
-/* Those with after_step in [first, last], in order; on `op` alone unless that is 0. */
-GArray *history_visits(History *history, int64_t first, int64_t last, uint32_t op);
 
 typedef struct {
     int64_t step;

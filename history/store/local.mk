@@ -10,6 +10,8 @@ libcore_a_SOURCES += \
 	history/store/cursor.h \
 	history/store/database.c \
 	history/store/database.h \
+	history/store/edit_row.c \
+	history/store/edit_row.h \
 	history/store/evidence.c \
 	history/store/evidence.h \
 	history/store/file.c \
@@ -34,5 +36,7 @@ libcore_a_SOURCES += \
 	history/store/steps.h \
 	history/store/transforms.c \
 	history/store/transforms.h \
+	history/store/visits.c \
+	history/store/visits.h \
 	history/store/weights.c \
 	history/store/weights.h

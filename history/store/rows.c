@@ -70,17 +70,6 @@ void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutc
                 end_step, outcome, id);
 }
 
-void history_put_attempt(History *history, uint32_t trial, uint32_t position, uint32_t rule,
-                         uint32_t reason) {
-    HISTORY_RUN(history, "INSERT INTO trial_rows VALUES(?,?,?,?)", "uuuu", trial, position, rule,
-                reason);
-}
-
-void history_put_visit(History *history, const HistoryVisit *visit, uint32_t trial) {
-    HISTORY_RUN(history, "INSERT INTO visit_rows VALUES(?,?,?,?,?,?)", "iuunuu", visit->after_step,
-                visit->op, trial, visit->parent, (uint32_t)visit->exhausted, visit->frame);
-}
-
 void history_put_step(History *history, const HistoryStepRow *step) {
     HISTORY_RUN(history, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)",
                 "iuuuuuuunuunni", step->number, step->frame, step->rule, step->op, step->symbol,

@@ -39,12 +39,6 @@ typedef struct {
 void history_put_frame(History *history, const HistoryFrameRow *frame);
 void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutcome outcome);
 
-/* A trial is the list of patterns that declined in a visit. Equal lists are stored once. */
-void history_put_attempt(History *history, uint32_t trial, uint32_t position, uint32_t rule,
-                         uint32_t reason);
-/* It ignores visit->attempts. */
-void history_put_visit(History *history, const HistoryVisit *visit, uint32_t trial);
-
 typedef struct {
     int64_t number;
     uint32_t frame, rule, op, symbol;

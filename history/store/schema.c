@@ -2,6 +2,7 @@
 
 #include "history/store/database.h"
 #include "history/store/kinds.h"
+#include "history/store/visits.h"
 
 static const char TABLES[] =
     "CREATE TABLE meta(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
@@ -15,8 +16,8 @@ static const char TABLES[] =
     "CREATE TABLE step_rows(step INTEGER PRIMARY KEY, frame INT, rule INT, op INT, symbol INT,"
     " file INT, line INT, col INT, parent INT, verdict INT, result INT, undone_by INT,"
     " attempt INT, suspect_from INT, nanoseconds INT);"
-    "CREATE TABLE visit_rows(after_step INT, op INT, trial INT, parent INT, exhausted INT,"
-    " frame INT);"
+    "CREATE TABLE visit_runs(first_visit INTEGER PRIMARY KEY, after_step INT, op INT, trial INT,"
+    " parent INT, exhausted INT, frame INT, later TEXT);"
     "CREATE TABLE trial_rows(trial INT, position INT, rule INT, reason INT,"
     " PRIMARY KEY(trial, position)) WITHOUT ROWID;"
     "CREATE TABLE diagnostics(id INTEGER PRIMARY KEY, parent INT, step INT, until_step INT,"
@@ -97,7 +98,7 @@ static char *views(void) {
 
         "CREATE VIEW attempts AS SELECT after_step, v.op AS op_id, r.op, r.name, t.rule, "
         NAME("reason") " AS reason, v.parent, v.frame"
-        " FROM visit_rows v JOIN trial_rows t USING(trial) JOIN rules r USING(rule);",
+        " FROM visit_rows v CROSS JOIN trial_rows t USING(trial) CROSS JOIN rules r USING(rule);",
         frame_kind, outcome, history_outcome_word(WIRE_OUTCOME_OPEN), step_kind, WIRE_FRAME_PASS,
         result, verdict);
     // clang-format on
@@ -107,7 +108,8 @@ bool history_schema_create(History *history) {
     g_autofree char *identity =
         g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d;",
                         HISTORY_APPLICATION_ID, HISTORY_FORMAT_VERSION);
+    g_autofree char *visits = history_visits_view();
     g_autofree char *definitions = views();
     return history_script(history, identity) && history_script(history, TABLES) &&
-           history_script(history, definitions);
+           history_script(history, visits) && history_script(history, definitions);
 }

@@ -15,6 +15,7 @@
 #include "history/explain/explainer.h"
 #include "history/explain/why.h"
 #include "history/store/evidence.h"
+#include "history/store/visits.h"
 #include "ir/print/hunks.h"
 #include "ir/print/text.h"
 

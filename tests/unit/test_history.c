@@ -2,6 +2,7 @@
 #include "history/store/cursor.h"
 #include "history/store/database.h"
 #include "history/store/evidence.h"
+#include "history/store/visits.h"
 #include "tests/unit/maker.h"
 
 #include <unistd.h>
@@ -106,6 +107,128 @@ static void any_order_of_seeks_gives_the_same_ir(void **state) {
         assert_string_equal(found, expected->pdata[step]);
     }
     assert_int_equal(ir_op_count(history_seek(cursor, HISTORY_NONE)), 0);
+}
+
+typedef struct {
+    GString *bytes;
+    IrEditBase base;
+    bool stops;
+} Copy;
+
+static bool copy_edit(void *context, int64_t step, const IrEdit *edit) {
+    (void)step;
+    Copy *copy = context;
+    ir_edit_write(copy->bytes, &copy->base, edit);
+    return !copy->stops;
+}
+
+static void any_order_of_scans_gives_the_edits_that_were_sent(void **state) {
+    enum { STEPS = 2000, SCANS = 3000 };
+    Fixture *fixture = *state;
+    GRand *random = fixture->maker->random;
+    g_autoptr(GPtrArray) sent = g_ptr_array_new_with_free_func(ir_bytes_unref);
+    for (int step = 0; step < STEPS; step++) {
+        for (int i = 0; i < 3; i++)
+            maker_random_edit(fixture->maker);
+        IrSlice edits = ir_builder_edits(fixture->maker->builder);
+        g_ptr_array_add(sent, g_bytes_new(edits.data, edits.size));
+        record_step(fixture, HISTORY_NONE);
+        if (g_rand_int_range(random, 0, 10) == 0)
+            assert_true(history_recorder_commit(fixture->recorder));
+    }
+    assert_true(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
+    g_autoptr(History) history = history_open(fixture->path, NULL);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    for (int i = 0, step = 0; i < SCANS; i++) {
+        step = (step + STEPS + g_rand_int_range(random, -2, 4)) % STEPS;
+        g_autoptr(GString) bytes = g_string_new("");
+        Copy copy = {.bytes = bytes, .stops = g_rand_int_range(random, 0, 5) == 0};
+        assert_true(history_scan_edits(cursor, step, step, copy_edit, &copy));
+        IrSlice expected = ir_bytes_slice(sent->pdata[step]);
+        assert_true(copy.stops ? bytes->len <= expected.size : bytes->len == expected.size);
+        assert_memory_equal(bytes->str, expected.data, bytes->len);
+    }
+}
+
+static void describe_visit(GString *out, const HistoryVisit *visit) {
+    g_string_append_printf(out, "%d %u %d %d %u\n", (int)visit->after_step, visit->op,
+                           (int)visit->parent, visit->exhausted, visit->trial);
+}
+
+/* The distances include those whose characters SQLite cannot read back. */
+static void send_visits(Fixture *fixture, int64_t step, uint32_t *op, GArray *sent) {
+    static const uint32_t distances[] = {0,      2,      2,      60,      0x6bef,
+                                         0x6bf0, 0x7fee, 0x7fef, 0x87fef, 1 << 30};
+    GRand *random = fixture->maker->random;
+    for (int left = g_rand_int_range(random, -2, step % 100 ? 6 : 900); left > 0; left--) {
+        uint32_t distance =
+            distances[g_rand_int_range(random, 0, step % 2 ? G_N_ELEMENTS(distances) : 4)];
+        *op += g_rand_boolean(random) ? distance : 0U - distance;
+        HistoryVisit visit = {.after_step = step,
+                              .op = *op,
+                              .parent = step % 7 ? HISTORY_NONE : step,
+                              .exhausted = g_rand_boolean(random),
+                              .trial = g_rand_boolean(random)};
+        g_array_append_val(sent, visit);
+        IMPORT_SEND(&fixture->sink, WIRE_VISIT, ((IrSlice){"\1\0\0", 3 * (size_t)visit.trial}),
+                    visit.op, (uint32_t)(visit.parent + 1), visit.exhausted, visit.trial);
+    }
+}
+
+static char *visits_in_sql(const char *path) {
+    sqlite3 *db;
+    sqlite3_stmt *row;
+    GString *text = g_string_new("");
+    assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
+    sqlite3_prepare_v2(db, "SELECT after_step, op, parent, exhausted, trial, rowid FROM visit_rows",
+                       -1, &row, NULL);
+    for (int count = 1; sqlite3_step(row) == SQLITE_ROW; count++) {
+        describe_visit(text, &(HistoryVisit){.after_step = history_column_step(row, 0),
+                                             .op = history_column_u32(row, 1),
+                                             .parent = history_column_step(row, 2),
+                                             .exhausted = history_column_u32(row, 3),
+                                             .trial = history_column_u32(row, 4)});
+        assert_int_equal(sqlite3_column_int(row, 5), count);
+    }
+    sqlite3_finalize(row);
+    sqlite3_close(db);
+    return g_string_free(text, FALSE);
+}
+
+static char *describe_visits(const GArray *visits, int64_t first, int64_t last) {
+    GString *text = g_string_new("");
+    for (guint i = 0; i < visits->len; i++) {
+        const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, i);
+        if (visit->after_step >= first && visit->after_step <= last)
+            describe_visit(text, visit);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void visits_read_back_in_irstep_and_in_plain_sql(void **state) {
+    enum { STEPS = 500 };
+    Fixture *fixture = *state;
+    g_autoptr(GArray) sent = g_array_new(FALSE, FALSE, sizeof(HistoryVisit));
+    uint32_t op = 1U << 31;
+    for (int64_t step = 0; step < STEPS; step++) {
+        record_random_steps(fixture, 1);
+        send_visits(fixture, step, &op, sent);
+        if (step % 37 == 0)
+            assert_true(history_recorder_commit(fixture->recorder));
+    }
+    assert_true(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
+    g_autofree char *all = describe_visits(sent, 0, STEPS);
+    g_autofree char *queried = visits_in_sql(fixture->path);
+    assert_string_equal(queried, all);
+
+    g_autoptr(History) history = history_open(fixture->path, NULL);
+    assert_true(count_of(history, "SELECT count(*) FROM visit_runs") < sent->len / 4);
+    for (int64_t first = 0; first < STEPS; first++) {
+        g_autoptr(GArray) visits = history_visits(history, first, first + (first % 3), 0);
+        g_autofree char *found = describe_visits(visits, HISTORY_NONE, STEPS);
+        g_autofree char *expected = describe_visits(sent, first, first + (first % 3));
+        assert_string_equal(found, expected);
+    }
 }
 
 static bool is_before(void *context, int64_t step) {
@@ -237,6 +360,8 @@ static void a_bad_edit_stops_the_recorder_at_its_last_commit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_RECORDING(any_order_of_seeks_gives_the_same_ir),
+        WITH_RECORDING(any_order_of_scans_gives_the_edits_that_were_sent),
+        WITH_RECORDING(visits_read_back_in_irstep_and_in_plain_sql),
         WITH_RECORDING(a_cursor_goes_on_after_its_pulse_has_stopped_it),
         WITH_RECORDING(a_reader_sees_each_commit_and_no_more),
         WITH_RECORDING(a_growing_recording_is_not_replaced),

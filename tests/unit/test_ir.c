@@ -125,6 +125,38 @@ static void edits_that_do_not_fit_are_refused(void **state) {
     }
 }
 
+static void any_name_and_node_come_back_from_guesses(void **state) {
+    (void)state;
+    g_auto(GStrv) names =
+        g_strsplit(",0,7,007,100,x00,arg12,arg11,12#1,c-1_i32,999999999,1000000000,"
+                   "4294967296,fourteen_bytes999999999,fifteen_letters1",
+                   ",", 0);
+    static const uint32_t nodes[] = {1, UINT32_MAX, 1U << 31, 5, 1U << 31, 0};
+    g_autoptr(GString) wire = g_string_new("");
+    IrEditBase base = {0};
+    for (size_t i = 0; names[i]; i++)
+        ir_edit_write(wire, &base,
+                      &(IrEdit){.kind = WIRE_EDIT_BLOCK_INSERT,
+                                .node = nodes[i % G_N_ELEMENTS(nodes)],
+                                .after = nodes[i % 4],
+                                .name = ir_slice(names[i]),
+                                .value_count = 2,
+                                .values = (IrEditValue[]){{1, 1, ir_slice(names[i / 2])},
+                                                          {0, 1, ir_slice(names[i / 3])}}});
+    g_auto(IrEditReader) reader;
+    ir_edit_reader_init(&reader);
+    g_autoptr(GString) guessed = g_string_new("");
+    ir_edit_reader_start(&reader, ir_string_slice(wire));
+    assert_true(ir_edits_copy(&reader, guessed, &(IrGuesses){0}));
+
+    g_autoptr(GString) plain = g_string_new("");
+    IrReader stored = ir_reader(guessed->str, guessed->len);
+    ir_edit_reader_open(&reader, (IrEdits){ir_read_name(&stored), &(IrGuesses){0}});
+    assert_true(ir_edits_copy(&reader, plain, NULL));
+    ir_end_name(wire, 0);
+    assert_true(g_string_equal(plain, wire));
+}
+
 static void the_highest_node_is_like_any_other(void **state) {
     (void)state;
     g_autoptr(Maker) maker = maker_new(0);
@@ -207,6 +239,7 @@ int main(void) {
         cmocka_unit_test(an_erased_value_keeps_its_name_for_its_users),
         cmocka_unit_test(a_diff_has_what_changed_and_no_more),
         cmocka_unit_test(edits_that_do_not_fit_are_refused),
+        cmocka_unit_test(any_name_and_node_come_back_from_guesses),
         cmocka_unit_test(the_highest_node_is_like_any_other),
         cmocka_unit_test(a_long_term_is_shortened_with_its_size),
         cmocka_unit_test(undo_and_keyframes_give_back_each_state),
