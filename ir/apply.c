@@ -2,7 +2,7 @@
 
 #include "ir/store.h"
 
-enum { MAX_JOURNAL_WRITES = 8 << 20 };
+enum { MAX_JOURNAL_WRITES = 8 << 20, CACHE_LINE = 64 };
 
 static inline void remember(Ir *ir, void *address, size_t size) {
     if (!ir->journaling)
@@ -127,12 +127,20 @@ static bool insert_op(Ir *ir, const IrEdit *edit, IrStamp stamp) {
     return true;
 }
 
+/* Passes mostly go through a block in order, and a far seek mostly waits for memory. */
+static void prefetch_next(const IrOp *op) {
+    for (size_t offset = 0; op->next && offset < sizeof *op + sizeof(IrValue) + CACHE_LINE;
+         offset += CACHE_LINE)
+        __builtin_prefetch((const char *)op->next + offset);
+}
+
 static bool update_op(Ir *ir, const IrEdit *edit, uint32_t step) {
     IrOp *op = ir_store_live(ir, edit->node, IR_NODE_OP);
     const IrForm *form = fitting_form(ir, edit);
     if (!op || !form || form->result_count != op->form->result_count ||
         form->region_count != op->form->region_count)
         return false;
+    prefetch_next(op);
     SET(ir, op->form, form);
     SET(ir, op->refs, copy_refs(ir, edit));
     SET(ir, op->flags, edit->flags);
@@ -165,6 +173,58 @@ static const IrOp *holder_in(const IrBlock *block, const IrOp *inner) {
     return inner;
 }
 
+/* Gives the block another's number, name and arguments. */
+static void become(Ir *ir, IrBlock *block, const IrBlock *other) {
+    IrNode **page = (IrNode **)ir->pages->pdata[other->node.id >> IR_PAGE_BITS];
+    SET(ir, page[other->node.id % IR_PAGE_NODES], &block->node);
+    SET(ir, block->node.id, other->node.id);
+    SET(ir, block->name, other->name);
+    SET(ir, block->arguments, other->arguments);
+    SET(ir, block->argument_count, other->argument_count);
+    for (uint32_t i = 0; i < block->argument_count; i++)
+        SET(ir, block->arguments[i]->owner, &block->node);
+}
+
+/* Exchanges all but their ops. `left` must not come right after `right`. */
+static void trade_blocks(Ir *ir, IrBlock *left, IrBlock *right) {
+    IrBlock old_left = *left;
+    IrBlock old_right = *right;
+    unlink_block(ir, left);
+    unlink_block(ir, right);
+    link_block(ir, old_left.region, old_left.previous, right);
+    link_block(ir, old_right.region, old_right.previous == left ? right : old_right.previous, left);
+    become(ir, left, &old_right);
+    become(ir, right, &old_left);
+}
+
+/* Whether more than one op, and more than the rest, stand from `first` to the end of its block. */
+static bool starts_larger_part(const IrOp *first) {
+    const IrOp *ahead = first->next;
+    for (const IrOp *behind = first->previous; behind && ahead; behind = behind->previous)
+        ahead = ahead->next;
+    return ahead != NULL;
+}
+
+/* Lowering loops to branches splits a long block at each loop, and so moves most of it each time.
+ * Here those ops stay, their block becomes the empty one, and the few before them move instead. */
+static void split_block(Ir *ir, IrOp *first, IrBlock *empty, uint32_t step) {
+    IrBlock *full = first->block;
+    IrOp *head = full->first;
+    IrOp *head_last = first->previous;
+    if (empty->next == full)
+        trade_blocks(ir, empty, full);
+    else
+        trade_blocks(ir, full, empty);
+    SET(ir, empty->filled, full->filled);
+    SET(ir, full->filled, step);
+    if (!head_last)
+        return;
+    for (IrOp *op = head; op != first; op = op->next)
+        SET(ir, op->block, empty);
+    unlink_ops(ir, full, head, head_last);
+    link_ops(ir, empty, NULL, head, head_last);
+}
+
 static bool move_ops(Ir *ir, const IrEdit *edit, uint32_t step) {
     IrBlock *block;
     IrOp *after;
@@ -174,7 +234,11 @@ static bool move_ops(Ir *ir, const IrEdit *edit, uint32_t step) {
         return false;
     const IrOp *holder = block ? holder_in(first->block, block->region->op) : NULL;
     IrBlock *from = first->block;
-    /* One pass, as the tail of a long block may move in each of many steps. */
+    if (from && block && !block->first && !holder && last == from->last &&
+        starts_larger_part(first)) {
+        split_block(ir, first, block, step);
+        return true;
+    }
     for (IrOp *op = first;; op = op->next) {
         if (!op || op == after || op == holder)
             return false;
@@ -213,6 +277,7 @@ static bool erase_op(Ir *ir, const IrEdit *edit) {
     IrOp *op = ir_store_live(ir, edit->node, IR_NODE_OP);
     if (!op)
         return false;
+    prefetch_next(op);
     unlink_ops(ir, op->block, op, op);
     mark_ops_erased(ir, op);
     return true;

@@ -12,13 +12,18 @@ struct IrArenaPage {
     char data[];
 };
 
+void ir_prefer_huge_pages(void *memory, size_t size) {
+    size_t skipped = (0 - (uintptr_t)memory) % HUGE_PAGE_BYTES;
+    if (size >= skipped + HUGE_PAGE_BYTES)
+        madvise((char *)memory + skipped, size - skipped, MADV_HUGEPAGE);
+}
+
 static void add_page(IrArena *arena, size_t least) {
     size_t doubled = arena->page ? 2 * (sizeof(IrArenaPage) + arena->page->size) : FIRST_PAGE_BYTES;
     size_t bytes = MAX(sizeof(IrArenaPage) + least, MIN(doubled, (size_t)HUGE_PAGE_BYTES));
     bool is_huge = bytes >= HUGE_PAGE_BYTES;
     IrArenaPage *page = g_aligned_alloc(1, bytes, is_huge ? HUGE_PAGE_BYTES : sizeof(void *));
-    if (is_huge)
-        madvise(page, bytes, MADV_HUGEPAGE);
+    ir_prefer_huge_pages(page, bytes);
     *page = (IrArenaPage){arena->page, bytes - sizeof *page};
     *arena = (IrArena){page, 0};
 }

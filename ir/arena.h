@@ -17,4 +17,7 @@ void *ir_arena_alloc(IrArena *arena, size_t size);
 char *ir_arena_string(IrArena *arena, IrSlice text);
 void ir_arena_release(IrArena *arena, IrArena mark);
 
+/* For fresh memory that will be filled from its start. */
+void ir_prefer_huge_pages(void *memory, size_t size);
+
 #endif

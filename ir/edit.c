@@ -146,7 +146,8 @@ static void read_values(IrEditReader *reader, IrEdit *edit) {
     edit->values = (const void *)reader->values->data;
 }
 
-bool ir_edit_next(IrEditReader *reader, IrEdit *edit) {
+/* Flattened, the reader's position stays in a register. */
+__attribute__((flatten)) bool ir_edit_next(IrEditReader *reader, IrEdit *edit) {
     IrReader *bytes = &reader->bytes;
     if (ir_reader_left(bytes) == 0)
         return false;

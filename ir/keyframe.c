@@ -59,10 +59,10 @@ static void write_block(Writer *writer, const IrBlock *block, uint32_t region) {
 
 static void write_op(Writer *writer, const IrOp *op) {
     const IrForm *form = op->form;
-    if (memcmp(&writer->stamp, &op->stamp, sizeof op->stamp) != 0) {
-        writer->stamp = op->stamp;
-        write_edit(writer,
-                   (IrEdit){.kind = WIRE_EDIT_STAMP, .node = op->node.id, .stamp = op->stamp});
+    IrStamp stamp = ir_op_stamp(op);
+    if (memcmp(&writer->stamp, &stamp, sizeof stamp) != 0) {
+        writer->stamp = stamp;
+        write_edit(writer, (IrEdit){.kind = WIRE_EDIT_STAMP, .node = op->node.id, .stamp = stamp});
     }
     g_array_set_size(writer->values, 0);
     for (uint32_t i = 0; i < form->result_count; i++)

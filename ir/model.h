@@ -42,6 +42,7 @@ struct IrBlock {
     const char *name; /* without "^" */
     IrValue **arguments;
     uint32_t argument_count;
+    uint32_t filled; /* a step that moved all the ops that it then had into it, or 0 */
 };
 
 struct IrOp {
@@ -53,7 +54,7 @@ struct IrOp {
     IrValue *results;
     IrRegion *regions;
     IrLocation location;
-    IrStamp stamp;
+    IrStamp stamp;  /* `touched` may lag; ir_op_stamp has the true one */
     uint32_t flags; /* WireOpFlag */
 };
 
@@ -79,6 +80,12 @@ const IrBlock *ir_referenced_block(const Ir *ir, uint32_t id);
 
 static inline const IrOp *ir_op_parent(const IrOp *op) {
     return op->block ? op->block->region->op : NULL;
+}
+
+static inline IrStamp ir_op_stamp(const IrOp *op) {
+    IrStamp stamp = op->stamp;
+    stamp.touched = MAX(stamp.touched, op->block ? op->block->filled : 0);
+    return stamp;
 }
 
 static inline uint32_t ir_op_successor(const IrOp *op, uint32_t index) {

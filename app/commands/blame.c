@@ -51,7 +51,7 @@ static void print_ops(QuestionCall *call, const AnswerOp *top) {
     for (const IrOp *op = top->op; op; op = ir_op_walk(top->op, op)) {
         g_autofree char *text = ir_print_op_summary(top->ir, op);
         json_t *row = json_object();
-        add_step_fields(row, call->history, op->stamp.touched);
+        add_step_fields(row, call->history, ir_op_stamp(op).touched);
         json_object_set_new(row, "created", json_integer(op->stamp.born));
         json_object_set_new(row, "op", reading_json_text(op->form->name));
         json_object_set_new(row, "op_id", json_integer(op->node.id));
@@ -66,14 +66,14 @@ static void print_ops(QuestionCall *call, const AnswerOp *top) {
 /* The gutter is ASCII, so that bytes are columns. */
 static void append_gutter(History *history, const IrOp *op, int digits, GString *line) {
     HistoryStep step;
-    if (!op || !history_step(history, op->stamp.touched, &step)) {
+    if (!op || !history_step(history, ir_op_stamp(op).touched, &step)) {
         g_string_append_printf(line, "%*s | ", digits + 1 + NAME_COLUMNS, "");
         return;
     }
     g_autofree char *name = history_words_short(&step.rule);
     g_autofree char *safe = ir_escape(name);
     g_autofree char *plain = g_str_to_ascii(safe, "C");
-    g_string_append_printf(line, "%*u %-*.*s | ", digits, op->stamp.touched, NAME_COLUMNS,
+    g_string_append_printf(line, "%*u %-*.*s | ", digits, ir_op_stamp(op).touched, NAME_COLUMNS,
                            NAME_COLUMNS, plain);
 }
 

@@ -27,6 +27,8 @@ static bool answer(QuestionCall *call, GError **error) {
     bool generic = question_has(call, "generic");
     AnswerOp found;
     call->selected.op = 0;
+    if (!call->at_prompt && !op)
+        history_cursor_forgo_undo(call->cursor);
     if (!answer_choose_step(call, call->operands[0], error) ||
         !answer_find_op(call, op, &found, error))
         return false;

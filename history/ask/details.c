@@ -221,8 +221,8 @@ HistoryReport *history_details_report(History *history, const Ir *ir, int64_t st
     ADD(&details, op, "%s, %s%s", op->form->name, place,
         op->flags & WIRE_OP_INVALID ? ", INVALID" : "");
     add_step(&details, "Made by", op->stamp.born);
-    if (op->stamp.touched != op->stamp.born)
-        add_step(&details, "Last changed by", op->stamp.touched);
+    if (ir_op_stamp(op).touched != op->stamp.born)
+        add_step(&details, "Last changed by", ir_op_stamp(op).touched);
     add_values(&details);
     if (details.imported) {
         add_heading(&details, "An imported log holds no types, traits, locations or dominance.");

@@ -24,7 +24,7 @@ HistorySnapshot *history_snapshot(const Ir *ir, uint32_t id) {
                                   .form = op->form,
                                   .parent_name = op->block ? ir_op_parent(op)->form->name : "",
                                   .location = op->location,
-                                  .stamp = op->stamp,
+                                  .stamp = ir_op_stamp(op),
                                   .refs = g_memdup2(op->refs, count * sizeof(uint32_t)),
                                   .names = g_ptr_array_new_with_free_func(g_free),
                                   .text = ir_print_op_summary(ir, op),

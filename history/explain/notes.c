@@ -163,10 +163,10 @@ static const char *brief_step(const Scene *scene, int64_t step) {
 const char *explain_origin(const Scene *scene, const char *subject, const IrOp *op) {
     if (is_load(scene, scene->step))
         return "";
-    IrStamp stamp = op->stamp;
+    IrStamp stamp = ir_op_stamp(op);
     const Ir *before = op->flags & WIRE_OP_INVALID ? explain_peek(scene, scene->step - 1) : NULL;
     if (before && only_turned_generic(ir_op(before, op->node.id), op))
-        stamp = ir_op(before, op->node.id)->stamp;
+        stamp = ir_op_stamp(ir_op(before, op->node.id));
     const char *start = is_load(scene, stamp.born) ? "comes from the input"
                                                    : explain_text(scene, "was created by %s",
                                                                   brief_step(scene, stamp.born));

@@ -16,6 +16,7 @@ struct HistoryCursor {
     History *history;
     Ir *ir;
     int64_t step;
+    bool forgoes_undo;
     HistoryPulse pulse;
     void *pulse_context;
     HistoryEditRow *row;
@@ -39,6 +40,10 @@ void history_cursor_free(HistoryCursor *cursor) {
 void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context) {
     cursor->pulse = pulse;
     cursor->pulse_context = context;
+}
+
+void history_cursor_forgo_undo(HistoryCursor *cursor) {
+    cursor->forgoes_undo = true;
 }
 
 static bool find_edits(HistoryCursor *cursor, int64_t step, IrEdits *edits) {
@@ -89,7 +94,8 @@ static bool move(HistoryCursor *cursor, int64_t target) {
         IrEdits edits;
         if (!find_edits(cursor, step, &edits) ||
             !apply(cursor, edits, step,
-                   target - step < NEARBY_STEPS && edits.bytes.size <= MAX_UNDOABLE_BYTES))
+                   !cursor->forgoes_undo && target - step < NEARBY_STEPS &&
+                       edits.bytes.size <= MAX_UNDOABLE_BYTES))
             return false;
         history_edit_row_was_read(cursor->row);
     }

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryCursor, history_cursor_free)
 typedef bool (*HistoryPulse)(void *context, int64_t step);
 void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context);
 
+/* Makes a seek forward cheaper, and each seek back start from a keyframe. */
+void history_cursor_forgo_undo(HistoryCursor *cursor);
+
 /* The IR after `step`, until the next seek; HISTORY_NONE gives an empty one. NULL after a failure.
  * A seek to a nearby step, either way, costs what the steps between changed. */
 const Ir *history_seek(HistoryCursor *cursor, int64_t step);

@@ -13,5 +13,7 @@ libcore_a_SOURCES += \
 	ir/print/rows.h \
 	ir/print/stand_ins.c \
 	ir/print/stand_ins.h \
+	ir/print/stencils.c \
+	ir/print/stencils.h \
 	ir/print/text.c \
 	ir/print/text.h

@@ -4,7 +4,6 @@
 #include "ir/print/aliases.h"
 
 enum {
-    INDENT = 2,
     SUMMARY_TERM_LIMIT = 60,
     MAX_EXTRA_INDENT = 200,
     /* Aliases nest, so writing them out can take exponential room. */
@@ -263,16 +262,20 @@ static void put_generic_piece(Printer *printer, uint32_t piece) {
                   *ir_term_start(ir_terms(printer->ir), form->result_types[0]) == '(');
 }
 
-/* As in MLIR, an op drops its dialect's prefix where that dialect is the default. */
-static void put_custom_name(Printer *printer) {
-    const char *name = printer->op->form->name;
-    const IrOp *parent = ir_op_parent(printer->op);
+const char *ir_print_custom_name(const IrStyle *style, const IrOp *op) {
+    const char *name = op->form->name;
+    const IrOp *parent = ir_op_parent(op);
     const char *dialect = parent ? parent->form->default_dialect : "builtin";
-    size_t length = strlen(dialect);
-    if (length && !printer->spelt_out && strncmp(name, dialect, length) == 0 &&
-        name[length] == '.' && !strchr(name + length + 1, '.') &&
-        !(parent && ir_style_is_generic(printer->style, parent)))
-        name += length + 1;
+    size_t length = *dialect == *name ? strlen(dialect) : 0;
+    bool is_default = length && strncmp(name, dialect, length) == 0 && name[length] == '.' &&
+                      !strchr(name + length + 1, '.') &&
+                      !(parent && ir_style_is_generic(style, parent));
+    return is_default ? name + length + 1 : name;
+}
+
+static void put_custom_name(Printer *printer) {
+    const char *name = printer->spelt_out ? printer->op->form->name
+                                          : ir_print_custom_name(printer->style, printer->op);
     size_t start = position(printer);
     put_escaped(printer, ir_slice(name));
     end_span(printer, start, IR_SPAN_OP_NAME, printer->op->node.id, -1);
@@ -419,11 +422,11 @@ void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *r
     Printer printer = {.ir = ir, .style = style, .rows = rows, .op = place.op};
     if (!place.op) {
         printer.row.node = place.block->node.id;
-        printer.indent = (place.depth - 1) * INDENT;
+        printer.indent = (place.depth - 1) * IR_INDENT;
         print_label(&printer, place.block);
     } else if (place.op->form->region_count || !is_implicit_terminator(style, place.op)) {
         printer.row = (IrRow){.node = place.op->node.id, .piece = place.piece};
-        printer.indent = place.depth * INDENT;
+        printer.indent = place.depth * IR_INDENT;
         printer.expand = ir_set_has(style->expanded, place.op->node.id);
         print_op(&printer, place.piece, ir_style_is_folded(style, place.op));
     }

@@ -5,6 +5,8 @@
 #include "ir/print/place.h"
 #include "ir/print/rows.h"
 
+enum { IR_INDENT = 2 }; /* columns for each op around a place */
+
 /* Appends the place's rows, as IR_SAME. */
 void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *rows);
 
@@ -14,6 +16,9 @@ char *ir_print_op_summary(const Ir *ir, const IrOp *op);
 /* For searches: the same with terms of up to `limit` bytes. With `spelt_out`, the op's name keeps
  * its dialect, and aliases are written out. */
 char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out);
+
+/* As in MLIR, an op's custom syntax drops its dialect where that is the default. */
+const char *ir_print_custom_name(const IrStyle *style, const IrOp *op);
 
 /* For messages: "%name" or "^name". */
 char *ir_print_name(const Ir *ir, uint32_t node);

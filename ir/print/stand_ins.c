@@ -4,7 +4,7 @@
 #include "ir/escape.h"
 #include "ir/print/print.h"
 
-enum { INDENT = 2, MAX_GROUP = 1 << 16 };
+enum { MAX_GROUP = 1 << 16 };
 
 struct IrStandIns {
     const Ir *ir;
@@ -29,11 +29,12 @@ void ir_stand_ins_free(IrStandIns *stand_ins) {
 }
 
 /* The parser takes a use before its definition, but none after the definition's region. */
-static bool is_in_reach(const IrStandIns *stand_ins, uint32_t node, const IrOp *user) {
-    const IrValue *value = ir_value(stand_ins->ir, node);
-    const IrBlock *block = value ? ir_value_block(value) : NULL;
-    return value && (!block || block == user->block || ir_op_in_region(block->region, user) ||
-                     !g_hash_table_contains(stand_ins->printed_blocks, block));
+static bool is_in_reach(const IrStandIns *stand_ins, const IrValue *value, const IrOp *user) {
+    if (value->node.erased)
+        return false;
+    const IrBlock *block = ir_value_block(value);
+    return !block || block->region == user->block->region || ir_op_in_region(block->region, user) ||
+           !g_hash_table_contains(stand_ins->printed_blocks, block);
 }
 
 /* False if the node has a stand-in within the user's reach already. */
@@ -75,7 +76,7 @@ static void print_value(IrStandIns *stand_ins, const IrValue *value, IrPlace pla
         else
             g_string_append(types, "none");
     }
-    g_string_append_printf(out, "%*s%%", (int)place.depth * INDENT, "");
+    g_string_append_printf(out, "%*s%%", (int)place.depth * IR_INDENT, "");
     ir_escape_append(out, (IrSlice){value->name, stem});
     if (value->name[stem])
         g_string_append_printf(out, ":%u", node - first);
@@ -100,7 +101,7 @@ static void print_blocks(const IrStandIns *stand_ins, const IrRegion *region, Ir
     for (guint i = 0; blocks && i < blocks->len; i++) {
         g_autofree char *name = ir_print_name(stand_ins->ir, g_array_index(blocks, uint32_t, i));
         g_string_append_printf(out, "%*s%s:  // stands in for a block that is not in this region\n",
-                               (int)place.depth * INDENT, "", name);
+                               (int)place.depth * IR_INDENT, "", name);
     }
 }
 
@@ -115,10 +116,11 @@ void ir_stand_ins_print(IrStandIns *stand_ins, const IrStyle *style, IrPlace pla
         for (uint32_t i = 0; i < op->form->operand_count; i++) {
             const IrValue *value = ir_referenced_value(stand_ins->ir, op->refs[i]);
             if (!op->refs[i] && claim(stand_ins, 0, op)) {
-                g_string_append_printf(out, "%*s%s", (int)place.depth * INDENT, "", IR_NULL_NAME);
+                g_string_append_printf(out, "%*s%s", (int)place.depth * IR_INDENT, "",
+                                       IR_NULL_NAME);
                 print_definition(out, "none");
             }
-            if (value && !is_in_reach(stand_ins, op->refs[i], op))
+            if (value && !is_in_reach(stand_ins, value, op))
                 print_value(stand_ins, value, place, out, needs);
         }
         for (uint32_t i = 0; i < op->form->successor_count; i++)

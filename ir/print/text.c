@@ -1,7 +1,11 @@
 #include "ir/print/text.h"
 
+#include "ir/arena.h"
 #include "ir/print/print.h"
 #include "ir/print/stand_ins.h"
+#include "ir/print/stencils.h"
+
+enum { USUAL_LINE_BYTES = 100 };
 
 /* The aliases and resources that the printed text refers to, by their second term. A definition
  * holds only earlier terms, so the order of the numbers is also an order to define them in. */
@@ -63,9 +67,11 @@ GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filt
     g_autoptr(GTree) resources = g_tree_new(compare_terms);
     g_autoptr(IrRows) rows = ir_rows_new();
     g_autoptr(IrStandIns) stand_ins = ir_stand_ins_new(ir);
-    GString *body = g_string_new("");
+    GString *body = g_string_sized_new(filter ? 0 : ir_op_count(ir) * USUAL_LINE_BYTES);
+    ir_prefer_huge_pages(body->str, body->allocated_len);
     Needs needs = {.terms = ir_terms(ir), .aliases = aliases, .resources = resources};
     IrStyle style = {.generic = generic, .names_null = true};
+    g_autoptr(IrStencils) stencils = ir_stencils_new(ir, &style);
     IrPlace place = {.op = root};
     do {
         if (filter && place.op && place.depth == 1 && !place.piece && !filter(place.op, context)) {
@@ -73,7 +79,11 @@ GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filt
             continue;
         }
         ir_stand_ins_print(stand_ins, &style, place, body, rows->needs);
+        /* What a stencil's text needs was collected when it was learnt. */
+        if (!rows->needs->len && ir_stencils_print(stencils, place, body))
+            continue;
         ir_print_place(ir, &style, place, rows);
+        ir_stencils_learn(stencils, place, rows);
         for (guint i = 0; i < rows->rows->len; i++)
             ir_row_append_line(rows, ir_row(rows, i), body);
         collect(&needs, rows->needs);

@@ -196,7 +196,7 @@ char *maker_describe(const Ir *ir) {
                          op);
         assert_ptr_equal(op->next ? op->next->previous : op->block ? op->block->last : root, op);
         g_string_append_printf(text, "%u %u %u %u %u %u\n", op->node.id, op->flags,
-                               op->location.line, op->stamp.born, op->stamp.touched,
+                               op->location.line, op->stamp.born, ir_op_stamp(op).touched,
                                op->stamp.reorders);
     }
     assert_int_equal(count, ir_op_count(ir));

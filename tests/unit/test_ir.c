@@ -200,6 +200,103 @@ static void undo_and_keyframes_give_back_each_state(void **state) {
     }
 }
 
+static const IrBlock *any_top_block(Maker *maker) {
+    const IrBlock *block = ir_first_root(maker->ir)->regions[0].first;
+    while (block->next && g_rand_int_range(maker->random, 0, 3))
+        block = block->next;
+    return block;
+}
+
+/* Adds ops to a block, and moves its tail to a new block: in one edit, or an op at a time. */
+static void grow_and_split(Maker *maker, bool at_once) {
+    uint32_t form = maker_form(maker, "t.one", 0, 1, 0, "");
+    const IrBlock *from = any_top_block(maker);
+    for (int left = g_rand_int_range(maker->random, 1, 4); left > 0; left--)
+        maker_op(maker, from->node.id, 0, form, NULL);
+    const IrOp *first = from->first;
+    while (first->next && g_rand_boolean(maker->random))
+        first = first->next;
+    uint32_t after = g_rand_boolean(maker->random) ? any_top_block(maker)->node.id : 0;
+    IrEdit edit = {.kind = WIRE_EDIT_OP_MOVE, .node = first->node.id, .last = from->last->node.id};
+    edit.parent = maker_block(maker, MAKER_ROOT, after, after % 3);
+    if (at_once) {
+        maker_edit(maker, edit);
+        return;
+    }
+    for (bool is_done = false; !is_done;) {
+        edit.node = edit.last = from->last->node.id;
+        is_done = from->last == first;
+        maker_edit(maker, edit);
+    }
+}
+
+static void a_split_block_is_as_if_each_op_had_moved(void **state) {
+    (void)state;
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(Maker) whole = maker_new(seed);
+        g_autoptr(Maker) single = maker_new(seed);
+        g_autoptr(Ir) ir = ir_new(whole->terms);
+        g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
+        for (uint32_t step = 0; step < STEPS / 4; step++) {
+            grow_and_split(whole, true);
+            grow_and_split(single, false);
+            g_ptr_array_add(states, maker_describe(single->ir));
+            assert_true(ir_apply(ir, ir_builder_edits(whole->builder), step, true, NULL));
+            g_autoptr(Ir) copy = copy_of(ir);
+            assert_described(copy, states->pdata[step]);
+            for (const IrBlock *block = ir_first_root(ir)->regions[0].first; block;
+                 block = block->next)
+                assert_ptr_equal(block->argument_count ? ir_value_block(block->arguments[0])
+                                                       : block,
+                                 ir_block(ir, block->node.id));
+            maker_next_step(whole);
+            maker_next_step(single);
+        }
+        for (uint32_t step = states->len; step-- > 0; ir_undo(ir))
+            assert_described(ir, states->pdata[step]);
+    }
+}
+
+static void ops_of_one_form_keep_their_own_names(void **state) {
+    (void)state;
+    static const char *const names[] = {"r#0",  "a",   "a_name_that_is_longer_than_most_of_them",
+                                        "\033", "r#0", "b"};
+    g_autoptr(Maker) maker = maker_new(0);
+    uint32_t form = maker_form(maker, "t.sub", 2, 1, 0, " {o1}, {o0}");
+    uint32_t op =
+        maker_op(maker, MAKER_ROOT_BLOCK, 0, maker_form(maker, "t.one", 0, 1, 0, ""), NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        op = maker_op(maker, MAKER_ROOT_BLOCK, op, form, (const uint32_t[]){4, i ? op + 1 : 4});
+        maker_edit(maker,
+                   (IrEdit){.kind = WIRE_EDIT_RENAME, .node = op + 1, .name = ir_slice(names[i])});
+    }
+    uint32_t next = maker_block(maker, MAKER_ROOT, MAKER_ROOT_BLOCK, 0);
+    maker_edit(maker, (IrEdit){.kind = WIRE_EDIT_RENAME, .node = next, .name = ir_slice("next")});
+    maker_edit(
+        maker,
+        (IrEdit){.kind = WIRE_EDIT_RENAME, .node = MAKER_ROOT_BLOCK, .name = ir_slice("top")});
+    uint32_t branch =
+        ir_builder_form(maker->builder, &(IrForm){.name = "t.br", .successor_count = 2}, NULL)
+            ->term;
+    op = maker_op(maker, next, 0, branch, (const uint32_t[]){next, next});
+    op = maker_op(maker, next, op, branch, (const uint32_t[]){MAKER_ROOT_BLOCK, next});
+    maker_op(maker, next, op, branch, (const uint32_t[]){next, MAKER_ROOT_BLOCK});
+    assert_text(maker->ir, false,
+                "t.root {\n"
+                "  %v4 = t.one\n"
+                "  %r:1 = t.sub %v4, %v4\n"
+                "  %a = t.sub %r#0, %v4\n"
+                "  %a_name_that_is_longer_than_most_of_them = t.sub %a, %v4\n"
+                "  %\\1B = t.sub %a_name_that_is_longer_than_most_of_them, %v4\n"
+                "  %r:1 = t.sub %\\1B, %v4\n"
+                "  %b = t.sub %r#0, %v4\n"
+                "^next:\n"
+                "  \"t.br\"()[^next, ^next] : () -> ()\n"
+                "  \"t.br\"()[^top, ^next] : () -> ()\n"
+                "  \"t.br\"()[^next, ^top] : () -> ()\n"
+                "}\n");
+}
+
 static void places_walk_back_as_they_walked_forth(void **state) {
     (void)state;
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
@@ -243,6 +340,8 @@ int main(void) {
         cmocka_unit_test(the_highest_node_is_like_any_other),
         cmocka_unit_test(a_long_term_is_shortened_with_its_size),
         cmocka_unit_test(undo_and_keyframes_give_back_each_state),
+        cmocka_unit_test(a_split_block_is_as_if_each_op_had_moved),
+        cmocka_unit_test(ops_of_one_form_keep_their_own_names),
         cmocka_unit_test(places_walk_back_as_they_walked_forth),
         cmocka_unit_test(deep_nesting_needs_no_stack),
     };

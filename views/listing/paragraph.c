@@ -68,7 +68,7 @@ static ViewRow *add_ir_row(ViewParagraph *paragraph, const ViewPage *page, const
         ir_op(view_row_is_former(row) ? page->diff.before : page->diff.after, row->node);
     row->is_marked = op && (op->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED));
     if (op && printed->piece == 0) {
-        row->touched = op->stamp.touched;
+        row->touched = ir_op_stamp(op).touched;
         row->location = op->location;
     }
     view_line_add_slice(row->text, row_role(row), ir_row_text(rows, printed));
