@@ -193,6 +193,35 @@ static uint32_t shared_frames(const WireSample *one, const WireSample *other) {
     return count;
 }
 
+/* Unwinding ends in code that has no tables for it, such as the stubs that lld writes. */
+static bool was_unwound(const WireSample *sample) {
+    return frame_count(sample) > 1;
+}
+
+/* The shortest whole stack, whose frames show least that is accidental. */
+static const WireSample *sample_to_show(const WireSample *samples, size_t count) {
+    const WireSample *longest = samples;
+    for (const WireSample *sample = samples; sample < samples + count; sample++)
+        if (frame_count(sample) > frame_count(longest))
+            longest = sample;
+    bool has_base = frame_count(longest) < WIRE_SAMPLE_FRAMES;
+    const WireSample *shown = longest;
+    for (const WireSample *sample = samples; sample < samples + count; sample++)
+        if (frame_count(sample) < frame_count(shown) && was_unwound(sample) &&
+            (!has_base || shared_frames(longest, sample)))
+            shown = sample;
+    return shown;
+}
+
+/* How many of its outermost frames every unwound sample has, if there is another. */
+static uint32_t constant_frames(const WireSample *shown, const WireSample *samples, size_t count) {
+    uint32_t constant = UINT32_MAX;
+    for (const WireSample *sample = samples; sample < samples + count; sample++)
+        if (sample != shown && was_unwound(sample))
+            constant = MIN(constant, shared_frames(shown, sample));
+    return constant == UINT32_MAX ? 0 : constant;
+}
+
 static void add_frames(const Native *native, Backtrace *backtrace, const WireSample *sample,
                        uint32_t constant) {
     for (uint32_t i = 0; i < frame_count(sample); i++) {
@@ -214,20 +243,15 @@ Backtrace *native_backtrace(Native *native, const WireSample *samples, size_t co
     backtrace->samples = (unsigned)count;
     backtrace->is_verifying = samples->is_verifying;
     backtrace->is_certain = samples->op_is_certain;
-    uint32_t constant = count > 1 ? WIRE_SAMPLE_FRAMES : 0;
-    const WireSample *shown = samples;
     for (const WireSample *sample = samples; sample < samples + count; sample++) {
-        constant = MIN(constant, shared_frames(samples, sample));
-        /* Its frames show least that is accidental. */
-        if (sample->frame_count < shown->frame_count && sample->frame_count > 1)
-            shown = sample;
         g_autofree char *name = g_strndup(sample->op_name, sizeof sample->op_name);
         g_autofree char *file = g_strndup(sample->file, sizeof sample->file);
         if (*name)
             backtrace_count_op(
                 backtrace, (BacktraceOp){sample->op, name, file, sample->line, sample->column, 0});
     }
-    add_frames(native, backtrace, shown, constant);
+    const WireSample *shown = sample_to_show(samples, count);
+    add_frames(native, backtrace, shown, constant_frames(shown, samples, count));
     return backtrace;
 }
 

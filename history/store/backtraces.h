@@ -10,7 +10,7 @@ typedef struct {
     uint32_t line;
     char *binary;
     uint64_t offset;
-    bool is_constant; /* every sample was inside this call */
+    bool is_constant; /* every sample that could be unwound was inside this call */
 } BacktraceFrame;
 
 typedef struct {
