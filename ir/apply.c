@@ -427,7 +427,9 @@ static void forget_oldest_steps(Ir *ir, guint count) {
         g_array_index(ir->marks, IrMark, i).write_count -= writes;
 }
 
-bool ir_apply_edits(Ir *ir, IrEdits edits, uint32_t step, bool undoable, GError **error) {
+/* Flattened, since a far seek spends half its time here. */
+__attribute__((flatten)) bool ir_apply_edits(Ir *ir, IrEdits edits, uint32_t step, bool undoable,
+                                             GError **error) {
     if (ir->marks->len && (!undoable || ir->writes->len > MAX_JOURNAL_WRITES))
         forget_oldest_steps(ir, undoable ? ir->marks->len / 2 : ir->marks->len);
     ir->journaling = undoable;
