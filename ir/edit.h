@@ -78,6 +78,7 @@ void ir_edit_reader_init(IrEditReader *reader);
 void ir_edit_reader_clear(IrEditReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IrEditReader, ir_edit_reader_clear)
 
+/* Starts on one step's edits. */
 void ir_edit_reader_open(IrEditReader *reader, IrEdits edits);
 /* The same for the wire's form. */
 void ir_edit_reader_start(IrEditReader *reader, IrSlice edits);

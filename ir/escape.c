@@ -1,9 +1,5 @@
 #include "ir/escape.h"
 
-static bool is_plain(char byte) {
-    return byte >= ' ' && byte <= '~';
-}
-
 /* The length of the harmless non-ASCII character at `at`, or 0. */
 static size_t harmless_character(const char *at, const char *end) {
     gunichar character = g_utf8_get_char_validated(at, MIN(end - at, 4));
@@ -18,7 +14,7 @@ static void append(GString *out, IrSlice text, bool keep_lines) {
     const char *end = text.data + text.size;
     const char *clean = text.data;
     for (const char *at = text.data; at < end;) {
-        if (is_plain(*at) || (keep_lines && (*at == '\n' || *at == '\t'))) {
+        if (ir_is_plain(*at) || (keep_lines && (*at == '\n' || *at == '\t'))) {
             at++;
             continue;
         }
@@ -40,7 +36,7 @@ void ir_escape_append(GString *out, IrSlice text) {
     size_t copied = 0;
     if (out->len + text.size < out->allocated_len) {
         char *end = out->str + out->len;
-        for (; copied < text.size && is_plain(text.data[copied]); copied++)
+        for (; copied < text.size && ir_is_plain(text.data[copied]); copied++)
             end[copied] = text.data[copied];
         end[copied] = '\0';
         out->len += copied;

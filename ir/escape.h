@@ -4,6 +4,11 @@
 
 #include "ir/bytes.h"
 
+/* Whether the byte is shown as it is, whatever surrounds it. */
+static inline bool ir_is_plain(char byte) {
+    return byte >= ' ' && byte <= '~';
+}
+
 /* Appends `text` as valid UTF-8. Control characters (new lines too), format characters and stray
  * bytes become \XX, as in MLIR's strings. */
 void ir_escape_append(GString *out, IrSlice text);

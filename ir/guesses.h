@@ -2,7 +2,7 @@
  *
  * A pattern makes the same edits on op after op, so a node is usually near the one that stood in
  * the same place last time. Written as differences from those, such steps have equal bytes, which
- * compress to about a quarter of the wire's. The writer and the reader each start from zeroed
+ * compress far better than the wire's. The writer and the reader each start from zeroed
  * guesses and see the same edits in the same order. All of this is part of the file format. */
 #ifndef IR_GUESSES_H
 #define IR_GUESSES_H

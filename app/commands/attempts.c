@@ -1,6 +1,5 @@
 #include "app/commands/questions.h"
 #include "history/ask/words.h"
-#include "history/store/evidence.h"
 #include "history/store/visits.h"
 
 /* The attempts of one rule that gave one reason. */

@@ -3,7 +3,6 @@
 #include "history/ask/canon.h"
 #include "history/ask/words.h"
 #include "history/change.h"
-#include "history/store/evidence.h"
 #include "history/store/visits.h"
 #include "ir/print/hunks.h"
 #include "ir/print/print.h"

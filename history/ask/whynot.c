@@ -2,7 +2,6 @@
 
 #include "history/ask/words.h"
 #include "history/store/cursor.h"
-#include "history/store/evidence.h"
 #include "history/store/search.h"
 #include "history/store/visits.h"
 #include "ir/print/print.h"

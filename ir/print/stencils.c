@@ -1,5 +1,6 @@
 #include "ir/print/stencils.h"
 
+#include "ir/escape.h"
 #include "ir/print/print.h"
 
 enum { STENCILS = 512, MAX_TEXT = 220, MAX_HOLES = 12, MAX_NAME = 32, RESULT = UINT8_MAX };
@@ -107,7 +108,7 @@ static char *write_name(const Ir *ir, const IrOp *op, uint8_t ref, char *at) {
     const char *end = at + MAX_NAME;
     *at++ = value ? '%' : '^';
     for (const char *name = value ? value->name : block->name; *name; name++) {
-        if (at == end || *name < ' ' || *name > '~' || (*name == '#' && ref == RESULT))
+        if (at == end || !ir_is_plain(*name) || (*name == '#' && ref == RESULT))
             return NULL;
         *at++ = *name;
     }
