@@ -299,6 +299,7 @@ typedef struct {
     uint64_t written;
     uint32_t terms, rules, nodes, steps;
     uint64_t attempts;
+    uint64_t omitted_pass_runs; /* how often it was due, whether or not it ran */
     uint32_t running_rule, running_op, running_parent; /* what to blame if the compiler dies */
     uint64_t running_address; /* the coming pattern's code, for a native debugger */
     uint64_t waits;           /* how many times it has stopped to wait, for `activity` */
@@ -323,6 +324,7 @@ typedef struct {
     /* Refuse each attempt from this one on, but for a conversion's, which a compile cannot do
      * without; 0 for none. */
     uint64_t attempt_limit;
+    uint64_t omit_from_run; /* leave out `omitted_pass` from this run of it on; 0 for never */
     uint64_t pause_at_call; /* pause inside this one of `calls`; 0 for none */
     uint32_t samples_asked, sample_is_thorough;
     uint32_t must_exit; /* WIRE_SAMPLE_SIGNAL then ends the compiler as a failed compile would */
@@ -333,6 +335,7 @@ typedef struct {
     uint32_t skip_count;
     uint64_t skips[WIRE_MAX_SKIPS]; /* attempts whose rule never runs on their op */
     char disabled[WIRE_GLOB_BYTES]; /* globs, one to a line */
+    char omitted_pass[WIRE_GLOB_BYTES];
     char only_passes[WIRE_GLOB_BYTES];
     char only_symbols[WIRE_GLOB_BYTES];
 } WireControl;

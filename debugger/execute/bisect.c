@@ -43,6 +43,7 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
         return false;
     g_autoptr(Source) source = source_new(history, rerun);
     hunt.source = source;
+    hunt.rerun = rerun;
     g_autoptr(GPtrArray) programs = source_programs(source, plan->limits);
     if (programs->len == 0)
         hunt_remark(&hunt, "no step has valid IR");

@@ -94,20 +94,73 @@ static const char *account_of(const Tester *tester, int64_t step) {
     return ((Answer *)g_hash_table_lookup(tester->by_step, GSIZE_TO_POINTER(step)))->account;
 }
 
-static bool check_end(Tester *tester, SearchRange ends, SearchVerdict wanted) {
+static void say_wrong_end(Tester *tester, int64_t step, bool is_first, SearchVerdict verdict) {
     Hunt *hunt = tester->hunt;
-    bool is_first = wanted == SEARCH_GOOD;
-    int64_t step = is_first ? ends.good : ends.bad;
-    SearchVerdict verdict = judge(tester, step, ends);
-    if (verdict == wanted || verdict == SEARCH_STOP)
-        return verdict == wanted;
     const char *state = is_first ? "is bad already" : "is still good";
-    hunt_remark(
-        hunt, "the %s step, %" PRId64 ", %s%s: %s", is_first ? "first" : "last", step,
-        verdict == SEARCH_UNTOLD ? "cannot be told" : state,
-        is_first && hunt->plan->reruns ? " with the patterns and folds after it switched off" : "",
-        account_of(tester, step));
-    return false;
+    hunt_remark(hunt, "the %s step, %" PRId64 ", %s%s: %s", is_first ? "first" : "last", step,
+                verdict == SEARCH_UNTOLD ? "cannot be told" : state,
+                is_first && hunt->rerun ? " with the patterns and folds after it switched off" : "",
+                account_of(tester, step));
+}
+
+/* The first step is known to be good. */
+static void search(Tester *tester, const GArray *steps) {
+    Hunt *hunt = tester->hunt;
+    SearchRange range = hunt_ends(steps);
+    SearchVerdict last = judge(tester, range.bad, range);
+    if (last == SEARCH_GOOD || last == SEARCH_UNTOLD)
+        say_wrong_end(tester, range.bad, false, last);
+    if (last != SEARCH_BAD || !hunt_search(hunt, steps, judge, tester, &range))
+        return;
+    g_autofree char *before = g_strconcat("before: ", account_of(tester, range.good), NULL);
+    g_autofree char *after = g_strconcat("after:  ", account_of(tester, range.bad), NULL);
+    g_autofree char *command = launch_quote(hunt->plan->test);
+    g_autofree char *test = g_strconcat("the test is ", command, NULL);
+    hunt_report(hunt, range, "makes the test fail", (const char *[]){test, before, after, NULL});
+}
+
+/* The pass without whose runs after `step` the test passes, or NULL. Reruns then go on leaving it
+ * out. A compile needs many of its passes, so each is left out alone. The last comes first, since
+ * an earlier one may only prepare the fault. */
+static const char *find_whole_pass(Tester *tester, int64_t step) {
+    Hunt *hunt = tester->hunt;
+    SearchRange rest = {step, MIN(hunt->plan->limits.bad, history_step_count(hunt->history) - 1)};
+    g_autoptr(GPtrArray) passes = rerun_list_whole_passes(hunt->rerun, rest);
+    for (guint i = 0; i < passes->len && !hunt->error; i++) {
+        rerun_omit_pass(hunt->rerun, passes->pdata[i]);
+        g_hash_table_remove_all(tester->answers);
+        if (judge(tester, step, rest) == SEARCH_GOOD)
+            return passes->pdata[i];
+    }
+    return NULL;
+}
+
+static void search_whole_pass(Tester *tester) {
+    Hunt *hunt = tester->hunt;
+    const char *pass = find_whole_pass(tester, hunt->plan->limits.good);
+    if (!pass) {
+        hunt_remark(hunt, "nor does the test pass with any one pass left out");
+        return;
+    }
+    hunt_remark(hunt, "the test passes without %s, so the runs of that pass were searched", pass);
+    g_autoptr(GPtrArray) programs = source_programs(hunt->source, hunt->plan->limits);
+    search(tester, programs->pdata[0]);
+}
+
+/* The passes that stayed on may be wrong only on what the blamed step makes. */
+static void doubt_finding(Tester *tester, HistoryFinding *finding) {
+    int64_t step = finding->last_step;
+    const char *pass = find_whole_pass(tester, step);
+    if (tester->hunt->error)
+        tester->hunt->result->unfinished = (SearchRange){finding->first_step - 1, step};
+    if (pass)
+        history_finding_add_note(
+            finding,
+            (HistoryNote){.message = g_strdup_printf(
+                              "the test also passes with the later runs of %s left out, so "
+                              "the fault may be there; --good=%" PRId64 " searches them",
+                              pass, step),
+                          .step = step});
 }
 
 void hunt_by_test(Hunt *hunt, const GArray *steps) {
@@ -116,13 +169,15 @@ void hunt_by_test(Hunt *hunt, const GArray *steps) {
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
     g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
     Tester tester = {hunt, trials, answers, by_step};
-    SearchRange range = hunt_ends(steps);
-    if (!check_end(&tester, range, SEARCH_GOOD) || !check_end(&tester, range, SEARCH_BAD) ||
-        !hunt_search(hunt, steps, judge, &tester, &range))
-        return;
-    g_autofree char *before = g_strconcat("before: ", account_of(&tester, range.good), NULL);
-    g_autofree char *after = g_strconcat("after:  ", account_of(&tester, range.bad), NULL);
-    g_autofree char *command = launch_quote(hunt->plan->test);
-    g_autofree char *test = g_strconcat("the test is ", command, NULL);
-    hunt_report(hunt, range, "makes the test fail", (const char *[]){test, before, after, NULL});
+    SearchRange ends = hunt_ends(steps);
+    SearchVerdict first = judge(&tester, ends.good, ends);
+    if (first == SEARCH_GOOD) {
+        search(&tester, steps);
+        if (hunt->rerun && hunt->result->findings->len)
+            doubt_finding(&tester, hunt->result->findings->pdata[0]);
+    } else if (first != SEARCH_STOP) {
+        say_wrong_end(&tester, ends.good, true, first);
+        if (hunt->rerun)
+            search_whole_pass(&tester);
+    }
 }

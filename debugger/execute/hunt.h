@@ -14,6 +14,7 @@ typedef struct {
     const BisectPlan *plan;
     BisectResult *result;
     Source *source;
+    Rerun *rerun; /* the source's, or NULL */
     TrialPulse pulse;
     GString *progress;
     GError *error; /* it ends the hunt */

@@ -3,6 +3,7 @@
 #include "debugger/choices.h"
 #include "debugger/live/child.h"
 #include "debugger/live/live.h"
+#include "history/ask/passes.h"
 #include "history/store/file.h"
 #include "history/store/search.h"
 
@@ -14,6 +15,8 @@ struct Rerun {
     Launch launch; /* it owns only the command and the recording's name */
     char *folder, *output;
     GHashTable *optional; /* the names of the passes that can be switched off; NULL for all */
+    const char *omitted;  /* see rerun_omit_pass */
+    HistoryCursor *cursor;
     Live *live;
 };
 
@@ -31,6 +34,7 @@ Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Trial
                      .pulse = pulse,
                      .launch = *recorded,
                      .folder = folder,
+                     .cursor = history_cursor_new(history),
                      .output = g_canonicalize_filename("stdout", folder)};
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "sh", "-c", "exec \"$@\" </dev/null >\"$0\"", rerun->output,
@@ -46,6 +50,7 @@ void rerun_free(Rerun *rerun) {
     if (!rerun)
         return;
     live_free(rerun->live);
+    history_cursor_free(rerun->cursor);
     history_remove_file(rerun->launch.recording);
     g_unlink(rerun->output);
     g_rmdir(rerun->folder);
@@ -74,11 +79,64 @@ static bool is_optional(const Rerun *rerun, History *history, uint32_t frame) {
     return !rerun->optional || g_hash_table_contains(rerun->optional, pass_around(history, frame));
 }
 
+/* The outermost frame of the omitted pass around `step`. */
+static bool find_omitted_frame(const Rerun *rerun, const HistoryStep *step, HistoryFrame *found) {
+    bool is_inside = false;
+    HistoryFrame pass = {.parent = step->frame.id};
+    while (history_enclosing(rerun->history, pass.parent, WIRE_FRAME_PASS, &pass)) {
+        if (g_str_equal(pass.name, rerun->omitted)) {
+            *found = pass;
+            is_inside = true;
+        }
+    }
+    return is_inside;
+}
+
 /* The probe never holds back a conversion's attempts. */
 bool rerun_can_switch_off(const Rerun *rerun, const HistoryStep *step) {
+    if (rerun->omitted)
+        return find_omitted_frame(rerun, step, &(HistoryFrame){0}) &&
+               history_step_has_changes(rerun->cursor, step->number);
     return history_step_kind(step->rule.kind)->is_attempt && step->attempt > 0 &&
            step->frame.kind != WIRE_FRAME_CONVERSION &&
            is_optional(rerun, rerun->history, step->frame.id);
+}
+
+bool rerun_can_end_at(const Rerun *rerun, const HistoryStep *step) {
+    HistoryFrame pass;
+    if (rerun->omitted)
+        return find_omitted_frame(rerun, step, &pass) && pass.end_step == step->number + 1;
+    return !step->frame.auxiliary && step->result == HISTORY_APPLIED &&
+           rerun_can_switch_off(rerun, step);
+}
+
+GPtrArray *rerun_list_whole_passes(const Rerun *rerun, SearchRange limits) {
+    GPtrArray *passes = g_ptr_array_new();
+    HistoryStep step;
+    for (int64_t number = limits.bad;
+         number > limits.good && history_step(rerun->history, number, &step); number--) {
+        const char *pass = pass_around(rerun->history, step.frame.id);
+        if (*pass && !step.frame.auxiliary && !rerun_can_switch_off(rerun, &step) &&
+            !g_ptr_array_find_with_equal_func(passes, pass, g_str_equal, NULL) &&
+            history_step_has_changes(rerun->cursor, number))
+            g_ptr_array_add(passes, (void *)pass);
+    }
+    return passes;
+}
+
+void rerun_omit_pass(Rerun *rerun, const char *name) {
+    rerun->omitted = name;
+    g_clear_pointer(&rerun->optional, g_hash_table_unref);
+}
+
+/* The first run of the omitted pass that begins after step `number`. */
+static int64_t next_run(const Rerun *rerun, int64_t number) {
+    int64_t run = 1;
+    HistoryFrame frame;
+    for (uint32_t id = 1; history_frame(rerun->history, id, &frame) && frame.first_step <= number;
+         id++)
+        run += frame.kind == WIRE_FRAME_PASS && g_str_equal(frame.name, rerun->omitted);
+    return run;
 }
 
 /* The first attempt after those that made the steps up to `number`. */
@@ -127,7 +185,9 @@ SearchVerdict rerun_until(Rerun *rerun, int64_t step, GError **error) {
     rerun->live = live_start(&rerun->launch, LIVE_DETACHED, error);
     if (!rerun->live || !repeat_choices(rerun, error))
         return SEARCH_STOP;
-    if (!run_to_end(rerun, next_attempt(rerun, step))) {
+    if (rerun->omitted)
+        live_omit_pass(rerun->live, rerun->omitted, next_run(rerun, step));
+    if (!run_to_end(rerun, rerun->omitted ? 0 : next_attempt(rerun, step))) {
         error_fail(error, "interrupted");
         return SEARCH_STOP;
     }

@@ -1,4 +1,5 @@
-/* Runs a recording's command again, with the patterns and folds after some step switched off. */
+/* Runs a recording's command again, with the patterns and folds after some step switched off, or
+ * with one pass left out after it. */
 #ifndef DEBUGGER_EXECUTE_RERUN_H
 #define DEBUGGER_EXECUTE_RERUN_H
 
@@ -18,7 +19,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rerun, rerun_free)
  * NULL after a failure. */
 GStrv rerun_find_required_passes(Rerun *rerun, int64_t step, GError **error);
 
+/* The passes (const char *, the history's) that change the IR within `limits`, which are steps, in
+ * ways that cannot be switched off one by one. The last to run comes first. */
+GPtrArray *rerun_list_whole_passes(const Rerun *rerun, SearchRange limits);
+
+/* From now on every pattern and fold runs, and a rerun leaves out the later runs of this pass.
+ * `name` must outlive `rerun`. */
+void rerun_omit_pass(Rerun *rerun, const char *name);
+
 bool rerun_can_switch_off(const Rerun *rerun, const HistoryStep *step);
+
+/* Whether a rerun can have all up to `step`, and nothing after it that can be switched off. */
+bool rerun_can_end_at(const Rerun *rerun, const HistoryStep *step);
 
 /* SEARCH_GOOD if the compile ended as the recorded one did, or better. Else SEARCH_UNTOLD or
  * SEARCH_STOP, with the cause in `error`, which is not NULL. */

@@ -25,8 +25,10 @@ static bool is_suspect(const Source *source, const HistoryStep *step) {
 }
 
 static bool is_testable(const Source *source, const HistoryStep *step) {
+    if (source->rerun)
+        return rerun_can_end_at(source->rerun, step);
     return is_suspect(source, step) &&
-           (source->rerun || step->verdict == WIRE_VALID || step->verdict == WIRE_UNCHECKED);
+           (step->verdict == WIRE_VALID || step->verdict == WIRE_UNCHECKED);
 }
 
 static void unref_steps(void *steps) {

@@ -355,6 +355,12 @@ void live_limit_attempts(Live *live, int64_t attempt) {
     __atomic_store_n(&live->link.control->attempt_limit, (uint64_t)attempt, __ATOMIC_RELAXED);
 }
 
+void live_omit_pass(Live *live, const char *name, int64_t run) {
+    WireControl *control = live->link.control;
+    g_strlcpy(control->omitted_pass, name, sizeof control->omitted_pass);
+    __atomic_store_n(&control->omit_from_run, (uint64_t)run, __ATOMIC_RELEASE);
+}
+
 static void follow_probe(Live *live, WireActivity activity) {
     const WireControl *control = live->link.control;
     if (activity == WIRE_PAUSED_BEFORE_ATTEMPT)

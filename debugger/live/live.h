@@ -52,6 +52,10 @@ bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError 
 /* No pattern or fold runs from `attempt` (HistoryStep.attempt) on, except in a conversion. */
 void live_limit_attempts(Live *live, int64_t attempt);
 
+/* The pass called `name` does nothing from its `run`th frame on, counted from 1. Call it before
+ * the first live_allow. */
+void live_omit_pass(Live *live, const char *name, int64_t run);
+
 typedef struct {
     int pid;          /* the process that has the probe, or 0 */
     uint32_t rule;    /* the pattern or fold that is running or about to, or 0 */

@@ -249,12 +249,15 @@ bool history_has_passes(History *history, guint count) {
     return g_hash_table_size(names) >= count;
 }
 
-bool history_step_is_idle(HistoryCursor *cursor, const HistoryStep *step) {
+bool history_step_has_changes(HistoryCursor *cursor, int64_t step) {
     bool has_edits = false;
+    return !history_scan_edits(cursor, step, step, find_change, &has_edits) || has_edits;
+}
+
+bool history_step_is_idle(HistoryCursor *cursor, const HistoryStep *step) {
     return step->rule.kind == WIRE_STEP_PASS && step->frame.first_step == step->number &&
            step->frame.outcome == WIRE_OUTCOME_SUCCESS && step->verdict != WIRE_INVALID &&
-           history_scan_edits(cursor, step->number, step->number, find_change, &has_edits) &&
-           !has_edits;
+           !history_step_has_changes(cursor, step->number);
 }
 
 static int compare_counts(const void *left, const void *right, void *counts) {

@@ -38,6 +38,9 @@ HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool i
 /* Whether the recording has at least that many different passes. It reads no IR. */
 bool history_has_passes(History *history, guint count);
 
+/* Whether the IR differs after `step`. `cursor` does not move. */
+bool history_step_has_changes(HistoryCursor *cursor, int64_t step);
+
 /* Whether `step` is all of a pass that ended well and changed nothing. `cursor` does not move. */
 bool history_step_is_idle(HistoryCursor *cursor, const HistoryStep *step);
 

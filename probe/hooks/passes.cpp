@@ -1,5 +1,6 @@
 /* Pass managers: a frame for each pass, and a step for what a pass changes by itself. */
 #include "probe/hooks/session.h"
+#include "probe/link/choices.h"
 #include "probe/real.h"
 
 #include "mlir/Pass/Pass.h"
@@ -53,6 +54,8 @@ class PassWatcher final : public PassInstrumentation {
         run->expectChanges();
         run->begin(WIRE_FRAME_PASS, name, pipeline, node,
                    run->rules.named(WIRE_STEP_PASS, name, op->getName().getStringRef()));
+        if (choices_omit_pass(&run->channel.control(), name.data(), name.size()))
+            omitPass(op->getContext());
     }
 
     void runAfterPass(Pass * /*pass*/, Operation * /*op*/) override { finish(true); }
@@ -75,7 +78,18 @@ class PassWatcher final : public PassInstrumentation {
         return *only;
     }
 
+    /* MLIR runs a pass as an action, which a handler may decline. The host's own handler could not
+     * be put back, so with one the pass runs. */
+    void omitPass(MLIRContext *context) {
+        if (context->hasActionHandler())
+            return;
+        context->registerActionHandler([](function_ref<void()>, const tracing::Action &) {});
+        declining = context;
+    }
+
     void finish(bool succeeded) {
+        if (declining)
+            std::exchange(declining, nullptr)->registerActionHandler(nullptr);
         std::optional<Clock::time_point> start = run ? open.pop_back_val() : std::nullopt;
         if (!start)
             return;
@@ -102,6 +116,7 @@ class PassWatcher final : public PassInstrumentation {
 
     PassManager *manager;
     Run *run = nullptr;
+    MLIRContext *declining = nullptr;
     SmallVector<std::optional<Clock::time_point>> open; /* nothing for a pass with no frame */
     DenseMap<Pass *, std::string> pipelines;
 };

@@ -1,4 +1,4 @@
-/* The user's globs in the control block. It is C, so that any probe can include it. */
+/* The user's choices in the control block. It is C, so that any probe can include it. */
 #ifndef PROBE_LINK_CHOICES_H
 #define PROBE_LINK_CHOICES_H
 
@@ -28,6 +28,13 @@ static inline bool choices_disable(const WireControl *control, const char *patte
         if (!*control->disabled || !(pattern = strstr(pattern, "::")))
             return false;
     return true;
+}
+
+/* It counts, so call it once for each frame of a pass. */
+static inline bool choices_omit_pass(WireControl *control, const char *name, size_t length) {
+    return control->omit_from_run && strlen(control->omitted_pass) == length &&
+           memcmp(control->omitted_pass, name, length) == 0 &&
+           ++control->omitted_pass_runs >= control->omit_from_run;
 }
 
 #endif

@@ -125,8 +125,37 @@ END
     same "$(jq -r .name <<<"$output")" DivideByShifting
     run -0 --separate-stderr irstep bisect --rerun --yes --json run.irstep -- grep -q llvm.sdiv {}
     same "$(jq -r .name <<<"$output")" DivideByShifting
-    run -1 irstep bisect --rerun --yes run.irstep -- grep -q arith.divsi {}
+    run -1 irstep bisect --rerun --yes run.irstep -- grep -q arith.divui {}
     contains "$output" 'bad already with the patterns and folds after it switched off'
+    contains "$output" 'nor does the test pass with any one pass left out'
+}
+
+@test "--rerun leaves out a pass that has no driver, and finds the run of it to blame" {
+    divisions first:2 second:4 third:8 >input.mlir
+    irstep record -o run.irstep input.mlir --load-pass-plugin="$PLUGIN" \
+        --pass-pipeline='builtin.module(func.func(cse,faulty-shift,cse),symbol-dce)' >/dev/null
+    run -0 irstep bisect --rerun --yes run.irstep -- grep -q 'divsi .*c4' '{stdout}'
+    contains "$output" 'the test passes without faulty-shift'
+    same "$(irstep why --json run.irstep | jq .step)" \
+        "$(irstep log --json --where 'kind rewrite and symbol second and pass faulty-shift' run.irstep | jq .step)"
+}
+
+@test "--rerun says so if the pattern that it blames may only prepare a later pass's fault" {
+    cat >input.mlir <<'END'
+func.func @f(%x: i32) -> i32 {
+  %two = arith.constant 2 : i32
+  %four = arith.addi %two, %two : i32
+  %quotient = arith.divsi %x, %four : i32
+  return %quotient : i32
+}
+END
+    irstep record -o run.irstep input.mlir --load-pass-plugin="$PLUGIN" \
+        --pass-pipeline='builtin.module(canonicalize,faulty-shift)' >/dev/null
+    run -0 irstep bisect --rerun --yes run.irstep -- grep -q divsi '{stdout}'
+    contains "$output" 'later runs of faulty-shift left out'
+    good=$(grep -o -- '--good=[0-9]*' <<<"$output")
+    run -0 --separate-stderr irstep bisect --rerun --yes --json "$good" run.irstep -- grep -q divsi '{stdout}'
+    same "$(jq -r .name <<<"$output")" faulty-shift
 }
 
 @test "--rerun leaves on a greedy pass that the compile needs" {

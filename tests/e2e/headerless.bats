@@ -4,6 +4,7 @@
 
 load helpers
 load findings
+load miscompile
 
 setup_file() {
     [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
@@ -152,4 +153,13 @@ without() {
     run -125 irstep record -o run.irstep -- sh -c '"$@" || true' sh "$BUILD/loader" ./libtriton.so missing.mlir
     contains "$output" 'but no pass ran'
     contains "$output" 'TRITON_ALWAYS_COMPILE=1 irstep --'
+}
+
+@test "bisect --rerun leaves out a pass" {
+    divisions first:2 second:4 third:8 >input.mlir
+    irstep record -o run.irstep -- "$TOOLS/packaged-opt" input.mlir --load-pass-plugin="$PLUGIN" \
+        --pass-pipeline='builtin.module(func.func(faulty-shift))' >/dev/null
+    run -0 irstep bisect --rerun --yes run.irstep -- grep -q 'divsi .*c4' '{stdout}'
+    same "$(irstep why --json run.irstep | jq .step)" \
+        "$(irstep log --json --where 'symbol second' run.irstep | jq .step)"
 }

@@ -15,7 +15,7 @@ static uintptr_t run_pass_manager(const Call *call) {
 static char *name_in(const char *pipeline) {
     static const char UNKNOWN[] = "unknown<";
     size_t length = strcspn(pipeline, "{");
-    if (g_str_has_prefix(pipeline, UNKNOWN))
+    if (strncmp(pipeline, UNKNOWN, strlen(UNKNOWN)) == 0)
         return g_strndup(pipeline + strlen(UNKNOWN), length - strlen(UNKNOWN) - 1);
     return g_strndup(pipeline, length);
 }
@@ -28,7 +28,8 @@ static bool is_adaptor(void *pass) {
            text->str[strcspn(text->str, "({")] == '(';
 }
 
-static void begin_pass(Run *run, Frame *frame, void *pass) {
+/* False if it is to be left out. */
+static bool begin_pass(Run *run, Frame *frame, void *pass) {
     const GString *text = text_of_pass(pass);
     g_autofree char *name = text ? name_in(text->str) : g_strdup("a pass");
     uint32_t detail = text ? channel_word(text->str) : 0;
@@ -36,6 +37,7 @@ static void begin_pass(Run *run, Frame *frame, void *pass) {
     frame->pass_matches = choices_match(channel_control()->only_passes, name);
     run->last_verified = NULL;
     run_begin(run, frame, WIRE_FRAME_PASS, channel_word(name), detail);
+    return !choices_omit_pass(channel_control(), name, strlen(name));
 }
 
 /* With `is_verified`, the pass manager has just verified the op. */
@@ -70,9 +72,9 @@ static uintptr_t run_pass(const Call *call) {
         run->opaque--;
         return result;
     }
-    begin_pass(run, &frame, pass);
+    bool is_wanted = begin_pass(run, &frame, pass);
     uint64_t start = run_nanoseconds();
-    uintptr_t result = library_forward(call);
+    uintptr_t result = is_wanted ? library_forward(call) : true;
     if (run != run_watched() || run->frame != &frame)
         return result;
     bool verifies_passes = is_true((uintptr_t)call->registers[3]);

@@ -1,5 +1,5 @@
-// faulty-miscompile, whose patterns leave valid IR that may compute something else. They know ops
-// by name, so that the plugin loads into a compiler without those dialects.
+// faulty-miscompile and faulty-shift, which leave valid IR that may compute something else. They
+// know ops by name, so that the plugin loads into a compiler without those dialects.
 #include "faulty.h"
 
 #include "mlir/IR/Matchers.h"
@@ -120,9 +120,27 @@ struct MiscompilePass : PassWrapper<MiscompilePass, OperationPass<>> {
     }
 };
 
+struct DriverlessPass : PassWrapper<DriverlessPass, OperationPass<>> {
+    StringRef getArgument() const override { return "faulty-shift"; }
+    StringRef getDescription() const override { return "Divide by shifting, with no driver"; }
+
+    void runOnOperation() override {
+        struct Rewriter : PatternRewriter {
+            explicit Rewriter(MLIRContext *context) : PatternRewriter(context) {}
+        } rewriter(&getContext());
+        getOperation()->walk([&](Operation *op) {
+            if (op->getName().getStringRef() != "arith.divsi")
+                return;
+            rewriter.setInsertionPoint(op);
+            (void)divideByShifting(op, rewriter);
+        });
+    }
+};
+
 } // namespace
 
 void registerMiscompilePass() {
+    PassRegistration<DriverlessPass>();
     PassRegistration<MiscompilePass>();
 }
 
