@@ -2,9 +2,7 @@
 #include "app/attach/probes.h"
 #include "app/commands/questions.h"
 #include "app/commands/why.h"
-#include "debugger/execute/runner.h"
 #include "history/explain/why.h"
-#include "ir/escape.h"
 
 enum { EXIT_NOT_FOUND = 1, MAX_SECONDS = 1000000 };
 
@@ -60,28 +58,12 @@ static bool read_plan(const QuestionCall *call, const Tool *tool, BisectPlan *pl
     return check_test(plan, error);
 }
 
-static void add_command(GString *text, const char *lead, char *const *command) {
-    g_autofree char *quoted = launch_quote(command);
-    g_string_append_printf(text, "\n  %s", lead);
-    ir_escape_append(text, ir_slice(quoted));
-}
-
-/* A recording may come from anyone, and its program can do whatever a command can. */
 static bool get_leave(const QuestionCall *call, const BisectPlan *plan, GError **error) {
-    g_auto(GStrv) lowering =
-        plan->lowering ? runner_lowering_command(plan->tool, plan->lowering, error) : NULL;
-    if (plan->lowering && !lowering)
-        return false;
-    if (question_has(call, "yes") || (plan->test && !plan->reruns))
-        return true;
     g_autoptr(GString) text = g_string_new("bisect needs to run this, taken from the recording:");
-    if (plan->reruns && plan->tool->launch.command)
-        add_command(text, "the command ", plan->tool->launch.command);
-    if (lowering)
-        add_command(text, "the lowering ", lowering);
-    if (!plan->test)
-        g_string_append(text, "\n  the program that was compiled");
-    return call->front.confirm(call->front.context, g_string_append(text, "\nRun it?")->str) ||
+    if (!bisect_list_untrusted(plan, text, error))
+        return false;
+    return question_has(call, "yes") || (plan->test && !plan->reruns) ||
+           call->front.confirm(call->front.context, g_string_append(text, "\nRun it?")->str) ||
            error_fail(error, "nothing was run; --yes allows it");
 }
 

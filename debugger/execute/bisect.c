@@ -1,6 +1,8 @@
 #include "debugger/execute/hunt.h"
 
+#include "debugger/execute/runner.h"
 #include "history/ask/words.h"
+#include "ir/escape.h"
 
 static const char LOWERING_KEY[] = "lowering";
 
@@ -29,9 +31,31 @@ static Rerun *prepare_rerun(Hunt *hunt, GError **error) {
     return g_steal_pointer(&rerun);
 }
 
+static void add_command(GString *text, const char *lead, char *const *command) {
+    g_autofree char *quoted = launch_quote(command);
+    g_string_append_printf(text, "\n  %s", lead);
+    ir_escape_append(text, ir_slice(quoted));
+}
+
+bool bisect_list_untrusted(const BisectPlan *plan, GString *text, GError **error) {
+    g_auto(GStrv) lowering =
+        plan->lowering ? runner_lowering_command(plan->tool, plan->lowering, error) : NULL;
+    if (plan->lowering && !lowering)
+        return false;
+    if (plan->reruns && plan->tool->launch.command)
+        add_command(text, "the command ", plan->tool->launch.command);
+    if (lowering)
+        add_command(text, "the lowering ", lowering);
+    if (!plan->test)
+        g_string_append(text, "\n  the program that was compiled");
+    return true;
+}
+
 bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, GError **error) {
-    *result = (BisectResult){.findings = g_ptr_array_new_with_free_func(free_finding),
-                             .remarks = g_ptr_array_new_with_free_func(g_free)};
+    *result =
+        (BisectResult){.findings = g_ptr_array_new_with_free_func(free_finding),
+                       .remarks = g_ptr_array_new_with_free_func(g_free),
+                       .unchanged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (history_is_imported(history) && (!plan->test || plan->reruns))
         return error_fail(error,
                           "an imported log has only text, so it needs a TEST, and cannot be rerun");
@@ -58,6 +82,7 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
 void bisect_result_clear(BisectResult *result) {
     g_clear_pointer(&result->findings, g_ptr_array_unref);
     g_clear_pointer(&result->remarks, g_ptr_array_unref);
+    g_clear_pointer(&result->unchanged, g_hash_table_unref);
 }
 
 char *bisect_summary(const BisectPlan *plan, const BisectResult *result) {

@@ -27,11 +27,17 @@ typedef struct {
 typedef struct {
     GPtrArray *findings;    /* HistoryFinding *, not yet stored */
     GPtrArray *remarks;     /* char *: what could not be run or told, and why. Raw */
+    GHashTable *unchanged;  /* the names of the functions that were compared, and did not differ */
     SearchRange unfinished; /* what was left to search at a failure; else both are 0 */
     unsigned tests;         /* runs of the user's test */
     unsigned functions, functions_compared;
     unsigned inputs_compared, inputs_discarded;
 } BisectResult;
+
+/* Appends a line for each thing that the plan would take from the recording and run. A recording
+ * may come from anyone, and its program can do whatever a command can. False if the lowering does
+ * not parse. */
+bool bisect_list_untrusted(const BisectPlan *plan, GString *text, GError **error);
 
 /* Clear `result` even after a failure, which includes an interruption. */
 bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, GError **error);
@@ -40,6 +46,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BisectResult, bisect_result_clear)
 
 /* Lines that say what was run, and the remarks. Raw; the caller frees it. */
 char *bisect_summary(const BisectPlan *plan, const BisectResult *result);
+
+/* The function that showed a miscompile when irstep ran it. NULL for any other finding. The caller
+ * frees it. */
+char *bisect_changed_function(const HistoryFinding *finding);
 
 /* Stores the findings in place of earlier ones of their kind, with the lowering that showed them.
  */

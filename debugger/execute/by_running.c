@@ -13,6 +13,19 @@ enum {
     MAX_SEARCHES = 8, /* in one program */
 };
 
+/* A finding's message ends with the function's name between these. */
+static const char EFFECT_HEAD[] = "changes what @";
+static const char EFFECT_TAIL[] = " computes";
+
+char *bisect_changed_function(const HistoryFinding *finding) {
+    const char *head = strstr(finding->message, EFFECT_HEAD);
+    if (finding->kind != HISTORY_FINDING_MISCOMPILE || !head ||
+        !g_str_has_suffix(head, EFFECT_TAIL))
+        return NULL;
+    head += strlen(EFFECT_HEAD);
+    return g_strndup(head, strlen(head) - strlen(EFFECT_TAIL));
+}
+
 typedef struct {
     const Function *function;
     GPtrArray *inputs;
@@ -203,7 +216,7 @@ static bool chase_call(Hunt *hunt, Runner *runner, const GArray *steps, const Ha
     if (!hunt_search(hunt, steps, judge, &chase, &range))
         return false;
     const Answer *answer = g_hash_table_lookup(by_step, GSIZE_TO_POINTER(range.bad));
-    g_autofree char *effect = g_strdup_printf("changes what @%s computes", function->name);
+    g_autofree char *effect = g_strconcat(EFFECT_HEAD, function->name, EFFECT_TAIL, NULL);
     g_autofree char *arguments = describe_call(function, harness_call(original, call)->arguments);
     hunt_report(hunt, range, effect, (const char *[]){arguments, answer->difference, NULL});
     return true;
@@ -252,9 +265,11 @@ static void compare_ends(Hunt *hunt, Runner *runner, const GArray *steps,
             say_not_run(hunt, original->function, "after the compile, ",
                         compiled->failure ? compiled->failure
                                           : "it passes a limit on memory or output");
-        else if (call >= 0 && searches++ >= MAX_SEARCHES)
+        else if (call < 0)
+            g_hash_table_add(hunt->result->unchanged, g_strdup(original->function->name));
+        else if (searches++ >= MAX_SEARCHES)
             hunt_remark(hunt, "@%s differs too, and was not bisected", original->function->name);
-        else if (call >= 0 && !chase_call(hunt, runner, steps, original, (guint)call))
+        else if (!chase_call(hunt, runner, steps, original, (guint)call))
             compared = 0;
         hunt->result->inputs_compared += compared;
         hunt->result->functions_compared += compared > 0;

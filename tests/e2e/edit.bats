@@ -2,6 +2,7 @@
 # edit runs the rest of the pipeline on IR that the user changed; it and rerun say what came of it.
 
 load helpers
+load miscompile
 load terminal
 
 setup() {
@@ -111,6 +112,29 @@ END
     batch run.irstep -- "rerun --yes"
     contains "$output" "gone: invalid-ir:"
     contains "$output" "the runs part at step 1: before, UseBeforeDef on faulty.a; now, UseBeforeDefFixed"
+}
+
+@test "rerun runs the program to tell whether a miscompile is gone" {
+    divisions half:2 >input.mlir
+    cat >compile <<END
+pass=faulty-shift
+[ -e mended ] && pass=cse
+exec "$MLIR_OPT" input.mlir --load-pass-plugin="$PLUGIN" --pass-pipeline="builtin.module(\$pass)"
+END
+    irstep record -o run.irstep -- sh compile >/dev/null
+    irstep bisect --yes run.irstep
+    batch run.irstep -- "rerun --yes" why
+    contains "$output" "still there, at step 1: miscompile:"
+    contains "$output" "@half is called with"
+    touch mended
+    batch run.irstep -- "rerun --yes"
+    contains "$output" "gone: miscompile:"
+    divisions other:2 >input.mlir
+    batch run.irstep -- "rerun --yes"
+    contains "$output" "unknown, as the function"
+    irstep bisect run.irstep -- grep -q divsi {}
+    batch run.irstep -- "rerun --yes"
+    contains "$output" "unknown until 'bisect' has your test again"
 }
 
 @test "notes follow their steps into a rerun, and none is lost" {

@@ -131,12 +131,13 @@ static char *describe_ending(History *history) {
                            ops, history_plural(ops));
 }
 
-static void say_outcome(ViewContext *context, const char *path, int64_t first_step) {
+static void say_outcome(ViewContext *context, const char *path, int64_t first_step,
+                        bool confirmed) {
     g_autoptr(History) before = history_open(path, NULL);
     if (!before)
         return;
     view_run_on(context, G_MAXINT64, before);
-    view_say_findings(context, before, first_step);
+    view_say_findings(context, before, first_step, confirmed);
     g_autofree char *was = describe_ending(before);
     g_autofree char *is = describe_ending(debugger_history(context->debugger));
     HistoryComparison comparison;
@@ -184,6 +185,6 @@ bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
     view_say(context->console, "ran the %s from %s%s on the edited IR",
              resumption.is_whole ? "pipeline" : "recorded passes", pass,
              resumption.is_earlier ? ", where this nest of passes begins," : "");
-    say_outcome(context, before, resumption.pass.first_step);
+    say_outcome(context, before, resumption.pass.first_step, confirmed);
     return true;
 }

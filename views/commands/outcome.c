@@ -2,6 +2,7 @@
 
 #include "debugger/trials/signature.h"
 #include "history/explain/explainer.h"
+#include "views/commands/retest.h"
 
 #include <inttypes.h>
 
@@ -18,6 +19,7 @@ void view_run_on(ViewContext *context, int64_t step, History *model) {
 typedef struct {
     History *history;
     GPtrArray *findings;
+    GHashTable *unchanged; /* as in BisectResult; NULL if its program was not run */
 } Run;
 
 static const HistoryFinding *find_same(const Run *run, const HistoryFinding *finding,
@@ -37,12 +39,23 @@ static void add_line(GPtrArray *lines, char *fate, const HistoryFinding *finding
     g_free(fate);
 }
 
+static const char *fate_of_miscompile(const HistoryFinding *finding, const Run *after) {
+    g_autofree char *function = bisect_changed_function(finding);
+    if (!function)
+        return "unknown until 'bisect' has your test again";
+    if (!after->unchanged)
+        return "unknown until 'bisect' runs the program";
+    return g_hash_table_contains(after->unchanged, function)
+               ? "gone"
+               : "unknown, as the function differs by another step, or could not be run";
+}
+
 static char *fate_of(const Run *before, const HistoryFinding *finding, const Run *after) {
     const HistoryFinding *same = find_same(before, finding, after);
     if (same)
         return g_strdup_printf("still there, at step %" PRId64, history_finding_anchor(same));
     if (finding->kind == HISTORY_FINDING_MISCOMPILE)
-        return g_strdup("unknown until 'bisect' runs the program");
+        return g_strdup(fate_of_miscompile(finding, after));
     if (history_state(after->history) != HISTORY_FINISHED)
         return g_strdup("unknown, as this run has not ended");
     /* An error can end a run before it comes to the place. */
@@ -54,12 +67,14 @@ static char *fate_of(const Run *before, const HistoryFinding *finding, const Run
     return g_strdup("gone");
 }
 
-bool view_say_findings(ViewContext *context, History *before, int64_t first_step) {
+void view_say_findings(ViewContext *context, History *before, int64_t first_step, bool confirmed) {
+    g_auto(BisectResult) retest = {0};
+    view_retest(context, before, confirmed, &retest);
     History *after = debugger_history(context->debugger);
     g_autoptr(GPtrArray) old_findings = explainer_findings(before);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    Run old = {before, old_findings};
-    Run new = {after, (GPtrArray *)debugger_findings(context->debugger)};
+    Run old = {before, old_findings, NULL};
+    Run new = {after, (GPtrArray *)debugger_findings(context->debugger), retest.unchanged};
     for (guint i = 0; i < old.findings->len; i++) {
         const HistoryFinding *finding = old.findings->pdata[i];
         if (finding->step == HISTORY_NONE || finding->step >= first_step)
@@ -77,7 +92,6 @@ bool view_say_findings(ViewContext *context, History *before, int64_t first_step
     if (lines->len > MAX_LINES)
         view_say(context->console, "and %u more; 'findings' lists this run's",
                  lines->len - MAX_LINES);
-    return lines->len > 0;
 }
 
 typedef struct {

@@ -11,8 +11,8 @@
 void view_run_on(ViewContext *context, int64_t step, History *model);
 
 /* Says which findings are gone, which stay and which are new. Those of `before` that blame a step
- * before `first_step` do not count. False if there was none to speak of. */
-bool view_say_findings(ViewContext *context, History *before, int64_t first_step);
+ * before `first_step` do not count. `confirmed` is for view_retest. */
+void view_say_findings(ViewContext *context, History *before, int64_t first_step, bool confirmed);
 
 /* False if the user interrupts it. */
 bool view_compare_runs(ViewContext *context, History *before, HistoryComparison *comparison);

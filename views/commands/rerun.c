@@ -113,7 +113,8 @@ static bool carry_notes(ViewContext *context, History *before, int64_t fallback,
 }
 
 /* To tell whether a finding is gone, the new run has to end. */
-static bool compare_with(ViewContext *context, const char *path, int64_t step, GError **error) {
+static bool compare_with(ViewContext *context, const char *path, int64_t step, bool confirmed,
+                         GError **error) {
     g_autoptr(History) before = history_open(path, NULL);
     if (!before)
         return true;
@@ -121,7 +122,7 @@ static bool compare_with(ViewContext *context, const char *path, int64_t step, G
     bool has_ended = history_state(before) == HISTORY_FINISHED;
     view_run_on(context, findings->len || has_ended ? G_MAXINT64 : history_step_count(before) - 1,
                 before);
-    view_say_findings(context, before, 0);
+    view_say_findings(context, before, 0, confirmed);
     int64_t last = history_step_count(debugger_history(context->debugger)) - 1;
     int64_t parting = last;
     HistoryComparison comparison;
@@ -146,7 +147,7 @@ static bool do_rerun(ViewContext *context, const ViewCall *call, GError **error)
     g_autofree char *before = g_strdup(history_path(debugger_history(context->debugger)));
     int64_t step = debugger_step(context->debugger)->number;
     return debugger_rerun(context->debugger, step, error) &&
-           compare_with(context, before, step, error);
+           compare_with(context, before, step, confirmed, error);
 }
 
 static bool do_run(ViewContext *context, const ViewCall *call, GError **error) {
