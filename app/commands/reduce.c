@@ -178,6 +178,12 @@ static GString *make_test(Job *job, LitAim aim, bool bare, const char *descripti
     return lit_regression_test(&regression, aim, error);
 }
 
+static bool is_rule_needless(Job *job) {
+    const Candidate *best = &job->reduction.best;
+    return judge_finds_rule_needless(job->reduction.judge, best->command, ir_string_slice(best->ir),
+                                     best->trial, (TrialPulse){show_ending, job});
+}
+
 /* NULL if the plain compiler does not bear it out. */
 static GString *make_confirmed_test(Job *job, const char *description) {
     LitAim aim = choose_aim(job);
@@ -196,6 +202,9 @@ static GString *make_confirmed_test(Job *job, const char *description) {
     else
         answer_say(job->call, "could not confirm %s without the probe: %s", description,
                    cause->message);
+    if (test && is_rule_needless(job))
+        answer_say(job->call,
+                   "but the test would pass without it too: other steps give the same IR");
     return test;
 }
 
@@ -206,7 +215,8 @@ static void shrink(Job *job, double first_seconds) {
         question_has(job->call, "timeout")
             ? job->seconds
             : MIN(job->seconds, LEAST_SECONDS + (hangs ? 0 : SLOWDOWN * first_seconds));
-    judge_narrow(reduction->judge, reduction->best.trial, job->candidate_seconds);
+    judge_narrow(reduction->judge, reduction->best.trial, job->candidate_seconds,
+                 !is_rule_needless(job));
     g_autoptr(GError) cause = NULL;
     if (!reduce_run(reduction, &cause))
         answer_say(job->call, "%s; this is the best so far",

@@ -46,7 +46,10 @@ static GStrv test_command(const BisectPlan *plan, const char *output) {
 static Answer run_test(Tester *tester, int64_t step, const GString *text, const char *output) {
     Hunt *hunt = tester->hunt;
     g_auto(GStrv) command = test_command(hunt->plan, output);
-    TrialPlan plan = {command, BISECT_IR, ".", hunt_test_seconds(hunt), NULL};
+    TrialPlan plan = {.command = command,
+                      .placeholder = BISECT_IR,
+                      .directory = ".",
+                      .seconds = hunt_test_seconds(hunt)};
     trials_start(tester->trials, &plan, ir_string_slice(text), NULL);
     g_autoptr(Trial) trial = trials_next(tester->trials);
     if (!trial)

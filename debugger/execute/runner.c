@@ -168,7 +168,10 @@ static bool transform(Runner *runner, char *const *tool, char *flag, bool to_gen
                                           to_generic ? "--mlir-print-op-generic" : NULL, NULL});
     g_auto(GStrv) command = with_words(printing, (const char *[]){flag, NULL});
     g_free(flag);
-    TrialPlan plan = {command, TOOL_INPUT, runner->folder, TOOL_SECONDS, NULL};
+    TrialPlan plan = {.command = command,
+                      .placeholder = TOOL_INPUT,
+                      .directory = runner->folder,
+                      .seconds = TOOL_SECONDS};
     return run_tool(runner, &plan, text, LOWERED_FILE, "it does not lower", error);
 }
 
@@ -233,7 +236,10 @@ static bool run_together(const Subject *subject, HarnessJob *const *jobs, guint 
         names[i] = jobs[i]->function->name;
     g_autoptr(GString) text = function_text(subject->ir, subject->root, names);
     g_autoptr(GString) calls = harness_write_calls(jobs, count, subject->is_survey);
-    TrialPlan plan = {runner->jit, TOOL_INPUT, runner->folder, seconds_for(jobs, count), NULL};
+    TrialPlan plan = {.command = runner->jit,
+                      .placeholder = TOOL_INPUT,
+                      .directory = runner->folder,
+                      .seconds = seconds_for(jobs, count)};
     empty_folder(runner);
     if (!write_file(runner, LOWERING_SCRIPT_FILE, ir_slice(lowering_script), error) ||
         !lower(runner, text, subject->is_survey, error) ||

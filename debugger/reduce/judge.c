@@ -1,6 +1,7 @@
 #include "debugger/reduce/judge.h"
 
 #include "debugger/execute/recurrence.h"
+#include "history/ask/compare.h"
 #include "history/explain/explainer.h"
 
 enum {
@@ -16,10 +17,10 @@ struct Judge {
     Signature *signature;
     Recurrence *recurrence; /* for a miscompile, which only running the program shows */
     char *const *test;
-    bool is_error;
+    bool is_error, is_healthy;
 
     /* Set by judge_narrow. */
-    bool is_narrow, is_first_error, has_valid_input;
+    bool is_narrow, is_first_error, has_valid_input, needs_rule, needs_syntax;
     gint ending; /* JudgeEnding */
 };
 
@@ -40,6 +41,7 @@ Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, 
     if (finding && finding->kind == HISTORY_FINDING_MISCOMPILE)
         judge->recurrence = recurrence_new(history, finding, tool);
     judge->is_error = finding && finding->is_error;
+    judge->is_healthy = !finding;
     /* What had to be stopped once may never end. */
     if (history_state(history) != HISTORY_FINISHED && !finding)
         judge->launch.max_steps = history_step_count(history);
@@ -113,9 +115,49 @@ static bool has_valid_input(const Trial *trial, int64_t load) {
     return history_step(trial->history, load, &step) && step.verdict != WIRE_INVALID;
 }
 
-void judge_narrow(Judge *judge, const Trial *trial, double seconds) {
+/* With no pattern or fold like that of `lacking`, unless that is NULL. */
+static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
+                     const HistoryStep *lacking, TrialPulse pulse) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    /* Naming the frames of a crash takes LLVM far longer than a small compile. */
+    if (judge->is_narrow && !strchr(*command, '='))
+        g_strv_builder_add_many(builder, "env", "LLVM_DISABLE_SYMBOLIZATION=1", NULL);
+    g_strv_builder_addv(builder, (const char **)command);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    TrialPlan plan = {.command = words,
+                      .placeholder = TOOL_INPUT,
+                      .seconds = judge->launch.timeout > 0
+                                     ? judge->launch.timeout + STOPPING_SECONDS
+                                     : judge->seconds,
+                      .recorded_as = &judge->launch};
+    g_autoptr(GArray) skips = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autofree char *name =
+        lacking ? g_strdelimit(g_strdup(lacking->rule.name), "*[\\", '?') : NULL;
+    char *disabled[] = {name, NULL};
+    if (lacking) {
+        plan.skips = g_array_append_val(skips, lacking->attempt);
+        plan.disabled = disabled;
+    }
+    return trial_run(&plan, ir, pulse);
+}
+
+bool judge_finds_rule_needless(const Judge *judge, char *const *command, IrSlice ir,
+                               const Trial *trial, TrialPulse pulse) {
+    HistoryStep step;
+    if (!judge->is_healthy ||
+        !history_step(trial->history, signature_find_step(judge->signature, trial->history),
+                      &step) ||
+        !history_step_kind(step.rule.kind)->is_attempt || step.attempt <= 0)
+        return false;
+    g_autoptr(Trial) lacking = record(judge, command, ir, &step, pulse);
+    return !lacking || (lacking->history && judge_ending(lacking) == judge_ending(trial) &&
+                        history_compare(trial->history, lacking->history, NULL, NULL).same_ending);
+}
+
+void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_rule) {
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
     judge->is_narrow = true;
+    judge->needs_rule = needs_rule;
     judge->is_first_error = !judge->recurrence && is_first_error(&evidence);
     judge->has_valid_input = has_valid_input(trial, evidence.load);
     judge->seconds = seconds;
@@ -137,22 +179,6 @@ static bool is_as_narrow(const Judge *judge, const Trial *trial) {
            (!judge->has_valid_input || has_valid_input(trial, evidence.load));
 }
 
-static Trial *record(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    /* Naming the frames of a crash takes LLVM far longer than a small compile. */
-    if (judge->is_narrow && !strchr(*command, '='))
-        g_strv_builder_add_many(builder, "env", "LLVM_DISABLE_SYMBOLIZATION=1", NULL);
-    g_strv_builder_addv(builder, (const char **)command);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    TrialPlan plan = {.command = words,
-                      .placeholder = TOOL_INPUT,
-                      .seconds = judge->launch.timeout > 0
-                                     ? judge->launch.timeout + STOPPING_SECONDS
-                                     : judge->seconds,
-                      .recorded_as = &judge->launch};
-    return trial_run(&plan, ir, pulse);
-}
-
 Trial *judge_load_unverified(const Judge *judge, IrSlice ir, TrialPulse pulse) {
     g_auto(GStrv) loader = tool_pipeline_command(judge->tool, NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -160,8 +186,24 @@ Trial *judge_load_unverified(const Judge *judge, IrSlice ir, TrialPulse pulse) {
     g_strv_builder_add_many(words, "--mlir-very-unsafe-disable-verifier-on-parsing",
                             "--verify-each=false", "--mlir-print-op-generic", NULL);
     g_auto(GStrv) command = g_strv_builder_end(words);
-    g_autoptr(Trial) trial = record(judge, command, ir, pulse);
+    g_autoptr(Trial) trial = record(judge, command, ir, NULL, pulse);
     return trial && trial->history ? g_steal_pointer(&trial) : NULL;
+}
+
+bool judge_reads_back(const Judge *judge, IrSlice ir, TrialPulse pulse) {
+    g_auto(GStrv) loader = tool_pipeline_command(judge->tool, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "/bin/sh", "-c",
+                            "\"$@\" >printed && mv printed \"$0\" && \"$@\"", TOOL_INPUT, NULL);
+    g_strv_builder_addv(words, (const char **)loader);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    TrialPlan plan = {.command = command, .placeholder = TOOL_INPUT, .seconds = judge->seconds};
+    g_autoptr(Trial) trial = trial_run(&plan, ir, pulse);
+    return trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS;
+}
+
+void judge_require_syntax(Judge *judge) {
+    judge->needs_syntax = true;
 }
 
 static bool fails_test(const Judge *judge, IrSlice ir, TrialPulse pulse, GError **error) {
@@ -181,15 +223,18 @@ static bool fails_test(const Judge *judge, IrSlice ir, TrialPulse pulse, GError 
 bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse,
                    Trial **trial, GError **error) {
     g_auto(GStrv) loader = judge->test ? tool_pipeline_command(judge->tool, NULL) : NULL;
-    *trial = record(judge, loader ? loader : command, ir, pulse);
+    *trial = record(judge, loader ? loader : command, ir, NULL, pulse);
     if (!*trial || !(*trial)->history)
+        return false;
+    if (judge->needs_syntax && !judge_reads_back(judge, ir, pulse))
         return false;
     if (judge->test)
         return judge_ending(*trial) == JUDGE_SUCCEEDS && fails_test(judge, ir, pulse, error);
     if (judge->is_narrow && !is_as_narrow(judge, *trial))
         return false;
     if (!judge->recurrence)
-        return signature_is_in(judge->signature, *trial);
+        return signature_is_in(judge->signature, *trial) &&
+               !(judge->needs_rule && judge_finds_rule_needless(judge, command, ir, *trial, pulse));
     g_autoptr(HistoryFinding) finding =
         recurrence_find(judge->recurrence, (*trial)->history, pulse);
     return finding && history_store_finding((*trial)->history, finding);

@@ -26,9 +26,21 @@ bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPu
  * NULL if that gives no recording. */
 Trial *judge_load_unverified(const Judge *judge, IrSlice ir, TrialPulse pulse);
 
+/* For a step with no finding: whether the accepted `trial` of this test ends in the same IR without
+ * the step's pattern or fold, so that it would not notice its loss. True if the pulse interrupts.
+ */
+bool judge_finds_rule_needless(const Judge *judge, char *const *command, IrSlice ir,
+                               const Trial *trial, TrialPulse pulse);
+
 /* From now on a test must also end as this accepted one did, with no other error before the
- * finding, and within `seconds`. */
-void judge_narrow(Judge *judge, const Trial *trial, double seconds);
+ * finding, and within `seconds`. With `needs_rule`, the rule must not be needless in it. */
+void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_rule);
+
+/* Whether the compiler can parse what it prints of `ir` in custom syntax. */
+bool judge_reads_back(const Judge *judge, IrSlice ir, TrialPulse pulse);
+
+/* From now on that must hold for a test. No other thread may be judging. */
+void judge_require_syntax(Judge *judge);
 
 /* Tells it that this accepted trial is the best so far. Once a compile that has no reason to fail
  * succeeds, the next must too. Other threads may be judging. */

@@ -37,7 +37,8 @@ typedef struct {
     Jury *jury;
     Draft *draft;  /* the best IR */
     Trial *origin; /* the draft's history, once that trial is no longer the best */
-    bool is_lost;  /* a change to the draft was too large to undo */
+    unsigned earlier_tries;
+    bool is_lost; /* a change to the draft was too large to undo */
 } Search;
 
 static size_t count_ops(const Draft *draft) {
@@ -245,12 +246,12 @@ static void shrink(Search *search) {
 
 static bool pulse(void *context) {
     Search *search = context;
-    search->reduction->tries = jury_tries(search->jury);
+    search->reduction->tries = search->earlier_tries + jury_tries(search->jury);
     return search->reduction->pulse.call(search->reduction->pulse.context);
 }
 
-bool reduce_run(Reduction *reduction, GError **error) {
-    Search search = {.reduction = reduction};
+static bool run_search(Reduction *reduction, GError **error) {
+    Search search = {.reduction = reduction, .earlier_tries = reduction->tries};
     search.jury = jury_new(reduction->judge, reduction->jobs, (TrialPulse){pulse, &search});
     if (load_draft(&search)) {
         reduction->first_ops = reduction->ops;
@@ -261,9 +262,38 @@ bool reduce_run(Reduction *reduction, GError **error) {
     if (search.is_lost)
         error_fail(error, "the IR is too large to take a cut back");
     bool is_done = !jury_has_stopped(search.jury, error) && !search.is_lost;
-    reduction->tries = jury_tries(search.jury);
+    reduction->tries = search.earlier_tries + jury_tries(search.jury);
     jury_free(search.jury);
     draft_free(search.draft);
     trial_free(search.origin);
     return is_done;
+}
+
+static void swap(Candidate *one, Candidate *other) {
+    Candidate kept = *one;
+    *one = *other;
+    *other = kept;
+}
+
+/* A cut can leave an op that passes a lax verifier, and that its own syntax cannot spell. That is
+ * rare, and to ask of each candidate is slow, so only a second search does. */
+bool reduce_run(Reduction *reduction, GError **error) {
+    Judge *judge = reduction->judge;
+    g_auto(Candidate) other = {.command = g_strdupv(reduction->best.command),
+                               .ir = g_string_new(reduction->best.ir->str)};
+    if (!run_search(reduction, error))
+        return false;
+    if (judge_reads_back(judge, ir_string_slice(reduction->best.ir), reduction->pulse) ||
+        !judge_reads_back(judge, ir_string_slice(other.ir), reduction->pulse) ||
+        !judge_accepts(judge, other.command, ir_string_slice(other.ir), reduction->pulse,
+                       &other.trial, NULL))
+        return true;
+    size_t earlier_ops = reduction->ops;
+    swap(&reduction->best, &other);
+    judge_require_syntax(judge);
+    if (run_search(reduction, error))
+        return true;
+    swap(&reduction->best, &other);
+    reduction->ops = earlier_ops;
+    return false;
 }

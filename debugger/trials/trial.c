@@ -54,8 +54,10 @@ static void run_recorded(Worker *worker, GStrv command, const char *directory) {
     launch.directory = (char *)directory;
     launch.recording = recording;
     Live *live = live_start(&launch, LIVE_DETACHED, &trial->error);
-    if (!live)
+    if (!live || !live_choose(live, worker->plan.skips, worker->plan.disabled, &trial->error)) {
+        live_free(live);
         return;
+    }
     live_allow(live, G_MAXINT64, false);
     while (live_wait(live, -1) != LIVE_ENDED)
         if (must_kill(worker))

@@ -19,6 +19,8 @@ typedef struct {
     /* How to record it. Its command, directory and recording are ignored. NULL runs it with no
      * probe, and keeps its output instead. */
     const Launch *recorded_as;
+    const GArray *skips; /* these two are for a recorded one, as for live_choose */
+    char *const *disabled;
 } TrialPlan;
 
 typedef struct {

@@ -86,7 +86,7 @@ HistoryComparison history_compare(History *first, History *second, HistoryPulse 
                                   void *context) {
     Walker walkers[] = {start_walker(first), start_walker(second)};
     HistoryComparison result = {0};
-    for (; pulse(context, result.common_steps); result.common_steps++) {
+    for (; !pulse || pulse(context, result.common_steps); result.common_steps++) {
         advance(&walkers[0]);
         advance(&walkers[1]);
         if (walkers[0].ended && walkers[1].ended)

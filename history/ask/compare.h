@@ -26,7 +26,8 @@ typedef struct {
     HistorySide sides[2];
 } HistoryComparison;
 
-/* The caller checks both histories for a failure. Once `pulse` is false, the result is void. */
+/* The caller checks both histories for a failure. `pulse` may be NULL; once it is false, the result
+ * is void. */
 HistoryComparison history_compare(History *first, History *second, HistoryPulse pulse,
                                   void *context);
 

@@ -134,6 +134,29 @@ END
     run ! lit
 }
 
+@test "a pattern's test keeps what makes the pattern matter, or says that nothing does" {
+    cat >input.mlir <<'END'
+func.func @f(%if: i1, %x: i32, %y: i32) -> i32 {
+  %chosen = scf.if %if -> i32 { scf.yield %x : i32 } else { scf.yield %y : i32 }
+  return %chosen : i32
+}
+END
+    irstep record -o run.irstep input.mlir --canonicalize >/dev/null
+    run -0 irstep reduce --yes -o test.mlir run.irstep \
+        "$(irstep log --json --where '*IfToSelect' run.irstep | jq .step)"
+    lacks "$output" "would pass without it"
+    contains "$(<test.mlir)" "= arith.select"
+
+    record_faulty 'faulty-greedy{patterns=AToB,AToBFixed}' <<'END'
+func.func @f(%x: i32) -> i32 {
+  %made = faulty.a %x : (i32) -> i32
+  return %made : i32
+}
+END
+    run -0 irstep reduce --yes -o test.mlir run.irstep 1
+    contains "$output" "would pass without it too"
+}
+
 @test "CHECK lines hold for the aliases of an output" {
     cat >input.mlir <<'END'
 func.func @f(%m: memref<?x?xf32>) -> memref<?xf32> {
@@ -164,6 +187,18 @@ END
     contains "$(ir)" 'dense<1.000000e+00> : vector<1xf32>'
     contains "$(ir)" 'vector<1x1xf32>'
     same "$(ir | grep -c 'iter_args([^,]*)')" 1
+}
+
+@test "the result keeps to what custom syntax can spell" {
+    keeps 'scf.parallel.*memref.store"\(%\w+, %\w+, %i, %j\)' <<'END'
+func.func @f(%table: memref<?x?xi32>, %x: i32, %low: index, %high: index, %step: index) {
+  scf.parallel (%i, %j) = (%low, %low) to (%high, %high) step (%step, %step) {
+    memref.store %x, %table[%i, %j] : memref<?x?xi32>
+  }
+  return
+}
+END
+    "$MLIR_OPT" test.mlir | "$MLIR_OPT"
 }
 
 @test "the user's test decides, sees only valid IR, and never the same twice" {
