@@ -162,15 +162,6 @@ void bounds_guard_padding(Site *site) {
     }
 }
 
-/* What each dimension of a transfer's vector runs along: "d1", or "0" for a broadcast. */
-static GStrv read_permutation(Site *site) {
-    const char *map =
-        site_find(site, "permutation_map = (#\\w+|affine_map<.*?\\)>)", site->attributes);
-    if (*map == '#')
-        map = site_find(site, site_text(site, "(?m)^%s = (.*)$", map), site->program);
-    return g_strsplit(site_find(site, "-> \\((.*)\\)", map), ", ", -1);
-}
-
 /* How many elements from its index on the op takes to be inside dimension `own` of `rank`; NULL if
  * it takes none to be, because of a mask or of padding. */
 static const char *reach(Site *site, guint own, guint rank) {
@@ -183,7 +174,7 @@ static const char *reach(Site *site, guint own, guint rank) {
             return "1";
         return is_plain ? site_text(site, "%s", lanes[own + count - rank]) : NULL;
     }
-    g_auto(GStrv) map = read_permutation(site);
+    g_auto(GStrv) map = site_read_permutation(site);
     g_auto(GStrv) in_bounds =
         g_strsplit(site_find(site, "in_bounds = \\[(.*?)\\]", site->attributes), ", ", -1);
     bool has_mask = *site_find(site, "array<i32: 1, \\d+, \\d+, (1)>", site->attributes) != '\0';

@@ -1,5 +1,7 @@
 #include "debugger/execute/lowering.h"
 
+#include "debugger/execute/site.h"
+
 #define VERIFICATION "generate-runtime-verification{verbose-level=0}"
 #define HAS(dialects) "\"(" dialects ")\\."
 /* What an earlier stage may bring in counts as well. */
@@ -81,6 +83,42 @@ char *lowering_to_scalars(const char *generic) {
 
 char *lowering_to_llvm(const char *generic, bool verified) {
     return choose(generic, (1U << ALWAYS) | (1U << (verified ? IF_VERIFIED : TO_SCALARS)));
+}
+
+/* MLIR makes a transpose of a permutation only if it is one of the innermost dimensions. */
+static bool has_leftover_transposition(Site *site, int rank) {
+    g_auto(GStrv) lanes = site_read_permutation(site);
+    int first_inner = rank - (int)g_strv_length(lanes);
+    bool is_transposed = false;
+    bool has_outer = false;
+    int previous = -1;
+    for (char **lane = lanes; *lane; lane++) {
+        if (**lane != 'd')
+            continue;
+        int dimension = (int)g_ascii_strtoll(*lane + 1, NULL, 10);
+        is_transposed |= dimension < previous;
+        has_outer |= dimension < first_inner;
+        previous = dimension;
+    }
+    return is_transposed && has_outer;
+}
+
+const char *lowering_own_fault(const char *generic) {
+    enum { MASKER = 1, ATTRIBUTES, READ_INDICES, WRITE_INDICES, MASKS, STRIDE };
+    g_auto(GStrv) parts = g_regex_split_simple("(\"vector\\.mask\".*\n.*|)\"vector\\.transfer_\\w+"
+                                               "\"(.*array<i32: 1, (\\d+), (\\d+), (\\d)>.*)",
+                                               generic, G_REGEX_RAW, 0);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1);
+    for (guint i = 0, count = g_strv_length(parts); i + MASKS < count; i += STRIDE) {
+        Site site = {.program = generic, .texts = texts, .attributes = parts[i + ATTRIBUTES]};
+        int rank = (int)MAX(g_ascii_strtoll(parts[i + READ_INDICES], NULL, 10),
+                            g_ascii_strtoll(parts[i + WRITE_INDICES], NULL, 10));
+        if ((*parts[i + MASKER] || *parts[i + MASKS] == '1') &&
+            has_leftover_transposition(&site, rank))
+            return "convert-vector-to-scf misplaces the mask of a transfer that transposes outer "
+                   "dimensions";
+    }
+    return NULL;
 }
 
 char *lowering_verification(void) {

@@ -18,6 +18,9 @@ char *lowering_to_scalars(const char *generic);
 /* With `verified`, MLIR's runtime verification is added on the way. */
 char *lowering_to_llvm(const char *generic, bool verified);
 
+/* Why these passes would themselves miscompile the program, which then tells nothing; or NULL. */
+const char *lowering_own_fault(const char *generic);
+
 /* MLIR's runtime verification alone. */
 char *lowering_verification(void);
 

@@ -194,6 +194,9 @@ static bool lower_as_told(Runner *runner, GString *text, bool is_survey, GError 
 static bool lower(Runner *runner, GString *text, bool is_survey, GError **error) {
     if (runner->custom)
         return lower_as_told(runner, text, is_survey, error);
+    const char *fault = lowering_own_fault(text->str);
+    if (fault)
+        return error_fail(error, "%s", fault);
     /* Guards go in before each run of mlir-opt, which may fold away what they look for. */
     char *to_scalars = is_survey ? lowering_to_scalars(text->str) : NULL;
     if (to_scalars) {

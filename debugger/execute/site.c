@@ -55,3 +55,11 @@ void site_require(Site *site, const char *condition, const char *cause) {
 void site_require_below(Site *site, const char *index, const char *bound, const char *cause) {
     site_require(site, SITE_EMIT(site, "arith.cmpi ult, %s, %s : index", index, bound), cause);
 }
+
+GStrv site_read_permutation(Site *site) {
+    const char *map =
+        site_find(site, "permutation_map = (#\\w+|affine_map<.*?\\)>)", site->attributes);
+    if (*map == '#')
+        map = site_find(site, site_text(site, "(?m)^%s = (.*)$", map), site->program);
+    return g_strsplit(site_find(site, "-> \\((.*)\\)", map), ", ", -1);
+}

@@ -29,6 +29,9 @@ const char *site_text(Site *site, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *site_find(Site *site, const char *pattern, const char *subject);
 /* The numbers of a property that is an array<i64>. The caller frees them. */
 GStrv site_read_array(Site *site, const char *name);
+/* What each dimension of a transfer's vector runs along: "d1", or "0" for a broadcast. The caller
+ * frees them. */
+GStrv site_read_permutation(Site *site);
 
 /* Types of the site's shape. */
 const char *site_shaped(Site *site, const char *element);

@@ -264,3 +264,18 @@ END
     run -125 irstep check --lower=cse "$ROOT/examples/average.mlir"
     contains "$output" '--lower needs --execute'
 }
+
+@test "a masked transfer that MLIR lowers wrongly is no evidence" {
+    local function='func.func @%s(%%m: memref<4x4x4xf32>, %%mask: vector<2x3xi1>) -> vector<3x2xf32> {
+  %%0 = arith.constant 0 : index
+  %%pad = arith.constant 0.0 : f32
+  %%v = vector.transfer_read %%m[%%0, %%0, %%0], %%pad, %%mask {in_bounds = [true, true],
+    permutation_map = affine_map<(a, b, c) -> (c, %s)>} : memref<4x4x4xf32>, vector<3x2xf32>
+  return %%v : vector<3x2xf32>
+}
+'
+    # shellcheck disable=SC2059
+    run -0 execute < <(printf "$function" inner b outer a)
+    contains "$output" 'ran 1 of 2 functions'
+    contains "$output" 'could not run @outer: convert-vector-to-scf misplaces the mask'
+}
