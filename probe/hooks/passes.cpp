@@ -11,6 +11,10 @@
 namespace irstep {
 namespace {
 
+/* MLIR runs a pass as an action, which a handler may decline. While this is set, the thread is told
+ * that there is a handler, and the context stays as the host made it. */
+thread_local bool omitsPass __attribute__((tls_model("initial-exec"))) = false;
+
 /* A pass manager owns its instrumentation for good, and may run many times. */
 class PassWatcher final : public PassInstrumentation {
   public:
@@ -54,8 +58,7 @@ class PassWatcher final : public PassInstrumentation {
         run->expectChanges();
         run->begin(WIRE_FRAME_PASS, name, pipeline, node,
                    run->rules.named(WIRE_STEP_PASS, name, op->getName().getStringRef()));
-        if (choices_omit_pass(&run->channel.control(), name.data(), name.size()))
-            omitPass(op->getContext());
+        omitsPass = choices_omit_pass(&run->channel.control(), name.data(), name.size());
     }
 
     void runAfterPass(Pass * /*pass*/, Operation * /*op*/) override { finish(true); }
@@ -78,18 +81,8 @@ class PassWatcher final : public PassInstrumentation {
         return *only;
     }
 
-    /* MLIR runs a pass as an action, which a handler may decline. The host's own handler could not
-     * be put back, so with one the pass runs. */
-    void omitPass(MLIRContext *context) {
-        if (context->hasActionHandler())
-            return;
-        context->registerActionHandler([](function_ref<void()>, const tracing::Action &) {});
-        declining = context;
-    }
-
     void finish(bool succeeded) {
-        if (declining)
-            std::exchange(declining, nullptr)->registerActionHandler(nullptr);
+        omitsPass = false;
         std::optional<Clock::time_point> start = run ? open.pop_back_val() : std::nullopt;
         if (!start)
             return;
@@ -116,12 +109,23 @@ class PassWatcher final : public PassInstrumentation {
 
     PassManager *manager;
     Run *run = nullptr;
-    MLIRContext *declining = nullptr;
     SmallVector<std::optional<Clock::time_point>> open; /* nothing for a pass with no frame */
     DenseMap<Pass *, std::string> pipelines;
 };
 
 } // namespace
+
+bool hook::hasActionHandler(MLIRContext *context) {
+    return omitsPass || real::hasActionHandler(context);
+}
+
+void hook::executeAction(MLIRContext *context, function_ref<void()> work,
+                         const tracing::Action &action) {
+    if (!omitsPass)
+        real::executeAction(context, work, action);
+    else if (action.getTag() != "pass-execution")
+        work();
+}
 
 LogicalResult hook::runPassManager(PassManager *manager, Operation *op) {
     Entry entry(op, Entry::passManager);
