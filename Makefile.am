@@ -12,7 +12,7 @@ check_PROGRAMS =
 pkglibexec_PROGRAMS =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc CONTRIBUTING.md docs examples scripts
+EXTRA_DIST = .clang-format .clang-tidy .shellcheckrc CHANGELOG.md CONTRIBUTING.md docs examples scripts
 
 # All that needs no terminal, so that unit tests and fuzzers can link it.
 libcore_a_SOURCES =

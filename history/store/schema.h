@@ -6,7 +6,7 @@
 
 enum {
     HISTORY_APPLICATION_ID = 0x69727374, /* "irst" */
-    HISTORY_FORMAT_VERSION = 2,
+    HISTORY_FORMAT_VERSION = 3,
     /* A longer term has a row of its own, read only when it is printed whole. */
     HISTORY_LARGE_TERM = 1 << 14,
     HISTORY_LARGE_TERM_START = 1 << 9,
