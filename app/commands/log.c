@@ -31,17 +31,6 @@ static json_t *json_matches(const GArray *matches) {
     return list;
 }
 
-static json_t *json_transform(History *history, uint32_t frame) {
-    HistoryTransform transform;
-    if (!history_transform(history, frame, &transform))
-        return json_null();
-    return json_pack("{s:o, s:o, s:o}", "op", reading_json_text(transform.frame.name), "location",
-                     reading_json_location(transform.location), "silenceable_failure",
-                     *transform.silenceable_failure
-                         ? reading_json_text(transform.silenceable_failure)
-                         : json_null());
-}
-
 static json_t *json_reasons(History *history, int64_t step) {
     g_autoptr(GArray) reasons = history_reasons(history, step);
     json_t *list = json_array();
@@ -71,7 +60,7 @@ static void print_json(QuestionCall *call, const HistoryStep *step, const GArray
     json_object_set_new(row, "location", reading_json_location(step->location));
     json_object_set_new(row, "action",
                         *step->rule.action ? reading_json_text(step->rule.action) : json_null());
-    json_object_set_new(row, "transform", json_transform(history, step->frame.id));
+    json_object_set_new(row, "transform", reading_json_transform(history, step->frame.id));
     json_object_set_new(row, "cxx", reading_json_cxx(history, step->number, 0));
     json_object_set_new(row, "reasons", json_reasons(history, step->number));
     if (matches)

@@ -27,14 +27,19 @@ static json_t *json_notes(History *history, HistoryCursor *cursor, const History
     return notes;
 }
 
+static json_t *json_cxx(History *history, const HistoryFinding *finding) {
+    g_auto(HistoryCxxLine) line = {0};
+    return history_finding_cxx(history, finding, &line) ? reading_json_cxx_line(&line)
+                                                        : json_null();
+}
+
 static void print_json(FILE *out, History *history, HistoryCursor *cursor,
                        const HistoryFinding *finding) {
     HistoryStep step = {0};
     HistoryFrame frame = {0};
     bool has_step = history_step(history, finding->step, &step);
     bool has_frame = finding->frame && history_frame(history, finding->frame, &frame);
-    bool unnamed = has_step && step.rule.kind == WIRE_STEP_PATTERN && !*step.rule.name;
-    g_autofree char *name = unnamed ? history_rule_title(&step.rule) : g_strdup(step.rule.name);
+    g_autofree char *name = history_finding_name(history, finding);
     json_t *row = json_object();
     json_object_set_new(row, "kind", reading_json_text(finding->word));
     json_object_set_new(row, "severity", json_string(finding->is_error ? "error" : "warning"));
@@ -53,7 +58,11 @@ static void print_json(FILE *out, History *history, HistoryCursor *cursor,
             : json_pack("[I, I]", (json_int_t)finding->first_step, (json_int_t)finding->last_step));
     json_object_set_new(row, "run", has_frame ? json_integer(frame.run) : json_null());
     json_object_set_new(row, "symbol", json_text_or_null(has_step ? step.symbol : frame.symbol));
-    json_object_set_new(row, "location", reading_json_location(step.location));
+    json_object_set_new(row, "location",
+                        reading_json_location(history_finding_location(history, finding)));
+    json_object_set_new(row, "cxx", json_cxx(history, finding));
+    json_object_set_new(row, "transform", reading_json_transform(history, finding->frame));
+    json_object_set(row, "facts", finding->facts);
     json_object_set_new(row, "notes", json_notes(history, cursor, finding));
     reading_write_json(out, row);
 }

@@ -1,6 +1,6 @@
 #include "app/shell/reading.h"
 
-#include "history/store/calls.h"
+#include "history/store/transforms.h"
 #include "ir/escape.h"
 
 #include <stdio.h>
@@ -89,10 +89,24 @@ void reading_print_json(json_t *object) {
     reading_write_json(stdout, object);
 }
 
+json_t *reading_json_cxx_line(const HistoryCxxLine *line) {
+    return json_pack("{s:o, s:I, s:o}", "file", reading_json_text(line->file), "line",
+                     (json_int_t)line->line, "function", reading_json_text(line->function));
+}
+
 json_t *reading_json_cxx(History *history, int64_t step, uint32_t op) {
     g_auto(HistoryCxxLine) line = {0};
-    if (!history_line_behind(history, step, op, &line))
+    return history_line_behind(history, step, op, &line) ? reading_json_cxx_line(&line)
+                                                         : json_null();
+}
+
+json_t *reading_json_transform(History *history, uint32_t frame) {
+    HistoryTransform transform;
+    if (!history_transform(history, frame, &transform))
         return json_null();
-    return json_pack("{s:o, s:I, s:o}", "file", reading_json_text(line.file), "line",
-                     (json_int_t)line.line, "function", reading_json_text(line.function));
+    return json_pack("{s:o, s:o, s:o}", "op", reading_json_text(transform.frame.name), "location",
+                     reading_json_location(transform.location), "silenceable_failure",
+                     *transform.silenceable_failure
+                         ? reading_json_text(transform.silenceable_failure)
+                         : json_null());
 }

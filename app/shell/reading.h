@@ -3,6 +3,7 @@
 #define APP_SHELL_READING_H
 
 #include "debugger/questions/answer.h"
+#include "history/store/calls.h"
 
 #include <jansson.h>
 
@@ -25,8 +26,13 @@ json_t *reading_json_passes(History *history, uint32_t frame);
 /* A rule's `name`: an unnamed pattern has the best identity there is. */
 json_t *reading_json_name(const HistoryRule *rule);
 
-/* {file, line, function} of the C++ from which `step` changed `op`, or with 0 any op; or null. */
+/* {file, line, function} */
+json_t *reading_json_cxx_line(const HistoryCxxLine *line);
+/* That of the C++ from which `step` changed `op`, or with 0 any op; or null. */
 json_t *reading_json_cxx(History *history, int64_t step, uint32_t op);
+
+/* {op, location, silenceable_failure} of the transform op around `frame`, or null. */
+json_t *reading_json_transform(History *history, uint32_t frame);
 
 /* Writes `object` on one line, as ASCII, and frees it. The second writes to standard output. */
 void reading_write_json(FILE *out, json_t *object);

@@ -2,6 +2,8 @@
 
 #include "history/store/database.h"
 
+enum { FIRST_FORMAT_WITH_FACTS = 3 };
+
 static void clear_note(void *element) {
     g_free(((HistoryNote *)element)->message);
     g_free((char *)((HistoryNote *)element)->location.file);
@@ -15,7 +17,8 @@ HistoryFinding *history_finding_new(HistoryFindingKind kind, bool is_error, char
                                 .step = HISTORY_NONE,
                                 .first_step = HISTORY_NONE,
                                 .last_step = HISTORY_NONE,
-                                .notes = g_array_new(FALSE, FALSE, sizeof(HistoryNote))};
+                                .notes = g_array_new(FALSE, FALSE, sizeof(HistoryNote)),
+                                .facts = json_object()};
     finding->message = message;
     g_array_set_clear_func(finding->notes, clear_note);
     return finding;
@@ -28,6 +31,7 @@ void history_finding_free(HistoryFinding *finding) {
     g_free(finding->op_name);
     g_free(finding->message);
     g_array_unref(finding->notes);
+    json_decref(finding->facts);
     g_free(finding);
 }
 
@@ -36,18 +40,68 @@ void history_finding_add_note(HistoryFinding *finding, HistoryNote note) {
     g_array_append_val(finding->notes, note);
 }
 
+json_t *history_json_text(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string_nocheck(valid) : json_null();
+}
+
+void history_finding_set(HistoryFinding *finding, const char *key, json_t *value) {
+    json_object_set_new(finding->facts, key, value);
+}
+
+void history_finding_set_text(HistoryFinding *finding, const char *key, const char *text) {
+    if (text && *text)
+        history_finding_set(finding, key, history_json_text(text));
+}
+
+const char *history_finding_text(const HistoryFinding *finding, const char *key) {
+    return json_string_value(json_object_get(finding->facts, key));
+}
+
+char *history_finding_name(History *history, const HistoryFinding *finding) {
+    HistoryStep step;
+    if (!history_step(history, finding->step, &step))
+        return g_strdup(history_finding_text(finding, "pattern"));
+    return step.rule.kind == WIRE_STEP_PATTERN ? history_rule_title(&step.rule)
+                                               : g_strdup(step.rule.name);
+}
+
+HistoryLocation history_finding_location(History *history, const HistoryFinding *finding) {
+    HistoryStep step;
+    if (history_step(history, finding->step, &step) && *step.location.file)
+        return step.location;
+    for (guint i = 0; i < finding->notes->len; i++) {
+        const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
+        if (note->op == finding->op && *note->location.file)
+            return note->location;
+    }
+    return (HistoryLocation){.file = ""};
+}
+
+bool history_finding_cxx(History *history, const HistoryFinding *finding, HistoryCxxLine *line) {
+    return history_line_behind(history, finding->step, finding->op, line) ||
+           history_line_behind(history, finding->step, 0, line);
+}
+
 int64_t history_finding_anchor(const HistoryFinding *finding) {
     return finding->step != HISTORY_NONE ? finding->step : finding->last_step;
 }
 
 bool history_store_finding(History *history, HistoryFinding *finding) {
     history_run(history, history_query(
-                             history, "INSERT OR REPLACE INTO findings VALUES(?,?,?,?,?,?,?,?,?,?)",
+                             history,
+                             "INSERT OR REPLACE INTO findings(id, kind, severity, step, first_step,"
+                             " last_step, frame, op_id, op, message) VALUES(?,?,?,?,?,?,?,?,?,?)",
                              "nttnnnuutt", finding->id ? finding->id : (int64_t)HISTORY_NONE,
                              finding->word, finding->is_error ? "error" : "warning", finding->step,
                              finding->first_step, finding->last_step, finding->frame, finding->op,
                              finding->op_name, finding->message));
     finding->id = sqlite3_last_insert_rowid(history->db);
+    if (history->version >= FIRST_FORMAT_WITH_FACTS) {
+        g_autofree char *facts = json_dumps(finding->facts, JSON_COMPACT);
+        HISTORY_RUN(history, "UPDATE findings SET facts = ? WHERE id = ?", "ti", facts,
+                    finding->id);
+    }
     history_run(history, history_query(history, "DELETE FROM finding_notes WHERE finding = ?", "i",
                                        finding->id));
     for (guint i = 0; i < finding->notes->len; i++) {
@@ -117,6 +171,17 @@ static void load_notes(History *history, HistoryFinding *finding) {
                                        history_column_u32(row, 5)}});
 }
 
+static void load_facts(History *history, HistoryFinding *finding) {
+    sqlite3_stmt *row =
+        HISTORY_QUERY_SINCE(FIRST_FORMAT_WITH_FACTS, history,
+                            "SELECT facts FROM findings WHERE id = ?", "i", finding->id);
+    while (history_row(history, row)) {
+        const char *text = history_column_text(row, 0);
+        if (*text && json_object_update_new(finding->facts, json_loads(text, 0, NULL)) != 0)
+            history_fail(history, ERROR_DAMAGED, "the facts of a finding are malformed");
+    }
+}
+
 static void free_finding(void *finding) {
     history_finding_free(finding);
 }
@@ -143,6 +208,7 @@ GPtrArray *history_findings(History *history) {
         finding->op = history_column_u32(row, 7);
         finding->op_name = g_strdup(history_column_text(row, 8));
         load_notes(history, finding);
+        load_facts(history, finding);
         g_ptr_array_add(found, finding);
     }
     return found;

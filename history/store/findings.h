@@ -2,7 +2,9 @@
 #ifndef HISTORY_STORE_FINDINGS_H
 #define HISTORY_STORE_FINDINGS_H
 
-#include "history/store/steps.h"
+#include "history/store/calls.h"
+
+#include <jansson.h>
 
 typedef struct {
     char *message; /* it may have several lines, which are aligned for a fixed-width font */
@@ -23,15 +25,36 @@ typedef struct {
     char *op_name;
     char *message;
     GArray *notes; /* HistoryNote */
+    /* What the message and the notes say, for programs: docs/findings.md lists the keys. Always an
+     * object, and empty in a recording of format 1 or 2. */
+    json_t *facts;
 } HistoryFinding;
 
-/* It takes `message`, and starts with no step, op or note. */
+/* It takes `message`, and starts with no step, op, note or fact. */
 HistoryFinding *history_finding_new(HistoryFindingKind kind, bool is_error, char *message);
 void history_finding_free(HistoryFinding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryFinding, history_finding_free)
 
 /* It takes note.message, and copies note.location. */
 void history_finding_add_note(HistoryFinding *finding, HistoryNote note);
+
+/* Raw text as a JSON string, in which bytes that are not UTF-8 become U+FFFD; null for NULL. */
+json_t *history_json_text(const char *text);
+
+/* Sets a fact, and takes `value`. */
+void history_finding_set(HistoryFinding *finding, const char *key, json_t *value);
+/* The same for raw text. NULL or "" sets nothing. */
+void history_finding_set_text(HistoryFinding *finding, const char *key, const char *text);
+/* A fact that is text, or else NULL. It is the finding's. */
+const char *history_finding_text(const HistoryFinding *finding, const char *key);
+
+/* The pattern, fold or pass to blame, or NULL. A pattern that declined made no step, so a finding
+ * may have a name and no step. Raw; the caller frees it. */
+char *history_finding_name(History *history, const HistoryFinding *finding);
+/* Where the blamed step's root op is, or else the op concerned. `file` is "" if nowhere. */
+HistoryLocation history_finding_location(History *history, const HistoryFinding *finding);
+/* The C++ line from which the blamed step changed the op concerned, or else any op. */
+bool history_finding_cxx(History *history, const HistoryFinding *finding, HistoryCxxLine *line);
 
 /* Where the screen shows it: the step to blame, or else the last in question. */
 int64_t history_finding_anchor(const HistoryFinding *finding);

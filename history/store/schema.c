@@ -40,7 +40,7 @@ static const char TABLES[] =
     " samples INT);"
     "CREATE TABLE stderr(step INT, text TEXT);"
     "CREATE TABLE findings(id INTEGER PRIMARY KEY, kind TEXT, severity TEXT, step INT,"
-    " first_step INT, last_step INT, frame INT, op_id INT, op TEXT, message TEXT);"
+    " first_step INT, last_step INT, frame INT, op_id INT, op TEXT, message TEXT, facts TEXT);"
     "CREATE TABLE finding_notes(finding INT, position INT, step INT, op_id INT, message TEXT,"
     " file TEXT, line INT, col INT, PRIMARY KEY(finding, position));"
     "CREATE TABLE bookmarks(id INTEGER PRIMARY KEY, step INT, text TEXT);"
