@@ -20,6 +20,8 @@ libcore_a_SOURCES += \
 	ir/keyframe.h \
 	ir/model.c \
 	ir/model.h \
+	ir/progress.c \
+	ir/progress.h \
 	ir/store.h \
 	ir/terms.c \
 	ir/terms.h \

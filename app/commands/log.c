@@ -202,8 +202,8 @@ static bool answer(QuestionCall *call, GError **error) {
     bool goes_on = true;
     bool listed = false;
     HistoryStep step;
-    for (int64_t number = 0;
-         history_step(call->history, number, &step) && (goes_on = answer_pulse(call, number));
+    for (int64_t number = 0; history_step(call->history, number, &step) &&
+                             (goes_on = progress_at_step(answer_progress(call), number));
          number++)
         listed |= list_step(&log, &step);
     print_idle(&log);

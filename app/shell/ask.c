@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 typedef struct {
-    Progress progress;
+    ProgressLine progress;
     /* From the first pulse on, the signals that would end irstep wait for the next, so that the
      * question can stop what it started and keep what it has found. */
     bool holds_signals;
@@ -18,7 +18,7 @@ typedef struct {
 } Shell;
 
 static void say(void *context, const char *text) {
-    progress_clear(&((Shell *)context)->progress);
+    progress_line_clear(&((Shell *)context)->progress);
     g_autoptr(GString) safe = g_string_new("irstep: ");
     ir_escape_append_lines(safe, ir_slice(text));
     fprintf(stderr, "%s\n", safe->str);
@@ -48,26 +48,26 @@ static bool pulse(void *context, const char *progress) {
         pthread_sigmask(SIG_BLOCK, &shell->held, &shell->old_mask);
         shell->holds_signals = true;
     }
-    progress_show_text(&shell->progress, progress);
+    progress_line_show_text(&shell->progress, progress);
     int taken = sigtimedwait(&shell->held, NULL, &(struct timespec){0});
     shell->interruption = taken > 0 ? taken : shell->interruption;
     return !shell->interruption;
 }
 
 static void show(void *context, const char *progress) {
-    progress_show_text(&((Shell *)context)->progress, progress);
+    progress_line_show_text(&((Shell *)context)->progress, progress);
 }
 
 QuestionFront ask_open_front(void) {
     Shell *shell = g_new(Shell, 1);
-    *shell = (Shell){.progress = progress_start()};
+    *shell = (Shell){.progress = progress_line_start()};
     return (QuestionFront){
         .say = say, .confirm = confirm, .pulse = pulse, .show = show, .context = shell};
 }
 
 void ask_close_front(QuestionFront front) {
     g_autofree Shell *shell = front.context;
-    progress_clear(&shell->progress);
+    progress_line_clear(&shell->progress);
     fflush(stdout);
     /* A script that runs irstep stops at Ctrl-C only if irstep dies of it. */
     if (shell->interruption)
@@ -87,7 +87,7 @@ int ask_in_shell(const Question *question, char **words, GError **error) {
     call.front = ask_open_front();
     call.history = history;
     call.cursor = cursor;
-    history_cursor_set_pulse(cursor, answer_pulse, &call);
+    history_cursor_set_progress(cursor, answer_progress(&call));
     call.step = history_last_step(history);
     answer_question(&call, NULL, error);
     ask_close_front(call.front);

@@ -9,17 +9,17 @@
 
 enum { FIRST_MICROSECONDS = 500000, NEXT_MICROSECONDS = 200000 };
 
-Progress progress_start(void) {
-    return (Progress){.due = g_get_monotonic_time() + FIRST_MICROSECONDS};
+ProgressLine progress_line_start(void) {
+    return (ProgressLine){.due = g_get_monotonic_time() + FIRST_MICROSECONDS};
 }
 
-static bool is_due(const Progress *progress) {
+static bool is_due(const ProgressLine *progress) {
     return g_get_monotonic_time() >= progress->due && tcgetpgrp(STDERR_FILENO) == getpgrp();
 }
 
-void progress_show_text(Progress *progress, const char *text) {
+void progress_line_show_text(ProgressLine *progress, const char *text) {
     struct winsize size;
-    if (!is_due(progress) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
+    if (!text || !is_due(progress) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
         return;
     g_autofree char *line = g_strconcat("irstep: ", text, NULL);
     /* In ASCII, a byte is a column. */
@@ -31,7 +31,7 @@ void progress_show_text(Progress *progress, const char *text) {
     progress->columns = size.ws_col;
 }
 
-void progress_show(Progress *progress, History *history) {
+void progress_line_show(ProgressLine *progress, History *history) {
     HistoryStep step;
     int64_t steps = history_step_count(history);
     if (steps == progress->steps || !is_due(progress) || !history_step(history, steps - 1, &step))
@@ -43,14 +43,14 @@ void progress_show(Progress *progress, History *history) {
         g_string_append_printf(line, "%s%s", i ? " > " : " in ", (const char *)passes->pdata[i]);
     if (*step.symbol)
         g_string_append_printf(line, " @%s", step.symbol);
-    progress_show_text(progress, line->str);
+    progress_line_show_text(progress, line->str);
     progress->steps = steps;
 }
 
-void progress_show_build(Progress *progress, const char *library) {
+void progress_line_show_build(ProgressLine *progress, const char *library) {
     gint64 now = g_get_monotonic_time();
     if ((library != NULL) != (progress->build_start != 0))
-        progress_clear(progress);
+        progress_line_clear(progress);
     if (!library) {
         progress->build_start = 0;
         return;
@@ -62,10 +62,10 @@ void progress_show_build(Progress *progress, const char *library) {
     }
     g_autofree char *text = g_strdup_printf("%d s so far; it takes about a minute",
                                             (int)((now - progress->build_start) / G_USEC_PER_SEC));
-    progress_show_text(progress, text);
+    progress_line_show_text(progress, text);
 }
 
-void progress_clear(Progress *progress) {
+void progress_line_clear(ProgressLine *progress) {
     if (progress->columns)
         fprintf(stderr, "\r%*s\r", progress->columns, "");
     progress->columns = 0;

@@ -9,16 +9,16 @@ typedef struct {
     int64_t steps;
     int columns; /* of the line on show; 0 for none */
     gint64 build_start;
-} Progress;
+} ProgressLine;
 
-Progress progress_start(void);
+ProgressLine progress_line_start(void);
 
 /* These do nothing for a quick run, in the background, or unless stderr is a terminal. */
-void progress_show(Progress *progress, History *history);
-void progress_show_text(Progress *progress, const char *text);
+void progress_line_show(ProgressLine *progress, History *history);
+void progress_line_show_text(ProgressLine *progress, const char *text);
 
 /* `library` is the MLIR whose probe is being built, or NULL. */
-void progress_show_build(Progress *progress, const char *library);
-void progress_clear(Progress *progress);
+void progress_line_show_build(ProgressLine *progress, const char *library);
+void progress_line_clear(ProgressLine *progress);
 
 #endif

@@ -37,17 +37,17 @@ Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
     sigprocmask(SIG_BLOCK, &passed, &old);
     int signals = signalfd(-1, &passed, SFD_CLOEXEC | SFD_NONBLOCK);
 
-    Progress progress = progress_start();
+    ProgressLine progress = progress_line_start();
     live_allow(live, G_MAXINT64, false);
     for (bool ended = false; !ended;) {
         ended = live_wait(live, signals) == LIVE_ENDED;
-        progress_show_build(&progress, live_building(live));
-        progress_show(&progress, live_history(live));
+        progress_line_show_build(&progress, live_building(live));
+        progress_line_show(&progress, live_history(live));
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) == sizeof info;)
             if (info.ssi_signo != SIGXFSZ && info.ssi_signo != SIGPIPE)
                 live_signal(live, (int)info.ssi_signo);
     }
-    progress_clear(&progress);
+    progress_line_clear(&progress);
     close(signals);
     sigprocmask(SIG_SETMASK, &old, NULL);
     reading_warn_of_unseen(live_history(live));

@@ -128,18 +128,16 @@ void answer_say(const QuestionCall *call, const char *format, ...) {
     call->front.say(call->front.context, text);
 }
 
-enum { SHOWN_EVERY = 64 };
-
-bool answer_pulse(void *call, int64_t step) {
+static bool show(void *call, const char *text) {
     const QuestionCall *asked = call;
-    if (!asked->at_prompt && (!asked->front.show || step % SHOWN_EVERY != 0))
-        return true;
-    char text[sizeof "reading step -9223372036854775808"];
-    g_snprintf(text, sizeof text, "reading step %" G_GINT64_FORMAT, step);
     if (asked->at_prompt)
         return asked->front.pulse(asked->front.context, text);
     asked->front.show(asked->front.context, text);
     return true;
+}
+
+Progress answer_progress(QuestionCall *call) {
+    return (Progress){show, call};
 }
 
 bool answer_number(const char *word, const char *what, int *number, GError **error) {

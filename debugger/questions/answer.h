@@ -31,9 +31,8 @@ void answer_line(QuestionCall *call, int64_t step, uint32_t op, const char *form
  * so that a failure leaves the file as it was. */
 bool answer_redirect(QuestionCall *call, GError **error);
 
-/* A HistoryPulse for a pass over the steps that starts nothing and keeps nothing. At the prompt it
- * shows progress, and is false after Ctrl-C. In the shell, Ctrl-C simply ends irstep. */
-bool answer_pulse(void *call, int64_t step);
+/* For work that starts nothing and keeps nothing. In the shell, Ctrl-C simply ends irstep. */
+Progress answer_progress(QuestionCall *call);
 
 /* Sets `number` to `word`, unless that is NULL. `what` names it in the error. */
 bool answer_number(const char *word, const char *what, int *number, GError **error);

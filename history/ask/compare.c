@@ -82,11 +82,10 @@ static Walker start_walker(History *history) {
                     .step.number = HISTORY_NONE};
 }
 
-HistoryComparison history_compare(History *first, History *second, HistoryPulse pulse,
-                                  void *context) {
+HistoryComparison history_compare(History *first, History *second, Progress progress) {
     Walker walkers[] = {start_walker(first), start_walker(second)};
     HistoryComparison result = {0};
-    for (; !pulse || pulse(context, result.common_steps); result.common_steps++) {
+    for (; progress_at_step(progress, result.common_steps); result.common_steps++) {
         advance(&walkers[0]);
         advance(&walkers[1]);
         if (walkers[0].ended && walkers[1].ended)

@@ -26,10 +26,8 @@ typedef struct {
     HistorySide sides[2];
 } HistoryComparison;
 
-/* The caller checks both histories for a failure. `pulse` may be NULL; once it is false, the result
- * is void. */
-HistoryComparison history_compare(History *first, History *second, HistoryPulse pulse,
-                                  void *context);
+/* The caller checks both histories for a failure. If `progress` interrupts, the result is void. */
+HistoryComparison history_compare(History *first, History *second, Progress progress);
 
 HistoryReport *history_compare_report(const HistoryComparison *comparison);
 

@@ -17,8 +17,7 @@ struct HistoryCursor {
     Ir *ir;
     int64_t step;
     bool forgoes_undo;
-    HistoryPulse pulse;
-    void *pulse_context;
+    Progress progress;
     HistoryEditRow *row;
 };
 
@@ -37,9 +36,8 @@ void history_cursor_free(HistoryCursor *cursor) {
     g_free(cursor);
 }
 
-void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context) {
-    cursor->pulse = pulse;
-    cursor->pulse_context = context;
+void history_cursor_set_progress(HistoryCursor *cursor, Progress progress) {
+    cursor->progress = progress;
 }
 
 void history_cursor_forgo_undo(HistoryCursor *cursor) {
@@ -47,7 +45,7 @@ void history_cursor_forgo_undo(HistoryCursor *cursor) {
 }
 
 static bool find_edits(HistoryCursor *cursor, int64_t step, IrEdits *edits) {
-    return (!cursor->pulse || cursor->pulse(cursor->pulse_context, step)) &&
+    return progress_at_step(cursor->progress, step) &&
            history_edit_row_find(cursor->row, step, edits);
 }
 

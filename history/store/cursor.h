@@ -4,6 +4,7 @@
 
 #include "history/store/history.h"
 #include "ir/model.h"
+#include "ir/progress.h"
 
 typedef struct HistoryCursor HistoryCursor;
 
@@ -11,10 +12,9 @@ HistoryCursor *history_cursor_new(History *history);
 void history_cursor_free(HistoryCursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryCursor, history_cursor_free)
 
-/* Called before each step that a seek replays or a scan reads. If it returns false, that seek or
- * scan gives up as after a failure, but the history and the cursor stay usable. NULL for none. */
-typedef bool (*HistoryPulse)(void *context, int64_t step);
-void history_cursor_set_pulse(HistoryCursor *cursor, HistoryPulse pulse, void *context);
+/* It hears of each step that a seek replays or a scan reads. If it interrupts, that seek or scan
+ * gives up as after a failure, but the history and the cursor stay usable. */
+void history_cursor_set_progress(HistoryCursor *cursor, Progress progress);
 
 /* Makes a seek forward cheaper, and each seek back start from a keyframe. */
 void history_cursor_forgo_undo(HistoryCursor *cursor);

@@ -231,8 +231,8 @@ static void visits_read_back_in_irstep_and_in_plain_sql(void **state) {
     }
 }
 
-static bool is_before(void *context, int64_t step) {
-    return step < *(int64_t *)context;
+static bool count_down(void *left, G_GNUC_UNUSED const char *text) {
+    return (*(int64_t *)left)-- > 0;
 }
 
 static bool note_step(void *context, int64_t step, const IrEdit *edit) {
@@ -253,13 +253,15 @@ static void a_cursor_goes_on_after_its_pulse_has_stopped_it(void **state) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     int64_t end = STEPS / 2;
     int64_t scanned = HISTORY_NONE;
-    history_cursor_set_pulse(cursor, is_before, &end);
-    assert_null(history_seek(cursor, STEPS - 1));
+    int64_t left = 1;
+    history_cursor_set_progress(cursor, (Progress){count_down, &left});
+    assert_null(history_seek(cursor, end - 1));
+    left = end;
     assert_false(history_scan_edits(cursor, 0, STEPS - 1, note_step, &scanned));
     assert_int_equal(scanned, end - 1);
     assert_null(history_failure(history));
 
-    history_cursor_set_pulse(cursor, NULL, NULL);
+    history_cursor_set_progress(cursor, (Progress){0});
     g_autofree char *found = digest_of(history_seek(cursor, STEPS - 1));
     g_autofree char *expected = digest_of(fixture->maker->ir);
     assert_string_equal(found, expected);

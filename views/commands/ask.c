@@ -21,12 +21,12 @@ static bool confirm(void *data, const char *question) {
 }
 
 static bool pulse(void *data, const char *progress) {
-    return view_progress(((Asker *)data)->context->progress, "%s", progress);
+    return view_progress_show(((Asker *)data)->context->progress, progress);
 }
 
-static bool pulse_of_cursor(void *data, int64_t step) {
+static bool pulse_of_cursor(void *data, const char *text) {
     Asker *asker = ((QuestionCall *)data)->front.context;
-    asker->cut_short = asker->cut_short || !answer_pulse(data, step);
+    asker->cut_short = asker->cut_short || !pulse(asker, text);
     return !asker->cut_short;
 }
 
@@ -92,9 +92,9 @@ static bool ask_once(ViewContext *context, QuestionCall *call, GError **error) {
     Asker asker = {.context = context};
     g_autoptr(HistoryReport) report = history_report_new();
     situate(call, &asker);
-    history_cursor_set_pulse(call->cursor, pulse_of_cursor, call);
+    history_cursor_set_progress(call->cursor, (Progress){pulse_of_cursor, call});
     bool answered = answer_question(call, report, error);
-    history_cursor_set_pulse(call->cursor, NULL, NULL);
+    history_cursor_set_progress(call->cursor, (Progress){0});
     if (asker.cut_short) {
         g_clear_error(error);
         return error_fail(error, "interrupted");

@@ -3,8 +3,6 @@
 #include "history/ask/resolve.h"
 #include "history/explain/why.h"
 
-#include <inttypes.h>
-
 void view_show_report(ViewContext *context, const char *title, HistoryReport *report,
                       unsigned flags) {
     view_layout_close_report(context->layout);
@@ -26,17 +24,14 @@ void view_follow_report(ViewContext *context, const char *title, ViewReportMaker
                           view_browser_target(view_layout_browser(context->layout)).op->node.id);
 }
 
-static bool show_reading(void *progress, int64_t step) {
-    return view_progress(progress, "reading step %" PRId64, step);
-}
-
 static void begin_question(ViewContext *context) {
-    history_cursor_set_pulse(debugger_scratch(context->debugger), show_reading, context->progress);
+    history_cursor_set_progress(debugger_scratch(context->debugger),
+                                view_as_progress(context->progress));
 }
 
 /* False if the work was interrupted, which `error` then says in place of any other. */
 static bool end_question(ViewContext *context, GError **error) {
-    history_cursor_set_pulse(debugger_scratch(context->debugger), NULL, NULL);
+    history_cursor_set_progress(debugger_scratch(context->debugger), (Progress){0});
     if (!context->signals->interrupted)
         return true;
     g_clear_error(error);

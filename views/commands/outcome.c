@@ -94,19 +94,8 @@ void view_say_findings(ViewContext *context, History *before, int64_t first_step
                  lines->len - MAX_LINES);
 }
 
-typedef struct {
-    Debugger *debugger;
-    bool interrupted;
-} Scan;
-
-static bool pulse(void *context, int64_t step) {
-    Scan *scan = context;
-    scan->interrupted |= !debugger_progress(scan->debugger, DEBUGGER_SCANNING, step);
-    return !scan->interrupted;
-}
-
 bool view_compare_runs(ViewContext *context, History *before, HistoryComparison *comparison) {
-    Scan scan = {.debugger = context->debugger};
-    *comparison = history_compare(before, debugger_history(context->debugger), pulse, &scan);
-    return !scan.interrupted && !history_failure(before);
+    Progress progress = view_as_progress(context->progress);
+    *comparison = history_compare(before, debugger_history(context->debugger), progress);
+    return progress_goes_on(progress) && !history_failure(before);
 }

@@ -44,3 +44,10 @@ bool view_progress(ViewProgress *progress, const char *format, ...) {
     g_clear_pointer(&progress->text, g_free);
     return !view_is_interrupted(progress);
 }
+
+bool view_progress_show(void *progress, const char *text) {
+    if (text)
+        return view_progress(progress, "%s", text);
+    view_signals_take(((ViewProgress *)progress)->signals);
+    return !view_is_interrupted(progress);
+}

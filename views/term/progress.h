@@ -2,9 +2,8 @@
 #ifndef VIEWS_TERM_PROGRESS_H
 #define VIEWS_TERM_PROGRESS_H
 
+#include "ir/progress.h"
 #include "views/term/signals.h"
-
-#include <glib.h>
 
 typedef struct {
     ViewSignals *signals;
@@ -18,6 +17,12 @@ typedef struct {
 /* Long work calls this often. It shows the text now and then, and is false once the user has
  * interrupted the command. */
 bool view_progress(ViewProgress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for work that knows nothing of the screen. */
+bool view_progress_show(void *progress, const char *text);
+static inline Progress view_as_progress(ViewProgress *progress) {
+    return (Progress){view_progress_show, progress};
+}
 
 /* Call it when long work has ended, before anything is printed. */
 void view_progress_end(ViewProgress *progress);
