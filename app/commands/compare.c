@@ -18,7 +18,8 @@ static bool answer(QuestionCall *call, GError **error) {
     g_autoptr(History) other = reading_open_other(call, call->operands[0], error);
     if (!other)
         return false;
-    HistoryComparison result = history_compare(call->history, other, answer_progress(call));
+    HistoryComparison result =
+        history_compare(call->history, other, answer_progress(call).show, call);
     if (!progress_goes_on(answer_progress(call)))
         return error_fail(error, "interrupted");
     g_autoptr(HistoryReport) report =

@@ -82,7 +82,9 @@ static Walker start_walker(History *history) {
                     .step.number = HISTORY_NONE};
 }
 
-HistoryComparison history_compare(History *first, History *second, Progress progress) {
+HistoryComparison history_compare(History *first, History *second,
+                                  bool (*show)(void *context, const char *text), void *context) {
+    Progress progress = {show, context};
     Walker walkers[] = {start_walker(first), start_walker(second)};
     HistoryComparison result = {0};
     for (; progress_at_step(progress, result.common_steps); result.common_steps++) {

@@ -27,7 +27,8 @@ typedef struct {
 } HistoryComparison;
 
 /* The caller checks both histories for a failure. If `progress` interrupts, the result is void. */
-HistoryComparison history_compare(History *first, History *second, Progress progress);
+HistoryComparison history_compare(History *first, History *second,
+                                  bool (*show)(void *context, const char *text), void *context);
 
 HistoryReport *history_compare_report(const HistoryComparison *comparison);
 

@@ -84,7 +84,7 @@ static void read_findings(History *history) {
                                              HISTORY_KEEP_USERS, false, NULL));
 }
 
-static bool go_on(G_GNUC_UNUSED void *context, G_GNUC_UNUSED int64_t step) {
+static bool go_on(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *text) {
     return true;
 }
 

@@ -96,6 +96,7 @@ void view_say_findings(ViewContext *context, History *before, int64_t first_step
 
 bool view_compare_runs(ViewContext *context, History *before, HistoryComparison *comparison) {
     Progress progress = view_as_progress(context->progress);
-    *comparison = history_compare(before, debugger_history(context->debugger), progress);
+    *comparison = history_compare(before, debugger_history(context->debugger), progress.show,
+                                  progress.context);
     return progress_goes_on(progress) && !history_failure(before);
 }
