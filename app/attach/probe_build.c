@@ -29,16 +29,20 @@ static char *file_of(const Entry *entry, const char *name) {
 static void remove_files(const Entry *entry, const char *prefix) {
     g_autoptr(GDir) listing = g_dir_open(entry->directory, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_prefix(name, prefix))
-            unlinkat(entry->lock, name, 0);
+        if (g_str_has_prefix(name, prefix)) {
+            g_autofree char *path = file_of(entry, name);
+            g_unlink(path);
+        }
 }
 
 static bool entry_open(Entry *entry, const char *key, GError **error) {
     entry->directory = probes_cache_directory(key, error);
     if (!entry->directory)
         return false;
+    /* NFS locks only what is open for writing, which a directory cannot be. */
+    g_autofree char *lock = file_of(entry, "lock");
     if (g_mkdir_with_parents(entry->directory, 0700) != 0 ||
-        (entry->lock = open(entry->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
+        (entry->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0 ||
         flock(entry->lock, LOCK_EX) != 0)
         return error_set(error, ERROR_FILE, "cannot use %s: %s", entry->directory,
                          g_strerror(errno));

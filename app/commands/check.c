@@ -6,8 +6,7 @@
 #include "app/shell/run.h"
 #include "debugger/execute/bisect.h"
 #include "history/explain/why.h"
-
-#include <glib/gstdio.h>
+#include "ir/temporary.h"
 
 typedef struct {
     gboolean json, strict, execute;
@@ -96,17 +95,13 @@ static int run_check(const Command *command, char **words, GError **error) {
         return 0;
     if (options.lowering && !options.execute)
         return error_set(error, ERROR_USAGE, "--lower needs --execute");
-    g_autofree char *directory = launch.recording ? NULL : g_dir_make_tmp("irstep-XXXXXX", error);
+    g_autoptr(TemporaryPath) directory = launch.recording ? NULL : temporary_folder(error);
     if (directory)
         launch.recording = g_build_filename(directory, "check.irstep", NULL);
     if (!launch.recording)
         return 0;
     QuestionFront front = ask_open_front();
     int status = check(&launch, &options, front, error);
-    if (directory) {
-        g_unlink(launch.recording);
-        g_rmdir(directory);
-    }
     ask_close_front(front);
     return status;
 }

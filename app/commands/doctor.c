@@ -4,13 +4,13 @@
 #include "debugger/live/launch.h"
 #include "debugger/live/live.h"
 #include "ir/escape.h"
+#include "ir/temporary.h"
 
-#include <glib/gstdio.h>
 #include <stdio.h>
 
 /* Stops it at its first pass, or at any other first step. */
 static bool advise_by_running(GString *advice, char **tool, const char *line, GError **error) {
-    g_autofree char *directory = g_dir_make_tmp("irstep-XXXXXX", error);
+    g_autoptr(TemporaryPath) directory = temporary_folder(error);
     if (!directory)
         return false;
     g_auto(Launch) launch = {.probes = &probes_for_launch,
@@ -22,8 +22,6 @@ static bool advise_by_running(GString *advice, char **tool, const char *line, GE
     g_auto(GStrv) files = live ? live_files(live) : NULL;
     bool has_pass = live && live_state(live) == LIVE_PAUSED;
     live_free(live);
-    g_unlink(launch.recording);
-    g_rmdir(directory);
     return files && advice_give_after_run(advice, files, has_pass, line);
 }
 

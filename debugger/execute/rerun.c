@@ -4,16 +4,15 @@
 #include "debugger/live/child.h"
 #include "debugger/live/live.h"
 #include "history/ask/passes.h"
-#include "history/store/file.h"
 #include "history/store/search.h"
-
-#include <glib/gstdio.h>
+#include "ir/temporary.h"
 
 struct Rerun {
     History *history;
     TrialPulse pulse;
     Launch launch; /* it owns only the command and the recording's name */
-    char *folder, *output;
+    TemporaryPath *folder;
+    char *output;
     GHashTable *optional; /* the names of the passes that can be switched off; NULL for all */
     const char *omitted;  /* see rerun_omit_pass */
     HistoryCursor *cursor;
@@ -26,7 +25,7 @@ Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Trial
         error_fail(error, "the recording has no command to run again");
         return NULL;
     }
-    char *folder = child_check(recorded, error) ? g_dir_make_tmp("irstep-XXXXXX", error) : NULL;
+    TemporaryPath *folder = child_check(recorded, error) ? temporary_folder(error) : NULL;
     if (!folder)
         return NULL;
     Rerun *rerun = g_new(Rerun, 1);
@@ -51,14 +50,11 @@ void rerun_free(Rerun *rerun) {
         return;
     live_free(rerun->live);
     history_cursor_free(rerun->cursor);
-    history_remove_file(rerun->launch.recording);
-    g_unlink(rerun->output);
-    g_rmdir(rerun->folder);
+    temporary_remove(rerun->folder);
     g_clear_pointer(&rerun->optional, g_hash_table_unref);
     g_strfreev(rerun->launch.command);
     g_free(rerun->launch.recording);
     g_free(rerun->output);
-    g_free(rerun->folder);
     g_free(rerun);
 }
 

@@ -2,6 +2,7 @@
 
 #include "debugger/execute/guards.h"
 #include "debugger/execute/lowering.h"
+#include "ir/temporary.h"
 
 #include <glib/gstdio.h>
 
@@ -98,7 +99,7 @@ Runner *runner_new(const Tool *tool, const char *lowering, TrialPulse pulse, GEr
         runner->jit && lowering ? runner_lowering_command(tool, lowering, error) : NULL;
     if (!runner->jit || (lowering && !runner->custom))
         return NULL;
-    runner->folder = g_dir_make_tmp("irstep-XXXXXX", error);
+    runner->folder = temporary_folder(error);
     return runner->folder ? g_steal_pointer(&runner) : NULL;
 }
 
@@ -114,11 +115,7 @@ void runner_free(Runner *runner) {
     if (!runner)
         return;
     trials_free(runner->trials);
-    if (runner->folder) {
-        empty_folder(runner);
-        g_rmdir(runner->folder);
-    }
-    g_free(runner->folder);
+    temporary_remove(runner->folder);
     g_strfreev(runner->opt);
     g_strfreev(runner->jit);
     g_strfreev(runner->custom);

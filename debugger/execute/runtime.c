@@ -2,6 +2,7 @@
  * limits, and reports what came of it. It is no part of the irstep program. */
 #include "debugger/execute/runtime.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -28,6 +30,8 @@ enum {
     LEAST_MICROSECONDS = 20000,
     SLOWDOWN = 16,
     WALL_CLOCK_SLACK = 20,
+    LOOK_MILLISECONDS = 5,
+    STAT_BYTES = 128,
     NUMBER_BYTES = 32,
 };
 
@@ -242,25 +246,73 @@ typedef struct {
     char *data;
 } Result;
 
+static int64_t microseconds_of(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (now.tv_sec * SECOND) + (now.tv_nsec / 1000);
+}
+
+static bool is_asleep(pid_t child) {
+    char text[STAT_BYTES];
+    snprintf(text, sizeof text, "/proc/%d/stat", child);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return false;
+    bool sleeps = fgets(text, sizeof text, file) && strstr(text, ") S ");
+    fclose(file);
+    return sleeps;
+}
+
+/* A call's time is what it computes and what it sleeps, but not what it waits for a busy machine.
+ * `end` closes when the child ends. False if the call has used up its time. */
+static bool await_call(pid_t child, int end, int64_t limit, int64_t *slept) {
+    clockid_t processor = 0;
+    if (clock_getcpuclockid(child, &processor) != 0)
+        return true;
+    int64_t computed = 0;
+    int64_t looked_at = microseconds_of(CLOCK_MONOTONIC);
+    while (poll(&(struct pollfd){.fd = end}, 1, LOOK_MILLISECONDS) <= 0) {
+        int64_t passed = microseconds_of(CLOCK_MONOTONIC) - looked_at;
+        int64_t busy = microseconds_of(processor) - computed;
+        looked_at += passed;
+        computed += busy;
+        if (!is_asleep(child))
+            continue;
+        *slept += MAX(passed - busy, 0);
+        if (*slept + computed > limit)
+            return false;
+    }
+    return true;
+}
+
 static Result call_once(const Call *call, Wrapper wrapper, unsigned char garbage) {
     int printed = memfd_create("printed", 0);
     int values = memfd_create("values", 0);
     fflush(NULL);
-    pid_t child = printed < 0 || values < 0 ? -1 : fork();
+    int end[2];
+    pid_t child = printed < 0 || values < 0 || pipe(end) != 0 ? -1 : fork();
     if (child == 0) {
         heap.garbage = garbage;
         dup2(printed, STDOUT_FILENO);
         call_in_child(call, wrapper, values);
     }
+    if (child < 0)
+        give_up("error: cannot start a call");
+    close(end[1]);
+    int64_t slept = 0;
+    bool is_in_time = await_call(child, end[0], call->head.microseconds, &slept);
+    close(end[0]);
+    if (!is_in_time)
+        kill(child, SIGKILL);
     int status = 0;
     struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0)
-        give_up("error: cannot start a call");
-    RuntimeResult head = {.ending = ending_of(status),
+    if (wait4(child, &status, 0, &usage) < 0)
+        give_up("error: cannot wait for a call");
+    RuntimeResult head = {.ending = is_in_time ? ending_of(status) : RUNTIME_TIMED_OUT,
                           .signal = WIFSIGNALED(status) ? (uint32_t)WTERMSIG(status) : 0,
                           .microseconds =
                               ((usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND) +
-                              usage.ru_utime.tv_usec + usage.ru_stime.tv_usec};
+                              usage.ru_utime.tv_usec + usage.ru_stime.tv_usec + slept};
     if (head.ending != RUNTIME_TOO_LARGE && head.ending != RUNTIME_TIMED_OUT) {
         head.printed_bytes = lseek(printed, 0, SEEK_END);
         head.value_bytes = lseek(values, 0, SEEK_END);

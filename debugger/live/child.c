@@ -1,5 +1,7 @@
 #include "debugger/live/child.h"
 
+#include "ir/temporary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -91,6 +93,8 @@ bool child_start(Child *child, const Launch *launch, const char *socket_name, bo
                                   &child->stderr_pipe, error))
         return false;
     child->started_pid = child->pid;
+    if (child->own_group)
+        temporary_group_add(child->pid);
     fcntl(child->stderr_pipe, F_SETFL, O_NONBLOCK);
     return true;
 }
@@ -105,6 +109,8 @@ static bool reap(Child *child, int options) {
     while (reaped < 0 && errno == EINTR);
     if (reaped == 0)
         return false;
+    if (child->own_group)
+        temporary_group_forget(child->pid);
     child->pid = 0;
     child->signalled = WIFSIGNALED(status);
     child->status = child->signalled ? SHELL_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);

@@ -9,3 +9,5 @@ libcore_a_SOURCES += \
 	debugger/live/live.h \
 	debugger/live/offer.c \
 	debugger/live/offer.h
+
+libcore_a_SOURCES += ir/temporary.c ir/temporary.h

@@ -1,6 +1,7 @@
 #include "debugger/live/offer.h"
 
 #include "ir/bytes.h"
+#include "ir/temporary.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -45,6 +46,7 @@ Offers *offers_new(const LaunchProbes *probes) {
 }
 
 static void reap_builder(Offers *offers) {
+    temporary_group_forget(offers->builder);
     TEMP_FAILURE_RETRY(waitpid(offers->builder, NULL, 0));
     close(offers->builder_stderr);
     offers->builder = 0;
@@ -79,14 +81,6 @@ static bool answer(const Offers *offers, const Request *request, GError **refusa
     return probe || error;
 }
 
-static void prepare_builder(void *unused) {
-    (void)unused;
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    setpgid(0, 0);
-}
-
 static bool start_builder(Offers *offers, const char *library, GError **refusal) {
     g_auto(GStrv) command = offers->probes->builder_for(library);
     g_autoptr(GError) error = NULL;
@@ -94,9 +88,11 @@ static bool start_builder(Offers *offers, const char *library, GError **refusal)
     if (command && !g_spawn_async_with_pipes(NULL, command, NULL,
                                              G_SPAWN_DO_NOT_REAP_CHILD |
                                                  G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES,
-                                             prepare_builder, NULL, &offers->builder, NULL, NULL,
-                                             &offers->builder_stderr, &error))
+                                             temporary_child_setup, NULL, &offers->builder, NULL,
+                                             NULL, &offers->builder_stderr, &error))
         error_fail(refusal, "cannot build the probe: %s", error->message);
+    if (offers->builder)
+        temporary_group_add(offers->builder);
     return offers->builder != 0;
 }
 

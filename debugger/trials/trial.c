@@ -2,12 +2,10 @@
 
 #include "debugger/live/live.h"
 #include "history/store/steps.h"
+#include "ir/temporary.h"
 
-#include <ftw.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +16,6 @@ enum {
     MAX_OUTPUT_BYTES = 1 << 20,
     READ_BYTES = 1 << 16,
     SHELL_SIGNAL_BASE = 128,
-    OPEN_FOLDERS = 16,
     LEAST_SECONDS = 10,
     SLOWDOWN = 20,
 };
@@ -37,7 +34,7 @@ typedef struct {
     GStrv command;
     GString *ir;
     GThread *thread;
-    char *folder;
+    TemporaryPath *folder;
     gint64 deadline;
 } Worker;
 
@@ -66,15 +63,6 @@ static void run_recorded(Worker *worker, GStrv command, const char *directory) {
     live_free(live);
     if (!trial->error)
         trial->history = history_open(recording, &trial->error);
-}
-
-static void leave_terminal(void *unused) {
-    (void)unused;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setsid();
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 /* False if neither stream had anything to give. */
@@ -108,9 +96,11 @@ static void run_plain(Worker *worker, GStrv command, const char *directory) {
     struct pollfd streams[2] = {{.events = POLLIN}, {.events = POLLIN}};
     GPid pid;
     unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES;
-    if (!g_spawn_async_with_pipes(directory, command, NULL, (GSpawnFlags)flags, leave_terminal,
-                                  NULL, &pid, NULL, &streams[0].fd, &streams[1].fd, &trial->error))
+    if (!g_spawn_async_with_pipes(directory, command, NULL, (GSpawnFlags)flags,
+                                  temporary_child_setup, NULL, &pid, NULL, &streams[0].fd,
+                                  &streams[1].fd, &trial->error))
         return;
+    temporary_group_add(pid);
     trial->output = g_string_new("");
     trial->errors = g_string_new("");
     while (!has_exited(pid) && !must_kill(worker))
@@ -118,6 +108,7 @@ static void run_plain(Worker *worker, GStrv command, const char *directory) {
                      streams[0].fd < 0 && streams[1].fd < 0 ? EXIT_POLL_MILLISECONDS
                                                             : POLL_MILLISECONDS);
     kill(-pid, SIGKILL);
+    temporary_group_forget(pid);
     int status = 0;
     waitpid(pid, &status, 0);
     trial->status =
@@ -141,7 +132,7 @@ static void fill_in(GStrv command, const char *placeholder, const char *path) {
 
 static void run(Worker *worker) {
     const TrialPlan *plan = &worker->plan;
-    worker->folder = g_dir_make_tmp("irstep-XXXXXX", &worker->trial.error);
+    worker->folder = temporary_folder(&worker->trial.error);
     if (!worker->folder)
         return;
     g_autofree char *path = g_canonicalize_filename(TRIAL_FILE, worker->folder);
@@ -163,12 +154,6 @@ static void *work(void *context) {
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
 void trial_free(Trial *trial) {
     Worker *worker = (Worker *)trial;
     if (!worker)
@@ -179,9 +164,7 @@ void trial_free(Trial *trial) {
         g_string_free(trial->output, TRUE);
         g_string_free(trial->errors, TRUE);
     }
-    if (worker->folder)
-        nftw(worker->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    g_free(worker->folder);
+    temporary_remove(worker->folder);
     g_free(worker);
 }
 

@@ -1,0 +1,29 @@
+/* Files, folders and processes that must not outlive irstep, even if it is killed.
+ *
+ * While any exists, a shell in a session of its own waits for irstep to end, and then removes what
+ * is left. Any thread may call these. */
+#ifndef IR_TEMPORARY_H
+#define IR_TEMPORARY_H
+
+#include "ir/error.h"
+
+/* The absolute path of a temporary file or folder. */
+typedef char TemporaryPath;
+
+/* A new private folder in $TMPDIR. */
+TemporaryPath *temporary_folder(GError **error);
+/* Makes the file at `path` temporary. To keep its contents, rename it. */
+TemporaryPath *temporary_file(const char *path);
+/* Removes it with all that it holds, and frees `path`, which may be NULL. */
+void temporary_remove(TemporaryPath *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TemporaryPath, temporary_remove)
+
+/* A GSpawnChildSetupFunc. The child blocks no signal, has no terminal, leads a process group, and
+ * dies with the thread that started it. */
+void temporary_child_setup(void *unused);
+/* From now on, the whole group that `leader` leads dies with irstep. */
+void temporary_group_add(GPid leader);
+/* Undoes that, and kills nothing. Call it when the leader has ended. */
+void temporary_group_forget(GPid leader);
+
+#endif
