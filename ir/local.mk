@@ -9,6 +9,8 @@ libcore_a_SOURCES += \
 	ir/arena.h \
 	ir/bytes.c \
 	ir/bytes.h \
+	ir/decode.c \
+	ir/decode.h \
 	ir/edit.c \
 	ir/edit.h \
 	ir/error.c \

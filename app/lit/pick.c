@@ -1,5 +1,7 @@
 #include "app/lit/pick.h"
 
+#include "ir/decode.h"
+
 #include <errno.h>
 
 enum { FOLDER_NAME_DIGITS = 12 };
@@ -182,16 +184,15 @@ static const RunLine *find_line(const Launch *launch, IrSlice text, const GPtrAr
                                 const char *label, GError **error) {
     const RunLine *line = run_lines_find(lines, label);
     g_autofree char *list = run_lines_describe(lines);
+    const char *encoding = ir_take_encoding(&text);
     if (!launch->is_default)
         error_set(error, ERROR_USAGE,
                   "--run takes the compiler from the file, so it cannot go with '--'");
-    else if (lines->len == 0 && memchr(text.data, '\0', text.size))
-        error_fail(
-            error,
-            "%s has no RUN line: it is bytecode, compressed or in UTF-16, and lit reads only UTF-8",
-            launch->input);
+    else if (!g_str_equal(encoding, "UTF-8"))
+        error_fail(error, "%s is in %s, which neither lit nor MLIR reads: save it as UTF-8",
+                   launch->input, encoding);
     else if (lines->len == 0)
-        error_fail(error, "%s has no RUN line", launch->input);
+        error_fail(error, "%s has no RUN line, when read as UTF-8 text", launch->input);
     else if (!line)
         error_fail(error, "%s has no RUN line '%s'. It has:\n%s", launch->input, label, list);
     else if (line->problem)

@@ -140,6 +140,12 @@ static bool read_file(Import *import, const ImportFile *file, GError **error) {
     unsigned dumps_before = import->summary->dumps;
     bool is_read = read_dumps(import, &section, file, &flaws, error);
     import_section_clear(&section);
+    const IrDecoder *decoder = import_stream_decoder(stream);
+    if (decoder->stray_count)
+        warn(import,
+             "%s:%" G_GUINT64_FORMAT ": this line is not valid %s. Each such byte is kept as \\XX; "
+             "iconv can convert the log",
+             name, decoder->first_stray_line, decoder->encoding);
     if (!is_read)
         return false;
     if (file->folder && import->summary->dumps == dumps_before && !flaws.cut_short.count) {
@@ -204,10 +210,8 @@ static const char *advice(const Import *import, bool is_folder) {
                "XLA with --xla_dump_to=FOLDER --xla_dump_emitter_re='.*'.";
     if (import->summary->cut_short)
         return "It has such a line, but no whole op after it.";
-    if (strstr(import->output.text->str, "/\\00/\\00"))
-        return "It seems to be UTF-16 with no byte order mark, or UTF-32: convert it with iconv.";
     return "Run the compiler with --mlir-print-ir-after-all, or Triton with MLIR_ENABLE_DUMP=1,\n"
-           "and keep its stderr.";
+           "and keep its stderr. A log is read as UTF-8, or as UTF-16 after a byte order mark.";
 }
 
 static bool refuse_empty(const Import *import, bool is_folder, GError **error) {

@@ -2,7 +2,7 @@
 
 #include "history/import/stream.h"
 
-enum { BELL = '\a', SHIFT_OUT = 0x0E, SHIFT_IN = 0x0F, ESCAPE = 0x1B, NO_BREAK_SPACE = 0xA0 };
+enum { BELL = '\a', SHIFT_OUT = 0x0E, SHIFT_IN = 0x0F, ESCAPE = 0x1B };
 
 static const char BLANKS[] = " \t";
 
@@ -22,14 +22,13 @@ static const char *skip_escape(const char *at) {
     return at + (*at >= '0' && *at <= '~');
 }
 
-/* MLIR prints only ASCII. A lone 0xA0 is the no-break space of Latin-1. */
+/* MLIR prints only ASCII. */
 static const char *put_wide(const char *at, GString *plain) {
-    gunichar character = g_utf8_get_char_validated(at, -1);
-    bool is_valid = g_unichar_validate(character);
-    const char *next = is_valid ? g_utf8_next_char(at) : at + 1;
-    if ((unsigned char)*at == NO_BREAK_SPACE || (is_valid && g_unichar_isspace(character)))
+    gunichar character = g_utf8_get_char(at);
+    const char *next = g_utf8_next_char(at);
+    if (g_unichar_isspace(character))
         g_string_append_c(plain, ' ');
-    else if (!is_valid || g_unichar_type(character) != G_UNICODE_FORMAT)
+    else if (g_unichar_type(character) != G_UNICODE_FORMAT)
         g_string_append_len(plain, at, next - at);
     return next;
 }
@@ -70,9 +69,15 @@ char *import_plain_file(const char *path, GError **error) {
         import_plain_line(ir_string_slice(raw), plain);
         g_string_append_c(g_string_append(text, plain->str), '\n');
     }
-    if (!import_stream_problem(stream))
+    const IrDecoder *decoder = import_stream_decoder(stream);
+    if (import_stream_problem(stream))
+        error_set(error, ERROR_FOREIGN, "%s: %s", path, import_stream_problem(stream));
+    else if (decoder->stray_count)
+        error_set(error, ERROR_FOREIGN,
+                  "%s:%" G_GUINT64_FORMAT ": this line is not valid %s: save the file as UTF-8",
+                  path, decoder->first_stray_line, decoder->encoding);
+    else
         return g_string_free(g_steal_pointer(&text), FALSE);
-    error_set(error, ERROR_FOREIGN, "%s: %s", path, import_stream_problem(stream));
     return NULL;
 }
 

@@ -6,7 +6,7 @@
 #include "ir/error.h"
 
 /* Sets `plain` to `line` without terminal escapes, invisible characters and its end, and with
- * spaces for the other blanks of Unicode. A NUL follows `line`. */
+ * spaces for the other blanks of Unicode. `line` is valid UTF-8, and a NUL follows it. */
 void import_plain_line(IrSlice line, GString *plain);
 
 /* A whole file in such lines, each with an LF. For any text that people write or paste. */

@@ -10,8 +10,7 @@ enum { BLOCK_BYTES = 1 << 16 };
 struct ImportStream {
     int file;
     struct archive *archive;
-    const char *encoding; /* NULL until the first bytes are seen */
-    GString *bytes;       /* not yet decoded */
+    IrDecoder decoder;
     GString *text;
     size_t taken;       /* of `text` */
     size_t blank_lines; /* that were taken, and are yet to be given out */
@@ -59,7 +58,7 @@ ImportStream *import_stream_open(const char *path, GError **error) {
         return NULL;
     }
     g_autoptr(ImportStream) stream = g_new(ImportStream, 1);
-    *stream = (ImportStream){.file = file, .bytes = g_string_new(""), .text = g_string_new("")};
+    *stream = (ImportStream){.file = file, .text = g_string_new("")};
     return open_archive(stream, import_stream_name(path), error) ? g_steal_pointer(&stream) : NULL;
 }
 
@@ -68,7 +67,7 @@ void import_stream_free(ImportStream *stream) {
         return;
     archive_read_free(stream->archive);
     close(stream->file);
-    g_string_free(stream->bytes, TRUE);
+    ir_decoder_clear(&stream->decoder);
     g_string_free(stream->text, TRUE);
     g_free(stream->problem);
     g_free(stream);
@@ -78,47 +77,23 @@ const char *import_stream_problem(const ImportStream *stream) {
     return stream->problem;
 }
 
-static const char *encoding_of(const char *start) {
-    if (strncmp(start, "\xFF\xFE", 2) == 0)
-        return "UTF-16LE";
-    return strncmp(start, "\xFE\xFF", 2) == 0 ? "UTF-16BE" : "UTF-8";
-}
-
-/* UTF-8 is not checked, since a log may quote any bytes. A character that a block's end divides
- * waits for the next block. */
-static void decode(ImportStream *stream) {
-    GString *bytes = stream->bytes;
-    gsize used = bytes->len;
-    if (g_str_equal(stream->encoding, "UTF-8")) {
-        g_string_append_len(stream->text, bytes->str, (gssize)used);
-    } else {
-        gsize size = 0;
-        g_autofree char *text =
-            g_convert(bytes->str, (gssize)used, "UTF-8", stream->encoding, &used, &size, NULL);
-        g_string_append_len(stream->text, text, text ? (gssize)size : 0);
-        if (!text && !stream->problem)
-            stream->problem = g_strdup("it starts as UTF-16, and goes on as something else");
-    }
-    g_string_erase(bytes, 0, (gssize)used);
+const IrDecoder *import_stream_decoder(const ImportStream *stream) {
+    return &stream->decoder;
 }
 
 static bool refill(ImportStream *stream) {
     g_string_truncate(stream->text, 0);
     stream->taken = 0;
-    while (!stream->text->len && !stream->has_ended && !stream->problem) {
+    while (!stream->text->len && !stream->has_ended) {
         const void *block;
         size_t size;
         la_int64_t offset;
         int status = archive_read_data_block(stream->archive, &block, &size, &offset);
         stream->has_ended = status != ARCHIVE_OK;
-        if (status == ARCHIVE_OK)
-            g_string_append_len(stream->bytes, block, (gssize)size);
-        else if (status != ARCHIVE_EOF)
+        if (stream->has_ended && status != ARCHIVE_EOF)
             stream->problem = g_strdup(archive_problem(stream->archive));
-        if (!stream->encoding && (stream->bytes->len >= 2 || stream->has_ended))
-            stream->encoding = encoding_of(stream->bytes->str);
-        if (stream->encoding)
-            decode(stream);
+        ir_decode(&stream->decoder, stream->has_ended ? ir_slice("") : (IrSlice){block, size},
+                  stream->has_ended, stream->text);
     }
     return stream->text->len > 0;
 }

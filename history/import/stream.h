@@ -2,7 +2,7 @@
 #ifndef HISTORY_IMPORT_STREAM_H
 #define HISTORY_IMPORT_STREAM_H
 
-#include "ir/error.h"
+#include "ir/decode.h"
 
 typedef struct ImportStream ImportStream;
 
@@ -16,6 +16,9 @@ bool import_stream_line(ImportStream *stream, GString *line);
 
 /* Why the lines ended before the file did, or NULL. */
 const char *import_stream_problem(const ImportStream *stream);
+
+/* It knows the encoding, and what was not valid in it so far. */
+const IrDecoder *import_stream_decoder(const ImportStream *stream);
 
 /* `path` as a message names it. */
 const char *import_stream_name(const char *path);

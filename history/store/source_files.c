@@ -2,6 +2,7 @@
 
 #include "history/store/database.h"
 #include "history/store/evidence.h"
+#include "ir/decode.h"
 
 #include <sys/stat.h>
 
@@ -52,12 +53,10 @@ static void load_from_disk(History *history, const char *name, HistorySourceFile
 
 /* MLIR counts only LF. Python also ends a line at a lone CR. */
 static void cut_lines(HistorySourceFile *file) {
-    static const char mark[] = "\xEF\xBB\xBF";
     IrSlice text = ir_bytes_slice(file->text);
+    ir_take_encoding(&text);
     const char *at = text.data;
     const char *end = at + text.size;
-    if (text.size >= strlen(mark) && memcmp(at, mark, strlen(mark)) == 0)
-        at += strlen(mark);
     char separator = memchr(at, '\n', (size_t)(end - at)) ? '\n' : '\r';
     while (at < end) {
         const char *next = memchr(at, separator, (size_t)(end - at));

@@ -60,7 +60,7 @@ failing_log() {
 }
 
 @test "a pasted log reads as the plain one" {
-    reads_the_same "sed 's/^ *//'" "sed 's/^  */ /'" "sed 's/ /\xc2\xa0/g'" "sed 's/ /\xa0/g'" \
+    reads_the_same "sed 's/^ *//'" "sed 's/^  */ /'" "sed 's/ /\xc2\xa0/g'" \
         "sed 's/^/    /'" "sed 's/^/> /; s/ $//'" 'sed G' "tr '\n' '\r'" "sed 's/$/\r\r/'" \
         "sed 's/%/\xe2\x80\x8b%/g'" "sed 's/ = /\t= /'" 'unexpand --first-only -t4'
 }
@@ -103,12 +103,31 @@ MARGINS=('cat -n' 'grep -n ""' 'grep -n -A 99 "IR Dump\|error"'
 
 @test "bytes that cannot be read are refused with the cause" {
     run -2 irstep import -o run.irstep <(iconv -t UTF-16LE log.txt)
-    contains "$output" 'UTF-16 with no byte order mark'
+    contains "$output" 'read as UTF-8, or as UTF-16 after a byte order mark'
+    run -2 irstep import -o run.irstep <(LC_ALL=C sed 's/ /\xa0/g' log.txt)
+    contains "$output" ':1: this line is not valid UTF-8'
     run -2 irstep import -o run.irstep <(tar cz log.txt)
     contains "$output" 'unpack it first'
     run -2 irstep import -o run.irstep <(seq 99999 | cat log.txt - | gzip | head -c 90000)
     contains "$output" 'truncated gzip'
     contains "$output" 'has only the first 4 steps'
+}
+
+@test "a stray byte in other output costs no dump, and its encoding is named" {
+    expected=$(result log.txt)
+    printf 'ok\ncaf\xe9 ferm\xe9\n' | cat - log.txt >latin.txt
+    same "$(result latin.txt | grep -v warning)" "$expected"
+    contains "$(cat said.txt)" 'latin.txt:2: this line is not valid UTF-8'
+    contains "$(irstep stderr run.irstep)" 'caf\E9 ferm\E9'
+    { iconv -t UTF-16 log.txt && printf x; } >odd.txt
+    same "$(result odd.txt | grep -v warning)" "$expected"
+    contains "$(cat said.txt)" 'is not valid UTF-16LE'
+}
+
+@test "a lit test in UTF-16 is refused by the name of its encoding" {
+    echo '// RUN: mlir-opt %s --cse' | cat - in.mlir | iconv -t UTF-16 >wide.mlir
+    run ! irstep check --run 1 wide.mlir
+    contains "$output" 'wide.mlir is in UTF-16LE'
 }
 
 @test "wrapped and cut lines are refused at the first, unless forced" {
@@ -196,6 +215,9 @@ MARGINS=('cat -n' 'grep -n ""' 'grep -n -A 99 "IR Dump\|error"'
     printf 'set split on\0\nset\n' >script
     run -2 irstep --batch -x script run.irstep
     contains "$output" 'script:1:'
+    printf 'set split on\nset debugger d\xe9bogueur\n' >script
+    run -2 irstep --batch -x script run.irstep
+    contains "$output" 'script:2: this line is not valid UTF-8'
     run -2 irstep --batch -x . run.irstep
     contains "$output" 'Is a directory'
 }
