@@ -6,6 +6,7 @@
 
 static const char SKIPS_KEY[] = "skipped_attempts";
 static const char DISABLED_KEY[] = "disabled_patterns";
+static const char EDITED_KEY[] = "edited";
 
 void choices_init(Choices *choices) {
     *choices = (Choices){.skips = g_array_new(FALSE, FALSE, sizeof(int64_t)),
@@ -15,6 +16,10 @@ void choices_init(Choices *choices) {
 void choices_clear(Choices *choices) {
     g_array_unref(choices->skips);
     g_ptr_array_unref(choices->disabled);
+}
+
+bool choices_alter_run(const Choices *choices) {
+    return choices->skips->len || choices->disabled->len || choices->is_edited;
 }
 
 void choices_skip(Choices *choices, int64_t attempt) {
@@ -63,6 +68,8 @@ void choices_store(const Choices *choices, History *history) {
         g_string_append_printf(text, "%s%s", i ? "\n" : "", (char *)choices->disabled->pdata[i]);
     if (text->len)
         history_set_meta(history, DISABLED_KEY, text->str);
+    if (choices->is_edited)
+        history_set_meta(history, EDITED_KEY, "yes");
 }
 
 static GStrv meta_lines(History *history, const char *key) {
@@ -71,6 +78,8 @@ static GStrv meta_lines(History *history, const char *key) {
 }
 
 void choices_load(Choices *choices, History *history) {
+    g_autofree char *edited = history_meta(history, EDITED_KEY);
+    choices->is_edited = edited != NULL;
     g_auto(GStrv) skips = meta_lines(history, SKIPS_KEY);
     for (char **line = skips; *line; line++) {
         int64_t attempt = g_ascii_strtoll(*line, NULL, 10);

@@ -7,12 +7,15 @@
 typedef struct {
     GArray *skips;       /* int64_t: attempts, in order */
     GPtrArray *disabled; /* globs for patterns, as the user gave them */
+    bool is_edited;      /* the command reads IR from `edit` */
     bool check_full;
     bool pending; /* the recording was made with other choices */
 } Choices;
 
 void choices_init(Choices *choices);
 void choices_clear(Choices *choices);
+
+bool choices_alter_run(const Choices *choices);
 
 /* A skip names an attempt by its serial, which any earlier difference changes. So this drops the
  * skips after `attempt`, and choices_set_enabled drops all. */

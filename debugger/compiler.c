@@ -1,5 +1,6 @@
 #include "debugger/compiler.h"
 
+#include "debugger/live/experiment.h"
 #include "history/store/evidence.h"
 #include "history/store/kept.h"
 
@@ -11,6 +12,7 @@ struct CompilerRun {
     Compiler *compiler;
     Launch launch; /* it owns the command and the recording's path, and borrows the rest */
     Live *live;
+    Experiment *experiment; /* while an altered run lasts */
     bool is_kept;
 };
 
@@ -46,32 +48,41 @@ bool compiler_init(Compiler *compiler, GError **error) {
     return true;
 }
 
-static GStrv meta_lines(History *history, const char *key) {
-    g_autofree char *text = history_meta(history, key);
-    return text && *text ? g_strsplit(text, "\n", -1) : NULL;
-}
-
 void compiler_init_from(Compiler *compiler, History *history) {
-    Launch *launch = &compiler->launch;
     compiler->input_start = -1;
-    launch->command = history_command(history);
-    launch->directory = history_meta(history, "directory");
-    launch->only_passes = meta_lines(history, "only_passes");
-    launch->only_symbols = meta_lines(history, "only_symbols");
-    g_autofree char *check = history_meta(history, "check");
-    for (WireCheck each = WIRE_CHECK_AUTO; each <= WIRE_CHECK_FULL; each++)
-        if (g_strcmp0(check, launch_check_word(each)) == 0)
-            launch->check = each;
+    launch_read_recording(&compiler->launch, history);
 }
 
 void compiler_clear(Compiler *compiler) {
     launch_clear(&compiler->launch);
     g_clear_pointer(&compiler->recordings, g_ptr_array_unref);
+    g_clear_error(&compiler->not_undone);
+}
+
+static void end_experiment(void *context) {
+    CompilerRun *run = context;
+    GError **not_undone = &run->compiler->not_undone;
+    run->launch.environment = NULL;
+    experiment_end(g_steal_pointer(&run->experiment), *not_undone ? NULL : not_undone);
+}
+
+static Live *start_live(CompilerRun *run, const Choices *choices, GError **error) {
+    if (choices_alter_run(choices)) {
+        run->experiment = experiment_new(run->launch.probes, error);
+        if (!run->experiment)
+            return NULL;
+        run->launch.environment = experiment_environment(run->experiment);
+    }
+    Live *live = live_start(&run->launch, LIVE_DETACHED, error);
+    if (live)
+        live_set_guide(live, (LiveGuide){.context = run, .ended = end_experiment});
+    return live;
 }
 
 void compiler_stop(CompilerRun *run) {
     bool is_empty = !run->live || history_step_count(live_history(run->live)) == 0;
     live_free(run->live);
+    end_experiment(run);
     if (!run->compiler->recordings)
         run->compiler->recordings = g_ptr_array_new_with_free_func(g_free);
     if (!is_empty)
@@ -99,7 +110,7 @@ CompilerRun *compiler_start(Compiler *compiler, const Choices *choices, GError *
         run->launch.check = WIRE_CHECK_FULL;
     if (compiler->input_start >= 0)
         lseek(STDIN_FILENO, compiler->input_start, SEEK_SET);
-    run->live = run->launch.recording ? live_start(&run->launch, LIVE_DETACHED, error) : NULL;
+    run->live = run->launch.recording ? start_live(run, choices, error) : NULL;
     g_auto(GStrv) disabled = choices_disabled_globs(choices);
     if (run->live && live_choose(run->live, choices->skips, disabled, error))
         return run;

@@ -11,6 +11,7 @@ typedef struct {
     Launch launch;
     off_t input_start;     /* where standard input begins, for a rerun; -1 if it cannot seek */
     GPtrArray *recordings; /* the paths of the runs that have been stopped; NULL if none has */
+    GError *not_undone;    /* a file that an altered run changed could not be put back */
 } Compiler;
 
 /* compiler->launch must be set. An input that comes through a pipe is read now, for reruns. */
@@ -22,7 +23,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compiler, compiler_clear)
 
 typedef struct CompilerRun CompilerRun;
 
-/* It makes step 0 and pauses. Only the first run goes where launch.recording says. */
+/* It makes step 0 and pauses. Only the first run goes where launch.recording says. A run that
+ * `choices` alter is an experiment, and leaves no trace. */
 CompilerRun *compiler_start(Compiler *compiler, const Choices *choices, GError **error);
 /* Ends the compiler if it is still there, and closes its history. */
 void compiler_stop(CompilerRun *run);

@@ -127,6 +127,11 @@ bool debugger_open(Debugger *debugger, const char *path, GError **error) {
 }
 
 bool debugger_start(Debugger *debugger, GError **error) {
+    /* Two runs of one command would remove and restore each other's outputs. */
+    if (debugger_live(debugger)) {
+        live_stop(debugger_live(debugger));
+        debugger_reload(debugger);
+    }
     CompilerRun *run = compiler_start(debugger->compiler, &debugger->choices, error);
     if (!run)
         return false;

@@ -7,5 +7,7 @@ include history/store/local.mk
 libcore_a_SOURCES += \
 	history/change.c \
 	history/change.h \
+	history/credentials.c \
+	history/credentials.h \
 	history/report.c \
 	history/report.h

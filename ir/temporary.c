@@ -132,3 +132,11 @@ void temporary_group_add(GPid leader) {
 void temporary_group_forget(GPid leader) {
     drop_command(killing_of(leader));
 }
+
+void temporary_command_add(const char *command) {
+    add_command(g_strdup(command), true);
+}
+
+void temporary_command_forget(const char *command) {
+    drop_command(g_strdup(command));
+}

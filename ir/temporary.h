@@ -26,4 +26,9 @@ void temporary_group_add(GPid leader);
 /* Undoes that, and kills nothing. Call it when the leader has ended. */
 void temporary_group_forget(GPid leader);
 
+/* From now on, this shell command runs if irstep dies: after the groups are killed, and before the
+ * folders are removed. Add it before those groups. */
+void temporary_command_add(const char *command);
+void temporary_command_forget(const char *command);
+
 #endif

@@ -67,6 +67,9 @@ static void say_where(const Compiler *compiler) {
         g_autofree char *path = ir_escape(compiler->recordings->pdata[i]);
         fprintf(stderr, "irstep: recorded in %s\n", path);
     }
+    g_autofree char *cause = compiler->not_undone ? ir_escape(compiler->not_undone->message) : NULL;
+    if (cause)
+        fprintf(stderr, "irstep: %s\n", cause);
 }
 
 /* Shows `recording`, or if that is NULL a run of compiler->launch. */

@@ -1,5 +1,6 @@
 #include "debugger/live/child.h"
 
+#include "history/credentials.h"
 #include "ir/temporary.h"
 
 #include <errno.h>
@@ -25,29 +26,16 @@ bool child_check(const Launch *launch, GError **error) {
                    launch->is_default
                        ? "\nSet IRSTEP_MLIR_OPT, or name one: irstep -- COMPILER ARGS..."
                        : "");
-    return program != NULL;
-}
-
-static GStrv prepend_variable(GStrv environment, const char *name, const char *value) {
-    const char *old = g_environ_getenv(environment, name);
-    g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
-    return g_environ_setenv(environment, name, joined, TRUE);
+    g_auto(GStrv) command = program ? credentials_fill(launch->command, error) : NULL;
+    return command != NULL;
 }
 
 static GStrv probe_environment(Child *child, const Launch *launch, const char *socket_name) {
-    GStrv environment = g_environ_setenv(g_get_environ(), WIRE_SOCKET_VARIABLE, socket_name, TRUE);
+    GStrv environment = launch->environment ? g_strdupv(launch->environment) : g_get_environ();
+    environment = g_environ_setenv(environment, WIRE_SOCKET_VARIABLE, socket_name, TRUE);
     g_autofree char *preload = launch->probes->preload();
-    if (!preload)
-        return environment;
-    /* LD_PRELOAD has no way to quote its separators. */
-    if (strpbrk(preload, " :")) {
-        child->preload = open(preload, O_RDONLY | O_CLOEXEC);
-        g_free(preload);
-        preload = g_strdup_printf("/proc/%d/fd/%d", getpid(), child->preload);
-    }
-    /* A compiler built with ASan would otherwise refuse any preloaded library. */
-    environment = prepend_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    return prepend_variable(environment, "LD_PRELOAD", preload);
+    g_autofree char *spelled = preload ? launch_spell_preload(preload, &child->preload) : NULL;
+    return spelled ? launch_add_preload(environment, spelled) : environment;
 }
 
 /* GLib resets these in a child, which would undo nohup. */
@@ -88,9 +76,10 @@ bool child_start(Child *child, const Launch *launch, const char *socket_name, bo
         flags |= G_SPAWN_CHILD_INHERITS_STDIN;
     if (!share_terminal)
         flags |= G_SPAWN_STDOUT_TO_DEV_NULL;
-    if (!g_spawn_async_with_pipes(launch->directory, launch->command, environment,
-                                  (GSpawnFlags)flags, prepare, child, &child->pid, NULL, NULL,
-                                  &child->stderr_pipe, error))
+    g_auto(GStrv) command = credentials_fill(launch->command, error);
+    if (!command || !g_spawn_async_with_pipes(launch->directory, command, environment,
+                                              (GSpawnFlags)flags, prepare, child, &child->pid, NULL,
+                                              NULL, &child->stderr_pipe, error))
         return false;
     child->started_pid = child->pid;
     if (child->own_group)

@@ -1,6 +1,8 @@
 #include "debugger/live/launch.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *launch_default_compiler(void) {
     const char *chosen = g_getenv("IRSTEP_MLIR_OPT");
@@ -16,6 +18,23 @@ char *launch_quote(char *const *command) {
         g_string_append_printf(line, line->len ? " %s" : "%s", word);
     }
     return g_string_free(line, FALSE);
+}
+
+char *launch_spell_preload(const char *library, int *file) {
+    *file = strpbrk(library, " :") ? open(library, O_RDONLY | O_CLOEXEC) : -1;
+    return *file < 0 ? g_strdup(library) : g_strdup_printf("/proc/%d/fd/%d", getpid(), *file);
+}
+
+static GStrv prepend_variable(GStrv environment, const char *name, const char *value) {
+    const char *old = g_environ_getenv(environment, name);
+    g_autofree char *joined = g_strjoin(":", value, old && *old ? old : NULL, NULL);
+    return g_environ_setenv(environment, name, joined, TRUE);
+}
+
+GStrv launch_add_preload(GStrv environment, const char *library) {
+    /* A compiler built with ASan would otherwise refuse any preloaded library. */
+    environment = prepend_variable(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    return prepend_variable(environment, "LD_PRELOAD", library);
 }
 
 bool launch_is_bulky(const Launch *launch) {

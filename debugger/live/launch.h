@@ -20,10 +20,11 @@ typedef struct {
 
 typedef struct {
     const LaunchProbes *probes;
-    GStrv command;   /* the compiler and its arguments */
-    bool is_default; /* it was made from FILE and FLAGS, with the default mlir-opt */
-    char *directory; /* where it runs; NULL for here */
-    char *recording; /* -o, or NULL */
+    GStrv command;     /* the compiler and its arguments */
+    bool is_default;   /* it was made from FILE and FLAGS, with the default mlir-opt */
+    char *directory;   /* where it runs; NULL for here */
+    char *recording;   /* -o, or NULL */
+    GStrv environment; /* borrowed; NULL for irstep's own */
     WireCheck check;
     GStrv only_passes, only_symbols; /* globs; NULL for all */
     gint64 max_steps;                /* 0 for no limit */
@@ -44,6 +45,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 
 /* $IRSTEP_MLIR_OPT, or the one that this build's probe is for. */
 const char *launch_default_compiler(void);
+
+/* LD_PRELOAD has no way to quote its separators, so a path that has one is spelled as an open
+ * `file`. Otherwise that is -1. The caller frees the one and closes the other. */
+char *launch_spell_preload(const char *library, int *file);
+/* It takes `environment`, as g_environ_setenv does. */
+GStrv launch_add_preload(GStrv environment, const char *library);
 
 /* Whether the command names a file of a size that suggests weights. */
 bool launch_is_bulky(const Launch *launch);

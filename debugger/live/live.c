@@ -3,6 +3,7 @@
 #include "debugger/live/child.h"
 #include "debugger/live/link.h"
 #include "debugger/native/native.h"
+#include "history/credentials.h"
 #include "history/explain/loop_watch.h"
 #include "history/record/recorder.h"
 
@@ -45,6 +46,7 @@ struct Live {
     bool ends_with_death; /* nothing has been recorded since a process died */
     GError *shortage;     /* why the recording could not be whole */
     GString *stderr_text;
+    LiveGuide guide;
 };
 
 History *live_history(Live *live) {
@@ -72,7 +74,9 @@ static void describe_filter(Live *live, const char *key, const char *globs) {
 
 static void describe_launch(Live *live) {
     const Launch *launch = live->launch;
-    g_autofree char *command = launch_quote(launch->command);
+    credentials_remember(launch->command);
+    g_auto(GStrv) words = credentials_hide(launch->command);
+    g_autofree char *command = launch_quote(words);
     g_autofree char *here = g_get_current_dir();
     history_set_meta(live_history(live), "origin", "probe");
     history_set_meta(live_history(live), "command", command);
@@ -155,7 +159,8 @@ static void record_stderr(Live *live) {
         return;
     if (live->streams == LIVE_PASS_THROUGH)
         fwrite(text->str, 1, text->len, stderr);
-    history_recorder_stderr(live->recorder, (IrSlice){text->str, text->len});
+    g_autoptr(GString) hidden = credentials_hide_output(ir_string_slice(text));
+    history_recorder_stderr(live->recorder, ir_string_slice(hidden ? hidden : text));
     g_string_truncate(text, 0);
     live->uncommitted = true;
 }
@@ -285,15 +290,25 @@ static void end(Live *live, HistoryState state) {
     history_recorder_finish(live->recorder, state, live->child.status);
     live->uncommitted = false;
     live->state = LIVE_ENDED;
+    if (live->guide.ended)
+        live->guide.ended(live->guide.context);
+}
+
+void live_set_guide(Live *live, LiveGuide guide) {
+    live->guide = guide;
+}
+
+void live_stop(Live *live) {
+    if (live->recorder && live->state != LIVE_ENDED) {
+        record_all(live);
+        end(live, HISTORY_UNFINISHED);
+    }
 }
 
 void live_free(Live *live) {
     if (!live)
         return;
-    if (live->recorder && live->state != LIVE_ENDED) {
-        record_all(live);
-        end(live, HISTORY_UNFINISHED);
-    }
+    live_stop(live);
     link_close(&live->link);
     g_clear_error(&live->shortage);
     explainer_free(live->explainer);

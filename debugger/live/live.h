@@ -24,8 +24,18 @@ typedef enum {
  * and pauses, until live_allow. */
 Live *live_start(const Launch *launch, LiveStreams streams, GError **error);
 /* A compiler that is still there is ended, and the recording is left unfinished. */
+void live_stop(Live *live);
+/* That, and closes the recording. */
 void live_free(Live *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
+
+/* Who alters the run. */
+typedef struct {
+    void *context;
+    void (*ended)(void *context); /* its processes are gone */
+} LiveGuide;
+
+void live_set_guide(Live *live, LiveGuide guide);
 
 /* It may be read whenever live_wait has returned. */
 History *live_history(Live *live);

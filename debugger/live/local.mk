@@ -1,6 +1,9 @@
 libcore_a_SOURCES += \
 	debugger/live/child.c \
 	debugger/live/child.h \
+	debugger/live/experiment.c \
+	debugger/live/experiment.h \
+	debugger/live/journal.h \
 	debugger/live/launch.c \
 	debugger/live/launch.h \
 	debugger/live/link.c \
@@ -11,3 +14,8 @@ libcore_a_SOURCES += \
 	debugger/live/offer.h
 
 libcore_a_SOURCES += ir/temporary.c ir/temporary.h
+
+pkglibexec_PROGRAMS += irstep-journal.so
+irstep_journal_so_SOURCES = debugger/live/journal.c
+irstep_journal_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
+irstep_journal_so_LDFLAGS = -shared

@@ -1,4 +1,5 @@
 /* Stores terms, sources, edits and keyframes. */
+#include "history/credentials.h"
 #include "history/record/writer.h"
 #include "history/store/cursor.h"
 #include "history/store/schema.h"
@@ -35,7 +36,20 @@ static uint32_t list_term(HistoryRecorder *recorder, IrSlice start, size_t size)
     return term;
 }
 
+/* Whether it is a pass with its options: "name{key=value}". */
+static bool has_options(IrSlice text) {
+    size_t at = 0;
+    while (at < text.size &&
+           (g_ascii_isalnum(text.data[at]) || text.data[at] == '-' || text.data[at] == '_'))
+        at++;
+    return at > 1 && at < text.size && text.data[at] == '{' && text.data[text.size - 1] == '}' &&
+           !memchr(text.data, 0, text.size);
+}
+
 uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
+    g_autofree char *pass = has_options(text) ? g_strndup(text.data, text.size) : NULL;
+    g_autofree char *hidden = pass ? credentials_hide_text(pass) : NULL;
+    text = hidden ? ir_slice(hidden) : text;
     if (text.size <= HISTORY_LARGE_TERM)
         return list_term(recorder, text, 0);
     uint32_t term = list_term(recorder, (IrSlice){text.data, HISTORY_LARGE_TERM_START}, text.size);
@@ -64,7 +78,9 @@ void writer_add_weight_term(HistoryRecorder *recorder, IrReader *reader) {
 
 void writer_add_source(HistoryRecorder *recorder, IrReader *reader) {
     IrSlice name = ir_term(history_terms(recorder->history), ir_read(reader));
-    history_put_source(recorder->history, name, ir_read_rest(reader));
+    IrSlice text = ir_read_rest(reader);
+    g_autoptr(GString) hidden = credentials_hide_comments(text);
+    history_put_source(recorder->history, name, hidden ? ir_string_slice(hidden) : text);
 }
 
 static void save_edits(HistoryRecorder *recorder, int64_t next_step) {

@@ -17,11 +17,13 @@ tests_unit_test_trials_SOURCES = tests/unit/test_trials.c
 tests_unit_test_trials_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 
 UNIT_TESTS += tests/unit/test_condition tests/unit/test_config tests/unit/test_debugger \
-	tests/unit/test_native
+	tests/unit/test_credentials tests/unit/test_native
 tests_unit_test_condition_SOURCES = tests/unit/test_condition.c $(SAMPLE)
 tests_unit_test_condition_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_config_SOURCES = tests/unit/test_config.c
 tests_unit_test_config_LDADD = $(irstep_LDADD) $(CMOCKA_LIBS)
+tests_unit_test_credentials_SOURCES = tests/unit/test_credentials.c
+tests_unit_test_credentials_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_debugger_SOURCES = tests/unit/test_debugger.c $(SAMPLE)
 tests_unit_test_debugger_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_native_SOURCES = tests/unit/test_native.c

@@ -170,6 +170,7 @@ static bool do_run(ViewContext *context, const ViewCall *call, GError **error) {
     if (!context->run_lines->pick(launch, label, (int)part, error))
         return false;
     choices_skip_none(debugger_choices(context->debugger));
+    debugger_choices(context->debugger)->is_edited = false;
     return debugger_rerun(context->debugger, 0, error);
 }
 
