@@ -12,18 +12,10 @@ enum { REPRO_EXIT_NOT_CONFIRMED = 1 };
 #define REPRO_TIMEOUT_OPTION {"timeout", 0, "SECONDS", "Give up a run after this long"}
 // clang-format on
 
-/* What the test is to show, in a phrase. The caller frees it. */
-char *repro_describe(const Repro *repro);
+/* Reads STEP, --tool, --timeout and --yes, and checks --output. */
+bool repro_read_options(QuestionCall *call, ReproOptions *options, GError **error);
 
-/* That of --timeout, or else a limit that suits the recording. */
-bool repro_read_timeout(const QuestionCall *call, double *seconds, GError **error);
-
-/* Shows the commands, which come from the recording, and asks unless --yes was given. `purpose` is
- * like "confirming the test". With `repro`, it adds what else confirming that may run. */
-bool repro_may_run(const QuestionCall *call, const char *purpose, char *const *command,
-                   const Repro *repro);
-
-/* Runs repro_confirm, and returns the accepted trial. If there is none, it tells the user why. */
-Trial *repro_find_test(QuestionCall *call, Repro *repro, const Judge *judge, double seconds);
+/* Says whether the test is confirmed, and writes it. `size` is what it keeps, or NULL. */
+void repro_show(QuestionCall *call, const ReproResult *result, const char *size);
 
 #endif

@@ -92,7 +92,14 @@ static void unset_variable(Environment *environment, char *name) {
     g_ptr_array_add(environment->unset, name);
 }
 
-/* Reads `not`, `env` and assignments. Returns the index of the program. */
+/* The index of the last word of an `irstep check ... --` at `first`, as a reduced test has it. */
+static guint skip_check(const Command *command, guint first) {
+    while (*word_at(command, first) && !g_str_equal(word_at(command, first), "--"))
+        first++;
+    return first;
+}
+
+/* Reads `not`, `env`, assignments and the like. Returns the index of the program. */
 static guint read_prefixes(Reader *reader, const Command *command, Environment *environment) {
     static const char *const skipped[] = {"not", "!", "--crash", "env", NULL};
     for (guint i = 0; i < reader->exported->len; i++)
@@ -105,6 +112,10 @@ static guint read_prefixes(Reader *reader, const Command *command, Environment *
             unset_variable(environment, read_word(reader, word_at(command, ++i)));
         else if (g_str_has_prefix(word, "--unset="))
             unset_variable(environment, read_word(reader, strchr(word, '=') + 1));
+        else if (g_str_equal(word, "timeout"))
+            i++;
+        else if (g_str_equal(word, "irstep") && g_str_equal(word_at(command, i + 1), "check"))
+            i = skip_check(command, i);
         else if (g_str_equal(word, "-i"))
             environment->clears = true;
         else if (!g_strv_contains(skipped, word))

@@ -6,7 +6,7 @@
 
 static const char LOWERING_KEY[] = "lowering";
 
-static bool pulse(void *context) {
+static bool pulse(void *context, G_GNUC_UNUSED const char *text) {
     const Hunt *hunt = context;
     return hunt->plan->pulse(hunt->plan->context, hunt->progress->str);
 }
@@ -61,7 +61,7 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
                           "an imported log has only text, so it needs a TEST, and cannot be rerun");
     g_autoptr(GString) progress = g_string_new("");
     Hunt hunt = {history, plan, result, .progress = progress};
-    hunt.pulse = (TrialPulse){pulse, &hunt};
+    hunt.pulse = (Progress){pulse, &hunt};
     g_autoptr(Rerun) rerun = plan->reruns ? prepare_rerun(&hunt, error) : NULL;
     if (plan->reruns && !rerun)
         return false;

@@ -12,7 +12,6 @@ typedef struct {
 
 typedef struct {
     Hunt *hunt;
-    Trials *trials;
     GHashTable *answers; /* by the checksum of the IR, since many steps change nothing */
     GHashTable *by_step;
 } Tester;
@@ -50,8 +49,7 @@ static Answer run_test(Tester *tester, int64_t step, const GString *text, const 
                       .placeholder = BISECT_IR,
                       .directory = ".",
                       .seconds = hunt_test_seconds(hunt)};
-    trials_start(tester->trials, &plan, ir_string_slice(text), NULL);
-    g_autoptr(Trial) trial = trials_next(tester->trials);
+    g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(text), hunt->pulse);
     if (!trial)
         return (Answer){.verdict = hunt_interrupt(hunt)};
     hunt->result->tests++;
@@ -167,11 +165,10 @@ static void doubt_finding(Tester *tester, HistoryFinding *finding) {
 }
 
 void hunt_by_test(Hunt *hunt, const GArray *steps) {
-    g_autoptr(Trials) trials = trials_new(hunt->pulse);
     g_autoptr(GHashTable) answers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
     g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
-    Tester tester = {hunt, trials, answers, by_step};
+    Tester tester = {hunt, answers, by_step};
     SearchRange ends = hunt_ends(steps);
     SearchVerdict first = judge(&tester, ends.good, ends);
     if (first == SEARCH_GOOD) {

@@ -15,7 +15,7 @@ typedef struct {
     BisectResult *result;
     Source *source;
     Rerun *rerun; /* the source's, or NULL */
-    TrialPulse pulse;
+    Progress pulse;
     GString *progress;
     GError *error; /* it ends the hunt */
 } Hunt;

@@ -66,17 +66,16 @@ static bool has_culprit(const Recurrence *recurrence, History *trial) {
     return false;
 }
 
-static bool pass_pulse(void *context, G_GNUC_UNUSED const char *progress) {
-    const TrialPulse *pulse = context;
-    return !pulse->call || pulse->call(pulse->context);
+static bool pass_pulse(void *context, G_GNUC_UNUSED const char *text) {
+    return progress_goes_on(*(const Progress *)context);
 }
 
-HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, TrialPulse pulse) {
+HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, Progress progress) {
     BisectPlan plan = {.tool = recurrence->tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = recurrence->lowering,
                        .pulse = pass_pulse,
-                       .context = &pulse};
+                       .context = &progress};
     g_auto(BisectResult) result = {0};
     if (!trial || !has_culprit(recurrence, trial) || !bisect_run(trial, &plan, &result, NULL))
         return NULL;

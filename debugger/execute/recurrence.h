@@ -19,7 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recurrence, recurrence_free)
  * changes what a public func.func computes, on arguments for which the trial's input has no
  * undefined behaviour. A wrong value is not the same as a call that crashes or never returns. It
  * costs nothing if that rule made no step, and else some runs of mlir-opt and mlir-runner. NULL
- * once `pulse` interrupts. Several threads may call it at once, each with a `trial` of its own. */
-HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, TrialPulse pulse);
+ * once `progress` interrupts. Several threads may call it at once, each with a `trial` of its own.
+ */
+HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, Progress progress);
 
 #endif

@@ -9,7 +9,7 @@
 
 struct Rerun {
     History *history;
-    TrialPulse pulse;
+    Progress progress;
     Launch launch; /* it owns only the command and the recording's name */
     TemporaryPath *folder;
     char *output;
@@ -19,7 +19,7 @@ struct Rerun {
     Live *live;
 };
 
-Rerun *rerun_new(History *history, const Launch *recorded, double seconds, TrialPulse pulse,
+Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Progress progress,
                  GError **error) {
     if (!recorded->command) {
         error_fail(error, "the recording has no command to run again");
@@ -30,7 +30,7 @@ Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Trial
         return NULL;
     Rerun *rerun = g_new(Rerun, 1);
     *rerun = (Rerun){.history = history,
-                     .pulse = pulse,
+                     .progress = progress,
                      .launch = *recorded,
                      .folder = folder,
                      .cursor = history_cursor_new(history),
@@ -164,7 +164,7 @@ static bool run_to_end(Rerun *rerun, int64_t limit) {
     else
         live_allow(live, G_MAXINT64, false);
     for (LiveState state; (state = live_wait(live, -1)) != LIVE_ENDED;) {
-        if (!rerun->pulse.call(rerun->pulse.context))
+        if (!progress_goes_on(rerun->progress))
             return false;
         if (state != LIVE_PAUSED_BEFORE_ATTEMPT)
             continue;

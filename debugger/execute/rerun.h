@@ -9,7 +9,7 @@
 typedef struct Rerun Rerun;
 
 /* `recorded` says how `history` was made, and must outlive the result. It runs nothing. */
-Rerun *rerun_new(History *history, const Launch *recorded, double seconds, TrialPulse pulse,
+Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Progress progress,
                  GError **error);
 void rerun_free(Rerun *rerun);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rerun, rerun_free)

@@ -11,7 +11,7 @@
 enum { MAX_BATCH = 32, TOOL_SECONDS = 60, CALL_SLACK = 6, MAX_CAUSE_BYTES = 200 };
 
 struct Runner {
-    Trials *trials;
+    Progress progress;
     bool is_interrupted;
     char *folder;
     GStrv opt, jit;
@@ -83,9 +83,9 @@ static GStrv jit_command(const Tool *tool, GError **error) {
                                 "--disable-symbolication", flag->str, NULL});
 }
 
-Runner *runner_new(const Tool *tool, const char *lowering, TrialPulse pulse, GError **error) {
+Runner *runner_new(const Tool *tool, const char *lowering, Progress progress, GError **error) {
     g_autoptr(Runner) runner = g_new0(Runner, 1);
-    runner->trials = trials_new(pulse);
+    runner->progress = progress;
     g_autofree char *opt = find_program(launch_default_compiler());
     if (!opt) {
         error_fail(error, "running a program needs '%s', which is not found; set IRSTEP_MLIR_OPT",
@@ -114,7 +114,6 @@ static void empty_folder(const Runner *runner) {
 void runner_free(Runner *runner) {
     if (!runner)
         return;
-    trials_free(runner->trials);
     temporary_remove(runner->folder);
     g_strfreev(runner->opt);
     g_strfreev(runner->jit);
@@ -137,8 +136,7 @@ static char *complaint(const Trial *trial) {
 /* Runs `command` on `text`, which becomes the contents of the file `output`. */
 static bool run_tool(Runner *runner, const TrialPlan *plan, GString *text, const char *output,
                      const char *failure, GError **error) {
-    trials_start(runner->trials, plan, ir_string_slice(text), NULL);
-    g_autoptr(Trial) trial = trials_next(runner->trials);
+    g_autoptr(Trial) trial = trial_run(plan, ir_string_slice(text), runner->progress);
     runner->is_interrupted = !trial;
     if (!trial)
         return error_fail(error, "interrupted");

@@ -9,12 +9,12 @@
 typedef struct Runner Runner;
 
 /* `lowering` is the user's, which `tool` runs, or NULL. It fails if a program is missing. */
-Runner *runner_new(const Tool *tool, const char *lowering, TrialPulse pulse, GError **error);
+Runner *runner_new(const Tool *tool, const char *lowering, Progress progress, GError **error);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
 /* Gives each of `jobs` (HarnessJob *) its outcomes or its failure. A survey is of the original: it
- * stops at undefined behaviour. False if the pulse interrupts it. */
+ * stops at undefined behaviour. False if `progress` interrupts it. */
 bool runner_run(Runner *runner, const Ir *ir, const IrOp *root, const GPtrArray *jobs,
                 bool is_survey);
 

@@ -3,6 +3,7 @@
 #include "history/change.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 struct QuestionAnswer {
     HistoryReport *report; /* NULL while the answer goes to a file */
@@ -97,22 +98,58 @@ void answer_line(QuestionCall *call, int64_t step, uint32_t op, const char *form
     answer_report(call, report);
 }
 
+static bool is_recording(const char *path, GError **error) {
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(History) recording = history_open(path, &refusal);
+    return (recording || error_is(refusal, ERROR_DAMAGED) || error_is(refusal, ERROR_RANGE)) &&
+           !error_fail(error, "%s is a recording, and -o would overwrite it", path);
+}
+
+bool answer_check_output(const QuestionCall *call, GError **error) {
+    const char *path = question_value(call, "output");
+    if (!path || g_str_equal(path, "-"))
+        return true;
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (access(path, W_OK) != 0 && access(folder, W_OK) != 0)
+        return error_fail(error, "%s: %s", path, g_strerror(errno));
+    return !is_recording(path, error);
+}
+
+static FILE *open_output(const QuestionCall *call, const char *path, GError **error) {
+    if (!answer_check_output(call, error))
+        return NULL;
+    g_autofree char *question = g_strdup_printf("Overwrite %s?", path);
+    FILE *file = NULL;
+    if (call->at_prompt && !question_has(call, "yes") &&
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !call->front.confirm(call->front.context, question))
+        error_fail(error, "%s was left as it is; --yes would overwrite it", path);
+    else if (!(file = fopen(path, "we")))
+        error_fail(error, "%s: %s", path, g_strerror(errno));
+    return file;
+}
+
+bool answer_save(QuestionCall *call, const GString *text, GError **error) {
+    const char *path = question_value(call, "output");
+    bool has_path = path && !g_str_equal(path, "-");
+    FILE *file = has_path ? open_output(call, path, error) : NULL;
+    bool is_saved = file && !((fwrite(text->str, 1, text->len, file) != text->len) | fclose(file));
+    if (file && !is_saved)
+        error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    if (!is_saved)
+        fwrite(text->str, 1, text->len, call->out);
+    else if (call->at_prompt)
+        answer_say(call, "wrote %s", path);
+    return is_saved || !has_path;
+}
+
 bool answer_redirect(QuestionCall *call, GError **error) {
     const char *path = question_value(call, "output");
     if (!path || g_str_equal(path, "-"))
         return true;
-    g_autoptr(GError) refusal = NULL;
-    g_autoptr(History) recording = history_open(path, &refusal);
-    if (recording || error_is(refusal, ERROR_DAMAGED) || error_is(refusal, ERROR_RANGE))
-        return error_fail(error, "%s is a recording, and -o would overwrite it", path);
-    g_autofree char *question = g_strdup_printf("Overwrite %s?", path);
-    if (call->at_prompt && !question_has(call, "yes") &&
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-        !call->front.confirm(call->front.context, question))
-        return error_fail(error, "%s was left as it is; --yes would overwrite it", path);
-    FILE *file = fopen(path, "we");
+    FILE *file = open_output(call, path, error);
     if (!file)
-        return error_fail(error, "%s: %s", path, g_strerror(errno));
+        return false;
     take_text(call->answer);
     call->answer->report = NULL;
     call->answer->path = path;

@@ -31,6 +31,13 @@ void answer_line(QuestionCall *call, int64_t step, uint32_t op, const char *form
  * so that a failure leaves the file as it was. */
 bool answer_redirect(QuestionCall *call, GError **error);
 
+/* Fails now, before long work, if the file of --output is sure to be refused. */
+bool answer_check_output(const QuestionCall *call, GError **error);
+
+/* As answer_redirect, for a whole text that took work to make. If it cannot go to the file, it is
+ * the answer all the same, and the result is false. */
+bool answer_save(QuestionCall *call, const GString *text, GError **error);
+
 /* For work that starts nothing and keeps nothing. In the shell, Ctrl-C simply ends irstep. */
 Progress answer_progress(QuestionCall *call);
 

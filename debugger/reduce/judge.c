@@ -1,6 +1,7 @@
 #include "debugger/reduce/judge.h"
 
 #include "debugger/execute/recurrence.h"
+#include "debugger/glob.h"
 #include "history/ask/compare.h"
 #include "history/explain/explainer.h"
 
@@ -21,7 +22,8 @@ struct Judge {
 
     /* Set by judge_narrow. */
     bool is_narrow, is_first_error, has_valid_input, needs_rule, needs_syntax;
-    gint ending; /* JudgeEnding */
+    gint ending;   /* JudgeEnding */
+    gint is_alone; /* the best test so far has no JudgeEvidence.other */
 };
 
 static Judge *new_judge(const Tool *tool, double seconds) {
@@ -81,6 +83,22 @@ static const HistoryFinding *find_miscompile(const GPtrArray *findings) {
     return NULL;
 }
 
+static const HistoryFinding *find_other(const Judge *judge, History *history,
+                                        const JudgeEvidence *evidence) {
+    HistoryStep culprit;
+    HistoryStep step;
+    if (!history_step(history, evidence->step, &culprit))
+        return NULL;
+    for (guint i = 0; i < evidence->findings->len; i++) {
+        const HistoryFinding *finding = evidence->findings->pdata[i];
+        if ((finding->is_error || !judge->is_error) && finding != evidence->finding &&
+            history_step(history, finding->step, &step) &&
+            !g_str_equal(step.rule.name, culprit.rule.name))
+            return finding;
+    }
+    return NULL;
+}
+
 JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial) {
     History *history = trial->history;
     JudgeEvidence evidence = {.findings = explainer_findings(history), .step = HISTORY_NONE};
@@ -96,6 +114,8 @@ JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial) {
     if (history_step(history, evidence.step, &step) &&
         history_enclosing(history, step.frame.id, WIRE_FRAME_RUN, &run))
         evidence.load = run.first_step;
+    if (evidence.finding && judge_ending(trial) == JUDGE_SUCCEEDS)
+        evidence.other = find_other(judge, history, &evidence);
     return evidence;
 }
 
@@ -117,7 +137,7 @@ static bool has_valid_input(const Trial *trial, int64_t load) {
 
 /* With no pattern or fold like that of `lacking`, unless that is NULL. */
 static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
-                     const HistoryStep *lacking, TrialPulse pulse) {
+                     const HistoryStep *lacking, Progress progress) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* Naming the frames of a crash takes LLVM far longer than a small compile. */
     if (judge->is_narrow && !strchr(*command, '='))
@@ -131,25 +151,24 @@ static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
                                      : judge->seconds,
                       .recorded_as = &judge->launch};
     g_autoptr(GArray) skips = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autofree char *name =
-        lacking ? g_strdelimit(g_strdup(lacking->rule.name), "*[\\", '?') : NULL;
-    char *disabled[] = {name, NULL};
+    g_auto(GStrv) disabled = NULL;
     if (lacking) {
+        glob_add(builder, lacking->rule.name);
+        plan.disabled = disabled = g_strv_builder_end(builder);
         plan.skips = g_array_append_val(skips, lacking->attempt);
-        plan.disabled = disabled;
     }
-    return trial_run(&plan, ir, pulse);
+    return trial_run(&plan, ir, progress);
 }
 
 bool judge_finds_rule_needless(const Judge *judge, char *const *command, IrSlice ir,
-                               const Trial *trial, TrialPulse pulse) {
+                               const Trial *trial, Progress progress) {
     HistoryStep step;
     if (!judge->is_healthy ||
         !history_step(trial->history, signature_find_step(judge->signature, trial->history),
                       &step) ||
         !history_step_kind(step.rule.kind)->is_attempt || step.attempt <= 0)
         return false;
-    g_autoptr(Trial) lacking = record(judge, command, ir, &step, pulse);
+    g_autoptr(Trial) lacking = record(judge, command, ir, &step, progress);
     return !lacking || (lacking->history && judge_ending(lacking) == judge_ending(trial) &&
                         history_compare(trial->history, lacking->history, NULL, NULL).same_ending);
 }
@@ -167,6 +186,8 @@ void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_r
 
 void judge_follow(Judge *judge, const Trial *trial) {
     g_atomic_int_set(&judge->ending, (gint)judge_ending(trial));
+    g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
+    g_atomic_int_set(&judge->is_alone, evidence.finding && !evidence.other);
 }
 
 static bool is_as_narrow(const Judge *judge, const Trial *trial) {
@@ -176,21 +197,22 @@ static bool is_as_narrow(const Judge *judge, const Trial *trial) {
         return false;
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
     return (!judge->is_first_error || is_first_error(&evidence)) &&
+           (!evidence.other || !g_atomic_int_get(&judge->is_alone)) &&
            (!judge->has_valid_input || has_valid_input(trial, evidence.load));
 }
 
-Trial *judge_load_unverified(const Judge *judge, IrSlice ir, TrialPulse pulse) {
+Trial *judge_load_unverified(const Judge *judge, IrSlice ir, Progress progress) {
     g_auto(GStrv) loader = tool_pipeline_command(judge->tool, NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)loader);
     g_strv_builder_add_many(words, "--mlir-very-unsafe-disable-verifier-on-parsing",
                             "--verify-each=false", "--mlir-print-op-generic", NULL);
     g_auto(GStrv) command = g_strv_builder_end(words);
-    g_autoptr(Trial) trial = record(judge, command, ir, NULL, pulse);
+    g_autoptr(Trial) trial = record(judge, command, ir, NULL, progress);
     return trial && trial->history ? g_steal_pointer(&trial) : NULL;
 }
 
-bool judge_reads_back(const Judge *judge, IrSlice ir, TrialPulse pulse) {
+bool judge_reads_back(const Judge *judge, IrSlice ir, Progress progress) {
     g_auto(GStrv) loader = tool_pipeline_command(judge->tool, NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "/bin/sh", "-c",
@@ -198,7 +220,7 @@ bool judge_reads_back(const Judge *judge, IrSlice ir, TrialPulse pulse) {
     g_strv_builder_addv(words, (const char **)loader);
     g_auto(GStrv) command = g_strv_builder_end(words);
     TrialPlan plan = {.command = command, .placeholder = TOOL_INPUT, .seconds = judge->seconds};
-    g_autoptr(Trial) trial = trial_run(&plan, ir, pulse);
+    g_autoptr(Trial) trial = trial_run(&plan, ir, progress);
     return trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS;
 }
 
@@ -206,10 +228,12 @@ void judge_require_syntax(Judge *judge) {
     judge->needs_syntax = true;
 }
 
-static bool fails_test(const Judge *judge, IrSlice ir, TrialPulse pulse, GError **error) {
-    TrialPlan plan = {
-        .command = judge->test, .placeholder = "{}", .directory = ".", .seconds = judge->seconds};
-    g_autoptr(Trial) trial = trial_run(&plan, ir, pulse);
+static bool fails_test(const Judge *judge, IrSlice ir, Progress progress, GError **error) {
+    TrialPlan plan = {.command = judge->test,
+                      .placeholder = TOOL_INPUT,
+                      .directory = ".",
+                      .seconds = judge->seconds};
+    g_autoptr(Trial) trial = trial_run(&plan, ir, progress);
     if (!trial || trial->timed_out)
         return false;
     if (trial->error)
@@ -220,22 +244,26 @@ static bool fails_test(const Judge *judge, IrSlice ir, TrialPulse pulse, GError 
     return trial->status != 0 && trial->status != CANNOT_TELL;
 }
 
-bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, TrialPulse pulse,
+/* All that can be told with no further run. */
+static bool is_promising(const Judge *judge, const Trial *trial) {
+    if (judge->test)
+        return judge_ending(trial) == JUDGE_SUCCEEDS;
+    return (judge->recurrence || signature_is_in(judge->signature, trial)) &&
+           (!judge->is_narrow || is_as_narrow(judge, trial));
+}
+
+bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, Progress progress,
                    Trial **trial, GError **error) {
-    g_auto(GStrv) loader = judge->test ? tool_pipeline_command(judge->tool, NULL) : NULL;
-    *trial = record(judge, loader ? loader : command, ir, NULL, pulse);
-    if (!*trial || !(*trial)->history)
-        return false;
-    if (judge->needs_syntax && !judge_reads_back(judge, ir, pulse))
+    *trial = record(judge, command, ir, NULL, progress);
+    if (!*trial || !(*trial)->history || !is_promising(judge, *trial) ||
+        (judge->needs_syntax && !judge_reads_back(judge, ir, progress)))
         return false;
     if (judge->test)
-        return judge_ending(*trial) == JUDGE_SUCCEEDS && fails_test(judge, ir, pulse, error);
-    if (judge->is_narrow && !is_as_narrow(judge, *trial))
-        return false;
+        return fails_test(judge, ir, progress, error);
     if (!judge->recurrence)
-        return signature_is_in(judge->signature, *trial) &&
-               !(judge->needs_rule && judge_finds_rule_needless(judge, command, ir, *trial, pulse));
+        return !(judge->needs_rule &&
+                 judge_finds_rule_needless(judge, command, ir, *trial, progress));
     g_autoptr(HistoryFinding) finding =
-        recurrence_find(judge->recurrence, (*trial)->history, pulse);
+        recurrence_find(judge->recurrence, (*trial)->history, progress);
     return finding && history_store_finding((*trial)->history, finding);
 }

@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	debugger/reduce/candidates.c \
+	debugger/reduce/candidates.h \
 	debugger/reduce/cut.c \
 	debugger/reduce/cut.h \
 	debugger/reduce/cut_blocks.c \
@@ -8,16 +10,26 @@ libcore_a_SOURCES += \
 	debugger/reduce/cut_values.c \
 	debugger/reduce/draft.c \
 	debugger/reduce/draft.h \
+	debugger/reduce/excerpt.c \
+	debugger/reduce/excerpt.h \
 	debugger/reduce/flags.c \
 	debugger/reduce/flags.h \
+	debugger/reduce/goal.c \
+	debugger/reduce/goal.h \
 	debugger/reduce/judge.c \
 	debugger/reduce/judge.h \
-	debugger/reduce/jury.c \
-	debugger/reduce/jury.h \
+	debugger/reduce/lit_checks.c \
+	debugger/reduce/lit_checks.h \
+	debugger/reduce/lit_write.c \
+	debugger/reduce/lit_write.h \
 	debugger/reduce/reduce.c \
 	debugger/reduce/reduce.h \
+	debugger/reduce/regression.c \
+	debugger/reduce/regression.h \
 	debugger/reduce/repro.c \
 	debugger/reduce/repro.h \
+	debugger/reduce/shrink.c \
+	debugger/reduce/shrink.h \
 	debugger/reduce/slice.c \
 	debugger/reduce/tidy.c \
 	debugger/reduce/tidy.h

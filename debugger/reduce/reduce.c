@@ -1,299 +1,149 @@
 #include "debugger/reduce/reduce.h"
 
-#include "debugger/reduce/cut.h"
-#include "debugger/reduce/flags.h"
-#include "debugger/trials/pipeline.h"
-#include "ir/print/text.h"
+#include "debugger/reduce/excerpt.h"
+#include "debugger/reduce/regression.h"
+#include "debugger/reduce/shrink.h"
+#include "debugger/reduce/tidy.h"
+#include "history/ask/extract.h"
+#include "history/ask/words.h"
+#include "history/store/evidence.h"
 
-/* Chunks of sites are halved down to this size. Then each site has its own try. */
-enum { SMALLEST_CHUNK = 4 };
-
-/* The cuts that shed the bulk come first, and run to their end before the others have a turn. */
-enum { BULK_CUTS = 6 };
-static const Cut *const CUTS[] = {
-    &cut_symbols,
-    &cut_dead_blocks,
-    &cut_branches,
-    &cut_ops,
-    &cut_function_results,
-    &cut_function_arguments,
-    &cut_users,
-    &cut_bypass,
-    &cut_wrappers,
-    &cut_regions,
-    &cut_jumps,
-    &cut_block_arguments,
-    &cut_results,
-    &cut_hoist,
-    &cut_to_constants,
-    &cut_operands,
-    &cut_attributes,
-    &cut_elements,
-    &cut_shapes,
-};
+/* A candidate may take this many seconds, and this many times as long as the first test took. */
+enum { LEAST_SECONDS = 2, SLOWDOWN = 5 };
 
 typedef struct {
-    Reduction *reduction;
-    Jury *jury;
-    Draft *draft;  /* the best IR */
-    Trial *origin; /* the draft's history, once that trial is no longer the best */
-    unsigned earlier_tries;
-    bool is_lost; /* a change to the draft was too large to undo */
-} Search;
+    Goal goal;
+    Reduction reduction;
+} Job;
 
-static size_t count_ops(const Draft *draft) {
-    size_t count = 0;
-    for (const IrOp *op = draft->root; op; op = ir_op_walk(draft->root, op))
-        count++;
-    return count;
+static void clear_job(Job *job) {
+    candidate_clear(&job->reduction.best);
+    judge_free(job->reduction.judge);
+    goal_clear(&job->goal);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
+
+void reduce_result_clear(ReduceResult *result) {
+    repro_result_clear(&result->repro);
+    g_clear_error(&result->failure);
 }
 
-static void make_candidate(const Search *search, const Draft *draft, Candidate *candidate) {
-    candidate->command = g_strdupv(search->reduction->best.command);
-    candidate->ir = ir_text(draft->ir, draft->root, true, NULL, NULL);
+static bool show_progress(void *context, G_GNUC_UNUSED const char *text) {
+    const Job *job = context;
+    const Reduction *reduction = &job->reduction;
+    if (!reduction->work)
+        return progress_goes_on(goal_progress(&job->goal));
+    return progress_report(job->goal.options->progress,
+                           "reducing: %zu ops left after %u tries, cutting %s", reduction->ops,
+                           reduction->tries, reduction->work);
 }
 
-static bool find_better(Search *search, size_t *index, size_t count, CandidateMaker make,
-                        void *context) {
-    Reduction *reduction = search->reduction;
-    Candidate found;
-    if (search->is_lost || !jury_find(search->jury, index, count, make, context, &found))
-        return false;
-    if (!search->origin)
-        search->origin = g_steal_pointer(&reduction->best.trial);
-    candidate_clear(&reduction->best);
-    reduction->best = found;
-    judge_follow(reduction->judge, found.trial);
+/* The few last runs go on after Ctrl-C, so that the best so far is a confirmed test too. */
+static bool show_ending(void *context, const char *text) {
+    show_progress(context, text);
     return true;
 }
 
-typedef struct {
-    Search *search;
-    const Cut *cut;
-    GArray *sites;
-    size_t size; /* of a chunk */
-} Chunks;
-
-static bool cut_chunk(const Chunks *chunks, size_t index) {
-    size_t first = index * chunks->size;
-    return cut_apply(chunks->cut, chunks->search->draft,
-                     &g_array_index(chunks->sites, CutSite, first),
-                     MIN(chunks->size, chunks->sites->len - first));
+static bool refuse(GError **error) {
+    return error_fail(error, "reducing has to run the compiler; --yes would allow it");
 }
 
-static bool make_cut(void *context, size_t index, Candidate *candidate) {
-    const Chunks *chunks = context;
-    Search *search = chunks->search;
-    if (search->is_lost)
+/* It leaves reduction.best.trial NULL if no test shows the finding. */
+static bool start_from_finding(Job *job, ReproResult *result, GError **error) {
+    const Goal *goal = &job->goal;
+    Reduction *reduction = &job->reduction;
+    reduction->judge =
+        judge_new(goal->history, goal->finding, goal->step, &goal->tool, goal->seconds);
+    return excerpt_find(goal, reduction->judge, false, &reduction->best, result, error) &&
+           (result->status != REPRO_NOT_RUN || refuse(error));
+}
+
+static bool explain_refusal(const Job *job, GError **error) {
+    const Trial *trial = job->reduction.best.trial;
+    if (!trial || !progress_goes_on(job->reduction.progress))
+        return error_fail(error, "interrupted");
+    if (trial->error)
+        return error_fail(error, "%s", trial->error->message);
+    g_autoptr(GString) complaint = history_stderr(trial->history, HISTORY_NONE, G_MAXINT64);
+    if (trial->status)
+        return error_fail(error, "the compiler refuses the IR\n%s", g_strchomp(complaint->str));
+    return error_fail(error,
+                      "the test does not fail on the whole IR, so there is nothing to keep: "
+                      "it must exit with 1 to 127, but not 125, within %g s",
+                      job->goal.seconds);
+}
+
+static bool start_from_test(Job *job, ReproResult *result, GError **error) {
+    const Goal *goal = &job->goal;
+    bool has_step = goal->step != HISTORY_NONE;
+    g_autoptr(HistoryExtract) extract =
+        history_extract(goal->history, has_step ? goal->step : history_last_step(goal->history),
+                        NULL, has_step ? HISTORY_FROM_PASS : HISTORY_FROM_LOAD, HISTORY_KEEP_ALL,
+                        !history_is_imported(goal->history), error);
+    if (!extract)
         return false;
-    IrBuilderMark mark = ir_builder_mark(search->draft->builder);
-    bool is_smaller = cut_chunk(chunks, index);
-    if (is_smaller)
-        make_candidate(search, search->draft, candidate);
-    search->is_lost = !ir_builder_undo(search->draft->builder, mark);
-    return is_smaller;
+    Reduction *reduction = &job->reduction;
+    Candidate *best = &reduction->best;
+    best->ir = g_string_new(extract->text->str);
+    best->command = tool_pipeline_command(&goal->tool, NULL);
+    if (!goal_may_run(goal, best->command, NULL))
+        return refuse(error);
+    reduction->judge = judge_new_for_test(goal->test, &goal->tool, goal->seconds);
+    reduction->keeps_command = true;
+    result->symbols = result->kept_symbols = extract->symbols;
+    result->trials++;
+    return judge_accepts(reduction->judge, best->command, ir_string_slice(best->ir),
+                         reduction->progress, &best->trial, error) ||
+           explain_refusal(job, error);
 }
 
-static bool try_cut(Search *search, const Cut *cut) {
-    Chunks chunks = {search, cut, cut_list(cut, search->draft), 1};
-    search->reduction->work = cut->name;
-    bool has_cut = false;
-    if (!(cut->flags & CUT_ALONE))
-        chunks.size = MAX(chunks.sites->len, 1);
-    for (;; chunks.size = chunks.size > SMALLEST_CHUNK ? (chunks.size + 1) / 2 : 1) {
-        /* What was cut leaves the list, so the same index names what came after it. */
-        size_t index = 0;
-        while (find_better(search, &index, (chunks.sites->len + chunks.size - 1) / chunks.size,
-                           make_cut, &chunks) &&
-               !search->is_lost) {
-            has_cut = true;
-            cut_chunk(&chunks, index);
-            ir_builder_next_step(search->draft->builder);
-            search->reduction->ops = count_ops(search->draft);
-            g_array_unref(chunks.sites);
-            chunks.sites = cut_list(cut, search->draft);
-        }
-        if (chunks.size == 1)
-            break;
-    }
-    g_array_unref(chunks.sites);
-    return has_cut;
+static double candidate_seconds(const Job *job, double first_seconds) {
+    bool hangs = judge_ending(job->reduction.best.trial) == JUDGE_HANGS;
+    return job->goal.options->seconds > 0
+               ? job->goal.seconds
+               : MIN(job->goal.seconds, LEAST_SECONDS + (hangs ? 0 : SLOWDOWN * first_seconds));
 }
 
-/* Goes round the first `count` cuts until each has failed on the same IR. */
-static void try_cuts(Search *search, size_t count) {
-    for (size_t i = 0, failures = 0; failures < count && !jury_has_stopped(search->jury, NULL); i++)
-        failures = try_cut(search, CUTS[i % count]) ? 0 : failures + 1;
+static void search(Job *job, double seconds, ReduceResult *result) {
+    Reduction *reduction = &job->reduction;
+    Candidate *best = &reduction->best;
+    Progress to_the_end = {show_ending, job};
+    bool is_needless = judge_finds_rule_needless(
+        reduction->judge, best->command, ir_string_slice(best->ir), best->trial, to_the_end);
+    judge_narrow(reduction->judge, best->trial, seconds, !is_needless);
+    result->has_searched = true;
+    result->is_interrupted = !shrink_run(reduction, &result->failure) && !result->failure;
+    result->first_ops = reduction->first_ops;
+    result->ops = reduction->ops;
+    result->repro.trials += reduction->tries;
+    reduction->work = NULL;
+    tidy_candidate(best, reduction->tool, reduction->judge, seconds, to_the_end);
+    /* The cuts may have taken away the other steps that gave the same IR. */
+    result->is_rule_needless =
+        is_needless &&
+        judge_finds_rule_needless(reduction->judge, best->command, ir_string_slice(best->ir),
+                                  best->trial, to_the_end);
 }
 
-typedef struct {
-    const Candidate *best;
-    GPtrArray *commands;
-} Commands;
-
-static bool make_command(void *context, size_t index, Candidate *candidate) {
-    const Commands *commands = context;
-    candidate->command = g_strdupv(commands->commands->pdata[index]);
-    candidate->ir = g_string_new(commands->best->ir->str);
+bool reduce_run(History *history, const ReduceOptions *options, ReduceResult *result,
+                GError **error) {
+    *result = (ReduceResult){0};
+    g_auto(Job) job = {0};
+    if (options->test
+            ? !goal_init_for_test(&job.goal, history, &options->repro, options->test, error)
+            : !goal_init(&job.goal, history, &options->repro, error))
+        return false;
+    job.reduction = (Reduction){.tool = &job.goal.tool,
+                                .jobs = options->jobs ? options->jobs : g_get_num_processors(),
+                                .progress = {show_progress, &job}};
+    gint64 began = g_get_monotonic_time();
+    if (!(options->test ? start_from_test : start_from_finding)(&job, &result->repro, error))
+        return false;
+    double first_seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    if (job.reduction.best.trial)
+        search(&job, candidate_seconds(&job, first_seconds), result);
+    regression_write(&job.goal, job.reduction.judge, &job.reduction.best, true,
+                     (Progress){show_ending, &job}, &result->repro);
+    goal_hand_over(&job.goal, &result->repro);
     return true;
-}
-
-static bool try_flags(Search *search) {
-    Reduction *reduction = search->reduction;
-    reduction->work = "flags";
-    bool has_cut = false;
-    for (size_t index = 0; !reduction->keeps_command;) {
-        g_autoptr(GPtrArray) simpler = flags_simpler(reduction->tool, reduction->best.command);
-        Commands commands = {&reduction->best, simpler};
-        if (find_better(search, &index, simpler->len, make_command, &commands))
-            has_cut = true;
-        else if (index == 0)
-            break;
-        else
-            index = 0;
-    }
-    return has_cut;
-}
-
-/* Takes the IR that the best trial loaded. */
-static bool load_draft(Search *search) {
-    Reduction *reduction = search->reduction;
-    const Trial *trial = reduction->best.trial;
-    g_auto(JudgeEvidence) evidence = judge_evidence(reduction->judge, trial);
-    draft_free(search->draft);
-    g_clear_pointer(&search->origin, trial_free);
-    search->draft = draft_new(trial->history, evidence.load);
-    if (search->draft)
-        draft_add_suspects(search->draft, trial->history, evidence.finding, evidence.step);
-    else if ((search->origin = judge_load_unverified(
-                  reduction->judge, ir_string_slice(reduction->best.ir), reduction->pulse)))
-        search->draft = draft_new(search->origin->history, 0);
-    reduction->ops = search->draft ? count_ops(search->draft) : 0;
-    return search->draft != NULL;
-}
-
-typedef struct {
-    const Search *search;
-    const Draft *draft;
-    GStrv pass_alone; /* or NULL */
-} Later;
-
-static bool make_later(void *context, size_t index, Candidate *candidate) {
-    const Later *later = context;
-    if (index == 0 && !later->pass_alone)
-        return false;
-    make_candidate(later->search, later->draft, candidate);
-    if (index == 0) {
-        g_strfreev(candidate->command);
-        candidate->command = g_strdupv(later->pass_alone);
-    }
-    return true;
-}
-
-/* The command for the innermost pass of `step`, which another may have run, as the inliner does. */
-static GStrv run_alone(const Search *search, const Draft *draft, History *history, int64_t number) {
-    HistoryStep step;
-    HistoryFrame pass;
-    if (!history_step(history, number, &step) ||
-        !history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass) ||
-        !ir_op(draft->ir, pass.op))
-        return NULL;
-    g_autoptr(GPtrArray) pipeline = pipeline_new();
-    pipeline_add_frame(pipeline, &pass, ir_op(draft->ir, pass.op));
-    g_autofree char *text = pipeline_text(pipeline);
-    return tool_pipeline_command(search->reduction->tool, text);
-}
-
-/* The IR just before the step may be smaller, since the compiler has simplified it. */
-static bool try_later_ir(Search *search) {
-    const Trial *trial = search->reduction->best.trial;
-    g_auto(JudgeEvidence) evidence = judge_evidence(search->reduction->judge, trial);
-    HistoryStep before;
-    if (evidence.step - 1 <= evidence.load ||
-        !history_step(trial->history, evidence.step - 1, &before) ||
-        before.verdict == WIRE_INVALID || before.verdict == WIRE_PENDING || before.frame.auxiliary)
-        return false;
-    g_autoptr(Draft) draft = draft_new(trial->history, before.number);
-    if (!draft)
-        return false;
-    draft_add_suspects(draft, trial->history, evidence.finding, evidence.step);
-    g_autoptr(GArray) unused = cut_list(&cut_symbols, draft);
-    if (g_hash_table_size(draft->suspects))
-        cut_apply(&cut_symbols, draft, (void *)unused->data, unused->len);
-    if (draft_weight(draft) >= draft_weight(search->draft))
-        return false;
-    g_auto(GStrv) alone = run_alone(search, draft, trial->history, evidence.step);
-    return find_better(search, &(size_t){0}, 2, make_later, &(Later){search, draft, alone}) &&
-           load_draft(search);
-}
-
-static void shrink(Search *search) {
-    /* On IR that was cut, a pattern may be wrong without an option for another reason. */
-    bool fixes_flags = judge_compares_values(search->reduction->judge);
-    if (fixes_flags)
-        try_flags(search);
-    do {
-        try_cut(search, &cut_slice);
-        if (!fixes_flags)
-            try_flags(search);
-        try_cuts(search, BULK_CUTS);
-        g_hash_table_remove_all(search->draft->suspects);
-        do
-            try_cuts(search, G_N_ELEMENTS(CUTS));
-        while (!fixes_flags && try_flags(search));
-    } while (try_later_ir(search));
-}
-
-static bool pulse(void *context) {
-    Search *search = context;
-    search->reduction->tries = search->earlier_tries + jury_tries(search->jury);
-    return search->reduction->pulse.call(search->reduction->pulse.context);
-}
-
-static bool run_search(Reduction *reduction, GError **error) {
-    Search search = {.reduction = reduction, .earlier_tries = reduction->tries};
-    search.jury = jury_new(reduction->judge, reduction->jobs, (TrialPulse){pulse, &search});
-    if (load_draft(&search)) {
-        reduction->first_ops = reduction->ops;
-        shrink(&search);
-    } else {
-        try_flags(&search);
-    }
-    if (search.is_lost)
-        error_fail(error, "the IR is too large to take a cut back");
-    bool is_done = !jury_has_stopped(search.jury, error) && !search.is_lost;
-    reduction->tries = search.earlier_tries + jury_tries(search.jury);
-    jury_free(search.jury);
-    draft_free(search.draft);
-    trial_free(search.origin);
-    return is_done;
-}
-
-static void swap(Candidate *one, Candidate *other) {
-    Candidate kept = *one;
-    *one = *other;
-    *other = kept;
-}
-
-/* A cut can leave an op that passes a lax verifier, and that its own syntax cannot spell. That is
- * rare, and to ask of each candidate is slow, so only a second search does. */
-bool reduce_run(Reduction *reduction, GError **error) {
-    Judge *judge = reduction->judge;
-    g_auto(Candidate) other = {.command = g_strdupv(reduction->best.command),
-                               .ir = g_string_new(reduction->best.ir->str)};
-    if (!run_search(reduction, error))
-        return false;
-    if (judge_reads_back(judge, ir_string_slice(reduction->best.ir), reduction->pulse) ||
-        !judge_reads_back(judge, ir_string_slice(other.ir), reduction->pulse) ||
-        !judge_accepts(judge, other.command, ir_string_slice(other.ir), reduction->pulse,
-                       &other.trial, NULL))
-        return true;
-    size_t earlier_ops = reduction->ops;
-    swap(&reduction->best, &other);
-    judge_require_syntax(judge);
-    if (run_search(reduction, error))
-        return true;
-    swap(&reduction->best, &other);
-    reduction->ops = earlier_ops;
-    return false;
 }

@@ -1,48 +1,81 @@
-/* Looks for a small test that meets a finding or a step again, by cutting whole symbols and passes.
- */
+/* Writes a small lit test that meets a finding or a step again, by cutting whole symbols and
+ * passes. reduce.h goes on from there, and shares these types. */
 #ifndef DEBUGGER_REDUCE_REPRO_H
 #define DEBUGGER_REDUCE_REPRO_H
 
-#include "debugger/reduce/judge.h"
-#include "history/ask/extract.h"
+#include "debugger/live/launch.h"
+#include "history/store/findings.h"
+#include "ir/progress.h"
+
+/* What is about to be run. It comes from the recording, so it is untrusted and raw. */
+typedef struct {
+    char *const *command;
+    char *const *fallback; /* run too if `command` is not enough; or NULL */
+    bool runs_program;     /* the compiled program is run as well */
+    const char *lowering;  /* the passes that make it runnable, or NULL for irstep's own */
+} ReproCommands;
 
 typedef struct {
-    HistoryExtract *extract;
-    GStrv command; /* it has TOOL_INPUT */
-} ReproTest;
+    int64_t step;     /* HISTORY_NONE for the first error, or else the first warning */
+    const char *tool; /* replaces the recorded compiler, or NULL */
+    double seconds;   /* the limit of each run; 0 for one that suits the recording */
+    const LaunchProbes *probes;
+    /* Asked once, before anything runs. NULL stands for "no". */
+    bool (*may_run)(void *context, const ReproCommands *commands);
+    void *context;
+    Progress progress;
+} ReproOptions;
 
+typedef enum {
+    REPRO_CONFIRMED,   /* the RUN line was run on the test, and did what `symptom` says */
+    REPRO_NOT_RUN,     /* nothing was allowed to run */
+    REPRO_INTERRUPTED, /* before any test was accepted */
+    REPRO_NOT_FOUND,   /* no rerun showed the finding or the step */
+    REPRO_RUN_DIFFERS, /* a rerun under the probe showed it, but the RUN line does not */
+} ReproStatus;
+
+/* How the RUN line shows it. */
+typedef enum {
+    REPRO_COMPILER_FAILS,
+    REPRO_COMPILER_CRASHES,
+    REPRO_COMPILER_HANGS,  /* until `timeout` ends it */
+    REPRO_CHECK_FAILS,     /* only `irstep check` notices */
+    REPRO_EXECUTION_FAILS, /* only `irstep check --execute` notices */
+    REPRO_USER_TEST_FAILS,
+    /* For a step with no finding, whose test passes. */
+    REPRO_COMPILER_SUCCEEDS,
+    REPRO_OUTPUT_MATCHES,
+} ReproSymptom;
+
+/* Its texts are raw, but for `text` and `run`. */
 typedef struct {
-    History *history;
-    const Tool *tool;
-    GPtrArray *findings;
-    const HistoryFinding *finding; /* with none, the test is to repeat the step's rewrite */
-    int64_t step;                  /* HISTORY_NONE if the compiler died before its first */
-    bool generic;
-    ReproTest test; /* the smallest, or the one that was confirmed */
-} Repro;
+    GString *text; /* the lit test */
+    char *run;     /* what follows its "RUN: " */
+    ReproSymptom symptom;
+    ReproStatus status;
+    char *reason; /* why it is not confirmed; NULL if it is, or if nothing ran */
 
-/* Takes the finding of `step`, or with HISTORY_NONE the first error or else the first warning. It
- * runs nothing. `history` and `tool` must outlive the result. */
-bool repro_init(Repro *repro, History *history, const Tool *tool, int64_t step, bool generic,
-                GError **error);
-void repro_clear(Repro *repro);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repro, repro_clear)
+    HistoryFinding *finding; /* the recording's; NULL for a step with none, or the user's test */
+    int64_t step;        /* the recording's; HISTORY_NONE if the compiler died before its first */
+    char *subject;       /* those in a phrase: "crash by MyPattern on my.op" */
+    char *other_finding; /* a phrase for another that the RUN line fails on too, or NULL */
 
-static inline bool repro_is_miscompile(const Repro *repro) {
-    return repro->finding && repro->finding->kind == HISTORY_FINDING_MISCOMPILE;
-}
+    unsigned symbols, kept_symbols; /* at the top level, before any cut within one */
+    bool keeps_source;              /* the IR is the whole input, as the user wrote it */
+    bool keeps_flags;               /* it starts from the recorded flags, not from one pass */
+    unsigned trials;                /* how many tests were tried */
+} ReproResult;
 
-/* No pipeline can repeat such a finding: only the recorded command can. */
-bool repro_is_outside_passes(const Repro *repro);
+void repro_result_clear(ReproResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReproResult, repro_result_clear)
 
-typedef enum { REPRO_CONFIRMED, REPRO_NOT_CONFIRMED, REPRO_INTERRUPTED } ReproOutcome;
+/* Words for JSON. */
+const char *repro_status_word(ReproStatus status);
+const char *repro_symptom_word(ReproSymptom symptom);
 
-/* Tries ever larger tests, until the judge accepts one. They run
- * repro->test's command and at most the tool's recorded one, to which the user must have agreed.
- * Unless interrupted, `last` is set to the trial that decided, which the caller frees. */
-ReproOutcome repro_confirm(Repro *repro, const Judge *judge, TrialPulse pulse, Trial **last);
-
-/* The finding that matters most: the first error, or else the first warning. NULL for none. */
-const HistoryFinding *repro_first_finding(const GPtrArray *findings);
+/* With `generic`, the IR is in the generic form. A test that is not confirmed is no error. Clear
+ * `result` even after a failure. */
+bool repro_run(History *history, const ReproOptions *options, bool generic, ReproResult *result,
+               GError **error);
 
 #endif

@@ -56,18 +56,18 @@ static void number_names(Draft *draft) {
 
 /* The compiler prints only what is valid. The recording has the text of the rest. */
 static GString *print(const Candidate *best, const Tool *tool, const Judge *judge, bool generic,
-                      double seconds, TrialPulse pulse) {
+                      double seconds, Progress progress) {
     g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
     g_auto(GStrv) command = tool_add_flag(loader, generic ? "--mlir-print-op-generic" : NULL);
     TrialPlan plan = {.command = command, .placeholder = TOOL_INPUT, .seconds = seconds};
-    g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(best->ir), pulse);
+    g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(best->ir), progress);
     if (trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS)
         return end_with_one_line_break(g_string_new(trial->output->str));
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, best->trial);
     g_autoptr(Trial) unverified =
         history_step_count(best->trial->history)
             ? NULL
-            : judge_load_unverified(judge, ir_string_slice(best->ir), pulse);
+            : judge_load_unverified(judge, ir_string_slice(best->ir), progress);
     g_autoptr(Draft) draft =
         draft_new((unverified ? unverified : best->trial)->history, evidence.load);
     if (!draft)
@@ -76,11 +76,11 @@ static GString *print(const Candidate *best, const Tool *tool, const Judge *judg
     return ir_text(draft->ir, draft->root, generic, NULL, NULL);
 }
 
-static bool adopt(Candidate *best, const Judge *judge, const GString *ir, TrialPulse pulse) {
+static bool adopt(Candidate *best, const Judge *judge, const GString *ir, Progress progress) {
     if (g_string_equal(ir, best->ir))
         return true;
     g_autoptr(Trial) trial = NULL;
-    if (!judge_accepts(judge, best->command, ir_string_slice(ir), pulse, &trial, NULL))
+    if (!judge_accepts(judge, best->command, ir_string_slice(ir), progress, &trial, NULL))
         return false;
     g_string_assign(best->ir, ir->str);
     trial_free(best->trial);
@@ -88,14 +88,14 @@ static bool adopt(Candidate *best, const Judge *judge, const GString *ir, TrialP
     return true;
 }
 
-void tidy_candidate(Candidate *best, const Tool *tool, const Judge *judge, bool bare,
-                    double seconds, TrialPulse pulse) {
+void tidy_candidate(Candidate *best, const Tool *tool, const Judge *judge, double seconds,
+                    Progress progress) {
     /* An op's custom syntax does not always parse back. */
     for (int generic = 0; generic <= 1; generic++) {
-        g_autoptr(GString) whole = print(best, tool, judge, generic, seconds, pulse);
+        g_autoptr(GString) whole = print(best, tool, judge, generic, seconds, progress);
         g_autoptr(GString) inner = without_module(whole);
-        if ((bare && !g_string_equal(inner, whole) && adopt(best, judge, inner, pulse)) ||
-            adopt(best, judge, whole, pulse))
+        if ((!g_string_equal(inner, whole) && adopt(best, judge, inner, progress)) ||
+            adopt(best, judge, whole, progress))
             return;
     }
 }

@@ -4,14 +4,14 @@
 #include "history/store/cursor.h"
 
 /* NULL unless the compiler can tell. A pipeline that failed has more passes than ran. */
-static GPtrArray *list_passes(History *history, const Tool *tool, TrialPulse pulse) {
+static GPtrArray *list_passes(History *history, const Tool *tool, Progress progress) {
     g_auto(GStrv) recorded = tool_recorded_command(tool);
     if (!recorded)
         return NULL;
     g_auto(GStrv) command = tool_add_flag(recorded, "--dump-pass-pipeline");
     TrialPlan plan = {
         .command = command, .placeholder = TOOL_INPUT, .seconds = trial_default_seconds(history)};
-    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), pulse);
+    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), progress);
     const char *head =
         trial && !trial->error ? strstr(trial->errors->str, "Pass Manager with") : NULL;
     const char *text = head ? strchr(head, '\n') : NULL;
@@ -116,8 +116,8 @@ static int64_t find_start(Matcher *matcher, const HistoryStep *step, Resumption 
 }
 
 bool resumption_init(Resumption *resumption, History *history, const Tool *tool, int64_t step,
-                     TrialPulse pulse, GError **error) {
-    g_autoptr(GPtrArray) pipeline = list_passes(history, tool, pulse);
+                     Progress progress, GError **error) {
+    g_autoptr(GPtrArray) pipeline = list_passes(history, tool, progress);
     *resumption = (Resumption){.is_whole = pipeline && pipeline->len};
     pipeline = pipeline ? pipeline : pipeline_new();
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);

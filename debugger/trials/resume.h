@@ -18,7 +18,7 @@ typedef struct {
 /* From the outermost pass of `step`, or if it is in none from the next. It runs the recorded
  * command on an empty input, so ask the user first. */
 bool resumption_init(Resumption *resumption, History *history, const Tool *tool, int64_t step,
-                     TrialPulse pulse, GError **error);
+                     Progress progress, GError **error);
 void resumption_clear(Resumption *resumption);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resumption, resumption_clear)
 

@@ -4,60 +4,53 @@
 #include "history/store/steps.h"
 #include "ir/temporary.h"
 
-#include <poll.h>
+#include <gio/gio.h>
 #include <signal.h>
-#include <sys/wait.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    PULSE_MICROSECONDS = 50000,
-    POLL_MILLISECONDS = 20,
-    EXIT_POLL_MILLISECONDS = 1,
+    WAKE_MILLISECONDS = 20,
     MAX_OUTPUT_BYTES = 1 << 20,
     READ_BYTES = 1 << 16,
-    SHELL_SIGNAL_BASE = 128,
     LEAST_SECONDS = 10,
     SLOWDOWN = 20,
 };
 
-struct Trials {
-    TrialPulse pulse;
-    GAsyncQueue *ended; /* Worker */
-    unsigned pending;
-    gint cancelled;
-};
-
+/* A trial while it runs. */
 typedef struct {
-    Trial trial; /* first, since trial_free is given its address */
-    Trials *trials;
-    TrialPlan plan;
+    Trial *trial;
+    const TrialPlan *plan;
     GStrv command;
-    GString *ir;
-    GThread *thread;
-    TemporaryPath *folder;
+    const char *directory;
     gint64 deadline;
-} Worker;
+    Progress progress;
+    bool is_interrupted;
+} Run;
 
-static bool must_kill(Worker *worker) {
-    worker->trial.timed_out = g_get_monotonic_time() >= worker->deadline;
-    return worker->trial.timed_out || g_atomic_int_get(&worker->trials->cancelled);
+static bool must_kill(Run *run) {
+    run->trial->timed_out = g_get_monotonic_time() >= run->deadline;
+    run->is_interrupted = !progress_goes_on(run->progress);
+    return run->trial->timed_out || run->is_interrupted;
 }
 
-static void run_recorded(Worker *worker, GStrv command, const char *directory) {
-    Trial *trial = &worker->trial;
-    g_autofree char *recording = g_build_filename(worker->folder, "trial.irstep", NULL);
-    Launch launch = *worker->plan.recorded_as;
-    launch.command = command;
-    launch.directory = (char *)directory;
+static void run_recorded(Run *run) {
+    Trial *trial = run->trial;
+    const TrialPlan *plan = run->plan;
+    g_autofree char *recording = g_build_filename(trial->folder, "trial.irstep", NULL);
+    Launch launch = *plan->recorded_as;
+    launch.command = run->command;
+    launch.directory = (char *)run->directory;
     launch.recording = recording;
     Live *live = live_start(&launch, LIVE_DETACHED, &trial->error);
-    if (!live || !live_choose(live, worker->plan.skips, worker->plan.disabled, &trial->error)) {
+    if (!live || ((plan->skips || plan->disabled) &&
+                  !live_choose(live, plan->skips, plan->disabled, &trial->error))) {
         live_free(live);
         return;
     }
     live_allow(live, G_MAXINT64, false);
     while (live_wait(live, -1) != LIVE_ENDED)
-        if (must_kill(worker))
+        if (must_kill(run))
             live_signal(live, SIGKILL);
     trial->status = live_exit_status(live, &trial->error);
     live_free(live);
@@ -65,98 +58,132 @@ static void run_recorded(Worker *worker, GStrv command, const char *directory) {
         trial->history = history_open(recording, &trial->error);
 }
 
-/* False if neither stream had anything to give. */
-static bool read_streams(Trial *trial, struct pollfd streams[2], int milliseconds) {
-    if (poll(streams, 2, milliseconds) <= 0)
-        return false;
-    for (int i = 0; i < 2; i++) {
-        if (!streams[i].revents)
-            continue;
-        char buffer[READ_BYTES];
-        GString *text = i == 0 ? trial->output : trial->errors;
-        ssize_t count = read(streams[i].fd, buffer, sizeof buffer);
-        if (count > 0) {
-            g_string_append_len(text, buffer, MIN(count, MAX_OUTPUT_BYTES - (gssize)text->len));
-        } else {
-            close(streams[i].fd);
-            streams[i].fd = -1;
-        }
+/* False if the stream had nothing to give. */
+static gboolean read_stream(GObject *stream, void *context) {
+    GString *text = context;
+    char buffer[READ_BYTES];
+    gssize count = g_pollable_input_stream_read_nonblocking(G_POLLABLE_INPUT_STREAM(stream), buffer,
+                                                            sizeof buffer, NULL, NULL);
+    g_string_append_len(text, buffer, CLAMP(count, 0, MAX_OUTPUT_BYTES - (gssize)text->len));
+    return count > 0;
+}
+
+static void attach(GSource *source, GSourceFunc call, void *data) {
+    g_source_set_callback(source, call, data, NULL);
+    g_source_attach(source, g_main_context_get_thread_default());
+    g_source_unref(source);
+}
+
+static GString *collect(GInputStream *stream) {
+    GString *text = g_string_new("");
+    attach(g_pollable_input_stream_create_source(G_POLLABLE_INPUT_STREAM(stream), NULL),
+           G_SOURCE_FUNC(read_stream), text);
+    return text;
+}
+
+/* What has left the process group may write for ever. */
+static void collect_rest(GInputStream *stream, GString *text) {
+    while (text->len < MAX_OUTPUT_BYTES && read_stream(G_OBJECT(stream), text)) {
     }
-    return true;
 }
 
-/* It leaves the process unreaped, so that its number still names its group. */
-static bool has_exited(GPid pid) {
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+static void note_exit(G_GNUC_UNUSED GObject *process, G_GNUC_UNUSED GAsyncResult *result,
+                      void *has_exited) {
+    *(bool *)has_exited = true;
 }
 
-static void run_plain(Worker *worker, GStrv command, const char *directory) {
-    Trial *trial = &worker->trial;
-    struct pollfd streams[2] = {{.events = POLLIN}, {.events = POLLIN}};
-    GPid pid;
-    unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES;
-    if (!g_spawn_async_with_pipes(directory, command, NULL, (GSpawnFlags)flags,
-                                  temporary_child_setup, NULL, &pid, NULL, &streams[0].fd,
-                                  &streams[1].fd, &trial->error))
+static gboolean wake(G_GNUC_UNUSED void *context) {
+    return G_SOURCE_CONTINUE;
+}
+
+static void set_up_child(void *group) {
+    temporary_child_setup(NULL);
+    *(GPid *)group = getpid();
+}
+
+/* GSubprocess forgets the number of a child that has ended, whose own children may live on. So the
+ * child tells it through shared memory. */
+static GSubprocess *spawn(const Run *run, GPid *group, GError **error) {
+    GPid *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+        error_fail(error, "cannot start %s: %s", *run->command, g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
+        (GSubprocessFlags)(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE));
+    g_subprocess_launcher_set_cwd(launcher, run->directory);
+    g_subprocess_launcher_set_child_setup(launcher, set_up_child, shared, NULL);
+    GSubprocess *process =
+        g_subprocess_launcher_spawnv(launcher, (const char *const *)run->command, error);
+    *group = *shared;
+    munmap(shared, sizeof *shared);
+    return process;
+}
+
+static void run_plain(Run *run) {
+    Trial *trial = run->trial;
+    GPid group = 0;
+    g_autoptr(GSubprocess) process = spawn(run, &group, &trial->error);
+    /* A child that was killed before it could tell has started nothing. */
+    if (!process || (!group && !error_fail(&trial->error, "%s was killed", *run->command)))
         return;
-    temporary_group_add(pid);
-    trial->output = g_string_new("");
-    trial->errors = g_string_new("");
-    while (!has_exited(pid) && !must_kill(worker))
-        read_streams(trial, streams,
-                     streams[0].fd < 0 && streams[1].fd < 0 ? EXIT_POLL_MILLISECONDS
-                                                            : POLL_MILLISECONDS);
-    kill(-pid, SIGKILL);
-    temporary_group_forget(pid);
-    int status = 0;
-    waitpid(pid, &status, 0);
-    trial->status =
-        WIFSIGNALED(status) ? SHELL_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-    /* What has left the group may write for ever. */
-    for (int i = 0; i < MAX_OUTPUT_BYTES / READ_BYTES && read_streams(trial, streams, 0); i++) {
-    }
-    for (int i = 0; i < 2; i++)
-        if (streams[i].fd >= 0)
-            close(streams[i].fd);
+    temporary_group_add(group);
+    g_autoptr(GMainContext) events = g_main_context_new();
+    g_main_context_push_thread_default(events);
+    trial->output = collect(g_subprocess_get_stdout_pipe(process));
+    trial->errors = collect(g_subprocess_get_stderr_pipe(process));
+    attach(g_timeout_source_new(WAKE_MILLISECONDS), wake, NULL);
+    bool has_exited = false;
+    g_subprocess_wait_async(process, NULL, note_exit, &has_exited);
+    while (!has_exited && !must_kill(run))
+        g_main_context_iteration(events, TRUE);
+    kill(-group, SIGKILL);
+    while (!has_exited)
+        g_main_context_iteration(events, TRUE);
+    temporary_group_forget(group);
+    g_main_context_pop_thread_default(events);
+    collect_rest(g_subprocess_get_stdout_pipe(process), trial->output);
+    collect_rest(g_subprocess_get_stderr_pipe(process), trial->errors);
+    trial->status = g_subprocess_get_if_signaled(process)
+                        ? HISTORY_SIGNAL_STATUS + g_subprocess_get_term_sig(process)
+                        : g_subprocess_get_exit_status(process);
 }
 
-static void fill_in(GStrv command, const char *placeholder, const char *path) {
+static GStrv fill_in(const TrialPlan *plan, const char *path) {
+    GStrv command = g_strdupv((char **)plan->command);
     for (char **word = command; *word; word++) {
         GString *text = g_string_new(*word);
-        g_string_replace(text, placeholder, path, 0);
+        g_string_replace(text, plan->placeholder, path, 0);
         g_free(*word);
         *word = g_string_free(text, FALSE);
     }
+    return command;
 }
 
-static void run(Worker *worker) {
-    const TrialPlan *plan = &worker->plan;
-    worker->folder = temporary_folder(&worker->trial.error);
-    if (!worker->folder)
-        return;
-    g_autofree char *path = g_canonicalize_filename(TRIAL_FILE, worker->folder);
-    if (!g_file_set_contents_full(path, worker->ir->str, (gssize)worker->ir->len,
-                                  G_FILE_SET_CONTENTS_NONE, 0600, &worker->trial.error))
-        return;
-    fill_in(worker->command, plan->placeholder, path);
-    worker->deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC);
-    (plan->recorded_as ? run_recorded : run_plain)(
-        worker, worker->command, plan->directory ? plan->directory : worker->folder);
-}
-
-static void *work(void *context) {
-    Worker *worker = context;
-    run(worker);
-    g_string_free(g_steal_pointer(&worker->ir), TRUE);
-    g_strfreev(worker->command);
-    g_async_queue_push(worker->trials->ended, worker);
-    return NULL;
+Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
+    if (!progress_goes_on(progress))
+        return NULL;
+    g_autoptr(Trial) trial = g_new0(Trial, 1);
+    trial->folder = temporary_folder(&trial->error);
+    g_autofree char *path =
+        trial->folder ? g_build_filename(trial->folder, TRIAL_FILE, NULL) : NULL;
+    if (!path || !g_file_set_contents_full(path, ir.data, (gssize)ir.size, G_FILE_SET_CONTENTS_NONE,
+                                           0600, &trial->error))
+        return g_steal_pointer(&trial);
+    g_auto(GStrv) command = fill_in(plan, path);
+    Run run = {.trial = trial,
+               .plan = plan,
+               .command = command,
+               .directory = plan->directory ? plan->directory : trial->folder,
+               .deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC),
+               .progress = progress};
+    (plan->recorded_as ? run_recorded : run_plain)(&run);
+    return run.is_interrupted ? NULL : g_steal_pointer(&trial);
 }
 
 void trial_free(Trial *trial) {
-    Worker *worker = (Worker *)trial;
-    if (!worker)
+    if (!trial)
         return;
     history_close(trial->history);
     g_clear_error(&trial->error);
@@ -164,64 +191,8 @@ void trial_free(Trial *trial) {
         g_string_free(trial->output, TRUE);
         g_string_free(trial->errors, TRUE);
     }
-    temporary_remove(worker->folder);
-    g_free(worker);
-}
-
-Trials *trials_new(TrialPulse pulse) {
-    Trials *trials = g_new(Trials, 1);
-    *trials = (Trials){.pulse = pulse, .ended = g_async_queue_new()};
-    return trials;
-}
-
-void trials_free(Trials *trials) {
-    if (!trials)
-        return;
-    trials->pulse.call = NULL;
-    g_atomic_int_set(&trials->cancelled, true);
-    while (trials->pending)
-        trial_free(trials_next(trials));
-    g_async_queue_unref(trials->ended);
-    g_free(trials);
-}
-
-void trials_start(Trials *trials, const TrialPlan *plan, IrSlice ir, void *context) {
-    Worker *worker = g_new(Worker, 1);
-    *worker = (Worker){.trial.context = context,
-                       .trials = trials,
-                       .plan = *plan,
-                       .command = g_strdupv((char **)plan->command),
-                       .ir = g_string_new_len(ir.data, (gssize)ir.size)};
-    /* Signals are for the caller's thread. A new one inherits this mask. */
-    sigset_t all;
-    sigset_t old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &old);
-    worker->thread = g_thread_new("trial", work, worker);
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    trials->pending++;
-}
-
-unsigned trials_pending(const Trials *trials) {
-    return trials->pending;
-}
-
-Trial *trials_next(Trials *trials) {
-    while (trials->pending && (!trials->pulse.call || trials->pulse.call(trials->pulse.context))) {
-        Worker *worker = g_async_queue_timeout_pop(trials->ended, PULSE_MICROSECONDS);
-        if (worker) {
-            g_thread_join(worker->thread);
-            trials->pending--;
-            return &worker->trial;
-        }
-    }
-    return NULL;
-}
-
-Trial *trial_run(const TrialPlan *plan, IrSlice ir, TrialPulse pulse) {
-    g_autoptr(Trials) trials = trials_new(pulse);
-    trials_start(trials, plan, ir, NULL);
-    return trials_next(trials);
+    temporary_remove(trial->folder);
+    g_free(trial);
 }
 
 double trial_default_seconds(History *history) {

@@ -94,7 +94,7 @@ at_prompt() {
     printf '#!/bin/sh\necho $$ >"%s/pid"\nexec sleep 100\n' "$PWD" >other-opt
     chmod +x other-opt
     open_screen 120x40 replay run.irstep
-    enter 'repro --yes --timeout 100 --compiler ./other-opt'
+    enter 'repro --yes --timeout 100 --tool ./other-opt'
     wait_for 'running the test'
     eventually test -s pid
     keys C-c

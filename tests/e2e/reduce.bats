@@ -2,7 +2,7 @@
 # reduce shrinks a test while it shows the same thing, and confirms it with the plain compiler.
 
 load helpers
-load miscompile
+load lit
 load terminal
 
 setup() {
@@ -23,13 +23,6 @@ record_faulty() {
 # The IR of test.mlir.
 ir() {
     grep -v '^ *//\|^$' test.mlir
-}
-
-# Runs the RUN line of test.mlir, as lit would.
-lit() {
-    local tools
-    tools=$(dirname "$(realpath "$(command -v "$MLIR_OPT")")")
-    PATH=$tools:$PATH bash -o pipefail -c "$(sed -n '1s|^// RUN: ||; 1s/%s/test.mlir/gp' test.mlir)"
 }
 
 # keeps REGEX: reduces standard input for as long as its whole text matches.
@@ -81,20 +74,19 @@ func.func @main(%x: i32) -> i32 {
 }
 END
     run -0 irstep reduce --yes -o test.mlir run.irstep
-    contains "$(<test.mlir)" "// expected-error @below {{failed to legalize operation 'faulty.a'"
     lacks "$(ir)" faulty.b
-    contains "$(head -1 test.mlir)" --verify-diagnostics
-    lit
+    run -1 lit
+    contains "$output" "failed to legalize operation 'faulty.a'"
 }
 
-@test "invalid input gets its error expected, but a log of a pass that breaks the IR does not" {
+@test "invalid input needs no flag, and a log of a pass that breaks the IR is reduced" {
     printf 'func.func @f(%%x: i32) -> i64 {\n  %%sum = arith.addi %%x, %%x : i32\n  return %%sum : i32\n}\n' >input.mlir
     irstep record -o run.irstep input.mlir --cse 2>/dev/null || true
     run -0 irstep reduce --yes -o test.mlir run.irstep
-    same "$(head -1 test.mlir)" '// RUN: mlir-opt %s --verify-diagnostics'
-    contains "$(<test.mlir)" 'expected-error @below {{type of return operand 0'
+    same "$(head -1 test.mlir)" '// RUN: mlir-opt %s'
     lacks "$(ir)" arith.addi
-    lit
+    run -1 lit
+    contains "$output" 'type of return operand 0'
 
     command_of invalid-same-block
     "${COMMAND[@]}" --mlir-print-ir-before-all --mlir-print-ir-after-failure 2>log.txt || true
@@ -107,7 +99,7 @@ exec ${COMMAND[0]@Q} ${COMMAND[2]@Q} ${COMMAND[3]@Q} "\${@/faulty-greedy/\$pass}
 END
     chmod +x my-opt
     run -0 irstep reduce --yes --tool ./my-opt -o test.mlir log.irstep
-    lacks "$(<test.mlir)" expected-error
+    contains "$output" "the plain compiler fails on it"
 }
 
 @test "a healthy step gives CHECK lines that capture names, and fail without the pass" {
@@ -220,6 +212,7 @@ END
     chmod +x judge
     run -0 irstep reduce --yes -o test.mlir run.irstep -- ./judge {}
     same "$(ir | grep -o '[a-z]*\.[a-z]*' | xargs)" "func.func math.sqrt"
+    same "$(head -1 test.mlir)" "// RUN: $PWD/judge %s"
     [ ! -e invalid ]
     same "$(sort seen | uniq -d)" ""
 
@@ -260,16 +253,6 @@ END
     run -0 irstep reduce --yes --timeout 1 -o test.mlir run.irstep
     contains "$(<test.mlir)" "was in Hang on faulty.a"
     contains "$(ir)" "@main(%arg0: i32) {"
-}
-
-# bats test_tags=once
-@test "a miscompile keeps its wrong value, and the test says on which arguments" {
-    record_miscompile "$ROOT/examples/average.mlir"
-    irstep bisect --yes run.irstep >/dev/null || true
-    run -0 irstep reduce --yes -o test.mlir run.irstep
-    contains "$output" "confirmed miscompile by DivideByShifting"
-    same "$(ir | grep -o 'arith\.[a-z]*' | xargs)" "arith.constant arith.divsi"
-    contains "$(<test.mlir)" $'// argument 0: -1 : i32\n// result 0 differs'
 }
 
 @test "it runs nothing unasked, and says what is wrong with its words" {

@@ -72,7 +72,7 @@ fails_with() {
     payload >bare.mlir
     printf '#!/bin/sh\nexec "%s" "%s" --transform-interpreter\n' "$MLIR_OPT" "$PWD/bare.mlir" >other-opt
     chmod +x other-opt
-    run -1 irstep repro --yes --compiler ./other-opt run.irstep
+    run -1 irstep repro --yes --tool ./other-opt run.irstep
     contains "$output" "could not confirm pass-failure by transform.get_parent_op: the rerun found pass-failure"
 }
 
@@ -81,14 +81,14 @@ fails_with() {
     printf '#!/bin/sh\n"%s" "%s" --cse && echo "error: no back end" >&2\nexit 1\n' "$MLIR_OPT" "$PWD/in.mlir" >frontend
     chmod +x frontend
     run -1 irstep record -o run.irstep -- ./frontend
-    run -1 irstep repro --yes --compiler "$MLIR_OPT" run.irstep
+    run -1 irstep repro --yes --tool "$MLIR_OPT" run.irstep
     contains "$output" "it failed outside any pass"
 }
 
 @test "a rerun that hangs is stopped, and confirms no crash" {
     record_input crash-segfault
     other_opt hang-in-pattern
-    run -1 irstep repro --yes --timeout 0.5 --compiler ./other-opt -o test.mlir run.irstep
+    run -1 irstep repro --yes --timeout 0.5 --tool ./other-opt -o test.mlir run.irstep
     contains "$output" "had not ended after 0.5 s"
     run -2 irstep repro --yes --timeout soon run.irstep
     contains "$output" "not 'soon'"
@@ -99,7 +99,7 @@ fails_with() {
     printf '#!/bin/sh\necho $$ >"%s/pid"\nkill -TERM %s\nexec sleep 100\n' "$PWD" "\$PPID" >other-opt
     chmod +x other-opt
     mkdir scratch
-    TMPDIR=$PWD/scratch run -143 irstep repro --yes --compiler ./other-opt -o test.mlir run.irstep
+    TMPDIR=$PWD/scratch run -143 irstep repro --yes --tool ./other-opt -o test.mlir run.irstep
     contains "$output" interrupted
     contains "$(cat test.mlir)" "// RUN:"
     same "$(ls scratch)" ""

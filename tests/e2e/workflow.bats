@@ -105,7 +105,7 @@ END
 grep -q '"func.call"' "\$1" && exec "$MLIR_OPT" "\$@"
 END
     chmod +x picky-opt
-    run -0 irstep repro --yes --compiler ./picky-opt -o test.mlir run.irstep
+    run -0 irstep repro --yes --tool ./picky-opt -o test.mlir run.irstep
     contains "$output" "confirmed, with 3 of 4 symbols"
     contains "$(cat test.mlir)" '"func.call"'
 }
@@ -115,10 +115,10 @@ END
     # shellcheck disable=SC2016
     printf '#!/bin/sh\nexec "%s" "$1" "$2"\n' "$MLIR_OPT" >mended-opt
     chmod +x mended-opt
-    run -1 irstep repro --yes --compiler ./mended-opt -o test.mlir run.irstep
+    run -1 irstep repro --yes --tool ./mended-opt -o test.mlir run.irstep
     contains "$output" "could not confirm invalid-ir by UseBeforeDef on faulty.a: the rerun found nothing"
     contains "$(cat test.mlir)" @culprit
-    run -1 irstep repro --yes --compiler ./absent-opt run.irstep
+    run -1 irstep repro --yes --tool ./absent-opt run.irstep
     contains "$output" "absent-opt': not found"
 }
 

@@ -1,5 +1,5 @@
 /* Trials with no probe, what makes two messages the same, and the texts that go into a test. */
-#include "app/lit/checks.h"
+#include "debugger/reduce/lit_checks.h"
 #include "debugger/trials/pipeline.h"
 #include "debugger/trials/signature.h"
 
@@ -11,59 +11,44 @@
 
 enum { PLENTY_OF_SECONDS = 60, SHELL_SIGNAL_BASE = 128 };
 
-static void start_script(Trials *trials, const char *script, double seconds, void *context) {
+static Trial *run_script(const char *script, double seconds, Progress progress) {
     const char *command[] = {"sh", "-c", script, NULL};
     TrialPlan plan = {.command = (char **)command, .placeholder = "{}", .seconds = seconds};
-    trials_start(trials, &plan, ir_slice("module {}\n"), context);
+    return trial_run(&plan, ir_slice("module {}\n"), progress);
 }
 
 static void a_trial_gives_its_status_and_output(void **state) {
     (void)state;
-    g_autoptr(Trials) trials = trials_new((TrialPulse){0});
-    start_script(trials, "cat {}; echo {} >&2; exit 3", PLENTY_OF_SECONDS, NULL);
-    Trial *trial = trials_next(trials);
+    Trial *trial = run_script("cat {}; echo {} >&2; exit 3", PLENTY_OF_SECONDS, (Progress){0});
     assert_int_equal(trial->status, 3);
     assert_string_equal(trial->output->str, "module {}\n");
     g_autofree char *folder = g_path_get_dirname(trial->errors->str);
     assert_true(g_file_test(folder, G_FILE_TEST_IS_DIR));
     trial_free(trial);
     assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
-    assert_null(trials_next(trials));
 }
 
 static void a_trial_that_never_ends_is_killed(void **state) {
     (void)state;
-    g_autoptr(Trials) trials = trials_new((TrialPulse){0});
-    start_script(trials, "yes", 0.1, NULL);
-    g_autoptr(Trial) trial = trials_next(trials);
+    g_autoptr(Trial) trial = run_script("yes", 0.1, (Progress){0});
     assert_true(trial->timed_out);
     assert_int_equal(trial->status, SHELL_SIGNAL_BASE + SIGKILL);
     assert_in_range(trial->output->len, 0, 1 << 20);
 }
 
-static bool is_wanted(void *wanted) {
-    return *(bool *)wanted;
+static bool count_down(void *calls, G_GNUC_UNUSED const char *text) {
+    return --*(int *)calls > 0;
 }
 
-static void trials_run_together_until_interrupted(void **state) {
+static void an_interrupted_trial_gives_nothing(void **state) {
     (void)state;
-    bool wanted = true;
-    g_autoptr(Trials) trials = trials_new((TrialPulse){is_wanted, &wanted});
-    start_script(trials, "sleep 1000", 1000, "slow");
-    start_script(trials, "true", PLENTY_OF_SECONDS, "quick");
-    g_autoptr(Trial) first = trials_next(trials);
-    assert_string_equal(first->context, "quick");
-    wanted = false;
-    assert_null(trials_next(trials));
-    assert_int_equal(trials_pending(trials), 1);
+    assert_null(run_script("sleep 1000", 1000, (Progress){count_down, &(int){3}}));
 }
 
 static void a_missing_program_is_an_error(void **state) {
     (void)state;
-    g_autoptr(Trials) trials = trials_new((TrialPulse){0});
     TrialPlan plan = {.command = (char *[]){"./absent", NULL}, .placeholder = "{}", .seconds = 1};
-    trials_start(trials, &plan, ir_slice(""), NULL);
-    g_autoptr(Trial) trial = trials_next(trials);
+    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), (Progress){0});
     assert_non_null(strstr(trial->error->message, "./absent"));
 }
 
@@ -122,7 +107,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trial_gives_its_status_and_output),
         cmocka_unit_test(a_trial_that_never_ends_is_killed),
-        cmocka_unit_test(trials_run_together_until_interrupted),
+        cmocka_unit_test(an_interrupted_trial_gives_nothing),
         cmocka_unit_test(a_missing_program_is_an_error),
         cmocka_unit_test(messages_differ_only_beyond_their_particulars),
         cmocka_unit_test(a_pipeline_keeps_its_nests_and_options),

@@ -18,7 +18,7 @@ static char *path_for(const char *text, const char *suffix) {
                            suffix);
 }
 
-static bool pulse(void *context) {
+static bool show_running(void *context, G_GNUC_UNUSED const char *text) {
     return view_progress(((ViewContext *)context)->progress, "running the compiler");
 }
 
@@ -51,7 +51,7 @@ static bool parses(ViewContext *context, const Tool *tool, const char *path, uin
     TrialPlan plan = {.command = command,
                       .placeholder = TOOL_INPUT,
                       .seconds = trial_default_seconds(debugger_history(context->debugger))};
-    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), (TrialPulse){pulse, context});
+    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), (Progress){show_running, context});
     if (!trial || trial->error)
         return error_fail(error, "%s", trial ? trial->error->message : "interrupted");
     /* What is too slow to load here can still be watched and stopped in the debugger. */
@@ -167,7 +167,7 @@ bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
     view_run_on(context, G_MAXINT64, history);
     g_auto(Resumption) resumption = {0};
     if (!resumption_init(&resumption, history, &tool, debugger_step(debugger)->number,
-                         (TrialPulse){pulse, context}, error))
+                         (Progress){show_running, context}, error))
         return false;
     g_autoptr(GString) original = text_before(context, &resumption.pass, error);
     g_autofree char *path = NULL;

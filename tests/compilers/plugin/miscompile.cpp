@@ -39,6 +39,13 @@ LogicalResult divideByShifting(Operation *op, PatternRewriter &rewriter) {
         rewriter.getIntegerAttr(divisor.getType(), divisor.getValue().logBase2()));
 }
 
+LogicalResult divideByShiftingFixed(Operation *op, PatternRewriter &rewriter) {
+    Operation *dividend = op->getOperand(0).getDefiningOp();
+    if (!dividend || dividend->getName().getStringRef() != "arith.extui")
+        return failure();
+    return divideByShifting(op, rewriter);
+}
+
 // Takes x + 1 to differ from x by being greater. Wrong only for the greatest x, and not even then
 // if the addition may not overflow.
 LogicalResult successorIsGreater(Operation *op, PatternRewriter &rewriter) {
@@ -101,13 +108,18 @@ struct MiscompilingPattern : RewritePattern {
 };
 
 struct MiscompilePass : PassWrapper<MiscompilePass, OperationPass<>> {
+    MiscompilePass() = default;
+    MiscompilePass(const MiscompilePass &other) : PassWrapper(other) {}
+    Option<bool> fixed{*this, "fixed", llvm::cl::desc("Use the twin of DivideByShifting")};
+
     StringRef getArgument() const override { return "faulty-miscompile"; }
     StringRef getDescription() const override { return "Apply patterns that change results"; }
 
     void runOnOperation() override {
         MLIRContext *context = &getContext();
         RewritePatternSet set(context);
-        set.add<MiscompilingPattern>(context, "DivideByShifting", "arith.divsi", divideByShifting);
+        set.add<MiscompilingPattern>(context, "DivideByShifting", "arith.divsi",
+                                     fixed ? divideByShiftingFixed : divideByShifting);
         set.add<MiscompilingPattern>(context, "SuccessorIsGreater", "arith.cmpi",
                                      successorIsGreater);
         set.add<MiscompilingPattern>(context, "DropAddedZero", "arith.addf", dropAddedZero);

@@ -1,10 +1,8 @@
-#include "app/lit/checks.h"
+#include "debugger/reduce/lit_checks.h"
 
 #include "ir/escape.h"
 
 #include <stdbool.h>
-
-enum { MAX_EXPECTED_BYTES = 200 };
 
 typedef struct {
     GHashTable *variables; /* by the name with its sigil */
@@ -94,56 +92,4 @@ GString *lit_check_lines(const char *output) {
         directive = "CHECK-NEXT:";
     }
     return checks;
-}
-
-/* It may stop short, since a part of the message is enough. A path, an address or the text of
- * an op may differ in the next run. */
-static char *expected_text(const char *message) {
-    g_auto(GStrv) parts = g_regex_split_simple(": (?=%|\\w+\\.\\w|\")|}}|loc\\(|0x[[:xdigit:]]{8}",
-                                               message, G_REGEX_RAW, 0);
-    char *text = ir_escape(parts[0] ? parts[0] : "");
-    if (strlen(text) > MAX_EXPECTED_BYTES) {
-        const char *end;
-        g_utf8_validate_len(text, MAX_EXPECTED_BYTES, &end);
-        text[end - text] = '\0';
-    }
-    g_strchomp(text);
-    while (g_str_has_suffix(text, "}"))
-        text[strlen(text) - 1] = '\0';
-    return text;
-}
-
-/* The verifier of diagnostics turns off the note that prints the op. */
-static bool append_expectations(GString *out, const GRegex *diagnostic, const char *errors,
-                                guint64 line, int indent) {
-    bool has_error = false;
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(diagnostic, errors, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        if (g_ascii_strtoull(parts[1], NULL, 10) != line ||
-            g_str_has_prefix(parts[3], "see current operation"))
-            continue;
-        g_autofree char *text = expected_text(parts[3]);
-        g_string_append_printf(out, "%*s// expected-%s @%s {{%s}}\n", indent, "", parts[2],
-                               line ? "below" : "unknown", text);
-        has_error |= g_str_equal(parts[2], "error");
-    }
-    return has_error;
-}
-
-GString *lit_expect_diagnostics(const char *ir, const char *file, const char *errors) {
-    g_autofree char *name = g_regex_escape_string(file, -1);
-    g_autofree char *pattern = g_strdup_printf(
-        "^(?|.*?%s:(\\d+):\\d+|<unknown>:(0)): (error|warning|remark|note): (.+)", name);
-    g_autoptr(GRegex) diagnostic = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_auto(GStrv) lines = g_strsplit(ir, "\n", -1);
-    g_autoptr(GString) out = g_string_new("");
-    bool has_error = append_expectations(out, diagnostic, errors, 0, 0);
-    for (size_t i = 0; lines[i] && (lines[i + 1] || *lines[i]); i++) {
-        has_error |=
-            append_expectations(out, diagnostic, errors, i + 1, (int)strspn(lines[i], " "));
-        g_string_append_printf(out, "%s\n", lines[i]);
-    }
-    return has_error ? g_steal_pointer(&out) : NULL;
 }

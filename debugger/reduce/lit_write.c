@@ -1,0 +1,50 @@
+#include "debugger/reduce/lit_write.h"
+
+#include "ir/escape.h"
+
+/* lit reads "%" before it reads quotes. Only a flag's value is quoted, as people write it. */
+static void append_word(GString *line, const char *word) {
+    size_t name = *word == '-' ? strspn(word, "-" G_CSET_a_2_z) : 0;
+    name = word[name] == '=' ? name + 1 : 0;
+    g_autofree char *safe = ir_escape(word + name);
+    g_autofree char *quoted = launch_quote((char *[]){safe, NULL});
+    g_autoptr(GString) text = g_string_new(quoted);
+    g_string_replace(text, "%", "%%", 0);
+    g_string_replace(text, TOOL_INPUT, "%s", 0);
+    g_string_append_printf(line, "%s%.*s%s", line->len ? " " : "", (int)name, word, text->str);
+}
+
+/* A distribution adds MLIR's version to the names of its tools. */
+static char *bare_name(const char *program) {
+    char *name = g_path_get_basename(program);
+    if (g_regex_match_simple("^mlir-[a-z]+-\\d+$", name, G_REGEX_RAW, 0))
+        *strrchr(name, '-') = '\0';
+    return name;
+}
+
+char *lit_spell_command(char *const *command, const char *const *tools) {
+    GString *line = g_string_new("");
+    for (; *command; command++) {
+        g_autofree char *name = g_strv_contains(tools, *command) ? bare_name(*command) : NULL;
+        append_word(line, name ? name : *command);
+    }
+    return g_string_free(line, FALSE);
+}
+
+GString *lit_write_test(const char *run, char *const *comments, IrSlice body) {
+    g_autoptr(GString) rest = g_string_new("");
+    for (; *comments; comments++) {
+        g_string_append(rest, "// ");
+        ir_escape_append(rest, (IrSlice){*comments, strcspn(*comments, "\n")});
+        g_string_append_c(rest, '\n');
+    }
+    g_string_append_c(rest, '\n');
+    g_string_append_len(rest, body.data, (gssize)body.size);
+    GString *test = g_string_new("");
+    g_string_printf(test, "// RUN: %s\n", run);
+    /* lit obeys its keywords anywhere, even inside a string of the IR. */
+    if (g_regex_match_simple("(RUN|DEFINE|REQUIRES|UNSUPPORTED|XFAIL|ALLOW_RETRIES):", rest->str,
+                             G_REGEX_RAW, 0))
+        g_string_append(test, "// END.\n");
+    return g_string_append_len(test, rest->str, (gssize)rest->len);
+}

@@ -1,0 +1,248 @@
+#include "debugger/reduce/regression.h"
+
+#include "debugger/execute/bisect.h"
+#include "debugger/reduce/lit_checks.h"
+#include "debugger/reduce/lit_write.h"
+
+enum {
+    MISCOMPILE_NOTES = 2,
+    HANG_SECONDS = 5,
+    CHECK_FINDS = 1,   /* the status of `irstep check` */
+    TIMED_OUT = 124,   /* that of timeout(1) */
+    CANNOT_START = 125 /* from here to 127, those of a wrapper that could not run its command */
+};
+
+typedef struct {
+    const Goal *goal;
+    const Candidate *test;
+    const HistoryFinding *finding; /* the test's own, if it was run; or NULL */
+    const char *irstep;
+    Progress progress;
+    ReproResult *result;
+} Writer;
+
+static double hang_seconds(const Goal *goal) {
+    return goal->options->seconds > 0 ? goal->options->seconds : HANG_SECONDS;
+}
+
+static void add_check(const Writer *writer, ReproSymptom symptom, GStrvBuilder *words) {
+    const Goal *goal = writer->goal;
+    g_strv_builder_add_many(words, writer->irstep, "check", NULL);
+    if (goal->tool.launch.check != WIRE_CHECK_AUTO)
+        g_strv_builder_add_many(words, "--check", launch_check_word(goal->tool.launch.check), NULL);
+    if (symptom == REPRO_EXECUTION_FAILS) {
+        g_autofree char *lowering = bisect_stored_lowering(goal->history);
+        g_strv_builder_add_many(words, "--execute", lowering ? "--lower" : NULL, lowering, NULL);
+    } else if (!writer->finding->is_error) {
+        g_strv_builder_add(words, "--strict");
+    }
+    g_strv_builder_add(words, "--");
+}
+
+static GStrv make_command(const Writer *writer, ReproSymptom symptom) {
+    if (symptom == REPRO_USER_TEST_FAILS)
+        return g_strdupv(writer->goal->test);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    char seconds[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(seconds, sizeof seconds, "%g", hang_seconds(writer->goal));
+    if (symptom == REPRO_COMPILER_HANGS)
+        g_strv_builder_add_many(words, "timeout", seconds, NULL);
+    else if (symptom == REPRO_CHECK_FAILS || symptom == REPRO_EXECUTION_FAILS)
+        add_check(writer, symptom, words);
+    g_strv_builder_addv(words, (const char **)writer->test->command);
+    return g_strv_builder_end(words);
+}
+
+/* Only the arguments and the results, its first notes, tell what is wrong with a miscompile. */
+static GStrv make_comments(const Writer *writer) {
+    const HistoryFinding *finding = writer->finding;
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    if (!writer->goal->test)
+        g_strv_builder_add(lines, writer->goal->subject);
+    if (finding && goal_is_miscompile(writer->goal)) {
+        for (guint i = 0; i < MIN(finding->notes->len, MISCOMPILE_NOTES); i++) {
+            g_auto(GStrv) note =
+                g_strsplit(g_array_index(finding->notes, HistoryNote, i).message, "\n", -1);
+            g_strv_builder_addv(lines, (const char **)note);
+        }
+    } else if (finding && !strstr(finding->message, TRIAL_FILE)) {
+        g_strv_builder_add(lines, finding->message);
+    }
+    return g_strv_builder_end(lines);
+}
+
+static const char *compiler_of(const Tool *tool) {
+    return tool->compiler[g_strv_length(tool->compiler) - 1];
+}
+
+/* Puts the test into the result, and returns the command of its RUN line. */
+static GStrv write_test(const Writer *writer, ReproSymptom symptom, const GString *body) {
+    ReproResult *result = writer->result;
+    GStrv command = make_command(writer, symptom);
+    const char *tools[] = {compiler_of(&writer->goal->tool), writer->irstep, NULL};
+    g_autofree char *line = lit_spell_command(command, tools);
+    g_auto(GStrv) comments = make_comments(writer);
+    g_free(result->run);
+    if (result->text)
+        g_string_free(result->text, TRUE);
+    result->symptom = symptom;
+    result->run = g_strconcat(line, symptom == REPRO_OUTPUT_MATCHES ? " | FileCheck %s" : "", NULL);
+    result->text = lit_write_test(result->run, comments, ir_string_slice(body));
+    return command;
+}
+
+/* On the text of the result. NULL if it could not be run. */
+static Trial *run(const Writer *writer, char *const *command, GError **error) {
+    const Goal *goal = writer->goal;
+    TrialPlan plan = {.command = command,
+                      .placeholder = TOOL_INPUT,
+                      .directory = goal->test ? "." : NULL,
+                      .seconds = goal->seconds + hang_seconds(goal)};
+    if (writer->result->symptom == REPRO_EXECUTION_FAILS)
+        plan.seconds = G_MAXINT; /* it limits each of its own runs */
+    g_autoptr(Trial) trial =
+        trial_run(&plan, ir_string_slice(writer->result->text), writer->progress);
+    if (trial && !trial->error)
+        return g_steal_pointer(&trial);
+    error_fail(error, "%s", trial ? trial->error->message : "interrupted");
+    return NULL;
+}
+
+static bool complain(const char *who, const Trial *trial, GError **error) {
+    static const char *const endings[] = {[JUDGE_SUCCEEDS] = "succeeds",
+                                          [JUDGE_FAILS] = "fails",
+                                          [JUDGE_CRASHES] = "crashes",
+                                          [JUDGE_HANGS] = "hangs"};
+    return error_fail(error, "%s %s on it%s%.*s", who, endings[judge_ending(trial)],
+                      trial->errors->len ? ": " : "", (int)strcspn(trial->errors->str, "\n"),
+                      trial->errors->str);
+}
+
+/* How the plain compiler ended, if that fails a test for the goal's reason. With no probe to stop
+ * it, a loop may overflow the stack, and invalid IR may crash what comes after. */
+static bool has_failed(const Writer *writer, const Trial *trial) {
+    ReproSymptom *symptom = &writer->result->symptom;
+    JudgeEnding ending = judge_ending(trial);
+    if (*symptom == REPRO_COMPILER_HANGS && trial->status == TIMED_OUT)
+        return true;
+    if (ending == JUDGE_CRASHES)
+        *symptom = REPRO_COMPILER_CRASHES;
+    else if (ending == JUDGE_FAILS && *symptom != REPRO_COMPILER_CRASHES &&
+             trial->status < CANNOT_START)
+        *symptom = REPRO_COMPILER_FAILS;
+    else
+        return false;
+    return true;
+}
+
+static bool confirm(const Writer *writer, ReproSymptom symptom, GError **error) {
+    g_auto(GStrv) command = write_test(writer, symptom, writer->test->ir);
+    for (char **word = command; *word; word++)
+        if (strchr(*word, '\n'))
+            return error_fail(error, "a RUN line cannot hold the line break in its command");
+    g_autoptr(Trial) trial = run(writer, command, error);
+    if (!trial)
+        return false;
+    switch (symptom) {
+    case REPRO_USER_TEST_FAILS:
+        return judge_ending(trial) == JUDGE_FAILS || complain("your test", trial, error);
+    case REPRO_CHECK_FAILS:
+    case REPRO_EXECUTION_FAILS:
+        return trial->status == CHECK_FINDS || complain("'irstep check'", trial, error);
+    case REPRO_COMPILER_SUCCEEDS:
+        return trial->status == 0 || complain("the plain compiler", trial, error);
+    default:
+        return has_failed(writer, trial) || complain("the plain compiler", trial, error);
+    }
+}
+
+static char *beside(const char *program, const char *name) {
+    g_autofree char *found = g_find_program_in_path(program);
+    g_autofree char *real = found ? realpath(found, NULL) : NULL;
+    g_autofree char *folder = real ? g_path_get_dirname(real) : NULL;
+    g_autofree char *path = folder ? g_build_filename(folder, name, NULL) : NULL;
+    return path ? g_find_program_in_path(path) : NULL;
+}
+
+static char *find_file_check(const Tool *tool) {
+    char *path = beside(compiler_of(tool), "FileCheck");
+    path = path ? path : g_find_program_in_path("FileCheck");
+    return path ? path : beside(launch_default_compiler(), "FileCheck");
+}
+
+static bool confirm_output(const Writer *writer, GError **error) {
+    g_auto(GStrv) compile = write_test(writer, REPRO_COMPILER_SUCCEEDS, writer->test->ir);
+    g_autofree char *file_check = find_file_check(&writer->goal->tool);
+    if (!file_check)
+        return error_fail(error, "FileCheck is neither beside the compiler nor on the PATH");
+    g_autoptr(Trial) plain = run(writer, compile, error);
+    if (!plain || plain->status)
+        return plain && complain("the plain compiler", plain, error);
+    g_autoptr(GString) body = lit_check_lines(plain->output->str);
+    if (body->len == 0)
+        g_string_append(body, "// CHECK:       module {\n// CHECK-NEXT:  }\n");
+    g_string_append(body, writer->test->ir->str);
+    g_strfreev(write_test(writer, REPRO_OUTPUT_MATCHES, body));
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "/bin/sh", "-c", "file=$1; shift; \"$@\" | \"$0\" \"$file\"",
+                            file_check, TOOL_INPUT, NULL);
+    g_strv_builder_addv(words, (const char **)compile);
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_autoptr(Trial) trial = run(writer, command, error);
+    return trial && (trial->status == 0 || complain("FileCheck", trial, error));
+}
+
+/* For a test that was not run. A log does not say how its compile ended. */
+static JudgeEnding recorded_ending(History *history) {
+    int status = history_exit_status(history);
+    if (history_state(history) == HISTORY_STOPPED)
+        return JUDGE_HANGS;
+    return status >= HISTORY_SIGNAL_STATUS ? JUDGE_CRASHES : status ? JUDGE_FAILS : JUDGE_SUCCEEDS;
+}
+
+static ReproSymptom expect_symptom(const Writer *writer) {
+    const Goal *goal = writer->goal;
+    const Trial *trial = writer->test->trial;
+    static const ReproSymptom symptoms[] = {[JUDGE_SUCCEEDS] = REPRO_CHECK_FAILS,
+                                            [JUDGE_FAILS] = REPRO_COMPILER_FAILS,
+                                            [JUDGE_CRASHES] = REPRO_COMPILER_CRASHES,
+                                            [JUDGE_HANGS] = REPRO_COMPILER_HANGS};
+    if (!writer->finding)
+        return goal->test ? REPRO_USER_TEST_FAILS : REPRO_COMPILER_SUCCEEDS;
+    if (goal_is_miscompile(goal))
+        return REPRO_EXECUTION_FAILS;
+    if (!writer->finding->is_error)
+        return REPRO_CHECK_FAILS;
+    return symptoms[trial ? judge_ending(trial) : recorded_ending(goal->history)];
+}
+
+static bool confirm_finding(const Writer *writer, GError **error) {
+    ReproSymptom symptom = expect_symptom(writer);
+    /* The probe stops some faults that the plain compiler gets over. But a crash that needs the
+     * probe may be the probe's. */
+    bool may_need_probe = (symptom == REPRO_COMPILER_FAILS || symptom == REPRO_COMPILER_HANGS ||
+                           symptom == REPRO_COMPILER_CRASHES) &&
+                          writer->finding->kind != HISTORY_FINDING_CRASH;
+    return confirm(writer, symptom, may_need_probe ? NULL : error) ||
+           (may_need_probe && confirm(writer, REPRO_CHECK_FAILS, error));
+}
+
+void regression_write(const Goal *goal, const Judge *judge, const Candidate *test,
+                      bool checks_output, Progress progress, ReproResult *result) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    Writer writer = {goal, test, goal->finding, self ? self : "irstep", progress, result};
+    if (!test->trial) {
+        g_strfreev(write_test(&writer, expect_symptom(&writer), test->ir));
+        return;
+    }
+    g_auto(JudgeEvidence) evidence = judge_evidence(judge, test->trial);
+    writer.finding = evidence.finding;
+    if (evidence.other)
+        result->other_finding = goal_describe_finding(test->trial->history, evidence.other);
+    g_autoptr(GError) cause = NULL;
+    bool is_confirmed = checks_output && !goal->finding && !goal->test
+                            ? confirm_output(&writer, &cause)
+                            : confirm_finding(&writer, &cause);
+    result->status = is_confirmed ? REPRO_CONFIRMED : REPRO_RUN_DIFFERS;
+    result->reason = cause ? g_strdup(cause->message) : NULL;
+}
