@@ -78,6 +78,10 @@ static bool choose_command(Launch *launch, const Words *sorted, GError **error) 
     } else if (sorted->input && g_str_equal(sorted->input, others[1]) &&
                !g_str_equal(sorted->input, "-") && access(sorted->input, R_OK) != 0) {
         error_fail(error, "%s: %s", sorted->input, g_strerror(errno));
+    } else if (sorted->input && g_str_equal(sorted->input, others[1]) &&
+               g_file_test(sorted->input, G_FILE_TEST_IS_DIR)) {
+        error_fail(error, "%s is a folder: name one input file, or a command after '--'",
+                   sorted->input);
     } else {
         launch->command = g_steal_pointer(&others);
         launch->is_default = true;

@@ -3,6 +3,7 @@
 #include "app/lit/pick.h"
 #include "app/shell/progress.h"
 #include "app/shell/reading.h"
+#include "history/store/file.h"
 #include "ir/escape.h"
 
 #include <signal.h>
@@ -17,6 +18,13 @@ static void warn_of_run_lines(const Launch *launch) {
         fprintf(stderr,
                 "irstep: no pass was given, so %s is only parsed. --run 1 takes the passes from "
                 "its first RUN line\n",
+                name);
+}
+
+static void warn_of_kept_recording(History *history) {
+    g_autofree char *name = ir_escape(history_path(history));
+    if (history_is_draft(history))
+        fprintf(stderr, "irstep: this run made no step, so %s still holds the earlier recording\n",
                 name);
 }
 
@@ -51,5 +59,6 @@ Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
     close(signals);
     sigprocmask(SIG_SETMASK, &old, NULL);
     reading_warn_of_unseen(live_history(live));
+    warn_of_kept_recording(live_history(live));
     return live;
 }

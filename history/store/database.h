@@ -3,6 +3,7 @@
 #define HISTORY_STORE_DATABASE_H
 
 #include "history/store/history.h"
+#include "ir/temporary.h"
 
 #include <sqlite3.h>
 
@@ -13,10 +14,16 @@ struct History {
     sqlite3 *db;
     GHashTable *statements; /* by the address of their SQL */
     GError *failure;
-    /* For flock. It stays open, as closing it would drop SQLite's locks on the file. */
+    /* For history/store/locks.h. It stays open, as closing it would drop SQLite's locks on the
+     * file. */
     int file;
     bool writing; /* it came from history_create */
     bool sealed;
+    /* A new recording lies at `draft` until it takes the place of `target`. `replaced` holds the
+     * lock on what stands there, or is -1. */
+    TemporaryPath *draft;
+    char *target;
+    int replaced;
 
     int64_t version; /* of its format */
     int64_t step_count;
@@ -33,6 +40,9 @@ struct History {
 
 /* Opens the file without looking at what it holds. */
 History *history_connect(const char *path, GError **error);
+
+/* Ends the connection, and opens one to `path`. Either may be absent. */
+bool history_reconnect(History *history, const char *path);
 
 /* Forgets cached rows, and reads the count of steps and the state again. */
 void history_reload(History *history);

@@ -1,26 +1,27 @@
 #include "history/store/file.h"
 
 #include "history/store/database.h"
+#include "history/store/locks.h"
 #include "history/store/schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    /* The bytes that each connection to a file with a log keeps locked for reading. */
-    SHARED_LOCK_START = 0x40000002,
-    SHARED_LOCK_BYTES = 510,
     SEAL_TRIES = 10,
     SEAL_PAUSE_MICROSECONDS = 5000,
 };
 
 /* A copy has the same value under this key as the file that it replaced. */
 static const char COPY_KEY[] = "copy_id";
+
+/* Killing a process loses nothing without fsync. */
+static const char WRITER_SETTINGS[] =
+    "PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF; PRAGMA wal_autocheckpoint = 0";
 
 static void remove_side_files(const char *path) {
     static const char *const suffixes[] = {"-journal", "-wal", "-shm"};
@@ -35,87 +36,119 @@ bool history_remove_file(const char *path) {
     return unlink(path) == 0 || errno == ENOENT;
 }
 
-static bool may_replace(const char *path, GError **error) {
-    struct stat status;
-    if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0))
+static bool refuse(const char *path, const char *reason, GError **error) {
+    return error_set(error, ERROR_FOREIGN, "will not overwrite %s: %s", path, reason);
+}
+
+static const char IN_USE[] = "another irstep is recording into it";
+static const char FOREIGN[] = "it is not a recording that this irstep can read";
+
+/* Locks what stands at the target, if anything. `has_steps` says whether it is worth keeping. */
+static bool reserve_target(History *history, bool *has_steps, GError **error) {
+    struct stat named;
+    struct stat opened;
+    if (stat(history->target, &named) != 0)
         return true;
-    g_autoptr(History) old = history_open(path, NULL);
-    if (old && history_state(old) != HISTORY_GROWING)
+    if (!S_ISREG(named.st_mode))
+        return refuse(history->path, FOREIGN, error);
+    history->replaced = open(history->target, O_RDWR | O_CLOEXEC);
+    if (history->replaced < 0)
+        return refuse(history->path, g_strerror(errno), error);
+    if (!lock_name(history->replaced) || fstat(history->replaced, &opened) != 0 ||
+        stat(history->target, &named) != 0 || named.st_ino != opened.st_ino)
+        return refuse(history->path, IN_USE, error);
+    if (opened.st_size == 0)
         return true;
-    return error_set(error, ERROR_FOREIGN, "will not overwrite %s: %s", path,
-                     old ? "another irstep is recording into it"
-                         : "it is not a recording that this irstep can read");
+    g_autoptr(History) old = history_open(history->target, NULL);
+    *has_steps = old && history_step_count(old) > 0;
+    return old || refuse(history->path, FOREIGN, error);
 }
 
-static bool fail_with_errno(const char *path, GError **error) {
-    return error_set(error, ERROR_FILE, "cannot create %s: %s", path, g_strerror(errno));
+/* Of two recorders that found no file, only one can link. It sets errno. */
+static bool take_free_name(const char *draft, const char *target) {
+    g_autofree char *log = g_strconcat(target, "-wal", NULL);
+    bool has_stale_log = g_file_test(log, G_FILE_TEST_EXISTS);
+    bool is_taken = link(draft, target) == 0;
+    /* A file system may have no hard links, and a symbolic link may lead nowhere. */
+    if (!is_taken && !g_file_test(target, G_FILE_TEST_EXISTS))
+        is_taken = rename(draft, target) == 0;
+    else if (!is_taken)
+        errno = EEXIST;
+    if (is_taken && has_stale_log)
+        remove_side_files(target);
+    return is_taken;
 }
 
-static bool write_schema(const char *draft, const char *path, bool is_bulky, GError **error) {
-    g_autoptr(History) history = history_connect(draft, error);
-    if (!history)
-        return false;
-    g_free(history->path);
-    history->path = g_strdup(path); /* for messages */
-    if (is_bulky)
-        history_script(history, "PRAGMA page_size = 65536");
-    history_script(history, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN");
-    history_schema_create(history);
-    history_set_meta(history, "state", "unfinished");
-    history_set_meta(history, "irstep_version", PACKAGE_VERSION);
-    history_script(history, "COMMIT; PRAGMA journal_mode = WAL");
-    return history_check(history, error);
+/* The file appears under its name already whole and locked, whenever irstep is killed. */
+static void publish(History *history) {
+    if (!history_script(history, "PRAGMA journal_mode = WAL"))
+        return;
+    history_reconnect(history, NULL);
+    lock_log(history->file, true);
+    if (history->replaced >= 0)
+        remove_side_files(history->target);
+    if (history->replaced >= 0 ? rename(history->draft, history->target) != 0
+                               : !take_free_name(history->draft, history->target)) {
+        history_fail(history, ERROR_FILE, "%s", errno == EEXIST ? IN_USE : g_strerror(errno));
+        history_reconnect(history, history->draft);
+        return;
+    }
+    g_clear_pointer(&history->draft, temporary_remove);
+    if (history->replaced >= 0)
+        close(history->replaced);
+    history->replaced = -1;
+    history_reconnect(history, history->target);
+    history_script(history, WRITER_SETTINGS);
 }
 
-/* The last connection to close removes the log. SQLite's own lock would not always show that the
- * writer is still there: a process loses it when it closes any descriptor of the file. */
-static void set_shared_lock(int file, short type) {
-    struct flock lock = {.l_type = type, .l_start = SHARED_LOCK_START, .l_len = SHARED_LOCK_BYTES};
-    fcntl(file, F_OFD_SETLK, &lock);
-}
-
-/* The file appears under its name already whole and locked, whenever irstep is killed. Returns the
- * descriptor that holds the locks, or -1. */
-static int create_file(const char *path, bool is_bulky, GError **error) {
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
-    int file = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+static History *create_draft(const char *path, GError **error) {
+    g_autofree char *real = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
+    g_autofree char *name = g_strconcat(real ? real : path, ".XXXXXX", NULL);
+    int file = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0666);
     if (file < 0) {
-        fail_with_errno(path, error);
-        return -1;
-    }
-    flock(file, LOCK_EX);
-    if (write_schema(draft, path, is_bulky, error)) {
-        set_shared_lock(file, F_RDLCK);
-        remove_side_files(path);
-        if (rename(draft, path) == 0)
-            return file;
-        fail_with_errno(path, error);
-    }
-    history_remove_file(draft);
-    close(file);
-    return -1;
-}
-
-History *history_create(const char *path, bool is_bulky, GError **error) {
-    g_autofree char *target =
-        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
-    int file = may_replace(path, error) ? create_file(target ? target : path, is_bulky, error) : -1;
-    if (file < 0)
+        error_set(error, ERROR_FILE, "cannot create %s: %s", path, g_strerror(errno));
         return NULL;
-    g_autoptr(History) history = history_connect(path, error);
+    }
+    g_autoptr(TemporaryPath) draft = temporary_file(name);
+    History *history = history_connect(draft, error);
     if (!history) {
         close(file);
         return NULL;
     }
     close(history->file);
     history->file = file;
+    g_free(history->path);
+    history->path = g_strdup(path);
+    history->target = g_strdup(real ? real : path);
+    history->draft = g_steal_pointer(&draft);
     history->writing = true;
-    /* Killing a process loses nothing without fsync. */
-    history_script(history, "PRAGMA synchronous = OFF; PRAGMA cache_spill = OFF;"
-                            " PRAGMA wal_autocheckpoint = 0");
+    lock_name(file);
+    lock_as_writer(file);
+    return history;
+}
+
+History *history_create(const char *path, bool is_bulky, GError **error) {
+    g_autoptr(History) history = create_draft(path, error);
+    bool has_steps = false;
+    if (!history || !reserve_target(history, &has_steps, error))
+        return NULL;
+    if (is_bulky)
+        history_script(history, "PRAGMA page_size = 65536");
+    history_script(history, WRITER_SETTINGS);
+    history_script(history, "PRAGMA journal_mode = MEMORY; BEGIN");
+    history_schema_create(history);
+    history_set_meta(history, "state", "unfinished");
+    history_set_meta(history, "irstep_version", PACKAGE_VERSION);
+    history_script(history, "COMMIT");
+    if (!has_steps)
+        publish(history);
     history_terms(history); /* makes the table that the recorder adds to */
     history_reload(history);
     return history_check(history, error) ? g_steal_pointer(&history) : NULL;
+}
+
+bool history_is_draft(const History *history) {
+    return history->draft != NULL;
 }
 
 bool history_begin(History *history) {
@@ -129,6 +162,10 @@ bool history_commit(History *history) {
     if (!history_script(history, "COMMIT"))
         return false;
     history_reload(history);
+    if (history->draft && history->step_count > 0)
+        publish(history);
+    if (history->draft || history->failure)
+        return !history->failure;
     int status = sqlite3_wal_checkpoint(history->db, NULL);
     if (status != SQLITE_OK && status != SQLITE_BUSY && status != SQLITE_LOCKED)
         history_fail_in_sqlite(history);
@@ -191,6 +228,7 @@ static void replace_with_copy(History *history) {
     if (file < 0)
         return;
     close(file);
+    g_autoptr(TemporaryPath) leftover G_GNUC_UNUSED = temporary_file(draft);
     /* Not VACUUM INTO, which may renumber rows. */
     History *copy = history_connect(draft, NULL);
     sqlite3_backup *backup = copy && history_script(copy, "PRAGMA synchronous = OFF")
@@ -215,7 +253,9 @@ void history_seal(History *history) {
     history->sealed = true;
     if (!sqlite3_get_autocommit(history->db))
         sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
-    set_shared_lock(history->file, F_UNLCK);
+    if (history->draft)
+        return;
+    lock_log(history->file, false);
     int status = history_drop_log(history);
     for (int tries = 1; status == SQLITE_BUSY && tries < SEAL_TRIES; tries++) {
         g_usleep(SEAL_PAUSE_MICROSECONDS);
@@ -223,5 +263,5 @@ void history_seal(History *history) {
     }
     if (status == SQLITE_BUSY)
         replace_with_copy(history);
-    flock(history->file, LOCK_UN);
+    lock_release(history->file);
 }

@@ -7,10 +7,14 @@
 
 #include "history/store/history.h"
 
-/* Replaces a recording or an empty file at `path`, and refuses to replace anything else.
+/* Replaces a recording or an empty file at `path`, and refuses to replace anything else. A
+ * recording that has steps stays until the new one has committed a step of its own.
  * `is_bulky` gives it large pages: weights go in several times faster, and an empty one takes 2 MB.
  */
 History *history_create(const char *path, bool is_bulky, GError **error);
+
+/* Whether it has yet to replace the old recording. If it never does, history_close removes it. */
+bool history_is_draft(const History *history);
 
 /* Starts a transaction unless one is open. These two return false after any failure. */
 bool history_begin(History *history);

@@ -1,11 +1,11 @@
 #include "history/store/database.h"
 #include "history/store/kinds.h"
+#include "history/store/locks.h"
 #include "history/store/schema.h"
 #include "history/store/weights.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,6 +21,33 @@ static void is_attempt(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_v
 static void has_root(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_value **arguments) {
     const HistoryStepKind *kind = history_step_kind((WireStepKind)sqlite3_value_int(*arguments));
     sqlite3_result_int(call, kind && kind->has_root);
+}
+
+bool history_reconnect(History *history, const char *path) {
+    g_hash_table_remove_all(history->statements);
+    sqlite3_close(g_steal_pointer(&history->db));
+    if (!path)
+        return true;
+    /* An absolute path cannot be taken for a "file:" URI or for ":memory:". Write access lets
+     * SQLite take in a killed writer's log; it opens a protected file read-only. */
+    g_autofree char *directory = g_get_current_dir();
+    g_autofree char *absolute =
+        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
+    if (sqlite3_open_v2(absolute, &history->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                        NULL) != SQLITE_OK) {
+        history_fail(history, ERROR_FILE, "%s", sqlite3_errmsg(history->db));
+        return false;
+    }
+    sqlite3_busy_timeout(history->db, HISTORY_BUSY_MILLISECONDS);
+    sqlite3_db_config(history->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(history->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_drop_modules(history->db, NULL);
+    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
+    sqlite3_create_function(history->db, "is_attempt", 1, flags, NULL, is_attempt, NULL, NULL);
+    sqlite3_create_function(history->db, "has_root", 1, flags, NULL, has_root, NULL, NULL);
+    return true;
 }
 
 History *history_connect(const char *path, GError **error) {
@@ -41,26 +68,9 @@ History *history_connect(const char *path, GError **error) {
     history->step_pages = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->rules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    /* An absolute path cannot be taken for a "file:" URI or for ":memory:". Write access lets
-     * SQLite take in a killed writer's log; it opens a protected file read-only. */
-    g_autofree char *directory = g_get_current_dir();
-    g_autofree char *absolute =
-        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
-    if (sqlite3_open_v2(absolute, &history->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK) {
-        error_set(error, ERROR_FILE, "%s: %s", path, sqlite3_errmsg(history->db));
-        return NULL;
-    }
-    sqlite3_busy_timeout(history->db, HISTORY_BUSY_MILLISECONDS);
-    sqlite3_db_config(history->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(history->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(history->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_drop_modules(history->db, NULL);
-    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
-    sqlite3_create_function(history->db, "is_attempt", 1, flags, NULL, is_attempt, NULL, NULL);
-    sqlite3_create_function(history->db, "has_root", 1, flags, NULL, has_root, NULL, NULL);
-    return g_steal_pointer(&history);
+    history->replaced = -1;
+    history_reconnect(history, path);
+    return history_check(history, error) ? g_steal_pointer(&history) : NULL;
 }
 
 static void check_identity(History *history) {
@@ -98,6 +108,10 @@ History *history_open(const char *path, GError **error) {
     g_autoptr(History) history = history_connect(path, error);
     if (!history)
         return NULL;
+    /* The index of a log is shared memory, which a network file system does not share. */
+    if (lock_find_writer(history->file) == LOCK_WRITER_ON_OTHER_MACHINE)
+        history_fail(history, ERROR_FILE,
+                     "another machine is recording into it: read it there, or when that has ended");
     check_identity(history);
     history_script(history, "PRAGMA cell_size_check = ON");
     /* A killed writer left it. */
@@ -119,6 +133,10 @@ void history_close(History *history) {
     sqlite3_close(history->db);
     if (history->file >= 0)
         close(history->file);
+    if (history->replaced >= 0)
+        close(history->replaced);
+    temporary_remove(history->draft);
+    g_free(history->target);
     g_hash_table_unref(history->names);
     g_string_chunk_free(history->texts);
     g_hash_table_unref(history->sources);
@@ -146,13 +164,8 @@ bool history_check(const History *history, GError **error) {
     return !history->failure;
 }
 
-/* A recorder holds an flock on its file, which the kernel drops however the recorder ends. */
 bool history_has_writer(const History *history) {
-    if (history->writing)
-        return false;
-    bool locked = flock(history->file, LOCK_SH | LOCK_NB) != 0;
-    flock(history->file, LOCK_UN);
-    return locked;
+    return !history->writing && lock_find_writer(history->file) != LOCK_NO_WRITER;
 }
 
 static GBytes *load_large_term(void *context, uint32_t term) {

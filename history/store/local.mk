@@ -24,6 +24,8 @@ libcore_a_SOURCES += \
 	history/store/kept.h \
 	history/store/kinds.c \
 	history/store/kinds.h \
+	history/store/locks.c \
+	history/store/locks.h \
 	history/store/rows.c \
 	history/store/rows.h \
 	history/store/schema.c \
