@@ -25,6 +25,8 @@ libcore_a_SOURCES += \
 	ir/progress.c \
 	ir/progress.h \
 	ir/store.h \
+	ir/temporary.c \
+	ir/temporary.h \
 	ir/terms.c \
 	ir/terms.h \
 	ir/wire.h

@@ -27,7 +27,8 @@ static bool is_reproducer(IrSlice text) {
 }
 
 GPtrArray *pick_offers(const Launch *launch) {
-    if (!launch->is_default || !launch->given || run_line_has_pass(launch->command))
+    if (!launch->is_default || !launch->given || !launch->input ||
+        run_line_has_pass(launch->command))
         return NULL;
     g_autoptr(GMappedFile) file = map_input(launch, NULL);
     g_autoptr(GPtrArray) lines =

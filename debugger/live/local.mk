@@ -13,7 +13,6 @@ libcore_a_SOURCES += \
 	debugger/live/offer.c \
 	debugger/live/offer.h
 
-libcore_a_SOURCES += ir/temporary.c ir/temporary.h
 
 pkglibexec_PROGRAMS += irstep-journal.so
 irstep_journal_so_SOURCES = debugger/live/journal.c
