@@ -1,6 +1,7 @@
 #include "debugger/move.h"
 
 #include "history/ask/grep.h"
+#include "history/explain/mid_pass.h"
 #include "history/store/evidence.h"
 
 enum {
@@ -96,18 +97,20 @@ static DebuggerHealing find_healing(Scan *scan, const HistoryStep *broken, int64
  * gets one only the first time. */
 static bool has_finding(const Scan *scan, int64_t step) {
     const GPtrArray *findings = debugger_findings(scan->debugger);
-    for (guint i = 0; i < findings->len; i++)
-        if (((const HistoryFinding *)findings->pdata[i])->last_step == step)
+    for (guint i = 0; i < findings->len; i++) {
+        const HistoryFinding *finding = findings->pdata[i];
+        if (finding->kind == HISTORY_FINDING_INVALID_IR && finding->last_step == step)
             return true;
+    }
     return false;
 }
 
-/* It lets a live compiler run on for some seconds. */
-static bool has_ended(Scan *scan, const HistoryStep *rewrite) {
-    DebuggerLimits limits = {.ahead = 1, .deadline = g_get_monotonic_time() + HEALING_MICROSECONDS};
-    HistoryFrame pass;
-    while (history_enclosing(scan->history, rewrite->frame.id, WIRE_FRAME_PASS, &pass) &&
-           pass.end_step == HISTORY_NONE && history_state(scan->history) == HISTORY_GROWING) {
+/* It lets a live compiler run on, for as long as it makes a step every few seconds. */
+static bool has_ended(Scan *scan, HistoryFrame pass) {
+    DebuggerLimits limits = {.ahead = 1};
+    while (history_frame(scan->history, pass.id, &pass) && pass.end_step == HISTORY_NONE &&
+           history_state(scan->history) == HISTORY_GROWING) {
+        limits.deadline = g_get_monotonic_time() + HEALING_MICROSECONDS;
         if (scan->move.direction < 0 || scan->is_impatient ||
             (!debugger_await(scan->debugger, history_step_count(scan->history), limits) &&
              history_state(scan->history) == HISTORY_GROWING)) {
@@ -120,26 +123,51 @@ static bool has_ended(Scan *scan, const HistoryStep *rewrite) {
     return true;
 }
 
+static bool is_mid_pass(const Scan *scan, int64_t number) {
+    HistoryStep step;
+    return history_step(scan->history, number, &step) &&
+           mid_pass_at(scan->history, debugger_findings(scan->debugger), &step);
+}
+
+/* Invalid IR is normal in the middle of a pass, and only its end tells which step is to blame. */
+static bool is_to_blame(Scan *scan, const HistoryStep *step) {
+    HistoryFrame pass;
+    if (step->verdict == WIRE_VALID || step->verdict == WIRE_PENDING)
+        return false;
+    bool may_be_mended = mid_pass_allows_invalid(scan->history, step, &pass) &&
+                         (step->rule.kind == WIRE_STEP_REWRITE || step->verdict == WIRE_INVALID);
+    if (may_be_mended && has_ended(scan, pass))
+        return has_finding(scan, step->number);
+    return breaks_ir(scan->history, step) ||
+           (has_finding(scan, step->number) && is_mid_pass(scan, step->number - 1));
+}
+
+/* The user of a compiler from a package cannot mend its patterns. */
+static bool stops_for_warnings(const Scan *scan) {
+    g_autofree char *patched = history_meta(scan->history, "patched");
+    return !patched;
+}
+
 static bool stops_at(Scan *scan, const HistoryStep *step) {
     DebuggerStop stop = {.breakpoint =
                              breakpoints_hit(debugger_breakpoints(scan->debugger), scan->history,
                                              debugger_scratch(scan->debugger), step)};
-    bool breaks = breaks_ir(scan->history, step);
-    /* Between two rewrites that is normal, and only the end of the pass tells which is to blame. */
-    if (step->rule.kind == WIRE_STEP_REWRITE && step->verdict != WIRE_VALID)
-        breaks = has_ended(scan, step) ? has_finding(scan, step->number) : breaks;
+    bool breaks = is_to_blame(scan, step);
     if (breaks) {
         int64_t count = history_step_count(scan->history);
         stop.healing = find_healing(scan, step, &stop.healed_at);
         if (count != history_step_count(scan->history))
             read_errors(scan);
     }
-    /* An error on invalid IR is the verifier's again, unless it ends a conversion. */
+    /* An error on invalid IR is the verifier's again, unless it ends a conversion or the pass
+     * had not finished. */
     bool fails = has_error(scan, step->number) &&
-                 (step->verdict != WIRE_INVALID || step->frame.kind == WIRE_FRAME_CONVERSION);
+                 (step->verdict != WIRE_INVALID || step->frame.kind == WIRE_FRAME_CONVERSION ||
+                  is_mid_pass(scan, step->number));
     if (stop.breakpoint)
         stop.reason = DEBUGGER_AT_BREAKPOINT;
-    else if (breaks && (stop.healing != DEBUGGER_HEALS || has_finding(scan, step->number)))
+    else if (breaks && (stop.healing != DEBUGGER_HEALS ||
+                        (has_finding(scan, step->number) && stops_for_warnings(scan))))
         stop.reason = DEBUGGER_AT_INVALID_IR;
     else if (fails)
         stop.reason = DEBUGGER_AT_ERROR;

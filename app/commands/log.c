@@ -197,7 +197,7 @@ static bool answer(QuestionCall *call, GError **error) {
     if ((where && !(condition = condition_parse(where, error))) ||
         (grep && !(regex = history_grep_regex(grep, error))))
         return false;
-    g_autoptr(GPtrArray) findings = history_findings(call->history);
+    g_autoptr(GPtrArray) findings = history_findings_by_step(call->history);
     Log log = {.call = call, .where = condition, .grep = regex, .findings = findings};
     bool goes_on = true;
     bool listed = false;

@@ -133,8 +133,11 @@ static bool answer_findings(QuestionCall *call, G_GNUC_UNUSED GError **error) {
     for (guint i = 0; i < findings->len; i++) {
         const HistoryFinding *finding = findings->pdata[i];
         int64_t step = history_finding_anchor(finding);
-        answer_line(call, step, finding->op, "%u  step %-4" G_GINT64_FORMAT " %s: %s: %.*s", i + 1,
-                    step, finding->is_error ? "error" : "warning", finding->word,
+        g_autofree char *place = step == HISTORY_NONE
+                                     ? g_strdup("no step")
+                                     : g_strdup_printf("step %" G_GINT64_FORMAT, step);
+        answer_line(call, step, finding->op, "%u  %-9s %s: %s: %.*s", i + 1, place,
+                    finding->is_error ? "error" : "warning", finding->word,
                     (int)strcspn(finding->message, "\n"), finding->message);
     }
     if (findings->len == 0)

@@ -27,6 +27,11 @@ ExplainAssertion explain_assertion(const Scene *scene, int64_t step) {
             each->details->len < DETAIL_COUNT)
             continue;
         const uint32_t *details = &g_array_index(each->details, uint32_t, 0);
+        history_finding_set(
+            scene->finding, each->kind == WIRE_SAW_ASSERTION ? "assertion" : "unreachable",
+            json_pack("{s:o, s:o, s:I}", "text", history_json_text(term_text(scene, details[TEXT])),
+                      "file", history_json_text(term_text(scene, details[FILE_NAME])), "line",
+                      (json_int_t)details[LINE]));
         return (ExplainAssertion){describe(scene, each->kind, details),
                                   details[FUNCTION] ? term_text(scene, details[FUNCTION]) : NULL};
     }

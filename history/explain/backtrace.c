@@ -92,6 +92,9 @@ static const char *activity(const Scene *scene, const Backtrace *backtrace,
         return "in the verifier";
     if (backtrace->rule && history_rule(scene->history, backtrace->rule, &rule)) {
         g_autofree char *label = history_rule_label(&rule);
+        g_autofree char *title = history_rule_title(&rule);
+        if (rule.kind == WIRE_STEP_PATTERN)
+            history_finding_set_text(scene->finding, "pattern", title);
         return explain_text(scene, "in %s on %s", label, rule.op_name);
     }
     if (frame->kind == WIRE_FRAME_TRANSFORM)
@@ -109,6 +112,7 @@ HistoryFinding *explain_hang(Explainer *explainer, const Backtrace *backtrace, c
     if (last != HISTORY_NONE)
         explain_seek(&scene, last);
     explain_message(&scene, "%s %s", lead, activity(&scene, backtrace, &frame));
+    history_finding_set(scene.finding, "in_verifier", json_boolean(backtrace->is_verifying));
     explain_suspects(&scene, backtrace);
     if (backtrace->new_steps)
         explain_note_step(&scene, last,

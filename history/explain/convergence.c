@@ -90,6 +90,10 @@ HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame 
     explain_concern(&scene, frame->op, frame->op_name);
     int64_t iterations = loop_watch_limit(frame->detail, "max-iterations");
     int64_t rewrites = loop_watch_limit(frame->detail, "max-num-rewrites");
+    if (iterations >= 0)
+        history_finding_set(scene.finding, "max_iterations", json_integer(iterations));
+    if (rewrites >= 0)
+        history_finding_set(scene.finding, "max_rewrites", json_integer(rewrites));
     const char *cap = explain_count(&scene, iterations, "iteration");
     if (rewrites >= 0)
         cap =
@@ -114,6 +118,7 @@ HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame 
     int64_t cycle = last.number - period + 1;
     explain_message(&scene, "%s in a cycle of %s", scene.finding->message,
                     explain_rules(&scene, cycle, last.number));
+    explain_cycle_facts(&scene, cycle, last.number);
     explain_note_step(&scene, cycle - 1,
                       "the IR after step " EXPLAIN_STEP " is the same as after step " EXPLAIN_STEP
                       ", so more iterations will not help; one cycle follows",

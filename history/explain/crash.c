@@ -8,6 +8,7 @@ enum { MAX_WORD_LINES = 20, MAX_BACKTRACE_LINES = 32, DEEP_NESTING = 100 };
 typedef struct {
     GString *words, *backtrace;
     const char *cause; /* the line of an assertion or a fatal error, or NULL */
+    ExplainException exception;
 } LastWords;
 
 /* LLVM prints frames as "#3 0x..." with a symbolizer, and as "3  libMLIR.so 0x..." without. */
@@ -49,6 +50,7 @@ static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
     g_autoptr(GString) text = history_stderr(scene->history, step, step);
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
     read_backtrace(lines, last->backtrace);
+    last->exception = explain_exception(scene, text->str);
     size_t words = 0;
     for (char **line = lines; *line; line++)
         words += !is_frame(*line) && !is_boilerplate(*line);
@@ -63,13 +65,17 @@ static void read_last_words(const Scene *scene, int64_t step, LastWords *last) {
     }
 }
 
+/* It also sets the fact. */
 static const char *manner(const Scene *scene, int status) {
     if (status == HISTORY_UNKNOWN_STATUS)
         return "died";
     int number = status - HISTORY_SIGNAL_STATUS;
     const char *name = number > 0 ? sigabbrev_np(number) : NULL;
-    if (!name)
+    if (!name) {
+        history_finding_set(scene->finding, "exit_status", json_integer(status));
         return explain_text(scene, "exited with status %d", status);
+    }
+    history_finding_set_text(scene->finding, "signal", explain_text(scene, "SIG%s", name));
     bool from_outside =
         number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGKILL;
     return explain_text(scene, "%s by SIG%s", from_outside ? "was stopped" : "died", name);
@@ -91,8 +97,8 @@ static const char *place(const Scene *scene, const HistoryStep *step) {
 
 static void note_step(Scene *scene, const HistoryStep *step, const Backtrace *backtrace) {
     scene->finding->step = step->number;
-    explain_concern(scene, step->op, step->rule.op_name);
     bool has_ir = explain_seek(scene, step->number);
+    explain_concern(scene, step->op, step->rule.op_name);
     bool has_suspect = backtrace && !history_step_kind(step->rule.kind)->is_attempt &&
                        explain_suspects(scene, backtrace);
     if (!has_suspect && step->rule.kind != WIRE_STEP_DRIVER && has_ir)
@@ -126,11 +132,14 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
     bool has_step = history_step(history, number, &step) && step.result == HISTORY_CRASHED;
     g_autoptr(GString) words = g_string_new("");
     g_autoptr(GString) backtrace = g_string_new("");
-    LastWords said = {words, backtrace, NULL};
+    LastWords said = {.words = words, .backtrace = backtrace};
     read_last_words(&(Scene){.explainer = explainer, .history = history}, MAX(number, 0), &said);
-    if (has_step && step.frame.kind == WIRE_FRAME_CONVERSION && said.cause &&
-        strstr(said.cause, "could not be legalized"))
-        explain_legalization(explainer, &step.frame, NULL);
+    bool is_refusal = has_step && step.frame.kind == WIRE_FRAME_CONVERSION && said.cause &&
+                      strstr(said.cause, "could not be legalized");
+    HistoryFinding *refusal =
+        is_refusal ? explain_legalization(explainer, &step.frame, NULL) : NULL;
+    if (refusal)
+        history_finding_set(refusal, "ends_process", json_true());
     Scene scene = explain_begin(explainer, HISTORY_FINDING_CRASH, true,
                                 has_step ? step.frame.id : 0, number, number);
     g_autoptr(Backtrace) sampled = history_backtrace(history, has_step ? number : number + 1);
@@ -138,6 +147,9 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
     if (sampled && sampled->is_verifying)
         where = explain_text(&scene, "in the verifier, %s", where);
     ExplainAssertion assertion = explain_assertion(&scene, number);
+    history_finding_set_text(scene.finding, "diagnostic", assertion.cause ? NULL : said.cause);
+    history_finding_set(scene.finding, "in_verifier",
+                        json_boolean(sampled && sampled->is_verifying));
     said.cause = assertion.cause ? assertion.cause : said.cause;
     explain_message(&scene, "the compiler %s %s%s%s%s", manner(&scene, status),
                     on_other_thread ? "on another thread, while the watched one was " : "", where,
@@ -148,7 +160,9 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
         note_step(&scene, &step, sampled);
     else if (sampled)
         explain_suspects(&scene, sampled);
-    if (words->len)
+    if (said.exception.text)
+        explain_note_exception(&scene, &said.exception);
+    else if (words->len)
         explain_note(&scene, NULL, "its last words:%s", words->str);
     if (sampled && sampled->frames->len > 1)
         explain_frames(&scene, sampled);

@@ -54,6 +54,7 @@ void explain_withdraw(Explainer *explainer, HistoryFinding *finding);
 void explain_first(Explainer *explainer, const char *key, HistoryFinding *finding);
 bool explain_repeats(Explainer *explainer, const char *key, int64_t step);
 void explain_message(const Scene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* It also sets the facts about that op, from the scene's IR if that holds it. */
 void explain_concern(const Scene *scene, uint32_t op, const char *op_name);
 
 /* Moves the scene. Pointers into its former IR die. False after a failure. */
@@ -76,6 +77,8 @@ const char *explain_step(const Scene *scene, int64_t step);
 /* "%x" or "^bb1" */
 const char *explain_name(const Scene *scene, uint32_t node);
 const char *explain_type(const Scene *scene, uint32_t term);
+/* Those terms as an array of JSON strings. */
+json_t *explain_type_facts(const Scene *scene, const uint32_t *types, uint32_t count);
 /* "func.func @main", or "arith.addi" */
 const char *explain_op(const Scene *scene, const char *op_name, const char *symbol);
 /* "1 op" or "2 ops" */
@@ -129,15 +132,30 @@ const char *explain_suspects(const Scene *scene, const Backtrace *backtrace);
 /* A loop finding, whose message is `lead` and the place. */
 HistoryFinding *explain_hang(Explainer *explainer, const Backtrace *backtrace, const char *lead);
 
-/* assertion.c: the one that failed in `step`. Both are NULL if the probe saw none. */
+/* assertion.c: the one that failed in `step`. Both are NULL if the probe saw none. It sets the
+ * scene's facts about it. */
 typedef struct {
     const char *cause, *function;
 } ExplainAssertion;
 ExplainAssertion explain_assertion(const Scene *scene, int64_t step);
 
+/* traceback.c: the last exception that Python printed. `text` is NULL if there is none. */
+typedef struct {
+    const char *summary;      /* one line */
+    const char *text;         /* each of its lines, on a new line */
+    HistoryLocation location; /* the innermost call in the user's own code */
+} ExplainException;
+ExplainException explain_exception(const Scene *scene, const char *printed);
+void explain_note_exception(const Scene *scene, const ExplainException *exception);
+
 /* ---- The kinds of finding. ---- */
 
 void explain_invalid_ir(Explainer *explainer);
+/* invalid.c: whether a pass failed with an error of its own, and not because the verifier rejected
+ * what it had made from step `since` on. */
+bool explain_gave_up(History *history, const HistoryFrame *pass, int64_t since);
+/* invalid.c: tells each crash or failure of the invalid IR that it met. For the last update. */
+void explain_earlier_faults(Explainer *explainer);
 void explain_misuse(Explainer *explainer);
 void explain_loop(Explainer *explainer);
 void explain_stop(Explainer *explainer);
@@ -158,6 +176,11 @@ HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame 
 /* legalization.c: what the conversion `frame` tried on `op`, as lines of a tree. It peeks. */
 const char *explain_attempts(const Scene *scene, const HistoryFrame *frame, uint32_t op);
 
+/* legalization.c: a note with the patterns that declined `op` in the passes before `frame`. */
+void explain_earlier_declines(const Scene *scene, const HistoryFrame *frame, const IrOp *op);
+
+/* loop.c: sets the facts of a cycle, whose steps are [first, last]. */
+void explain_cycle_facts(const Scene *scene, int64_t first, int64_t last);
 /* loop.c: a note for each of the steps in [first, first + period). */
 void explain_cycle(Scene *scene, int64_t first, int64_t period);
 /* loop.c: "AToB on faulty.a and BToA on faulty.b", for the steps in [first, last]. */

@@ -41,6 +41,37 @@ void explainer_add_loop(Explainer *explainer, ExplainerLoop loop) {
     explainer->loop = loop;
 }
 
+/* For a finding whose op was not looked up in the IR. */
+static void name_function(History *history, HistoryFinding *finding) {
+    HistoryStep step = {0};
+    HistoryFrame frame = {0};
+    if (history_finding_text(finding, "function"))
+        return;
+    if (history_step(history, finding->step, &step))
+        history_finding_set_text(finding, "function", step.symbol);
+    else if (history_frame(history, finding->frame, &frame))
+        history_finding_set_text(finding, "function", frame.symbol);
+}
+
+/* A failure that was an error until the compiler got over it may have recurred meanwhile. */
+static void fold_warnings(Explainer *explainer) {
+    g_autoptr(GPtrArray) all = g_ptr_array_copy(explainer->findings, NULL, NULL);
+    g_ptr_array_set_free_func(all, NULL);
+    for (guint i = 0; i < all->len; i++) {
+        HistoryFinding *finding = all->pdata[i];
+        HistoryFrame pass;
+        if (finding->is_error || !history_finding_traits(finding->kind)->ends_run ||
+            json_object_get(finding->facts, "count") ||
+            !history_enclosing(explainer->history, finding->frame, WIRE_FRAME_PASS, &pass))
+            continue;
+        g_autofree char *key = g_strjoin("\n", finding->word, pass.name, finding->message, NULL);
+        if (explain_repeats(explainer, key, finding->last_step))
+            explain_withdraw(explainer, finding);
+        else
+            explain_first(explainer, key, finding);
+    }
+}
+
 /* Each kind may rely on those before it: a failed pass is reported only if nothing explains it. */
 static void explain(Explainer *explainer) {
     explain_invalid_ir(explainer);
@@ -54,13 +85,13 @@ static void explain(Explainer *explainer) {
         explain_last_signal(explainer);
         explain_exit_status(explainer);
     }
+    if (explainer->state != HISTORY_GROWING) {
+        explain_earlier_faults(explainer);
+        fold_warnings(explainer);
+    }
+    for (guint i = 0; explainer->changed && i < explainer->findings->len; i++)
+        name_function(explainer->history, explainer->findings->pdata[i]);
     drop_scratch(explainer);
-}
-
-static int by_anchor(const void *left, const void *right) {
-    int64_t one = history_finding_anchor(*(HistoryFinding *const *)left);
-    int64_t other = history_finding_anchor(*(HistoryFinding *const *)right);
-    return (one > other) - (one < other);
 }
 
 void explainer_update(Explainer *explainer) {
@@ -68,7 +99,7 @@ void explainer_update(Explainer *explainer) {
     if (!explainer->changed)
         return;
     explainer->changed = false;
-    g_ptr_array_sort(explainer->findings, by_anchor);
+    history_rank_findings(explainer->history, explainer->findings);
     history_replace_findings(explainer->history, explainer->findings);
 }
 
@@ -91,6 +122,6 @@ GPtrArray *explainer_findings(History *history) {
         if (!history_finding_traits(((HistoryFinding *)stored->pdata[i])->kind)->is_derived)
             g_ptr_array_add(explainer->findings, g_ptr_array_steal_index(stored, i));
     g_ptr_array_unref(stored);
-    g_ptr_array_sort(explainer->findings, by_anchor);
+    history_rank_findings(history, explainer->findings);
     return g_ptr_array_ref(explainer->findings);
 }

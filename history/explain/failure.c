@@ -7,6 +7,8 @@
 
 enum { MAX_DIAGNOSTICS = 100, MAX_STDERR_LINES = 20 };
 
+static const char FAILED_TO_LEGALIZE[] = "failed to legalize ";
+
 static const HistoryDiagnostic *last_error(const GArray *errors, const char *prefix) {
     for (guint i = errors->len; i-- > 0;) {
         const HistoryDiagnostic *error = &g_array_index(errors, HistoryDiagnostic, i);
@@ -16,17 +18,42 @@ static const HistoryDiagnostic *last_error(const GArray *errors, const char *pre
     return NULL;
 }
 
-/* `known` is the start of the errors that the finding already explains, or NULL. */
+/* `known` is the start of the errors that the finding already explains, or NULL. A pattern that is
+ * tried again emits its error again, which is given once. */
 static void note_errors(const Scene *scene, const GArray *errors, const char *known) {
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool wanted = true;
-    for (guint i = 0; i < MIN(errors->len, MAX_DIAGNOSTICS); i++) {
+    for (guint i = 0, shown = 0; i < errors->len && shown < MAX_DIAGNOSTICS; i++) {
         const HistoryDiagnostic *error = &g_array_index(errors, HistoryDiagnostic, i);
+        const HistoryLocation *place = &error->location;
         if (!error->parent)
-            wanted = !known || !g_str_has_prefix(error->message, known);
+            wanted = (!known || !g_str_has_prefix(error->message, known)) &&
+                     g_hash_table_add(said, g_strdup_printf("%s:%u:%u %s", place->file, place->line,
+                                                            place->column, error->message));
         Scene at = *scene;
         at.step = error->step < history_step_count(scene->history) ? error->step : HISTORY_NONE;
+        shown += wanted;
         if (wanted)
             explain_note_diagnostic(&at, error);
+    }
+}
+
+/* Ends the message with the first line of the compiler's own words. */
+static void quote(const Scene *scene, const char *lead, const char *words) {
+    history_finding_set_text(scene->finding, "diagnostic", words);
+    explain_message(scene, "%s%s%.*s", scene->finding->message, lead, (int)strcspn(words, "\n"),
+                    words);
+}
+
+/* What a pattern said of the op comes before MLIR's own verdict, and says more. */
+static void quote_pattern(const Scene *scene, const GArray *errors) {
+    for (guint i = 0; i < errors->len; i++) {
+        const HistoryDiagnostic *error = &g_array_index(errors, HistoryDiagnostic, i);
+        if (!error->parent && !g_str_has_prefix(error->message, FAILED_TO_LEGALIZE) &&
+            (!error->op || error->op == scene->finding->op)) {
+            quote(scene, "; the compiler said: ", error->message);
+            return;
+        }
     }
 }
 
@@ -37,7 +64,7 @@ static Scene scene_of(Explainer *explainer, HistoryFinding *finding) {
 
 static HistoryFinding *explain_conversion(Explainer *explainer, const HistoryFrame *frame) {
     g_autoptr(GArray) errors = explain_frame_errors(explainer->history, frame);
-    const HistoryDiagnostic *error = last_error(errors, "failed to legalize ");
+    const HistoryDiagnostic *error = last_error(errors, FAILED_TO_LEGALIZE);
     HistoryFinding *finding = NULL;
     if (error && g_str_has_prefix(error->message, "failed to legalize unresolved"))
         finding = explain_live_uses(explainer, frame);
@@ -45,7 +72,8 @@ static HistoryFinding *explain_conversion(Explainer *explainer, const HistoryFra
         finding = explain_legalization(explainer, frame, error);
     if (finding) {
         Scene scene = scene_of(explainer, finding);
-        note_errors(&scene, errors, "failed to legalize ");
+        quote_pattern(&scene, errors);
+        note_errors(&scene, errors, FAILED_TO_LEGALIZE);
     }
     return finding;
 }
@@ -59,7 +87,10 @@ static bool ends_pass(History *history, const HistoryFrame *driver, const Histor
 
 static void explain_greedy(Explainer *explainer, const HistoryFrame *frame,
                            const HistoryFrame *pass) {
-    bool is_error = ends_pass(explainer->history, frame, pass);
+    /* If a pattern said what is wrong, that is why the pass fails. */
+    g_autoptr(GArray) refusals = explain_frame_errors(explainer->history, frame);
+    bool fails = ends_pass(explainer->history, frame, pass);
+    bool is_error = fails && refusals->len == 0;
     /* A single sweep reports any change as a failure to converge, and its callers ignore that. */
     if (!is_error && loop_watch_limit(frame->detail, "max-iterations") == 1)
         return;
@@ -74,18 +105,25 @@ static void explain_greedy(Explainer *explainer, const HistoryFrame *frame,
     if (is_error) {
         g_autoptr(GArray) errors = explain_frame_errors(explainer->history, pass);
         explain_note(&scene, NULL, "the pass %s then fails", pass->name);
+        if (errors->len)
+            quote(&scene,
+                  "; the compiler said: ", g_array_index(errors, HistoryDiagnostic, 0).message);
         note_errors(&scene, errors, NULL);
-    } else if (pass->outcome != WIRE_OUTCOME_OPEN) {
+    } else if (!fails && pass->outcome != WIRE_OUTCOME_OPEN) {
         explain_note(&scene, NULL, "the pass %s ignores this", pass->name);
     }
     if (!is_error)
         explain_first(explainer, key, finding);
 }
 
+/* Invalid IR explains a failure only if the verifier is what failed. */
 static bool is_explained(const Explainer *explainer, const HistoryFrame *pass) {
+    bool has_own_reason = explain_gave_up(explainer->history, pass, pass->first_step);
     for (guint i = 0; i < explainer->findings->len; i++) {
         const HistoryFinding *finding = explainer->findings->pdata[i];
-        if (finding->is_error && history_frame_holds(explainer->history, pass->id, finding->frame))
+        if (finding->is_error &&
+            history_frame_holds(explainer->history, pass->id, finding->frame) &&
+            !(has_own_reason && finding->kind == HISTORY_FINDING_INVALID_IR))
             return true;
     }
     return false;
@@ -124,11 +162,11 @@ static void explain_pass(Explainer *explainer, const HistoryFrame *pass) {
     explain_concern(&scene, pass->op, pass->op_name);
     g_autoptr(GArray) errors = explain_frame_errors(history, pass);
     const char *op = explain_op(&scene, pass->op_name, pass->symbol);
+    history_finding_set_text(scene.finding, "stage", "pass");
+    explain_message(&scene, "the pass %s failed on %s%s", pass->name, op,
+                    errors->len ? "" : ", with no diagnostic");
     if (errors->len)
-        explain_message(&scene, "the pass %s failed on %s: %s", pass->name, op,
-                        g_array_index(errors, HistoryDiagnostic, 0).message);
-    else
-        explain_message(&scene, "the pass %s failed on %s, with no diagnostic", pass->name, op);
+        quote(&scene, ": ", g_array_index(errors, HistoryDiagnostic, 0).message);
     note_errors(&scene, errors, NULL);
 }
 
@@ -139,8 +177,9 @@ static void explain_unparsed(Explainer *explainer, const HistoryFrame *run) {
         return;
     Scene scene = explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, run->id,
                                 HISTORY_NONE, HISTORY_NONE);
-    explain_message(&scene, "the input does not parse: %s",
-                    g_array_index(errors, HistoryDiagnostic, 0).message);
+    history_finding_set_text(scene.finding, "stage", "parse");
+    explain_message(&scene, "the input does not parse");
+    quote(&scene, ": ", g_array_index(errors, HistoryDiagnostic, 0).message);
     for (guint i = 0; i < MIN(errors->len, MAX_DIAGNOSTICS); i++)
         explain_note_diagnostic(&scene, &g_array_index(errors, HistoryDiagnostic, i));
 }
@@ -261,9 +300,7 @@ static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects
                           : "the compiler still exits with status 0");
 }
 
-static void explain_failed_compile(Explainer *explainer, GString *printed) {
-    int64_t last = history_step_count(explainer->history) - 1;
-    Scene scene = explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, 0, last, last);
+static void quote_stderr(const Scene *scene, GString *printed) {
     g_auto(GStrv) lines = g_strsplit(g_strchomp(printed->str), "\n", -1);
     guint count = g_strv_length(lines);
     guint first = 0;
@@ -271,15 +308,42 @@ static void explain_failed_compile(Explainer *explainer, GString *printed) {
         first++;
     if (first == count)
         first = count - MIN(count, MAX_STDERR_LINES);
-    explain_message(&scene, "the compiler failed outside any pass, with status %d%s%s",
-                    explainer->exit_status, count ? ": " : " and no message",
-                    count ? lines[first] : "");
+    if (count)
+        quote(scene, ": ", lines[first]);
+    else
+        explain_message(scene, "%s and no message", scene->finding->message);
     g_autoptr(GString) words = g_string_new("");
     for (guint i = first; i < MIN(count, first + MAX_STDERR_LINES); i++)
         g_string_append_printf(words, "\n%s", lines[i]);
     if (count > 1)
-        explain_note(&scene, NULL, "it printed:%s%s", words->str,
+        explain_note(scene, NULL, "it printed:%s%s", words->str,
                      count > first + MAX_STDERR_LINES ? "\n..." : "");
+}
+
+static void explain_failed_compile(Explainer *explainer, GString *printed,
+                                   const ExplainException *exception) {
+    int64_t last = history_step_count(explainer->history) - 1;
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, 0, last, last);
+    history_finding_set_text(scene.finding, "stage", "outside");
+    history_finding_set(scene.finding, "exit_status", json_integer(explainer->exit_status));
+    history_finding_set(scene.finding, "ends_process", json_true());
+    explain_message(&scene, "the compiler failed outside any pass, with status %d",
+                    explainer->exit_status);
+    if (exception->text) {
+        quote(&scene, ": ", exception->summary);
+        explain_note_exception(&scene, exception);
+    } else {
+        quote_stderr(&scene, printed);
+    }
+}
+
+/* Whether the program went on to compile something else, as one that catches a failure does. */
+static bool was_outlived(History *history, const HistoryFinding *finding) {
+    HistoryFrame frame;
+    HistoryStep last;
+    return history_frame(history, finding->frame, &frame) &&
+           history_step(history, history_step_count(history) - 1, &last) &&
+           last.frame.run > frame.run;
 }
 
 void explain_exit_status(Explainer *explainer) {
@@ -294,9 +358,14 @@ void explain_exit_status(Explainer *explainer) {
         if (finding->is_error && history_finding_traits(finding->kind)->is_tolerable)
             tolerate(explainer, finding, expects_errors, printed);
     }
-    bool has_error = false;
-    for (guint i = 0; i < findings->len; i++)
-        has_error |= ((HistoryFinding *)findings->pdata[i])->is_error;
-    if (!has_error && explainer->exit_status != 0)
-        explain_failed_compile(explainer, printed);
+    if (explainer->exit_status == 0)
+        return;
+    ExplainException exception = explain_exception(
+        &(Scene){.explainer = explainer, .history = explainer->history}, printed->str);
+    for (guint i = 0; i < findings->len; i++) {
+        const HistoryFinding *finding = findings->pdata[i];
+        if (finding->is_error && !(exception.text && was_outlived(explainer->history, finding)))
+            return;
+    }
+    explain_failed_compile(explainer, printed, &exception);
 }

@@ -1,5 +1,6 @@
 /* invalid-ir: one finding for each time that a step breaks the IR. */
 #include "history/explain/explain.h"
+#include "history/explain/mid_pass.h"
 #include "history/store/search.h"
 #include "ir/analysis/symbols.h"
 
@@ -11,7 +12,6 @@ typedef struct {
     HistoryStep step;
     int64_t until; /* the first step without them; the count of steps if there is none */
     bool heals;
-    bool is_cut_short;     /* its pass never ended, and might have healed it */
     int64_t invalid_since; /* an earlier episode that still held, or HISTORY_NONE */
     int64_t last_change;   /* the step that brought the latest of the faults */
     int64_t fault;         /* the diagnostic to explain; 0 for the newest at `step` */
@@ -87,27 +87,34 @@ static const HistoryDiagnostic *newest_fault(const GArray *diagnostics) {
     return newest;
 }
 
-/* MLIR does not verify what a pass or a conversion leaves behind when it gives up. */
-static bool is_wreckage(History *history, const HistoryStep *step) {
-    HistoryFrame around = step->frame;
-    if (around.kind == WIRE_FRAME_TRANSFORM)
-        history_enclosing(history, around.id, WIRE_FRAME_PASS, &around);
-    const HistoryFrame *frame = &around;
-    if (frame->outcome != WIRE_OUTCOME_FAILURE)
-        return false;
-    if (frame->kind != WIRE_FRAME_PASS)
-        return frame->kind == WIRE_FRAME_CONVERSION;
-    int64_t last =
-        step->rule.kind == WIRE_STEP_REWRITE ? explain_frame_last(history, frame) : step->number;
-    g_autoptr(GArray) errors = explain_frame_errors(history, frame);
-    g_autoptr(GArray) faults = history_diagnostics(history, last, last);
-    g_autoptr(GString) printed = history_stderr(history, step->number, frame->end_step);
-    bool is_quoted = false;
+static bool is_printed(History *history, int64_t step, const GString *printed) {
+    g_autoptr(GArray) faults = history_diagnostics(history, step, step);
     for (guint i = 0; i < faults->len; i++) {
         const HistoryDiagnostic *fault = &g_array_index(faults, HistoryDiagnostic, i);
-        is_quoted |= fault->from_verifier && !fault->parent && strstr(printed->str, fault->message);
+        if (fault->from_verifier && !fault->parent && strstr(printed->str, fault->message))
+            return true;
     }
-    return errors->len > 0 && !is_quoted;
+    return false;
+}
+
+bool explain_gave_up(History *history, const HistoryFrame *pass, int64_t since) {
+    if (pass->outcome != WIRE_OUTCOME_FAILURE)
+        return false;
+    g_autoptr(GArray) errors = explain_frame_errors(history, pass);
+    if (errors->len == 0)
+        return false;
+    g_autoptr(GString) printed = history_stderr(history, since, pass->end_step);
+    return !is_printed(history, since, printed) &&
+           !is_printed(history, explain_frame_last(history, pass), printed);
+}
+
+/* MLIR does not verify what a pass or a conversion leaves behind when it gives up. */
+static bool is_left_by_failure(History *history, const HistoryStep *step) {
+    HistoryFrame pass;
+    return (step->frame.kind == WIRE_FRAME_CONVERSION &&
+            step->frame.outcome == WIRE_OUTCOME_FAILURE) ||
+           (mid_pass_allows_invalid(history, step, &pass) &&
+            explain_gave_up(history, &pass, step->number));
 }
 
 static bool is_dangling_use(const HistoryDiagnostic *fault) {
@@ -168,7 +175,13 @@ static void anchor_at_survivor(Explainer *explainer, Episode *episode, int64_t l
     int64_t start = oldest->step;
     int64_t low = episode->step.suspect_from == HISTORY_NONE ? episode->step.number
                                                              : episode->step.suspect_from;
-    bool is_in_mirror = low < start && has_violation(&scene, start, oldest->op);
+    bool is_rewrite = episode->step.rule.kind == WIRE_STEP_REWRITE;
+    if (!is_rewrite) {
+        start = next_verdict(history, start, &episode->step.frame);
+        if (start == episode->step.number || start > last)
+            return;
+    }
+    bool is_in_mirror = is_rewrite && low < start && has_violation(&scene, start, oldest->op);
     while (is_in_mirror && low < start) {
         int64_t middle = (low + start) / 2;
         if (has_violation(&scene, middle, oldest->op))
@@ -183,25 +196,36 @@ static void anchor_at_survivor(Explainer *explainer, Episode *episode, int64_t l
     episode->fault_step = oldest->step;
 }
 
-/* A pass owes valid IR only at its end, and on the op that it hands to a greedy driver. */
-static bool is_scaffolding(Explainer *explainer, Episode *episode) {
+/* A pass has not ended until its IR is verified, so its frame is open if the verifier dies. */
+static bool reached_verifier(History *history) {
+    int64_t count = history_step_count(history);
+    g_autoptr(Backtrace) crash = history_backtrace(history, count - 1);
+    g_autoptr(Backtrace) hang = history_backtrace(history, count);
+    return (crash && crash->is_verifying) || (hang && hang->is_verifying);
+}
+
+/* Whether a pass that has not ended is sure to have had work left after this step. */
+static bool has_work_left(History *history, const HistoryStep *step) {
+    if (reached_verifier(history))
+        return false;
+    if (step->rule.kind == WIRE_STEP_PASS)
+        return step->number < history_step_count(history) - 1;
+    return step->rule.kind == WIRE_STEP_REWRITE || step->frame.kind == WIRE_FRAME_CONVERSION;
+}
+
+/* A pass owes valid IR only at its end, and where its own changes go to a greedy driver. */
+static bool is_mid_pass(Explainer *explainer, Episode *episode) {
     History *history = explainer->history;
     const HistoryStep *step = &episode->step;
     HistoryFrame pass;
-    if (history_frame_kind(step->frame.kind)->is_driver ||
-        step->frame.kind == WIRE_FRAME_AUXILIARY ||
-        !history_enclosing(history, step->frame.id, WIRE_FRAME_PASS, &pass) ||
-        leaves_dangling_use(history, step))
+    if (!mid_pass_allows_invalid(history, step, &pass) || leaves_dangling_use(history, step))
         return false;
     int64_t last = explain_frame_last(history, &pass);
     if (episode->until <= last)
-        return !is_handed_to_driver(explainer, episode);
-    if (step->rule.kind != WIRE_STEP_REWRITE)
-        return false;
-    if (pass.end_step == HISTORY_NONE) {
-        episode->is_cut_short = true;
-        return explainer->state == HISTORY_GROWING;
-    }
+        return step->frame.kind == WIRE_FRAME_CONVERSION ||
+               !is_handed_to_driver(explainer, episode);
+    if (pass.end_step == HISTORY_NONE)
+        return has_work_left(history, step);
     anchor_at_survivor(explainer, episode, last);
     return false;
 }
@@ -305,6 +329,7 @@ static HistoryFinding *explain_cause(Explainer *explainer, const Episode *episod
     const IrOp *op = ir_op(scene.ir, fault->op);
     const IrOp *scope = ir_op(scene.ir, step->frame.root);
     explain_message(&scene, "%s", fault->message);
+    history_finding_set_text(scene.finding, "diagnostic", fault->message);
     explain_concern(&scene, fault->op, op ? op->form->name : "");
     /* What lies further out belongs to the earlier finding. */
     if (op && episode->invalid_since != HISTORY_NONE)
@@ -342,8 +367,6 @@ static void note_outcome(const Scene *scene, const Episode *episode) {
     if (episode->heals)
         explain_note_step(scene, episode->until, "it heals at %s",
                           explain_step(scene, episode->until));
-    else if (episode->is_cut_short)
-        explain_note(scene, NULL, "the pass did not end, and might have made the IR valid again");
     else if (scene->explainer->state == HISTORY_FINISHED ||
              episode->until < history_step_count(history))
         explain_note(scene, NULL, "the IR stays invalid to the end of the run");
@@ -365,7 +388,11 @@ static void publish(Explainer *explainer, const Episode *episode, GHashTable *fo
     }
     g_hash_table_insert(explainer->invalid_findings, key, explained);
     HistoryFinding *finding = explained->finding;
-    finding->is_error = !episode->heals && !episode->is_cut_short;
+    finding->is_error = !episode->heals;
+    history_finding_set(finding, "heals_at",
+                        episode->heals ? json_integer(episode->until) : json_null());
+    if (episode->repeats)
+        history_finding_set(finding, "count", json_integer(episode->repeats->len + 1));
     g_array_set_size(finding->notes, explained->cause_notes);
     note_outcome(&(Scene){explainer, explainer->history, finding, HISTORY_NONE, NULL}, episode);
     explainer->changed = true;
@@ -385,7 +412,7 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
     for (guint i = 0; i < episodes->len; i++) {
         Episode *episode = &g_array_index(episodes, Episode, i);
         const HistoryStep *step = &episode->step;
-        if (is_wreckage(history, step) || is_scaffolding(explainer, episode))
+        if (is_left_by_failure(history, step) || is_mid_pass(explainer, episode))
             continue;
         HistoryStep end;
         episode->heals =
@@ -403,7 +430,8 @@ static GPtrArray *choose(Explainer *explainer, GArray *episodes) {
         bool is_paused_on =
             explainer->state == HISTORY_GROWING && step->number == history_step_count(history) - 1;
         if (group->shown < (episode->heals ? SHOWN_HEALED : SHOWN_LASTING) || is_paused_on ||
-            !history_step_kind(step->rule.kind)->has_root) {
+            !(history_step_kind(step->rule.kind)->has_root ||
+              (episode->heals && step->rule.kind == WIRE_STEP_PASS))) {
             *group = (Group){episode, group->shown + 1};
             g_ptr_array_add(chosen, episode);
             continue;
@@ -430,4 +458,48 @@ void explain_invalid_ir(Explainer *explainer) {
     g_hash_table_iter_init(&stale, former);
     for (void *explained; g_hash_table_iter_next(&stale, NULL, &explained);)
         explain_withdraw(explainer, ((Explained *)explained)->finding);
+}
+
+static const HistoryFinding *fault_before(const Explainer *explainer, const HistoryStep *step) {
+    for (guint i = 0; i < explainer->findings->len; i++) {
+        const HistoryFinding *each = explainer->findings->pdata[i];
+        HistoryFrame frame;
+        if (each->kind == HISTORY_FINDING_INVALID_IR && each->is_error &&
+            each->last_step <= step->number &&
+            history_frame(explainer->history, each->frame, &frame) &&
+            frame.root == step->frame.root)
+            return each;
+    }
+    return NULL;
+}
+
+static void note_earlier_fault(Explainer *explainer, HistoryFinding *finding) {
+    History *history = explainer->history;
+    Scene scene = {explainer, history, finding, HISTORY_NONE, NULL};
+    HistoryStep last;
+    if (!history_step(history, finding->last_step, &last))
+        return;
+    const HistoryFinding *cause = fault_before(explainer, &last);
+    g_autoptr(GArray) faults = history_diagnostics(history, last.number, last.number);
+    const HistoryDiagnostic *fault = newest_fault(faults);
+    if (cause) {
+        int64_t since = history_finding_anchor(cause);
+        history_finding_set(finding, "invalid_since", json_integer(since));
+        explain_note_step(&scene, since,
+                          "the IR was already invalid since %s, which may be the cause:\n%s",
+                          explain_step(&scene, since), cause->message);
+    } else if (fault && finding->kind == HISTORY_FINDING_CRASH) {
+        explain_note_step(&scene, fault->step,
+                          "the IR was mid-pass, and since %s it did not verify:\n%s",
+                          explain_step(&scene, fault->step), fault->message);
+    }
+    explainer->changed = true;
+}
+
+void explain_earlier_faults(Explainer *explainer) {
+    for (guint i = 0; explainer->fault_events && i < explainer->findings->len; i++) {
+        HistoryFinding *finding = explainer->findings->pdata[i];
+        if (finding->is_error && finding->frame && finding->kind != HISTORY_FINDING_INVALID_IR)
+            note_earlier_fault(explainer, finding);
+    }
 }

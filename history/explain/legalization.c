@@ -3,7 +3,7 @@
 #include "history/store/visits.h"
 #include "ir/escape.h"
 
-enum { MAX_DEPTH = 16, MAX_LINES = 200 };
+enum { MAX_DEPTH = 16, MAX_LINES = 200, MAX_EARLIER_DECLINES = 12 };
 
 typedef struct {
     const Scene *scene;
@@ -12,6 +12,7 @@ typedef struct {
     size_t lines;
     size_t declined, rolled_back; /* patterns, on the op at the top */
     const char *reason;           /* the last that one of those gave */
+    json_t *declines;             /* their facts, or NULL if those are not wanted */
     int64_t last_rolled_back;
     uint32_t dead_end; /* the innermost op that could not be legalized, under last_rolled_back */
     int64_t dead_end_step;
@@ -37,6 +38,18 @@ static const char *op_name_at(const Scene *scene, int64_t step, uint32_t id) {
     return op ? op->form->name : "an op";
 }
 
+static const char *decline_line(const Scene *scene, const HistoryRule *rule, const char *reason) {
+    g_autofree char *title = history_rule_label(rule);
+    return explain_text(scene, "%s declined%s%s", title, *reason ? ": " : ", and gave no reason",
+                        reason);
+}
+
+static json_t *decline_facts(const HistoryRule *rule, const char *reason) {
+    g_autofree char *title = history_rule_title(rule);
+    return json_pack("{s:o, s:o}", "pattern", history_json_text(title), "reason",
+                     history_json_text(*reason ? reason : NULL));
+}
+
 /* A pattern may be in the set twice, and a driver may come back to an op. `said` holds the lines
  * that this op has had. */
 static size_t add_declined(Tree *tree, const Legalization *work, const HistoryVisit *visit,
@@ -48,10 +61,7 @@ static size_t add_declined(Tree *tree, const Legalization *work, const HistoryVi
         if (!history_rule(tree->scene->history, attempt->rule, &rule) ||
             rule.kind != WIRE_STEP_PATTERN)
             continue;
-        g_autofree char *title = history_rule_label(&rule);
-        const char *line =
-            explain_text(tree->scene, "%s declined%s%s", title,
-                         *attempt->reason ? ": " : ", and gave no reason", attempt->reason);
+        const char *line = decline_line(tree->scene, &rule, attempt->reason);
         if (!g_hash_table_add(said, (char *)line))
             continue;
         add_line(tree, work->depth, line);
@@ -59,6 +69,7 @@ static size_t add_declined(Tree *tree, const Legalization *work, const HistoryVi
         if (work->depth == 0) {
             tree->declined++;
             tree->reason = attempt->reason;
+            json_array_append_new(tree->declines, decline_facts(&rule, attempt->reason));
         }
     }
     return count;
@@ -160,6 +171,61 @@ const char *explain_attempts(const Scene *scene, const HistoryFrame *frame, uint
     return grow(&(Tree){.scene = scene}, frame, op, explain_frame_last(scene->history, frame));
 }
 
+/* The latest come first. A canonicalization is not what lowers an op, so those are left out. */
+void explain_earlier_declines(const Scene *scene, const HistoryFrame *frame, const IrOp *op) {
+    History *history = scene->history;
+    g_autoptr(GArray) visits =
+        history_visits(history, op->stamp.born, frame->first_step - 1, op->node.id);
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) lines = g_string_new("");
+    json_auto_t *facts = json_array();
+    for (guint i = visits->len; i-- > 0;) {
+        const HistoryVisit *visit = &g_array_index(visits, HistoryVisit, i);
+        HistoryFrame pass;
+        if (visit->frame >= frame->id ||
+            !history_enclosing(history, visit->frame, WIRE_FRAME_PASS, &pass) ||
+            g_str_equal(pass.name, "canonicalize"))
+            continue;
+        for (guint j = 0; j < visit->attempts->len; j++) {
+            const HistoryAttempt *attempt = &g_array_index(visit->attempts, HistoryAttempt, j);
+            HistoryRule rule;
+            if (!history_rule(history, attempt->rule, &rule) || rule.kind != WIRE_STEP_PATTERN ||
+                !g_hash_table_add(said, GUINT_TO_POINTER(rule.id)) ||
+                g_hash_table_size(said) > MAX_EARLIER_DECLINES)
+                continue;
+            g_string_append_printf(lines, "\nin %s, ", pass.name);
+            ir_escape_append(lines, ir_slice(decline_line(scene, &rule, attempt->reason)));
+            json_t *decline = decline_facts(&rule, attempt->reason);
+            json_object_set_new(decline, "pass", history_json_text(pass.name));
+            json_array_append_new(facts, decline);
+        }
+    }
+    if (g_hash_table_size(said) > MAX_EARLIER_DECLINES)
+        g_string_append_printf(lines, "\nand %u more, which 'whynot' lists",
+                               g_hash_table_size(said) - MAX_EARLIER_DECLINES);
+    if (!lines->len)
+        return;
+    explain_note(scene, NULL, "earlier patterns could have rewritten this %s:%s", op->form->name,
+                 lines->str);
+    if (!json_object_get(scene->finding->facts, "declined_earlier"))
+        history_finding_set(scene->finding, "declined_earlier", json_incref(facts));
+}
+
+static void blame(const Scene *scene, const Tree *tree) {
+    HistoryFinding *finding = scene->finding;
+    history_finding_set(finding, "declined", tree->declines);
+    const char *outcome = tree->declined ? "declined" : "no-pattern";
+    history_finding_set_text(finding, "outcome", tree->rolled_back ? "rolled-back" : outcome);
+    if (tree->rolled_back)
+        finding->step = tree->last_rolled_back;
+    else if (tree->declined == 1)
+        json_object_set(finding->facts, "pattern",
+                        json_object_get(json_array_get(tree->declines, 0), "pattern"));
+    if (tree->dead_end)
+        history_finding_set_text(finding, "illegal_op",
+                                 op_name_at(scene, tree->dead_end_step, tree->dead_end));
+}
+
 static const char *conclusion(const Scene *scene, const Tree *tree) {
     HistoryStep step;
     if (tree->rolled_back && history_step(scene->history, tree->last_rolled_back, &step)) {
@@ -201,9 +267,10 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
         return NULL;
     Scene scene = explain_begin(explainer, HISTORY_FINDING_LEGALIZATION, true, frame->id,
                                 frame->first_step, last);
-    Tree tree = {.scene = &scene};
+    Tree tree = {.scene = &scene, .declines = json_array()};
     const char *lines = grow(&tree, frame, work.op, work.last);
     const char *outcome = conclusion(&scene, &tree);
+    blame(&scene, &tree);
     if (!explain_seek(&scene, last))
         return scene.finding;
     /* An op that a pattern made is gone after the rollback. */
@@ -224,8 +291,11 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
         explain_note(&scene, NULL,
                      "a full conversion leaves only ops that its target marks legal, and this one "
                      "is not");
+    if (op && !tree.declined && !tree.rolled_back)
+        explain_earlier_declines(&scene, frame, op);
     if (tree.dead_end && explain_seek(&scene, tree.dead_end_step))
         explain_note(&scene, ir_op(scene.ir, tree.dead_end),
                      "the last pattern led to this op, which could not be legalized");
+    explain_cxx_lines(&scene, scene.finding->step);
     return scene.finding;
 }

@@ -3,7 +3,7 @@
 #include "ir/analysis/uses.h"
 #include "ir/print/place.h"
 
-enum { MAX_LISTED = 500, MAX_TREES = 20 };
+enum { MAX_LISTED = 500, MAX_TREES = 20, MAX_EARLIER_SEARCHES = 3 };
 
 /* One use of one of the driver's casts. */
 typedef struct {
@@ -148,7 +148,7 @@ static void note_lost_values(const Casts *casts) {
     }
 }
 
-static void note_group(const Casts *casts, guint first, bool with_tree) {
+static void note_group(const Casts *casts, guint first, guint ordinal) {
     const Scene *scene = &casts->scene;
     const IrOp *keeper = g_array_index(casts->uses, Use, first).keeper;
     g_autoptr(GString) lines = g_string_new("");
@@ -169,9 +169,11 @@ static void note_group(const Casts *casts, guint first, bool with_tree) {
     explain_note(scene, keeper, "%s %s %s alive:%s", keeper->form->name,
                  unconverted ? "was not converted, and keeps" : "keeps",
                  explain_count(scene, g_hash_table_size(listed), "cast"), lines->str);
-    if (unconverted && with_tree)
+    if (unconverted && ordinal <= MAX_TREES)
         explain_note(scene, NULL, "why it was not converted:%s",
                      explain_attempts(scene, casts->frame, keeper->node.id));
+    if (unconverted && ordinal <= MAX_EARLIER_SEARCHES)
+        explain_earlier_declines(scene, casts->frame, keeper);
 }
 
 /* Returns the first keeper, or NULL. */
@@ -183,7 +185,7 @@ static const IrOp *note_groups(const Casts *casts, guint *keeper_count) {
         if (use->lost_name || !g_hash_table_add(keepers, (void *)use->keeper))
             continue;
         first = first ? first : use->keeper;
-        note_group(casts, i, g_hash_table_size(keepers) <= MAX_TREES);
+        note_group(casts, i, g_hash_table_size(keepers));
     }
     *keeper_count = g_hash_table_size(keepers);
     return first;
@@ -196,12 +198,31 @@ static const Use *first_lost(const GArray *uses) {
     return NULL;
 }
 
+static json_t *cast_facts(const Casts *casts) {
+    json_t *list = json_array();
+    for (guint i = 0; i < casts->uses->len; i++) {
+        const Use *use = &g_array_index(casts->uses, Use, i);
+        const IrForm *form = use->cast->form;
+        json_array_append_new(
+            list,
+            json_pack(
+                "{s:o, s:o, s:o, s:I, s:o}", "from",
+                explain_type_facts(&casts->scene, form->operand_types, form->operand_count), "to",
+                explain_type_facts(&casts->scene, form->result_types, form->result_count), "user",
+                history_json_text(use->user->form->name), "operand", (json_int_t)use->operand,
+                "step", use->cause == HISTORY_NONE ? json_null() : json_integer(use->cause)));
+    }
+    return list;
+}
+
 static void describe(const Casts *casts, size_t count) {
     const Scene *scene = &casts->scene;
     guint keepers;
     note_lost_values(casts);
     const IrOp *keeper = note_groups(casts, &keepers);
     const Use *lost = first_lost(casts->uses);
+    history_finding_set_text(scene->finding, "outcome", lost ? "erased" : "retyped");
+    history_finding_set(scene->finding, "casts", cast_facts(casts));
     if (casts->uses->len == MAX_LISTED)
         explain_note(scene, NULL, "only the first %d uses of casts are listed", MAX_LISTED);
     if (keeper) {
@@ -219,6 +240,7 @@ static void describe(const Casts *casts, size_t count) {
     }
     if (lost) {
         scene->finding->step = lost->cause;
+        history_finding_set_text(scene->finding, "user", lost->user->form->name);
         explain_concern(scene, lost->lost_op, lost->lost_op_name);
         explain_message(scene,
                         lost->lost_op

@@ -17,9 +17,12 @@ libcore_a_SOURCES += \
 	history/explain/loop.c \
 	history/explain/loop_watch.c \
 	history/explain/loop_watch.h \
+	history/explain/mid_pass.c \
+	history/explain/mid_pass.h \
 	history/explain/misuse.c \
 	history/explain/notes.c \
 	history/explain/structure.c \
 	history/explain/symbols.c \
+	history/explain/traceback.c \
 	history/explain/why.c \
 	history/explain/why.h

@@ -22,6 +22,28 @@ const char *explain_rules(const Scene *scene, int64_t first, int64_t last) {
     return explain_text(scene, "%s", list->str);
 }
 
+/* Sorted, since a cycle is the same wherever it is entered. */
+void explain_cycle_facts(const Scene *scene, int64_t first, int64_t last) {
+    g_autoptr(GTree) rules = g_tree_new((GCompareFunc)strcmp);
+    HistoryStep step;
+    for (int64_t at = first; at <= last && history_step(scene->history, at, &step); at++) {
+        g_autofree char *name = step.rule.kind == WIRE_STEP_PATTERN ? history_rule_title(&step.rule)
+                                                                    : g_strdup(step.rule.name);
+        const char *kind = history_kind_word(step.rule.kind);
+        const char *key = explain_text(scene, "%s %s %s", kind, name, step.rule.op_name);
+        if (!g_tree_lookup(rules, key))
+            g_tree_insert(rules, (char *)key,
+                          json_pack("{s:s, s:o, s:o}", "kind", kind, "name",
+                                    history_json_text(name), "op",
+                                    history_json_text(step.rule.op_name)));
+    }
+    json_t *list = json_array();
+    for (GTreeNode *node = g_tree_node_first(rules); node; node = g_tree_node_next(node))
+        json_array_append_new(list, g_tree_node_value(node));
+    history_finding_set(scene->finding, "rules", list);
+    history_finding_set(scene->finding, "period", json_integer(last - first + 1));
+}
+
 void explain_cycle(Scene *scene, int64_t first, int64_t period) {
     for (int64_t at = first; at < first + MIN(period, MAX_CYCLE_STEPS); at++) {
         HistoryStep step;
@@ -66,6 +88,9 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *last,
     if (loop->period == 1)
         scene.finding->step = last->number;
     explain_message(&scene, "the rewrite never ends: it repeats %s", rules);
+    history_finding_set_text(scene.finding, "stopped_by", "cycle");
+    explain_cycle_facts(&scene, cycle, cycle + loop->period - 1);
+    history_finding_set(scene.finding, "growth", json_integer(loop->growth));
     const char *effect = loop->is_drifting ? "each cycle changes only types or attributes"
                                            : "each cycle leaves the IR as it found it";
     if (loop->growth)
@@ -114,7 +139,7 @@ void explain_stop(Explainer *explainer) {
             backtrace = backtrace_new();
         g_autofree char *lead =
             g_strdup_printf("the compile had not ended after %s s, and was", timeout);
-        explain_hang(explainer, backtrace, lead);
+        history_finding_set_text(explain_hang(explainer, backtrace, lead), "stopped_by", "timeout");
         return;
     }
     HistoryStep last;
@@ -124,6 +149,7 @@ void explain_stop(Explainer *explainer) {
     Scene scene =
         explain_begin(explainer, HISTORY_FINDING_LOOP, true, last.frame.id, first, last.number);
     explain_concern(&scene, last.op, last.rule.op_name);
+    history_finding_set_text(scene.finding, "stopped_by", "max-steps");
     explain_message(&scene, "the run was stopped at its limit of %s",
                     explain_count(&scene, last.number, "step"));
     explain_note(&scene, NULL,

@@ -4,6 +4,7 @@
 enum { MAX_OPS = 5 };
 
 typedef struct {
+    const char *word;     /* its fact */
     const char *deed;     /* after the pattern's name */
     const char *fate;     /* of the op that was observed, or NULL if that is just the root */
     const char *contract; /* why it matters, and what to do */
@@ -11,22 +12,26 @@ typedef struct {
 
 static const Misuse MISUSES[] = {
     [WIRE_SAW_SUCCESS_UNCHANGED] =
-        {"returned success, but did not change the IR", NULL,
+        {"success-without-change", "returned success, but did not change the IR", NULL,
          "a rewrite that changes nothing must return failure, or a greedy driver cannot converge"},
-    [WIRE_SAW_FAILURE_CHANGED] = {"returned failure, but changed the IR", NULL,
+    [WIRE_SAW_FAILURE_CHANGED] = {"failure-after-change", "returned failure, but changed the IR",
+                                  NULL,
                                   "a pattern must finish matching before it creates or changes "
                                   "anything, or else return success"},
-    [WIRE_SAW_SILENT_CHANGE] = {"changed an op behind the rewriter's back", "changed",
+    [WIRE_SAW_SILENT_CHANGE] = {"silent-change", "changed an op behind the rewriter's back",
+                                "changed",
                                 "the driver does not revisit or roll back what it is not told of: "
                                 "use the rewriter's modifyOpInPlace, replaceAllUsesWith or "
                                 "moveOpBefore"},
-    [WIRE_SAW_SILENT_INSERT] = {"created an op behind the rewriter's back", "created",
+    [WIRE_SAW_SILENT_INSERT] = {"silent-insert", "created an op behind the rewriter's back",
+                                "created",
                                 "the driver does not visit an op that it is not told of: create it "
                                 "with the rewriter, not with another builder"},
-    [WIRE_SAW_SILENT_ERASE] = {"erased an op behind the rewriter's back", "erased",
+    [WIRE_SAW_SILENT_ERASE] = {"silent-erase", "erased an op behind the rewriter's back", "erased",
                                "the driver may still hold a pointer to it: use the rewriter's "
                                "eraseOp"},
-    [WIRE_SAW_SCOPE_ERASED] = {"erased the region that the driver was working on", "erased",
+    [WIRE_SAW_SCOPE_ERASED] = {"scope-erased", "erased the region that the driver was working on",
+                               "erased",
                                "the driver goes on to use that region: run the driver on an op "
                                "further out"},
 };
@@ -67,6 +72,7 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *step, Wir
         culprit = explain_text(&scene, "the folder of %s", step->rule.op_name);
     explain_message(&scene, "%s %s", is_pinned ? culprit : "a pattern or a folder", misuse->deed);
     explain_concern(&scene, step->op, step->rule.op_name);
+    history_finding_set_text(scene.finding, "misuse", misuse->word);
     scene.finding->step = is_pinned ? step->number : HISTORY_NONE;
     if (misuse->fate)
         note_ops(&scene, step, kind);

@@ -3,7 +3,7 @@
 #include "history/store/calls.h"
 #include "ir/print/print.h"
 
-enum { TYPE_BYTES = 120, MAX_CHANGED_OPS = 12 };
+enum { TYPE_BYTES = 120, MAX_CHANGED_OPS = 12, TYPE_FACT_BYTES = 1000, MAX_TYPE_FACTS = 64 };
 
 #define FORMATTED(text, format)                                                                    \
     va_list arguments;                                                                             \
@@ -50,6 +50,21 @@ void explain_concern(const Scene *scene, uint32_t op, const char *op_name) {
     g_free(scene->finding->op_name);
     scene->finding->op = op;
     scene->finding->op_name = g_strdup(op_name);
+    history_finding_set_text(scene->finding, "op", op_name);
+    const IrOp *found = scene->ir ? ir_op(scene->ir, op) : NULL;
+    if (!found) {
+        json_object_del(scene->finding->facts, "operand_types");
+        json_object_del(scene->finding->facts, "result_types");
+        return;
+    }
+    const IrForm *form = found->form;
+    history_finding_set(scene->finding, "operand_types",
+                        explain_type_facts(scene, form->operand_types, form->operand_count));
+    history_finding_set(scene->finding, "result_types",
+                        explain_type_facts(scene, form->result_types, form->result_count));
+    while (found->block && !*found->form->symbol)
+        found = ir_op_parent(found);
+    history_finding_set_text(scene->finding, "function", found->form->symbol);
 }
 
 static const Ir *seek(History *history, HistoryCursor **cursor, int64_t step) {
@@ -117,6 +132,16 @@ const char *explain_type(const Scene *scene, uint32_t term) {
     GString *text = g_string_new("");
     ir_print_term(history_terms(scene->history), term, TYPE_BYTES, true, text, NULL);
     return keep(scene, g_string_free(text, FALSE));
+}
+
+json_t *explain_type_facts(const Scene *scene, const uint32_t *types, uint32_t count) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < MIN(count, MAX_TYPE_FACTS); i++) {
+        g_autoptr(GString) text = g_string_new("");
+        ir_print_term(history_terms(scene->history), types[i], TYPE_FACT_BYTES, true, text, NULL);
+        json_array_append_new(list, history_json_text(text->str));
+    }
+    return list;
 }
 
 const char *explain_op(const Scene *scene, const char *op_name, const char *symbol) {
@@ -311,6 +336,7 @@ bool explain_repeats(Explainer *explainer, const char *key, int64_t step) {
         return first != NULL;
     first->last_step = step;
     first->repeats++;
+    history_finding_set(first->finding, "count", json_integer(first->repeats + 1));
     g_array_set_size(first->finding->notes, first->notes);
     explain_note_step(&(Scene){.finding = first->finding}, step,
                       "it happens " EXPLAIN_STEP " more time%s, up to step " EXPLAIN_STEP,

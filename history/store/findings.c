@@ -70,12 +70,14 @@ HistoryLocation history_finding_location(History *history, const HistoryFinding 
     HistoryStep step;
     if (history_step(history, finding->step, &step) && *step.location.file)
         return step.location;
+    HistoryLocation first = {.file = ""};
     for (guint i = 0; i < finding->notes->len; i++) {
         const HistoryNote *note = &g_array_index(finding->notes, HistoryNote, i);
         if (note->op == finding->op && *note->location.file)
             return note->location;
+        first = *first.file ? first : note->location;
     }
-    return (HistoryLocation){.file = ""};
+    return first;
 }
 
 bool history_finding_cxx(History *history, const HistoryFinding *finding, HistoryCxxLine *line) {
@@ -186,7 +188,7 @@ static void free_finding(void *finding) {
     history_finding_free(finding);
 }
 
-GPtrArray *history_findings(History *history) {
+GPtrArray *history_findings_by_step(History *history) {
     GPtrArray *found = g_ptr_array_new_with_free_func(free_finding);
     sqlite3_stmt *row = history_query(
         history,
@@ -211,5 +213,40 @@ GPtrArray *history_findings(History *history) {
         load_facts(history, finding);
         g_ptr_array_add(found, finding);
     }
+    return found;
+}
+
+typedef struct {
+    int64_t keys[5]; /* the most significant first */
+} Rank;
+
+static Rank rank_of(History *history, const HistoryFinding *finding) {
+    int64_t anchor = history_finding_anchor(finding);
+    if (!finding->is_error)
+        return (Rank){{true, anchor}};
+    const HistoryFindingTraits *traits = history_finding_traits(finding->kind);
+    if (traits->ends_process || json_is_true(json_object_get(finding->facts, "ends_process")))
+        return (Rank){{false, false, finding->last_step}};
+    HistoryFrame frame = {0};
+    history_frame(history, finding->frame, &frame);
+    return (Rank){{false, true, frame.run, !traits->ends_run, anchor}};
+}
+
+static int by_rank(const void *left, const void *right, void *history) {
+    Rank one = rank_of(history, *(HistoryFinding *const *)left);
+    Rank other = rank_of(history, *(HistoryFinding *const *)right);
+    for (size_t i = 0; i < G_N_ELEMENTS(one.keys); i++)
+        if (one.keys[i] != other.keys[i])
+            return one.keys[i] < other.keys[i] ? -1 : 1;
+    return 0;
+}
+
+void history_rank_findings(History *history, GPtrArray *findings) {
+    g_ptr_array_sort_with_data(findings, by_rank, history);
+}
+
+GPtrArray *history_findings(History *history) {
+    GPtrArray *found = history_findings_by_step(history);
+    history_rank_findings(history, found);
     return found;
 }

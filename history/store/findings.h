@@ -51,7 +51,8 @@ const char *history_finding_text(const HistoryFinding *finding, const char *key)
 /* The pattern, fold or pass to blame, or NULL. A pattern that declined made no step, so a finding
  * may have a name and no step. Raw; the caller frees it. */
 char *history_finding_name(History *history, const HistoryFinding *finding);
-/* Where the blamed step's root op is, or else the op concerned. `file` is "" if nowhere. */
+/* Where the blamed step's root op is, or else the op concerned, or else the first note.
+ * `file` is "" if nowhere. */
 HistoryLocation history_finding_location(History *history, const HistoryFinding *finding);
 /* The C++ line from which the blamed step changed the op concerned, or else any op. */
 bool history_finding_cxx(History *history, const HistoryFinding *finding, HistoryCxxLine *line);
@@ -70,7 +71,14 @@ bool history_replace_findings(History *history, const GPtrArray *findings);
 bool history_amend_findings(History *history, HistoryFindingKind kind, const GPtrArray *findings,
                             GError **error);
 
-/* All of them (HistoryFinding *), by anchor. The array owns them. */
+/* All of them (HistoryFinding *), in the order of history_rank_findings. The array owns them. */
 GPtrArray *history_findings(History *history);
+/* The same, by anchor. */
+GPtrArray *history_findings_by_step(History *history);
+
+/* The order in which every front lists findings. What ended the process comes first. The other
+ * errors follow run by run, each run's failure before the invalid IR that came earlier in it.
+ * Warnings come last. */
+void history_rank_findings(History *history, GPtrArray *findings);
 
 #endif

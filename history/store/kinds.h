@@ -54,6 +54,8 @@ typedef struct {
     const char *word;
     bool is_tolerable; /* it becomes a warning if the compiler gets over it, or a test expects it */
     bool is_derived;   /* the recording alone is enough to work it out again */
+    bool ends_run;     /* as an error, it makes a pass fail */
+    bool ends_process;
 } HistoryFindingTraits;
 
 const HistoryFindingTraits *history_finding_traits(HistoryFindingKind kind);

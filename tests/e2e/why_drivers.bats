@@ -55,7 +55,7 @@ misuse() {
 
 @test "legalization shows the tree of patterns that were rolled back" {
     explain legalize-rolled-back
-    found "error legalization - - faulty.a"
+    found "error legalization pattern AToB faulty.a"
     says "AToB applied, but led to faulty.c, which is illegal" \
         "  BToC applied at step 2 and was rolled back" "    there is no pattern for faulty.c"
     explain legalize-cycle
