@@ -12,13 +12,13 @@ static void print_json(QuestionCall *call, const Ir *ir, const HistoryHeir *heir
     g_autofree char *text = ir_print_op_summary(ir, op);
     reading_write_json(
         call->out,
-        json_pack("{s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:s}", "op",
+        json_pack("{s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:s, s:b}", "op",
                   reading_json_text(op->form->name), "op_id", (json_int_t)heir->op, "text",
                   reading_json_text(text), "symbol", reading_json_text(history_symbol_around(op)),
                   "location",
                   reading_json_location(history_op_location(ir_terms(ir), op->location)), "step",
                   reading_json_step(step), "since", reading_json_step(heir->since), "kinship",
-                  history_kinship_word(heir->kinship)));
+                  history_kinship_word(heir->kinship), "guess", heir->is_guess));
 }
 
 enum { MOST_UNSUMMED = 12 };
@@ -47,6 +47,7 @@ static void print_heirs(QuestionCall *call, const Ir *ir, const HistoryLineage *
     if (count > MOST_UNSUMMED)
         print_tally(call, ir, lineage->heirs);
     const char *symbol = "";
+    bool has_guess = false;
     for (guint i = 0; i < count; i++) {
         const HistoryHeir *heir = &g_array_index(lineage->heirs, HistoryHeir, i);
         const IrOp *op = ir_op(ir, heir->op);
@@ -55,9 +56,12 @@ static void print_heirs(QuestionCall *call, const Ir *ir, const HistoryLineage *
             answer_line(call, HISTORY_NONE, 0, "%s%s", *symbol ? "in @" : "at the top", symbol);
         }
         g_autofree char *text = ir_print_op_summary(ir, op);
-        answer_line(call, lineage->step, heir->op, "%7" PRId64 " %-9s  %s", heir->since,
-                    history_kinship_word(heir->kinship), text);
+        answer_line(call, lineage->step, heir->op, "%7" PRId64 " %-9s%c %s", heir->since,
+                    history_kinship_word(heir->kinship), heir->is_guess ? '?' : ' ', text);
+        has_guess |= heir->is_guess;
     }
+    if (has_guess)
+        answer_line(call, HISTORY_NONE, 0, "? marks an op that is listed by a guess");
 }
 
 static void print_end(QuestionCall *call, const HistoryLineage *lineage) {

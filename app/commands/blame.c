@@ -28,6 +28,12 @@ static void print_events(QuestionCall *call, const GArray *events, const char *s
         json_object_set_new(row, "cause", reading_json_step(event->cause));
         json_object_set_new(row, "op", reading_json_text(event->op_name));
         json_object_set_new(row, "op_id", json_integer(event->op));
+        json_object_set_new(row, "ancestor",
+                            event->ancestor ? json_integer(event->ancestor) : json_null());
+        json_object_set_new(row, "kinship",
+                            event->ancestor ? json_string(history_kinship_word(event->kinship))
+                                            : json_null());
+        json_object_set_new(row, "guess", json_boolean(event->is_guess));
         json_object_set_new(row, "text", reading_json_text(event->text));
         json_object_set_new(row, "detail", reading_json_text(event->detail));
         json_object_set_new(row, "location", reading_json_location(event->location));

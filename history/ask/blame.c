@@ -20,6 +20,7 @@ typedef struct {
     HistoryCursor *cursor;
     IrTerms *terms;
     GArray *events;
+    bool has_guessed; /* on the way back to the op in hand */
 } Blamer;
 
 static void clear_event(void *element) {
@@ -39,6 +40,7 @@ static HistoryBlameEvent *add_event(Blamer *blamer, HistoryBlameKind kind, int64
     HistoryBlameEvent event = {.kind = kind,
                                .step = step,
                                .cause = HISTORY_NONE,
+                               .is_guess = blamer->has_guessed,
                                .op = op->id,
                                .op_name = op->form->name,
                                .text = g_strdup(op->text),
@@ -112,34 +114,38 @@ static bool is_same_place(IrLocation one, IrLocation other) {
     return one.file == other.file && one.line == other.line && one.column == other.column;
 }
 
-/* Among the ops with the same location: a namesake, and then one that the step erased. */
+typedef struct {
+    HistoryKinship kinship;
+    guint rivals; /* other ops with that location that fit as well */
+} Descent;
+
 static const IrOp *find_by_location(const IrOp *root, const HistorySnapshot *born,
-                                    GHashTable *erased) {
+                                    GHashTable *erased, guint *rivals) {
     const IrOp *best = NULL;
-    int best_score = 0;
+    int best_rank = -1;
     for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
         if (!is_same_place(op->location, born->location))
             continue;
-        int score = 1 + (2 * g_str_equal(op->form->name, born->form->name)) +
-                    ir_set_has(erased, op->node.id);
-        if (score > best_score) {
+        int rank = history_likeness(op, born->form, born->refs, erased);
+        *rivals += rank == best_rank;
+        if (rank > best_rank) {
             best = op;
-            best_score = score;
+            best_rank = rank;
+            *rivals = 0;
         }
     }
     return best;
 }
 
-/* The op of the IR before `step` that `born` stands for. Only a clone and a replacement are
- * certain. */
+/* The op of the IR before `step` that `born` stands for. */
 static HistorySnapshot *find_ancestor(Blamer *blamer, const HistoryStep *step,
-                                      const HistorySnapshot *born, const char **relation) {
+                                      const HistorySnapshot *born, Descent *descent) {
     g_auto(Traces) traces = find_traces(blamer, step->number, step->number, born->id,
                                         born->id + born->form->result_count);
     const Ir *ir = history_seek(blamer->cursor, step->number - 1);
     if (!ir)
         return NULL;
-    *relation = "is a clone of";
+    *descent = (Descent){HISTORY_HEIR_CLONE, 0};
     if (ir_op(ir, traces.original))
         return history_snapshot(ir, traces.original);
     const IrOp *root = history_step_kind(step->rule.kind)->has_root ? ir_op(ir, step->op) : NULL;
@@ -150,15 +156,17 @@ static HistorySnapshot *find_ancestor(Blamer *blamer, const HistoryStep *step,
         if (owner && (!found || owner == root))
             found = owner;
     }
-    *relation = "replaces";
+    descent->kinship = HISTORY_HEIR_REPLACES;
     if (!found && born->location.file && !(root && is_same_place(root->location, born->location))) {
-        found = find_by_location(ir_op(ir, step->frame.root), born, traces.erased);
-        *relation = "has the location of";
+        found =
+            find_by_location(ir_op(ir, step->frame.root), born, traces.erased, &descent->rivals);
+        descent->kinship = HISTORY_HEIR_LOCATION;
     }
     if (!found) {
         found = root;
-        *relation = "made from";
+        descent->kinship = HISTORY_HEIR_MADE_FROM;
     }
+    blamer->has_guessed |= found && history_kinship_is_guess(descent->kinship, step);
     return found ? history_snapshot(ir, found->node.id) : NULL;
 }
 
@@ -189,11 +197,19 @@ static char *operand_change(const HistorySnapshot *before, int32_t old,
 
 static void add_birth(Blamer *blamer, const HistoryStep *step, const HistorySnapshot *born,
                       HistorySnapshot **ancestor, int32_t *operand) {
-    const char *relation = NULL;
-    *ancestor = find_ancestor(blamer, step, born, &relation);
+    static const char *const RELATIONS[] = {[HISTORY_HEIR_CLONE] = "is a clone of",
+                                            [HISTORY_HEIR_REPLACES] = "replaces",
+                                            [HISTORY_HEIR_MADE_FROM] = "made from",
+                                            [HISTORY_HEIR_LOCATION] = "has the location of"};
+    Descent descent = {0};
+    *ancestor = find_ancestor(blamer, step, born, &descent);
     GString *detail = g_string_new("");
     if (*ancestor) {
-        g_string_printf(detail, "%s %s", relation, (*ancestor)->text);
+        g_string_printf(detail, "%s %s", RELATIONS[descent.kinship], (*ancestor)->text);
+        if (history_kinship_is_guess(descent.kinship, step))
+            g_string_append(detail, "\nthat it comes from this op is a guess");
+        if (descent.rivals)
+            g_string_append_printf(detail, ", among %u that fit equally well", descent.rivals + 1);
         int32_t old = former_operand(*ancestor, born, *operand);
         g_autofree char *change =
             *operand >= 0 ? operand_change(*ancestor, old, born, *operand) : NULL;
@@ -201,7 +217,10 @@ static void add_birth(Blamer *blamer, const HistoryStep *step, const HistorySnap
             g_string_append_printf(detail, "\n%s", change);
         *operand = old;
     }
-    add_event(blamer, HISTORY_BLAME_CREATED, step->number, born, g_string_free(detail, FALSE));
+    HistoryBlameEvent *event =
+        add_event(blamer, HISTORY_BLAME_CREATED, step->number, born, g_string_free(detail, FALSE));
+    event->ancestor = *ancestor ? (*ancestor)->id : 0;
+    event->kinship = descent.kinship;
 }
 
 static void add_mark(Blamer *blamer, int64_t step, const HistorySnapshot *after) {
@@ -287,6 +306,7 @@ static bool is_first_sight(Blamer *blamer, const HistoryStep *step, uint32_t id)
 /* An op's stamp names the last step that touched it, so the walk visits no other. */
 static void walk_back(Blamer *blamer, uint32_t op, int64_t from, int32_t operand) {
     g_autoptr(HistorySnapshot) after = snapshot_at(blamer, from, op);
+    blamer->has_guessed = false;
     HistoryStep step;
     while (after && history_step(blamer->history, MIN(after->stamp.touched, from), &step)) {
         /* What is around the op may have changed since. */
@@ -306,8 +326,7 @@ static void walk_back(Blamer *blamer, uint32_t op, int64_t from, int32_t operand
         from = step.number - 1;
         HistorySnapshot *before = snapshot_at(blamer, from, after->id);
         if (operand == ALL_OPERANDS) {
-            const char *relation;
-            before = before ? before : find_ancestor(blamer, &step, after, &relation);
+            before = before ? before : find_ancestor(blamer, &step, after, &(Descent){0});
             if (before)
                 add_incoming(blamer, &step, before, after);
         } else if (!before) {
@@ -491,12 +510,13 @@ HistoryBlame *history_blame(History *history, HistoryCursor *cursor, HistoryTarg
                             .events = new_events(),
                             .value = operand >= 0 || value ? ir_print_name(ir, value) : NULL,
                             .definition = new_events()};
-    Blamer blamer = {history, cursor, history_terms(history), blame->events};
+    Blamer blamer = {history, cursor, history_terms(history), blame->events, false};
     if (operand >= 0)
         walk_back(&blamer, target.op, target.step, operand);
     else if (!value)
         walk_back(&blamer, target.op, walk_forward(&blamer, target.op, target.step), WHOLE_OP);
     blamer.events = blame->definition;
+    blamer.has_guessed = false;
     walk_value(&blamer, value, target.step);
     walk_senders(&blamer, value, target.step);
     return history_check(history, error) ? g_steal_pointer(&blame) : NULL;

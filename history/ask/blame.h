@@ -2,7 +2,7 @@
 #ifndef HISTORY_ASK_BLAME_H
 #define HISTORY_ASK_BLAME_H
 
-#include "history/ask/resolve.h"
+#include "history/ask/lineage.h"
 #include "history/report.h"
 
 typedef enum {
@@ -24,6 +24,9 @@ typedef struct {
     char *text;   /* the op after the step, or before it if the step removed it */
     char *detail; /* what changed, or what a new op came from; "" for nothing more. Raw */
     HistoryLocation location;
+    uint32_t ancestor;      /* of an op that was created; otherwise, or if it has none, 0 */
+    HistoryKinship kinship; /* to that ancestor */
+    bool is_guess;          /* that ancestor is one, or `op` was reached through one */
 } HistoryBlameEvent;
 
 typedef struct {

@@ -12,7 +12,8 @@ const char *history_blame_word(HistoryBlameKind kind) {
     return words[kind];
 }
 
-static void add_event(HistoryReport *report, History *history, const HistoryBlameEvent *event) {
+static void add_event(HistoryReport *report, History *history, const HistoryBlameEvent *event,
+                      bool rests_on_guess) {
     HistoryStep step;
     if (!history_step(history, event->step, &step))
         return;
@@ -24,9 +25,10 @@ static void add_event(HistoryReport *report, History *history, const HistoryBlam
     if (step.undone_by != HISTORY_NONE)
         g_string_append_printf(line, "  [rolled back at %" G_GINT64_FORMAT "]", step.undone_by);
     bool loaded = event->kind == HISTORY_BLAME_LOADED;
+    g_autofree char *word =
+        g_strconcat(history_blame_word(event->kind), rests_on_guess ? "?" : "", NULL);
     history_report_add(report, event->step, event->op, "%6" G_GINT64_FORMAT "  %-10s%s",
-                       event->step, history_blame_word(event->kind),
-                       loaded ? event->text : line->str);
+                       event->step, word, loaded ? event->text : line->str);
     if (event->kind == HISTORY_BLAME_CREATED || event->kind == HISTORY_BLAME_INCOMING)
         history_report_add(report, event->step, event->op, "%s%s", INDENT, event->text);
     if (*event->detail)
@@ -47,7 +49,7 @@ static void add_events(HistoryReport *report, History *history, const GArray *ev
             history_report_add(report, HISTORY_NONE, 0, "   ...  %u more", i - NEWEST_SHOWN);
         }
         event = &g_array_index(events, HistoryBlameEvent, i);
-        add_event(report, history, event);
+        add_event(report, history, event, event->is_guess && i > 0 && event[-1].is_guess);
     }
     if (event)
         history_report_add_source(report, event->step, event->op, (int)strlen(INDENT), history,

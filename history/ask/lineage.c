@@ -8,7 +8,8 @@ typedef struct {
     uint32_t op, original;
     IrLocation location;
     const IrForm *form;
-    bool replaces_heir, replaces_other;
+    guint first_operand; /* in the follower's `operands` */
+    bool replaces_heir, replaces_sure_heir, replaces_other;
     bool has_known_place; /* an earlier op had its location */
 } Birth;
 
@@ -19,6 +20,11 @@ typedef struct {
     const IrForm *old_form;
 } Replacement;
 
+/* The ops (uint32_t) that have one location. Some may be dead. */
+typedef struct {
+    GArray *ops, *heirs; /* `heirs` is NULL until there is one */
+} Place;
+
 typedef struct {
     History *history;
     HistoryCursor *cursor;
@@ -26,11 +32,12 @@ typedef struct {
     HistoryLineage *lineage;
     GHashTable *heirs;  /* HistoryHeir * by op; the dead ones stay */
     GArray *living;     /* uint32_t: heirs, of which at least the last is in the IR */
-    GHashTable *places; /* by place_key: for each location met, the heirs (GArray) that have it */
+    GHashTable *places; /* Place * by place_key, for each location met */
     bool run_has_heirs;
 
     /* Of the step in hand. */
-    GArray *births, *replacements;
+    GArray *births, *operands, *replacements;
+    GHashTable *erased;
     GHashTable *birth_index; /* 1 + the index in `births`, by op */
     bool erases;
 } Follower;
@@ -41,34 +48,48 @@ static gint64 place_key(IrLocation location) {
                     ((uint64_t)location.line << LINE_SHIFT) ^ location.column);
 }
 
-static void free_ops(void *ops) {
-    if (ops)
-        g_array_unref(ops);
+static void free_place(void *element) {
+    Place *place = element;
+    g_array_unref(place->ops);
+    g_clear_pointer(&place->heirs, g_array_unref);
+    g_free(place);
 }
 
-static void meet_place(Follower *follower, IrLocation location) {
+/* NULL if the location names no file. */
+static Place *place_at(Follower *follower, IrLocation location) {
     gint64 key = place_key(location);
-    if (location.file && !g_hash_table_contains(follower->places, &key))
-        g_hash_table_insert(follower->places, g_memdup2(&key, sizeof key), NULL);
+    Place *place = g_hash_table_lookup(follower->places, &key);
+    if (!place && location.file) {
+        place = g_new(Place, 1);
+        *place = (Place){.ops = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+        g_hash_table_insert(follower->places, g_memdup2(&key, sizeof key), place);
+    }
+    return place;
 }
 
-static void adopt(Follower *follower, uint32_t op, IrLocation location, HistoryKinship kinship,
-                  int64_t step) {
+static void meet_op(Follower *follower, uint32_t op, IrLocation location) {
+    Place *place = place_at(follower, location);
+    if (place)
+        g_array_append_val(place->ops, op);
+}
+
+static bool is_sure_heir(const Follower *follower, uint32_t op) {
+    const HistoryHeir *heir = g_hash_table_lookup(follower->heirs, GUINT_TO_POINTER(op));
+    return heir && !heir->is_guess;
+}
+
+static void adopt(Follower *follower, HistoryHeir heir, IrLocation location) {
+    uint32_t op = heir.op;
     g_array_append_val(follower->living, op);
     follower->run_has_heirs = true;
     if (ir_set_has(follower->heirs, op))
         return;
-    g_hash_table_insert(follower->heirs, GUINT_TO_POINTER(op),
-                        g_memdup2(&(HistoryHeir){op, kinship, step}, sizeof(HistoryHeir)));
-    if (!location.file)
+    g_hash_table_insert(follower->heirs, GUINT_TO_POINTER(op), g_memdup2(&heir, sizeof heir));
+    Place *place = place_at(follower, location);
+    if (!place)
         return;
-    gint64 key = place_key(location);
-    GArray *ops = g_hash_table_lookup(follower->places, &key);
-    if (!ops) {
-        ops = g_array_new(FALSE, FALSE, sizeof op);
-        g_hash_table_insert(follower->places, g_memdup2(&key, sizeof key), ops);
-    }
-    g_array_append_val(ops, op);
+    place->heirs = place->heirs ? place->heirs : g_array_new(FALSE, FALSE, sizeof op);
+    g_array_append_val(place->heirs, op);
 }
 
 /* Drops the dead from the end of `ops`, and returns the last, or NULL. */
@@ -89,12 +110,18 @@ static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
     Follower *follower = context;
     Birth *birth = find_birth(follower, edit->node);
     follower->erases |= edit->kind == WIRE_EDIT_OP_ERASE || edit->kind == WIRE_EDIT_BLOCK_ERASE;
-    if (edit->kind == WIRE_EDIT_OP_INSERT) {
+    if (edit->kind == WIRE_EDIT_OP_ERASE) {
+        g_hash_table_add(follower->erased, GUINT_TO_POINTER(edit->node));
+    } else if (edit->kind == WIRE_EDIT_OP_INSERT) {
         gint64 key = place_key(edit->location);
         Birth born = {.op = edit->node,
                       .location = edit->location,
                       .form = ir_form(history_terms(follower->history), edit->form),
+                      .first_operand = follower->operands->len,
                       .has_known_place = g_hash_table_contains(follower->places, &key)};
+        if (born.form && born.form->operand_count != edit->operand_count)
+            born.form = NULL;
+        g_array_append_vals(follower->operands, edit->refs, edit->operand_count);
         g_array_append_val(follower->births, born);
         g_hash_table_insert(follower->birth_index, GUINT_TO_POINTER(edit->node),
                             GUINT_TO_POINTER(follower->births->len));
@@ -122,18 +149,71 @@ static bool has_namesake(const Ir *ir, const GArray *ops, const IrForm *form) {
     return false;
 }
 
+static bool shares_operand(const IrOp *old, const IrForm *new_form, const uint32_t *new_operands) {
+    enum { MOST_COMPARED = 16 };
+    for (uint32_t i = 0; i < MIN(old->form->operand_count, MOST_COMPARED); i++)
+        for (uint32_t j = 0; j < MIN(new_form->operand_count, MOST_COMPARED); j++)
+            if (old->refs[i] == new_operands[j])
+                return true;
+    return false;
+}
+
+/* What the step took away comes first. An op that stays and only has the same name is more often a
+ * sibling, such as the cast of another operand, than one that reads the same value is. */
+int history_likeness(const IrOp *old, const IrForm *new_form, const uint32_t *new_operands,
+                     GHashTable *erased) {
+    bool is_gone = false;
+    for (const IrOp *op = old; op && !is_gone; op = ir_op_parent(op))
+        is_gone = ir_set_has(erased, op->node.id);
+    bool is_namesake = g_str_equal(old->form->name, new_form->name);
+    bool shares = shares_operand(old, new_form, new_operands);
+    const bool evidence[] = {is_gone, is_gone ? is_namesake : shares,
+                             is_gone ? shares : is_namesake, old->form == new_form};
+    int rank = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(evidence); i++)
+        rank = (2 * rank) + evidence[i];
+    return rank;
+}
+
+/* Among the newest living of `ops`; -1 if there is none. It drops the dead that it meets. */
+static int best_likeness(const Follower *follower, const Ir *before, GArray *ops,
+                         const Birth *birth) {
+    enum { MOST_RANKED = 32 };
+    const uint32_t *operands = &g_array_index(follower->operands, uint32_t, birth->first_operand);
+    int best = -1;
+    for (guint i = ops->len; i-- > 0 && ops->len - i <= MOST_RANKED;) {
+        const IrOp *op = ir_op(before, g_array_index(ops, uint32_t, i));
+        int rank = op ? history_likeness(op, birth->form, operands, follower->erased) : -1;
+        best = MAX(best, rank);
+        if (!op)
+            g_array_remove_index(ops, i);
+    }
+    return best;
+}
+
+static bool is_asked(const Follower *follower, const Birth *birth) {
+    return follower->place &&
+           history_is_at(history_terms(follower->history), birth->location, *follower->place);
+}
+
 /* The kinship that the IR before the step suggests, in blame's order, or -1. */
 static int guess_kinship(Follower *follower, const Ir *before, const HistoryStep *step,
                          const Birth *birth) {
     gint64 key = place_key(birth->location);
-    GArray *neighbours = g_hash_table_lookup(follower->places, &key);
+    const Place *place = g_hash_table_lookup(follower->places, &key);
+    GArray *neighbours = place ? place->heirs : NULL;
     if (step->rule.kind == WIRE_STEP_LOAD)
         return has_namesake(before, neighbours, birth->form) ? HISTORY_HEIR_LOCATION : -1;
     const IrOp *root =
         history_step_kind(step->rule.kind)->has_root ? ir_op(before, step->op) : NULL;
     if (root && (!birth->has_known_place || place_key(root->location) == key))
         return ir_set_has(follower->heirs, step->op) ? HISTORY_HEIR_MADE_FROM : -1;
-    return last_living(before, neighbours) ? HISTORY_HEIR_LOCATION : -1;
+    if (!birth->form || !last_living(before, neighbours))
+        return -1;
+    return is_asked(follower, birth) || best_likeness(follower, before, neighbours, birth) >=
+                                            best_likeness(follower, before, place->ops, birth)
+               ? HISTORY_HEIR_LOCATION
+               : -1;
 }
 
 /* What the step's edits say comes before any guess. */
@@ -143,14 +223,25 @@ static int choose_kinship(const Follower *follower, const HistoryStep *step, con
         return HISTORY_HEIR_CLONE;
     if (birth->replaces_heir)
         return HISTORY_HEIR_REPLACES;
-    bool is_asked = follower->place && history_is_at(history_terms(follower->history),
-                                                     birth->location, *follower->place);
-    if (is_asked && step->rule.kind == WIRE_STEP_LOAD)
+    if (is_asked(follower, birth) && step->rule.kind == WIRE_STEP_LOAD)
         return HISTORY_HEIR_ITSELF;
     /* The body that a named linalg op hides has no location, and is that op's own. */
     if (guess >= 0 && (!birth->original || !birth->location.file) && !birth->replaces_other)
         return guess;
-    return is_asked || ir_set_has(follower->heirs, birth->op) ? HISTORY_HEIR_LOCATION : -1;
+    return is_asked(follower, birth) || ir_set_has(follower->heirs, birth->op)
+               ? HISTORY_HEIR_LOCATION
+               : -1;
+}
+
+/* An op at the line that was asked about needs no ancestor to be listed. */
+static bool rests_on_guess(const Follower *follower, const HistoryStep *step, const Birth *birth,
+                           HistoryKinship kinship) {
+    if (is_asked(follower, birth))
+        return false;
+    if (kinship == HISTORY_HEIR_REPLACES)
+        return !birth->replaces_sure_heir;
+    return history_kinship_is_guess(kinship, step) ||
+           !is_sure_heir(follower, kinship == HISTORY_HEIR_CLONE ? birth->original : step->op);
 }
 
 /* An older op that takes an heir's uses is no heir, unless it is the same computation. */
@@ -160,10 +251,14 @@ static void follow_replacements(Follower *follower, const Ir *after, int64_t ste
         const IrOp *op = change->old_op ? op_of_value(after, change->new) : NULL;
         Birth *birth = op ? find_birth(follower, op->node.id) : NULL;
         bool was_heir = ir_set_has(follower->heirs, change->old_op);
-        if (birth)
+        bool is_sure = is_sure_heir(follower, change->old_op);
+        if (birth) {
             *(was_heir ? &birth->replaces_heir : &birth->replaces_other) = true;
-        else if (op && was_heir && op->form == change->old_form)
-            adopt(follower, op->node.id, op->location, HISTORY_HEIR_MERGED, step);
+            birth->replaces_sure_heir |= is_sure;
+        } else if (op && was_heir && op->form == change->old_form) {
+            adopt(follower, (HistoryHeir){op->node.id, HISTORY_HEIR_MERGED, step, !is_sure},
+                  op->location);
+        }
     }
 }
 
@@ -225,6 +320,8 @@ static bool follow_step(Follower *follower, const HistoryStep *step) {
     GArray *births = g_array_set_size(follower->births, 0);
     g_array_set_size(follower->replacements, 0);
     g_hash_table_remove_all(follower->birth_index);
+    g_array_set_size(follower->operands, 0);
+    g_hash_table_remove_all(follower->erased);
     follower->erases = false;
     if (!history_scan_edits(follower->cursor, step->number, step->number, note_edit, follower))
         return false;
@@ -247,9 +344,12 @@ static bool follow_step(Follower *follower, const HistoryStep *step) {
     for (guint i = 0; i < births->len; i++) {
         const Birth *birth = &g_array_index(births, Birth, i);
         int kinship = choose_kinship(follower, step, birth, guesses[i]);
-        meet_place(follower, birth->location);
+        meet_op(follower, birth->op, birth->location);
         if (kinship >= 0)
-            adopt(follower, birth->op, birth->location, (HistoryKinship)kinship, step->number);
+            adopt(follower,
+                  (HistoryHeir){birth->op, kinship, step->number,
+                                rests_on_guess(follower, step, birth, kinship)},
+                  birth->location);
     }
     follower->run_has_heirs |= last_living(ir, follower->living) != NULL;
     return !witness || follower->living->len || step->rule.kind == WIRE_STEP_LOAD ||
@@ -260,10 +360,11 @@ static bool start_at_op(Follower *follower, HistoryTarget target) {
     const Ir *ir = history_seek(follower->cursor, target.step);
     for (const IrOp *root = ir ? ir_first_root(ir) : NULL; root; root = root->next)
         for (const IrOp *op = root; op; op = ir_op_walk(root, op))
-            meet_place(follower, op->location);
+            meet_op(follower, op->node.id, op->location);
     const IrOp *op = ir ? ir_op(ir, target.op) : NULL;
     if (op)
-        adopt(follower, target.op, op->location, HISTORY_HEIR_ITSELF, op->stamp.born);
+        adopt(follower, (HistoryHeir){target.op, HISTORY_HEIR_ITSELF, op->stamp.born, false},
+              op->location);
     return ir != NULL;
 }
 
@@ -276,12 +377,14 @@ HistoryLineage *history_lineage(History *history, HistoryCursor *cursor,
     g_autoptr(GHashTable) heirs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GArray) living = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GHashTable) places =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_ops);
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_place);
     g_autoptr(GArray) births = g_array_new(FALSE, FALSE, sizeof(Birth));
     g_autoptr(GArray) replacements = g_array_new(FALSE, FALSE, sizeof(Replacement));
     g_autoptr(GHashTable) birth_index = g_hash_table_new(NULL, NULL);
-    Follower follower = {history, cursor, place,  lineage,      heirs,       living,
-                         places,  false,  births, replacements, birth_index, false};
+    g_autoptr(GArray) operands = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1);
+    g_autoptr(GHashTable) erased = g_hash_table_new(NULL, NULL);
+    Follower follower = {history, cursor, place,    lineage,      heirs,  living,      places,
+                         false,   births, operands, replacements, erased, birth_index, false};
     if (!place && !start_at_op(&follower, target))
         return NULL;
     int64_t last = place ? HISTORY_NONE : target.step;
@@ -307,6 +410,12 @@ void history_lineage_free(HistoryLineage *lineage) {
     g_free(lineage->last_text);
     g_free(lineage->replacements);
     g_free(lineage);
+}
+
+/* A driver says which op a pattern rewrites. Outside one, the probe has to infer that. */
+bool history_kinship_is_guess(HistoryKinship kinship, const HistoryStep *step) {
+    return kinship == HISTORY_HEIR_LOCATION ||
+           (kinship == HISTORY_HEIR_MADE_FROM && step->rule.kind == WIRE_STEP_REWRITE);
 }
 
 const char *history_kinship_word(HistoryKinship kinship) {

@@ -4,7 +4,7 @@
 
 #include "history/ask/resolve.h"
 
-/* How an op came to be one of the heirs. The last two are evidence, not proof. */
+/* What a new op is to an earlier one. */
 typedef enum {
     HISTORY_HEIR_ITSELF,
     HISTORY_HEIR_CLONE,
@@ -18,6 +18,7 @@ typedef struct {
     uint32_t op;
     HistoryKinship kinship;
     int64_t since;
+    bool is_guess; /* its kinship is, or one on the way to it */
 } HistoryHeir;
 
 typedef struct {
@@ -38,5 +39,13 @@ void history_lineage_free(HistoryLineage *lineage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryLineage, history_lineage_free)
 
 const char *history_kinship_word(HistoryKinship kinship);
+
+/* Whether it is only a guess for an op that `step` made. */
+bool history_kinship_is_guess(HistoryKinship kinship, const HistoryStep *step);
+
+/* Ranks the ops that a new op shares its location with: the higher, the likelier that it was made
+ * from or for `old`. `erased` holds the ops that its step erased by name. */
+int history_likeness(const IrOp *old, const IrForm *new_form, const uint32_t *new_operands,
+                     GHashTable *erased);
 
 #endif
