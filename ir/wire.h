@@ -178,13 +178,14 @@ typedef enum {
 /* ---- Messages: a kind byte, the payload's length, the payload. ----
  *
  * `location` is file, line, column. `diagnostic` is severity, op, message, location, count and
- * (op, message, location) for each note. A step is given as its number + 1, or 0 for none. */
+ * (op, message, location) for each note. A step is given as its number + 1, or 0 for none. `time`
+ * is that of the WireClock. */
 typedef enum {
     WIRE_TERM,        /* its bytes; it takes the next number */
     WIRE_SOURCE,      /* file name, text */
     WIRE_RULE,        /* kind, name, root op's name, benefit, C++ symbol, any action */
-    WIRE_FRAME_BEGIN, /* kind, name, detail, op, op's name, symbol */
-    WIRE_FRAME_END,   /* outcome */
+    WIRE_FRAME_BEGIN, /* kind, name, detail, op, op's name, symbol, any time */
+    WIRE_FRAME_END,   /* outcome, any time */
     WIRE_VISIT,       /* op, enclosing step, exhausted, count and (rule, reason, nanoseconds) */
     WIRE_DIAGNOSTIC,  /* one that the compiler emitted */
     WIRE_FAULTS,      /* count and diagnostics: all that the verifier holds against the next step */
@@ -263,6 +264,14 @@ typedef enum {
     WIRE_WAITING_FOR_ANSWER,
 } WireActivity;
 
+/* The time that the compiler has spent on its own work: see probe/link/clock.h. */
+typedef struct {
+    uint64_t nanoseconds; /* at `switched_at` */
+    uint64_t switched_at, calibrate_at, first_ticks, first_nanoseconds;
+    double nanoseconds_per_tick;
+    uint32_t is_running;
+} WireClock;
+
 /* Where the watched thread was when a signal struck. */
 typedef struct {
     uint32_t process; /* 0 for no sample */
@@ -270,6 +279,7 @@ typedef struct {
     uint32_t op; /* the one that it seemed to be working on, or 0 if no step holds that yet */
     uint32_t op_is_certain, line, column;
     char op_name[WIRE_SAMPLE_NAME_BYTES], file[WIRE_GLOB_BYTES];
+    uint64_t time; /* of the WireClock */
     uint32_t frame_count;
     uint64_t frames[WIRE_SAMPLE_FRAMES];
 } WireSample;
@@ -312,6 +322,7 @@ typedef struct {
     uint64_t calls;         /* changes to the IR from code with line tables */
     uint32_t takes_samples; /* the holder has a handler for WIRE_SAMPLE_SIGNAL */
     uint32_t samples_taken;
+    WireClock clock;
     WireSample sample;
     char own_cache_line[64];
 

@@ -25,12 +25,12 @@ PROBE_PARTS = \
 	probe/hooks/run.h \
 	probe/hooks/session.cpp \
 	probe/hooks/session.h \
-	probe/hooks/stopwatch.h \
 	probe/hooks/structure.cpp \
 	probe/hooks/transforms.cpp \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
 	probe/link/choices.h \
+	probe/link/clock.h \
 	probe/link/greeting.h \
 	probe/signals.h \
 	probe/link/rebind.h \
@@ -61,9 +61,9 @@ PROBE_PARTS = \
 	probe/verify/diagnostics.h \
 	probe/verify/edges.cpp \
 	probe/verify/edges.h \
+	probe/verify/hash.h \
 	probe/verify/incremental.cpp \
 	probe/verify/incremental.h \
-	probe/verify/receipt.h \
 	probe/verify/tokens.h \
 	probe/verify/verdict.cpp \
 	probe/verify/verdict.h \

@@ -81,10 +81,6 @@ static Hook identify(const char *symbol, char **misfits) {
     return HOOK_COUNT;
 }
 
-Hook hooks_identify(const char *symbol) {
-    return identify(symbol, NULL);
-}
-
 typedef struct {
     Hooks *hooks;
     const char *file, *prefix;

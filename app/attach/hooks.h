@@ -20,9 +20,6 @@ typedef struct {
 void hooks_clear(Hooks *hooks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hooks, hooks_clear)
 
-/* The hook that stands in for this symbol, or HOOK_COUNT. */
-Hook hooks_identify(const char *symbol);
-
 /* Takes the hooked functions that the file defines. The first definition of each stays. */
 bool hooks_search(Hooks *hooks, const char *file, ElfTable table, GError **error);
 

@@ -24,6 +24,11 @@ static void print_json(QuestionCall *call, const HistoryPass *pass) {
     json_object_set_new(row, "steps", json_integer(pass->steps));
     json_object_set_new(row, "nanoseconds",
                         pass->nanoseconds ? json_integer(pass->nanoseconds) : json_null());
+    json_object_set_new(row, "partly_timed", json_boolean(pass->is_partly_timed));
+    json_t *only_on = pass->only_on ? json_array() : json_null();
+    for (guint i = 0; pass->only_on && i < pass->only_on->len; i++)
+        json_array_append_new(only_on, reading_json_text(pass->only_on->pdata[i]));
+    json_object_set_new(row, "only_on", only_on);
     json_object_set_new(row, "findings", json_integer(pass->errors + pass->warnings));
     json_object_set_new(row, "times", json_integer(pass->times));
     json_object_set_new(row, "run", json_integer(pass->run));

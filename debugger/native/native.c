@@ -243,6 +243,7 @@ Backtrace *native_backtrace(Native *native, const WireSample *samples, size_t co
     backtrace->samples = (unsigned)count;
     backtrace->is_verifying = samples->is_verifying;
     backtrace->is_certain = samples->op_is_certain;
+    backtrace->time = (int64_t)samples[count - 1].time;
     for (const WireSample *sample = samples; sample < samples + count; sample++) {
         g_autofree char *name = g_strndup(sample->op_name, sizeof sample->op_name);
         g_autofree char *file = g_strndup(sample->file, sizeof sample->file);

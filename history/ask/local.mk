@@ -19,6 +19,8 @@ libcore_a_SOURCES += \
 	history/ask/handles.h \
 	history/ask/lineage.c \
 	history/ask/lineage.h \
+	history/ask/pass_tree.c \
+	history/ask/pass_tree.h \
 	history/ask/passes.c \
 	history/ask/passes.h \
 	history/ask/passes_report.c \

@@ -1,242 +1,234 @@
 #include "history/ask/passes.h"
 
+#include "history/ask/pass_tree.h"
 #include "history/store/findings.h"
+
+/* A pass is slow if it takes that long, and that share of all passes' time. */
+enum { SLOW_NANOSECONDS = 100000000, SLOW_PERCENT = 5 };
 
 typedef struct {
     History *history;
-    HistoryCursor *cursor;
     const GPtrArray *findings;
     GPtrArray *passes;
-    GHashTable *dialect_of; /* by IrForm * */
-
-    GHashTable *totals; /* by dialect, after the rows before `settled` */
-    guint settled;      /* the rows from here on may still run on another op */
-    uint32_t op;        /* that the last pass ran on */
-    GPtrArray *ran;     /* the rows that have run on it, in order */
-} Survey;
+    const char *run_symbol;
+    GHashTable *totals; /* by dialect, after the last row */
+    int64_t ops;        /* their sum */
+} Table;
 
 static void free_pass(void *element) {
     HistoryPass *pass = element;
     g_hash_table_unref(pass->dialects);
-    g_hash_table_unref(pass->shift);
+    g_clear_pointer(&pass->only_on, g_ptr_array_unref);
     g_free(pass);
 }
 
-static const char *dialect_of(Survey *survey, const IrForm *form) {
-    const char *dialect = g_hash_table_lookup(survey->dialect_of, form);
-    if (!dialect) {
-        g_autofree char *prefix = g_strndup(form->name, strcspn(form->name, "."));
-        /* An imported log has an op's name only as it was printed, which may lack the dialect. */
-        dialect = g_intern_string(strchr(form->name, '.') ? prefix : "unknown");
-        g_hash_table_insert(survey->dialect_of, (void *)form, (void *)dialect);
-    }
-    return dialect;
-}
-
-/* FNV-1a, a number at a time. */
-static void mix(uint64_t *print, uint32_t number) {
-    *print = (*print ^ number) * UINT64_C(0x100000001B3);
-}
-
-static void mix_op(uint64_t *print, const IrOp *op) {
-    const uint32_t fields[] = {op->node.id,
-                               op->form->term,
-                               op->location.file,
-                               op->location.line,
-                               op->location.column,
-                               op->location.text,
-                               op->block ? op->block->node.id : 0};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        mix(print, fields[i]);
-    for (uint32_t i = 0; i < op->form->operand_count + op->form->successor_count; i++)
-        mix(print, op->refs[i]);
-    for (uint32_t region = 0; region < op->form->region_count; region++) {
-        for (const IrBlock *block = op->regions[region].first; block; block = block->next) {
-            mix(print, block->node.id);
-            for (uint32_t i = 0; i < block->argument_count; i++)
-                mix(print, block->arguments[i]->type);
-        }
+static void add_counts(Table *table, const GArray *counts) {
+    for (guint i = 0; counts && i < counts->len; i++) {
+        DialectCount one = g_array_index(counts, DialectCount, i);
+        history_dialect_add(table->totals, one.dialect, one.count);
+        table->ops += one.count;
     }
 }
 
-/* Adds `sign` to `counts` for each op in `top`, which may be NULL. Returns a fingerprint of them,
- * which tells a change from one that was rolled back. */
-static uint64_t count_ops(Survey *survey, const IrOp *top, int sign, GHashTable *counts) {
-    uint64_t print = 1;
-    for (const IrOp *op = top; op; op = ir_op_walk(top, op)) {
-        history_dialect_add(counts, dialect_of(survey, op->form), sign);
-        mix_op(&print, op);
-    }
-    return print;
+static void add_time(int64_t *sum, int64_t nanoseconds) {
+    *sum += CLAMP(nanoseconds, 0, INT64_MAX - *sum);
 }
 
-static int64_t add_counts(GHashTable *sum, GHashTable *counts) {
-    int64_t total = 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, counts);
-    for (void *dialect, *count; g_hash_table_iter_next(&each, &dialect, &count);) {
-        history_dialect_add(sum, dialect, GPOINTER_TO_INT(count));
-        total += GPOINTER_TO_INT(count);
-    }
-    return total;
-}
-
-static void settle(Survey *survey) {
-    for (; survey->settled < survey->passes->len; survey->settled++) {
-        HistoryPass *pass = survey->passes->pdata[survey->settled];
-        int64_t growth = add_counts(survey->totals, pass->shift);
-        pass->ops_after = add_counts(pass->dialects, survey->totals);
-        pass->ops_before = pass->ops_after - growth;
-    }
-    survey->op = 0;
-}
-
-/* Pipelines on ops of different kinds may share some passes, and each keeps its order. */
-static void keep_order(Survey *survey, guint index) {
-    guint previous;
-    if (survey->ran->len &&
-        g_ptr_array_find(survey->passes, survey->ran->pdata[survey->ran->len - 1], &previous) &&
-        previous > index)
-        g_ptr_array_insert(survey->passes, (gint)previous,
-                           g_ptr_array_steal_index(survey->passes, index));
-}
-
-static HistoryPass *row_for(Survey *survey, const HistoryFrame *frame) {
-    if (frame->op != survey->op)
-        g_ptr_array_set_size(survey->ran, 0);
-    survey->op = frame->op;
-    for (guint i = survey->settled; i < survey->passes->len; i++) {
-        HistoryPass *pass = survey->passes->pdata[i];
-        if (g_str_equal(pass->name, frame->name) && !g_ptr_array_find(survey->ran, pass, NULL)) {
-            keep_order(survey, i);
-            return pass;
-        }
-    }
-    HistoryFrame run;
-    HistoryPass *pass = g_new(HistoryPass, 1);
-    *pass = (HistoryPass){
-        .name = frame->name,
-        .run_symbol =
-            history_enclosing(survey->history, frame->id, WIRE_FRAME_RUN, &run) ? run.symbol : "",
-        .run = frame->run,
-        .first_step = frame->first_step,
-        .first_change = HISTORY_NONE,
-        .dialects = g_hash_table_new(NULL, NULL),
-        .shift = g_hash_table_new(NULL, NULL)};
-    g_ptr_array_add(survey->passes, pass);
-    return pass;
-}
-
-static bool find_change(void *found, G_GNUC_UNUSED int64_t step, const IrEdit *edit) {
-    *(bool *)found = ir_edit_is_change(edit->kind);
-    return !*(bool *)found;
-}
-
-/* A pass changes only the op that it runs on, so only that is counted, and only if it has edits. */
-static bool measure(Survey *survey, const HistoryFrame *frame, HistoryPass *pass) {
-    bool has_edits = false;
-    if (!history_scan_edits(survey->cursor, frame->first_step, pass->last_step, find_change,
-                            &has_edits))
-        return false;
-    if (!has_edits)
-        return true;
-    const Ir *ir = history_seek(survey->cursor, frame->first_step - 1);
-    if (!ir)
-        return false;
-    uint32_t top = ir_op(ir, frame->op) ? frame->op : frame->root;
-    uint64_t before = count_ops(survey, ir_op(ir, top), -1, pass->shift);
-    ir = history_seek(survey->cursor, pass->last_step);
-    if (ir && count_ops(survey, ir_op(ir, top), 1, pass->shift) != before &&
-        pass->first_change == HISTORY_NONE)
-        pass->first_change = frame->first_step;
-    return ir != NULL;
-}
-
-static void count_findings(const Survey *survey, const HistoryFrame *frame, HistoryPass *pass) {
-    for (guint i = 0; i < survey->findings->len; i++) {
-        const HistoryFinding *finding = survey->findings->pdata[i];
+static void count_findings(const Table *table, const HistoryFrame *frame, HistoryPass *pass) {
+    for (guint i = 0; i < table->findings->len; i++) {
+        const HistoryFinding *finding = table->findings->pdata[i];
         int64_t anchor = history_finding_anchor(finding);
         if (finding->step == HISTORY_NONE && finding->frame
-                ? history_frame_holds(survey->history, frame->id, finding->frame)
+                ? history_frame_holds(table->history, frame->id, finding->frame)
                 : anchor >= frame->first_step && anchor <= pass->last_step)
             ++*(finding->is_error ? &pass->errors : &pass->warnings);
     }
 }
 
-static bool add_pass(Survey *survey, const HistoryFrame *frame) {
-    if (frame->op == frame->root)
-        settle(survey);
-    HistoryPass *pass = row_for(survey, frame);
-    g_ptr_array_add(survey->ran, pass);
-    int64_t count = history_step_count(survey->history);
-    pass->last_step = (frame->end_step == HISTORY_NONE ? count : MIN(frame->end_step, count)) - 1;
-    pass->times++;
+static void add_call(Table *table, const PassCall *call, const HistoryFrame *frame,
+                     HistoryPass *pass) {
     pass->failed |= frame->outcome == WIRE_OUTCOME_FAILURE;
+    if (call->has_changed && pass->first_change == HISTORY_NONE)
+        pass->first_change = frame->first_step;
+    add_time(&pass->nanoseconds, frame->nanoseconds);
     HistoryStep step;
     for (int64_t number = frame->first_step;
-         number <= pass->last_step && history_step(survey->history, number, &step); number++) {
+         number <= call->last_step && history_step(table->history, number, &step); number++) {
         pass->steps += !step.frame.auxiliary;
-        pass->nanoseconds += MIN(step.nanoseconds, INT64_MAX - pass->nanoseconds);
+        if (frame->nanoseconds == HISTORY_NONE)
+            add_time(&pass->nanoseconds, step.nanoseconds);
     }
-    count_findings(survey, frame, pass);
-    if (!measure(survey, frame, pass))
-        return false;
-    if (frame->op == frame->root)
-        settle(survey);
+    count_findings(table, frame, pass);
+    add_counts(table, call->shift);
+}
+
+/* Adds the time of the pipeline's passes. Returns whether one of them failed. */
+static bool sum_pipeline(History *history, const PassPipeline *pipeline, int64_t *nanoseconds) {
+    bool has_failed = false;
+    HistoryFrame frame;
+    for (guint i = 0; i < pipeline->calls->len; i++) {
+        if (!history_frame(history, ((const PassCall *)pipeline->calls->pdata[i])->frame, &frame))
+            continue;
+        add_time(nanoseconds, frame.nanoseconds);
+        has_failed |= frame.outcome == WIRE_OUTCOME_FAILURE;
+    }
+    for (guint i = 0; i < pipeline->nested->len; i++)
+        has_failed |= sum_pipeline(history, pipeline->nested->pdata[i], nanoseconds);
+    return has_failed;
+}
+
+/* What is left of a call whose inner passes have rows of their own. */
+static void add_rest_of_call(Table *table, const PassCall *call, const HistoryFrame *frame,
+                             HistoryPass *pass) {
+    int64_t inner_nanoseconds = 0;
+    bool has_inner_failure = sum_pipeline(table->history, call->inner, &inner_nanoseconds);
+    pass->failed |= frame->outcome == WIRE_OUTCOME_FAILURE && !has_inner_failure;
+    add_time(&pass->nanoseconds, MAX(frame->nanoseconds, 0) - inner_nanoseconds);
+}
+
+static void add_row(Table *table, const GPtrArray *calls, bool lists_inner, GPtrArray *only_on) {
+    HistoryPass *pass = g_new(HistoryPass, 1);
+    *pass = (HistoryPass){.run_symbol = table->run_symbol,
+                          .only_on = only_on ? g_ptr_array_ref(only_on) : NULL,
+                          .first_change = HISTORY_NONE,
+                          .times = calls->len,
+                          .ops_before = table->ops,
+                          .dialects = g_hash_table_new(NULL, NULL)};
+    g_ptr_array_add(table->passes, pass);
+    for (guint i = 0; i < calls->len; i++) {
+        const PassCall *call = calls->pdata[i];
+        HistoryFrame frame = {0};
+        history_frame(table->history, call->frame, &frame);
+        bool is_rest = lists_inner && call->inner;
+        if (i == 0)
+            pass->first_step = is_rest ? call->last_step : frame.first_step;
+        pass->name = call->name;
+        pass->run = frame.run;
+        pass->last_step = call->last_step;
+        pass->is_partly_timed |= frame.nanoseconds == HISTORY_NONE;
+        (is_rest ? add_rest_of_call : add_call)(table, call, &frame, pass);
+    }
+    pass->ops_after = table->ops;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, table->totals);
+    for (void *dialect, *count; g_hash_table_iter_next(&each, &dialect, &count);)
+        g_hash_table_insert(pass->dialects, dialect, count);
+}
+
+static void list_pipelines(Table *table, const GPtrArray *pipelines, GPtrArray *only_on);
+
+/* `calls` are one pass on several ops. */
+static void list_calls(Table *table, const GPtrArray *calls, GPtrArray *only_on) {
+    g_autoptr(GPtrArray) inner = g_ptr_array_new();
+    bool has_inner_edits = false;
+    for (guint i = 0; i < calls->len; i++) {
+        const PassCall *call = calls->pdata[i];
+        if (call->inner)
+            g_ptr_array_add(inner, call->inner);
+        has_inner_edits |= call->inner && call->has_edits;
+    }
+    if (has_inner_edits)
+        list_pipelines(table, inner, only_on);
+    add_row(table, calls, has_inner_edits, only_on);
+}
+
+/* Pipelines that run the same passes, though some may stop early. */
+typedef struct {
+    const PassPipeline *longest;
+    GPtrArray *members;
+} Group;
+
+static void clear_group(void *group) {
+    g_ptr_array_unref(((Group *)group)->members);
+}
+
+static bool start_alike(const PassPipeline *one, const PassPipeline *other) {
+    for (guint i = 0; i < MIN(one->calls->len, other->calls->len); i++)
+        if (!g_str_equal(((const PassCall *)one->calls->pdata[i])->name,
+                         ((const PassCall *)other->calls->pdata[i])->name))
+            return false;
     return true;
 }
 
-static bool begin_run(Survey *survey, const HistoryFrame *first_pass) {
-    settle(survey);
-    g_hash_table_remove_all(survey->totals);
-    const Ir *ir = history_seek(survey->cursor, first_pass->first_step - 1);
-    if (ir)
-        count_ops(survey, ir_op(ir, first_pass->root), 1, survey->totals);
-    return ir != NULL;
+static void join_group(GArray *groups, const PassPipeline *pipeline) {
+    guint index = 0;
+    while (index < groups->len &&
+           !start_alike(g_array_index(groups, Group, index).longest, pipeline))
+        index++;
+    if (index == groups->len)
+        g_array_append_vals(groups, &(Group){pipeline, g_ptr_array_new()}, 1);
+    Group *group = &g_array_index(groups, Group, index);
+    g_ptr_array_add(group->members, (void *)pipeline);
+    if (pipeline->calls->len > group->longest->calls->len)
+        group->longest = pipeline;
 }
 
-static bool is_pass(History *history, const HistoryFrame *frame) {
-    return frame->kind == WIRE_FRAME_PASS && !frame->auxiliary && frame->first_step >= 0 &&
-           frame->first_step <= history_step_count(history);
-}
-
-/* Whether it changed the IR, and only through other passes, which then get the rows. */
-static bool only_runs_passes(History *history, HistoryCursor *cursor, const HistoryFrame *frame) {
-    bool has_inner_edits = false;
-    bool has_edits = false;
-    HistoryStep step;
-    HistoryFrame pass;
-    for (int64_t number = frame->first_step;
-         !has_edits && number < frame->end_step && history_step(history, number, &step); number++) {
-        if (step.frame.auxiliary ||
-            !history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass))
-            continue;
-        bool *found = pass.id == frame->id ? &has_edits : &has_inner_edits;
-        if (!*found)
-            history_scan_edits(cursor, number, number, find_change, found);
+static void list_group(Table *table, const Group *group, GPtrArray *only_on) {
+    g_autofree guint *listed = g_new0(guint, group->members->len); /* of each one's `nested` */
+    for (guint position = 0; position <= group->longest->calls->len; position++) {
+        g_autoptr(GPtrArray) nested = g_ptr_array_new();
+        g_autoptr(GPtrArray) calls = g_ptr_array_new();
+        for (guint i = 0; i < group->members->len; i++) {
+            const PassPipeline *member = group->members->pdata[i];
+            while (listed[i] < member->nested->len &&
+                   ((const PassPipeline *)member->nested->pdata[listed[i]])->position == position)
+                g_ptr_array_add(nested, member->nested->pdata[listed[i]++]);
+            if (position < member->calls->len)
+                g_ptr_array_add(calls, member->calls->pdata[position]);
+        }
+        list_pipelines(table, nested, only_on);
+        if (calls->len)
+            list_calls(table, calls, only_on);
     }
-    return has_inner_edits && !has_edits;
+}
+
+static GPtrArray *symbols_of(const Group *group) {
+    GPtrArray *symbols = g_ptr_array_new();
+    for (guint i = 0; i < group->members->len; i++)
+        g_ptr_array_add(symbols, (void *)((const PassPipeline *)group->members->pdata[i])->symbol);
+    return symbols;
+}
+
+/* `pipelines` stand at the same place, on different ops. Those that run the same passes share
+ * their rows, and the others follow them. */
+static void list_pipelines(Table *table, const GPtrArray *pipelines, GPtrArray *only_on) {
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
+    g_array_set_clear_func(groups, clear_group);
+    for (guint i = 0; i < pipelines->len; i++)
+        join_group(groups, pipelines->pdata[i]);
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = &g_array_index(groups, Group, i);
+        g_autoptr(GPtrArray) symbols = groups->len > 1 ? symbols_of(group) : NULL;
+        list_group(table, group, symbols ? symbols : only_on);
+    }
+}
+
+static void mark_slow_passes(const GPtrArray *passes) {
+    int64_t total = 0;
+    for (guint i = 0; i < passes->len; i++)
+        add_time(&total, ((const HistoryPass *)passes->pdata[i])->nanoseconds);
+    for (guint i = 0; i < passes->len; i++) {
+        HistoryPass *pass = passes->pdata[i];
+        pass->is_slow = pass->nanoseconds >= MAX(SLOW_NANOSECONDS, total / 100 * SLOW_PERCENT);
+    }
 }
 
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings) {
-    g_autoptr(GPtrArray) passes = g_ptr_array_new_with_free_func(free_pass);
-    g_autoptr(GHashTable) dialects = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) totals = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) ran = g_ptr_array_new();
-    Survey survey = {history, cursor, findings, passes, dialects, totals, .ran = ran};
-    int64_t run = -1;
-    HistoryFrame frame;
-    for (uint32_t id = 1, row = 0; history_frame(history, id, &frame); id++) {
-        if (!is_pass(history, &frame) || (row && history_frame_holds(history, row, id)) ||
-            only_runs_passes(history, cursor, &frame))
-            continue;
-        row = id;
-        if ((frame.run != run && !begin_run(&survey, &frame)) || !add_pass(&survey, &frame))
-            return NULL;
-        run = frame.run;
+    g_autoptr(GPtrArray) runs = pass_tree_read(history, cursor);
+    if (!runs)
+        return NULL;
+    GPtrArray *passes = g_ptr_array_new_with_free_func(free_pass);
+    for (guint i = 0; i < runs->len; i++) {
+        const PassPipeline *run = runs->pdata[i];
+        g_autoptr(GHashTable) totals = g_hash_table_new(NULL, NULL);
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        Table table = {history, findings, passes, run->symbol, totals, 0};
+        add_counts(&table, run->initial);
+        g_ptr_array_add(alone, (void *)run);
+        list_pipelines(&table, alone, NULL);
     }
-    settle(&survey);
-    return g_steal_pointer(&passes);
+    mark_slow_passes(passes);
+    return passes;
 }
 
 bool history_has_passes(History *history, guint count) {
@@ -244,9 +236,14 @@ bool history_has_passes(History *history, guint count) {
     HistoryFrame frame;
     for (uint32_t id = 1; g_hash_table_size(names) < count && history_frame(history, id, &frame);
          id++)
-        if (is_pass(history, &frame))
+        if (pass_tree_holds(history, &frame))
             g_hash_table_add(names, (void *)frame.name);
     return g_hash_table_size(names) >= count;
+}
+
+static bool find_change(void *found, G_GNUC_UNUSED int64_t step, const IrEdit *edit) {
+    *(bool *)found = ir_edit_is_change(edit->kind);
+    return !*(bool *)found;
 }
 
 bool history_step_has_changes(HistoryCursor *cursor, int64_t step) {

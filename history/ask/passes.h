@@ -5,24 +5,28 @@
 #include "history/report.h"
 #include "history/store/cursor.h"
 
-/* One pass of the pipeline, with the passes that it ran itself, unless that is all it did. A pass
- * that is nested on functions is one row for them all, and its counts are as if it had run on each
- * before the next pass began.
+/* One pass of the pipeline, with the passes that it ran itself. If it changed the IR only through
+ * those, they get rows, and its own row follows with the time that is left. A pass that is nested
+ * on functions is one row for them all, and its counts are as if the rows had run in their order.
  */
 typedef struct {
     const char *name;
     uint32_t run;
     const char *run_symbol; /* of the run's top op, or "" */
-    int64_t first_step;     /* its first */
-    int64_t first_change;   /* the first step of the first op that it changed, or HISTORY_NONE */
+    /* Where ops got different pipelines: the symbols (const char *) of those that got this one.
+     * The rows of one pipeline share the array. Otherwise NULL. */
+    GPtrArray *only_on;
+    int64_t first_step;   /* its first */
+    int64_t first_change; /* the first step of the first op that it changed, or HISTORY_NONE */
     int64_t last_step;
-    int64_t times;       /* the ops that it ran on */
-    int64_t nanoseconds; /* of its steps; 0 if none was timed */
+    int64_t times;        /* the ops that it ran on */
+    int64_t nanoseconds;  /* all that the compiler spent in it; 0 if nothing was timed */
+    bool is_partly_timed; /* only its steps were: it still runs, or the recording is older */
+    bool is_slow;         /* enough to be worth showing even if it changed nothing */
     int64_t steps, errors, warnings;
     int64_t ops_before, ops_after;
     bool failed;
     GHashTable *dialects; /* the count of ops after it (GINT_TO_POINTER), by interned dialect */
-    GHashTable *shift;    /* the same for what it added, less what it took */
 } HistoryPass;
 
 /* HistoryPass *, in order. `findings` are HistoryFinding *. It moves `cursor`, and gives NULL if a
@@ -30,8 +34,9 @@ typedef struct {
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings);
 
 /* A table, with a bar of each pass's dialects. Without `all` it leaves out the passes that changed
- * nothing and have no finding. With `is_narrow` it cuts names to fit 80 columns. `*focus` is set to
- * the line of the last pass that `step` has met, or at step 0 to the first with an error. */
+ * nothing, have no finding and are not slow. With `is_narrow` it cuts names to fit 80 columns.
+ * `*focus` is set to the line of the last pass that `step` has met, or at step 0 to the first with
+ * an error. */
 HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool is_narrow,
                                        int64_t step, guint *focus);
 

@@ -12,6 +12,8 @@ enum {
     NANOSECONDS_A_MILLISECOND = 1000000
 };
 
+static const char BRANCH_INDENT[] = "| ";
+
 /* A dialect keeps one letter in every bar, so that the mix reads with no colour. */
 typedef struct {
     GPtrArray *dialects; /* by their peak count */
@@ -21,7 +23,8 @@ typedef struct {
 } Legend;
 
 static bool is_shown(const HistoryPass *pass) {
-    return pass->first_change != HISTORY_NONE || pass->failed || pass->errors + pass->warnings > 0;
+    return pass->first_change != HISTORY_NONE || pass->failed || pass->is_slow ||
+           pass->errors + pass->warnings > 0;
 }
 
 static char choose_letter(const char *dialect, const char *taken) {
@@ -38,7 +41,9 @@ static Legend make_legend(const GPtrArray *passes, bool is_narrow) {
     g_autoptr(GHashTable) peaks = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < passes->len; i++) {
         const HistoryPass *pass = passes->pdata[i];
-        legend.name_columns = MAX(legend.name_columns, is_narrow ? 0 : strlen(pass->name));
+        legend.name_columns =
+            MAX(legend.name_columns,
+                is_narrow ? 0 : strlen(pass->name) + (pass->only_on ? strlen(BRANCH_INDENT) : 0));
         legend.most_ops = MAX(legend.most_ops, pass->ops_after);
         GHashTableIter each;
         g_hash_table_iter_init(&each, pass->dialects);
@@ -84,14 +89,14 @@ static void append_name(const HistoryPass *pass, size_t columns, GString *line) 
 static void add_row(HistoryReport *report, const Legend *legend, const HistoryPass *pass,
                     char *used) {
     g_autoptr(GString) line = g_string_new("");
-    append_name(pass, legend->name_columns, line);
+    g_string_append(line, pass->only_on ? BRANCH_INDENT : "");
+    append_name(pass, legend->name_columns - line->len, line);
     g_string_append_printf(line, " %6" PRId64 " %6" PRId64 " %5" PRId64, pass->ops_before,
                            pass->ops_after, pass->steps);
-    if (pass->nanoseconds)
-        g_string_append_printf(line, " %6.1f ",
-                               (double)pass->nanoseconds / NANOSECONDS_A_MILLISECOND);
-    else
-        g_string_append_printf(line, " %6s ", "-");
+    double milliseconds = (double)pass->nanoseconds / NANOSECONDS_A_MILLISECOND;
+    g_autofree char *time = g_strdup_printf("%s%.*f", pass->is_partly_timed ? ">" : "",
+                                            milliseconds < 100, milliseconds);
+    g_string_append_printf(line, " %6s ", pass->nanoseconds ? time : "-");
     int64_t findings = pass->errors + pass->warnings;
     const char *sign = pass->errors || pass->failed ? "✗" : "!";
     if (findings)
@@ -101,6 +106,14 @@ static void add_row(HistoryReport *report, const Legend *legend, const HistoryPa
     append_bar(legend, pass, line, used);
     int64_t step = pass->first_change != HISTORY_NONE ? pass->first_change : pass->first_step;
     history_report_add(report, MIN(step, pass->last_step), 0, "%s", line->str);
+}
+
+static void add_branch_heading(HistoryReport *report, const HistoryPass *pass) {
+    const char *first = pass->only_on->pdata[0];
+    guint others = pass->only_on->len - 1;
+    g_autofree char *more = others ? g_strdup_printf(" and %u more", others) : g_strdup("");
+    history_report_add(report, HISTORY_NONE, 0, "only on %s%s%s:", *first ? "@" : "one op", first,
+                       more);
 }
 
 /* Returns how many lines it put before the table. */
@@ -133,6 +146,8 @@ HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool i
     *focus = 1;
     guint hidden = 0;
     uint32_t run = 0;
+    const GPtrArray *branch = NULL;
+    int64_t focus_step = HISTORY_NONE;
     for (guint i = 0; i < passes->len; i++) {
         const HistoryPass *pass = passes->pdata[i];
         if (!all && !is_shown(pass)) {
@@ -143,8 +158,12 @@ HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool i
             history_report_add(report, HISTORY_NONE, 0, "run %u%s%s", pass->run,
                                *pass->run_symbol ? "  @" : "", pass->run_symbol);
         run = pass->run;
-        if (pass->first_step <= step ||
-            (step == 0 && *focus == 1 && (pass->errors || pass->failed)))
+        if (pass->only_on && pass->only_on != branch)
+            add_branch_heading(report, pass);
+        branch = pass->only_on;
+        bool is_met = pass->first_step <= step && pass->first_step >= focus_step;
+        focus_step = is_met ? pass->first_step : focus_step;
+        if (is_met || (step == 0 && *focus == 1 && (pass->errors || pass->failed)))
             *focus = report->lines->len;
         add_row(report, &legend, pass, used);
     }

@@ -13,7 +13,8 @@ typedef enum {
     HISTORY_BY_NAME,
 } HistoryStatsOrder;
 
-/* One HistoryStat for each pattern or fold on each kind of op. The caller unrefs it. */
+/* One HistoryStat for each pattern or fold on each kind of op, and one of the kind WIRE_STEP_PASS,
+ * with no attempts, for the time that each pass spent outside those. The caller unrefs it. */
 GArray *history_stats(History *history, HistoryStatsOrder order);
 
 /* A table. A row leads to the first step of its pattern. */

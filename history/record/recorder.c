@@ -114,8 +114,10 @@ bool history_recorder_crash(HistoryRecorder *recorder, const HistoryDeath *death
 }
 
 void history_recorder_hang(HistoryRecorder *recorder, const Backtrace *backtrace) {
-    if (history_begin(recorder->history))
-        history_put_backtrace(recorder->history, recorder->steps, backtrace);
+    if (!history_begin(recorder->history))
+        return;
+    history_put_backtrace(recorder->history, recorder->steps, backtrace);
+    writer_time_open_frames(recorder, backtrace->time);
 }
 
 void history_recorder_cxx_line(HistoryRecorder *recorder, uint32_t number,

@@ -49,6 +49,36 @@ void writer_save_rules(HistoryRecorder *recorder) {
     g_array_set_size(recorder->unsaved_rules, 0);
 }
 
+static int64_t read_time(IrReader *reader, int64_t fallback) {
+    return ir_reader_left(reader) ? (int64_t)(ir_read_long(reader) & INT64_MAX) : fallback;
+}
+
+static void add_inner_time(HistoryRecorder *recorder, int64_t nanoseconds) {
+    HistoryFrameRow *frame = writer_frame(recorder);
+    if (frame && nanoseconds > 0)
+        frame->inner_nanoseconds += MIN(nanoseconds, INT64_MAX - frame->inner_nanoseconds);
+}
+
+/* `open_inside` is the time of a frame in it that has not ended. */
+static HistoryFrameTimes times_until(const HistoryRecorder *recorder, const HistoryFrameRow *frame,
+                                     int64_t time, int64_t open_inside) {
+    int64_t run_began_at = g_array_index(recorder->frames, HistoryFrameRow, 0).began_at;
+    if (run_began_at == HISTORY_NONE || frame->began_at < run_began_at || time < frame->began_at)
+        return (HistoryFrameTimes){HISTORY_NONE, HISTORY_NONE, HISTORY_NONE};
+    int64_t length = time - frame->began_at;
+    return (HistoryFrameTimes){frame->began_at - run_began_at, length,
+                               MAX(MAX(length - frame->inner_nanoseconds, 0) - open_inside, 0)};
+}
+
+void writer_time_open_frames(HistoryRecorder *recorder, int64_t time) {
+    HistoryFrameTimes times = {0};
+    for (guint i = recorder->frames->len; i-- > 0;) {
+        const HistoryFrameRow *frame = &g_array_index(recorder->frames, HistoryFrameRow, i);
+        times = times_until(recorder, frame, time, MAX(times.nanoseconds, 0));
+        history_end_frame(recorder->history, frame->id, HISTORY_NONE, WIRE_OUTCOME_OPEN, times);
+    }
+}
+
 void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
     HistoryFrameRow frame = {.id = ++recorder->frame_count, .first_step = recorder->steps};
     frame.kind = (WireFrameKind)ir_read(reader);
@@ -57,6 +87,7 @@ void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader) {
     frame.op = ir_read(reader);
     frame.op_name = read_name(recorder, reader);
     frame.symbol = read_name(recorder, reader);
+    frame.began_at = recorder->time = read_time(reader, HISTORY_NONE);
     if (frame.kind == WIRE_FRAME_RUN) {
         /* A tool that died, or ended without a word, leaves its frames open. */
         g_array_set_size(recorder->frames, 0);
@@ -83,8 +114,13 @@ void writer_end_frame(HistoryRecorder *recorder, IrReader *reader) {
     }
     if (!history_frame_kind(frame->kind)->is_driver)
         writer_place_diagnostics(recorder, recorder->steps - 1);
-    history_end_frame(recorder->history, frame->id, recorder->steps, ir_read(reader));
+    WireOutcome outcome = ir_read(reader);
+    /* A run is known to be over only later, so it ends with the last frame in it. */
+    recorder->time = read_time(reader, recorder->time);
+    HistoryFrameTimes times = times_until(recorder, frame, recorder->time, 0);
+    history_end_frame(recorder->history, frame->id, recorder->steps, outcome, times);
     g_array_set_size(recorder->frames, recorder->frames->len - 1);
+    add_inner_time(recorder, times.nanoseconds);
 }
 
 /* The same patterns decline for the same reasons on op after op, so each list is stored once. */
@@ -116,7 +152,9 @@ void writer_add_visit(HistoryRecorder *recorder, IrReader *reader) {
         ir_write(recorder->trial, ir_read(reader));
         HistoryRuleRow *rule = count_for(recorder, id);
         rule->attempts++;
-        rule->nanoseconds += ir_read(reader);
+        uint32_t nanoseconds = ir_read(reader);
+        rule->nanoseconds += nanoseconds;
+        add_inner_time(recorder, nanoseconds);
     }
     const HistoryFrameRow *frame = writer_frame(recorder);
     HistoryVisit visit = {.after_step = recorder->steps - 1,
@@ -185,6 +223,8 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
     rule->applied += !is_part;
     step.nanoseconds = (int64_t)ir_read_long(reader);
     rule->nanoseconds += step.nanoseconds;
+    if (history_step_kind(rule->kind)->is_attempt)
+        add_inner_time(recorder, step.nanoseconds);
     int64_t undoes = read_step(reader);
     step.suspect_from = read_step(reader);
     recorder->op_count = ir_read(reader);
@@ -207,8 +247,10 @@ static uint32_t add_name(HistoryRecorder *recorder, const char *text) {
 
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     const HistoryFrameRow *frame = writer_frame(recorder);
-    if (death->backtrace)
+    if (death->backtrace) {
         history_put_backtrace(recorder->history, recorder->steps, death->backtrace);
+        writer_time_open_frames(recorder, death->backtrace->time);
+    }
     if (!frame || (frame->kind == WIRE_FRAME_RUN && death->status <= HISTORY_SIGNAL_STATUS))
         return;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(recorder->history);

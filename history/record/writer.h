@@ -31,6 +31,7 @@ struct HistoryRecorder {
     /* history/record/steps.c */
     GArray *frames; /* HistoryFrameRow, the open ones */
     uint32_t frame_count, run_count;
+    int64_t time;  /* the last that the compiler's clock was seen to show, or HISTORY_NONE */
     GArray *rules; /* WriterRule, by number */
     GArray *unsaved_rules;
     GHashTable *trials;
@@ -58,6 +59,8 @@ void writer_add_keyframe_if_due(HistoryRecorder *recorder);
 void writer_add_rule(HistoryRecorder *recorder, IrReader *reader);
 void writer_begin_frame(HistoryRecorder *recorder, IrReader *reader);
 void writer_end_frame(HistoryRecorder *recorder, IrReader *reader);
+/* Stores how long the open frames had taken when the compiler died or was interrupted. */
+void writer_time_open_frames(HistoryRecorder *recorder, int64_t time);
 void writer_add_visit(HistoryRecorder *recorder, IrReader *reader);
 void writer_add_step(HistoryRecorder *recorder, IrReader *reader);
 /* Right after a commit. */

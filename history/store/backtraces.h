@@ -28,6 +28,7 @@ typedef struct {
     bool is_certain;   /* the first op's verifier does the same when it runs alone */
     uint32_t rule;     /* the pattern or fold that ran through all the samples, or 0 */
     int64_t new_steps; /* made while they were taken */
+    int64_t time;      /* of the compiler's clock at the last sample; it is not stored */
 } Backtrace;
 
 Backtrace *backtrace_new(void);

@@ -58,16 +58,21 @@ void history_update_rule_totals(History *history, const HistoryRuleRow *rule) {
 }
 
 void history_put_frame(History *history, const HistoryFrameRow *frame) {
-    HISTORY_RUN(history, "INSERT INTO frame_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,?,NULL,?)",
+    HISTORY_RUN(history,
+                "INSERT INTO frame_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,?,NULL,?,NULL,NULL,NULL)",
                 "unuuuuuuuuuiu", frame->id,
                 frame->parent ? (int64_t)frame->parent : (int64_t)HISTORY_NONE, frame->run,
                 frame->root, (uint32_t)frame->auxiliary, frame->kind, frame->name, frame->detail,
                 frame->op, frame->op_name, frame->symbol, frame->first_step, WIRE_OUTCOME_OPEN);
 }
 
-void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutcome outcome) {
-    HISTORY_RUN(history, "UPDATE frame_rows SET end_step = ?, outcome = ? WHERE frame = ?", "iuu",
-                end_step, outcome, id);
+void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutcome outcome,
+                       HistoryFrameTimes times) {
+    HISTORY_RUN(history,
+                "UPDATE frame_rows SET end_step = ?, outcome = ?, start_nanoseconds = ?,"
+                " nanoseconds = ?, other_nanoseconds = ? WHERE frame = ?",
+                "nunnnu", end_step, outcome, times.start, times.nanoseconds,
+                times.other_nanoseconds, id);
 }
 
 void history_put_step(History *history, const HistoryStepRow *step) {

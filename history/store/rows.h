@@ -34,10 +34,19 @@ typedef struct {
     bool auxiliary;
     uint32_t name, detail, op, op_name, symbol;
     int64_t first_step;
+    int64_t began_at;          /* by the compiler's clock; HISTORY_NONE if it has none */
+    int64_t inner_nanoseconds; /* so far, in its frames, patterns and folds */
 } HistoryFrameRow;
 
+/* As in HistoryFrame. */
+typedef struct {
+    int64_t start, nanoseconds, other_nanoseconds;
+} HistoryFrameTimes;
+
 void history_put_frame(History *history, const HistoryFrameRow *frame);
-void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutcome outcome);
+/* With HISTORY_NONE and WIRE_OUTCOME_OPEN, it only stores the times so far. */
+void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutcome outcome,
+                       HistoryFrameTimes times);
 
 typedef struct {
     int64_t number;

@@ -73,6 +73,10 @@ static const char *column_name(History *history, sqlite3_stmt *row, int column) 
     return history_name(history, history_column_u32(row, column));
 }
 
+#define FRAME_COLUMNS                                                                              \
+    "SELECT parent, kind, run, root, auxiliary, name, detail, op, op_name, symbol, first_step,"    \
+    " end_step, outcome, "
+
 bool history_frame(History *history, uint32_t id, HistoryFrame *frame) {
     const HistoryFrame *cached = g_hash_table_lookup(history->frames, GUINT_TO_POINTER(id));
     if (cached) {
@@ -81,8 +85,9 @@ bool history_frame(History *history, uint32_t id, HistoryFrame *frame) {
     }
     sqlite3_stmt *row = history_query(
         history,
-        "SELECT parent, kind, run, root, auxiliary, name, detail, op, op_name, symbol, first_step,"
-        " end_step, outcome FROM frame_rows WHERE frame = ?",
+        history->version < 3 ? FRAME_COLUMNS "NULL, NULL, NULL FROM frame_rows WHERE frame = ?"
+                             : FRAME_COLUMNS
+            "start_nanoseconds, nanoseconds, other_nanoseconds FROM frame_rows WHERE frame = ?",
         "u", id);
     if (!history_row(history, row))
         return false;
@@ -99,7 +104,10 @@ bool history_frame(History *history, uint32_t id, HistoryFrame *frame) {
                             .symbol = column_name(history, row, 9),
                             .first_step = history_column_step(row, 10),
                             .end_step = history_column_step(row, 11),
-                            .outcome = history_column_enum(history, row, 12, history_outcome_word)};
+                            .outcome = history_column_enum(history, row, 12, history_outcome_word),
+                            .start = history_column_step(row, 13),
+                            .nanoseconds = history_column_step(row, 14),
+                            .other_nanoseconds = history_column_step(row, 15)};
     sqlite3_reset(row);
     if (id == 0)
         return false;

@@ -36,6 +36,10 @@ typedef struct {
     const char *op_name, *symbol;
     int64_t first_step, end_step; /* it holds [first_step, end_step); HISTORY_NONE while open */
     WireOutcome outcome;
+    /* The compiler's time, without irstep's own: when it began in its run, how long it took, and
+     * how much of that lies outside its frames, patterns and folds. Each is HISTORY_NONE while the
+     * frame runs, in an imported log, and before format 3. */
+    int64_t start, nanoseconds, other_nanoseconds;
 } HistoryFrame;
 
 typedef struct {

@@ -45,6 +45,7 @@ class Calls {
     };
 
     [[gnu::noinline]] void take(WireCall kind, OpNode *op) {
+        CLOCK_PAUSED(&channel->control());
         uint64_t stack = stacks_take(&channel->stacks, &channel->ring);
         if (!stack)
             return;

@@ -97,6 +97,7 @@ class Conversion final : public Driver {
     }
 
     void finish(bool succeeded) {
+        CLOCK_PAUSED(&run.channel.control());
         /* A conversion may also fail after its commit, over casts that are left. */
         bool committed =
             succeeded || llvm::any_of(journal, [&](const Note &note) {

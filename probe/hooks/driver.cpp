@@ -100,6 +100,7 @@ Driver::Driver(Run &run, const FrozenRewritePatternSet *patterns)
 
 void Driver::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *within,
                    StringRef ownWork) {
+    CLOCK_PAUSED(&run.channel.control());
     scope = within;
     ownRule = ownCause(ownWork).rule;
     run.begin(kind, name, detail, scope, ownRule);
@@ -121,6 +122,7 @@ void Driver::flush() {
 }
 
 void Driver::audit() {
+    CLOCK_PAUSED(&run.channel.control());
     Frame &frame = run.frame();
     Cause cause = ownCause("unannounced changes");
     cause.suspectFrom = frame.comparedAt + 1;
@@ -130,6 +132,7 @@ void Driver::audit() {
 }
 
 void Driver::end(bool succeeded) {
+    CLOCK_PAUSED(&run.channel.control());
     flush();
     audit();
     Frame frame = run.frame();
@@ -154,6 +157,7 @@ bool Driver::suspend() {
     deferredVerdicts = std::exchange(run.defersVerdicts, true);
     Cause part{run.rules.withAction(running.rule, std::nullopt, "begin", nameOf(running.op)),
                running.op};
+    part.nanoseconds = clock_read(run.clock()) - started;
     mirror.suspect(running.op);
     run.recordIfChanged(part);
     run.defersVerdicts = deferredVerdicts || !run.isValidSoFar();
@@ -165,6 +169,7 @@ void Driver::resume() {
     WireControl &control = run.channel.control();
     __atomic_store_n(&control.running_rule, running.rule, __ATOMIC_RELAXED);
     __atomic_store_n(&control.running_op, running.op->id, __ATOMIC_RELAXED);
+    started = clock_read(run.clock());
     run.defersVerdicts = deferredVerdicts;
     run.driver = this;
     run.opaque++;
@@ -194,6 +199,7 @@ LogicalResult Driver::doOwnWork(StringRef name, bool unannounced,
     LogicalResult result = work();
     stop(cause);
     /* Region simplification does not count dead block arguments as a change. */
+    CLOCK_PAUSED(&run.channel.control());
     if (unannounced && (succeeded(result) || mirror.hasSeenBranches))
         run.compare(scope);
     if (mirror.hasNews())
@@ -267,11 +273,11 @@ void Driver::start(const Cause &attempt) {
     unconverted.clear();
     running = attempt;
     excused = !seesEveryDriver;
-    stopwatch.start();
+    started = clock_switch(run.clock(), true);
 }
 
-void Driver::stop(Cause &attempt) {
-    attempt.nanoseconds = stopwatch.nanoseconds();
+void Driver::stop(Cause &attempt, bool pausesClock) {
+    attempt.nanoseconds = clock_switch(run.clock(), !pausesClock) - started;
     attempt.mustAnnounce = attempt.attempt && !excused && !wasDeaf;
     run.opaque--;
     running.attempt = 0;
@@ -280,6 +286,7 @@ void Driver::stop(Cause &attempt) {
 }
 
 uint32_t Driver::recordSuccess(Cause attempt) {
+    CLOCK_PAUSED(&run.channel.control());
     uint32_t comparedAt = run.frame().comparedAt;
     size_t compared = mirror.compared;
     mirror.suspect(attempt.op);
@@ -347,6 +354,7 @@ class Driver::Attempts {
         stop();
         send(false);
         step = driver.recordSuccess(attempt);
+        clock_run(driver.run.clock());
         if (!visit.onSuccess)
             return success();
         llvm::SaveAndRestore nesting(driver.parent, driver.mirror.converting ? step : 0);
@@ -391,7 +399,7 @@ class Driver::Attempts {
   private:
     void stop() {
         if (std::exchange(isRunning, false))
-            driver.stop(attempt);
+            driver.stop(attempt, true);
     }
 
     void decline(uint32_t reason) {
@@ -429,6 +437,7 @@ LogicalResult Driver::visit(const Visit &visit) {
             [&](const Pattern &pattern) { return attempts.succeeded(pattern); });
         attempts.declineIfSkipped();
         attempts.send(mlir::failed(result));
+        clock_run(run.clock());
     } else {
         llvm::SaveAndRestore unseen(run.opaque, run.opaque + 1);
         size_t start = checkpoint();

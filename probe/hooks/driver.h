@@ -3,7 +3,6 @@
 #define PROBE_HOOKS_DRIVER_H
 
 #include "probe/hooks/session.h"
-#include "probe/hooks/stopwatch.h"
 
 #include "mlir/Rewrite/PatternApplicator.h"
 
@@ -94,7 +93,8 @@ class Driver {
     /* Numbers the attempt and obeys irstep. Returns why it must not be made, or nothing. */
     StringRef approve(Cause &attempt, const Pattern *pattern);
     void start(const Cause &attempt);
-    void stop(Cause &attempt);
+    /* With `pausesClock`, all until the next attempt or clock_run is irstep's own time. */
+    void stop(Cause &attempt, bool pausesClock = false);
     uint32_t recordSuccess(Cause attempt);
     /* Returns whether the attempt changed the IR all the same, which is then a step. */
     bool recordFailure(Cause attempt, function_ref<void()> before = nullptr);
@@ -130,7 +130,7 @@ class Driver {
     Cause running; /* its attempt is 0 between attempts */
     bool deferredVerdicts = false;
     int64_t bodyBudget = 100'000;
-    Stopwatch stopwatch;
+    uint64_t started = 0;
 };
 
 } // namespace irstep

@@ -173,7 +173,7 @@ LogicalResult hook::verify(Operation *op, bool recursively) {
     LogicalResult result = real::verify(op, recursively);
     if (succeeded(result) && recursively && currentParse && currentParse->isOutermost &&
         !op->getParentOp())
-        currentParse->state.receipt = Receipt::of(withoutParserModule(op));
+        currentParse->state.verifiedHash = IrHash::of(withoutParserModule(op));
     /* Printing an op verifies it too, and a front end may print one that it is still building. */
     if (succeeded(result) || op->getParentOp() || !op->hasTrait<OpTrait::SymbolTable>())
         return result;

@@ -40,12 +40,14 @@ class PassWatcher final : public PassInstrumentation {
     void runBeforePass(Pass *pass, Operation *op) override {
         if (!run)
             return;
+        CLOCK_PAUSED(&run->channel.control());
         bool seen = !pass->getName().ends_with("OpToOpPassAdaptor") && !run->opaque && !run->driver;
         bool nested = run->frame().passRule != 0;
         if (seen && nested)
             run->catchUp(run->mirror.find(op));
         OpNode *node = seen ? run->mirror.find(op) : nullptr;
-        open.push_back(node && node->mirrored ? Clock::now() : std::optional<Clock::time_point>());
+        open.push_back(node && node->mirrored ? clock_read(run->clock())
+                                              : std::optional<uint64_t>());
         if (!open.back())
             return;
         StringRef name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
@@ -70,8 +72,6 @@ class PassWatcher final : public PassInstrumentation {
     }
 
   private:
-    using Clock = std::chrono::steady_clock;
-
     struct Registry {
         std::mutex mutex;
         DenseMap<PassManager *, PassWatcher *> watchers;
@@ -83,14 +83,15 @@ class PassWatcher final : public PassInstrumentation {
 
     void finish(bool succeeded) {
         omitsPass = false;
-        std::optional<Clock::time_point> start = run ? open.pop_back_val() : std::nullopt;
+        std::optional<uint64_t> start = run ? open.pop_back_val() : std::nullopt;
         if (!start)
             return;
+        CLOCK_PAUSED(&run->channel.control());
         run->rewrites.finish();
         Frame &frame = run->frame();
         Cause cause{frame.rule, frame.op};
         bool alone = run->steps() == frame.firstStep;
-        cause.nanoseconds = alone ? std::chrono::nanoseconds(Clock::now() - *start).count() : 0;
+        cause.nanoseconds = alone ? clock_read(run->clock()) - *start : 0;
         cause.suspectFrom = frame.unaudited;
         run->compare(frame.op);
         bool changed = run->sync(cause);
@@ -109,7 +110,7 @@ class PassWatcher final : public PassInstrumentation {
 
     PassManager *manager;
     Run *run = nullptr;
-    SmallVector<std::optional<Clock::time_point>> open; /* nothing for a pass with no frame */
+    SmallVector<std::optional<uint64_t>> open; /* when each began, if it has a frame */
     DenseMap<Pass *, std::string> pipelines;
 };
 

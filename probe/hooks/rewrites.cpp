@@ -264,6 +264,7 @@ void Rewrites::suspectAround(const Rewrite &rewrite) {
 void Rewrites::cut() {
     if (!open.events)
         return;
+    CLOCK_PAUSED(&run.channel.control());
     Rewrite rewrite = std::exchange(open, {});
     suspectAround(rewrite);
     auto made = llvm::find_if(llvm::reverse(rewrite.created), [](OpNode *op) { return op->real; });
@@ -289,6 +290,7 @@ void Rewrites::cut() {
 }
 
 void Rewrites::send(OpNode *subject, StringRef action, bool mayPostpone) {
+    CLOCK_PAUSED(&run.channel.control());
     Mirror &mirror = run.mirror;
     llvm::SaveAndRestore postponing(mirror.postponesUses, mayPostpone);
     llvm::SaveAndRestore inferring(mirror.infersReplacements, true);

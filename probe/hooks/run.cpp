@@ -42,10 +42,11 @@ bool Run::symbolMatches(OpNode *op) const {
 }
 
 Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *op, uint32_t rule) {
+    CLOCK_PAUSED(&channel.control());
     installGuard();
     Bytes bytes;
     bytes.put(kind, channel.term(name), channel.term(detail), op->id,
-              state.terms.name(nameOf(op).getIdentifier()), symbolAround(op));
+              state.terms.name(nameOf(op).getIdentifier()), symbolAround(op), clock_read(clock()));
     channel.send(WIRE_FRAME_BEGIN, bytes.text());
     Frame fresh{kind, op, rule, steps(), steps(), steps()};
     const char *globs = channel.control().only_passes;
@@ -61,8 +62,11 @@ Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *
 }
 
 void Run::end(bool succeeded) {
-    channel.send(WIRE_FRAME_END,
-                 Bytes().put(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE).text());
+    CLOCK_PAUSED(&channel.control());
+    channel.send(WIRE_FRAME_END, Bytes()
+                                     .put(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE,
+                                          clock_read(clock()))
+                                     .text());
     frames.pop_back();
 }
 
@@ -79,8 +83,8 @@ OpNode *Run::load(Operation *op) {
     verdicts.emplace_back(node, mirror, diagnostics);
     Cause cause{rules.named(WIRE_STEP_LOAD, file, opName), node};
     cause.verifying = node;
-    if (uint64_t receipt = std::exchange(state.receipt, 0);
-        receipt && !checksFully() && receipt == Receipt::of(op))
+    if (uint64_t hash = std::exchange(state.verifiedHash, 0);
+        hash && !checksFully() && hash == IrHash::of(op))
         verdicts.back().trustOnce();
     cause.symbol = symbolAround(node);
     send(cause);
@@ -139,6 +143,7 @@ bool Run::compareIfAffordable(OpNode *scope) {
 }
 
 bool Run::sync(Cause &cause) {
+    CLOCK_PAUSED(&channel.control());
     llvm::SaveAndRestore working(isWorking, true);
     cause.symbol = symbolAround(cause.op);
     if (!root()->real)
@@ -187,6 +192,7 @@ bool Run::isLargeAndValid() const {
 }
 
 bool Run::isValidSoFar() {
+    CLOCK_PAUSED(&channel.control());
     llvm::SaveAndRestore working(isWorking, true);
     verdicts.back().judge(checksFully() ? root() : nullptr);
     return verdicts.back().isValid();
@@ -224,6 +230,7 @@ void Run::waitForStderr() {
 }
 
 uint32_t Run::send(const Cause &cause) {
+    CLOCK_PAUSED(&channel.control());
     WireControl &control = channel.control();
     llvm::SaveAndRestore working(isWorking, true);
     WireVerdict verdict = judge(cause);
@@ -271,11 +278,13 @@ uint32_t Run::send(const Cause &cause) {
 }
 
 void Run::recordIfChanged(Cause cause) {
+    CLOCK_PAUSED(&channel.control());
     if (sync(cause))
         send(cause);
 }
 
 void Run::catchUp(OpNode *scope) {
+    CLOCK_PAUSED(&channel.control());
     rewrites.finish();
     Cause cause{frame().rule, frame().op};
     if (scope && scope->isLive() && compareIfAffordable(scope))
@@ -284,6 +293,7 @@ void Run::catchUp(OpNode *scope) {
 }
 
 void Run::verifyAsBackstop() {
+    CLOCK_PAUSED(&channel.control());
     Frame &open = frame();
     Verdict &verdict = verdicts.back();
     if (open.verifiedAt >= steps() || !verdict.isValid() || !open.op->isLive() || defersVerdicts)
@@ -314,6 +324,7 @@ void Run::noteVerified(OpNode *op) {
 }
 
 void Run::report(Diagnostic &diagnostic) {
+    CLOCK_PAUSED(&channel.control());
     if (verifying && diagnostic.getSeverity() == DiagnosticSeverity::Error)
         return;
     Bytes bytes;

@@ -5,7 +5,7 @@
 #include "probe/hooks/calls.h"
 #include "probe/hooks/rewrites.h"
 #include "probe/hooks/rules.h"
-#include "probe/verify/receipt.h"
+#include "probe/verify/hash.h"
 #include "probe/verify/verdict.h"
 
 #include <atomic>
@@ -22,7 +22,7 @@ struct ContextState {
     MLIRContext *context;
     Terms terms;
     SourceNames sourceNames;
-    uint64_t receipt = 0; /* of the IR that the parser has verified last */
+    uint64_t verifiedHash = 0; /* of the IR that the parser has verified last */
 };
 
 /* Steps are given as their number + 1, or 0 for none. */
@@ -75,6 +75,7 @@ class Run {
     Frame &frame() { return frames.back(); }
     size_t depth() const { return frames.size(); }
     OpNode *root() const { return verdicts.back().root; }
+    WireClock *clock() const { return &channel.control().clock; }
     uint32_t steps() const { return channel.control().steps; }
 
     /* Whether each attempt is followed by a comparison, and each step by a verification, of all. */

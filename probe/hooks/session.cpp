@@ -179,7 +179,7 @@ SessionLock::SessionLock(MLIRContext *context) {
         lockedSession = &all;
         all.channel.control().takes_samples = takesSamples;
         all.locked();
-        stacks_survey(&all.channel.stacks, &all.channel.ring);
+        stacks_list_binaries(&all.channel.stacks, &all.channel.ring);
         installGuard();
     }
     all.forgetDeadContexts();
@@ -257,6 +257,7 @@ void recordRejectedInput(ContextState &state, Operation *invalid, StringRef file
 
 void Entry::enterOutermost(Operation *op) {
     Session &all = session();
+    CLOCK_PAUSED(&all.channel.control());
     Operation *top = rootFor(op);
     if (!lock.state->sourceNames.wasJustParsed(top) && isRecordedRoot(top)) {
         watched = run = all.run.get();
@@ -276,6 +277,7 @@ void Entry::enterOutermost(Operation *op) {
 }
 
 void Entry::enterNested(Operation *op, Kind kind) {
+    CLOCK_PAUSED(&watched->channel.control());
     bool fits = &watched->state == lock.state && watched->root()->real && !watched->isWorking &&
                 !op->isProperAncestor(watched->root()->real) &&
                 (kind == passManager || watched->frame().passMatches);
@@ -325,6 +327,7 @@ Entry::~Entry() {
         return;
     }
     if (isAuxiliary || lock.isOutermost) {
+        CLOCK_PAUSED(&run->channel.control());
         Frame &frame = run->frame();
         if (frame.mayHaveChanged) {
             Cause cause{run->rules.of(WIRE_STEP_DRIVER, "unannounced changes", nameOf(frame.op)),

@@ -3,6 +3,7 @@
 #ifndef PROBE_LINK_RING_H
 #define PROBE_LINK_RING_H
 
+#include "probe/link/clock.h"
 #include "probe/link/greeting.h"
 
 #include <errno.h>
@@ -96,9 +97,7 @@ static inline bool ring_is_attached(const Ring *ring) {
 }
 
 static inline uint64_t ring_milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ((uint64_t)now.tv_sec * 1000) + ((uint64_t)now.tv_nsec / 1000000);
+    return clock_system_nanoseconds() / 1000000;
 }
 
 static inline bool ring_thread_sleeps(uint32_t thread) {
@@ -119,6 +118,7 @@ static inline bool ring_take(Ring *ring, uint64_t from) {
                                      __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
         return false;
     ring->written = ring->room = ring->control->written;
+    clock_run(&ring->control->clock);
     return true;
 }
 
@@ -181,6 +181,7 @@ static inline void ring_bell(const Ring *ring) {
 }
 
 static inline void ring_sleep(const Ring *ring, int milliseconds) {
+    CLOCK_PAUSED(ring->control);
     struct pollfd file = {ring->socket, POLLIN, 0};
     char bell = 0;
     if (poll(&file, 1, milliseconds) > 0 && recv(ring->socket, &bell, 1, MSG_DONTWAIT) == 0)

@@ -119,6 +119,8 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
     SampleScene scene = {sample, (const ucontext_t *)machine,
                          is_fatal || control->sample_is_thorough};
     memset(sample, 0, sizeof *sample);
+    CLOCK_PAUSED(control);
+    sample->time = control->clock.nanoseconds;
     /* Unlike fork, this runs no handler of the compiler's, and the copy's end sends no signal. */
     long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
     if (copy == 0) {

@@ -48,17 +48,17 @@ typedef struct {
     Stacks *stacks;
     Ring *ring;
     bool has_news;
-} StackSurvey;
+} StackListing;
 
 static inline int stacks_send_binary(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
-    StackSurvey *survey = (StackSurvey *)context;
-    Stacks *stacks = survey->stacks;
-    if (!survey->has_news && info->dlpi_adds == stacks->loads)
+    StackListing *listing = (StackListing *)context;
+    Stacks *stacks = listing->stacks;
+    if (!listing->has_news && info->dlpi_adds == stacks->loads)
         return 1;
-    if (!survey->has_news)
+    if (!listing->has_news)
         stacks->binary_count = 0;
-    survey->has_news = true;
+    listing->has_news = true;
     stacks->loads = info->dlpi_adds;
     char path[PATH_MAX];
     if (!realpath(*info->dlpi_name ? info->dlpi_name : "/proc/self/exe", path))
@@ -73,19 +73,19 @@ static inline int stacks_send_binary(struct dl_phdr_info *info, size_t size, voi
             binary.end = start + segment->p_memsz;
     }
     uint8_t head[5 * STACKS_NUMBER_BYTES];
-    uint8_t *end = stacks_put(stacks_put(head, survey->ring->process), stacks->binary_count);
+    uint8_t *end = stacks_put(stacks_put(head, listing->ring->process), stacks->binary_count);
     end = stacks_put(stacks_put(stacks_put(end, info->dlpi_addr), binary.start), binary.end);
-    ring_send(survey->ring, WIRE_BINARY, head, (size_t)(end - head), path, strlen(path));
+    ring_send(listing->ring, WIRE_BINARY, head, (size_t)(end - head), path, strlen(path));
     stacks->binaries[stacks->binary_count++] = binary;
     return stacks->binary_count == WIRE_ANSWER_BYTES;
 }
 
 /* Tells irstep of the process's binaries if one has been loaded since the last call, and hears
  * which have line tables. */
-static inline void stacks_survey(Stacks *stacks, Ring *ring) {
-    StackSurvey survey = {stacks, ring, false};
-    dl_iterate_phdr(stacks_send_binary, &survey);
-    if (!survey.has_news)
+static inline void stacks_list_binaries(Stacks *stacks, Ring *ring) {
+    StackListing listing = {stacks, ring, false};
+    dl_iterate_phdr(stacks_send_binary, &listing);
+    if (!listing.has_news)
         return;
     ring_wait(ring, WIRE_WAITING_FOR_ANSWER);
     bool any = false;

@@ -21,6 +21,10 @@ static inline WireControl *channel_control(void) {
     return channel.ring.control;
 }
 
+static inline WireClock *channel_clock(void) {
+    return &channel_control()->clock;
+}
+
 bool channel_attach(void);
 
 #define NUMBERS(...)                                                                               \

@@ -20,14 +20,12 @@ G_STATIC_ASSERT((int)SYMBOL_COUNT <= (int)WIRE_MAX_SYMBOLS);
 void *library_addresses[SYMBOL_COUNT];
 
 static struct {
-    char *path;
     WireSymbol symbols[SYMBOL_COUNT];
     bool is_hooked[SYMBOL_COUNT];
     uintptr_t (*wrappers[SYMBOL_COUNT])(const Call *);
 } library;
 
 void library_read(const char *path, uintptr_t bias, const WireSymbol *symbols) {
-    library.path = g_strdup(path);
     memcpy(library.symbols, symbols, sizeof library.symbols);
     void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     for (Symbol symbol = 0; symbol < SYMBOL_COUNT; symbol++) {
@@ -92,10 +90,6 @@ bool library_is_hooked(Symbol symbol) {
 
 const char *library_name_of(Symbol symbol) {
     return NAMES[symbol];
-}
-
-const char *library_path(void) {
-    return library.path;
 }
 
 int library_slot(const void *object, Symbol symbol) {

@@ -55,7 +55,6 @@ uintptr_t library_forward(const Call *call);
 bool library_is_alone(Symbol symbol);
 bool library_is_hooked(Symbol symbol);
 const char *library_name_of(Symbol symbol);
-const char *library_path(void);
 
 /* The index of the function in the table of `object`'s class, or -1. */
 int library_slot(const void *object, Symbol symbol);

@@ -130,18 +130,18 @@ static bool read_references(Mirror *mirror, Node *node) {
 }
 
 static const Form *read_form(Mirror *mirror, Node *node) {
-    Standing standing = mirror->is_converting ? STANDING_CONVERTING : STANDING_PLAIN;
+    OpSituation situation = mirror->is_converting ? SITUATION_CONVERTING : SITUATION_PLAIN;
     bool is_stranded = false;
     g_autofree Uniqued *types = g_new(Uniqued, node->reference_count + 1);
     for (uint32_t i = 0; i < node->reference_count; i++) {
         const Target *target = node->references[i].target;
         types[i] = target ? target->type : NULL;
         is_stranded |= !target || !target->is_in_ir;
-        standing = !target || target->is_destroyed ? STANDING_DANGLING : standing;
+        situation = !target || target->is_destroyed ? SITUATION_DANGLING : situation;
     }
     if (is_stranded)
         g_ptr_array_add(mirror->stranded, node);
-    return forms_of(mirror->forms, node->real, types, standing);
+    return forms_of(mirror->forms, node->real, types, situation);
 }
 
 static const char *name_group(Mirror *mirror, const char *wanted) {

@@ -171,21 +171,21 @@ static const Form *make(Forms *forms, Subject *subject, Form made, bool is_print
 }
 
 const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_types,
-                     Standing standing) {
+                     OpSituation situation) {
     Subject subject = {.op = op, .operand_types = operand_types};
     if (op->property_words)
         survives(read_properties, &subject);
     Form made = {.traits = traits_of(forms, op)};
     /* Until a conversion commits, a new terminator stands before the one that it replaces. */
-    bool is_early = standing == STANDING_CONVERTING && (made.traits & WIRE_TRAIT_TERMINATOR) &&
+    bool is_early = situation == SITUATION_CONVERTING && (made.traits & WIRE_TRAIT_TERMINATOR) &&
                     op->block && op->link.next != &block_body(op->block)->ops;
-    bool is_shared = standing != STANDING_DANGLING && !op->region_count &&
+    bool is_shared = situation != SITUATION_DANGLING && !op->region_count &&
                      op_operands(op).count + op->successor_count <= MOST_SHARED_OPERANDS;
     void *content = is_shared ? content_of(&subject, is_early) : NULL;
     const Form *form = is_shared ? g_hash_table_lookup(forms->by_content, content) : NULL;
     if (form)
         return form;
-    made.is_sound = standing != STANDING_DANGLING && op_passes_own_checks(op, made.traits);
+    made.is_sound = situation != SITUATION_DANGLING && op_passes_own_checks(op, made.traits);
     form = make(forms, &subject, made, made.is_sound || is_early);
     if (is_shared && (made.is_sound || is_early))
         g_hash_table_insert(forms->by_content, content, (void *)form);

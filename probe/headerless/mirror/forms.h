@@ -23,17 +23,17 @@ typedef struct {
 } Forms;
 
 typedef enum {
-    STANDING_PLAIN,
-    STANDING_CONVERTING,
-    STANDING_DANGLING, /* it uses a destroyed value, so MLIR must not look at it */
-} Standing;
+    SITUATION_PLAIN,
+    SITUATION_CONVERTING,
+    SITUATION_DANGLING, /* it uses a destroyed value, so MLIR must not look at it */
+} OpSituation;
 
 /* `module` is from text_new_module. It is left to the context. */
 Forms *forms_new(void *context, Operation *module);
 void forms_free(Forms *forms);
 
 const Form *forms_of(Forms *forms, const Operation *op, const Uniqued *operand_types,
-                     Standing standing);
+                     OpSituation situation);
 
 /* For an op that cannot be read. */
 const Form *forms_placeholder(void);

@@ -29,6 +29,7 @@ static bool report_casts(const Driver *driver, const Node *node, uint32_t cast) 
 }
 
 static void finish(Driver *driver, bool succeeded) {
+    CLOCK_PAUSED(channel_control());
     Run *run = driver->run;
     /* A conversion may also fail after its commit, over casts that are left. */
     bool is_committed = succeeded;
@@ -148,6 +149,7 @@ static uintptr_t try_fold(const Call *call) {
     if (!is_true(result)) {
         if (driver_failure_changed(driver, &attempt))
             driver_record_failure(driver, attempt);
+        clock_run(channel_clock());
         return result;
     }
     const SmallVector *results = call->registers[2];
@@ -159,6 +161,7 @@ static uintptr_t try_fold(const Call *call) {
     for (uint32_t i = 0; i < results->count; i++)
         mirror_note_replacement(driver->run->mirror, node, i, ((void *const *)results->items)[i]);
     driver_record_success(driver, attempt);
+    clock_run(channel_clock());
     return result;
 }
 

@@ -44,6 +44,7 @@ Cause driver_own_cause(const Driver *driver, const char *name) {
 
 void driver_begin(Driver *driver, const Entry *entry, WireFrameKind kind, const char *name,
                   const char *detail, const char *own_work) {
+    CLOCK_PAUSED(channel_control());
     driver->run = entry->run;
     driver->scope = entry->node;
     driver->own_rule = driver_own_cause(driver, own_work).rule;
@@ -68,6 +69,7 @@ void driver_flush(Driver *driver) {
 }
 
 void driver_audit(Driver *driver) {
+    CLOCK_PAUSED(channel_control());
     if (!driver->is_unaudited || !run_compare_if_affordable(driver->run, driver->scope))
         return;
     Cause cause = driver_own_cause(driver, "unannounced changes");
@@ -100,6 +102,7 @@ static bool symbol_matches(const Node *node) {
 }
 
 Node *driver_prepare(Driver *driver, const Operation *op) {
+    CLOCK_PAUSED(channel_control());
     Mirror *mirror = driver->run->mirror;
     const Operation *known = op;
     while (known && !mirror_find(mirror, known))
@@ -149,16 +152,17 @@ void driver_start(Driver *driver, const Cause *attempt) {
     driver->reason = 0;
     driver->is_attempting = true;
     driver->is_unaudited |= attempt->attempt != 0;
-    driver->started = run_nanoseconds();
+    driver->started = clock_switch(channel_clock(), true);
 }
 
 void driver_stop(Driver *driver, Cause *attempt) {
-    attempt->nanoseconds = run_nanoseconds() - driver->started;
+    attempt->nanoseconds = clock_switch(channel_clock(), false) - driver->started;
     driver->run->opaque--;
     driver->is_attempting = false;
 }
 
 uint32_t driver_record_success(Driver *driver, Cause attempt) {
+    CLOCK_PAUSED(channel_control());
     Run *run = driver->run;
     mirror_suspect(run->mirror, attempt.op);
     for (uint32_t i = 0; i < attempt.op->value_count; i++)

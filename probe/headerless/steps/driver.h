@@ -53,6 +53,7 @@ Node *driver_prepare(Driver *driver, const Operation *op);
  * name, or NULL for a fold. */
 const char *driver_approve(const Driver *driver, Cause *attempt, const char *pattern);
 void driver_start(Driver *driver, const Cause *attempt);
+/* It pauses the clock, which the caller sets running before the compiler goes on. */
 void driver_stop(Driver *driver, Cause *attempt);
 uint32_t driver_record_success(Driver *driver, Cause attempt);
 /* Whether an attempt that failed has changed the IR all the same. driver_record_failure follows. */

@@ -77,6 +77,7 @@ static uintptr_t fold(const Call *call) {
         driver->open = attempt;
     else if (driver_failure_changed(driver, &attempt))
         driver_record_failure(driver, attempt);
+    clock_run(channel_clock());
     return result;
 }
 
@@ -110,6 +111,7 @@ static uintptr_t do_own_work(const Call *call) {
         mirror_suspect_wholly(driver->run->mirror, driver->scope);
     run_record_if_changed(driver->run, cause);
     __atomic_store_n(&channel_control()->running_rule, 0, __ATOMIC_RELAXED);
+    clock_run(channel_clock());
     return result;
 }
 

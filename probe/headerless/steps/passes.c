@@ -30,6 +30,7 @@ static bool is_adaptor(void *pass) {
 
 /* False if it is to be left out. */
 static bool begin_pass(Run *run, Frame *frame, void *pass) {
+    CLOCK_PAUSED(channel_control());
     const GString *text = text_of_pass(pass);
     g_autofree char *name = text ? name_in(text->str) : g_strdup("a pass");
     uint32_t detail = text ? channel_word(text->str) : 0;
@@ -73,12 +74,13 @@ static uintptr_t run_pass(const Call *call) {
         return result;
     }
     bool is_wanted = begin_pass(run, &frame, pass);
-    uint64_t start = run_nanoseconds();
+    uint64_t start = clock_read(channel_clock());
     uintptr_t result = is_wanted ? library_forward(call) : true;
     if (run != run_watched() || run->frame != &frame)
         return result;
+    CLOCK_PAUSED(channel_control());
     bool verifies_passes = is_true((uintptr_t)call->registers[3]);
-    finish_pass(run, &frame, run_nanoseconds() - start,
+    finish_pass(run, &frame, clock_read(channel_clock()) - start,
                 verifies_passes && is_true(result) && run->last_verified == frame.op->real &&
                     run->last_verified_hints == run->mirror->hints);
     run_end(run, is_true(result));

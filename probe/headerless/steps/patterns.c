@@ -104,6 +104,7 @@ static void decline_if_skipped(Visit *visit) {
 
 static bool before(Visit *visit, const Pattern *pattern) {
     Driver *driver = visit->driver;
+    clock_pause(channel_clock());
     decline_if_skipped(visit);
     g_autofree char *name = NULL;
     visit->attempt = (Cause){.rule = rule_of(pattern, visit, &name), .op = visit->op};
@@ -128,6 +129,7 @@ static uintptr_t succeeded(Visit *visit, const Pattern *pattern) {
     driver_stop(driver, &visit->attempt);
     send_declined(visit, false);
     visit->step = driver_record_success(driver, visit->attempt);
+    clock_run(channel_clock());
     uint32_t parent = driver->parent;
     driver->parent = driver->kind == DRIVER_CONVERSION ? visit->step : 0;
     uintptr_t result = call_back(visit->on_success, pattern);
@@ -194,6 +196,7 @@ static uintptr_t match_and_rewrite(void *applicator, const Operation *op, void *
                  (FunctionRef){(void *)failed, &visit}, (FunctionRef){(void *)succeeded, &visit});
         decline_if_skipped(&visit);
         send_declined(&visit, !is_true(result));
+        clock_run(channel_clock());
     } else {
         run->opaque++;
         result = real(applicator, op, rewriter, can_apply, on_failure, on_success);
@@ -210,6 +213,7 @@ static bool on_match_failure(void *const *arguments) {
     if (!run || !run->driver || !run->driver->is_attempting || run->driver->reason ||
         run->is_working)
         return false;
+    CLOCK_PAUSED(channel_control());
     run->is_working = true;
     run->driver->reason =
         diagnostic_reason(arguments[1], (FunctionRef){arguments[2], arguments[3]});

@@ -27,12 +27,6 @@ void run_watch(Run *run) {
     __atomic_store_n(&watched.run, run, __ATOMIC_RELEASE);
 }
 
-uint64_t run_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ((uint64_t)now.tv_sec * 1000000000) + (uint64_t)now.tv_nsec;
-}
-
 uint32_t run_rule(WireStepKind kind, const char *name, const Node *op) {
     return channel_rule(kind, channel_word(name), op->form->name, 0, 0);
 }
@@ -43,10 +37,11 @@ static void renew_work_limit(Run *run) {
 }
 
 void run_begin(Run *run, Frame *frame, WireFrameKind kind, uint32_t name, uint32_t detail) {
-    channel_send(
-        WIRE_FRAME_BEGIN,
-        NUMBERS(kind, name, detail, frame->op->id, frame->op->form->name, node_symbol(frame->op)),
-        NULL);
+    CLOCK_PAUSED(channel_control());
+    channel_send(WIRE_FRAME_BEGIN,
+                 NUMBERS(kind, name, detail, frame->op->id, frame->op->form->name,
+                         node_symbol(frame->op), clock_read(channel_clock())),
+                 NULL);
     frame->outer = run->frame;
     frame->first_step = frame->compared_at = frame->verified_at = run_steps();
     frame->pass_matches |=
@@ -57,7 +52,10 @@ void run_begin(Run *run, Frame *frame, WireFrameKind kind, uint32_t name, uint32
 }
 
 void run_end(Run *run, bool succeeded) {
-    channel_send(WIRE_FRAME_END, NUMBERS(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE),
+    CLOCK_PAUSED(channel_control());
+    channel_send(WIRE_FRAME_END,
+                 NUMBERS(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE,
+                         clock_read(channel_clock())),
                  NULL);
     run->frame = run->frame->outer;
 }
@@ -124,6 +122,7 @@ bool run_compare_if_affordable(Run *run, Node *scope) {
 }
 
 bool run_sync(Run *run, Cause *cause) {
+    CLOCK_PAUSED(channel_control());
     Mirror *mirror = run->mirror;
     if (run->is_blind)
         return false;
@@ -187,6 +186,7 @@ static void send_faults(Run *run) {
 }
 
 uint32_t run_send(Run *run, const Cause *cause) {
+    CLOCK_PAUSED(channel_control());
     WireControl *control = channel_control();
     Mirror *mirror = run->mirror;
     WireVerdict verdict = judge(run, cause->verifying);
@@ -219,11 +219,13 @@ uint32_t run_send(Run *run, const Cause *cause) {
 }
 
 void run_record_if_changed(Run *run, Cause cause) {
+    CLOCK_PAUSED(channel_control());
     if (run_sync(run, &cause))
         run_send(run, &cause);
 }
 
 void run_catch_up(Run *run, Node *scope) {
+    CLOCK_PAUSED(channel_control());
     Cause cause = {.rule = run->frame->rule, .op = run->frame->op};
     if (scope && run_compare_if_affordable(run, scope))
         cause.verifying = scope;
@@ -231,6 +233,7 @@ void run_catch_up(Run *run, Node *scope) {
 }
 
 void run_verify_as_backstop(Run *run) {
+    CLOCK_PAUSED(channel_control());
     Node *op = run->frame->op;
     uint32_t first_unverified = run->frame->verified_at + 1;
     if (first_unverified > run_steps() || run->verdict.fault_scope || !op->is_placed)

@@ -61,7 +61,6 @@ static inline uint32_t run_steps(void) {
     return channel_control()->steps;
 }
 
-uint64_t run_nanoseconds(void);
 uint32_t run_rule(WireStepKind kind, const char *name, const Node *op);
 
 /* Has the next sync compare `scope`, unless such comparisons have cost too much in this pass. */

@@ -201,6 +201,7 @@ static Entry enter_outermost(const Operation *op) {
         __atomic_add_fetch(&channel_control()->unseen_calls, 1, __ATOMIC_RELAXED);
         return (Entry){0};
     }
+    CLOCK_PAUSED(channel_control());
     channel_control()->takes_samples = session.takes_samples;
     note_locked();
     /* A context that has ended unseen may have left its address to this one. */
@@ -208,7 +209,7 @@ static Entry enter_outermost(const Operation *op) {
         end_run();
         g_hash_table_remove_all(session.forms);
     }
-    stacks_survey(&channel.stacks, &channel.ring);
+    stacks_list_binaries(&channel.stacks, &channel.ring);
     cover_fatal_signals(on_fatal_signal);
     Approach approach = {.op = op};
     if (session.can_read_ir && (!survives(approach_outermost, &approach) || !approach.forms))

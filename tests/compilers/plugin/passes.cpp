@@ -3,9 +3,12 @@
 
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "llvm/Config/llvm-config.h"
+
+#include <thread>
 
 using namespace mlir;
 
@@ -174,6 +177,24 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             rewriter.modifyOpInPlace(op, [&] { op->setAttr("seen", rewriter.getUnitAttr()); });
     }
 
+    // The cast has the location of the op that it is made for.
+    void castFirstOperand() {
+        for (Operation *op : roots()) {
+            OpBuilder builder(op);
+            Value operand = op->getOperand(0);
+            op->setOperand(
+                0, BOp::create(builder, op->getLoc(), operand.getType(), operand)->getResult(0));
+        }
+    }
+
+    // As IREE does for each dispatch.
+    LogicalResult runOwnPipeline() {
+        OpPassManager pipeline(getOperation()->getName());
+        auto text = getOperation()->getAttrOfType<StringAttr>("passes");
+        return failed(parsePassPipeline(text, pipeline)) ? failure()
+                                                         : runPipeline(pipeline, getOperation());
+    }
+
     void hang() {
         for (Operation *volatile op : roots())
             while (op->hasAttr("wrong")) {
@@ -189,6 +210,10 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
     LogicalResult act(StringRef fault, bool fixed) {
         if (fault == "RenameSymbol")
             return renameSymbol(fixed);
+        if (fault == "RunOwnPipeline")
+            return runOwnPipeline();
+        if (fault == "SleepAndMark")
+            std::this_thread::sleep_for(std::chrono::milliseconds(200));
         if (fault == "FailSilently")
             return success(fixed);
         if (fault == "FailWithError")
@@ -205,8 +230,10 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             replaceAll(fault, fixed);
         else if (fault == "SinkAndHoist")
             sinkAndHoist();
-        else if (fault == "Mark")
+        else if (fault == "Mark" || fault == "SleepAndMark")
             mark();
+        else if (fault == "CastFirstOperand")
+            castFirstOperand();
         else if (fault == "Hang")
             hang();
         else if (fault == "Pad")

@@ -1,7 +1,7 @@
-/* The parser verifies what it has read. This proves that the IR is still that, in a fraction of
- * the time that a second verification takes. */
-#ifndef PROBE_VERIFY_RECEIPT_H
-#define PROBE_VERIFY_RECEIPT_H
+/* The parser verifies what it has read. This hash shows that the IR has not changed since, in
+ * a fraction of the time that a second verification takes. */
+#ifndef PROBE_VERIFY_HASH_H
+#define PROBE_VERIFY_HASH_H
 
 #include "mlir/IR/Operation.h"
 
@@ -9,13 +9,13 @@ namespace irstep {
 
 using namespace mlir;
 
-class Receipt {
+class IrHash {
   public:
     /* The parser may move the ops of `top` into another op that is just like it. */
     static uint64_t of(Operation *top) {
-        Receipt receipt;
-        receipt.add(top, true);
-        return receipt.hash | 1;
+        IrHash sum;
+        sum.add(top, true);
+        return sum.hash | 1;
     }
 
   private:

@@ -1,0 +1,82 @@
+/* The compiler's clock: it stands still while the probe works or waits for irstep. It is C, so that
+ * any probe can include it. All of it is for the holder of the lock.
+ *
+ * It is read around each attempt, and most attempts take less than a call of clock_gettime. So it
+ * counts the processor's ticks where it can. */
+#ifndef PROBE_LINK_CLOCK_H
+#define PROBE_LINK_CLOCK_H
+
+#include "ir/wire.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+static inline uint64_t clock_system_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((uint64_t)now.tv_sec * 1000000000) + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t clock_ticks(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    return clock_system_nanoseconds();
+#endif
+}
+
+/* The length of a tick is measured anew each time the clock's age has doubled. */
+__attribute__((cold, unused)) static void clock_calibrate(WireClock *clock) {
+    uint64_t nanoseconds = clock_system_nanoseconds();
+    uint64_t ticks = clock_ticks();
+    if (!clock->first_ticks) {
+        clock->first_ticks = ticks;
+        clock->first_nanoseconds = nanoseconds;
+    } else if (ticks > clock->first_ticks) {
+        clock->nanoseconds_per_tick =
+            (double)(nanoseconds - clock->first_nanoseconds) / (double)(ticks - clock->first_ticks);
+        clock->calibrate_at = ticks + (ticks - clock->first_ticks);
+    }
+}
+
+/* Returns the time in nanoseconds, and from now on lets it run or not. */
+static inline uint64_t clock_switch(WireClock *clock, bool runs) {
+    uint64_t now = clock_ticks();
+    if (now > clock->calibrate_at)
+        clock_calibrate(clock);
+    int64_t ticks = (int64_t)(now - clock->switched_at);
+    if (clock->is_running && ticks > 0)
+        clock->nanoseconds += (uint64_t)(int64_t)((double)ticks * clock->nanoseconds_per_tick);
+    clock->switched_at = now;
+    clock->is_running = runs;
+    return clock->nanoseconds;
+}
+
+static inline uint64_t clock_read(WireClock *clock) {
+    return clock->is_running ? clock_switch(clock, true) : clock->nanoseconds;
+}
+
+static inline void clock_run(WireClock *clock) {
+    if (!clock->is_running)
+        clock_switch(clock, true);
+}
+
+/* Returns the clock if it was running, for clock_unpause. */
+static inline WireClock *clock_pause(WireClock *clock) {
+    if (!clock->is_running)
+        return NULL;
+    clock_switch(clock, false);
+    return clock;
+}
+
+static inline void clock_unpause(WireClock *const *paused) {
+    if (*paused)
+        clock_run(*paused);
+}
+
+/* The rest of the scope is irstep's own time. */
+#define CLOCK_PAUSED(control)                                                                      \
+    __attribute__((cleanup(clock_unpause), unused)) WireClock *const paused_clock =                \
+        clock_pause(&(control)->clock)
+
+#endif
