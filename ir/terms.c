@@ -181,7 +181,8 @@ static const IrForm *read_form(IrTerms *terms, uint32_t term) {
     form->references = read_list(terms, &reader, &form->reference_count);
     if (reader.failed)
         return NULL;
-    if (!read_syntax(terms, ir_read_rest(&reader), form))
+    form->syntax_text = ir_read_rest(&reader);
+    if (!read_syntax(terms, form->syntax_text, form))
         form->traits &= ~(uint32_t)WIRE_TRAIT_CUSTOM_SYNTAX;
     return form;
 }

@@ -55,6 +55,7 @@ typedef struct {
     uint32_t opaque_properties;
     const IrNamedTerm *properties, *attributes;
     const uint32_t *references; /* symbol references, such as "@a::@b" */
+    IrSlice syntax_text;        /* the end of the term, from which the next four come */
     const IrToken *syntax;
     uint32_t syntax_length;
     const uint32_t *syntax_regions; /* where in `syntax` its region holes are */

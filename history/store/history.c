@@ -168,19 +168,8 @@ bool history_has_writer(const History *history) {
     return !history->writing && lock_find_writer(history->file) != LOCK_NO_WRITER;
 }
 
-static GBytes *load_large_term(void *context, uint32_t term) {
-    History *history = context;
-    sqlite3_stmt *row =
-        history_query(history, "SELECT data FROM large_terms WHERE term = ?", "u", term);
-    if (!history_row(history, row)) {
-        GBytes *text = history_weight_text(history, term);
-        if (!text)
-            history_fail(history, ERROR_DAMAGED, "term %u is missing", term);
-        return text;
-    }
-    GBytes *bytes = history_unpack(history, row, 0);
-    sqlite3_reset(row);
-    return bytes;
+static GBytes *load_large_term(void *history, uint32_t term) {
+    return history_large_term(history, term);
 }
 
 static void load_new_terms(History *history) {

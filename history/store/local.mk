@@ -6,6 +6,8 @@ libcore_a_SOURCES += \
 	history/store/calls.c \
 	history/store/calls.h \
 	history/store/complete.c \
+	history/store/copy.c \
+	history/store/copy.h \
 	history/store/cursor.c \
 	history/store/cursor.h \
 	history/store/database.c \

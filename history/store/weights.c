@@ -1,6 +1,7 @@
 #include "history/store/weights.h"
 
 #include "history/store/database.h"
+#include "history/store/schema.h"
 
 /* Weights hardly compress, unless they are mostly runs, which even this level finds. */
 enum { PACKING_LEVEL = -20 };
@@ -32,7 +33,7 @@ static IrSlice column_bytes(sqlite3_stmt *row, int column) {
     return (IrSlice){data ? data : "", (size_t)sqlite3_column_bytes(row, column)};
 }
 
-GBytes *history_weight_text(History *history, uint32_t term) {
+static GBytes *weight_text(History *history, uint32_t term) {
     sqlite3_stmt *row = HISTORY_QUERY_SINCE(
         2, history, "SELECT hash, size, before, after FROM weight_terms WHERE term = ?", "u", term);
     if (!history_row(history, row))
@@ -56,4 +57,33 @@ GBytes *history_weight_text(History *history, uint32_t term) {
     if (history->failure)
         g_clear_pointer(&whole, g_bytes_unref);
     return whole;
+}
+
+GBytes *history_large_term(History *history, uint32_t term) {
+    sqlite3_stmt *row =
+        history_query(history, "SELECT data FROM large_terms WHERE term = ?", "u", term);
+    if (!history_row(history, row)) {
+        GBytes *text = weight_text(history, term);
+        if (!text)
+            history_fail(history, ERROR_DAMAGED, "term %u is missing", term);
+        return text;
+    }
+    GBytes *bytes = history_unpack(history, row, 0);
+    sqlite3_reset(row);
+    return bytes;
+}
+
+GBytes *history_term_without_weight(History *history, uint32_t term) {
+    IrTerms *terms = history_terms(history);
+    if (ir_term_size(terms, term) <= HISTORY_LARGE_TERM)
+        return g_bytes_new_static(ir_term(terms, term).data, ir_term(terms, term).size);
+    sqlite3_stmt *row = HISTORY_QUERY_SINCE(
+        2, history, "SELECT CAST(before || after AS BLOB) FROM weight_terms WHERE term = ?", "u",
+        term);
+    if (!history_row(history, row))
+        return history_large_term(history, term);
+    IrSlice text = column_bytes(row, 0);
+    GBytes *bytes = g_bytes_new(text.data, text.size);
+    sqlite3_reset(row);
+    return bytes;
 }

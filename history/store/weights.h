@@ -14,8 +14,12 @@ typedef struct {
 void history_put_weight_part(History *history, IrSlice hash, uint32_t index, IrSlice bytes);
 void history_put_weight_term(History *history, uint32_t term, const HistoryWeightTerm *weight);
 
-/* NULL if it is no such term, or on a failure. */
-GBytes *history_weight_text(History *history, uint32_t term);
+/* The whole text of a term that is longer than HISTORY_LARGE_TERM. NULL on a failure. */
+GBytes *history_large_term(History *history, uint32_t term);
+
+/* A term's text, with nothing where its weight would be. Unlike ir_term, it keeps no large text in
+ * memory. NULL on a failure. */
+GBytes *history_term_without_weight(History *history, uint32_t term);
 
 /* In upper case, as MLIR prints them. */
 void history_append_hexadecimal(GString *out, IrSlice bytes);

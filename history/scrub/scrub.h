@@ -1,0 +1,15 @@
+/* Copies a recording without its weights, source text, local paths and environment. */
+#ifndef HISTORY_SCRUB_SCRUB_H
+#define HISTORY_SCRUB_SCRUB_H
+
+#include "history/store/history.h"
+
+#include <jansson.h>
+
+/* The meta key that such a copy has. */
+#define SCRUB_META_KEY "scrubbed"
+
+/* Returns what the copy still holds, as docs/handover.md describes it, or NULL. */
+json_t *scrub_recording(History *history, const char *path, GError **error);
+
+#endif
