@@ -1,3 +1,5 @@
+include debugger/bisect/local.mk
+include debugger/changes/local.mk
 include debugger/execute/local.mk
 include debugger/live/local.mk
 include debugger/native/local.mk

@@ -1,4 +1,4 @@
-#include "debugger/execute/bisect.h"
+#include "debugger/bisect/bisect.h"
 #include "app/attach/probes.h"
 #include "app/commands/questions.h"
 #include "app/commands/why.h"
@@ -45,8 +45,7 @@ static bool read_plan(const QuestionCall *call, const Tool *tool, BisectPlan *pl
                          .prefers_main = true,
                          .reruns = question_has(call, "rerun"),
                          .seconds = timeout ? g_ascii_strtod(timeout, &end) : 0,
-                         .pulse = call->front.pulse,
-                         .context = call->front.context};
+                         .progress = {call->front.pulse, call->front.context}};
     if (timeout && (*end || !(plan->seconds > 0 && plan->seconds <= MAX_SECONDS)))
         return error_set(error, ERROR_USAGE, "--timeout takes a number of seconds, not '%s'",
                          timeout);
@@ -121,7 +120,7 @@ const Question question_bisect = {
     .options = {QUESTION_JSON_OPTION,
                 QUESTION_YES_OPTION,
                 {"lower", 0, "PIPELINE", "Lower each step to the LLVM dialect with these passes"},
-                {"rerun", 0, NULL, "Test whole compiles, with later patterns switched off"},
+                {"rerun", 0, NULL, "Test whole compiles, with later patterns or passes off"},
                 {"good", 0, "STEP", "Start from STEP, not the first"},
                 {"bad", 0, "STEP", "End at STEP, not the last"},
                 {"timeout", 0, "SECONDS", "Give up a test or a call after this long"},

@@ -4,7 +4,7 @@
 #include "app/shell/ask.h"
 #include "app/shell/launch_options.h"
 #include "app/shell/run.h"
-#include "debugger/execute/bisect.h"
+#include "debugger/bisect/bisect.h"
 #include "history/explain/why.h"
 #include "ir/temporary.h"
 
@@ -28,8 +28,7 @@ static bool execute(History *history, const char *lowering, QuestionFront front,
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = lowering,
-                       .pulse = front.pulse,
-                       .context = front.context};
+                       .progress = {front.pulse, front.context}};
     g_auto(BisectResult) result = {0};
     if (!bisect_run(history, &plan, &result, error))
         return false;

@@ -49,14 +49,14 @@ static void write_result(GString *out, const ValueType *type) {
     value_free(value);
 }
 
-GString *harness_write_calls(HarnessJob *const *jobs, guint count, bool is_survey) {
+GString *harness_write_calls(HarnessJob *const *jobs, guint count, bool is_guarded) {
     GString *out = g_string_new("");
     for (guint i = 0; i < count; i++) {
         const Function *function = jobs[i]->function;
         for (guint n = 0; n < jobs[i]->calls->len; n++) {
             const HarnessCall *call = harness_call(jobs[i], n);
-            RuntimeCall head = {i, function->types->len, is_survey,
-                                is_survey && (function->has_memory || !function->argument_count),
+            RuntimeCall head = {i, function->types->len, is_guarded,
+                                is_guarded && (function->has_memory || !function->argument_count),
                                 call->microseconds};
             g_string_append_len(out, (const char *)&head, sizeof head);
             for (guint at = 0; at < function->argument_count; at++)

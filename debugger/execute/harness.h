@@ -32,7 +32,7 @@ static inline HarnessCall *harness_call(const HarnessJob *job, guint position) {
 bool harness_attach(GString *lowered, HarnessJob *const *jobs, guint count, GError **error);
 
 /* The contents of RUNTIME_CALLS_FILE. */
-GString *harness_write_calls(HarnessJob *const *jobs, guint count, bool is_survey);
+GString *harness_write_calls(HarnessJob *const *jobs, guint count, bool is_guarded);
 
 /* Gives each call its outcome, from the contents of RUNTIME_RESULTS_FILE. */
 void harness_read_results(HarnessJob *const *jobs, guint count, IrSlice results);

@@ -1,39 +1,23 @@
 libcore_a_SOURCES += \
 	debugger/execute/arguments.c \
 	debugger/execute/arguments.h \
-	debugger/execute/bisect.c \
-	debugger/execute/bisect.h \
 	debugger/execute/bounds.c \
 	debugger/execute/bounds.h \
-	debugger/execute/by_running.c \
-	debugger/execute/by_test.c \
-	debugger/execute/culprit.c \
-	debugger/execute/culprit.h \
 	debugger/execute/function.c \
 	debugger/execute/function.h \
+	debugger/execute/guarded_op.c \
+	debugger/execute/guarded_op.h \
 	debugger/execute/guards.c \
 	debugger/execute/guards.h \
 	debugger/execute/harness.c \
 	debugger/execute/harness.h \
-	debugger/execute/hunt.c \
-	debugger/execute/hunt.h \
 	debugger/execute/lowering.c \
 	debugger/execute/lowering.h \
 	debugger/execute/outcome.c \
 	debugger/execute/outcome.h \
-	debugger/execute/recurrence.c \
-	debugger/execute/recurrence.h \
-	debugger/execute/rerun.c \
-	debugger/execute/rerun.h \
 	debugger/execute/runner.c \
 	debugger/execute/runner.h \
 	debugger/execute/runtime.h \
-	debugger/execute/search.c \
-	debugger/execute/search.h \
-	debugger/execute/site.c \
-	debugger/execute/site.h \
-	debugger/execute/source.c \
-	debugger/execute/source.h \
 	debugger/execute/value.c \
 	debugger/execute/value.h \
 	debugger/execute/wrapper.c \

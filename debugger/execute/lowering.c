@@ -1,6 +1,6 @@
 #include "debugger/execute/lowering.h"
 
-#include "debugger/execute/site.h"
+#include "debugger/execute/guarded_op.h"
 
 #define VERIFICATION "generate-runtime-verification{verbose-level=0}"
 #define HAS(dialects) "\"(" dialects ")\\."
@@ -86,8 +86,8 @@ char *lowering_to_llvm(const char *generic, bool verified) {
 }
 
 /* MLIR makes a transpose of a permutation only if it is one of the innermost dimensions. */
-static bool has_leftover_transposition(Site *site, int rank) {
-    g_auto(GStrv) lanes = site_read_permutation(site);
+static bool has_leftover_transposition(GuardedOp *guarded, int rank) {
+    g_auto(GStrv) lanes = guarded_read_permutation(guarded);
     int first_inner = rank - (int)g_strv_length(lanes);
     bool is_transposed = false;
     bool has_outer = false;
@@ -110,11 +110,12 @@ const char *lowering_own_fault(const char *generic) {
                                                generic, G_REGEX_RAW, 0);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1);
     for (guint i = 0, count = g_strv_length(parts); i + MASKS < count; i += STRIDE) {
-        Site site = {.program = generic, .texts = texts, .attributes = parts[i + ATTRIBUTES]};
+        GuardedOp guarded = {
+            .program = generic, .texts = texts, .attributes = parts[i + ATTRIBUTES]};
         int rank = (int)MAX(g_ascii_strtoll(parts[i + READ_INDICES], NULL, 10),
                             g_ascii_strtoll(parts[i + WRITE_INDICES], NULL, 10));
         if ((*parts[i + MASKER] || *parts[i + MASKS] == '1') &&
-            has_leftover_transposition(&site, rank))
+            has_leftover_transposition(&guarded, rank))
             return "convert-vector-to-scf misplaces the mask of a transfer that transposes outer "
                    "dimensions";
     }

@@ -1,6 +1,6 @@
 #include "debugger/execute/outcome.h"
 
-#include "debugger/execute/site.h"
+#include "debugger/execute/guarded_op.h"
 
 #include <math.h>
 
@@ -41,7 +41,7 @@ static bool is_finite(const Outcome *outcome) {
 }
 
 static char *describe_ending(const Outcome *outcome) {
-    static const char mark[] = "\n" SITE_CAUSE_MARK;
+    static const char mark[] = "\n" GUARDED_CAUSE_MARK;
     const char *cause = outcome->printed ? g_strrstr(outcome->printed, mark) : NULL;
     switch (outcome->ending) {
     case RUNTIME_ABORTED:
@@ -77,7 +77,7 @@ bool outcome_is_out_of_bounds(const Outcome *outcome) {
     return outcome->ending == RUNTIME_OVERRAN ||
            (outcome->ending == RUNTIME_ABORTED &&
             (strstr(outcome->printed, "Runtime op verification failed") ||
-             strstr(outcome->printed, SITE_CAUSE_MARK "out-of-bounds")));
+             strstr(outcome->printed, GUARDED_CAUSE_MARK "out-of-bounds")));
 }
 
 bool outcome_is_telling(const Outcome *outcome) {
@@ -112,26 +112,42 @@ static int64_t first_difference(const Function *function, const Value *before, c
     return NOWHERE;
 }
 
-static char *compare_values(const Function *function, guint position, const Value *before,
-                            const Value *after) {
+/* It takes the last three. */
+static OutcomeDifference *new_difference(const char *part, unsigned position, char *summary,
+                                         char *before, char *after) {
+    OutcomeDifference *difference = g_new(OutcomeDifference, 1);
+    *difference = (OutcomeDifference){part, position, "returns", summary, before, after};
+    return difference;
+}
+
+void outcome_difference_free(OutcomeDifference *difference) {
+    if (!difference)
+        return;
+    g_free(difference->summary);
+    g_free(difference->before);
+    g_free(difference->after);
+    g_free(difference);
+}
+
+static OutcomeDifference *compare_values(const Function *function, guint position,
+                                         const Value *before, const Value *after) {
     bool same_shape = memcmp(before->slot.dimensions, after->slot.dimensions,
                              sizeof before->slot.dimensions) == 0;
     int64_t at = same_shape ? first_difference(function, before, after) : NOWHERE;
     if (same_shape && at == NOWHERE)
         return NULL;
     GString *text = g_string_new("");
-    if (position < function->argument_count)
-        g_string_printf(text, "what it leaves in argument %u differs", position);
-    else
-        g_string_printf(text, "result %u differs", position - function->argument_count);
+    bool is_argument = position < function->argument_count;
+    position -= is_argument ? 0 : function->argument_count;
+    g_string_printf(text, "%s %u differs", is_argument ? "what it leaves in argument" : "result",
+                    position);
     if (same_shape && before->type->rank) {
         value_print_position(before, (unsigned)at, g_string_append(text, ", first at "));
         value_print_element(before, (unsigned)at, g_string_append(text, ": "));
         value_print_element(after, (unsigned)at, g_string_append(text, " became "));
     }
-    value_print(before, g_string_append(text, "\nbefore: "));
-    value_print(after, g_string_append(text, "\nafter:  "));
-    return g_string_free(text, FALSE);
+    return new_difference(is_argument ? "argument" : "result", position, g_string_free(text, FALSE),
+                          value_text(before), value_text(after));
 }
 
 static bool read_float(const char *word, double *number) {
@@ -169,12 +185,12 @@ static GStrv printed_lines(const Outcome *outcome) {
     return g_strsplit(text ? text : outcome->printed, "\n", -1);
 }
 
-static const char *line_or_nothing(const char *line) {
-    return line && *line ? line : "(nothing)";
+static char *quote_line(const char *line) {
+    return line && *line ? g_strndup(line, MAX_QUOTED_BYTES) : g_strdup("(nothing)");
 }
 
-static char *compare_printed(const Function *function, const Outcome *before,
-                             const Outcome *after) {
+static OutcomeDifference *compare_printed(const Function *function, const Outcome *before,
+                                          const Outcome *after) {
     if (g_str_equal(before->printed, after->printed))
         return NULL;
     g_auto(GStrv) one = printed_lines(before);
@@ -184,17 +200,32 @@ static char *compare_printed(const Function *function, const Outcome *before,
         i++;
     if (!one[i] && !other[i])
         return NULL;
-    return g_strdup_printf("line %u of what it prints differs\nbefore: %.*s\nafter:  %.*s", i + 1,
-                           MAX_QUOTED_BYTES, line_or_nothing(one[i]), MAX_QUOTED_BYTES,
-                           line_or_nothing(other[i]));
+    return new_difference("output", i + 1,
+                          g_strdup_printf("line %u of what it prints differs", i + 1),
+                          quote_line(one[i]), quote_line(other[i]));
 }
 
-char *outcome_difference(const Function *function, const Outcome *before, const Outcome *after) {
-    if (after->ending != RUNTIME_RETURNED) {
-        g_autofree char *ending = describe_ending(after);
-        return g_strdup_printf(OUTCOME_ENDS_DIFFERENTLY "\nbefore: it returns\nafter:  %s", ending);
+static const char *ending_word(RuntimeEnding ending) {
+    switch (ending) {
+    case RUNTIME_ABORTED:
+        return "aborts";
+    case RUNTIME_OVERRAN:
+        return "overruns";
+    case RUNTIME_TIMED_OUT:
+        return "hangs";
+    default:
+        return "crashes";
     }
-    char *difference = NULL;
+}
+
+OutcomeDifference *outcome_difference(const Function *function, const Outcome *before,
+                                      const Outcome *after) {
+    OutcomeDifference *difference = NULL;
+    if (after->ending != RUNTIME_RETURNED) {
+        difference = new_difference("ending", 0, g_strdup("the call ends differently"),
+                                    g_strdup("it returns"), describe_ending(after));
+        difference->ending = ending_word(after->ending);
+    }
     for (guint position = 0, i = 0; !difference && position < function->types->len; position++) {
         if (outcome_includes(function, position)) {
             difference = compare_values(function, position, before->values->pdata[i],

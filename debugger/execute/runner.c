@@ -177,8 +177,8 @@ static void add_guards(GString *text) {
 
 /* The user's lowering need not know the ops of a guard, so the usual one follows it. It may be for
  * a dialect that mlir-opt lacks, and then MLIR's runtime verification is done without. */
-static bool lower_as_told(Runner *runner, GString *text, bool is_survey, GError **error) {
-    if (!is_survey)
+static bool lower_as_told(Runner *runner, GString *text, bool is_guarded, GError **error) {
+    if (!is_guarded)
         return transform(runner, runner->custom, NULL, false, text, error);
     add_guards(text);
     transform(runner, runner->opt, lowering_verification(), true, text, NULL);
@@ -186,21 +186,21 @@ static bool lower_as_told(Runner *runner, GString *text, bool is_survey, GError 
            transform(runner, runner->opt, lowering_to_llvm(text->str, false), false, text, error);
 }
 
-static bool lower(Runner *runner, GString *text, bool is_survey, GError **error) {
+static bool lower(Runner *runner, GString *text, bool is_guarded, GError **error) {
     if (runner->custom)
-        return lower_as_told(runner, text, is_survey, error);
+        return lower_as_told(runner, text, is_guarded, error);
     const char *fault = lowering_own_fault(text->str);
     if (fault)
         return error_fail(error, "%s", fault);
     /* Guards go in before each run of mlir-opt, which may fold away what they look for. */
-    char *to_scalars = is_survey ? lowering_to_scalars(text->str) : NULL;
+    char *to_scalars = is_guarded ? lowering_to_scalars(text->str) : NULL;
     if (to_scalars) {
         add_guards(text);
         if (!transform(runner, runner->opt, to_scalars, true, text, error))
             return false;
     }
-    char *to_llvm = lowering_to_llvm(text->str, is_survey);
-    if (is_survey)
+    char *to_llvm = lowering_to_llvm(text->str, is_guarded);
+    if (is_guarded)
         add_guards(text);
     return transform(runner, runner->opt, to_llvm, false, text, error);
 }
@@ -223,7 +223,7 @@ typedef struct {
     Runner *runner;
     const Ir *ir;
     const IrOp *root;
-    bool is_survey;
+    bool is_guarded;
 } Subject;
 
 static bool run_together(const Subject *subject, HarnessJob *const *jobs, guint count,
@@ -233,14 +233,14 @@ static bool run_together(const Subject *subject, HarnessJob *const *jobs, guint 
     for (guint i = 0; i < count; i++)
         names[i] = jobs[i]->function->name;
     g_autoptr(GString) text = function_text(subject->ir, subject->root, names);
-    g_autoptr(GString) calls = harness_write_calls(jobs, count, subject->is_survey);
+    g_autoptr(GString) calls = harness_write_calls(jobs, count, subject->is_guarded);
     TrialPlan plan = {.command = runner->jit,
                       .placeholder = TOOL_INPUT,
                       .directory = runner->folder,
                       .seconds = seconds_for(jobs, count)};
     empty_folder(runner);
     if (!write_file(runner, LOWERING_SCRIPT_FILE, ir_slice(lowering_script), error) ||
-        !lower(runner, text, subject->is_survey, error) ||
+        !lower(runner, text, subject->is_guarded, error) ||
         !harness_attach(text, jobs, count, error) ||
         !write_file(runner, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
         !run_tool(runner, &plan, text, RUNTIME_RESULTS_FILE, "mlir-runner cannot run it", error))
@@ -264,7 +264,7 @@ static void run_or_split(const Subject *subject, HarnessJob *const *jobs, guint 
 }
 
 bool runner_run(Runner *runner, const Ir *ir, const IrOp *root, const GPtrArray *jobs,
-                bool is_survey) {
+                bool is_guarded) {
     g_autoptr(GPtrArray) callable = g_ptr_array_new();
     for (guint i = 0; i < jobs->len; i++) {
         HarnessJob *job = jobs->pdata[i];
@@ -273,7 +273,7 @@ bool runner_run(Runner *runner, const Ir *ir, const IrOp *root, const GPtrArray 
             g_ptr_array_add(callable, job);
     }
     if (callable->len)
-        run_or_split(&(Subject){runner, ir, root, is_survey}, (HarnessJob **)callable->pdata,
+        run_or_split(&(Subject){runner, ir, root, is_guarded}, (HarnessJob **)callable->pdata,
                      callable->len);
     return !runner->is_interrupted;
 }

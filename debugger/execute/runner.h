@@ -13,10 +13,10 @@ Runner *runner_new(const Tool *tool, const char *lowering, Progress progress, GE
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
-/* Gives each of `jobs` (HarnessJob *) its outcomes or its failure. A survey is of the original: it
- * stops at undefined behaviour. False if `progress` interrupts it. */
+/* Gives each of `jobs` (HarnessJob *) its outcomes or its failure. A guarded run, as of the
+ * original, stops at undefined behaviour. False if `progress` interrupts it. */
 bool runner_run(Runner *runner, const Ir *ir, const IrOp *root, const GPtrArray *jobs,
-                bool is_survey);
+                bool is_guarded);
 
 /* The command, from the recording, that runs the user's lowering. */
 GStrv runner_lowering_command(const Tool *tool, const char *lowering, GError **error);

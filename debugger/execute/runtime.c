@@ -390,7 +390,7 @@ typedef struct {
 
 /* Some arguments make any loop endless, and those must not use up the function's time. */
 static bool grant_time(const Account *account, RuntimeCall *call) {
-    if (!call->is_survey)
+    if (!call->is_guarded)
         return !account->has_hung;
     if (account->spent > 2 * call->microseconds || account->bytes > MAX_FILE_BYTES)
         return false;

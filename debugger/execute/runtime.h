@@ -24,8 +24,8 @@ typedef struct {
 /* In the calls file. `value_count` RuntimeValues follow it. */
 typedef struct {
     uint32_t function, value_count;
-    uint32_t is_survey; /* of the original: it gets less time once other calls have been quick */
-    uint32_t is_twice;  /* repeat it with other garbage in memory, and expect the same */
+    uint32_t is_guarded; /* of the original: it gets less time once other calls have been quick */
+    uint32_t is_twice;   /* repeat it with other garbage in memory, and expect the same */
     int64_t microseconds;
 } RuntimeCall;
 

@@ -243,3 +243,9 @@ void value_print(const Value *value, GString *out) {
     g_string_append(out, shown < count ? ", ... : " : " : ");
     print_type(value, out);
 }
+
+char *value_text(const Value *value) {
+    GString *text = g_string_new("");
+    value_print(value, text);
+    return g_string_free(text, FALSE);
+}

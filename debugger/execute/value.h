@@ -60,5 +60,7 @@ void value_print_element(const Value *value, unsigned position, GString *out);
 void value_print_position(const Value *value, unsigned position, GString *out);
 /* "-3 : i32", "[[1.0, 2.0]] : tensor<1x2xf32>". A long one is cut short. */
 void value_print(const Value *value, GString *out);
+/* The same, for the caller to free. */
+char *value_text(const Value *value);
 
 #endif

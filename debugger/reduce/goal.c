@@ -1,6 +1,6 @@
 #include "debugger/reduce/goal.h"
 
-#include "debugger/execute/bisect.h"
+#include "debugger/bisect/bisect.h"
 #include "history/ask/words.h"
 #include "history/explain/explainer.h"
 

@@ -1,6 +1,6 @@
 #include "debugger/reduce/judge.h"
 
-#include "debugger/execute/recurrence.h"
+#include "debugger/bisect/miscompile.h"
 #include "debugger/glob.h"
 #include "history/ask/compare.h"
 #include "history/explain/explainer.h"
@@ -16,7 +16,7 @@ struct Judge {
     Launch launch; /* it borrows from the tool's */
     double seconds;
     Signature *signature;
-    Recurrence *recurrence; /* for a miscompile, which only running the program shows */
+    Miscompile *miscompile; /* for a miscompile, which only running the program shows */
     char *const *test;
     bool is_error, is_healthy;
 
@@ -33,7 +33,7 @@ static Judge *new_judge(const Tool *tool, double seconds) {
 }
 
 bool judge_compares_values(const Judge *judge) {
-    return judge->recurrence != NULL;
+    return judge->miscompile != NULL;
 }
 
 Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, const Tool *tool,
@@ -41,7 +41,7 @@ Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, 
     Judge *judge = new_judge(tool, seconds);
     judge->signature = signature_new(history, finding, step);
     if (finding && finding->kind == HISTORY_FINDING_MISCOMPILE)
-        judge->recurrence = recurrence_new(history, finding, tool);
+        judge->miscompile = miscompile_new(history, finding, tool);
     judge->is_error = finding && finding->is_error;
     judge->is_healthy = !finding;
     /* What had to be stopped once may never end. */
@@ -63,7 +63,7 @@ void judge_free(Judge *judge) {
     if (!judge)
         return;
     signature_free(judge->signature);
-    recurrence_free(judge->recurrence);
+    miscompile_free(judge->miscompile);
     g_free(judge);
 }
 
@@ -104,7 +104,7 @@ JudgeEvidence judge_evidence(const Judge *judge, const Trial *trial) {
     JudgeEvidence evidence = {.findings = explainer_findings(history), .step = HISTORY_NONE};
     if (!judge->signature)
         return evidence;
-    evidence.finding = judge->recurrence
+    evidence.finding = judge->miscompile
                            ? find_miscompile(evidence.findings)
                            : signature_find(judge->signature, history, evidence.findings);
     evidence.step = evidence.finding ? history_finding_anchor(evidence.finding)
@@ -177,7 +177,7 @@ void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_r
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
     judge->is_narrow = true;
     judge->needs_rule = needs_rule;
-    judge->is_first_error = !judge->recurrence && is_first_error(&evidence);
+    judge->is_first_error = !judge->miscompile && is_first_error(&evidence);
     judge->has_valid_input = has_valid_input(trial, evidence.load);
     judge->seconds = seconds;
     judge->launch.timeout = MIN(judge->launch.timeout, seconds);
@@ -248,7 +248,7 @@ static bool fails_test(const Judge *judge, IrSlice ir, Progress progress, GError
 static bool is_promising(const Judge *judge, const Trial *trial) {
     if (judge->test)
         return judge_ending(trial) == JUDGE_SUCCEEDS;
-    return (judge->recurrence || signature_is_in(judge->signature, trial)) &&
+    return (judge->miscompile || signature_is_in(judge->signature, trial)) &&
            (!judge->is_narrow || is_as_narrow(judge, trial));
 }
 
@@ -260,10 +260,10 @@ bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, Progres
         return false;
     if (judge->test)
         return fails_test(judge, ir, progress, error);
-    if (!judge->recurrence)
+    if (!judge->miscompile)
         return !(judge->needs_rule &&
                  judge_finds_rule_needless(judge, command, ir, *trial, progress));
     g_autoptr(HistoryFinding) finding =
-        recurrence_find(judge->recurrence, (*trial)->history, progress);
+        miscompile_find(judge->miscompile, (*trial)->history, progress);
     return finding && history_store_finding((*trial)->history, finding);
 }

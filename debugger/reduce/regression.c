@@ -1,6 +1,6 @@
 #include "debugger/reduce/regression.h"
 
-#include "debugger/execute/bisect.h"
+#include "debugger/bisect/bisect.h"
 #include "debugger/reduce/lit_checks.h"
 #include "debugger/reduce/lit_write.h"
 

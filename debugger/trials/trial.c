@@ -1,6 +1,8 @@
 #include "debugger/trials/trial.h"
 
+#include "debugger/live/experiment.h"
 #include "debugger/live/live.h"
+#include "history/credentials.h"
 #include "history/store/steps.h"
 #include "ir/temporary.h"
 
@@ -21,7 +23,7 @@ enum {
 typedef struct {
     Trial *trial;
     const TrialPlan *plan;
-    GStrv command;
+    GStrv command, environment;
     const char *directory;
     gint64 deadline;
     Progress progress;
@@ -42,6 +44,7 @@ static void run_recorded(Run *run) {
     launch.command = run->command;
     launch.directory = (char *)run->directory;
     launch.recording = recording;
+    launch.environment = run->environment;
     Live *live = live_start(&launch, LIVE_DETACHED, &trial->error);
     if (!live || ((plan->skips || plan->disabled) &&
                   !live_choose(live, plan->skips, plan->disabled, &trial->error))) {
@@ -113,9 +116,12 @@ static GSubprocess *spawn(const Run *run, GPid *group, GError **error) {
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         (GSubprocessFlags)(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE));
     g_subprocess_launcher_set_cwd(launcher, run->directory);
+    g_subprocess_launcher_set_environ(launcher, run->environment);
     g_subprocess_launcher_set_child_setup(launcher, set_up_child, shared, NULL);
+    g_auto(GStrv) command = credentials_fill(run->command, error);
     GSubprocess *process =
-        g_subprocess_launcher_spawnv(launcher, (const char *const *)run->command, error);
+        command ? g_subprocess_launcher_spawnv(launcher, (const char *const *)command, error)
+                : NULL;
     *group = *shared;
     munmap(shared, sizeof *shared);
     return process;
@@ -172,9 +178,12 @@ Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
                                            0600, &trial->error))
         return g_steal_pointer(&trial);
     g_auto(GStrv) command = fill_in(plan, path);
+    g_auto(GStrv) environment = plan->environment ? g_strdupv((char **)plan->environment)
+                                                  : experiment_caches_in(trial->folder);
     Run run = {.trial = trial,
                .plan = plan,
                .command = command,
+               .environment = environment,
                .directory = plan->directory ? plan->directory : trial->folder,
                .deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC),
                .progress = progress};

@@ -12,9 +12,10 @@
 
 typedef struct {
     char *const *command;
-    const char *placeholder; /* wherever a word has it, it stands for the path of the IR */
-    const char *directory;   /* where it runs; NULL for the trial's own folder */
-    double seconds;          /* after which it is killed */
+    const char *placeholder;  /* wherever a word has it, it stands for the path of the IR */
+    const char *directory;    /* where it runs; NULL for the trial's own folder */
+    double seconds;           /* after which it is killed */
+    char *const *environment; /* NULL for irstep's, but with empty caches of its own */
     /* How to record it. Its command, directory and recording are ignored. NULL runs it with no
      * probe, and keeps its output instead. */
     const Launch *recorded_as;

@@ -111,13 +111,17 @@ static bool start(Debugger *debugger, char *const *command, const char *path, GE
     Launch *launch = &debugger_compiler(debugger)->launch;
     GStrv old = launch->command;
     launch->command = with_input(command, path);
-    choices_skip_none(debugger_choices(debugger));
+    Choices *choices = debugger_choices(debugger);
+    bool was_edited = choices->is_edited;
+    choices->is_edited = true;
+    choices_skip_none(choices);
     if (debugger_start(debugger, error)) {
         g_strfreev(old);
         return true;
     }
     g_strfreev(launch->command);
     launch->command = old;
+    choices->is_edited = was_edited;
     return false;
 }
 
@@ -133,17 +137,15 @@ static char *describe_ending(History *history) {
 
 static void say_outcome(ViewContext *context, const char *path, int64_t first_step,
                         bool confirmed) {
-    g_autoptr(History) before = history_open(path, NULL);
-    if (!before)
+    g_autoptr(Changes) changes = view_find_changes(
+        context, (ChangesPlan){.before = path, .first_step = first_step}, confirmed);
+    if (!changes)
         return;
-    view_run_on(context, G_MAXINT64, before);
-    view_say_findings(context, before, first_step, confirmed);
-    g_autofree char *was = describe_ending(before);
+    g_autofree char *was = describe_ending(changes->before);
     g_autofree char *is = describe_ending(debugger_history(context->debugger));
-    HistoryComparison comparison;
-    if (view_compare_runs(context, before, &comparison))
+    if (changes->is_compared)
         view_say(context->console, "before: %s; now: %s, in %s IR", was, is,
-                 comparison.same_ending ? "the same" : "different");
+                 changes->comparison.same_ending ? "the same" : "different");
     view_say(context->console, "the run before stays in %s", path);
 }
 
@@ -164,7 +166,7 @@ bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
     if (!tool.reads_mlir)
         return error_fail(error, "this compiler reads no MLIR; name its *-opt tool: edit TOOL");
     /* There is nothing to compare with until a live run has ended. */
-    view_run_on(context, G_MAXINT64, history);
+    changes_run_on(debugger, G_MAXINT64, history);
     g_auto(Resumption) resumption = {0};
     if (!resumption_init(&resumption, history, &tool, debugger_step(debugger)->number,
                          (Progress){show_running, context}, error))

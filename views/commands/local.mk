@@ -27,8 +27,6 @@ libviews_a_SOURCES += \
 	views/commands/panes.c \
 	views/commands/rerun.c \
 	views/commands/rerun.h \
-	views/commands/retest.c \
-	views/commands/retest.h \
 	views/commands/session.c \
 	views/commands/table.c \
 	views/commands/table.h \

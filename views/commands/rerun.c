@@ -2,7 +2,6 @@
 #include "views/commands/rerun.h"
 
 #include "history/ask/words.h"
-#include "history/store/bookmarks.h"
 #include "views/commands/complete.h"
 #include "views/commands/edit.h"
 #include "views/commands/outcome.h"
@@ -92,45 +91,16 @@ static void say_parting(ViewContext *context, const HistoryComparison *compariso
                  was, is);
 }
 
-/* A note whose step the new run lacks goes to `fallback`, and says so. */
-static bool carry_notes(ViewContext *context, History *before, int64_t fallback, GError **error) {
-    History *after = debugger_history(context->debugger);
-    g_autoptr(GArray) notes = history_bookmarks(before);
-    for (guint i = 0; i < notes->len; i++) {
-        const HistoryBookmark *note = &g_array_index(notes, HistoryBookmark, i);
-        int64_t step = history_counterpart(before, note->step, after);
-        g_autofree char *text = step != HISTORY_NONE
-                                    ? g_strdup(note->text)
-                                    : g_strdup_printf("%s (from step %" PRId64
-                                                      " of the run before, which this one lacks)",
-                                                      note->text, note->step);
-        if (!debugger_seek(context->debugger, step != HISTORY_NONE ? step : fallback,
-                           HISTORY_NONE) ||
-            !debugger_set_bookmark(context->debugger, text, error))
-            return false;
-    }
-    return true;
-}
-
-/* To tell whether a finding is gone, the new run has to end. */
 static bool compare_with(ViewContext *context, const char *path, int64_t step, bool confirmed,
                          GError **error) {
-    g_autoptr(History) before = history_open(path, NULL);
-    if (!before)
+    g_autoptr(Changes) changes =
+        view_find_changes(context, (ChangesPlan){.before = path, .keeps_pace = true}, confirmed);
+    if (!changes)
         return true;
-    g_autoptr(GPtrArray) findings = history_findings(before);
-    bool has_ended = history_state(before) == HISTORY_FINISHED;
-    view_run_on(context, findings->len || has_ended ? G_MAXINT64 : history_step_count(before) - 1,
-                before);
-    view_say_findings(context, before, 0, confirmed);
+    if (changes->is_compared)
+        say_parting(context, &changes->comparison);
+    bool carried = changes_carry_notes(changes, context->debugger, error);
     int64_t last = history_step_count(debugger_history(context->debugger)) - 1;
-    int64_t parting = last;
-    HistoryComparison comparison;
-    if (view_compare_runs(context, before, &comparison)) {
-        say_parting(context, &comparison);
-        parting = comparison.sides[1].step == HISTORY_NONE ? last : comparison.sides[1].step;
-    }
-    bool carried = carry_notes(context, before, parting, error);
     return debugger_seek(context->debugger, MIN(step, last), HISTORY_NONE) && carried;
 }
 

@@ -1,6 +1,7 @@
 /* Judges a step by the user's test, whose exit status means what it does to `git bisect run`. */
-#include "debugger/execute/hunt.h"
+#include "debugger/bisect/bisection.h"
 
+#include "history/credentials.h"
 #include "ir/print/text.h"
 
 enum { CANNOT_TELL = 125, LAST_BAD_STATUS = 127, MAX_QUOTED_BYTES = 400 };
@@ -11,7 +12,7 @@ typedef struct {
 } Answer;
 
 typedef struct {
-    Hunt *hunt;
+    Bisection *bisection;
     GHashTable *answers; /* by the checksum of the IR, since many steps change nothing */
     GHashTable *by_step;
 } Tester;
@@ -25,7 +26,9 @@ static char *describe(const Trial *trial, double seconds) {
     if (trial->timed_out)
         return g_strdup_printf("the test had not ended after %g s; --timeout allows it more",
                                seconds);
-    g_autofree char *all = g_strchomp(g_strconcat(trial->output->str, trial->errors->str, NULL));
+    g_autofree char *printed = g_strconcat(trial->output->str, trial->errors->str, NULL);
+    g_autoptr(GString) hidden = credentials_hide_output(ir_slice(printed));
+    g_autofree char *all = g_strchomp(credentials_hide_text(hidden ? hidden->str : printed));
     size_t skipped = MAX(strlen(all), MAX_QUOTED_BYTES) - MAX_QUOTED_BYTES;
     return g_strdup_printf("the test exits with %d%s%s%s", trial->status,
                            *all ? ", and prints:\n" : "", skipped ? "..." : "", all + skipped);
@@ -43,24 +46,24 @@ static GStrv test_command(const BisectPlan *plan, const char *output) {
 }
 
 static Answer run_test(Tester *tester, int64_t step, const GString *text, const char *output) {
-    Hunt *hunt = tester->hunt;
-    g_auto(GStrv) command = test_command(hunt->plan, output);
+    Bisection *bisection = tester->bisection;
+    g_auto(GStrv) command = test_command(bisection->plan, output);
     TrialPlan plan = {.command = command,
                       .placeholder = BISECT_IR,
                       .directory = ".",
-                      .seconds = hunt_test_seconds(hunt)};
-    g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(text), hunt->pulse);
+                      .seconds = bisection_test_seconds(bisection)};
+    g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(text), bisection->plan->progress);
     if (!trial)
-        return (Answer){.verdict = hunt_interrupt(hunt)};
-    hunt->result->tests++;
+        return (Answer){.verdict = bisection_interrupt(bisection)};
+    bisection->result->tests++;
     if (trial->error)
-        error_fail(&hunt->error, "cannot run the test: %s", trial->error->message);
+        error_fail(&bisection->error, "cannot run the test: %s", trial->error->message);
     else if (trial->status > LAST_BAD_STATUS && !trial->timed_out)
-        error_fail(&hunt->error,
+        error_fail(&bisection->error,
                    "the test ended with status %d at step %" PRId64
                    ", and one above %d ends the search",
                    trial->status, step, LAST_BAD_STATUS);
-    if (hunt->error)
+    if (bisection->error)
         return (Answer){.verdict = SEARCH_STOP};
     SearchVerdict verdict = trial->status ? SEARCH_BAD : SEARCH_GOOD;
     return (Answer){trial->timed_out || trial->status == CANNOT_TELL ? SEARCH_UNTOLD : verdict,
@@ -69,10 +72,10 @@ static Answer run_test(Tester *tester, int64_t step, const GString *text, const 
 
 static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
     Tester *tester = context;
-    const BisectPlan *plan = tester->hunt->plan;
+    const BisectPlan *plan = tester->bisection->plan;
     SourceResult fetched;
     Answer fresh = {0};
-    fresh.verdict = hunt_fetch(tester->hunt, step, range, &fetched, &fresh.account);
+    fresh.verdict = bisection_fetch(tester->bisection, step, range, &fetched, &fresh.account);
     g_autoptr(GString) text = fresh.verdict == SEARCH_GOOD
                                   ? ir_text(fetched.ir, fetched.root, plan->is_generic, NULL, NULL)
                                   : NULL;
@@ -96,39 +99,45 @@ static const char *account_of(const Tester *tester, int64_t step) {
 }
 
 static void say_wrong_end(Tester *tester, int64_t step, bool is_first, SearchVerdict verdict) {
-    Hunt *hunt = tester->hunt;
+    Bisection *bisection = tester->bisection;
     const char *state = is_first ? "is bad already" : "is still good";
-    hunt_remark(hunt, "the %s step, %" PRId64 ", %s%s: %s", is_first ? "first" : "last", step,
-                verdict == SEARCH_UNTOLD ? "cannot be told" : state,
-                is_first && hunt->rerun ? " with the patterns and folds after it switched off" : "",
-                account_of(tester, step));
+    bisection_remark(
+        bisection, "the %s step, %" PRId64 ", %s%s: %s", is_first ? "first" : "last", step,
+        verdict == SEARCH_UNTOLD ? "cannot be told" : state,
+        is_first && bisection->rerun ? " with the patterns and folds after it switched off" : "",
+        account_of(tester, step));
 }
 
 /* The first step is known to be good. */
 static void search(Tester *tester, const GArray *steps) {
-    Hunt *hunt = tester->hunt;
-    SearchRange range = hunt_ends(steps);
+    Bisection *bisection = tester->bisection;
+    SearchRange range = bisection_ends(steps);
     SearchVerdict last = judge(tester, range.bad, range);
     if (last == SEARCH_GOOD || last == SEARCH_UNTOLD)
         say_wrong_end(tester, range.bad, false, last);
-    if (last != SEARCH_BAD || !hunt_search(hunt, steps, judge, tester, &range))
+    if (last != SEARCH_BAD || !bisection_search(bisection, steps, judge, tester, &range))
         return;
     g_autofree char *before = g_strconcat("before: ", account_of(tester, range.good), NULL);
     g_autofree char *after = g_strconcat("after:  ", account_of(tester, range.bad), NULL);
-    g_autofree char *command = launch_quote(hunt->plan->test);
+    g_auto(GStrv) words = credentials_hide(bisection->plan->test);
+    g_autofree char *command = launch_quote(words);
     g_autofree char *test = g_strconcat("the test is ", command, NULL);
-    hunt_report(hunt, range, "makes the test fail", (const char *[]){test, before, after, NULL});
+    HistoryFinding *finding = bisection_report(bisection, range, "makes the test fail",
+                                               (const char *[]){test, before, after, NULL});
+    if (finding)
+        history_finding_set_text(finding, "test", command);
 }
 
 /* The pass without whose runs after `step` the test passes, or NULL. Reruns then go on leaving it
  * out. A compile needs many of its passes, so each is left out alone. The last comes first, since
  * an earlier one may only prepare the fault. */
 static const char *find_whole_pass(Tester *tester, int64_t step) {
-    Hunt *hunt = tester->hunt;
-    SearchRange rest = {step, MIN(hunt->plan->limits.bad, history_step_count(hunt->history) - 1)};
-    g_autoptr(GPtrArray) passes = rerun_list_whole_passes(hunt->rerun, rest);
-    for (guint i = 0; i < passes->len && !hunt->error; i++) {
-        rerun_omit_pass(hunt->rerun, passes->pdata[i]);
+    Bisection *bisection = tester->bisection;
+    SearchRange rest = {
+        step, MIN(bisection->plan->limits.bad, history_step_count(bisection->history) - 1)};
+    g_autoptr(GPtrArray) passes = rerun_list_whole_passes(bisection->rerun, rest);
+    for (guint i = 0; i < passes->len && !bisection->error; i++) {
+        rerun_omit_pass(bisection->rerun, passes->pdata[i]);
         g_hash_table_remove_all(tester->answers);
         if (judge(tester, step, rest) == SEARCH_GOOD)
             return passes->pdata[i];
@@ -137,14 +146,15 @@ static const char *find_whole_pass(Tester *tester, int64_t step) {
 }
 
 static void search_whole_pass(Tester *tester) {
-    Hunt *hunt = tester->hunt;
-    const char *pass = find_whole_pass(tester, hunt->plan->limits.good);
+    Bisection *bisection = tester->bisection;
+    const char *pass = find_whole_pass(tester, bisection->plan->limits.good);
     if (!pass) {
-        hunt_remark(hunt, "nor does the test pass with any one pass left out");
+        bisection_remark(bisection, "nor does the test pass with any one pass left out");
         return;
     }
-    hunt_remark(hunt, "the test passes without %s, so the runs of that pass were searched", pass);
-    g_autoptr(GPtrArray) programs = source_programs(hunt->source, hunt->plan->limits);
+    bisection_remark(bisection,
+                     "the test passes without %s, so the runs of that pass were searched", pass);
+    g_autoptr(GPtrArray) programs = source_programs(bisection->source, bisection->plan->limits);
     search(tester, programs->pdata[0]);
 }
 
@@ -152,8 +162,8 @@ static void search_whole_pass(Tester *tester) {
 static void doubt_finding(Tester *tester, HistoryFinding *finding) {
     int64_t step = finding->last_step;
     const char *pass = find_whole_pass(tester, step);
-    if (tester->hunt->error)
-        tester->hunt->result->unfinished = (SearchRange){finding->first_step - 1, step};
+    if (tester->bisection->error)
+        tester->bisection->result->unfinished = (SearchRange){finding->first_step - 1, step};
     if (pass)
         history_finding_add_note(
             finding,
@@ -164,20 +174,21 @@ static void doubt_finding(Tester *tester, HistoryFinding *finding) {
                           .step = step});
 }
 
-void hunt_by_test(Hunt *hunt, const GArray *steps) {
+void bisection_by_test(Bisection *bisection, const GArray *steps) {
     g_autoptr(GHashTable) answers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
     g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
-    Tester tester = {hunt, answers, by_step};
-    SearchRange ends = hunt_ends(steps);
+    credentials_remember(bisection->plan->test);
+    Tester tester = {bisection, answers, by_step};
+    SearchRange ends = bisection_ends(steps);
     SearchVerdict first = judge(&tester, ends.good, ends);
     if (first == SEARCH_GOOD) {
         search(&tester, steps);
-        if (hunt->rerun && hunt->result->findings->len)
-            doubt_finding(&tester, hunt->result->findings->pdata[0]);
+        if (bisection->rerun && bisection->result->findings->len)
+            doubt_finding(&tester, bisection->result->findings->pdata[0]);
     } else if (first != SEARCH_STOP) {
         say_wrong_end(&tester, ends.good, true, first);
-        if (hunt->rerun)
+        if (bisection->rerun)
             search_whole_pass(&tester);
     }
 }

@@ -1,4 +1,4 @@
-#include "debugger/execute/search.h"
+#include "debugger/bisect/search.h"
 
 enum {
     MAX_BLIND_TRIES = 16, /* among steps that could not be told */

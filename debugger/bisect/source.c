@@ -1,4 +1,4 @@
-#include "debugger/execute/source.h"
+#include "debugger/bisect/source.h"
 
 #include "history/change.h"
 

@@ -1,10 +1,11 @@
 /* Finds the steps that make a program compute the wrong answer. */
-#ifndef DEBUGGER_EXECUTE_BISECT_H
-#define DEBUGGER_EXECUTE_BISECT_H
+#ifndef DEBUGGER_BISECT_BISECT_H
+#define DEBUGGER_BISECT_BISECT_H
 
-#include "debugger/execute/search.h"
+#include "debugger/bisect/search.h"
 #include "debugger/trials/tool.h"
 #include "history/store/findings.h"
+#include "ir/progress.h"
 
 /* In the words of a test: a file with the IR, and one with a rerun's standard output. */
 #define BISECT_IR "{}"
@@ -19,15 +20,13 @@ typedef struct {
     bool prefers_main;    /* if there is a @main, no other function is called */
     bool reruns;
     double seconds; /* for a test, a rerun, or a call of a function; 0 for the usual */
-    /* Shows progress. It returns false to interrupt. */
-    bool (*pulse)(void *context, const char *progress);
-    void *context;
+    Progress progress;
 } BisectPlan;
 
 typedef struct {
     GPtrArray *findings;    /* HistoryFinding *, not yet stored */
     GPtrArray *remarks;     /* char *: what could not be run or told, and why. Raw */
-    GHashTable *unchanged;  /* the names of the functions that were compared, and did not differ */
+    GHashTable *unchanged;  /* the names of the functions that were compared, and differ nowhere */
     SearchRange unfinished; /* what was left to search at a failure; else both are 0 */
     unsigned tests;         /* runs of the user's test */
     unsigned functions, functions_compared;
@@ -46,10 +45,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BisectResult, bisect_result_clear)
 
 /* Lines that say what was run, and the remarks. Raw; the caller frees it. */
 char *bisect_summary(const BisectPlan *plan, const BisectResult *result);
-
-/* The function that showed a miscompile when irstep ran it. NULL for any other finding. The caller
- * frees it. */
-char *bisect_changed_function(const HistoryFinding *finding);
 
 /* Stores the findings in place of earlier ones of their kind, with the lowering that showed them.
  */

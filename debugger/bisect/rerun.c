@@ -1,4 +1,4 @@
-#include "debugger/execute/rerun.h"
+#include "debugger/bisect/rerun.h"
 
 #include "debugger/choices.h"
 #include "debugger/live/child.h"
@@ -218,6 +218,7 @@ static GPtrArray *passes_after(const Rerun *rerun, int64_t number) {
 }
 
 GStrv rerun_find_required_passes(Rerun *rerun, int64_t step, GError **error) {
+    progress_report(rerun->progress, "finding the passes that the compile cannot do without");
     g_autoptr(GStrvBuilder) required = g_strv_builder_new();
     SearchVerdict verdict = try_rerun(rerun, step, error);
     if (verdict != SEARCH_UNTOLD)

@@ -1,33 +1,30 @@
-#include "debugger/execute/hunt.h"
+#include "debugger/bisect/bisection.h"
 
 #include "debugger/execute/runner.h"
 #include "history/ask/words.h"
+#include "history/credentials.h"
 #include "ir/escape.h"
 
 static const char LOWERING_KEY[] = "lowering";
-
-static bool pulse(void *context, G_GNUC_UNUSED const char *text) {
-    const Hunt *hunt = context;
-    return hunt->plan->pulse(hunt->plan->context, hunt->progress->str);
-}
 
 static void free_finding(void *finding) {
     history_finding_free(finding);
 }
 
-static Rerun *prepare_rerun(Hunt *hunt, GError **error) {
-    const BisectPlan *plan = hunt->plan;
+static Rerun *prepare_rerun(Bisection *bisection, GError **error) {
+    const BisectPlan *plan = bisection->plan;
     g_autoptr(Rerun) rerun =
-        rerun_new(hunt->history, &plan->tool->launch, hunt_test_seconds(hunt), hunt->pulse, error);
-    g_string_assign(hunt->progress, "finding the passes that the compile cannot do without");
+        rerun_new(bisection->history, &plan->tool->launch, bisection_test_seconds(bisection),
+                  bisection->plan->progress, error);
     g_auto(GStrv) required =
         rerun ? rerun_find_required_passes(rerun, plan->limits.good, error) : NULL;
     if (!required)
         return NULL;
     g_autofree char *names = g_strjoinv(", ", required);
     if (*required)
-        hunt_remark(hunt, "the compile fails without the patterns of these, so they stayed on: %s",
-                    names);
+        bisection_remark(bisection,
+                         "the compile fails without the patterns of these, so they stayed on: %s",
+                         names);
     return g_steal_pointer(&rerun);
 }
 
@@ -59,23 +56,22 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
     if (history_is_imported(history) && (!plan->test || plan->reruns))
         return error_fail(error,
                           "an imported log has only text, so it needs a TEST, and cannot be rerun");
-    g_autoptr(GString) progress = g_string_new("");
-    Hunt hunt = {history, plan, result, .progress = progress};
-    hunt.pulse = (Progress){pulse, &hunt};
-    g_autoptr(Rerun) rerun = plan->reruns ? prepare_rerun(&hunt, error) : NULL;
+    g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Bisection bisection = {history, plan, result, .changed = changed};
+    g_autoptr(Rerun) rerun = plan->reruns ? prepare_rerun(&bisection, error) : NULL;
     if (plan->reruns && !rerun)
         return false;
     g_autoptr(Source) source = source_new(history, rerun);
-    hunt.source = source;
-    hunt.rerun = rerun;
+    bisection.source = source;
+    bisection.rerun = rerun;
     g_autoptr(GPtrArray) programs = source_programs(source, plan->limits);
     if (programs->len == 0)
-        hunt_remark(&hunt, "no step has valid IR");
-    for (guint i = 0; i < programs->len && !hunt.error; i++)
-        (plan->test ? hunt_by_test : hunt_by_running)(&hunt, programs->pdata[i]);
-    if (!hunt.error)
+        bisection_remark(&bisection, "no step has valid IR");
+    for (guint i = 0; i < programs->len && !bisection.error; i++)
+        (plan->test ? bisection_by_test : bisection_by_running)(&bisection, programs->pdata[i]);
+    if (!bisection.error)
         return history_check(history, error);
-    g_propagate_error(error, hunt.error);
+    g_propagate_error(error, bisection.error);
     return false;
 }
 
@@ -107,8 +103,9 @@ bool bisect_store(History *history, const BisectPlan *plan, const BisectResult *
     if (!history_amend_findings(history, HISTORY_FINDING_MISCOMPILE, result->findings, error))
         return false;
     g_autofree char *stored = bisect_stored_lowering(history);
-    if (g_strcmp0(stored, plan->lowering) != 0)
-        history_set_meta(history, LOWERING_KEY, plan->lowering ? plan->lowering : "");
+    g_autofree char *lowering = credentials_hide_text(plan->lowering ? plan->lowering : "");
+    if (!g_str_equal(stored ? stored : "", lowering))
+        history_set_meta(history, LOWERING_KEY, lowering);
     return history_check(history, error);
 }
 

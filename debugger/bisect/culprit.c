@@ -1,4 +1,4 @@
-#include "debugger/execute/culprit.h"
+#include "debugger/bisect/culprit.h"
 
 #include "history/ask/words.h"
 #include "history/change.h"

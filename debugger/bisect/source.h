@@ -1,8 +1,8 @@
 /* What is tested for a step: its snapshot, or the result of a rerun that stops rewriting there. */
-#ifndef DEBUGGER_EXECUTE_SOURCE_H
-#define DEBUGGER_EXECUTE_SOURCE_H
+#ifndef DEBUGGER_BISECT_SOURCE_H
+#define DEBUGGER_BISECT_SOURCE_H
 
-#include "debugger/execute/rerun.h"
+#include "debugger/bisect/rerun.h"
 #include "ir/model.h"
 
 typedef struct Source Source;

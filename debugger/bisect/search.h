@@ -1,6 +1,6 @@
 /* Finds where good steps turn into bad ones, with few calls of a judge. */
-#ifndef DEBUGGER_EXECUTE_SEARCH_H
-#define DEBUGGER_EXECUTE_SEARCH_H
+#ifndef DEBUGGER_BISECT_SEARCH_H
+#define DEBUGGER_BISECT_SEARCH_H
 
 #include "history/store/steps.h"
 

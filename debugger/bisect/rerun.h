@@ -1,9 +1,9 @@
 /* Runs a recording's command again, with the patterns and folds after some step switched off, or
  * with one pass left out after it. */
-#ifndef DEBUGGER_EXECUTE_RERUN_H
-#define DEBUGGER_EXECUTE_RERUN_H
+#ifndef DEBUGGER_BISECT_RERUN_H
+#define DEBUGGER_BISECT_RERUN_H
 
-#include "debugger/execute/search.h"
+#include "debugger/bisect/search.h"
 #include "debugger/trials/trial.h"
 
 typedef struct Rerun Rerun;

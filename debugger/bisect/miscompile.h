@@ -1,19 +1,19 @@
 /* Whether a stored `miscompile` finding recurs in a compile of other IR. Recording a compile does
  * not show one, so this stands in for signature_is_in: it runs the program before and after. */
-#ifndef DEBUGGER_EXECUTE_RECURRENCE_H
-#define DEBUGGER_EXECUTE_RECURRENCE_H
+#ifndef DEBUGGER_BISECT_MISCOMPILE_H
+#define DEBUGGER_BISECT_MISCOMPILE_H
 
 #include "debugger/trials/tool.h"
 #include "debugger/trials/trial.h"
 #include "history/store/findings.h"
 
-typedef struct Recurrence Recurrence;
+typedef struct Miscompile Miscompile;
 
 /* `finding` is a HISTORY_FINDING_MISCOMPILE. It keeps no pointer into `history`; `tool` must
  * outlive the result. */
-Recurrence *recurrence_new(History *history, const HistoryFinding *finding, const Tool *tool);
-void recurrence_free(Recurrence *recurrence);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recurrence, recurrence_free)
+Miscompile *miscompile_new(History *history, const HistoryFinding *finding, const Tool *tool);
+void miscompile_free(Miscompile *miscompile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Miscompile, miscompile_free)
 
 /* The finding, which the caller frees, if in the recording of a trial the same pattern or pass
  * changes what a public func.func computes, on arguments for which the trial's input has no
@@ -21,6 +21,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recurrence, recurrence_free)
  * costs nothing if that rule made no step, and else some runs of mlir-opt and mlir-runner. NULL
  * once `progress` interrupts. Several threads may call it at once, each with a `trial` of its own.
  */
-HistoryFinding *recurrence_find(const Recurrence *recurrence, History *trial, Progress progress);
+HistoryFinding *miscompile_find(Miscompile *miscompile, History *trial, Progress progress);
 
 #endif
