@@ -23,9 +23,23 @@ steps() {
     same "$(irstep why --json run.irstep | jq 'select(.severity == "error")')" ''
 }
 
+# is_true STEP FILE REPRINTER...: the snapshot is the IR that the compiler itself wrote to FILE, once
+# the compiler's own MLIR has parsed and printed both.
+is_true() {
+    irstep show run.irstep "$1" >snapshot.mlir
+    "${@:3}" snapshot.mlir >ours.txt
+    "${@:3}" "$2" >theirs.txt
+    (($(wc -l <theirs.txt) > 4))
+    diff theirs.txt ours.txt
+}
+
+REPRINT=$BATS_TEST_DIRNAME/reprint.py
+
 @test "Triton is stepped, its ops lead to the Python line, and its cache is named" {
     steps Triton
-    local op
+    local op lowering
+    lowering=$(irstep log --json run.irstep | jq -s 'map(select(.passes[-1] == "tritongpu-allocate-warp-groups"))[0].step')
+    is_true $((lowering - 1)) plain.out "${ROW[4]}" "$REPRINT" triton
     op=$(sqlite3 run.irstep "SELECT op_id FROM steps WHERE op = 'math.exp' LIMIT 1")
     contains "$(irstep info --step 0 run.irstep "$op")" 'weights = tl.exp('
     run -125 irstep record -o cached.irstep -- "${ROW[@]:4}"
@@ -34,18 +48,29 @@ steps() {
 
 @test "JAX is stepped" {
     steps JAX
+    "${ROW[2]}" -c 'import jax, runpy, sys
+norm = runpy.run_path(sys.argv[1])["norm"]
+rows = jax.ShapeDtypeStruct((6, 16), "float32")
+open("lowered.mlir", "w").write(jax.jit(jax.value_and_grad(norm)).lower(rows).as_text())' "${ROW[3]}"
+    local step
+    step=$(irstep log --json run.irstep | jq -s 'map(select(.passes[-1] == "strip-debuginfo"))[-1].step')
+    is_true "$step" lowered.mlir "${ROW[2]}" "$REPRINT" jaxlib.mlir
 }
 
 @test "IREE is stepped" {
     steps IREE
+    irstep record -o run.irstep -- "${ROW[@]:2}" --compile-to=executable-targets >lowered.mlir
+    is_true last lowered.mlir "${ROW[2]%compile}opt"
 }
 
 @test "CIRCT is stepped" {
     steps CIRCT
+    is_true last plain.out "${ROW[2]}" "$REPRINT" circt
 }
 
 @test "MLIR's Python bindings are stepped" {
     steps Bindings
+    is_true last plain.out "${ROW[2]}" "$REPRINT" mlir
 }
 
 @test "Triton and JAX are stepped in one process" {
