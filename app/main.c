@@ -1,9 +1,10 @@
-#include "app/commands/questions.h"
 #include "app/shell/ask.h"
 #include "app/shell/command.h"
+#include "app/shell/shell.h"
 #include "debugger/live/launch.h"
+#include "debugger/questions/words.h"
 #include "history/store/schema.h"
-#include "ir/escape.h"
+#include "views/answers/text.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -25,9 +26,9 @@ static int print_help(const Command *command, char **words, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         printf("  %s %s\n      %s\n", COMMANDS[i]->name, COMMANDS[i]->usage, COMMANDS[i]->summary);
     printf("\nQuestions, which the screen's prompt also takes, without REC:\n");
-    for (const Question *const *question = questions; *question; question++) {
-        g_autofree char *usage = question_usage(*question, false, true);
-        printf("  %s %s\n      %s.\n", (*question)->name, usage, (*question)->summary);
+    for (const ViewQuestion *each = view_questions; each->question; each++) {
+        g_autofree char *usage = question_usage(each->question, false);
+        printf("  %s %s\n      %s.\n", each->question->name, usage, each->question->summary);
     }
     printf("\n  --help     show this help\n"
            "  --version  show the version\n"
@@ -43,25 +44,42 @@ static int print_version(const Command *command, char **words, GError **error) {
     return 0;
 }
 
-static void report(const Command *command, const GError *error) {
-    g_autoptr(GString) text = g_string_new("irstep: ");
-    ir_escape_append_lines(text, ir_slice(error->message));
-    if (error_is(error, ERROR_USAGE))
-        g_string_append_printf(text, "\nusage: irstep %s %s\nTry 'irstep --help'.", command->name,
-                               command->usage);
-    fprintf(stderr, "%s\n", text->str);
+static bool wants_json(char **words) {
+    for (; words && *words && !g_str_equal(*words, "--"); words++)
+        if (g_str_equal(*words, "--json"))
+            return true;
+    return false;
 }
 
+/* `about` may be NULL. */
+static void report(const Command *command, char **words, GError *error, json_t *about) {
+    if (wants_json(words)) {
+        json_t *row = DATA(FIELD("error", error->message));
+        if (data_get(about, "candidates"))
+            json_object_update(row, about);
+        ask_print_json(row);
+    }
+    view_text_list_candidates(error, about);
+    shell_say(NULL, error->message);
+    if (error_is(error, ERROR_USAGE))
+        fprintf(stderr, "usage: irstep %s %s\nTry 'irstep --help'.\n", command->name,
+                command->usage);
+}
+
+/* A command with no handler is a question. */
 static int run(const Command *command, char **words) {
     g_autoptr(GError) error = NULL;
+    g_auto(Answer) answer = {0};
     g_autofree char *name = g_strconcat("irstep ", command->name, NULL);
     g_set_prgname(name);
-    int status = command->run(command, words, &error);
+    int status = command->run
+                     ? command->run(command, words, &error)
+                     : ask_in_shell(view_question_named(command->name), words, &answer, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
         error_fail(&error, "cannot write the output: %s", g_strerror(errno));
     if (!error)
         return status;
-    report(command, error);
+    report(command, words, error, answer.about);
     return command->failure_status;
 }
 
@@ -74,18 +92,6 @@ static void survive_file_size_limit(void) {
     if (sigaction(SIGXFSZ, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
         sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
                   NULL);
-}
-
-static const Question *find_question(const char *name) {
-    const Question *const *question = questions;
-    while (*question && !g_str_equal(name, (*question)->name) &&
-           g_strcmp0(name, (*question)->alias) != 0)
-        question++;
-    return *question;
-}
-
-static int ask(const Command *command, char **words, GError **error) {
-    return ask_in_shell(find_question(command->name), words, error);
 }
 
 int main(int argc, char **argv) {
@@ -106,10 +112,10 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         if (g_str_equal(first, COMMANDS[i]->name))
             return run(COMMANDS[i], argv + 2);
-    const Question *question = find_question(first);
-    if (question) {
-        g_autofree char *usage = question_usage(question, false, true);
-        return run(&(Command){question->name, usage, question->summary, ask, APP_EXIT_TROUBLE},
+    if (view_question_named(first)) {
+        const Question *question = view_question_named(first)->question;
+        g_autofree char *usage = question_usage(question, false);
+        return run(&(Command){question->name, usage, question->summary, NULL, APP_EXIT_TROUBLE},
                    argv + 2);
     }
     return run(&command_debug, argv + 1 + g_str_equal(first, command_debug.name));

@@ -28,14 +28,8 @@ void history_report_add(HistoryReport *report, int64_t step, uint32_t op, const 
 void history_report_add_lines(HistoryReport *report, int64_t step, uint32_t op, const char *lead,
                               const char *text);
 
-/* Adds "FILE:LINE:COLUMN" and, if the recording has it, that source line with a caret, all
- * indented by `indent` columns. A location that names no file adds nothing. */
-void history_report_add_source(HistoryReport *report, int64_t step, uint32_t op, int indent,
-                               History *history, HistoryLocation location);
-
-/* Adds the C++ line from which `step` changed `op`, and the step's reasons, if those are known. */
-void history_report_add_causes(HistoryReport *report, History *history, int64_t step, uint32_t op,
-                               const char *indent);
+/* How wide raw text is once it is escaped. */
+int history_report_columns(const char *text);
 
 static inline const HistoryLine *history_report_line(const HistoryReport *report, guint index) {
     return &g_array_index(report->lines, HistoryLine, index);

@@ -60,8 +60,7 @@ static bool show_progress(void *data, DebuggerWork work, int64_t step) {
                          work == DEBUGGER_LOADING ? "loading the IR" : "waiting for step 0");
 }
 
-ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines,
-                              const Question *const *questions) {
+ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines) {
     ViewContext *context = g_new(ViewContext, 1);
     *context = (ViewContext){.options = g_new0(ViewOptions, 1),
                              .keys = view_keys_new(),
@@ -70,7 +69,7 @@ ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines,
                              .progress = g_new0(ViewProgress, 1),
                              .signals = g_new0(ViewSignals, 1),
                              .run_lines = run_lines,
-                             .commands = view_table_new(questions)};
+                             .commands = view_table_new()};
     view_signals_claim(context->signals);
     context->console->message = g_string_new("");
     context->progress->signals = context->signals;

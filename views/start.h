@@ -6,8 +6,7 @@
 
 /* With the default options, keys and colours, and no recording yet. Until it is freed, it takes
  * the signals that would end the process. The arguments must outlive it. */
-ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines,
-                              const Question *const *questions);
+ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines);
 void view_context_free(ViewContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ViewContext, view_context_free)
 

@@ -117,9 +117,26 @@ static const char *find_mlir(char *const *files) {
     return NULL;
 }
 
-static bool advise_holder(GString *out, const char *file, const char *command) {
-    bool is_shared = mlir_is_shared_core(file) || !strchr(file, '/');
-    return is_shared ? advise_shared(out, file, command) : advise_static(out, file, command);
+/* How irstep reaches the MLIR in `file`. */
+static const char *way_in(const char *file) {
+    if (mlir_is_shared_core(file) || !strchr(file, '/'))
+        return "shared";
+    if (probes_is_linked_into(file))
+        return "linked";
+    return embedded_state(file) == EMBEDDED_READABLE ? "patched" : "stripped";
+}
+
+static bool note_holder(const Advice *advice, const char *file, const char *way, bool is_ready) {
+    json_array_append_new(advice->holders,
+                          DATA(FIELD("file", file), FIELD("way", way), FIELD("ready", is_ready)));
+    return is_ready;
+}
+
+static bool advise_holder(const Advice *advice, const char *file, const char *command) {
+    const char *way = way_in(file);
+    return note_holder(advice, file, way,
+                       g_str_equal(way, "shared") ? advise_shared(advice->text, file, command)
+                                                  : advise_static(advice->text, file, command));
 }
 
 static char *find_linked_mlir(const char *program) {
@@ -136,17 +153,20 @@ bool advice_needs_run(const char *program) {
     return !holder;
 }
 
-bool advice_give(GString *out, const char *program, const char *command, GError **error) {
+bool advice_give(const Advice *advice, const char *program, const char *command, GError **error) {
+    GString *out = advice->text;
     if (access(program, R_OK) != 0)
         return error_set(error, ERROR_FILE, "cannot read %s: %s", program, g_strerror(errno));
     if (!elf_is_object(program))
         return advise_unknown(out, "It is a script, so its file does not tell", command);
     g_autofree char *holder = find_linked_mlir(program);
-    return holder ? advise_holder(out, holder, command)
+    return holder ? advise_holder(advice, holder, command)
                   : advise_unknown(out, "It is not linked with MLIR", command);
 }
 
-bool advice_give_after_run(GString *out, char *const *files, bool has_pass, const char *command) {
+bool advice_give_after_run(const Advice *advice, char *const *files, bool has_pass,
+                           const char *command) {
+    GString *out = advice->text;
     bool is_ready = has_pass;
     bool has_mlir = false;
     for (char *const *file = files; *file; file++) {
@@ -157,8 +177,9 @@ bool advice_give_after_run(GString *out, char *const *files, bool has_pass, cons
             g_string_append_printf(out, "irstep can patch the MLIR in %s, but no pass ran.\n",
                                    *file);
             packaged_explain_idleness(out, *file, command);
+            note_holder(advice, *file, way_in(*file), false);
         } else {
-            is_ready &= advise_holder(out, *file, command);
+            is_ready &= advise_holder(advice, *file, command);
         }
     }
     if (!has_mlir && has_pass)

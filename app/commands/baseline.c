@@ -2,7 +2,6 @@
  * nothing of where, so it outlasts edits to the input and to the pipeline. */
 #include "app/commands/baseline.h"
 
-#include "app/shell/reading.h"
 #include "history/ask/words.h"
 #include "history/import/plain.h"
 #include "history/store/findings.h"
@@ -19,7 +18,7 @@ static json_t *json_general(const char *text) {
         "[^\\s(\"]+:\\d+:\\d+|(?<=[%^@])(\"[^\"]*\"|[\\w$.#-]+)|\\b(0x[[:xdigit:]]+|\\d+)\\b",
         G_REGEX_RAW, 0, NULL);
     g_autofree char *general = g_regex_replace_literal(particular, text, -1, 0, "_", 0, NULL);
-    return reading_json_text(general ? general : text);
+    return history_json_text(general ? general : text);
 }
 
 /* The one spelling of an entry, whatever the order of its fields and whatever else it has. */
@@ -44,10 +43,10 @@ static char *entry_of(History *history, const HistoryFinding *finding) {
         has_step && step.rule.kind != WIRE_STEP_LOAD ? history_rule_label(&step.rule) : NULL;
     const char *op = has_step ? step.rule.op_name : finding->op_name;
     json_t *entry = json_pack(
-        "{s:o, s:s, s:o, s:o, s:o, s:o}", "kind", reading_json_text(finding->word), "severity",
+        "{s:o, s:s, s:o, s:o, s:o, s:o}", "kind", history_json_text(finding->word), "severity",
         finding->is_error ? "error" : "warning", "pass",
-        reading_json_text(has_pass ? pass.name : ""), "name", reading_json_text(name ? name : ""),
-        "op", reading_json_text(op ? op : ""), "message", json_general(finding->message));
+        history_json_text(has_pass ? pass.name : ""), "name", history_json_text(name ? name : ""),
+        "op", history_json_text(op ? op : ""), "message", json_general(finding->message));
     char *text = spell(entry);
     json_decref(entry);
     return text;

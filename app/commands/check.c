@@ -1,12 +1,11 @@
 #include "app/attach/probes.h"
 #include "app/commands/baseline.h"
-#include "app/commands/why.h"
-#include "app/shell/ask.h"
 #include "app/shell/launch_options.h"
 #include "app/shell/run.h"
+#include "app/shell/shell.h"
 #include "debugger/bisect/bisect.h"
-#include "history/explain/why.h"
 #include "ir/temporary.h"
+#include "views/answers/renderers.h"
 
 typedef struct {
     gboolean json, strict, execute;
@@ -22,35 +21,33 @@ static void clear_options(CheckOptions *options) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CheckOptions, clear_options)
 
 /* Stores each miscompile among the findings. It fails if no function could be run. */
-static bool execute(History *history, const char *lowering, QuestionFront front, GError **error) {
+static bool execute(History *history, const char *lowering, Shell *shell, GError **error) {
     g_auto(Tool) tool = {0};
     tool_init(&tool, history, NULL, &probes_for_launch);
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = lowering,
-                       .progress = {front.pulse, front.context}};
+                       .progress = shell_progress(shell)};
     g_auto(BisectResult) result = {0};
     if (!bisect_run(history, &plan, &result, error))
         return false;
     g_autofree char *summary = bisect_summary(&plan, &result);
-    front.say(front.context, summary);
+    shell_say(shell, summary);
     if (!result.functions_compared)
         return error_fail(error, "nothing could be run, so --execute has shown nothing");
     return !result.findings->len || bisect_store(history, &plan, &result, error);
 }
 
 static void print_findings(History *history, const GPtrArray *findings, bool json) {
-    if (json) {
-        why_print_json(stdout, history, findings);
-        return;
-    }
-    g_autoptr(HistoryReport) report = history_report_new();
-    why_report_findings(report, history, findings);
-    history_report_print(report, stdout);
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
+    g_autoptr(json_t) rows = json_array();
+    for (guint i = 0; i < findings->len; i++)
+        json_array_append_new(rows, data_of_finding(history, cursor, findings->pdata[i]));
+    g_auto(ViewText) text = {.json = json, .file = stdout};
+    view_text_render(&text, view_render_each_finding, rows, NULL);
 }
 
-static int check(const Launch *launch, const CheckOptions *options, QuestionFront front,
-                 GError **error) {
+static int check(const Launch *launch, const CheckOptions *options, Shell *shell, GError **error) {
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
     if (live)
         live_exit_status(live, error);
@@ -59,7 +56,7 @@ static int check(const Launch *launch, const CheckOptions *options, QuestionFron
     History *history = live_history(live);
     g_autoptr(GError) not_run = NULL;
     if (options->execute)
-        execute(history, options->lowering, front, &not_run);
+        execute(history, options->lowering, shell, &not_run);
     g_autoptr(GPtrArray) findings = history_findings(history);
     if (!baseline_apply(&options->baseline, history, findings, error))
         return 0;
@@ -68,7 +65,7 @@ static int check(const Launch *launch, const CheckOptions *options, QuestionFron
     for (guint i = 0; i < findings->len; i++)
         failed |= options->strict || ((HistoryFinding *)findings->pdata[i])->is_error;
     if (not_run && failed)
-        front.say(front.context, not_run->message);
+        shell_say(shell, not_run->message);
     if (history_check(history, error) && not_run && !failed)
         g_propagate_error(error, g_steal_pointer(&not_run));
     return failed;
@@ -99,9 +96,9 @@ static int run_check(const Command *command, char **words, GError **error) {
         launch.recording = g_build_filename(directory, "check.irstep", NULL);
     if (!launch.recording)
         return 0;
-    QuestionFront front = ask_open_front();
-    int status = check(&launch, &options, front, error);
-    ask_close_front(front);
+    Shell *shell = shell_open(true);
+    int status = check(&launch, &options, shell, error);
+    shell_close(shell);
     return status;
 }
 

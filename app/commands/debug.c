@@ -1,6 +1,5 @@
 /* The two commands that open the screen: on a live compiler, and on a recording. */
 #include "app/attach/probes.h"
-#include "app/commands/questions.h"
 #include "app/lit/pick.h"
 #include "app/shell/launch_options.h"
 #include "ir/escape.h"
@@ -83,7 +82,7 @@ static int run_session(Compiler *compiler, const char *recording, const Script *
     g_auto(GStrv) commands = script_lines(script, words);
     g_autoptr(GPtrArray) offers =
         recording || script->batch ? NULL : pick_offers(&compiler->launch);
-    ViewContext *context = view_context_new(compiler, &run_lines, questions);
+    ViewContext *context = view_context_new(compiler, &run_lines);
     view_start(context, &(ViewStart){recording, commands, script->batch, offers != NULL}, error);
     int signal_number = context->signals->fatal;
     view_context_free(context);

@@ -1,5 +1,6 @@
 #include "app/attach/advice.h"
 #include "app/attach/probes.h"
+#include "app/shell/ask.h"
 #include "app/shell/command.h"
 #include "debugger/live/launch.h"
 #include "debugger/live/live.h"
@@ -9,7 +10,7 @@
 #include <stdio.h>
 
 /* Stops it at its first pass, or at any other first step. */
-static bool advise_by_running(GString *advice, char **tool, const char *line, GError **error) {
+static bool advise_by_running(const Advice *advice, char **tool, const char *line, GError **error) {
     g_autoptr(TemporaryPath) directory = temporary_folder(error);
     if (!directory)
         return false;
@@ -26,7 +27,11 @@ static bool advise_by_running(GString *advice, char **tool, const char *line, GE
 }
 
 static int run(const Command *command, char **words, GError **error) {
-    g_auto(GStrv) operands = command_parse(command, NULL, words, 1, G_MAXUINT, error);
+    gboolean json = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
+        G_OPTION_ENTRY_NULL};
+    g_auto(GStrv) operands = command_parse(command, entries, words, 1, G_MAXUINT, error);
     if (!operands)
         return 0;
     char **tool = operands + (operands[1] && g_str_equal(operands[0], "--"));
@@ -39,16 +44,26 @@ static int run(const Command *command, char **words, GError **error) {
     }
     g_autofree char *quoted = launch_quote(tool);
     g_autofree char *line = g_strconcat(quoted, tool[1] ? "" : " ARGS...", NULL);
-    g_autoptr(GString) advice = g_string_new(program);
-    g_string_append_c(advice, '\n');
-    bool ready = tool[1] && advice_needs_run(program) ? advise_by_running(advice, tool, line, error)
-                                                      : advice_give(advice, program, line, error);
-    g_autoptr(GString) shown = g_string_new("");
-    ir_escape_append_lines(shown, ir_slice(advice->str));
-    fputs(shown->str, stdout);
+    g_autoptr(GString) text = g_string_new("");
+    g_autoptr(json_t) holders = json_array();
+    Advice advice = {text, holders};
+    bool ready = tool[1] && advice_needs_run(program)
+                     ? advise_by_running(&advice, tool, line, error)
+                     : advice_give(&advice, program, line, error);
+    if (*error)
+        return 0;
+    if (json) {
+        ask_print_json(DATA(FIELD("tool", program), FIELD("ready", ready),
+                            FIELD("mlir", json_incref(holders)), FIELD("advice", text->str)));
+    } else {
+        g_autoptr(GString) shown = g_string_new("");
+        g_string_prepend(g_string_prepend_c(text, '\n'), program);
+        ir_escape_append_lines(shown, ir_slice(text->str));
+        fputs(shown->str, stdout);
+    }
     return ready ? 0 : 1;
 }
 
-const Command command_doctor = {"doctor", "-- TOOL [ARGS...]",
+const Command command_doctor = {"doctor", "[--json] -- TOOL [ARGS...]",
                                 "Say how irstep can reach a compiler, and what to do.", run,
                                 APP_EXIT_TROUBLE};

@@ -1,7 +1,7 @@
 /* irstep list and irstep prune. */
 #include "history/store/kept.h"
+#include "app/shell/ask.h"
 #include "app/shell/command.h"
-#include "app/shell/reading.h"
 #include "ir/escape.h"
 
 #include <stdio.h>
@@ -17,11 +17,9 @@ static const char *state_word(const KeptRecording *recording) {
 }
 
 static void print_json(const KeptRecording *recording) {
-    reading_print_json(
-        json_pack("{s:o, s:I, s:I, s:s, s:I, s:o}", "path", reading_json_text(recording->path),
-                  "bytes", (json_int_t)recording->bytes, "changed", (json_int_t)recording->changed,
-                  "state", state_word(recording), "steps", (json_int_t)recording->steps, "command",
-                  recording->command ? reading_json_text(recording->command) : json_null()));
+    ask_print_json(DATA(FIELD("path", recording->path), FIELD("bytes", recording->bytes),
+                        FIELD("changed", recording->changed), FIELD("state", state_word(recording)),
+                        FIELD("steps", recording->steps), FIELD("command", recording->command)));
 }
 
 static void print_text(const KeptRecording *recording) {

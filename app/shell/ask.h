@@ -2,14 +2,13 @@
 #ifndef APP_SHELL_ASK_H
 #define APP_SHELL_ASK_H
 
-#include "debugger/questions/question.h"
+#include "views/answers/table.h"
 
-/* `words` follow its name. It returns the exit status, unless it sets `error`. */
-int ask_in_shell(const Question *question, char **words, GError **error);
+/* `words` follow its name. It returns the exit status, unless it sets `error`. `answer` starts
+ * zeroed, and may then say more of the failure. */
+int ask_in_shell(const ViewQuestion *question, char **words, Answer *answer, GError **error);
 
-/* The shell's front, for a command that is no question. Closing it ends irstep if a signal has
- * interrupted its pulse. */
-QuestionFront ask_open_front(void);
-void ask_close_front(QuestionFront front);
+/* Prints `row` as --json does, and frees it. */
+void ask_print_json(json_t *row);
 
 #endif

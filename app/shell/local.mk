@@ -7,7 +7,7 @@ libapp_a_SOURCES += \
 	app/shell/launch_options.h \
 	app/shell/progress.c \
 	app/shell/progress.h \
-	app/shell/reading.c \
-	app/shell/reading.h \
 	app/shell/run.c \
-	app/shell/run.h
+	app/shell/run.h \
+	app/shell/shell.c \
+	app/shell/shell.h

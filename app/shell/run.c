@@ -2,7 +2,8 @@
 
 #include "app/lit/pick.h"
 #include "app/shell/progress.h"
-#include "app/shell/reading.h"
+#include "app/shell/shell.h"
+#include "debugger/questions/answer.h"
 #include "history/store/file.h"
 #include "ir/escape.h"
 
@@ -58,7 +59,7 @@ Live *run_to_end(const Launch *launch, LiveStreams streams, GError **error) {
     progress_line_clear(&progress);
     close(signals);
     sigprocmask(SIG_SETMASK, &old, NULL);
-    reading_warn_of_unseen(live_history(live));
+    answer_say_unseen(&(Answer){.say = shell_say}, live_history(live));
     warn_of_kept_recording(live_history(live));
     return live;
 }

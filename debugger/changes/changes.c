@@ -89,8 +89,7 @@ Changes *changes_find(Debugger *debugger, const ChangesPlan *plan) {
     History *after = debugger_history(debugger);
     changes->fates = fate_list(&(FateRun){before, changes->findings_before, NULL, plan->first_step},
                                &(FateRun){after, debugger_findings(debugger), result.unchanged, 0});
-    changes->comparison =
-        history_compare(before, after, plan->progress.show, plan->progress.context);
+    changes->comparison = history_compare(before, after, plan->progress);
     changes->is_compared = progress_goes_on(plan->progress) && !history_failure(before);
     return changes;
 }

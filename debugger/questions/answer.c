@@ -1,186 +1,143 @@
 #include "debugger/questions/answer.h"
 
 #include "history/change.h"
+#include "history/explain/explainer.h"
+#include "ir/escape.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-struct QuestionAnswer {
-    HistoryReport *report; /* NULL while the answer goes to a file */
-    FILE *stream;          /* what was written to call->out and is not yet in the report */
-    char *text;
-    size_t size;
-    const char *path; /* of call->out, after answer_redirect */
-};
+enum { MAX_CANDIDATES = 12 };
 
-static void take_text(struct QuestionAnswer *answer) {
-    if (!answer->report || fflush(answer->stream) != 0 || answer->size == 0)
-        return;
-    g_autofree char *text = g_strndup(answer->text, answer->size);
-    history_report_add_lines(answer->report, HISTORY_NONE, 0, "", text);
-    (void)fseek(answer->stream, 0, SEEK_SET);
+void answer_row(Answer *answer, json_t *row) {
+    if (!history_failure(answer->history))
+        answer->row(answer->context, row);
+    json_decref(row);
 }
 
-bool answer_question(QuestionCall *call, HistoryReport *report, GError **error) {
-    struct QuestionAnswer answer = {.report = report};
-    answer.stream = report ? open_memstream(&answer.text, &answer.size) : stdout;
-    if (!answer.stream)
-        return error_fail(error, "cannot keep the answer: %s", g_strerror(errno));
-    call->answer = &answer;
-    call->out = answer.stream;
-    bool answered = answer_choose_step(call, question_value(call, "step"), error) &&
-                    call->question->answer(call, error) && history_check(call->history, error);
-    take_text(&answer);
-    if (answer.path && (ferror(call->out) | fclose(call->out)))
-        answered = error_fail(error, "cannot write %s: %s", answer.path, g_strerror(errno));
-    else if (answer.path && answered && call->at_prompt)
-        answer_say(call, "wrote %s", answer.path);
-    if (report)
-        fclose(answer.stream);
-    free(answer.text);
-    call->answer = NULL;
-    call->out = NULL;
-    return answered;
-}
-
-bool answer_choose_step(QuestionCall *call, const char *word, GError **error) {
-    if (!word)
-        return true;
-    int64_t shown = call->step;
-    if (!history_parse_step(call->history, word, &call->step, error))
-        return false;
-    if (call->step != shown) {
-        call->selected.step = call->step;
-        call->selected_ir = NULL;
-    }
-    return true;
-}
-
-bool answer_find_op(QuestionCall *call, const char *word, AnswerOp *found, GError **error) {
-    History *history = call->history;
-    if (call->step == HISTORY_NONE && !history_parse_step(history, "last", &call->step, error))
-        return false;
-    *found = (AnswerOp){.target = call->selected.op ? call->selected
-                                                    : (HistoryTarget){.step = call->step}};
-    HistoryTarget *target = &found->target;
-    if (word && !history_resolve(history, call->cursor, word, call->step, target, error))
-        return false;
-    bool is_at_hand = !word && call->selected.op && call->selected_ir;
-    found->ir = is_at_hand ? call->selected_ir : history_seek(call->cursor, target->step);
-    found->op = target->op && found->ir ? ir_op(found->ir, target->op)
-                                        : history_root(history, found->ir, target->step);
-    return history_check(history, error) &&
-           (found->op ||
-            error_set(error, ERROR_RANGE, "op %u is not in the IR after step %" G_GINT64_FORMAT,
-                      target->op, target->step));
-}
-
-void answer_report(QuestionCall *call, HistoryReport *report) {
-    HistoryReport *whole = call->answer->report;
-    take_text(call->answer);
-    for (guint i = 0; whole && i < report->lines->len; i++) {
-        HistoryLine line = *history_report_line(report, i);
-        line.text = g_strdup(line.text);
-        g_array_append_val(whole->lines, line);
-    }
-    if (!whole && !history_failure(call->history))
-        history_report_print(report, call->out);
-    history_report_free(report);
-}
-
-void answer_line(QuestionCall *call, int64_t step, uint32_t op, const char *format, ...) {
+void answer_say(const Answer *answer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    HistoryReport *report = history_report_new();
-    history_report_add(report, step, op, "%s", text);
-    answer_report(call, report);
+    answer->say(answer->context, text);
 }
 
-static bool is_recording(const char *path, GError **error) {
-    g_autoptr(GError) refusal = NULL;
-    g_autoptr(History) recording = history_open(path, &refusal);
-    return (recording || error_is(refusal, ERROR_DAMAGED) || error_is(refusal, ERROR_RANGE)) &&
-           !error_fail(error, "%s is a recording, and -o would overwrite it", path);
+int64_t answer_step(const QuestionScope *scope, const json_t *arguments) {
+    if (data_get(arguments, "step"))
+        return data_number(arguments, "step");
+    return scope->selection ? scope->selection->step : history_last_step(scope->history);
 }
 
-bool answer_check_output(const QuestionCall *call, GError **error) {
-    const char *path = question_value(call, "output");
-    if (!path || g_str_equal(path, "-"))
+GPtrArray *answer_findings(const QuestionScope *scope) {
+    return scope->findings ? g_ptr_array_ref((GPtrArray *)scope->findings)
+                           : explainer_findings(scope->history);
+}
+
+static bool resolve(const QuestionScope *scope, const char *word, Answer *answer,
+                    HistoryTarget *target, GError **error) {
+    g_autoptr(GArray) found = history_resolve(scope->history, scope->cursor, word, target->step);
+    if (found->len == 1) {
+        *target = g_array_index(found, HistoryTarget, 0);
         return true;
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (access(path, W_OK) != 0 && access(folder, W_OK) != 0)
-        return error_fail(error, "%s: %s", path, g_strerror(errno));
-    return !is_recording(path, error);
+    }
+    if (found->len == 0)
+        return error_set(error, ERROR_RANGE,
+                         "no op is '%s' at any step: give %%name, @symbol, an op's name, FILE:LINE "
+                         "or an op's number",
+                         word);
+    json_t *candidates = json_array();
+    for (guint i = 0; i < MIN(found->len, MAX_CANDIDATES); i++) {
+        HistoryTarget each = g_array_index(found, HistoryTarget, i);
+        const Ir *ir = history_seek(scope->cursor, each.step);
+        const IrOp *op = ir ? ir_op(ir, each.op) : NULL;
+        if (op)
+            json_array_append_new(candidates,
+                                  DATA_ADD(data_of_op(ir, op), FIELD("step", each.step)));
+    }
+    DATA_ADD(answer->about, FIELD("candidates", candidates), FIELD("candidate_count", found->len),
+             FIELD("step", target->step));
+    return error_set(error, ERROR_RANGE,
+                     "'%s' names %u ops: give the number of one, or put @SYMBOL/ before it", word,
+                     found->len);
 }
 
-static FILE *open_output(const QuestionCall *call, const char *path, GError **error) {
-    if (!answer_check_output(call, error))
+static bool find_target(const QuestionScope *scope, AnswerOp *found, GError **error) {
+    HistoryTarget target = found->target;
+    const QuestionSelection *shown = scope->selection;
+    found->ir = shown && shown->target.step == target.step
+                    ? shown->ir
+                    : history_seek(scope->cursor, target.step);
+    found->op = target.op && found->ir ? ir_op(found->ir, target.op)
+                                       : history_root(scope->history, found->ir, target.step);
+    return found->op ||
+           error_set(error, ERROR_RANGE, "op %u is not in the IR after step %" G_GINT64_FORMAT,
+                     target.op, target.step);
+}
+
+bool answer_find_op(const QuestionScope *scope, const char *word, int64_t step, Answer *answer,
+                    AnswerOp *found, GError **error) {
+    if (step == HISTORY_NONE && !history_parse_step(scope->history, "last", &step, error))
+        return false;
+    *found = (AnswerOp){.target.step = step};
+    return (!word || resolve(scope, word, answer, &found->target, error)) &&
+           find_target(scope, found, error);
+}
+
+bool answer_op(const QuestionScope *scope, const json_t *arguments, Answer *answer, AnswerOp *found,
+               GError **error) {
+    const char *word = data_given(arguments, "op");
+    int64_t step = answer_step(scope, arguments);
+    if (word || !scope->selection)
+        return answer_find_op(scope, word, step, answer, found, error);
+    *found = (AnswerOp){.target = scope->selection->target};
+    if (step != scope->selection->step)
+        found->target.step = step;
+    return find_target(scope, found, error);
+}
+
+void answer_say_unseen(const Answer *answer, History *history) {
+    g_autofree char *unseen = history_meta(history, "unseen");
+    if (unseen)
+        answer_say(answer, "part of the compile was not recorded: %s", unseen);
+}
+
+History *answer_open(const Answer *answer, const char *path, GError **error) {
+    History *history = history_open(path, error);
+    if (!history)
         return NULL;
-    g_autofree char *question = g_strdup_printf("Overwrite %s?", path);
-    FILE *file = NULL;
-    if (call->at_prompt && !question_has(call, "yes") &&
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-        !call->front.confirm(call->front.context, question))
-        error_fail(error, "%s was left as it is; --yes would overwrite it", path);
-    else if (!(file = fopen(path, "we")))
-        error_fail(error, "%s: %s", path, g_strerror(errno));
-    return file;
+    HistoryState state = history_state(history);
+    g_autofree char *name = ir_escape(path);
+    if (state == HISTORY_GROWING || state == HISTORY_UNFINISHED)
+        answer_say(answer, "%s is unfinished%s: it holds the first %" G_GINT64_FORMAT " steps",
+                   name, state == HISTORY_GROWING ? " and still growing" : "",
+                   history_step_count(history));
+    answer_say_unseen(answer, history);
+    return history;
 }
 
-bool answer_save(QuestionCall *call, const GString *text, GError **error) {
-    const char *path = question_value(call, "output");
-    bool has_path = path && !g_str_equal(path, "-");
-    FILE *file = has_path ? open_output(call, path, error) : NULL;
-    bool is_saved = file && !((fwrite(text->str, 1, text->len, file) != text->len) | fclose(file));
-    if (file && !is_saved)
-        error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
-    if (!is_saved)
-        fwrite(text->str, 1, text->len, call->out);
-    else if (call->at_prompt)
-        answer_say(call, "wrote %s", path);
-    return is_saved || !has_path;
-}
-
-bool answer_redirect(QuestionCall *call, GError **error) {
-    const char *path = question_value(call, "output");
-    if (!path || g_str_equal(path, "-"))
+bool answer_output(const QuestionScope *scope, const json_t *arguments, const char **path,
+                   GError **error) {
+    *path = data_is(arguments, "output", "-") ? NULL : data_given(arguments, "output");
+    if (!*path)
         return true;
-    FILE *file = open_output(call, path, error);
-    if (!file)
-        return false;
-    take_text(call->answer);
-    call->answer->report = NULL;
-    call->answer->path = path;
-    call->out = file;
-    return true;
+    g_autofree char *folder = g_path_get_dirname(*path);
+    if (access(*path, W_OK) != 0 && access(folder, W_OK) != 0)
+        return error_fail(error, "%s: %s", *path, g_strerror(errno));
+    g_autoptr(GError) refusal = NULL;
+    g_autoptr(History) recording = history_open(*path, &refusal);
+    if (recording || error_is(refusal, ERROR_DAMAGED) || error_is(refusal, ERROR_RANGE))
+        return error_fail(error, "%s is a recording, and -o would overwrite it", *path);
+    g_autofree char *question = g_strdup_printf("Overwrite %s?", *path);
+    return !scope->selection || data_flag(arguments, "yes") ||
+           !g_file_test(*path, G_FILE_TEST_IS_REGULAR) ||
+           scope->confirm(scope->context, question) ||
+           error_fail(error, "%s was left as it is; --yes would overwrite it", *path);
 }
 
-void answer_say(const QuestionCall *call, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    call->front.say(call->front.context, text);
-}
-
-static bool show(void *call, const char *text) {
-    const QuestionCall *asked = call;
-    if (asked->at_prompt)
-        return asked->front.pulse(asked->front.context, text);
-    asked->front.show(asked->front.context, text);
-    return true;
-}
-
-Progress answer_progress(QuestionCall *call) {
-    return (Progress){show, call};
-}
-
-bool answer_number(const char *word, const char *what, int *number, GError **error) {
-    gint64 value = *number;
-    if (word && !g_ascii_string_to_signed(word, 10, 0, G_MAXINT, &value, NULL))
-        return error_set(error, ERROR_USAGE, "%s needs a number from 0, not '%s'", what, word);
-    *number = (int)value;
-    return true;
+/* g_file_set_contents would put a new file in the place of a link, a pipe or a device. */
+bool answer_write(const char *path, const char *text, size_t size, GError **error) {
+    FILE *file = fopen(path, "we");
+    return (file && !((fwrite(text, 1, size, file) != size) | fclose(file))) ||
+           error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }

@@ -1,5 +1,29 @@
 libcore_a_SOURCES += \
 	debugger/questions/answer.c \
 	debugger/questions/answer.h \
+	debugger/questions/attempts.c \
+	debugger/questions/became.c \
+	debugger/questions/bisect.c \
+	debugger/questions/blame.c \
+	debugger/questions/compare.c \
+	debugger/questions/data.c \
+	debugger/questions/data.h \
+	debugger/questions/data_parts.c \
+	debugger/questions/diff.c \
+	debugger/questions/findings.c \
+	debugger/questions/flow.c \
+	debugger/questions/handles.c \
+	debugger/questions/info.c \
+	debugger/questions/log.c \
+	debugger/questions/outline.c \
+	debugger/questions/passes.c \
 	debugger/questions/question.c \
-	debugger/questions/question.h
+	debugger/questions/question.h \
+	debugger/questions/show.c \
+	debugger/questions/sources.c \
+	debugger/questions/stats.c \
+	debugger/questions/tests.c \
+	debugger/questions/texts.c \
+	debugger/questions/whynot.c \
+	debugger/questions/words.c \
+	debugger/questions/words.h

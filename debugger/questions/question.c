@@ -1,141 +1,118 @@
 #include "debugger/questions/question.h"
 
-static int find_option(const Question *question, const char *name) {
-    for (int i = 0; i < QUESTION_MAX_OPTIONS && question->options[i].name; i++)
-        if (g_str_equal(question->options[i].name, name))
-            return i;
-    return -1;
+enum { MAX_SECONDS = 1000000 };
+
+Answer answer_new(void (*row)(void *, json_t *), void (*say)(void *, const char *), void *context) {
+    return (Answer){row, say, context, .about = json_object(), .destination = HISTORY_NONE};
 }
 
-const char *question_value(const QuestionCall *call, const char *option) {
-    int index = find_option(call->question, option);
-    return index < 0 ? NULL : call->values[index];
+void answer_clear(Answer *answer) {
+    json_decref(answer->about);
+    answer->about = NULL;
 }
 
-bool question_has(const QuestionCall *call, const char *option) {
-    int index = find_option(call->question, option);
-    return index >= 0 && (call->switches[index] || call->values[index]);
+static bool is_choice(const QuestionParameter *parameter, const char *word) {
+    g_auto(GStrv) choices = g_strsplit(parameter->shown, "|", -1);
+    return g_strv_contains((const char *const *)choices, word);
 }
 
-/* The cursor gives a STEP or an OP that is left out. */
-static char *operands_for(const Question *question, bool at_prompt) {
-    bool is_implied = g_regex_match_simple("^(STEP|OP)\\b", question->operands, G_REGEX_RAW, 0);
-    return g_strdup_printf(at_prompt && is_implied ? "[%s]" : "%s", question->operands);
+static bool is_command(const json_t *value) {
+    bool is_words = json_is_array(value);
+    DATA_EACH (word, value)
+        is_words &= json_is_string(word);
+    return is_words;
 }
 
-char *question_usage(const Question *question, bool at_prompt, bool with_options) {
-    GString *usage = g_string_new("");
-    for (int i = 0; with_options && i < QUESTION_MAX_OPTIONS && question->options[i].name; i++) {
-        const QuestionOption *option = &question->options[i];
-        if (option->letter && option->value)
-            g_string_append_printf(usage, "[-%c", option->letter);
-        else
-            g_string_append_printf(usage, "[--%s", option->name);
-        if (option->value)
-            g_string_append_printf(usage, " %s", option->value);
-        g_string_append(usage, "] ");
+/* The value in its own type, or NULL if `word`, which is its text, gives none. */
+static json_t *convert(const QuestionParameter *parameter, json_t *value, const char *word) {
+    gint64 number;
+    char *end;
+    double seconds = g_ascii_strtod(word, &end);
+    switch (parameter->type) {
+    case QUESTION_SWITCH:
+        return json_is_boolean(value) ? value : NULL;
+    case QUESTION_COMMAND:
+        return is_command(value) ? json_incref(value) : NULL;
+    case QUESTION_NUMBER:
+        return g_ascii_string_to_signed(word, 10, 0, G_MAXINT, &number, NULL) ? json_integer(number)
+                                                                              : NULL;
+    case QUESTION_SECONDS:
+        return !*end && seconds > 0 && seconds <= MAX_SECONDS ? json_real(seconds) : NULL;
+    case QUESTION_CHOICE:
+        return is_choice(parameter, word) ? json_string(word) : NULL;
+    default:
+        return json_is_string(value) || json_is_integer(value) ? json_string_nocheck(word) : NULL;
     }
-    if (question->verbs)
-        g_string_append_printf(usage, "%s ", question->verbs);
-    g_autofree char *operands = operands_for(question, at_prompt);
-    g_string_append_printf(usage, "%s%s", at_prompt ? "" : "REC ", operands);
-    return g_strchomp(g_string_free(usage, FALSE));
 }
 
-/* Takes the options out of `words`, whose first is the name. */
-static bool parse_options(QuestionCall *call, GStrv *words, GError **error) {
-    const Question *question = call->question;
-    GOptionEntry entries[QUESTION_MAX_OPTIONS + 1] = {0};
-    for (int i = 0; i < QUESTION_MAX_OPTIONS && question->options[i].name; i++) {
-        const QuestionOption *option = &question->options[i];
-        entries[i] = (GOptionEntry){
-            .long_name = option->name,
-            .short_name = option->letter,
-            .arg = option->value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
-            .arg_data = option->value ? (void *)&call->values[i] : &call->switches[i],
-            .description = option->help,
-            .arg_description = option->value};
+static bool refuse(const QuestionParameter *parameter, const char *word, GError **error) {
+    static const char *const wanted[] = {[QUESTION_SWITCH] = "true or false",
+                                         [QUESTION_NUMBER] = "a number from 0",
+                                         [QUESTION_SECONDS] = "a number of seconds",
+                                         [QUESTION_OP] = "text",
+                                         [QUESTION_TEXT] = "text",
+                                         [QUESTION_FILE] = "a file's name",
+                                         [QUESTION_COMMAND] = "a list of words"};
+    bool is_option = !parameter->use || question_is_used(parameter, QUESTION_ALSO_OPTION);
+    return error_set(
+        error, ERROR_USAGE, "%s%s takes %s, not '%s'", is_option ? "--" : "", parameter->name,
+        parameter->type == QUESTION_CHOICE ? parameter->shown : wanted[parameter->type], word);
+}
+
+static json_t *read_value(const QuestionParameter *parameter, json_t *value, History *history,
+                          GError **error) {
+    g_autofree char *word = json_is_string(value) ? g_strdup(json_string_value(value))
+                                                  : json_dumps(value, JSON_ENCODE_ANY);
+    int64_t step;
+    if (parameter->type == QUESTION_STEP)
+        return history_parse_step(history, word, &step, error) ? json_integer(step) : NULL;
+    json_t *converted = convert(parameter, value, word);
+    if (!converted)
+        refuse(parameter, word, error);
+    return converted;
+}
+
+static json_t *read_arguments(const Question *question, const QuestionScope *scope,
+                              const json_t *given, GError **error) {
+    g_autoptr(json_t) arguments = json_object();
+    g_autoptr(json_t) unknown = json_copy((json_t *)given);
+    for (const QuestionParameter *each = question->parameters; each->name; each++) {
+        json_t *value = data_get(given, each->name);
+        bool is_selected =
+            scope->selection && (each->type == QUESTION_STEP || each->type == QUESTION_OP);
+        json_object_del(unknown, each->name);
+        if (!value && question_is_used(each, QUESTION_REQUIRED) && !is_selected)
+            error_set(error, ERROR_USAGE, "%s needs '%s'", question->name, each->name);
+        else if (!value || json_object_set_new(arguments, each->name,
+                                               read_value(each, value, scope->history, error)) == 0)
+            continue;
+        return NULL;
     }
-    g_autofree char *usage = question_usage(question, call->at_prompt, true);
-    g_autofree char *summary = g_strconcat(question->summary, ".", NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage);
-    g_option_context_set_summary(context, summary);
-    g_option_context_set_help_enabled(context, !call->at_prompt);
-    g_option_context_add_main_entries(context, entries, NULL);
+    if (json_object_size(unknown) == 0)
+        return g_steal_pointer(&arguments);
+    error_set(error, ERROR_USAGE, "%s takes no '%s'", question->name,
+              json_object_iter_key(json_object_iter(unknown)));
+    return NULL;
+}
+
+bool question_ask(const Question *question, const QuestionScope *scope, const json_t *arguments,
+                  Answer *answer, GError **error) {
+    answer->history = scope->history;
+    g_autoptr(json_t) typed = read_arguments(question, scope, arguments, error);
+    if (!typed)
+        return false;
+    Progress reading = question->runs_programs ? (Progress){0} : scope->progress;
     g_autoptr(GError) cause = NULL;
-    return g_option_context_parse_strv(context, words, &cause) ||
-           error_set(error, ERROR_USAGE, "%s", cause->message);
-}
-
-static bool check_verb(const Question *question, const char *word, GError **error) {
-    g_auto(GStrv) verbs = g_strsplit(question->verbs, "|", -1);
-    if (word && g_strv_contains((const char *const *)verbs, word))
+    history_cursor_set_progress(scope->cursor, reading);
+    question->answer(scope, typed, answer, &cause);
+    history_cursor_set_progress(scope->cursor, (Progress){0});
+    /* Either of these can make a handler fail for a false reason, or not at all. */
+    if (!history_check(scope->history, error))
+        return false;
+    if (!progress_goes_on(reading))
+        return error_fail(error, "interrupted");
+    if (!cause)
         return true;
-    g_autofree char *choices = g_strjoinv("' or '", verbs);
-    return error_set(error, ERROR_USAGE, "%s takes '%s' first", question->name, choices);
-}
-
-/* At the prompt, a file's or a symbol's name in a lone OP needs no quotes. */
-static void join_words(GPtrArray *words) {
-    while (words->len > 1) {
-        g_autofree char *last = g_ptr_array_steal_index(words, words->len - 1);
-        g_autofree char *before = g_ptr_array_steal_index(words, words->len - 1);
-        g_ptr_array_add(words, g_strjoin(" ", before, last, NULL));
-    }
-}
-
-static bool take_operands(QuestionCall *call, GPtrArray *given, GError **error) {
-    const Question *question = call->question;
-    guint before = question->verbs != NULL;
-    if (before && !check_verb(question, given->len ? given->pdata[0] : NULL, error))
-        return false;
-    g_autofree char *usage = operands_for(question, call->at_prompt);
-    g_auto(GStrv) names = g_strsplit(usage, " ", -1);
-    guint least = before + !call->at_prompt;
-    guint most = least;
-    for (char **name = names; *name && !g_str_has_suffix(*name, "--"); name++, most++)
-        least += least == most && **name != '[';
-    if (call->at_prompt && g_str_equal(usage, "[OP]"))
-        join_words(given);
-    if (given->len < least || given->len > most)
-        return error_set(error, ERROR_USAGE, "too %s arguments",
-                         given->len < least ? "few" : "many");
-    if (!call->at_prompt)
-        call->path = g_ptr_array_steal_index(given, before);
-    call->operands = g_new0(char *, most + 1);
-    for (guint i = 0; i < given->len; i++)
-        call->operands[i] = g_strdup(given->pdata[i]);
-    return true;
-}
-
-bool question_parse(QuestionCall *call, const Question *question, char *const *words,
-                    bool at_prompt, GError **error) {
-    *call = (QuestionCall){.question = question,
-                           .at_prompt = at_prompt,
-                           .selected_operand = -1,
-                           .destination = HISTORY_NONE};
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, question->name);
-    for (; *words && !g_str_equal(*words, "--"); words++)
-        g_strv_builder_add(builder, *words);
-    g_auto(GStrv) first = g_strv_builder_end(builder);
-    if (!parse_options(call, &first, error))
-        return false;
-    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
-    for (char **word = first + 1; *word; word++)
-        g_ptr_array_add(given, g_strdup(*word));
-    if (*words && strstr(question->operands, "-- "))
-        call->command = g_strdupv((char **)words + 1);
-    else if (*words)
-        for (words++; *words; words++)
-            g_ptr_array_add(given, g_strdup(*words));
-    return take_operands(call, given, error);
-}
-
-void question_call_clear(QuestionCall *call) {
-    g_free(call->path);
-    g_strfreev(call->operands);
-    g_strfreev(call->command);
-    for (int i = 0; i < QUESTION_MAX_OPTIONS; i++)
-        g_free(call->values[i]);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
 }

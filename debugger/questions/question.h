@@ -1,113 +1,120 @@
-/* A question about a recording, described once for every front: `irstep NAME REC ...` in the shell,
- * and `NAME ...` at the prompt. Parsing, help, completion and the man page come from the
- * descriptor. app/commands/questions.def lists them all. */
+/* A question about a recording: typed arguments in, rows of data out. The shell, the prompt and
+ * MCP take their parsing, help and schemas from its descriptor, and only show its answer. */
 #ifndef DEBUGGER_QUESTIONS_QUESTION_H
 #define DEBUGGER_QUESTIONS_QUESTION_H
 
-#include "debugger/debugger.h"
+#include "debugger/live/launch.h"
+#include "debugger/questions/data.h"
 #include "history/ask/resolve.h"
-#include "history/report.h"
+
+typedef enum {
+    QUESTION_SWITCH,
+    QUESTION_NUMBER,  /* from 0 */
+    QUESTION_SECONDS, /* a real number above 0 */
+    QUESTION_STEP,    /* a number or "last"; the handler gets the number */
+    QUESTION_OP,      /* text for history_resolve */
+    QUESTION_TEXT,
+    QUESTION_FILE,
+    QUESTION_CHOICE,  /* one of the words of `shown` */
+    QUESTION_COMMAND, /* an array of words, which are typed after "--" */
+} QuestionType;
+
+/* How a parameter is typed. With none of these, it is an option. */
+typedef enum {
+    QUESTION_OPERAND = 1,
+    QUESTION_REQUIRED = 2 | QUESTION_OPERAND, /* unless the screen's selection stands in for it */
+    QUESTION_BEFORE_RECORDING = 4 | QUESTION_REQUIRED,
+    QUESTION_ALSO_OPTION = 8 | QUESTION_OPERAND,
+} QuestionUse;
 
 typedef struct {
-    const char *name;
-    char letter;       /* or 0 */
-    const char *value; /* "FILE", "N"; NULL for a switch */
+    const char *name; /* its key in the arguments, and its long option */
+    QuestionType type;
+    const char *shown; /* its value in the help: "FILE", "N", or "time|name" for a choice */
     const char *help;
-} QuestionOption;
+    QuestionUse use;
+    char letter; /* of its short option, or 0 */
+} QuestionParameter;
 
 // clang-format off
-#define QUESTION_JSON_OPTION {"json", 0, NULL, "Print one JSON object a line"}
-#define QUESTION_STEP_OPTION {"step", 0, "STEP", "Look at the IR after STEP"}
-#define QUESTION_OUTPUT_OPTION {"output", 'o', "FILE", "Write to FILE"}
-#define QUESTION_GENERIC_OPTION {"generic", 0, NULL, "Print every op in the generic form"}
-#define QUESTION_YES_OPTION {"yes", 'y', NULL, "Run the recording's compiler and plugins without asking"}
+#define QUESTION_STEP_OPTION {"step", QUESTION_STEP, "STEP", "Look at the IR after STEP", .use = 0}
+#define QUESTION_OP_OPERAND(how) {"op", QUESTION_OP, "OP", "%name, @symbol, an op's name, FILE:LINE or an op's number", .use = (how)}
+#define QUESTION_SWITCH_OPTION(name, text) {(name), QUESTION_SWITCH, .help = (text)}
+#define QUESTION_GENERIC_OPTION QUESTION_SWITCH_OPTION("generic", "Print every op in the generic form")
+#define QUESTION_OUTPUT_OPTION {"output", QUESTION_FILE, "FILE", "Write to FILE", .letter = 'o'}
+#define QUESTION_YES_OPTION {"yes", QUESTION_SWITCH, .help = "Run the recording's compiler and plugins without asking", .letter = 'y'}
+#define QUESTION_TEST_OPERAND {"test", QUESTION_COMMAND, "TEST ARGS...", "A command that exits 0 if the IR in the file {} is good", .use = QUESTION_OPERAND}
 // clang-format on
 
-enum { QUESTION_MAX_OPTIONS = 10 };
+/* What the screen shows, which stands in for the arguments that are left out. */
+typedef struct {
+    int64_t step;
+    HistoryTarget target;      /* under the cursor; an erased op is of the step before */
+    const Ir *ir;              /* after target.step */
+    int32_t operand;           /* or -1 */
+    HistoryLocation line;      /* its line is 0 unless the source pane has the keys */
+    const GPtrArray *findings; /* those that belong to the step */
+} QuestionSelection;
 
-/* How the screen treats it. */
-typedef enum {
-    QUESTION_NEEDS_PROBE = 1, /* it is refused for an imported log */
-    QUESTION_WIDE = 2,        /* a table or a drawing, which must not wrap */
-    QUESTION_FOLLOWS = 4,     /* it is asked again when the step or the cursor moves */
-    QUESTION_IN_IR_PANE = 8,  /* the prompt's own command of that name draws it in the IR pane */
-} QuestionFlag;
+/* What a question is asked about, and whom it asks back. */
+typedef struct {
+    History *history;
+    HistoryCursor *cursor;              /* the question moves it */
+    const GPtrArray *findings;          /* HistoryFinding *; NULL to have them read */
+    const QuestionSelection *selection; /* NULL where there is no screen */
+    const LaunchProbes *probes;
+    Progress progress;
+    /* Asks for the user's consent. The text is raw, and its last line is the question. */
+    bool (*confirm)(void *context, const char *text);
+    void *context;
+} QuestionScope;
 
-typedef struct QuestionCall QuestionCall;
+/* Where an answer goes. */
+typedef struct {
+    void (*row)(void *context, json_t *row);      /* it borrows the row */
+    void (*say)(void *context, const char *text); /* a raw remark that is no part of the answer */
+    void *context;
+
+    /* What holds for the answer as a whole, set before the first row where it is known by then.
+     * After a failure it may have the `candidates` for an op's name. */
+    json_t *about;
+    int status;          /* the shell's exit status */
+    int64_t destination; /* the step that the screen goes to, or HISTORY_NONE */
+    const History *history;
+} Answer;
+
+Answer answer_new(void (*row)(void *, json_t *), void (*say)(void *, const char *), void *context);
+void answer_clear(Answer *answer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
+
+enum { QUESTION_MAX_PARAMETERS = 12 };
 
 typedef struct {
     const char *name;
-    const char *alias; /* a second name, which the screen's help and keys use; or NULL */
-    /* What follows REC, as help shows it: "STEP [OP]", "[N|all]", "[-- TEST ARGS...]". It also
-     * says how many there may be, and how they complete. The prompt lets a STEP or an OP be left
-     * out. */
-    const char *operands;
     const char *summary; /* with no full stop */
-    bool (*answer)(QuestionCall *call, GError **error);
-    QuestionOption options[QUESTION_MAX_OPTIONS];
-    unsigned flags;
-    const char *verbs; /* "trace|cfg": the first operand is one of these, and comes before REC */
-    const char *title; /* of the screen's pane; NULL for the name */
+    /* `arguments` has the parameters that were given, each with a value of its type. */
+    bool (*answer)(const QuestionScope *scope, const json_t *arguments, Answer *answer,
+                   GError **error);
+    QuestionParameter parameters[QUESTION_MAX_PARAMETERS + 1];
+    /* It runs programs, so it must see an interruption itself, to stop them and keep its results.
+     */
+    bool runs_programs;
 } Question;
 
-/* What only the shell or the screen can do. Texts are raw. */
-typedef struct {
-    void (*say)(void *context, const char *text); /* beside the answer, not in it */
-    bool (*confirm)(void *context, const char *question);
-    /* Shows that long work goes on. False once the user has interrupted it. */
-    bool (*pulse)(void *context, const char *progress);
-    void *context;
-    char *(*shorten)(const char *text); /* the C++ names in it, for a narrow pane; or NULL */
-    /* Progress that leaves Ctrl-C to end irstep; NULL at the prompt. */
-    void (*show)(void *context, const char *progress);
-} QuestionFront;
+static inline bool question_is_used(const QuestionParameter *parameter, QuestionUse use) {
+    return (parameter->use & use) == use;
+}
 
-struct QuestionCall {
-    const Question *question;
-    bool at_prompt;
+/* Checks `arguments`, an object in which a number may also be given as text, and asks. It fails if
+ * the recording turns out damaged, or the user interrupts. */
+bool question_ask(const Question *question, const QuestionScope *scope, const json_t *arguments,
+                  Answer *answer, GError **error);
 
-    /* Set by question_parse. */
-    char *path;     /* REC; NULL at the prompt */
-    GStrv operands; /* the others. Each that the descriptor names may be read, and is NULL if absent
-                     */
-    GStrv command;  /* the words after "--" if the descriptor has that; else NULL */
-    char *values[QUESTION_MAX_OPTIONS];
-    gboolean switches[QUESTION_MAX_OPTIONS];
-
-    /* Set by the front. */
-    QuestionFront front;
-    const Debugger *debugger; /* NULL in the shell */
-    History *history;
-    HistoryCursor *cursor;    /* the handler may move it */
-    int64_t step;             /* the one on show; in the shell, the last */
-    HistoryTarget selected;   /* what is under the screen's cursor; its op is 0 in the shell */
-    const Ir *selected_ir;    /* the IR after selected.step if the screen has it at hand, or NULL */
-    int32_t selected_operand; /* or -1 */
-    HistoryLocation selected_line; /* its line is 0 unless the source pane has the keys */
-
-    /* The answer. debugger/questions/answer.h fills these in. */
-    FILE *out; /* text that is safe for a terminal may be written here directly */
-    struct QuestionAnswer *answer;
-
-    /* The handler may set these. */
-    int status;          /* the shell's exit status */
-    guint focus;         /* the line of the answer that the screen's cursor starts on */
-    const char *title;   /* in place of the descriptor's */
-    int64_t destination; /* the step that the screen goes to, or HISTORY_NONE */
-};
-
-/* Reads the words that follow the name. In the shell, --help prints its text and exits. Clear the
- * call even after a failure. */
-bool question_parse(QuestionCall *call, const Question *question, char *const *words,
-                    bool at_prompt, GError **error);
-void question_call_clear(QuestionCall *call);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QuestionCall, question_call_clear)
-
-/* Whether that option was given, and its value or NULL. */
-bool question_has(const QuestionCall *call, const char *option);
-const char *question_value(const QuestionCall *call, const char *option);
-
-/* What follows the name, with or without the options. The caller frees it. */
-char *question_usage(const Question *question, bool at_prompt, bool with_options);
+/* views/answers/table.c gives each its text. */
+extern const Question question_attempts, question_became, question_bisect, question_blame,
+    question_cfg, question_compare, question_diff, question_dominators, question_findings,
+    question_handles, question_info, question_log, question_notes, question_outline,
+    question_passes, question_reduce, question_repro, question_show, question_sources,
+    question_stats, question_stderr, question_verify, question_why, question_whynot;
 
 #endif

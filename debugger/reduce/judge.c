@@ -169,8 +169,9 @@ bool judge_finds_rule_needless(const Judge *judge, char *const *command, IrSlice
         !history_step_kind(step.rule.kind)->is_attempt || step.attempt <= 0)
         return false;
     g_autoptr(Trial) lacking = record(judge, command, ir, &step, progress);
-    return !lacking || (lacking->history && judge_ending(lacking) == judge_ending(trial) &&
-                        history_compare(trial->history, lacking->history, NULL, NULL).same_ending);
+    return !lacking ||
+           (lacking->history && judge_ending(lacking) == judge_ending(trial) &&
+            history_compare(trial->history, lacking->history, (Progress){0}).same_ending);
 }
 
 void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_rule) {

@@ -531,3 +531,9 @@ void history_blame_free(HistoryBlame *blame) {
     g_array_unref(blame->definition);
     g_free(blame);
 }
+
+const char *history_blame_word(HistoryBlameKind kind) {
+    static const char *const words[] = {"loaded",   "created", "changed", "moved",
+                                        "replaced", "erased",  "incoming"};
+    return words[kind];
+}

@@ -3,7 +3,6 @@
 #define HISTORY_ASK_BLAME_H
 
 #include "history/ask/lineage.h"
-#include "history/report.h"
 
 typedef enum {
     HISTORY_BLAME_LOADED,
@@ -46,8 +45,6 @@ HistoryBlame *history_blame(History *history, HistoryCursor *cursor, HistoryTarg
                             int32_t operand, GError **error);
 void history_blame_free(HistoryBlame *blame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryBlame, history_blame_free)
-
-HistoryReport *history_blame_report(History *history, const HistoryBlame *blame);
 
 const char *history_blame_word(HistoryBlameKind kind);
 

@@ -4,10 +4,6 @@
 #include "history/ask/words.h"
 #include "history/change.h"
 #include "history/store/visits.h"
-#include "ir/print/hunks.h"
-#include "ir/print/print.h"
-
-enum { CONTEXT_LINES = 2, MAX_DIFF_LINES = 60, TERM_LIMIT = 120 };
 
 typedef struct {
     History *history;
@@ -82,9 +78,7 @@ static Walker start_walker(History *history) {
                     .step.number = HISTORY_NONE};
 }
 
-HistoryComparison history_compare(History *first, History *second,
-                                  bool (*show)(void *context, const char *text), void *context) {
-    Progress progress = {show, context};
+HistoryComparison history_compare(History *first, History *second, Progress progress) {
     Walker walkers[] = {start_walker(first), start_walker(second)};
     HistoryComparison result = {0};
     for (; progress_at_step(progress, result.common_steps); result.common_steps++) {
@@ -154,107 +148,26 @@ const char *history_parting_word(HistoryParting parting) {
     return words[parting];
 }
 
-static void add_diff(HistoryReport *report, HistoryChange *change, const IrStyle *style,
-                     int64_t step) {
-    g_autoptr(GString) text = g_string_new("");
-    ir_hunks(&change->diff, style, change->root, CONTEXT_LINES, text);
-    g_auto(GStrv) lines = g_strsplit(text->str, "\n", MAX_DIFF_LINES + 1);
-    for (size_t i = 0; lines[i] && *lines[i]; i++) {
-        if (i < MAX_DIFF_LINES)
-            history_report_add(report, step, 0, "    %s", lines[i]);
-        else
-            history_report_add(report, step, 0, "    ... 'irstep diff' shows the rest");
-    }
-    if (text->len == 0)
-        history_report_add(report, step, 0, "    (it changed nothing)");
-}
-
-/* Why the other side's pattern did not apply on this one. */
-static void add_decline(HistoryReport *report, const HistorySide *side, const HistorySide *other) {
+bool history_compare_decline(const HistoryComparison *comparison, int which,
+                             HistoryDecline *decline) {
+    const HistorySide *side = &comparison->sides[which];
+    const HistorySide *other = &comparison->sides[1 - which];
     HistoryStep wanted;
-    if (!history_step(other->history, other->step, &wanted))
-        return;
+    if ((comparison->parting != HISTORY_PART_REWRITE && side->step != HISTORY_NONE) ||
+        !history_step(other->history, other->step, &wanted))
+        return false;
     int64_t before = (side->step >= 0 ? side->step : history_step_count(side->history)) - 1;
     g_autoptr(GArray) visits = history_visits(side->history, before, before, wanted.op);
     for (guint i = 0; i < visits->len; i++) {
         const GArray *attempts = g_array_index(visits, HistoryVisit, i).attempts;
         for (guint k = 0; k < attempts->len; k++) {
             HistoryAttempt attempt = g_array_index(attempts, HistoryAttempt, k);
-            HistoryRule rule;
-            if (!history_rule(side->history, attempt.rule, &rule) || !*rule.name ||
-                !is_same_rule(&rule, &wanted.rule))
-                continue;
-            g_autofree char *label = history_rule_label(&rule);
-            history_report_add(report, before, wanted.op, "  %s was tried here, and declined%s%s",
-                               label, *attempt.reason ? ": " : "", attempt.reason);
-            return;
+            *decline =
+                (HistoryDecline){.reason = attempt.reason, .after_step = before, .op = wanted.op};
+            if (history_rule(side->history, attempt.rule, &decline->rule) && *decline->rule.name &&
+                is_same_rule(&decline->rule, &wanted.rule))
+                return true;
         }
     }
-}
-
-static void add_step(HistoryReport *report, const HistorySide *side, const HistoryStep *step) {
-    g_autofree char *title = history_words_step(step);
-    g_autofree char *passes = history_words_passes(side->history, step->frame.id);
-    g_autoptr(GString) line = g_string_new(title);
-    if (*step->symbol)
-        g_string_append_printf(line, "  in @%s", step->symbol);
-    if (*passes && step->rule.kind != WIRE_STEP_PASS)
-        g_string_append_printf(line, "  (%s)", passes);
-    if (step->result != HISTORY_APPLIED)
-        g_string_append_printf(line, "  [%s]", history_result_word(step->result));
-    if (step->verdict == WIRE_INVALID)
-        g_string_append(line, "  [invalid]");
-    history_report_add(report, step->number, step->op, "%s, step %" G_GINT64_FORMAT ": %s",
-                       history_path(side->history), step->number, line->str);
-    g_autoptr(GHashTable) revealed = g_hash_table_new(NULL, NULL);
-    IrStyle style = {.term_limit = TERM_LIMIT, .revealed = revealed};
-    g_autoptr(HistoryChange) change = history_change_new(side->history);
-    if (!history_change_seek_step(change, step->number, &style))
-        return;
-    const IrOp *op = ir_op(change->diff.after, side->op);
-    if (op) {
-        g_autofree char *text = ir_print_op_summary(change->diff.after, op);
-        history_report_add(report, step->number, side->op, "  first difference: %s", text);
-    }
-    if (step->rule.kind != WIRE_STEP_LOAD)
-        add_diff(report, change, &style, step->number);
-    else if (op)
-        history_report_add_source(report, step->number, side->op, 4, side->history,
-                                  history_op_location(history_terms(side->history), op->location));
-}
-
-HistoryReport *history_compare_report(const HistoryComparison *comparison) {
-    static const char *const reasons[] = {[HISTORY_PART_INPUT] = "they load different IR",
-                                          [HISTORY_PART_REWRITE] = "they do different things",
-                                          [HISTORY_PART_EFFECT] =
-                                              "the same step leaves different IR",
-                                          [HISTORY_PART_END] = "one goes no further"};
-    HistoryReport *report = history_report_new();
-    int64_t common = comparison->common_steps;
-    if (comparison->parting == HISTORY_PART_NEVER) {
-        history_report_add(report, HISTORY_NONE, 0,
-                           "The recordings never part: they have the same %" G_GINT64_FORMAT
-                           " step%s, with the same IR after each.",
-                           common, history_plural(common));
-        return report;
-    }
-    history_report_add(report, HISTORY_NONE, 0,
-                       "The recordings part after %" G_GINT64_FORMAT " common step%s: %s.", common,
-                       history_plural(common), reasons[comparison->parting]);
-    for (size_t i = 0; i < 2; i++) {
-        const HistorySide *side = &comparison->sides[i];
-        HistoryStep step;
-        history_report_add(report, HISTORY_NONE, 0, "%s", "");
-        if (history_step(side->history, side->step, &step))
-            add_step(report, side, &step);
-        else
-            history_report_add(report, HISTORY_NONE, 0, "%s has no more steps.",
-                               history_path(side->history));
-        if (comparison->parting == HISTORY_PART_REWRITE || side->step == HISTORY_NONE)
-            add_decline(report, side, &comparison->sides[1 - i]);
-    }
-    history_report_add(report, HISTORY_NONE, 0, "%s", "");
-    history_report_add(report, HISTORY_NONE, 0, "They end in %s IR.",
-                       comparison->same_ending ? "the same" : "different");
-    return report;
+    return false;
 }

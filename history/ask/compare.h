@@ -2,8 +2,8 @@
 #ifndef HISTORY_ASK_COMPARE_H
 #define HISTORY_ASK_COMPARE_H
 
-#include "history/report.h"
-#include "history/store/cursor.h"
+#include "history/store/steps.h"
+#include "ir/progress.h"
 
 typedef enum {
     HISTORY_PART_NEVER,
@@ -27,10 +27,19 @@ typedef struct {
 } HistoryComparison;
 
 /* The caller checks both histories for a failure. If `progress` interrupts, the result is void. */
-HistoryComparison history_compare(History *first, History *second,
-                                  bool (*show)(void *context, const char *text), void *context);
+HistoryComparison history_compare(History *first, History *second, Progress progress);
 
-HistoryReport *history_compare_report(const HistoryComparison *comparison);
+typedef struct {
+    HistoryRule rule;
+    const char *reason; /* "" if it gave none */
+    int64_t after_step;
+    uint32_t op;
+} HistoryDecline;
+
+/* Whether side `which` tried the pattern that the other applied where they part, and it declined.
+ */
+bool history_compare_decline(const HistoryComparison *comparison, int which,
+                             HistoryDecline *decline);
 
 /* The step of `to` that the same rule made on the op from the same place, in the same pass and
  * function, and as often before. Failing that, the place is let go. HISTORY_NONE if there is none.

@@ -1,13 +1,10 @@
 libcore_a_SOURCES += \
 	history/ask/blame.c \
 	history/ask/blame.h \
-	history/ask/blame_report.c \
 	history/ask/canon.c \
 	history/ask/canon.h \
 	history/ask/compare.c \
 	history/ask/compare.h \
-	history/ask/details.c \
-	history/ask/details.h \
 	history/ask/extract.c \
 	history/ask/extract.h \
 	history/ask/flow.c \
@@ -23,7 +20,6 @@ libcore_a_SOURCES += \
 	history/ask/pass_tree.h \
 	history/ask/passes.c \
 	history/ask/passes.h \
-	history/ask/passes_report.c \
 	history/ask/resolve.c \
 	history/ask/resolve.h \
 	history/ask/snapshot.c \

@@ -2,8 +2,8 @@
 #ifndef HISTORY_ASK_PASSES_H
 #define HISTORY_ASK_PASSES_H
 
-#include "history/report.h"
 #include "history/store/cursor.h"
+#include "history/store/steps.h"
 
 /* One pass of the pipeline, with the passes that it ran itself. If it changed the IR only through
  * those, they get rows, and its own row follows with the time that is left. A pass that is nested
@@ -32,13 +32,6 @@ typedef struct {
 /* HistoryPass *, in order. `findings` are HistoryFinding *. It moves `cursor`, and gives NULL if a
  * seek gave up. */
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings);
-
-/* A table, with a bar of each pass's dialects. Without `all` it leaves out the passes that changed
- * nothing, have no finding and are not slow. With `is_narrow` it cuts names to fit 80 columns.
- * `*focus` is set to the line of the last pass that `step` has met, or at step 0 to the first with
- * an error. */
-HistoryReport *history_pipeline_report(const GPtrArray *passes, bool all, bool is_narrow,
-                                       int64_t step, guint *focus);
 
 /* Whether the recording has at least that many different passes. It reads no IR. */
 bool history_has_passes(History *history, guint count);

@@ -1,10 +1,5 @@
 #include "history/ask/resolve.h"
 
-#include "history/ask/words.h"
-#include "ir/print/print.h"
-
-enum { MAX_LISTED = 12 };
-
 typedef enum { BY_NUMBER, BY_VALUE, BY_SYMBOL, BY_NAME, BY_LOCATION } QueryKind;
 
 typedef struct {
@@ -162,29 +157,7 @@ static void search_all_steps(History *history, HistoryCursor *cursor, Query *que
     g_array_set_size(query->found, kept);
 }
 
-static void list_candidates(HistoryCursor *cursor, const Query *query, int64_t step, GString *out) {
-    for (guint i = 0; i < MIN(query->found->len, MAX_LISTED); i++) {
-        HistoryTarget target = g_array_index(query->found, HistoryTarget, i);
-        const Ir *ir = history_seek(cursor, target.step);
-        const IrOp *op = ir ? ir_op(ir, target.op) : NULL;
-        if (!op)
-            return;
-        g_autofree char *text = ir_print_op_summary(ir, op);
-        const char *symbol = history_symbol_around(op);
-        g_string_append_printf(out, "\n%7u  %s", target.op, text);
-        if (*symbol)
-            g_string_append_printf(out, "  in @%s", symbol);
-        if (op->location.file)
-            g_string_append_printf(out, "  line %u", op->location.line);
-        if (target.step != step)
-            g_string_append_printf(out, "  from step %" G_GINT64_FORMAT, target.step);
-    }
-    if (query->found->len > MAX_LISTED)
-        g_string_append_printf(out, "\n  and %u more", query->found->len - MAX_LISTED);
-}
-
-bool history_resolve(History *history, HistoryCursor *cursor, const char *text, int64_t step,
-                     HistoryTarget *target, GError **error) {
+GArray *history_resolve(History *history, HistoryCursor *cursor, const char *text, int64_t step) {
     g_auto(Query) query = {.terms = history_terms(history),
                            .found = g_array_new(FALSE, FALSE, sizeof(HistoryTarget))};
     parse_query(&query, text);
@@ -194,23 +167,5 @@ bool history_resolve(History *history, HistoryCursor *cursor, const char *text, 
             search_op(&query, op, step);
     if (query.found->len == 0)
         search_all_steps(history, cursor, &query);
-    if (!history_check(history, error))
-        return false;
-    if (query.found->len == 1) {
-        *target = g_array_index(query.found, HistoryTarget, 0);
-        return true;
-    }
-    g_autoptr(GString) message = g_string_new("");
-    if (query.found->len == 0)
-        g_string_printf(message,
-                        "no op is '%s' at any step: give %%name, @symbol, an op's name, FILE:LINE "
-                        "or an op's number",
-                        text);
-    else
-        g_string_printf(message,
-                        "'%s' names %u ops: give the number of one, or put @SYMBOL/ before it",
-                        text, query.found->len);
-    list_candidates(cursor, &query, step, message);
-    error_set(error, ERROR_RANGE, "%s", message->str);
-    return false;
+    return g_array_ref(query.found);
 }

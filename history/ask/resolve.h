@@ -13,10 +13,9 @@ typedef struct {
 
 /* `text` is %name, @symbol, an op's name, FILE:LINE[:COLUMN], :LINE[:COLUMN] or an op's number, and
  * may follow "@symbol/" to look only inside that symbol. Ops of the IR after `step` come first; if
- * none matches, those of any other step do. Where several match, the error lists them. It moves
+ * none matches, those of any other step do. It returns all that match (HistoryTarget), and moves
  * `cursor`. */
-bool history_resolve(History *history, HistoryCursor *cursor, const char *text, int64_t step,
-                     HistoryTarget *target, GError **error);
+GArray *history_resolve(History *history, HistoryCursor *cursor, const char *text, int64_t step);
 
 /* Reads [FILE]:LINE[:COLUMN]. Returns FILE, which place->file borrows and the caller frees; NULL if
  * `text` has another form. */

@@ -2,7 +2,6 @@
 #ifndef HISTORY_ASK_STATS_H
 #define HISTORY_ASK_STATS_H
 
-#include "history/report.h"
 #include "history/store/search.h"
 
 typedef enum {
@@ -16,8 +15,5 @@ typedef enum {
 /* One HistoryStat for each pattern or fold on each kind of op, and one of the kind WIRE_STEP_PASS,
  * with no attempts, for the time that each pass spent outside those. The caller unrefs it. */
 GArray *history_stats(History *history, HistoryStatsOrder order);
-
-/* A table. A row leads to the first step of its pattern. */
-HistoryReport *history_stats_report(History *history, HistoryStatsOrder order);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef HISTORY_ASK_WHYNOT_H
 #define HISTORY_ASK_WHYNOT_H
 
-#include "history/report.h"
-#include "ir/model.h"
+#include "history/ask/resolve.h"
 
 /* An attempt that applied, or all the attempts of one driver that declined in the same way. */
 typedef struct {
@@ -18,7 +17,7 @@ typedef struct {
 /* HistoryTry, in order, over the whole recording. The caller unrefs it. */
 GArray *history_tries(History *history, uint32_t op);
 
-/* `op` is in `ir`, the mirror after `step`. */
-HistoryReport *history_whynot_report(History *history, const Ir *ir, int64_t step, const IrOp *op);
+/* The op that could not be legalized, so that `step` was rolled back. Its `op` is 0 for none. */
+HistoryTarget history_obstacle(History *history, const HistoryStep *step);
 
 #endif

@@ -9,15 +9,6 @@ char *history_words_step(const HistoryStep *step) {
     return g_strconcat(history_step_kind(step->rule.kind)->lead, title, NULL);
 }
 
-char *history_words_short(const HistoryRule *rule) {
-    const char *name = *rule->name ? rule->name : rule->cxx_symbol;
-    if (!*name || rule->kind == WIRE_STEP_LOAD)
-        return g_strdup(history_kind_word(rule->kind));
-    g_autofree char *bare = g_strndup(name, strcspn(name + 1, "<") + 1);
-    const char *scope = g_strrstr(bare, "::");
-    return g_strdup(scope && scope[2] ? scope + 2 : bare);
-}
-
 char *history_words_passes(History *history, uint32_t frame) {
     g_autoptr(GPtrArray) passes = history_passes(history, frame);
     g_ptr_array_add(passes, NULL);

@@ -8,9 +8,6 @@
 /* "AddIAddConstant on arith.addi", "fold of arith.addi", "pass cse". */
 char *history_words_step(const HistoryStep *step);
 
-/* The pattern's or pass's name with no namespace or template arguments, for a narrow column. */
-char *history_words_short(const HistoryRule *rule);
-
 /* "inline > canonicalize", or "" outside any pass. */
 char *history_words_passes(History *history, uint32_t frame);
 

@@ -2,7 +2,9 @@
 #ifndef HISTORY_EXPLAIN_EXPLAINER_H
 #define HISTORY_EXPLAIN_EXPLAINER_H
 
+#include "history/store/backtraces.h"
 #include "history/store/findings.h"
+#include "ir/model.h"
 
 typedef struct Explainer Explainer;
 
@@ -30,5 +32,12 @@ void explainer_finish(Explainer *explainer, HistoryState state, int exit_status)
 
 /* Like history_findings, but works them out afresh if the recording is not whole. */
 GPtrArray *explainer_findings(History *history);
+
+/* What is invalid about `op` in `ir`, the IR after `step`, and with `nested` about the ops inside
+ * it too, as the notes of a finding. It is the explainer's, as the next is. */
+const HistoryFinding *explainer_faults(Explainer *explainer, const Ir *ir, const HistoryStep *step,
+                                       const IrOp *op, bool nested);
+/* Where a live compiler is now. */
+const HistoryFinding *explainer_whereabouts(Explainer *explainer, const Backtrace *backtrace);
 
 #endif

@@ -21,8 +21,7 @@ libcore_a_SOURCES += \
 	history/explain/mid_pass.h \
 	history/explain/misuse.c \
 	history/explain/notes.c \
+	history/explain/on_request.c \
 	history/explain/structure.c \
 	history/explain/symbols.c \
-	history/explain/traceback.c \
-	history/explain/why.c \
-	history/explain/why.h
+	history/explain/traceback.c

@@ -152,10 +152,6 @@ static uint32_t count_rows(History *history, const char *sql) {
     return (uint32_t)MAX(count, 0);
 }
 
-uint32_t history_frame_count(History *history) {
-    return count_rows(history, "SELECT count(*) FROM frame_rows");
-}
-
 uint32_t history_rule_count(History *history) {
     return count_rows(history, "SELECT count(*) FROM rule_rows");
 }
@@ -218,7 +214,11 @@ char *history_rule_title(const HistoryRule *rule) {
 
 char *history_rule_label(const HistoryRule *rule) {
     g_autofree char *title = history_rule_title(rule);
-    GString *label = g_string_new(title);
+    return history_plain_name(title);
+}
+
+char *history_plain_name(const char *name) {
+    GString *label = g_string_new(name);
     g_string_replace(label, "(anonymous namespace)::", "", 0);
     g_string_replace(label, "{anonymous}::", "", 0);
     return g_string_free(label, FALSE);

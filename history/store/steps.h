@@ -64,7 +64,6 @@ bool history_step(History *history, int64_t number, HistoryStep *step);
 bool history_frame(History *history, uint32_t id, HistoryFrame *frame);
 bool history_rule(History *history, uint32_t id, HistoryRule *rule);
 
-uint32_t history_frame_count(History *history);
 uint32_t history_rule_count(History *history);
 
 /* The names of the passes around a frame, outermost first. The strings are the history's. */
@@ -86,6 +85,7 @@ char *history_rule_title(const HistoryRule *rule);
 
 /* The same for people to read: without the mark of an anonymous namespace. */
 char *history_rule_label(const HistoryRule *rule);
+char *history_plain_name(const char *name);
 
 /* One line for a step, without its kind: "AddIAddConstant on arith.addi". Raw; the caller frees. */
 char *history_step_title(const HistoryStep *step);

@@ -54,7 +54,7 @@ check_input() {
     explain invalid-same-block
     same "$(field '[.kind, .severity, .step, .step_kind, .name, .op, .passes, .range, .symbol]')" \
         '["invalid-ir","error",1,"pattern","UseBeforeDef","faulty.a",["faulty-greedy"],[1,1],"main"]'
-    same "$(field '.notes[0] | keys')" '["ir","location","message","op_id","step"]'
+    same "$(field '.notes[0] | keys')" '["ir","location","message","op_id","source","step"]'
 }
 
 @test "a pass that fails is named, with its diagnostics or the lack of any" {

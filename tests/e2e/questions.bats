@@ -51,8 +51,8 @@ at_prompt() {
 @test "each takes the other's spellings" {
     same "$(irstep details run.irstep %packed)" "$(irstep info run.irstep %packed)"
     same "$(at_prompt 'info %packed')" "$(at_prompt 'details %packed')"
-    same "$(irstep stats --sort rolled-back run.irstep)" "$(irstep stats --sort undone run.irstep)"
-    same "$(at_prompt 'stats undone')" "$(at_prompt 'stats rolled-back')"
+    same "$(irstep stats --sort rolled-back run.irstep)" "$(irstep stats run.irstep rolled-back)"
+    same "$(at_prompt 'stats --sort rolled-back')" "$(at_prompt 'stats rolled-back')"
     same "$(at_prompt 'blame %packed 1')" "$(at_prompt 'blame %packed --operand 1')"
 }
 

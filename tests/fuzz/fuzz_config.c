@@ -1,12 +1,11 @@
 /* The config file. Whatever it holds, it starts nothing, ends nothing, and says only errors. */
-#include "app/commands/questions.h"
 #include "tests/fuzz/fuzz.h"
 #include "views/commands/config.h"
 #include "views/start.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_auto(Compiler) compiler = {0};
-    g_autoptr(ViewContext) context = view_context_new(&compiler, NULL, questions);
+    g_autoptr(ViewContext) context = view_context_new(&compiler, NULL);
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     view_config_read(context, "config", text);
     g_assert(!debugger_history(context->debugger) && !context->signals->quitting);

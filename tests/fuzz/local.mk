@@ -18,10 +18,10 @@ tests_fuzz_fuzz_edits_SOURCES = tests/fuzz/fuzz_edits.c
 tests_fuzz_fuzz_edits_LDADD = libcore.a $(CORE_LIBS)
 tests_fuzz_fuzz_edits_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_import_SOURCES = tests/fuzz/fuzz_import.c $(FUZZ_SHARED)
-tests_fuzz_fuzz_import_LDADD = libcore.a $(CORE_LIBS)
+tests_fuzz_fuzz_import_LDADD = $(irstep_LDADD)
 tests_fuzz_fuzz_import_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_reader_SOURCES = tests/fuzz/fuzz_reader.c $(FUZZ_SHARED)
-tests_fuzz_fuzz_reader_LDADD = libcore.a $(CORE_LIBS)
+tests_fuzz_fuzz_reader_LDADD = $(irstep_LDADD)
 tests_fuzz_fuzz_reader_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_fuzz_run_line_SOURCES = tests/fuzz/fuzz_run_line.c
 tests_fuzz_fuzz_run_line_LDADD = libcore.a $(CORE_LIBS)

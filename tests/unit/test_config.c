@@ -1,5 +1,4 @@
 /* The config file, read with no terminal and no recording. */
-#include "app/commands/questions.h"
 #include "history/import/plain.h"
 #include "tests/unit/maker.h"
 #include "views/commands/config.h"
@@ -14,7 +13,7 @@ typedef struct {
 
 static int set_up(void **state) {
     Fixture *fixture = *state = g_new0(Fixture, 1);
-    fixture->context = view_context_new(&fixture->compiler, NULL, questions);
+    fixture->context = view_context_new(&fixture->compiler, NULL);
     return 0;
 }
 

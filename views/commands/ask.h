@@ -5,9 +5,9 @@
 #include "views/commands/command.h"
 
 /* The command that asks `question`. */
-ViewCommand view_ask_command(const Question *question);
+ViewCommand view_ask_command(const ViewQuestion *question);
 
 /* Adds a line of help for each of its options. */
-void view_ask_describe_options(const Question *question, HistoryReport *report);
+void view_ask_describe_options(const ViewQuestion *question, HistoryReport *report);
 
 #endif

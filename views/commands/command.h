@@ -34,8 +34,8 @@ struct ViewCommand {
     unsigned flags;
     ViewCompleter *complete;
     const char *alias;
-    const char *group;        /* on the first command of a group: its heading in the help */
-    const Question *question; /* the one that it asks, or NULL */
+    const char *group;            /* on the first command of a group: its heading in the help */
+    const ViewQuestion *question; /* the one that it asks, or NULL */
 };
 
 /* By name, alias or the unambiguous start of a name. */

@@ -1,5 +1,6 @@
 #include "views/commands/complete.h"
 
+#include "debugger/questions/words.h"
 #include "ir/escape.h"
 #include "views/listing/names.h"
 
@@ -15,12 +16,16 @@ void view_complete_command(ViewContext *context, char *const *before, GPtrArray 
         add(words, "", ((const ViewCommand *)context->commands->pdata[i])->name);
 }
 
-void view_complete_usage(ViewContext *context, char *const *before, GPtrArray *words) {
-    g_auto(GStrv) parts =
-        g_strsplit_set(view_command_find(context->commands, before[0], NULL)->usage, "[]| ", -1);
+/* The words of a usage that stand for themselves. */
+static void add_choices(const char *usage, GPtrArray *words) {
+    g_auto(GStrv) parts = g_strsplit_set(usage, "[]| ", -1);
     for (char **part = parts; *part; part++)
         if (!g_ascii_isupper(**part))
             add(words, "", *part);
+}
+
+void view_complete_usage(ViewContext *context, char *const *before, GPtrArray *words) {
+    add_choices(view_command_find(context->commands, before[0], NULL)->usage, words);
 }
 
 static void add_rules(ViewContext *context, bool patterns, GPtrArray *words) {
@@ -99,35 +104,38 @@ void view_complete_condition(ViewContext *context, char *const *before, GPtrArra
     }
 }
 
-/* The name in the usage of the value that the last word asks for, or NULL. */
-static const char *awaited_value(const Question *question, char *const *before) {
+/* The option whose value the last word asks for, or NULL. */
+static const QuestionParameter *awaited_option(const GPtrArray *options, char *const *before) {
     const char *last = before[g_strv_length((char **)before) - 1];
-    for (int i = 0; *last == '-' && i < QUESTION_MAX_OPTIONS && question->options[i].name; i++) {
-        const QuestionOption *option = &question->options[i];
+    for (guint i = 0; *last == '-' && i < options->len; i++) {
+        const QuestionParameter *option = options->pdata[i];
         if (last[1] == '-' ? g_str_equal(last + 2, option->name)
                            : last[1] && last[1] == option->letter)
-            return option->value;
+            return option->shown ? option : NULL;
     }
     return NULL;
 }
 
+/* NULL stands for the names of files. */
 static GPtrArray *complete_question(ViewContext *context, const Question *question,
                                     char *const *before) {
-    const char *value = awaited_value(question, before);
-    const char *wanted = value ? value : question->operands;
-    if (g_regex_match_simple("\\b(FILE|REC|TOOL)\\b", wanted, G_REGEX_RAW, 0))
-        return NULL;
-    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
-    if (strstr(wanted, "STEP"))
-        add(words, "", "last");
-    if (value)
-        return words;
-    view_complete_usage(context, before, words);
-    if (g_regex_match_simple("\\bOP\\b", wanted, G_REGEX_RAW, 0))
-        view_complete_op(context, before, words);
-    for (int i = 0; i < QUESTION_MAX_OPTIONS && question->options[i].name; i++)
-        add(words, "--", question->options[i].name);
-    return words;
+    g_autoptr(GPtrArray) options = question_options(question);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    const QuestionParameter *awaited = awaited_option(options, before);
+    for (const QuestionParameter *each = question->parameters; each->name; each++) {
+        if (awaited ? each != awaited : !each->use)
+            continue;
+        if (each->type == QUESTION_FILE)
+            return NULL;
+        if (each->type == QUESTION_STEP)
+            add(words, "", "last");
+        if (each->type == QUESTION_OP)
+            view_complete_op(context, before, words);
+        add_choices(each->shown, words);
+    }
+    for (guint i = 0; !awaited && i < options->len; i++)
+        add(words, "--", ((const QuestionParameter *)options->pdata[i])->name);
+    return g_steal_pointer(&words);
 }
 
 GPtrArray *view_complete(ViewContext *context, const char *before) {
@@ -140,7 +148,7 @@ GPtrArray *view_complete(ViewContext *context, const char *before) {
     const ViewCommand *command =
         typed[0] ? view_command_find(context->commands, typed[0], NULL) : NULL;
     if (command && command->question)
-        return complete_question(context, command->question, typed);
+        return complete_question(context, command->question->question, typed);
     if (command && (command->flags & VIEW_TAKES_FILE))
         return NULL;
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);

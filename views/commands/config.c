@@ -119,22 +119,22 @@ typedef struct {
     const char *help;
 } Option;
 
-#define FIELD(name) offsetof(ViewOptions, name)
+#define OPTION_AT(name) offsetof(ViewOptions, name)
 
 static const Option OPTIONS[] = {
-    {"wrap", SWITCH, FIELD(wrap), "Wrap long lines; otherwise they scroll sideways"},
-    {"split", SWITCH, FIELD(split), "Show the old and the new IR side by side"},
-    {"generic", SWITCH, FIELD(generic), "Show every op in the generic form"},
-    {"gutter", SWITCH, FIELD(gutter), "Show the step that last changed each line"},
-    {"steps", SWITCH, FIELD(steps), "Show the step list"},
-    {"source", SHOWING, FIELD(source), "Show the source; auto: unless it is the MLIR input"},
-    {"zoom", SWITCH, FIELD(zoom), "Give the whole screen to the focused pane"},
-    {"auxiliary", SWITCH, FIELD(auxiliary), "Include the steps on auxiliary IR"},
-    {"mouse", SWITCH, FIELD(mouse), "Take the wheel and clicks"},
-    {"term-limit", NUMBER, FIELD(term_limit), "Shorten longer types and attributes; 0 for never"},
-    {"alias-limit", NUMBER, FIELD(alias_limit),
+    {"wrap", SWITCH, OPTION_AT(wrap), "Wrap long lines; otherwise they scroll sideways"},
+    {"split", SWITCH, OPTION_AT(split), "Show the old and the new IR side by side"},
+    {"generic", SWITCH, OPTION_AT(generic), "Show every op in the generic form"},
+    {"gutter", SWITCH, OPTION_AT(gutter), "Show the step that last changed each line"},
+    {"steps", SWITCH, OPTION_AT(steps), "Show the step list"},
+    {"source", SHOWING, OPTION_AT(source), "Show the source; auto: unless it is the MLIR input"},
+    {"zoom", SWITCH, OPTION_AT(zoom), "Give the whole screen to the focused pane"},
+    {"auxiliary", SWITCH, OPTION_AT(auxiliary), "Include the steps on auxiliary IR"},
+    {"mouse", SWITCH, OPTION_AT(mouse), "Take the wheel and clicks"},
+    {"term-limit", NUMBER, OPTION_AT(term_limit), "Shorten longer types and attributes; 0 for never"},
+    {"alias-limit", NUMBER, OPTION_AT(alias_limit),
      "Make up an alias for longer ones of a dialect; 0 for never"},
-    {"debugger", TEXT, FIELD(debugger), "The command that 'gdb' runs: gdb or lldb, with options"},
+    {"debugger", TEXT, OPTION_AT(debugger), "The command that 'gdb' runs: gdb or lldb, with options"},
 };
 
 static void *field(ViewContext *context, const Option *option) {

@@ -1,7 +1,8 @@
 #include "views/commands/context.h"
 
-#include "history/ask/resolve.h"
-#include "history/explain/why.h"
+#include "debugger/questions/answer.h"
+#include "history/explain/explainer.h"
+#include "views/answers/renderers.h"
 
 void view_show_report(ViewContext *context, const char *title, HistoryReport *report,
                       unsigned flags) {
@@ -24,37 +25,29 @@ void view_follow_report(ViewContext *context, const char *title, ViewReportMaker
                           view_browser_target(view_layout_browser(context->layout)).op->node.id);
 }
 
-static void begin_question(ViewContext *context) {
-    history_cursor_set_progress(debugger_scratch(context->debugger),
-                                view_as_progress(context->progress));
-}
-
-/* False if the work was interrupted, which `error` then says in place of any other. */
-static bool end_question(ViewContext *context, GError **error) {
-    history_cursor_set_progress(debugger_scratch(context->debugger), (Progress){0});
-    if (!context->signals->interrupted)
-        return true;
-    g_clear_error(error);
-    return error_fail(error, "interrupted");
-}
-
 bool view_resolve_target(ViewContext *context, const char *text, ViewTarget *target,
                          GError **error) {
     if (!*text) {
         *target = view_browser_target(view_layout_browser(context->layout));
         return true;
     }
-    HistoryTarget found;
-    begin_question(context);
-    bool known =
-        history_resolve(debugger_history(context->debugger), debugger_scratch(context->debugger),
-                        text, debugger_step(context->debugger)->number, &found, error);
-    if (!end_question(context, error) || !known)
-        return false;
-    *target = (ViewTarget){.ir = history_seek(debugger_scratch(context->debugger), found.step),
-                           .step = found.step};
-    target->op = target->ir ? ir_op(target->ir, found.op) : NULL;
-    return target->op || error_fail(error, "no op '%s'", text);
+    QuestionScope scope = {.history = debugger_history(context->debugger),
+                           .cursor = debugger_scratch(context->debugger)};
+    g_auto(Answer) answer = answer_new(NULL, NULL, NULL);
+    AnswerOp found;
+    history_cursor_set_progress(scope.cursor, view_as_progress(context->progress));
+    bool known = answer_find_op(&scope, text, debugger_step(context->debugger)->number, &answer,
+                                &found, error);
+    history_cursor_set_progress(scope.cursor, (Progress){0});
+    if (context->signals->interrupted) {
+        g_clear_error(error);
+        return error_fail(error, "interrupted");
+    }
+    if (known)
+        *target = (ViewTarget){.ir = found.ir, .step = found.target.step, .op = found.op};
+    else if (error)
+        view_text_list_candidates(*error, answer.about);
+    return known;
 }
 
 bool view_jump_to(ViewContext *context, int64_t step, uint32_t node, uint32_t name,
@@ -91,8 +84,13 @@ bool view_show_backtrace(ViewContext *context) {
     debugger_poll(context->debugger, -1);
     if (!debugger_is_running(context->debugger))
         return false;
-    HistoryReport *report = history_report_new();
-    why_report_backtrace(report, debugger_history(context->debugger), backtrace);
-    view_show_report(context, "Where the compiler is", report, 0);
+    History *history = debugger_history(context->debugger);
+    g_autoptr(Explainer) explainer = explainer_new(history);
+    g_autoptr(json_t) rows =
+        json_pack("[o]", data_of_finding(history, debugger_scratch(context->debugger),
+                                         explainer_whereabouts(explainer, backtrace)));
+    g_auto(ViewText) text = {0};
+    view_text_render(&text, view_render_backtrace, rows, NULL);
+    view_show_report(context, "Where the compiler is", g_steal_pointer(&text.report), 0);
     return true;
 }

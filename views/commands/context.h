@@ -2,7 +2,7 @@
 #ifndef VIEWS_COMMANDS_CONTEXT_H
 #define VIEWS_COMMANDS_CONTEXT_H
 
-#include "debugger/questions/question.h"
+#include "views/answers/table.h"
 #include "views/panes/layout.h"
 #include "views/term/console.h"
 #include "views/term/keys.h"
@@ -28,8 +28,8 @@ typedef struct {
     ViewProgress *progress;
     ViewSignals *signals;
     const ViewRunLines *run_lines;
-    GPtrArray *commands;      /* const ViewCommand *, in the order of the help */
-    const Question *followed; /* the last whose report followed the cursor */
+    GPtrArray *commands;          /* const ViewCommand *, in the order of the help */
+    const ViewQuestion *followed; /* the last whose report followed the cursor */
     unsigned script_depth;
 } ViewContext;
 

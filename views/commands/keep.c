@@ -1,12 +1,11 @@
 /* The commands that keep or print something. */
-#include "history/store/bookmarks.h"
+#include "debugger/questions/answer.h"
 #include "ir/print/text.h"
 #include "views/commands/complete.h"
 #include "views/commands/output.h"
 #include "views/commands/table.h"
 #include "views/panes/compose.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
@@ -36,10 +35,8 @@ static bool do_write(ViewContext *context, const ViewCall *call, GError **error)
         ir_text(change->diff.after, change->root, context->options->generic, NULL, NULL);
     if (!history_check(debugger_history(context->debugger), error))
         return false;
-    FILE *file = fopen(path, "we");
-    bool written = file && fwrite(text->str, 1, text->len, file) == text->len;
-    if ((file && fclose(file) != 0) || !written)
-        return error_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    if (!answer_write(path, text->str, text->len, error))
+        return false;
     view_say(context->console, "wrote the IR after step %" PRId64 " to %s",
              debugger_step(context->debugger)->number, path);
     return true;
@@ -52,21 +49,6 @@ static bool do_note(ViewContext *context, const ViewCall *call, GError **error) 
     view_say(context->console,
              deletes ? "step %" PRId64 " has no note now" : "noted at step %" PRId64,
              debugger_step(context->debugger)->number);
-    return true;
-}
-
-static bool do_notes(ViewContext *context, const ViewCall *call, GError **error) {
-    (void)call;
-    (void)error;
-    HistoryReport *report = history_report_new();
-    const GArray *bookmarks = debugger_bookmarks(context->debugger);
-    for (guint i = 0; i < bookmarks->len; i++) {
-        const HistoryBookmark *note = &g_array_index(bookmarks, HistoryBookmark, i);
-        history_report_add(report, note->step, 0, "step %-4" PRId64 " %s", note->step, note->text);
-    }
-    if (bookmarks->len == 0)
-        history_report_add(report, HISTORY_NONE, 0, "no notes; 'note TEXT' adds one");
-    view_show_report(context, "Notes", report, 0);
     return true;
 }
 
@@ -104,7 +86,6 @@ static bool do_screen(ViewContext *context, const ViewCall *call, GError **error
 // clang-format off
 const ViewCommand view_keep_commands[] = {
     {"note", "TEXT|--delete", "Bookmark this step inside the recording", do_note, .flags = VIEW_NEEDS_WORDS, .complete = view_complete_usage, .group = "Keep"},
-    {"notes", "", "List the bookmarks", do_notes, .flags = 0},
     {"write", "[--yes] FILE", "Save this step's IR as MLIR text", do_write, .flags = VIEW_TAKES_FILE | VIEW_NEEDS_WORDS},
     {"print", "[all]", "Show the op under the cursor, or all the IR, as a report", do_print, .complete = view_complete_usage, .alias = "p"},
     {"screen", "[COLUMNSxROWS]", "Print the screen as text, in batch mode", do_screen, .flags = 0},

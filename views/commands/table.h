@@ -15,8 +15,7 @@ extern const ViewCommand view_keep_commands[];
 extern const ViewCommand view_config_commands[];
 extern const ViewCommand view_session_commands[];
 
-/* All of them and `questions`, which ends with NULL, for ViewContext.commands. The caller unrefs
- * the array. */
-GPtrArray *view_table_new(const Question *const *questions);
+/* All of them and the questions, for ViewContext.commands. The caller unrefs the array. */
+GPtrArray *view_table_new(void);
 
 #endif

@@ -1,8 +1,0 @@
-#include "app/commands/questions.h"
-
-#define QUESTION(name) &question_##name,
-
-const Question *const questions[] = {
-#include "app/commands/questions.def"
-    NULL,
-};

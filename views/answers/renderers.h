@@ -1,0 +1,36 @@
+/* The words for each answer. */
+#ifndef VIEWS_ANSWERS_RENDERERS_H
+#define VIEWS_ANSWERS_RENDERERS_H
+
+#include "history/ask/words.h"
+#include "views/answers/text.h"
+
+/* findings.c. The rows of the last two are findings, with no other words around them. */
+ViewRenderer view_render_why, view_render_findings, view_render_verify, view_render_each_finding,
+    view_render_backtrace;
+void view_put_finding(ViewText *text, const json_t *finding);
+/* "12, pattern AToB on faulty.a in @f". The caller frees it. */
+char *view_finding_step(const json_t *finding);
+/* markdown.c */
+ViewRenderer view_render_bug_report;
+/* attempts.c */
+ViewRenderer view_render_whynot, view_render_attempts, view_render_stats;
+/* log.c */
+ViewRenderer view_render_log, view_render_log_row, view_render_stderr, view_render_notes;
+/* origins.c */
+ViewRenderer view_render_blame, view_render_blame_row, view_render_became, view_render_sources;
+/* ops.c */
+ViewRenderer view_render_info, view_render_outline, view_render_handles;
+/* flow.c */
+ViewRenderer view_render_cfg, view_render_dominators;
+/* passes.c */
+ViewRenderer view_render_passes;
+/* diffs.c */
+ViewRenderer view_render_diff, view_render_compare;
+/* files.c */
+ViewRenderer view_render_text, view_render_test;
+
+/* export.c. It stands among the views because one of its formats is a view. */
+extern const Question question_export;
+
+#endif
