@@ -44,6 +44,12 @@ static GHashTable *ops_by_line(const AnswerOp *top, const char *name) {
 static bool list_lines(const QuestionScope *scope, const char *name, int64_t step, Answer *answer,
                        GError **error) {
     const HistorySourceFile *file = history_source_file(scope->history, name);
+    if (file->origin == HISTORY_SOURCE_WITHHELD)
+        return error_fail(error,
+                          "%s is withheld, since a recording can name any file. irstep reads it "
+                          "only if two of these hold: it is source code, it is in the current "
+                          "folder, and this recording was made here",
+                          name);
     if (!file->text)
         return error_fail(error, "%s is neither in the recording nor a text file on disk", name);
     if (file->origin == HISTORY_SOURCE_NEWER)

@@ -3,6 +3,7 @@
 #include "history/store/database.h"
 #include "history/store/locks.h"
 #include "history/store/schema.h"
+#include "history/store/source_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -139,6 +140,7 @@ History *history_create(const char *path, bool is_bulky, GError **error) {
     history_schema_create(history);
     history_set_meta(history, "state", "unfinished");
     history_set_meta(history, "irstep_version", PACKAGE_VERSION);
+    history_mark_own(history);
     history_script(history, "COMMIT");
     if (!has_steps)
         publish(history);
@@ -238,6 +240,8 @@ static void replace_with_copy(History *history) {
     sqlite3_backup_finish(backup);
     /* The copy learns of its journal mode when it is read. */
     copied = copied && history_script(copy, "PRAGMA user_version; PRAGMA journal_mode = DELETE");
+    if (copied)
+        history_mark_own(copy);
     history_close(copy);
     if (!copied || rename(draft, path) != 0) {
         history_remove_file(draft);

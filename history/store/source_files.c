@@ -4,9 +4,13 @@
 #include "history/store/evidence.h"
 #include "ir/decode.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_FILE_BYTES = 16 << 20 };
+
+static const char OWN_KEY[] = "written_to";
 
 static void free_file(void *element) {
     HistorySourceFile *file = element;
@@ -31,17 +35,70 @@ static GBytes *load_kept(History *history, const char *name) {
     return text;
 }
 
+/* A hash of the file's inode and its time of birth. NULL if another user owns it. */
+static char *file_identity(const History *history) {
+    struct statx status;
+    if (statx(history->file, "", AT_EMPTY_PATH, STATX_UID | STATX_INO | STATX_BTIME, &status) !=
+            0 ||
+        status.stx_uid != geteuid())
+        return NULL;
+    uint64_t parts[] = {status.stx_ino, (uint64_t)status.stx_btime.tv_sec,
+                        status.stx_btime.tv_nsec};
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)parts, sizeof parts);
+}
+
+void history_mark_own(History *history) {
+    g_autofree char *identity = file_identity(history);
+    if (identity)
+        history_set_meta(history, OWN_KEY, identity);
+}
+
+static bool is_own(History *history) {
+    g_autofree char *identity = file_identity(history);
+    g_autofree char *mark = history_meta(history, OWN_KEY);
+    return identity && g_strcmp0(identity, mark) == 0;
+}
+
+static bool is_source_code(const char *path) {
+    return g_regex_match_simple(
+        "\\.(mlir|[a-z]*ir|ll|td|pdll|toy|pyi?|mojo|jl|rs|scala|s?vh?|c[cu]?|"
+        "cuh|hip|cl|[ch](pp|xx)|hh?|inc|f(or|pp|77|90|95|03|08|18)?|cuf)\\z",
+        path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* A folder that holds the user's home is no project, and hidden files are no part of one. */
+static bool is_in_current_folder(const char *path) {
+    g_autofree char *here = realpath(".", NULL);
+    g_autofree char *home = realpath(g_get_home_dir(), NULL);
+    if (!here)
+        return false;
+    g_autofree char *folder = g_build_filename(here, "/", NULL);
+    g_autofree char *home_folder = g_build_filename(home ? home : "/", "/", NULL);
+    return !g_str_has_prefix(home_folder, folder) && g_str_has_prefix(path, folder) &&
+           !strstr(path + strlen(folder) - 1, "/.");
+}
+
+static bool may_read(History *history, const char *path) {
+    return is_source_code(path) + is_in_current_folder(path) + is_own(history) >= 2;
+}
+
 /* The name is untrusted. A device or a pipe is never opened, nor are the files of /proc, which
  * claim to be empty and may never end. */
 static void load_from_disk(History *history, const char *name, HistorySourceFile *file) {
     g_autofree char *directory = history_meta(history, "directory");
-    g_autofree char *path = g_path_is_absolute(name) || !directory
-                                ? g_strdup(name)
-                                : g_build_filename(directory, name, NULL);
+    g_autofree char *named = g_path_is_absolute(name) || !directory
+                                 ? g_strdup(name)
+                                 : g_build_filename(directory, name, NULL);
+    g_autofree char *path = realpath(named, NULL);
+    g_autofree char *absent = path ? NULL : g_canonicalize_filename(named, NULL);
+    if (!may_read(history, path ? path : absent)) {
+        file->origin = HISTORY_SOURCE_WITHHELD;
+        return;
+    }
     struct stat status;
     g_autofree char *text = NULL;
     gsize size;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
         status.st_size > MAX_FILE_BYTES || !g_file_get_contents(path, &text, &size, NULL) ||
         memchr(text, '\0', size))
         return;
@@ -124,7 +181,7 @@ const char *history_source_origin_word(HistorySourceOrigin origin) {
     static const char *const words[] = {
         [HISTORY_SOURCE_MISSING] = "missing", [HISTORY_SOURCE_INPUT] = "input",
         [HISTORY_SOURCE_KEPT] = "kept",       [HISTORY_SOURCE_ON_DISK] = "disk",
-        [HISTORY_SOURCE_NEWER] = "newer",
+        [HISTORY_SOURCE_NEWER] = "newer",     [HISTORY_SOURCE_WITHHELD] = "withheld",
     };
     return words[origin];
 }
