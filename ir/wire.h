@@ -298,6 +298,14 @@ static inline uint32_t wire_holder_thread(uint64_t holder) {
     return (uint32_t)holder;
 }
 
+/* The latest calls of one op's folder, while each reports a change in place: probe/link/folds.h. */
+typedef struct {
+    uint64_t address, attempts, repeats;
+    uint32_t is_endless; /* it is set after the next two */
+    uint32_t op;
+    char op_name[256];
+} WireFold;
+
 /* Fields that one side changes while the other runs are read and written with __atomic builtins. */
 typedef struct {
     uint64_t holder;       /* 0 for none. irstep frees the lock of a process that has died */
@@ -323,6 +331,7 @@ typedef struct {
     uint32_t takes_samples; /* the holder has a handler for WIRE_SAMPLE_SIGNAL */
     uint32_t samples_taken;
     WireClock clock;
+    WireFold fold;
     WireSample sample;
     char own_cache_line[64];
 

@@ -30,6 +30,7 @@ PROBE_PARTS = \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
 	probe/link/choices.h \
+	probe/link/folds.h \
 	probe/link/clock.h \
 	probe/link/greeting.h \
 	probe/signals.h \

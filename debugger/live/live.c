@@ -448,6 +448,17 @@ Backtrace *live_backtrace(Live *live) {
     return backtrace;
 }
 
+/* Stores where the compiler is, and in the meta table why it is stopped. */
+static void stop_hang(Live *live, const char *key, const char *value) {
+    g_autoptr(Backtrace) backtrace = live_backtrace(live);
+    record_all(live);
+    if (backtrace)
+        history_recorder_hang(live->recorder, backtrace);
+    history_recorder_commit(live->recorder);
+    history_set_meta(live_history(live), key, value);
+    end(live, HISTORY_STOPPED);
+}
+
 /* The time that the compiler waits for its probe to be built does not count. */
 static void heed_timeout(Live *live) {
     double seconds = live->launch->timeout;
@@ -457,15 +468,18 @@ static void heed_timeout(Live *live) {
         live->deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     if (g_get_monotonic_time() < live->deadline)
         return;
-    g_autoptr(Backtrace) backtrace = live_backtrace(live);
-    record_all(live);
-    if (backtrace)
-        history_recorder_hang(live->recorder, backtrace);
-    history_recorder_commit(live->recorder);
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    history_set_meta(live_history(live), "timed_out_after",
-                     g_ascii_formatd(text, sizeof text, "%g", seconds));
-    end(live, HISTORY_STOPPED);
+    stop_hang(live, "timed_out_after", g_ascii_formatd(text, sizeof text, "%g", seconds));
+}
+
+static void heed_endless_fold(Live *live) {
+    const WireFold *fold = &live->link.control->fold;
+    if (live->state != LIVE_RUNNING || live->launch->keep_loops ||
+        !__atomic_load_n(&fold->is_endless, __ATOMIC_ACQUIRE))
+        return;
+    g_autofree char *op =
+        g_strdup_printf("%u %.*s", fold->op, (int)sizeof fold->op_name, fold->op_name);
+    stop_hang(live, "endless_fold", op);
 }
 
 /* False if the caller is wanted. */
@@ -484,6 +498,7 @@ LiveState live_wait(Live *live, int wake_file) {
     do {
         undisturbed = live->state != LIVE_RUNNING || sleep_until_news(live, wake_file);
         advance(live);
+        heed_endless_fold(live);
         heed_timeout(live);
     } while (undisturbed && live->state == LIVE_RUNNING && g_get_monotonic_time() < deadline);
     if (live->uncommitted && live->link.losses->len)

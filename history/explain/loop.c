@@ -1,5 +1,6 @@
 /* loop: one cycle of a rewrite that never ends, or where a limit stopped the run. */
 #include "history/explain/explain.h"
+#include "history/store/search.h"
 
 enum { MAX_CYCLE_STEPS = 16, MAX_RULES = 6, LIMIT_TAIL_STEPS = 4 };
 
@@ -22,6 +23,11 @@ const char *explain_rules(const Scene *scene, int64_t first, int64_t last) {
     return explain_text(scene, "%s", list->str);
 }
 
+static json_t *rule_facts(WireStepKind kind, const char *name, const char *op_name) {
+    return json_pack("{s:s, s:o, s:o}", "kind", history_kind_word(kind), "name",
+                     history_json_text(name), "op", history_json_text(op_name));
+}
+
 /* Sorted, since a cycle is the same wherever it is entered. */
 void explain_cycle_facts(const Scene *scene, int64_t first, int64_t last) {
     g_autoptr(GTree) rules = g_tree_new((GCompareFunc)strcmp);
@@ -32,10 +38,7 @@ void explain_cycle_facts(const Scene *scene, int64_t first, int64_t last) {
         const char *kind = history_kind_word(step.rule.kind);
         const char *key = explain_text(scene, "%s %s %s", kind, name, step.rule.op_name);
         if (!g_tree_lookup(rules, key))
-            g_tree_insert(rules, (char *)key,
-                          json_pack("{s:s, s:o, s:o}", "kind", kind, "name",
-                                    history_json_text(name), "op",
-                                    history_json_text(step.rule.op_name)));
+            g_tree_insert(rules, (char *)key, rule_facts(step.rule.kind, name, step.rule.op_name));
     }
     json_t *list = json_array();
     for (GTreeNode *node = g_tree_node_first(rules); node; node = g_tree_node_next(node))
@@ -130,7 +133,45 @@ void explain_loop(Explainer *explainer) {
         explainer->loop_finding = report(explainer, &last, &frame);
 }
 
+/* `stored` is the op's number, a space and its name. */
+static void explain_endless_fold(Explainer *explainer, const char *stored) {
+    History *history = explainer->history;
+    char *op_name;
+    uint32_t id = (uint32_t)g_ascii_strtoull(stored, &op_name, 10);
+    op_name += *op_name == ' ';
+    int64_t last = history_step_count(history) - 1;
+    Scene scene = explain_begin(explainer, HISTORY_FINDING_LOOP, true, history_open_frame(history),
+                                last, last);
+    const IrOp *op =
+        last != HISTORY_NONE && explain_seek(&scene, last) ? ir_op(scene.ir, id) : NULL;
+    explain_concern(&scene, id, op_name);
+    explain_message(
+        &scene, "the fold of %s never ends: its folder keeps reporting a change in place", op_name);
+    history_finding_set_text(scene.finding, "stopped_by", "cycle");
+    history_finding_set(scene.finding, "rules",
+                        json_pack("[o]", rule_facts(WIRE_STEP_FOLD, "", op_name)));
+    if (op)
+        explain_note(&scene, op, "MLIR folds this op again after each such report");
+    g_autoptr(Backtrace) backtrace = history_backtrace(history, last + 1);
+    HistoryRule rule;
+    if (backtrace && history_rule(history, backtrace->rule, &rule) &&
+        rule.kind == WIRE_STEP_PATTERN) {
+        g_autofree char *label = history_rule_label(&rule);
+        explain_note(&scene, NULL, "%s on %s asked for the fold", label, rule.op_name);
+    }
+    explain_note(&scene, NULL,
+                 "a folder that changes nothing must return failure\n"
+                 "if this one does end, run it with --keep-loops");
+    if (backtrace)
+        explain_frames(&scene, backtrace);
+}
+
 void explain_stop(Explainer *explainer) {
+    g_autofree char *fold = history_meta(explainer->history, "endless_fold");
+    if (fold) {
+        explain_endless_fold(explainer, fold);
+        return;
+    }
     g_autofree char *timeout = history_meta(explainer->history, "timed_out_after");
     if (timeout) {
         g_autoptr(Backtrace) backtrace =

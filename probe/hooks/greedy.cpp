@@ -1,5 +1,6 @@
 /* The greedy driver. For each op it asks whether it is dead, folds it, and then tries patterns. */
 #include "probe/hooks/driver.h"
+#include "probe/link/folds.h"
 #include "probe/real.h"
 
 namespace irstep {
@@ -146,7 +147,15 @@ bool hook::isCachedOpDead(void *cache, Operation *op) {
 
 LogicalResult hook::fold(Operation *op, SmallVectorImpl<OpFoldResult> &results) {
     Driver *driver = Driver::calling();
-    return driver ? driver->fold(op, results) : real::fold(op, results);
+    LogicalResult result = driver ? driver->fold(op, results) : real::fold(op, results);
+    if (watched &&
+        folds_count(&watched->channel.control(), op, succeeded(result) && results.empty())) {
+        const OpNode *node = watched->mirror.find(op);
+        StringRef name = op->getName().getStringRef();
+        folds_report(&watched->channel.control(), node && node->mirrored ? node->id : 0,
+                     name.data(), name.size());
+    }
+    return result;
 }
 
 bool hook::insertKnownConstant(OperationFolder *folder, Operation *op, Attribute value) {

@@ -1,6 +1,7 @@
 /* The greedy driver. For each op it asks whether it is dead, folds it, and then tries patterns. */
 #include "probe/headerless/steps/driver.h"
 #include "probe/headerless/steps/hooks.h"
+#include "probe/link/folds.h"
 
 /* The start of a GreedyRewriteConfig. */
 typedef struct {
@@ -57,7 +58,7 @@ static uintptr_t test_dead(const Call *call) {
     return is_dead;
 }
 
-static uintptr_t fold(const Call *call) {
+static uintptr_t fold_as_attempt(const Call *call) {
     Driver *driver = greedy_calling();
     if (!driver)
         return library_forward(call);
@@ -78,6 +79,19 @@ static uintptr_t fold(const Call *call) {
     else if (driver_failure_changed(driver, &attempt))
         driver_record_failure(driver, attempt);
     clock_run(channel_clock());
+    return result;
+}
+
+static uintptr_t fold(const Call *call) {
+    uintptr_t result = fold_as_attempt(call);
+    const Run *run = run_watched();
+    const Operation *op = call->registers[0];
+    const SmallVector *results = call->registers[1];
+    if (run && folds_count(channel_control(), op, is_true(result) && results->count == 0)) {
+        const Node *node = mirror_find(run->mirror, op);
+        IrSlice name = op_name(op);
+        folds_report(channel_control(), node ? node->id : 0, name.data, name.size);
+    }
     return result;
 }
 
