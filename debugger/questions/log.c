@@ -2,6 +2,7 @@
 #include "debugger/questions/answer.h"
 #include "history/ask/grep.h"
 #include "history/ask/passes.h"
+#include "history/explain/mid_pass.h"
 
 static json_t *describe_matches(const GArray *matches) {
     json_t *list = json_array();
@@ -82,6 +83,7 @@ static bool answer_log(const QuestionScope *scope, const json_t *arguments, Answ
         if (matches && matches->len == 0)
             continue;
         json_t *row = DATA_ADD(describe_step(scope, &step),
+                               FIELD("mid_pass", mid_pass_at(history, findings, &step)),
                                FIELD("findings", take_findings(waiting, number, where || grep)));
         answer_row(answer,
                    matches ? DATA_ADD(row, FIELD("matches", describe_matches(matches))) : row);

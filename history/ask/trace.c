@@ -134,7 +134,7 @@ static void open_step(Trace *trace, const HistoryStep *step) {
 
 bool history_write_trace(History *history, FILE *out) {
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Slice));
-    g_autoptr(GPtrArray) findings = history_findings(history);
+    g_autoptr(GPtrArray) findings = history_findings_by_step(history);
     Trace trace = {.history = history, .out = out, .open = open};
     read_frame(&trace, 1);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"

@@ -117,15 +117,15 @@ static bool is_left_by_failure(History *history, const HistoryStep *step) {
             explain_gave_up(history, &pass, step->number));
 }
 
-static bool is_dangling_use(const HistoryDiagnostic *fault) {
-    return fault && g_str_has_suffix(fault->message, ", which was destroyed");
-}
-
+/* No later rewrite can mend that, as the value's memory is gone. */
 static bool leaves_dangling_use(History *history, const HistoryStep *step) {
-    g_autoptr(GArray) faults = history_diagnostics(history, step->number, step->number);
-    const HistoryDiagnostic *fault = newest_fault(faults);
-    return step->rule.kind == WIRE_STEP_REWRITE && is_dangling_use(fault) &&
-           fault->step == step->number;
+    if (step->rule.kind != WIRE_STEP_REWRITE)
+        return false;
+    g_autoptr(GArray) seen = history_observations(history, step->number, step->number);
+    for (guint i = 0; i < seen->len; i++)
+        if (g_array_index(seen, HistoryObservation, i).kind == WIRE_SAW_DANGLING_USE)
+            return true;
+    return false;
 }
 
 static bool is_handed_to_driver(Explainer *explainer, const Episode *episode) {

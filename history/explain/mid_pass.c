@@ -34,8 +34,3 @@ bool mid_pass_at(History *history, const GPtrArray *findings, const HistoryStep 
     return mid_pass_allows_invalid(history, &own, &pass) &&
            (pass.outcome != WIRE_OUTCOME_SUCCESS || step->number < pass.end_step - 1);
 }
-
-const char *mid_pass_verdict_word(History *history, const GPtrArray *findings,
-                                  const HistoryStep *step) {
-    return mid_pass_at(history, findings, step) ? "mid-pass" : history_verdict_word(step->verdict);
-}

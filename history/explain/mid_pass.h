@@ -12,8 +12,4 @@ bool mid_pass_allows_invalid(History *history, const HistoryStep *step, HistoryF
  * all those of the recording. */
 bool mid_pass_at(History *history, const GPtrArray *findings, const HistoryStep *step);
 
-/* The verdict for people: "mid-pass" where that holds, and else history_verdict_word. */
-const char *mid_pass_verdict_word(History *history, const GPtrArray *findings,
-                                  const HistoryStep *step);
-
 #endif

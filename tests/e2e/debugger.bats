@@ -175,7 +175,7 @@ MLIR
     contains "$output" "inside 1  ↩ rolled back at"
     contains "$output" "× "
     contains "$output" "// marked replaced by"
-    grep -q '↩1 .*▾ AToB' <<<"$output"
+    grep -q '✗1 .*▾ AToB' <<<"$output"
     grep -q '↩2 .*│ BToC' <<<"$output"
     grep -q ' rollback' <<<"$output"
 }

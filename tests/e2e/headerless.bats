@@ -40,7 +40,7 @@ without() {
     local name expected
     for name in invalid-{same-block,across-blocks,wrong-type,fold-type,missing-terminator,walk,after-commit} \
         invalid-{across-isolated,fragile-printer,heals} edge-if-type legalize-{all-declined,rolled-back} \
-        live-{erased-op,unresolved-casts} crash-{segfault,assertion,in-fold} loop-two-patterns \
+        live-{erased-op,unresolved-casts} crash-{segfault,assertion,in-fold} loop-{two-patterns,fold-in-conversion} \
         misuse-failure-after-change name-{missing,plain-function} \
         pass-fails-with-error healthy-{fold,replace-with-multiple}; do
         explain "$name"
@@ -69,6 +69,12 @@ without() {
     reasons=$(grep declined <<<"$TEXT")
     MLIR_OPT=$TOOLS/packaged-opt explain legalize-all-declined
     same "$(grep declined <<<"$TEXT")" "$reasons"
+}
+
+@test "continue passes a pattern whose invalid IR heals" {
+    MLIR_OPT=$TOOLS/packaged-opt explain invalid-heals
+    found "warning invalid-ir pattern UseBeforeDef faulty.a"
+    contains "$(irstep replay --batch -ex continue run.irstep)" "last step"
 }
 
 # shellcheck disable=SC2153

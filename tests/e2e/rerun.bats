@@ -56,7 +56,7 @@ SCRIPT
 @test "continue goes past a pass that has invalid IR only while it works" {
     batch "$INPUTS/legalize-no-pattern.mlir" "${PIPELINE[@]:1:2}" -o run.irstep \
         '--pass-pipeline=builtin.module(faulty-convert{patterns=AToLegal duplicate=true})' -- continue
-    contains "$(irstep log run.irstep)" "[invalid]"
+    contains "$(irstep log run.irstep)" "[mid-pass]"
     contains "$output" "last step: the compiler exited with status 0"
     lacks "$output" "invalid"
 }

@@ -39,7 +39,9 @@ static char *step_line(const json_t *step) {
                                data_number(step, "undone_by"));
     else if (!data_is(step, "result", "applied"))
         g_string_append_printf(line, "  [%s]", data_text(step, "result"));
-    if (!data_is(step, "verdict", "valid") && !data_is(step, "verdict", "pending"))
+    if (data_flag(step, "mid_pass"))
+        g_string_append(line, "  [mid-pass]");
+    else if (!data_is(step, "verdict", "valid") && !data_is(step, "verdict", "pending"))
         g_string_append_printf(line, "  [%s]", data_text(step, "verdict"));
     if (data_flag(step, "ends_transform"))
         g_string_append_printf(line, "  line %u",

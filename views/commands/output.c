@@ -1,5 +1,6 @@
 #include "views/commands/output.h"
 
+#include "history/explain/mid_pass.h"
 #include "ir/escape.h"
 #include "views/panes/find.h"
 #include "views/panes/status.h"
@@ -62,14 +63,20 @@ HistoryReport *view_output_listing(ViewBrowser *browser, ViewListing listing) {
     return report;
 }
 
+static const char *verdict_word(const Debugger *debugger) {
+    const HistoryStep *step = debugger_step(debugger);
+    if (step->result == HISTORY_CRASHED)
+        return "crashed";
+    return mid_pass_at(debugger_history(debugger), debugger_findings(debugger), step)
+               ? "mid-pass"
+               : history_verdict_word(step->verdict);
+}
+
 void view_output_flush(ViewContext *context, bool travelled) {
     if (travelled) {
         g_autoptr(ViewLine) line = view_line_new();
         view_status_step(debugger_step(context->debugger), line, 0);
-        view_line_add(line, VIEW_PLAIN, "  [%s]",
-                      debugger_step(context->debugger)->result == HISTORY_CRASHED
-                          ? "crashed"
-                          : history_verdict_word(debugger_step(context->debugger)->verdict));
+        view_line_add(line, VIEW_PLAIN, "  [%s]", verdict_word(context->debugger));
         g_autoptr(HistoryReport) changes =
             view_output_listing(view_layout_browser(context->layout), VIEW_LIST_CHANGES);
         view_progress_end(context->progress);

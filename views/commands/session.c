@@ -55,7 +55,7 @@ static void add_legend(ViewContext *context, HistoryReport *report) {
         "  In the IR: + inserted, - erased or old text, ~ new text, > moved, × marked by a "
         "conversion\n"
         "             › from the line that is selected in the source\n"
-        "  In the steps: ✗ invalid or to blame, ! warning, ↩ rolled back, • noted");
+        "  In the steps: ✗ invalid or to blame, ! warning, … mid-pass, ↩ rolled back, • noted");
 }
 
 static bool do_help(ViewContext *context, const ViewCall *call, GError **error) {

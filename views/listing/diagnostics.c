@@ -1,6 +1,7 @@
 #include "views/listing/diagnostics.h"
 
 #include "history/ask/handles.h"
+#include "history/explain/mid_pass.h"
 #include "history/store/evidence.h"
 #include "views/listing/names.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const IrStyle *style;
     const Ir *ir;
     bool heals; /* what the verifier rejects here is only a warning */
+    bool is_mid_pass;
 } Gatherer;
 
 static void clear_diagnostic(void *diagnostic) {
@@ -86,8 +88,12 @@ static void add_recorded(Gatherer *gatherer) {
         if (diagnostic->parent && ir_op(gatherer->ir, op) &&
             g_str_has_prefix(diagnostic->message, "see current operation: "))
             continue;
-        bool heals = gatherer->heals && diagnostic->from_verifier && !diagnostic->parent;
-        WireSeverity severity = heals ? WIRE_WARNING : diagnostic->severity;
+        bool is_fault = diagnostic->from_verifier && !diagnostic->parent;
+        if (is_fault && gatherer->is_mid_pass) {
+            add(gatherer, op, style_of(WIRE_NOTE), "mid-pass: ", diagnostic->message);
+            continue;
+        }
+        WireSeverity severity = is_fault && gatherer->heals ? WIRE_WARNING : diagnostic->severity;
         g_autofree char *lead = g_strconcat(history_severity_word(severity), ": ", NULL);
         add(gatherer, op, style_of(severity), lead, diagnostic->message);
         if (diagnostic->severity == WIRE_ERROR)
@@ -173,28 +179,20 @@ static bool heals(const GPtrArray *findings, int64_t step) {
     return healed;
 }
 
-/* IR that a pass has yet to finish is no error, unless a finding says so. */
-static bool is_between_rewrites(const Debugger *debugger) {
-    const GPtrArray *findings = debugger_findings(debugger);
-    const HistoryStep *step = debugger_step(debugger);
-    for (guint i = 0; i < findings->len; i++) {
-        const HistoryFinding *finding = findings->pdata[i];
-        if (finding->kind == HISTORY_FINDING_INVALID_IR && finding->is_error &&
-            finding->last_step <= step->number)
-            return false;
-    }
-    return step->rule.kind == WIRE_STEP_REWRITE;
-}
-
 void view_diagnostics_gather(ViewDiagnostics *diagnostics, const Debugger *debugger, const Ir *ir,
                              const IrStyle *style) {
     view_diagnostics_clear(diagnostics);
     diagnostics->by_op = g_hash_table_new_full(NULL, NULL, NULL, free_diagnostics);
     const GPtrArray *findings = debugger_findings(debugger);
     int64_t step = debugger_step(debugger)->number;
-    Gatherer gatherer = {diagnostics, debugger_history(debugger),
-                         step,        style,
-                         ir,          heals(findings, step) || is_between_rewrites(debugger)};
+    Gatherer gatherer = {
+        diagnostics,
+        debugger_history(debugger),
+        step,
+        style,
+        ir,
+        heals(findings, step),
+        mid_pass_at(debugger_history(debugger), findings, debugger_step(debugger))};
     add_recorded(&gatherer);
     add_reasons(&gatherer);
     add_transform(&gatherer, debugger_step(debugger));

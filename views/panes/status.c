@@ -1,5 +1,6 @@
 #include "views/panes/status.h"
 
+#include "history/explain/mid_pass.h"
 #include "views/listing/names.h"
 
 #include <inttypes.h>
@@ -36,9 +37,12 @@ static void add_place(History *history, const HistoryStep *step, ViewLine *line,
     view_line_copy(line, place, 0, SIZE_MAX);
 }
 
-static void add_verdict(const HistoryStep *step, int64_t since, ViewLine *line) {
+static void add_verdict(const Debugger *debugger, int64_t since, ViewLine *line) {
+    const HistoryStep *step = debugger_step(debugger);
     if (step->result == HISTORY_CRASHED)
         view_line_add(line, VIEW_ERROR, "✗ crashed");
+    else if (mid_pass_at(debugger_history(debugger), debugger_findings(debugger), step))
+        view_line_add(line, VIEW_PLAIN, "mid-pass");
     else if (step->verdict == WIRE_INVALID && since != HISTORY_NONE)
         view_line_add(line, VIEW_ERROR, "✗ invalid since %" PRId64, since);
     else if (step->verdict == WIRE_INVALID)
@@ -100,7 +104,7 @@ void view_status_bar(Debugger *debugger, int64_t invalid_since, ViewLine *line, 
     view_line_add(right, VIEW_HEADING, "  step %" PRId64 "/%" PRId64 "%s  ", step->number,
                   history_step_count(history) - 1,
                   history_state(history) == HISTORY_GROWING ? "+" : "");
-    add_verdict(step, invalid_since, right);
+    add_verdict(debugger, invalid_since, right);
     view_line_add(right, VIEW_PLAIN, "  ");
     add_state(debugger, right);
     view_line_add(right, VIEW_PLAIN, " ");

@@ -1,5 +1,6 @@
 #include "views/panes/step_row.h"
 
+#include "history/explain/mid_pass.h"
 #include "history/store/bookmarks.h"
 #include "history/store/transforms.h"
 #include "views/listing/names.h"
@@ -19,11 +20,12 @@ static int headings_above(const ViewTree *tree, uint32_t id) {
 /* The gravest sign that the steps in [first, end) have earned. */
 static void add_sign(const Debugger *debugger, int64_t first, int64_t end, const HistoryStep *step,
                      ViewLine *line) {
-    bool error = step && ((step->verdict == WIRE_INVALID && step->rule.kind != WIRE_STEP_REWRITE) ||
+    const GPtrArray *findings = debugger_findings(debugger);
+    bool is_mid_pass = step && mid_pass_at(debugger_history(debugger), findings, step);
+    bool error = step && ((step->verdict == WIRE_INVALID && !is_mid_pass) ||
                           step->result == HISTORY_CRASHED);
     bool warning = false;
     bool noted = false;
-    const GPtrArray *findings = debugger_findings(debugger);
     const GArray *bookmarks = debugger_bookmarks(debugger);
     for (guint i = 0; i < findings->len; i++) {
         const HistoryFinding *finding = findings->pdata[i];
@@ -38,6 +40,8 @@ static void add_sign(const Debugger *debugger, int64_t first, int64_t end, const
         view_line_add(line, error ? VIEW_ERROR : VIEW_WARNING, error ? "✗" : "!");
     else if (step && step->result == HISTORY_ROLLED_BACK)
         view_line_add(line, VIEW_MARKED, "↩");
+    else if (is_mid_pass && !noted)
+        view_line_add(line, VIEW_DIM, "…");
     else
         view_line_add(line, VIEW_NOTE, noted ? "•" : " ");
 }

@@ -142,6 +142,8 @@ constexpr Conversion conversions[] = {
     {"NeedsLayout", needsLayout},
     {"ControlBytes", controlBytes},
     {"UseBeforeDef", useBeforeDef},
+    {"SinkB", useBeforeDef, "faulty.b"},
+    {"SegfaultOnB", segfault, "faulty.b"},
     {"EraseWithUsers", eraseWithUsers},
     {"LeaveCasts", leaveCasts},
     {"Segfault", segfault},
@@ -206,7 +208,7 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
         registry.insert<FaultyDialect>();
     }
 
-    LogicalResult convert() {
+    LogicalResult convert(ArrayRef<std::string> names, bool lowersOnlyA) {
         MLIRContext *context = &getContext();
         TypeConverter converter;
         addTypeConversions(converter);
@@ -229,6 +231,8 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
         // The rest of the faulty dialect is unknown: only a partial conversion lets it stay.
         ConversionTarget target(*context);
         target.addIllegalOp<AOp, BOp, COp>();
+        if (lowersOnlyA)
+            target.addLegalOp<BOp, COp>();
         target.addLegalOp<ModuleOp, LegalOp, UseOp>();
         target.addLegalDialect("arith", "cf", "func", "scf");
 
@@ -247,11 +251,13 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
 
     void runOnOperation() override {
         const Duplicate copy(getOperation(), duplicate);
-        if (failed(convert()))
+        if ((!earlier.empty() && failed(convert(*earlier, true))) || failed(convert(*names, false)))
             signalPassFailure();
     }
 
     ListOption<std::string> names{*this, "patterns", llvm::cl::desc("Patterns to apply")};
+    ListOption<std::string> earlier{
+        *this, "first", llvm::cl::desc("Patterns of an earlier conversion, of faulty.a alone")};
     Option<bool> full{*this, "full", llvm::cl::init(false),
                       llvm::cl::desc("Run a full conversion, not a partial one")};
     Option<bool> rollback{*this, "rollback", llvm::cl::init(true),

@@ -150,6 +150,12 @@ LogicalResult failureAfterChange(Operation *op, PatternRewriter &rewriter, bool 
     return markOnce(op, rewriter, /*announce=*/true, /*succeed=*/fixed);
 }
 
+// The driver erases the dead cast, which is a change, so it tries again until its cap.
+LogicalResult refuseAfterChange(Operation *op, PatternRewriter &rewriter, bool) {
+    UnrealizedConversionCastOp::create(rewriter, op->getLoc(), op->getResultTypes(), ValueRange());
+    return op->emitError("faulty.a has no size");
+}
+
 LogicalResult failureAfterSilentChange(Operation *op, PatternRewriter &rewriter, bool fixed) {
     return markOnce(op, rewriter, /*announce=*/fixed, /*succeed=*/fixed);
 }
@@ -403,6 +409,7 @@ constexpr Rewrite rewrites[] = {
     {"UseAcrossIsolated", useAcrossIsolated},
     {"SuccessWithoutChange", successWithoutChange},
     {"FailureAfterChange", failureAfterChange},
+    {"RefuseAfterChange", refuseAfterChange},
     {"FailureAfterSilentChange", failureAfterSilentChange},
     {"SilentRootChange", silentRootChange},
     {"SilentFarChange", silentFarChange},
