@@ -17,6 +17,7 @@ typedef struct {
     char *const *test;    /* NULL has irstep run the program */
     bool is_generic;      /* the form of the IR that `test` gets */
     const char *lowering; /* --lower, or NULL */
+    const char *executor; /* the command of the user's own executor, or NULL */
     bool prefers_main;    /* if there is a @main, no other function is called */
     bool reruns;
     double seconds; /* for a test, a rerun, or a call of a function; 0 for the usual */

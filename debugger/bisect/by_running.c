@@ -3,7 +3,7 @@
 #include "debugger/bisect/bisection.h"
 
 #include "debugger/execute/arguments.h"
-#include "debugger/execute/runner.h"
+#include "debugger/execute/executor.h"
 #include "history/credentials.h"
 
 enum {
@@ -18,13 +18,13 @@ enum {
 typedef struct {
     const Function *function;
     GPtrArray *inputs;
-    HarnessJob *original; /* only the calls that were well defined */
-    char *program;        /* see program_checksum */
+    Job *original; /* only the calls that were well defined */
+    char *program; /* see program_checksum */
 } Subject;
 
 static void free_subject(void *data) {
     Subject *subject = data;
-    harness_job_free(subject->original);
+    job_free(subject->original);
     g_ptr_array_unref(subject->inputs);
     g_free(subject->program);
     g_free(subject);
@@ -50,24 +50,22 @@ static char *program_checksum(const SourceResult *start, const Function *functio
 static Subject *new_subject(const Bisection *bisection, const SourceResult *start,
                             const Function *function) {
     Subject *subject = g_new(Subject, 1);
-    *subject = (Subject){function, arguments_make(function), harness_job_new(function),
+    *subject = (Subject){function, arguments_make(function), job_new(function),
                          program_checksum(start, function)};
     double usual = g_str_equal(function->name, "main") ? MAIN_SECONDS : CALL_SECONDS;
     double seconds = bisection->plan->seconds > 0 ? bisection->plan->seconds : usual;
-    for (guint i = 0; i < subject->inputs->len; i++) {
-        HarnessCall call = {subject->inputs->pdata[i], MAX((int64_t)(seconds * G_USEC_PER_SEC), 1),
-                            NULL};
-        g_array_append_val(subject->original->calls, call);
-    }
+    for (guint i = 0; i < subject->inputs->len; i++)
+        job_add_call(subject->original, subject->inputs->pdata[i],
+                     MAX((int64_t)(seconds * G_USEC_PER_SEC), 1));
     return subject;
 }
 
 /* False if no call is left. */
-static bool discard_flawed_calls(Bisection *bisection, HarnessJob *job) {
+static bool discard_flawed_calls(Bisection *bisection, Job *job) {
     g_autofree char *first_flaw = NULL;
     guint tried = 0;
     for (guint i = job->calls->len; !job->failure && i-- > 0;) {
-        const Outcome *outcome = harness_call(job, i)->outcome;
+        const Outcome *outcome = job_call(job, i)->outcome;
         char *flaw = outcome_flaw(job->function, outcome);
         if (!flaw)
             continue;
@@ -86,9 +84,16 @@ static bool discard_flawed_calls(Bisection *bisection, HarnessJob *job) {
     return false;
 }
 
+static bool run(Executor *executor, const SourceResult *fetched, int64_t step,
+                const GPtrArray *jobs, bool is_original) {
+    ExecutorRequest request = {is_original ? EXECUTOR_ORIGINAL : EXECUTOR_COMPILED, step,
+                               fetched->ir, fetched->root, false};
+    return executor->kind->run(executor->state, &request, jobs);
+}
+
 /* The subjects (Subject *) that have a well-defined call. */
-static GPtrArray *run_original(Bisection *bisection, Runner *runner, const SourceResult *start,
-                               const GPtrArray *functions) {
+static GPtrArray *run_original(Bisection *bisection, Executor *executor, const SourceResult *start,
+                               int64_t step, const GPtrArray *functions) {
     GPtrArray *subjects = g_ptr_array_new_with_free_func(free_subject);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     for (guint i = 0; i < functions->len; i++) {
@@ -103,7 +108,7 @@ static GPtrArray *run_original(Bisection *bisection, Runner *runner, const Sourc
                     subject ? "its arguments are too large" : function->obstacle);
         g_clear_pointer(&subject, free_subject);
     }
-    if (!runner_run(runner, start->ir, start->root, jobs, true))
+    if (!run(executor, start, step, jobs, true))
         bisection_interrupt(bisection);
     for (guint i = 0; !bisection->error && i < subjects->len;) {
         if (discard_flawed_calls(bisection, ((Subject *)subjects->pdata[i])->original))
@@ -114,13 +119,11 @@ static GPtrArray *run_original(Bisection *bisection, Runner *runner, const Sourc
     return subjects;
 }
 
-static HarnessJob *repeat_calls(const HarnessJob *original, guint first, guint count) {
-    HarnessJob *job = harness_job_new(original->function);
+static Job *repeat_calls(const Job *original, guint first, guint count) {
+    Job *job = job_new(original->function);
     for (guint i = first; i < first + count; i++) {
-        const HarnessCall *old = harness_call(original, i);
-        HarnessCall call = {old->arguments,
-                            G_USEC_PER_SEC + (SLOWDOWN * old->outcome->microseconds), NULL};
-        g_array_append_val(job->calls, call);
+        const JobCall *old = job_call(original, i);
+        job_add_call(job, old->arguments, G_USEC_PER_SEC + (SLOWDOWN * old->outcome->microseconds));
     }
     return job;
 }
@@ -138,8 +141,8 @@ static void free_answer(void *answer) {
 /* The search for the step that changes one call. */
 typedef struct {
     Bisection *bisection;
-    Runner *runner;
-    const HarnessJob *original;
+    Executor *executor;
+    const Job *original;
     guint call;
     GHashTable *answers; /* by the checksum of the function's text, which most steps leave alone */
     GHashTable *by_step;
@@ -148,18 +151,19 @@ typedef struct {
     bool watches_bounds;
 } CallSearch;
 
-static Answer call_again(const CallSearch *search, const SourceResult *fetched, bool is_guarded) {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(harness_job_free);
-    HarnessJob *job = repeat_calls(search->original, search->call, 1);
+static Answer call_again(const CallSearch *search, const SourceResult *fetched, int64_t step,
+                         bool is_guarded) {
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
+    Job *job = repeat_calls(search->original, search->call, 1);
     g_ptr_array_add(jobs, job);
-    if (!runner_run(search->runner, fetched->ir, fetched->root, jobs, is_guarded))
+    if (!run(search->executor, fetched, step, jobs, is_guarded))
         return (Answer){.verdict = bisection_interrupt(search->bisection)};
-    const Outcome *outcome = harness_call(job, 0)->outcome;
+    const Outcome *outcome = job_call(job, 0)->outcome;
     if (job->failure ||
         !(is_guarded ? outcome_is_out_of_bounds(outcome) : outcome_is_telling(outcome)))
         return (Answer){.verdict = SEARCH_UNTOLD};
     OutcomeDifference *difference = outcome_difference(
-        job->function, harness_call(search->original, search->call)->outcome, outcome);
+        job->function, job_call(search->original, search->call)->outcome, outcome);
     return (Answer){difference ? SEARCH_BAD : SEARCH_GOOD, difference};
 }
 
@@ -176,12 +180,12 @@ static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
     Answer *answer = g_hash_table_lookup(search->answers, key);
     if (!answer) {
-        Answer fresh = search->watches_bounds ? call_again(search, &fetched, true)
+        Answer fresh = search->watches_bounds ? call_again(search, &fetched, step, true)
                                               : (Answer){.verdict = SEARCH_UNTOLD};
         if (g_hash_table_size(search->answers) == 0)
             search->watches_bounds = fresh.verdict == SEARCH_BAD;
         if (fresh.verdict == SEARCH_UNTOLD)
-            fresh = call_again(search, &fetched, false);
+            fresh = call_again(search, &fetched, step, false);
         answer = g_memdup2(&fresh, sizeof fresh);
         g_hash_table_insert(search->answers, g_steal_pointer(&key), answer);
     }
@@ -253,13 +257,13 @@ static void report(Bisection *bisection, SearchRange range, const Subject *subje
 
 /* Both ends are run once more, alone. False if the difference does not hold then: it came from the
  * guards, or from undefined behaviour that went unseen. */
-static bool search_call(Bisection *bisection, Runner *runner, const GArray *steps,
+static bool search_call(Bisection *bisection, Executor *executor, const GArray *steps,
                         const Subject *subject, guint call) {
-    const HarnessJob *original = subject->original;
+    const Job *original = subject->original;
     g_autoptr(GHashTable) answers =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
     g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
-    CallSearch search = {bisection, runner, original, call, answers, by_step, true};
+    CallSearch search = {bisection, executor, original, call, answers, by_step, true};
     const Function *function = original->function;
     SearchRange range = bisection_ends(steps);
     if (judge(&search, range.bad, range) != SEARCH_BAD ||
@@ -270,23 +274,22 @@ static bool search_call(Bisection *bisection, Runner *runner, const GArray *step
     if (!bisection_search(bisection, steps, judge, &search, &range))
         return false;
     const Answer *answer = g_hash_table_lookup(by_step, GSIZE_TO_POINTER(range.bad));
-    report(bisection, range, subject, harness_call(original, call)->arguments, answer->difference);
+    report(bisection, range, subject, job_call(original, call)->arguments, answer->difference);
     return true;
 }
 
 /* The first call whose outcome has changed, or -1. It counts those that tell. */
-static int find_difference(const HarnessJob *original, const HarnessJob *compiled,
-                           guint *compared) {
+static int find_difference(const Job *original, const Job *compiled, guint *compared) {
     int first = -1;
     for (guint i = 0; !compiled->failure && i < compiled->calls->len; i++) {
-        const Outcome *outcome = harness_call(compiled, i)->outcome;
+        const Outcome *outcome = job_call(compiled, i)->outcome;
         if (!outcome_is_telling(outcome))
             continue;
         ++*compared;
         g_autoptr(OutcomeDifference) difference =
-            first < 0 ? outcome_difference(original->function, harness_call(original, i)->outcome,
-                                           outcome)
-                      : NULL;
+            first < 0
+                ? outcome_difference(original->function, job_call(original, i)->outcome, outcome)
+                : NULL;
         first = difference ? (int)i : first;
     }
     return first;
@@ -308,7 +311,7 @@ static void leave_unsearched(Bisection *bisection, const Subject *subject) {
         add_other_function(findings->pdata[findings->len - 1], subject);
 }
 
-static void compare_ends(Bisection *bisection, Runner *runner, const GArray *steps,
+static void compare_ends(Bisection *bisection, Executor *executor, const GArray *steps,
                          const GPtrArray *subjects) {
     SearchRange ends = bisection_ends(steps);
     SourceResult end;
@@ -318,16 +321,16 @@ static void compare_ends(Bisection *bisection, Runner *runner, const GArray *ste
                          cause ? cause : bisection->error->message);
         return;
     }
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(harness_job_free);
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
     for (guint i = 0; i < subjects->len; i++) {
-        const HarnessJob *original = ((Subject *)subjects->pdata[i])->original;
+        const Job *original = ((Subject *)subjects->pdata[i])->original;
         g_ptr_array_add(jobs, repeat_calls(original, 0, original->calls->len));
     }
-    if (!runner_run(runner, end.ir, end.root, jobs, false))
+    if (!run(executor, &end, ends.bad, jobs, false))
         bisection_interrupt(bisection);
     for (guint i = 0, searches = 0; !bisection->error && i < subjects->len; i++) {
-        const HarnessJob *original = ((Subject *)subjects->pdata[i])->original;
-        const HarnessJob *compiled = jobs->pdata[i];
+        const Job *original = ((Subject *)subjects->pdata[i])->original;
+        const Job *compiled = jobs->pdata[i];
         guint compared = 0;
         int call = find_difference(original, compiled, &compared);
         if (!compared)
@@ -339,7 +342,7 @@ static void compare_ends(Bisection *bisection, Runner *runner, const GArray *ste
         if (call >= 0 && searches++ >= MAX_SEARCHES)
             leave_unsearched(bisection, subjects->pdata[i]);
         else if (call >= 0 &&
-                 !search_call(bisection, runner, steps, subjects->pdata[i], (guint)call))
+                 !search_call(bisection, executor, steps, subjects->pdata[i], (guint)call))
             compared = 0;
         bisection->result->inputs_compared += compared;
         bisection->result->functions_compared += compared > 0;
@@ -348,27 +351,35 @@ static void compare_ends(Bisection *bisection, Runner *runner, const GArray *ste
 
 static GPtrArray *choose_functions(const BisectPlan *plan, const SourceResult *start) {
     g_autoptr(GPtrArray) mains =
-        plan->prefers_main ? function_list(start->ir, start->root, "main", plan->lowering != NULL)
-                           : NULL;
+        plan->prefers_main
+            ? function_list(start->ir, start->root, "main", plan->lowering || plan->executor)
+            : NULL;
     return mains && mains->len
                ? g_steal_pointer(&mains)
-               : function_list(start->ir, start->root, NULL, plan->lowering != NULL);
+               : function_list(start->ir, start->root, NULL, plan->lowering || plan->executor);
 }
 
-void bisection_by_running(Bisection *bisection, const GArray *steps) {
-    g_autoptr(Runner) runner = runner_new(bisection->plan->tool, bisection->plan->lowering,
-                                          bisection->plan->progress, &bisection->error);
+void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
+    const BisectPlan *plan = bisection->plan;
+    ExecutorPlan how = {bisection->history, plan->tool, plan->lowering, plan->executor,
+                        plan->progress};
+    g_autoptr(Executor) executor = executor_open(&how, &bisection->error);
+    g_autoptr(GArray) steps = g_array_copy((GArray *)all_steps);
+    if (executor && executor->kind->choose_steps)
+        executor->kind->choose_steps(executor->state, steps);
+    if (!steps->len)
+        return;
     SearchRange ends = bisection_ends(steps);
     SourceResult start;
     g_autofree char *cause = NULL;
-    if (!runner || bisection_fetch(bisection, ends.good, ends, &start, &cause) != SEARCH_GOOD) {
+    if (!executor || bisection_fetch(bisection, ends.good, ends, &start, &cause) != SEARCH_GOOD) {
         bisection_remark(bisection, "could not run the original: %s",
                          cause ? cause : bisection->error->message);
         return;
     }
     g_autoptr(GPtrArray) functions = choose_functions(bisection->plan, &start);
     bisection->result->functions += functions->len;
-    g_autoptr(GPtrArray) subjects = run_original(bisection, runner, &start, functions);
+    g_autoptr(GPtrArray) subjects = run_original(bisection, executor, &start, ends.good, functions);
     if (!bisection->error && subjects->len)
-        compare_ends(bisection, runner, steps, subjects);
+        compare_ends(bisection, executor, steps, subjects);
 }

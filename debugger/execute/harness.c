@@ -7,24 +7,6 @@
 static const char *const REPLACED[] = {"malloc",   "aligned_alloc", "free",   "abort",
                                        "printF32", "printF64",      "rtclock"};
 
-static void clear_call(void *call) {
-    outcome_free(((HarnessCall *)call)->outcome);
-}
-
-HarnessJob *harness_job_new(const Function *function) {
-    HarnessJob *job = g_new(HarnessJob, 1);
-    *job = (HarnessJob){function, g_array_new(FALSE, FALSE, sizeof(HarnessCall)), NULL};
-    g_array_set_clear_func(job->calls, clear_call);
-    return job;
-}
-
-void harness_job_free(void *data) {
-    HarnessJob *job = data;
-    g_array_unref(job->calls);
-    g_free(job->failure);
-    g_free(job);
-}
-
 static void write_value(GString *out, const Value *value, bool is_reported,
                         bool is_made_by_callee) {
     unsigned bytes = value_element_bytes(value->type);
@@ -49,12 +31,12 @@ static void write_result(GString *out, const ValueType *type) {
     value_free(value);
 }
 
-GString *harness_write_calls(HarnessJob *const *jobs, guint count, bool is_guarded) {
+GString *harness_write_calls(Job *const *jobs, guint count, bool is_guarded) {
     GString *out = g_string_new("");
     for (guint i = 0; i < count; i++) {
         const Function *function = jobs[i]->function;
         for (guint n = 0; n < jobs[i]->calls->len; n++) {
-            const HarnessCall *call = harness_call(jobs[i], n);
+            const JobCall *call = job_call(jobs[i], n);
             RuntimeCall head = {i, function->types->len, is_guarded,
                                 is_guarded && (function->has_memory || !function->argument_count),
                                 call->microseconds};
@@ -103,10 +85,7 @@ static void read_outcome(Outcome *outcome, const Function *function, const Runti
             outcome->ending = RUNTIME_TOO_LARGE;
 }
 
-void harness_read_results(HarnessJob *const *jobs, guint count, IrSlice results) {
-    for (guint i = 0; i < count; i++)
-        for (guint n = 0; n < jobs[i]->calls->len; n++)
-            harness_call(jobs[i], n)->outcome = outcome_new();
+void harness_read_results(Job *const *jobs, guint count, IrSlice results) {
     RuntimeResult head;
     for (const char *start; (start = take(&results, sizeof head));) {
         memcpy(&head, start, sizeof head);
@@ -115,13 +94,13 @@ void harness_read_results(HarnessJob *const *jobs, guint count, IrSlice results)
         if (!printed || !values || head.function >= count ||
             head.call >= jobs[head.function]->calls->len)
             return;
-        const HarnessJob *job = jobs[head.function];
-        read_outcome(harness_call(job, head.call)->outcome, job->function, &head, printed,
+        const Job *job = jobs[head.function];
+        read_outcome(job_call(job, head.call)->outcome, job->function, &head, printed,
                      (IrSlice){values, (size_t)head.value_bytes});
     }
 }
 
-bool harness_attach(GString *lowered, HarnessJob *const *jobs, guint count, GError **error) {
+bool harness_attach(GString *lowered, Job *const *jobs, guint count, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(REPLACED); i++) {
         g_autofree char *usual = g_strdup_printf("@%s(", REPLACED[i]);
         g_autofree char *own = g_strdup_printf("@irstep_%s(", REPLACED[i]);

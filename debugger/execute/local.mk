@@ -1,8 +1,12 @@
+include debugger/execute/executors/local.mk
+
 libcore_a_SOURCES += \
 	debugger/execute/arguments.c \
 	debugger/execute/arguments.h \
 	debugger/execute/bounds.c \
 	debugger/execute/bounds.h \
+	debugger/execute/executor.c \
+	debugger/execute/executor.h \
 	debugger/execute/function.c \
 	debugger/execute/function.h \
 	debugger/execute/guarded_op.c \
@@ -11,11 +15,12 @@ libcore_a_SOURCES += \
 	debugger/execute/guards.h \
 	debugger/execute/harness.c \
 	debugger/execute/harness.h \
+	debugger/execute/job.c \
+	debugger/execute/job.h \
 	debugger/execute/lowering.c \
 	debugger/execute/lowering.h \
 	debugger/execute/outcome.c \
 	debugger/execute/outcome.h \
-	debugger/execute/runner.c \
 	debugger/execute/runner.h \
 	debugger/execute/runtime.h \
 	debugger/execute/value.c \

@@ -8,7 +8,8 @@ enum { MAX_QUOTED_BYTES = 300, NOWHERE = -1 };
 
 Outcome *outcome_new(void) {
     Outcome *outcome = g_new(Outcome, 1);
-    *outcome = (Outcome){.values = g_ptr_array_new_with_free_func(value_free)};
+    *outcome =
+        (Outcome){.printed = g_strdup(""), .values = g_ptr_array_new_with_free_func(value_free)};
     return outcome;
 }
 

@@ -1,7 +1,10 @@
 #include "debugger/execute/runner.h"
 
+#include "debugger/execute/executor.h"
 #include "debugger/execute/guards.h"
+#include "debugger/execute/harness.h"
 #include "debugger/execute/lowering.h"
+#include "debugger/trials/trial.h"
 #include "ir/temporary.h"
 
 #include <glib/gstdio.h>
@@ -10,13 +13,16 @@
 
 enum { MAX_BATCH = 32, TOOL_SECONDS = 60, CALL_SLACK = 6, MAX_CAUSE_BYTES = 200 };
 
-struct Runner {
+typedef struct {
     Progress progress;
     bool is_interrupted;
     char *folder;
     GStrv opt, jit;
     GStrv custom; /* the user's lowering, or NULL */
-};
+} Runner;
+
+static void runner_free(void *state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
 static GStrv with_words(char *const *command, const char *const *words) {
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
@@ -83,9 +89,11 @@ static GStrv jit_command(const Tool *tool, GError **error) {
                                 "--disable-symbolication", flag->str, NULL});
 }
 
-Runner *runner_new(const Tool *tool, const char *lowering, Progress progress, GError **error) {
+static void *runner_new(const ExecutorPlan *plan, GError **error) {
+    const Tool *tool = plan->tool;
+    const char *lowering = plan->lowering;
     g_autoptr(Runner) runner = g_new0(Runner, 1);
-    runner->progress = progress;
+    runner->progress = plan->progress;
     g_autofree char *opt = find_program(launch_default_compiler());
     if (!opt) {
         error_fail(error, "running a program needs '%s', which is not found; set IRSTEP_MLIR_OPT",
@@ -111,7 +119,8 @@ static void empty_folder(const Runner *runner) {
     }
 }
 
-void runner_free(Runner *runner) {
+static void runner_free(void *state) {
+    Runner *runner = state;
     if (!runner)
         return;
     temporary_remove(runner->folder);
@@ -211,11 +220,11 @@ static bool write_file(const Runner *runner, const char *name, IrSlice contents,
                                     G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static double seconds_for(HarnessJob *const *jobs, guint count) {
+static double seconds_for(Job *const *jobs, guint count) {
     double seconds = TOOL_SECONDS;
     for (guint i = 0; i < count; i++)
         if (jobs[i]->calls->len)
-            seconds += CALL_SLACK * (double)harness_call(jobs[i], 0)->microseconds / G_USEC_PER_SEC;
+            seconds += CALL_SLACK * (double)job_call(jobs[i], 0)->microseconds / G_USEC_PER_SEC;
     return seconds;
 }
 
@@ -226,8 +235,7 @@ typedef struct {
     bool is_guarded;
 } Subject;
 
-static bool run_together(const Subject *subject, HarnessJob *const *jobs, guint count,
-                         GError **error) {
+static bool run_together(const Subject *subject, Job *const *jobs, guint count, GError **error) {
     Runner *runner = subject->runner;
     g_autofree const char **names = g_new0(const char *, count + 1);
     for (guint i = 0; i < count; i++)
@@ -250,7 +258,7 @@ static bool run_together(const Subject *subject, HarnessJob *const *jobs, guint 
 }
 
 /* Starting the tools costs more than most functions do, but one that fails takes all with it. */
-static void run_or_split(const Subject *subject, HarnessJob *const *jobs, guint count) {
+static void run_or_split(const Subject *subject, Job *const *jobs, guint count) {
     g_autoptr(GError) error = NULL;
     if (subject->runner->is_interrupted ||
         (count <= MAX_BATCH && run_together(subject, jobs, count, &error)))
@@ -263,17 +271,27 @@ static void run_or_split(const Subject *subject, HarnessJob *const *jobs, guint 
     run_or_split(subject, jobs + (count / 2), count - (count / 2));
 }
 
-bool runner_run(Runner *runner, const Ir *ir, const IrOp *root, const GPtrArray *jobs,
-                bool is_guarded) {
+static bool runner_run(void *state, const ExecutorRequest *request, const GPtrArray *jobs) {
+    Runner *runner = state;
+    const Ir *ir = request->ir;
+    const IrOp *root = request->root;
+    bool is_guarded = request->role == EXECUTOR_ORIGINAL;
     g_autoptr(GPtrArray) callable = g_ptr_array_new();
     for (guint i = 0; i < jobs->len; i++) {
-        HarnessJob *job = jobs->pdata[i];
+        Job *job = jobs->pdata[i];
         job->failure = g_strdup(function_mismatch(job->function, ir, root));
         if (!job->failure)
             g_ptr_array_add(callable, job);
     }
     if (callable->len)
-        run_or_split(&(Subject){runner, ir, root, is_guarded}, (HarnessJob **)callable->pdata,
+        run_or_split(&(Subject){runner, ir, root, is_guarded}, (Job **)callable->pdata,
                      callable->len);
     return !runner->is_interrupted;
 }
+
+static bool suits(G_GNUC_UNUSED const ExecutorPlan *plan) {
+    return true;
+}
+
+const ExecutorKind executor_mlir_runner = {
+    .suits = suits, .open = runner_new, .close = runner_free, .run = runner_run};

@@ -1,0 +1,2 @@
+libcore_a_SOURCES += \
+	debugger/execute/executors/mlir_runner.c

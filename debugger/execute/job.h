@@ -1,0 +1,30 @@
+/* The calls of one function that an executor is to make, and what came of them. */
+#ifndef DEBUGGER_EXECUTE_JOB_H
+#define DEBUGGER_EXECUTE_JOB_H
+
+#include "debugger/execute/outcome.h"
+
+typedef struct {
+    const GPtrArray *arguments; /* Value * */
+    int64_t microseconds;       /* of the processor's time, after which it counts as a hang */
+    Outcome *outcome;           /* the job's own; RUNTIME_NOT_CALLED until an executor fills it */
+} JobCall;
+
+typedef struct {
+    const Function *function;
+    GArray *calls; /* JobCall */
+    char *failure; /* why no call could be made, as in "it does not lower: ..."; or NULL */
+} Job;
+
+Job *job_new(const Function *function);
+void job_free(void *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* `arguments` must outlive the job. */
+void job_add_call(Job *job, const GPtrArray *arguments, int64_t microseconds);
+
+static inline JobCall *job_call(const Job *job, guint position) {
+    return &g_array_index(job->calls, JobCall, position);
+}
+
+#endif
