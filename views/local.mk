@@ -1,5 +1,6 @@
 include views/term/local.mk
 include views/listing/local.mk
+include views/html/local.mk
 include views/answers/local.mk
 include views/panes/local.mk
 include views/commands/local.mk

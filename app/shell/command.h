@@ -28,6 +28,6 @@ GStrv command_parse_with(const Command *command, GOptionContext *context, char *
                          GError **error);
 
 extern const Command command_debug, command_replay, command_record, command_probe, command_doctor,
-    command_check, command_import, command_list, command_prune;
+    command_check, command_import, command_list, command_prune, command_mcp;
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "history/change.h"
 #include "history/explain/explainer.h"
+#include "history/scrub/scrub.h"
 #include "ir/escape.h"
 
 #include <errno.h>
@@ -102,17 +103,23 @@ void answer_say_unseen(const Answer *answer, History *history) {
         answer_say(answer, "part of the compile was not recorded: %s", unseen);
 }
 
-History *answer_open(const Answer *answer, const char *path, GError **error) {
-    History *history = history_open(path, error);
-    if (!history)
-        return NULL;
+void answer_say_gaps(const Answer *answer, History *history) {
     HistoryState state = history_state(history);
-    g_autofree char *name = ir_escape(path);
+    g_autofree char *name = ir_escape(history_path(history));
+    g_autofree char *scrubbed = history_meta(history, SCRUB_META_KEY);
+    if (scrubbed)
+        answer_say(answer, "%s is scrubbed, so its larger constants are not the true ones", name);
     if (state == HISTORY_GROWING || state == HISTORY_UNFINISHED)
         answer_say(answer, "%s is unfinished%s: it holds the first %" G_GINT64_FORMAT " steps",
                    name, state == HISTORY_GROWING ? " and still growing" : "",
                    history_step_count(history));
     answer_say_unseen(answer, history);
+}
+
+History *answer_open(const Answer *answer, const char *path, GError **error) {
+    History *history = history_open(path, error);
+    if (history)
+        answer_say_gaps(answer, history);
     return history;
 }
 

@@ -33,7 +33,9 @@ bool answer_op(const QuestionScope *scope, const json_t *arguments, Answer *answ
 
 /* Says so if the command did work that the probe could not see. */
 void answer_say_unseen(const Answer *answer, History *history);
-/* history_open. It says that too, and whether the recording is unfinished. */
+/* Says that too, and whether the recording is unfinished or scrubbed. */
+void answer_say_gaps(const Answer *answer, History *history);
+/* history_open, and then answer_say_gaps. */
 History *answer_open(const Answer *answer, const char *path, GError **error);
 
 /* Sets `*path` to the argument `output`, or to NULL for none or "-". It fails if that is a

@@ -19,6 +19,9 @@ libcore_a_SOURCES += \
 	debugger/questions/passes.c \
 	debugger/questions/question.c \
 	debugger/questions/question.h \
+	debugger/questions/scrub.c \
+	debugger/questions/shorten.c \
+	debugger/questions/shorten.h \
 	debugger/questions/show.c \
 	debugger/questions/sources.c \
 	debugger/questions/stats.c \

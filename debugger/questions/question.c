@@ -72,8 +72,8 @@ static json_t *read_value(const QuestionParameter *parameter, json_t *value, His
     return converted;
 }
 
-static json_t *read_arguments(const Question *question, const QuestionScope *scope,
-                              const json_t *given, GError **error) {
+json_t *question_read_arguments(const Question *question, const QuestionScope *scope,
+                                const json_t *given, GError **error) {
     g_autoptr(json_t) arguments = json_object();
     g_autoptr(json_t) unknown = json_copy((json_t *)given);
     for (const QuestionParameter *each = question->parameters; each->name; each++) {
@@ -98,7 +98,7 @@ static json_t *read_arguments(const Question *question, const QuestionScope *sco
 bool question_ask(const Question *question, const QuestionScope *scope, const json_t *arguments,
                   Answer *answer, GError **error) {
     answer->history = scope->history;
-    g_autoptr(json_t) typed = read_arguments(question, scope, arguments, error);
+    g_autoptr(json_t) typed = question_read_arguments(question, scope, arguments, error);
     if (!typed)
         return false;
     Progress reading = question->runs_programs ? (Progress){0} : scope->progress;

@@ -87,7 +87,7 @@ Answer answer_new(void (*row)(void *, json_t *), void (*say)(void *, const char 
 void answer_clear(Answer *answer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
 
-enum { QUESTION_MAX_PARAMETERS = 12 };
+enum { QUESTION_MAX_PARAMETERS = 20 };
 
 typedef struct {
     const char *name;
@@ -105,8 +105,13 @@ static inline bool question_is_used(const QuestionParameter *parameter, Question
     return (parameter->use & use) == use;
 }
 
-/* Checks `arguments`, an object in which a number may also be given as text, and asks. It fails if
- * the recording turns out damaged, or the user interrupts. */
+/* Checks `given`, an object in which a number may also be given as text. Returns the arguments in
+ * their own types, or NULL. */
+json_t *question_read_arguments(const Question *question, const QuestionScope *scope,
+                                const json_t *given, GError **error);
+
+/* Reads `arguments` in that way, and asks. It fails if the recording turns out damaged, or the user
+ * interrupts. */
 bool question_ask(const Question *question, const QuestionScope *scope, const json_t *arguments,
                   Answer *answer, GError **error);
 
@@ -114,7 +119,8 @@ bool question_ask(const Question *question, const QuestionScope *scope, const js
 extern const Question question_attempts, question_became, question_bisect, question_blame,
     question_cfg, question_compare, question_diff, question_dominators, question_findings,
     question_handles, question_info, question_log, question_notes, question_outline,
-    question_passes, question_reduce, question_repro, question_show, question_sources,
-    question_stats, question_stderr, question_verify, question_why, question_whynot;
+    question_passes, question_reduce, question_repro, question_scrub, question_show,
+    question_sources, question_stats, question_stderr, question_verify, question_why,
+    question_whynot;
 
 #endif

@@ -9,7 +9,7 @@
 /* The meta key that such a copy has. */
 #define SCRUB_META_KEY "scrubbed"
 
-/* Returns what the copy still holds, as docs/handover.md describes it, or NULL. */
+/* Returns what the copy still holds, as docs/sharing.md describes it, or NULL. */
 json_t *scrub_recording(History *history, const char *path, GError **error);
 
 #endif

@@ -2,6 +2,7 @@
 #include "history/ask/flow.h"
 #include "history/ask/trace.h"
 #include "views/answers/renderers.h"
+#include "views/html/page.h"
 
 #include <errno.h>
 
@@ -34,12 +35,28 @@ static bool write_graph(const QuestionScope *scope, const json_t *arguments, Ans
     return true;
 }
 
+static bool write_page(const QuestionScope *scope, Answer *answer, FILE *out, GError **error) {
+    int64_t left_out;
+    g_autoptr(GString) page = html_page(scope, &left_out, error);
+    if (!page)
+        return false;
+    if (left_out)
+        answer_say(answer,
+                   "to stay under 5 MB, the page leaves out %" G_GINT64_FORMAT
+                   " of %" G_GINT64_FORMAT " steps",
+                   left_out, history_step_count(scope->history));
+    fputs(page->str, out);
+    return true;
+}
+
 static bool write_format(const QuestionScope *scope, const json_t *arguments, Answer *answer,
                          FILE *out, GError **error) {
     if (data_is(arguments, "format", "cfg"))
         return write_graph(scope, arguments, answer, out, error);
     if (data_get(arguments, "step"))
-        return error_set(error, ERROR_USAGE, "a trace has every step, so it takes no STEP");
+        return error_set(error, ERROR_USAGE, "only cfg takes a STEP");
+    if (data_is(arguments, "format", "html"))
+        return write_page(scope, answer, out, error);
     return history_write_trace(scope->history, out);
 }
 
@@ -64,9 +81,10 @@ static bool answer_export(const QuestionScope *scope, const json_t *arguments, A
 }
 
 const Question question_export = {
-    "export", "Write a Chrome trace, or control flow for Graphviz", answer_export,
+    "export", "Write a web page, a Chrome trace or a Graphviz graph", answer_export,
     .parameters = {
-        {"format", QUESTION_CHOICE, "trace|cfg", "What to write", .use = QUESTION_BEFORE_RECORDING},
+        {"format", QUESTION_CHOICE, "html|trace|cfg", "What to write",
+         .use = QUESTION_BEFORE_RECORDING},
         {"step", QUESTION_STEP, "STEP", "For cfg: draw the IR after STEP", .use = QUESTION_OPERAND},
         QUESTION_OP_OPERAND(QUESTION_OPERAND),
         QUESTION_OUTPUT_OPTION,

@@ -11,6 +11,7 @@ libviews_a_SOURCES += \
 	views/answers/origins.c \
 	views/answers/passes.c \
 	views/answers/renderers.h \
+	views/answers/scrub.c \
 	views/answers/table.c \
 	views/answers/table.h \
 	views/answers/text.c \

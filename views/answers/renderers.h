@@ -29,6 +29,8 @@ ViewRenderer view_render_passes;
 ViewRenderer view_render_diff, view_render_compare;
 /* files.c */
 ViewRenderer view_render_text, view_render_test;
+/* scrub.c */
+ViewRenderer view_render_scrub;
 
 /* export.c. It stands among the views because one of its formats is a view. */
 extern const Question question_export;

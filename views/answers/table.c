@@ -31,6 +31,7 @@ const ViewQuestion view_questions[] = {
     {&question_diff, view_render_diff, .flags = VIEW_ASK_IN_IR_PANE},
     {&question_compare, .render = view_render_compare},
     {&question_export, view_render_text, .flags = WIDE},
+    {&question_scrub, .render = view_render_scrub},
     {&question_bisect, .render = view_render_each_finding},
     {&question_repro, view_render_test, .flags = WIDE},
     {&question_reduce, view_render_test, .flags = WIDE},

@@ -1,0 +1,226 @@
+#include "app/mcp/tools.h"
+
+#include "app/attach/probes.h"
+#include "app/mcp/compile.h"
+#include "app/mcp/pager.h"
+#include "debugger/questions/answer.h"
+#include "debugger/questions/shorten.h"
+#include "views/answers/table.h"
+
+/* For all of a result but its rows. */
+enum { MOST_OTHER_BYTES = 6000 };
+
+static const Question *const COMPILES[] = {&mcp_check, &mcp_record};
+
+static const Question PAGING = {
+    .parameters = {
+        {"offset", QUESTION_NUMBER, "N",
+         "The first row to give. An answer's 'next' has this for its next page.", .use = 0},
+        {"byte", QUESTION_NUMBER, "N", "From 'next': where a row's long text goes on", .use = 0},
+        {"limit", QUESTION_NUMBER, "N", "The most rows to give", .use = 0}}};
+
+static const QuestionParameter RECORDING = {"recording", QUESTION_FILE, "REC",
+                                            "The path of the recording", .use = QUESTION_REQUIRED};
+
+static bool is_compile(const Question *tool) {
+    return tool == &mcp_check || tool == &mcp_record;
+}
+
+const Question *mcp_tool_named(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPILES); i++)
+        if (g_str_equal(name, COMPILES[i]->name))
+            return COMPILES[i];
+    const ViewQuestion *found = view_question_named(name);
+    return found ? found->question : NULL;
+}
+
+/* ---- Schemas ---- */
+
+static json_t *schema_of_type(const QuestionParameter *parameter) {
+    switch (parameter->type) {
+    case QUESTION_SWITCH:
+        return json_pack("{s:s}", "type", "boolean");
+    case QUESTION_NUMBER:
+        return json_pack("{s:s, s:i}", "type", "integer", "minimum", 0);
+    case QUESTION_SECONDS:
+        return json_pack("{s:s, s:i}", "type", "number", "exclusiveMinimum", 0);
+    case QUESTION_STEP:
+    case QUESTION_OP:
+        return json_pack("{s:[{s:s}, {s:s}]}", "anyOf", "type", "integer", "type", "string");
+    case QUESTION_COMMAND:
+        return json_pack("{s:s, s:{s:s}}", "type", "array", "items", "type", "string");
+    case QUESTION_CHOICE: {
+        g_auto(GStrv) words = g_strsplit(parameter->shown, "|", -1);
+        json_t *choices = json_array();
+        for (char **word = words; *word; word++)
+            json_array_append_new(choices, json_string(*word));
+        return json_pack("{s:s, s:o}", "type", "string", "enum", choices);
+    }
+    default:
+        return json_pack("{s:s}", "type", "string");
+    }
+}
+
+static void add_parameter(json_t *schema, const QuestionParameter *parameter) {
+    /* The help speaks of the value by the name that the shell's usage gives it. */
+    bool names_value = parameter->shown && strstr(parameter->help, parameter->shown);
+    char *help =
+        g_strconcat(names_value ? parameter->shown : "", names_value ? ". " : "", parameter->help,
+                    parameter->type == QUESTION_STEP ? " (a number, or \"last\")" : "", NULL);
+    json_object_set_new(
+        data_get(schema, "properties"), parameter->name,
+        DATA_ADD(schema_of_type(parameter), FIELD("description", data_take_text(help))));
+    if (question_is_used(parameter, QUESTION_REQUIRED))
+        json_array_append_new(data_get(schema, "required"), json_string(parameter->name));
+}
+
+static json_t *describe_tool(const Question *tool) {
+    json_t *schema = json_pack("{s:s, s:{}, s:[], s:b}", "type", "object", "properties", "required",
+                               "additionalProperties", false);
+    if (!is_compile(tool))
+        add_parameter(schema, &RECORDING);
+    for (const QuestionParameter *each = tool->parameters; each->name; each++)
+        add_parameter(schema, each);
+    for (const QuestionParameter *each = PAGING.parameters; each->name; each++)
+        add_parameter(schema, each);
+    return DATA(FIELD("name", tool->name),
+                FIELD("description", data_take_text(g_strconcat(tool->summary, ".", NULL))),
+                FIELD("inputSchema", schema));
+}
+
+json_t *mcp_list_tools(void) {
+    json_t *tools = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(COMPILES); i++)
+        json_array_append_new(tools, describe_tool(COMPILES[i]));
+    for (const ViewQuestion *each = view_questions; each->question; each++)
+        json_array_append_new(tools, describe_tool(each->question));
+    return DATA(FIELD("tools", tools));
+}
+
+/* ---- Calls ---- */
+
+typedef struct {
+    McpPager pager;
+    json_t *all_rows; /* NULL unless the tool runs programs */
+    json_t *remarks;
+    Progress progress;
+} Call;
+
+static void take_row(void *context, json_t *row) {
+    Call *call = context;
+    json_array_append(call->all_rows, row);
+    mcp_pager_add(&call->pager, row);
+}
+
+static void take_remark(void *context, const char *text) {
+    json_array_append_new(((Call *)context)->remarks, history_json_text(text));
+}
+
+/* Consent comes with the call, as the argument `yes`, or not at all. */
+static bool refuse(void *context, const char *text) {
+    g_autofree char *remark =
+        g_strconcat(text, "\nIt was not done. To agree, call again with 'yes': true.", NULL);
+    take_remark(context, remark);
+    return false;
+}
+
+/* A full page stops the reading of a recording. */
+static bool show_progress(void *context, const char *text) {
+    const Call *call = context;
+    return (call->all_rows || !call->pager.next) &&
+           call->progress.show(call->progress.context, text);
+}
+
+static bool ask(const Question *tool, json_t *arguments, Call *call, Answer *answer,
+                GError **error) {
+    QuestionScope scope = {.probes = &probes_for_launch,
+                           .progress = {show_progress, call},
+                           .confirm = refuse,
+                           .context = call};
+    if (is_compile(tool)) {
+        g_autoptr(json_t) typed = question_read_arguments(tool, &scope, arguments, error);
+        return typed && tool->answer(&scope, typed, answer, error);
+    }
+    const char *path = data_given(arguments, RECORDING.name);
+    if (!path)
+        return error_set(error, ERROR_USAGE, "%s needs 'recording', a path", tool->name);
+    g_autoptr(History) history = scope.history = answer_open(answer, path, error);
+    g_autoptr(HistoryCursor) cursor = scope.cursor = history ? history_cursor_new(history) : NULL;
+    g_autoptr(json_t) own = json_copy(arguments);
+    json_object_del(own, RECORDING.name);
+    return history && (question_ask(tool, &scope, own, answer, error) ||
+                       (call->pager.next && !call->all_rows && !history_failure(history)));
+}
+
+/* All of the result but its rows. */
+static json_t *run(const Question *tool, json_t *arguments, Call *call) {
+    g_autoptr(json_t) remarks = call->remarks = json_array();
+    g_auto(Answer) answer = answer_new(take_row, take_remark, call);
+    g_autoptr(GError) error = NULL;
+    json_t *result = json_object();
+    if (!ask(tool, arguments, call, &answer, &error))
+        DATA_ADD(result, FIELD("error", error ? error->message : "interrupted"));
+    if (tool->runs_programs && (!error || answer.status))
+        DATA_ADD(result, FIELD("status", answer.status));
+    if (json_object_size(answer.about))
+        json_object_set(result, "about", answer.about);
+    if (json_array_size(remarks))
+        json_object_set(result, "remarks", remarks);
+    return data_shorten(result, MOST_OTHER_BYTES);
+}
+
+void mcp_last_run_clear(McpLastRun *last) {
+    json_decref(last->arguments);
+    json_decref(last->rows);
+    json_decref(last->result);
+}
+
+static json_t *run_once(const Question *tool, json_t *arguments, Call *call, McpLastRun *last) {
+    if (!call->pager.offset && !call->pager.byte) {
+        mcp_last_run_clear(last);
+        call->all_rows = json_array();
+        *last =
+            (McpLastRun){tool, json_incref(arguments), call->all_rows, run(tool, arguments, call)};
+        return json_copy(last->result);
+    }
+    if (last->tool != tool || !json_equal(last->arguments, arguments))
+        return DATA(FIELD("error", "a later page runs nothing, and comes only from the last call "
+                                   "that ran programs: repeat that call's arguments"));
+    DATA_EACH (row, last->rows)
+        mcp_pager_add(&call->pager, (json_t *)row);
+    return json_copy(last->result);
+}
+
+/* Takes the arguments of paging out of `arguments`. */
+static bool start_page(json_t *arguments, McpPager *pager, GError **error) {
+    g_autoptr(json_t) given = json_object();
+    for (const QuestionParameter *each = PAGING.parameters; each->name; each++) {
+        json_object_set(given, each->name, data_get(arguments, each->name));
+        json_object_del(arguments, each->name);
+    }
+    g_autoptr(json_t) typed = question_read_arguments(&PAGING, &(QuestionScope){0}, given, error);
+    *pager = (McpPager){.offset = data_id(typed, "offset"),
+                        .byte = data_id(typed, "byte"),
+                        .limit = data_id(typed, "limit"),
+                        .rows = json_array()};
+    return typed != NULL;
+}
+
+json_t *mcp_call_tool(const Question *tool, const json_t *given, Progress progress,
+                      McpLastRun *last) {
+    g_autoptr(json_t) arguments = given ? json_copy((json_t *)given) : json_object();
+    g_autoptr(GError) error = NULL;
+    Call call = {.progress = progress};
+    json_t *result;
+    if (!start_page(arguments, &call.pager, &error))
+        result = data_shorten(DATA(FIELD("error", error->message)), MOST_OTHER_BYTES);
+    else
+        result = tool->runs_programs ? run_once(tool, arguments, &call, last)
+                                     : run(tool, arguments, &call);
+    DATA_ADD(result, FIELD("rows", call.pager.rows));
+    if (call.pager.next)
+        DATA_ADD(result, FIELD("next", call.pager.next));
+    g_autofree char *text = json_dumps(result, JSON_COMPACT);
+    return json_pack("{s:[{s:s, s:s}], s:b, s:o}", "content", "type", "text", "text", text,
+                     "isError", data_get(result, "error") != NULL, "structuredContent", result);
+}
