@@ -1,5 +1,6 @@
 /* A baseline has one JSON object a line. An entry says what went wrong and which code did it, and
- * nothing of where, so it outlasts edits to the input and to the pipeline. */
+ * nothing of where, so it outlasts edits to the input and to the pipeline. A miscompile's message
+ * does not say what went wrong, so its entry also names the function that shows it. */
 #include "app/commands/baseline.h"
 
 #include "history/ask/words.h"
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 static const char *const FIELDS[] = {"kind", "severity", "pass", "name", "op", "message"};
+static const char FUNCTION_FIELD[] = "miscompiled";
 
 /* Blanks out locations, numbers, and the names of values, blocks and symbols. */
 static json_t *json_general(const char *text) {
@@ -26,6 +28,7 @@ static char *spell(const json_t *entry) {
     json_t *own = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
         json_object_set(own, FIELDS[i], json_object_get(entry, FIELDS[i]));
+    json_object_set(own, FUNCTION_FIELD, json_object_get(entry, FUNCTION_FIELD));
     char *text = json_dumps(own, JSON_ENSURE_ASCII);
     char *copy = g_strdup(text);
     free(text);
@@ -33,7 +36,8 @@ static char *spell(const json_t *entry) {
     return copy;
 }
 
-static char *entry_of(History *history, const HistoryFinding *finding) {
+/* `function` is NULL, or has the facts "function" and "program". */
+static char *entry_of(History *history, const HistoryFinding *finding, const json_t *function) {
     HistoryStep step;
     HistoryFrame pass;
     bool has_step = history_step(history, finding->step, &step);
@@ -47,9 +51,25 @@ static char *entry_of(History *history, const HistoryFinding *finding) {
         finding->is_error ? "error" : "warning", "pass",
         history_json_text(has_pass ? pass.name : ""), "name", history_json_text(name ? name : ""),
         "op", history_json_text(op ? op : ""), "message", json_general(finding->message));
+    if (function)
+        json_object_set_new(entry, FUNCTION_FIELD,
+                            json_sprintf("@%s %s",
+                                         json_string_value(json_object_get(function, "function")),
+                                         json_string_value(json_object_get(function, "program"))));
     char *text = spell(entry);
     json_decref(entry);
     return text;
+}
+
+/* A miscompile has one for each function that differs. */
+static GPtrArray *entries_of(History *history, const HistoryFinding *finding) {
+    GPtrArray *entries = g_ptr_array_new_with_free_func(g_free);
+    bool has_function = history_finding_text(finding, "program") != NULL;
+    g_ptr_array_add(entries, entry_of(history, finding, has_function ? finding->facts : NULL));
+    const json_t *others = has_function ? json_object_get(finding->facts, "others") : NULL;
+    for (size_t i = 0; i < json_array_size(others); i++)
+        g_ptr_array_add(entries, entry_of(history, finding, json_array_get(others, i)));
+    return entries;
 }
 
 static bool parse_entry(const char *line, GHashTable *known, GError **error) {
@@ -100,9 +120,10 @@ static bool add_entries(const Baseline *baseline, FILE *file, History *history,
         return false;
     g_autoptr(GString) added = g_string_new("");
     for (guint i = 0; i < findings->len; i++) {
-        g_autofree char *entry = entry_of(history, findings->pdata[i]);
-        if (g_hash_table_add(baseline->known, g_strdup(entry)))
-            g_string_append_printf(added, "%s\n", entry);
+        g_autoptr(GPtrArray) entries = entries_of(history, findings->pdata[i]);
+        for (guint k = 0; k < entries->len; k++)
+            if (g_hash_table_add(baseline->known, g_strdup(entries->pdata[k])))
+                g_string_append_printf(added, "%s\n", (char *)entries->pdata[k]);
     }
     /* The old text is written anew, since it may have had another encoding, or no last line end. */
     return added->len == 0 ||
@@ -124,16 +145,30 @@ static bool write_entries(const Baseline *baseline, History *history, const GPtr
     return written;
 }
 
+static bool is_known(const Baseline *baseline, History *history, const HistoryFinding *finding) {
+    g_autoptr(GPtrArray) entries = entries_of(history, finding);
+    guint count = 0;
+    while (count < entries->len && g_hash_table_contains(baseline->known, entries->pdata[count]))
+        count++;
+    if (count == entries->len)
+        return true;
+    g_autofree char *general = entry_of(history, finding, NULL);
+    if (!g_hash_table_contains(baseline->known, general))
+        return false;
+    fprintf(stderr,
+            "irstep: an entry of the baseline names no function, so it hides every "
+            "miscompile by its pattern. Delete that line, and use --write-baseline again\n");
+    return true;
+}
+
 bool baseline_apply(const Baseline *baseline, History *history, GPtrArray *findings,
                     GError **error) {
     if (baseline->to_write && !write_entries(baseline, history, findings, error))
         return false;
     guint count = findings->len;
-    for (guint i = count; g_hash_table_size(baseline->known) && i-- > 0;) {
-        g_autofree char *entry = entry_of(history, findings->pdata[i]);
-        if (g_hash_table_contains(baseline->known, entry))
+    for (guint i = count; g_hash_table_size(baseline->known) && i-- > 0;)
+        if (is_known(baseline, history, findings->pdata[i]))
             g_ptr_array_remove_index(findings, i);
-    }
     count -= findings->len;
     if (count)
         fprintf(stderr, "irstep: the baseline has %u finding%s of this run\n", count,

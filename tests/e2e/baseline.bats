@@ -2,6 +2,7 @@
 # Known findings do not fail a check: docs/ci.md.
 
 load helpers
+load miscompile
 
 setup() {
     isolate
@@ -22,6 +23,27 @@ check_input() {
     local moved=("${COMMAND[@]/builtin.module(/builtin.module(symbol-dce,}")
     run -0 irstep check --strict --baseline=known -- "${moved[@]//$INPUTS\/*/moved.mlir}"
     same "$output" "irstep: the baseline has 1 finding of this run"
+}
+
+@test "an entry for a miscompile covers one function, and one with no function still covers all" {
+    run -0 execute "" --write-baseline=known < <(divisions half:2)
+    run -0 execute cse --baseline=known < <(divisions third:3 half:2 | sed 's/%x/%renamed/g')
+    run -1 execute "" --baseline=known < <(divisions half:4)
+    run -1 execute "" --baseline=known < <(divisions half:2 other:2)
+    contains "$output" "changes what @other computes"
+    jq -c 'del(.miscompiled)' known >released
+    run -0 execute "" --baseline=released < <(divisions half:2)
+    contains "$output" "names no function"
+}
+
+@test "a known miscompile does not hide another function that the same step breaks" {
+    divisions half:2 | sed 's/func.func/& private/' >callee.mlir
+    calling() {
+        cat callee.mlir
+        printf 'func.func @%s(%%x: i32) -> i32 { %%0 = call @half(%%x) : (i32) -> i32 return %%0 : i32 }\n' "$@"
+    }
+    run -0 execute "" --write-baseline=known < <(calling first)
+    run -1 execute "" --baseline=known < <(calling first second)
 }
 
 @test "checks that run at once add to one baseline, and keep its comments" {
