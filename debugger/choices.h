@@ -2,10 +2,15 @@
 #ifndef DEBUGGER_CHOICES_H
 #define DEBUGGER_CHOICES_H
 
-#include "history/store/history.h"
+#include "debugger/step_name.h"
 
 typedef struct {
-    GArray *skips;       /* int64_t: attempts, in order */
+    int64_t attempt; /* its serial in the run where it was chosen */
+    StepName name;   /* all 0 in a recording of format 1 or 2, whose reruns go by the serial */
+} Skip;
+
+typedef struct {
+    GArray *skips;       /* Skip, in order */
     GPtrArray *disabled; /* globs for patterns, as the user gave them */
     bool is_edited;      /* the command reads IR from `edit` */
     bool check_full;
@@ -17,9 +22,9 @@ void choices_clear(Choices *choices);
 
 bool choices_alter_run(const Choices *choices);
 
-/* A skip names an attempt by its serial, which any earlier difference changes. So this drops the
- * skips after `attempt`, and choices_set_enabled drops all. */
-void choices_skip(Choices *choices, int64_t attempt);
+/* It takes skip.name. That rests on all that came before, so this drops the later skips, and
+ * choices_set_enabled drops all. */
+void choices_skip(Choices *choices, Skip skip);
 void choices_skip_none(Choices *choices);
 
 /* It fails if the glob is in that state already. */
@@ -31,5 +36,10 @@ GStrv choices_disabled_globs(const Choices *choices);
 /* A recording keeps its choices, so that a rerun of a rerun repeats them. */
 void choices_store(const Choices *choices, History *history);
 void choices_load(Choices *choices, History *history);
+
+/* The skips (StepName *) that a run never came to, because it did other things. */
+void choices_store_missed(const GPtrArray *names, History *history);
+/* Their patterns and folds. The caller frees it. */
+GStrv choices_missed(History *history);
 
 #endif

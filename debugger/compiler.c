@@ -1,6 +1,5 @@
 #include "debugger/compiler.h"
 
-#include "debugger/live/experiment.h"
 #include "history/store/evidence.h"
 #include "history/store/kept.h"
 
@@ -11,8 +10,7 @@
 struct CompilerRun {
     Compiler *compiler;
     Launch launch; /* it owns the command and the recording's path, and borrows the rest */
-    Live *live;
-    Experiment *experiment; /* while an altered run lasts */
+    Guide *guide;
     bool is_kept;
 };
 
@@ -59,30 +57,9 @@ void compiler_clear(Compiler *compiler) {
     g_clear_error(&compiler->not_undone);
 }
 
-static void end_experiment(void *context) {
-    CompilerRun *run = context;
-    GError **not_undone = &run->compiler->not_undone;
-    run->launch.environment = NULL;
-    experiment_end(g_steal_pointer(&run->experiment), *not_undone ? NULL : not_undone);
-}
-
-static Live *start_live(CompilerRun *run, const Choices *choices, GError **error) {
-    if (choices_alter_run(choices)) {
-        run->experiment = experiment_new(run->launch.probes, error);
-        if (!run->experiment)
-            return NULL;
-        run->launch.environment = experiment_environment(run->experiment);
-    }
-    Live *live = live_start(&run->launch, LIVE_DETACHED, error);
-    if (live)
-        live_set_guide(live, (LiveGuide){.context = run, .ended = end_experiment});
-    return live;
-}
-
 void compiler_stop(CompilerRun *run) {
-    bool is_empty = !run->live || history_step_count(live_history(run->live)) == 0;
-    live_free(run->live);
-    end_experiment(run);
+    bool is_empty = !run->guide || history_step_count(live_history(compiler_live(run))) == 0;
+    guide_end(run->guide, run->compiler->not_undone ? NULL : &run->compiler->not_undone);
     if (!run->compiler->recordings)
         run->compiler->recordings = g_ptr_array_new_with_free_func(g_free);
     if (!is_empty)
@@ -110,23 +87,26 @@ CompilerRun *compiler_start(Compiler *compiler, const Choices *choices, GError *
         run->launch.check = WIRE_CHECK_FULL;
     if (compiler->input_start >= 0)
         lseek(STDIN_FILENO, compiler->input_start, SEEK_SET);
-    run->live = run->launch.recording ? start_live(run, choices, error) : NULL;
-    g_auto(GStrv) disabled = choices_disabled_globs(choices);
-    if (run->live && live_choose(run->live, choices->skips, disabled, error))
+    run->guide = run->launch.recording ? guide_start(&run->launch, choices, NULL, error) : NULL;
+    if (run->guide)
         return run;
     compiler_stop(run);
     return NULL;
 }
 
 Live *compiler_live(const CompilerRun *run) {
-    return run->live;
+    return guide_live(run->guide);
+}
+
+Guide *compiler_guide(const CompilerRun *run) {
+    return run->guide;
 }
 
 /* The compiler's own words say best what is wrong with an input or a flag. */
 void compiler_explain_failure(CompilerRun *run, GError **error) {
     g_autoptr(GError) cause = NULL;
-    int exit_status = live_exit_status(run->live, &cause);
-    g_autoptr(GString) text = history_stderr(live_history(run->live), 0, G_MAXINT64);
+    int exit_status = live_exit_status(compiler_live(run), &cause);
+    g_autoptr(GString) text = history_stderr(live_history(compiler_live(run)), 0, G_MAXINT64);
     g_autofree char *name = g_path_get_basename(run->launch.command[0]);
     g_autofree char *reason =
         cause ? g_strdup(cause->message)

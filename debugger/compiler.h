@@ -2,8 +2,7 @@
 #ifndef DEBUGGER_COMPILER_H
 #define DEBUGGER_COMPILER_H
 
-#include "debugger/choices.h"
-#include "debugger/live/live.h"
+#include "debugger/guide.h"
 
 #include <sys/types.h>
 
@@ -30,6 +29,7 @@ CompilerRun *compiler_start(Compiler *compiler, const Choices *choices, GError *
 void compiler_stop(CompilerRun *run);
 
 Live *compiler_live(const CompilerRun *run);
+Guide *compiler_guide(const CompilerRun *run);
 
 /* Says why a run ended with no step. */
 void compiler_explain_failure(CompilerRun *run, GError **error);

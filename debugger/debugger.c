@@ -306,19 +306,33 @@ bool debugger_running_rule(const Debugger *debugger, HistoryRule *rule) {
            history_rule(debugger_history(debugger), live_position(live).rule, rule);
 }
 
-bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GError **error) {
-    int64_t attempt = step->attempt;
-    int64_t number = step->number;
+static bool head_for_call(Debugger *debugger, int64_t number, GError **error) {
     int64_t calls = history_calls_before(debugger_history(debugger), number);
     /* A rewrite is sent once the next has begun, so the step before may come after its first call.
      */
-    if (!debugger_rerun(debugger, attempt == HISTORY_NONE ? MAX(number - 2, 0) : number - 1, error))
+    if (!debugger_rerun(debugger, MAX(number - 2, 0), error))
+        return false;
+    live_allow_until_call(debugger_live(debugger), calls + 1);
+    return true;
+}
+
+static bool head_for_attempt(Debugger *debugger, const HistoryStep *step, GError **error) {
+    g_auto(StepName) name = step_name_of(debugger_history(debugger), step);
+    int64_t before = step->number - 1;
+    if (!debugger_start(debugger, error))
+        return false;
+    notify(debugger, DEBUGGER_RERAN, before);
+    guide_pause_at(compiler_guide(debugger->recording.run), &name);
+    live_allow(debugger_live(debugger), G_MAXINT64, false);
+    return true;
+}
+
+bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GError **error) {
+    int64_t number = step->number;
+    if (!(step->attempt == HISTORY_NONE ? head_for_call(debugger, number, error)
+                                        : head_for_attempt(debugger, step, error)))
         return false;
     Live *live = debugger_live(debugger);
-    if (attempt == HISTORY_NONE)
-        live_allow_until_call(live, calls + 1);
-    else
-        live_allow_until_attempt(live, attempt);
     while (debugger_is_running(debugger) &&
            debugger_progress(debugger, DEBUGGER_AWAITING_ATTEMPT, number))
         debugger_poll(debugger, debugger->observer.wake_file);

@@ -18,10 +18,14 @@ libcore_a_SOURCES += \
 	debugger/debugger.h \
 	debugger/glob.c \
 	debugger/glob.h \
+	debugger/guide.c \
+	debugger/guide.h \
 	debugger/move.c \
 	debugger/move.h \
 	debugger/spelling.c \
 	debugger/spelling.h \
+	debugger/step_name.c \
+	debugger/step_name.h \
 	debugger/watch.c \
 	debugger/watch.h
 include debugger/questions/local.mk

@@ -262,6 +262,8 @@ typedef enum {
     WIRE_PAUSED_BEFORE_ATTEMPT,
     WIRE_WAITING_FOR_STDERR, /* until irstep has read what the coming step printed */
     WIRE_WAITING_FOR_ANSWER,
+    WIRE_ASKING_ABOUT_ATTEMPT, /* see probe/link/choices.h */
+    WIRE_ASKING_ABOUT_PASS,
 } WireActivity;
 
 /* The time that the compiler has spent on its own work: see probe/link/clock.h. */
@@ -317,7 +319,7 @@ typedef struct {
     uint64_t written;
     uint32_t terms, rules, nodes, steps;
     uint64_t attempts;
-    uint64_t omitted_pass_runs; /* how often it was due, whether or not it ran */
+    uint32_t frame_changed; /* one has begun or ended since irstep was last asked */
     uint32_t running_rule, running_op, running_parent; /* what to blame if the compiler dies */
     uint64_t running_address; /* the coming pattern's code, for a native debugger */
     uint64_t waits;           /* how many times it has stopped to wait, for `activity` */
@@ -338,13 +340,13 @@ typedef struct {
     /* irstep writes these. */
     uint64_t consumed;
     uint64_t waits_answered;
-    uint32_t holds_stderr;     /* it may have read some, and not yet passed that on */
-    uint64_t step_limit;       /* pause once this many steps exist */
-    uint64_t pause_at_attempt; /* pause before the first attempt from this one on; 0 for none */
-    /* Refuse each attempt from this one on, but for a conversion's, which a compile cannot do
-     * without; 0 for none. */
-    uint64_t attempt_limit;
-    uint64_t omit_from_run; /* leave out `omitted_pass` from this run of it on; 0 for never */
+    uint32_t holds_stderr;  /* it may have read some, and not yet passed that on */
+    uint64_t step_limit;    /* pause once this many steps exist */
+    uint32_t ask_at_frames; /* ask about the first attempt after `frame_changed` */
+    uint64_t ask_from_step; /* and about each once this many steps exist; 0 for never */
+    uint32_t ask_op;        /* but only if it is on this op; 0 for any */
+    /* The answers. A conversion's attempts are never refused: a compile cannot do without them. */
+    uint32_t refuses_attempts, omits_pass;
     uint64_t pause_at_call; /* pause inside this one of `calls`; 0 for none */
     uint32_t samples_asked, sample_is_thorough;
     uint32_t must_exit; /* WIRE_SAMPLE_SIGNAL then ends the compiler as a failed compile would */
@@ -355,7 +357,7 @@ typedef struct {
     uint32_t skip_count;
     uint64_t skips[WIRE_MAX_SKIPS]; /* attempts whose rule never runs on their op */
     char disabled[WIRE_GLOB_BYTES]; /* globs, one to a line */
-    char omitted_pass[WIRE_GLOB_BYTES];
+    char ask_pass[WIRE_GLOB_BYTES]; /* ask about each run of the pass of this name */
     char only_passes[WIRE_GLOB_BYTES];
     char only_symbols[WIRE_GLOB_BYTES];
 } WireControl;

@@ -16,8 +16,9 @@ static Rerun *prepare_rerun(Bisection *bisection, GError **error) {
     g_autoptr(Rerun) rerun =
         rerun_new(bisection->history, &plan->tool->launch, bisection_test_seconds(bisection),
                   bisection->plan->progress, error);
-    g_auto(GStrv) required =
-        rerun ? rerun_find_required_passes(rerun, plan->limits.good, error) : NULL;
+    g_auto(GStrv) required = rerun && rerun_check(rerun, plan->limits.bad, error)
+                                 ? rerun_find_required_passes(rerun, plan->limits.good, error)
+                                 : NULL;
     if (!required)
         return NULL;
     g_autofree char *names = g_strjoinv(", ", required);
@@ -69,6 +70,12 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
         bisection_remark(&bisection, "no step has valid IR");
     for (guint i = 0; i < programs->len && !bisection.error; i++)
         (plan->test ? bisection_by_test : bisection_by_running)(&bisection, programs->pdata[i]);
+    g_clear_pointer(&source, source_free);
+    g_autoptr(GError) not_undone = NULL;
+    if (rerun && !rerun_undo(rerun, &not_undone)) {
+        g_clear_error(&bisection.error);
+        bisection.error = g_steal_pointer(&not_undone);
+    }
     if (!bisection.error)
         return history_check(history, error);
     g_propagate_error(error, bisection.error);

@@ -51,6 +51,8 @@ static Answer run_test(Tester *tester, int64_t step, const GString *text, const 
     TrialPlan plan = {.command = command,
                       .placeholder = BISECT_IR,
                       .directory = ".",
+                      .environment =
+                          bisection->rerun ? rerun_test_environment(bisection->rerun) : NULL,
                       .seconds = bisection_test_seconds(bisection)};
     g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(text), bisection->plan->progress);
     if (!trial)

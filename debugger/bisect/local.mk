@@ -14,4 +14,6 @@ libcore_a_SOURCES += \
 	debugger/bisect/search.c \
 	debugger/bisect/search.h \
 	debugger/bisect/source.c \
-	debugger/bisect/source.h
+	debugger/bisect/source.h \
+	debugger/bisect/stages.c \
+	debugger/bisect/stages.h

@@ -1,8 +1,8 @@
 #include "debugger/bisect/rerun.h"
 
-#include "debugger/choices.h"
+#include "debugger/bisect/stages.h"
+#include "debugger/guide.h"
 #include "debugger/live/child.h"
-#include "debugger/live/live.h"
 #include "history/ask/passes.h"
 #include "history/store/search.h"
 #include "ir/temporary.h"
@@ -16,7 +16,15 @@ struct Rerun {
     GHashTable *optional; /* the names of the passes that can be switched off; NULL for all */
     const char *omitted;  /* see rerun_omit_pass */
     HistoryCursor *cursor;
-    Live *live;
+    Choices choices; /* the recording's own */
+    Stages *stages;
+
+    /* The last rerun. */
+    Guide *guide;
+    HistoryCursor *rerun_cursor;
+    int64_t last_step; /* of the recording, after which it is altered */
+    uint32_t stage;    /* the one that it is in, or 0 */
+    const HistoryFrame *recorded_stage;
 };
 
 Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Progress progress,
@@ -42,13 +50,22 @@ Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Progr
     rerun->launch.command = g_strv_builder_end(words);
     rerun->launch.recording = g_canonicalize_filename("rerun.irstep", folder);
     rerun->launch.timeout = seconds;
+    choices_init(&rerun->choices);
+    choices_load(&rerun->choices, history);
     return rerun;
+}
+
+bool rerun_undo(Rerun *rerun, GError **error) {
+    g_clear_pointer(&rerun->rerun_cursor, history_cursor_free);
+    return guide_end(g_steal_pointer(&rerun->guide), error);
 }
 
 void rerun_free(Rerun *rerun) {
     if (!rerun)
         return;
-    live_free(rerun->live);
+    rerun_undo(rerun, NULL);
+    stages_free(rerun->stages);
+    choices_clear(&rerun->choices);
     history_cursor_free(rerun->cursor);
     temporary_remove(rerun->folder);
     g_clear_pointer(&rerun->optional, g_hash_table_unref);
@@ -59,7 +76,11 @@ void rerun_free(Rerun *rerun) {
 }
 
 History *rerun_history(const Rerun *rerun) {
-    return live_history(rerun->live);
+    return live_history(guide_live(rerun->guide));
+}
+
+char *const *rerun_test_environment(const Rerun *rerun) {
+    return experiment_test_environment(guide_experiment(rerun->guide));
 }
 
 const char *rerun_output(const Rerun *rerun) {
@@ -125,69 +146,47 @@ void rerun_omit_pass(Rerun *rerun, const char *name) {
     g_clear_pointer(&rerun->optional, g_hash_table_unref);
 }
 
-/* The first run of the omitted pass that begins after step `number`. */
-static int64_t next_run(const Rerun *rerun, int64_t number) {
-    int64_t run = 1;
-    HistoryFrame frame;
-    for (uint32_t id = 1; history_frame(rerun->history, id, &frame) && frame.first_step <= number;
-         id++)
-        run += frame.kind == WIRE_FRAME_PASS && g_str_equal(frame.name, rerun->omitted);
-    return run;
+/* How many steps the rerun has once it has repeated the recording up to the last step. */
+static int64_t steps_to_repeat(Rerun *rerun, History *history, const HistoryFrame *stage) {
+    if (rerun->stage != stage->id)
+        rerun->recorded_stage =
+            stages_find(rerun->stages, history, rerun->rerun_cursor, stage, rerun->last_step);
+    rerun->stage = stage->id;
+    const HistoryFrame *recorded = rerun->recorded_stage;
+    if (!recorded)
+        return 0;
+    if (recorded->end_step != HISTORY_NONE && recorded->end_step <= rerun->last_step + 1)
+        return G_MAXINT64;
+    return stage->first_step + (rerun->last_step + 1 - recorded->first_step);
 }
 
-/* The first attempt after those that made the steps up to `number`. */
-static int64_t next_attempt(const Rerun *rerun, int64_t number) {
-    HistoryStep step;
-    for (; history_step(rerun->history, number, &step); number--)
-        if (history_step_kind(step.rule.kind)->is_attempt && step.attempt > 0)
-            return step.attempt + 1;
-    return 1;
+static int64_t last_attempt(void *context, History *history, const HistoryFrame *stage) {
+    return is_optional(context, history, history_open_frame(history))
+               ? steps_to_repeat(context, history, stage)
+               : G_MAXINT64;
 }
 
-static bool repeat_choices(Rerun *rerun, GError **error) {
-    Choices choices;
-    choices_init(&choices);
-    choices_load(&choices, rerun->history);
-    g_auto(GStrv) disabled = choices_disabled_globs(&choices);
-    bool chosen = live_choose(rerun->live, choices.skips, disabled, error);
-    choices_clear(&choices);
-    return chosen;
+static bool omits_pass(void *context, History *history, const HistoryFrame *stage) {
+    return history_step_count(history) >= steps_to_repeat(context, history, stage);
 }
 
-/* The probe's limit knows nothing of passes. So if some are required, the compiler pauses before
- * each later attempt, and the limit is set or lifted for it. False if it is interrupted. */
-static bool run_to_end(Rerun *rerun, int64_t limit) {
-    Live *live = rerun->live;
-    live_limit_attempts(live, limit);
-    if (rerun->optional)
-        live_allow_until_attempt(live, limit);
-    else
-        live_allow(live, G_MAXINT64, false);
-    for (LiveState state; (state = live_wait(live, -1)) != LIVE_ENDED;) {
-        if (!progress_goes_on(rerun->progress))
-            return false;
-        if (state != LIVE_PAUSED_BEFORE_ATTEMPT)
-            continue;
-        History *history = live_history(live);
-        live_limit_attempts(live,
-                            is_optional(rerun, history, history_open_frame(history)) ? limit : 0);
-        live_allow_until_attempt(live, limit);
-    }
-    return true;
-}
-
-SearchVerdict rerun_until(Rerun *rerun, int64_t step, GError **error) {
-    live_free(rerun->live);
-    rerun->live = live_start(&rerun->launch, LIVE_DETACHED, error);
-    if (!rerun->live || !repeat_choices(rerun, error))
+static SearchVerdict run_to_end(Rerun *rerun, const GuideLimit *limit, GError **error) {
+    if (!rerun_undo(rerun, error))
         return SEARCH_STOP;
-    if (rerun->omitted)
-        live_omit_pass(rerun->live, rerun->omitted, next_run(rerun, step));
-    if (!run_to_end(rerun, rerun->omitted ? 0 : next_attempt(rerun, step))) {
-        error_fail(error, "interrupted");
+    rerun->guide = guide_start(&rerun->launch, &rerun->choices, limit, error);
+    if (!rerun->guide)
         return SEARCH_STOP;
+    Live *live = guide_live(rerun->guide);
+    rerun->rerun_cursor = history_cursor_new(live_history(live));
+    rerun->stage = 0;
+    live_allow(live, G_MAXINT64, false);
+    while (live_wait(live, -1) != LIVE_ENDED) {
+        if (!progress_goes_on(rerun->progress)) {
+            error_fail(error, "interrupted");
+            return SEARCH_STOP;
+        }
     }
-    int status = live_exit_status(rerun->live, error);
+    int status = live_exit_status(live, error);
     if (*error)
         return SEARCH_STOP;
     if (status == LIVE_EXIT_STOPPED)
@@ -195,6 +194,34 @@ SearchVerdict rerun_until(Rerun *rerun, int64_t step, GError **error) {
     else if (status != 0 && status != history_exit_status(rerun->history))
         error_fail(error, "the rerun ended with status %d", status);
     return *error ? SEARCH_UNTOLD : SEARCH_GOOD;
+}
+
+bool rerun_check(Rerun *rerun, int64_t last, GError **error) {
+    progress_report(rerun->progress, "checking that a rerun does what was recorded");
+    g_autoptr(GError) cause = NULL;
+    SearchVerdict verdict = run_to_end(rerun, &(GuideLimit){0}, &cause);
+    if (rerun->guide && history_step_count(rerun_history(rerun)) == 0 && verdict != SEARCH_UNTOLD &&
+        progress_goes_on(rerun->progress))
+        return error_fail(error,
+                          "the rerun compiled nothing. If a build tool takes the outputs for "
+                          "built, remove them; irstep leaves them so between reruns");
+    if (verdict == SEARCH_STOP) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    rerun->stages = stages_new(rerun->history, last, rerun_history(rerun), rerun->progress, error);
+    if (!rerun->stages && cause)
+        g_prefix_error(error, "%s, and ", cause->message);
+    return rerun->stages != NULL;
+}
+
+SearchVerdict rerun_until(Rerun *rerun, int64_t step, GError **error) {
+    GuideLimit limit = {rerun, rerun->omitted ? NULL : last_attempt, rerun->omitted, omits_pass};
+    rerun->last_step = step;
+    SearchVerdict verdict = run_to_end(rerun, &limit, error);
+    if (verdict == SEARCH_GOOD && !stages_check(rerun->stages, rerun_history(rerun), step, error))
+        return SEARCH_UNTOLD;
+    return verdict;
 }
 
 static SearchVerdict try_rerun(Rerun *rerun, int64_t step, GError **error) {

@@ -327,22 +327,12 @@ static void resume(Live *live) {
     live->state = LIVE_RUNNING;
 }
 
-static void set_limits(Live *live, int64_t steps, int64_t attempt, bool pause_on_invalid) {
+void live_allow(Live *live, int64_t steps, bool pause_on_invalid) {
     WireControl *control = live->link.control;
     __atomic_store_n(&control->pause_on_invalid, pause_on_invalid, __ATOMIC_RELAXED);
-    __atomic_store_n(&control->pause_at_attempt, (uint64_t)attempt, __ATOMIC_RELAXED);
     __atomic_store_n(&control->step_limit, (uint64_t)steps, __ATOMIC_RELAXED);
-}
-
-void live_allow(Live *live, int64_t steps, bool pause_on_invalid) {
-    set_limits(live, steps, 0, pause_on_invalid);
     if (steps > history_recorder_step_count(live->recorder))
         resume(live);
-}
-
-void live_allow_until_attempt(Live *live, int64_t attempt) {
-    set_limits(live, G_MAXINT64, MAX(attempt, 1), false);
-    resume(live);
 }
 
 void live_allow_until_call(Live *live, int64_t call) {
@@ -366,19 +356,42 @@ bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError 
     return true;
 }
 
-void live_limit_attempts(Live *live, int64_t attempt) {
-    __atomic_store_n(&live->link.control->attempt_limit, (uint64_t)attempt, __ATOMIC_RELAXED);
+void live_set_questions(Live *live, LiveQuestions questions) {
+    WireControl *control = live->link.control;
+    control->ask_at_frames = questions.at_frames;
+    control->ask_from_step = (uint64_t)questions.from_step;
+    control->ask_op = questions.op;
+    g_strlcpy(control->ask_pass, questions.pass ? questions.pass : "", sizeof control->ask_pass);
 }
 
-void live_omit_pass(Live *live, const char *name, int64_t run) {
+void live_skip_attempt(Live *live) {
     WireControl *control = live->link.control;
-    g_strlcpy(control->omitted_pass, name, sizeof control->omitted_pass);
-    __atomic_store_n(&control->omit_from_run, (uint64_t)run, __ATOMIC_RELEASE);
+    if (control->skip_count < WIRE_MAX_SKIPS)
+        control->skips[control->skip_count++] = control->attempts;
+    __atomic_add_fetch(&control->choices, 1, __ATOMIC_RELEASE);
+}
+
+void live_pause_at_attempt(Live *live) {
+    live->state = LIVE_PAUSED_BEFORE_ATTEMPT;
+}
+
+static void ask_guide(Live *live, WireActivity activity) {
+    WireControl *control = live->link.control;
+    if (live->state != LIVE_RUNNING || !history_recorder_commit(live->recorder))
+        return;
+    if (activity == WIRE_ASKING_ABOUT_PASS)
+        control->omits_pass = !live->guide.allows_pass(live->guide.context);
+    else
+        control->refuses_attempts = !live->guide.allows_attempts(live->guide.context);
+    if (live->state == LIVE_RUNNING)
+        link_release(&live->link);
 }
 
 static void follow_probe(Live *live, WireActivity activity) {
     const WireControl *control = live->link.control;
-    if (activity == WIRE_PAUSED_BEFORE_ATTEMPT)
+    if (activity == WIRE_ASKING_ABOUT_ATTEMPT || activity == WIRE_ASKING_ABOUT_PASS)
+        ask_guide(live, activity);
+    else if (activity == WIRE_PAUSED_BEFORE_ATTEMPT)
         live->state = LIVE_PAUSED_BEFORE_ATTEMPT;
     else if (activity == WIRE_PAUSED_AFTER_STEP && control->steps >= control->step_limit)
         live->state = LIVE_PAUSED;

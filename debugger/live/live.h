@@ -11,7 +11,7 @@ typedef struct Live Live;
 typedef enum {
     LIVE_RUNNING,
     LIVE_PAUSED,                /* after a step */
-    LIVE_PAUSED_BEFORE_ATTEMPT, /* see live_allow_until_attempt */
+    LIVE_PAUSED_BEFORE_ATTEMPT, /* see live_pause_at_attempt and live_allow_until_call */
     LIVE_ENDED,
 } LiveState;
 
@@ -29,13 +29,31 @@ void live_stop(Live *live);
 void live_free(Live *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
 
-/* Who alters the run. */
+/* Who alters the run. While it is asked, the compiler waits, and the recording is up to date. */
 typedef struct {
     void *context;
+    /* After false, no pattern or fold runs until it is asked again, except in a conversion. */
+    bool (*allows_attempts)(void *context);
+    bool (*allows_pass)(void *context);
     void (*ended)(void *context); /* its processes are gone */
 } LiveGuide;
 
 void live_set_guide(Live *live, LiveGuide guide);
+
+/* When the guide is asked. */
+typedef struct {
+    bool at_frames;    /* before the first attempt after a frame has begun or ended */
+    int64_t from_step; /* before each attempt once this many steps exist; 0 for never */
+    uint32_t op;       /* but only if it is on this op; 0 for any */
+    const char *pass;  /* when a pass of this name begins; or NULL */
+} LiveQuestions;
+
+void live_set_questions(Live *live, LiveQuestions questions);
+
+/* For allows_attempts. The coming attempt's rule never runs on its op; or the compiler stays here.
+ */
+void live_skip_attempt(Live *live);
+void live_pause_at_attempt(Live *live);
 
 /* It may be read whenever live_wait has returned. */
 History *live_history(Live *live);
@@ -45,10 +63,8 @@ LiveState live_state(const Live *live);
  * IR invalid. 0 pauses it after the step that it is in. */
 void live_allow(Live *live, int64_t steps, bool pause_on_invalid);
 
-/* Lets it run until it is about to make attempt `attempt` (HistoryStep.attempt) or a later one. */
-void live_allow_until_attempt(Live *live, int64_t attempt);
-
-/* The same for a change to the IR, counted from 1: see history_calls_before. It pauses inside. */
+/* Lets it run until a change to the IR, counted from 1: see history_calls_before. It pauses inside.
+ */
 void live_allow_until_call(Live *live, int64_t call);
 
 /* Records until the compiler pauses or ends, `wake_file` (or -1) can be read, a signal arrives, or
@@ -58,13 +74,6 @@ LiveState live_wait(Live *live, int wake_file);
 /* From now on, the rule of each attempt in `skips` (int64_t) never runs on that attempt's op, and
  * no pattern that matches a glob in `disabled` runs at all. Either may be NULL. */
 bool live_choose(Live *live, const GArray *skips, char *const *disabled, GError **error);
-
-/* No pattern or fold runs from `attempt` (HistoryStep.attempt) on, except in a conversion. */
-void live_limit_attempts(Live *live, int64_t attempt);
-
-/* The pass called `name` does nothing from its `run`th frame on, counted from 1. Call it before
- * the first live_allow. */
-void live_omit_pass(Live *live, const char *name, int64_t run);
 
 typedef struct {
     int pid;          /* the process that has the probe, or 0 */

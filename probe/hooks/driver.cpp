@@ -1,6 +1,7 @@
 #include "probe/hooks/driver.h"
 
 #include "probe/guard.h"
+#include "probe/link/choices.h"
 #include "probe/real.h"
 
 namespace irstep {
@@ -248,13 +249,9 @@ StringRef Driver::approve(Cause &attempt, const Pattern *pattern) {
     WireControl &control = run.channel.control();
     attempt.attempt = ++control.attempts;
     attempt.parent = parent;
-    uint64_t pauseAt = __atomic_load_n(&control.pause_at_attempt, __ATOMIC_RELAXED);
-    if (pauseAt && attempt.attempt >= pauseAt) {
+    if (choices_want_asking(&control, attempt.op->id)) {
         const RewritePattern *native = pattern ? asNative(*pattern, patterns) : nullptr;
-        control.running_rule = attempt.rule;
-        control.running_op = attempt.op->id;
-        control.running_address = native ? codeOf(*native) : 0;
-        run.channel.wait(WIRE_PAUSED_BEFORE_ATTEMPT);
+        choices_ask(&run.channel.ring, attempt.rule, attempt.op->id, native ? codeOf(*native) : 0);
     }
     return run.rules.objection(attempt.attempt, attempt.rule, attempt.op->id,
                                run.frame().kind != WIRE_FRAME_CONVERSION);

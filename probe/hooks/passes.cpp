@@ -60,7 +60,7 @@ class PassWatcher final : public PassInstrumentation {
         run->expectChanges();
         run->begin(WIRE_FRAME_PASS, name, pipeline, node,
                    run->rules.named(WIRE_STEP_PASS, name, op->getName().getStringRef()));
-        omitsPass = choices_omit_pass(&run->channel.control(), name.data(), name.size());
+        omitsPass = choices_omit_pass(&run->channel.ring, name.data(), name.size());
     }
 
     void runAfterPass(Pass * /*pass*/, Operation * /*op*/) override { finish(true); }

@@ -139,8 +139,7 @@ void Rules::readChoices() {
 }
 
 StringRef Rules::objection(uint64_t attempt, uint32_t rule, uint32_t op, bool isOptional) {
-    uint64_t limit = __atomic_load_n(&channel.control().attempt_limit, __ATOMIC_RELAXED);
-    if (limit && attempt >= limit && isOptional)
+    if (channel.control().refuses_attempts && isOptional)
         return "switched off by irstep bisect";
     uint32_t now = __atomic_load_n(&channel.control().choices, __ATOMIC_ACQUIRE);
     if (now == 0)

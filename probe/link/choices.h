@@ -2,7 +2,7 @@
 #ifndef PROBE_LINK_CHOICES_H
 #define PROBE_LINK_CHOICES_H
 
-#include "ir/wire.h"
+#include "probe/link/ring.h"
 
 #include <fnmatch.h>
 #include <stdbool.h>
@@ -30,11 +30,31 @@ static inline bool choices_disable(const WireControl *control, const char *patte
     return true;
 }
 
-/* It counts, so call it once for each frame of a pass. */
-static inline bool choices_omit_pass(WireControl *control, const char *name, size_t length) {
-    return control->omit_from_run && strlen(control->omitted_pass) == length &&
-           memcmp(control->omitted_pass, name, length) == 0 &&
-           ++control->omitted_pass_runs >= control->omit_from_run;
+/* Whether irstep wants to be asked about the coming attempt, which is on `op`. */
+static inline bool choices_want_asking(const WireControl *control, uint32_t op) {
+    return (control->ask_at_frames && control->frame_changed) ||
+           (control->ask_from_step && control->steps >= control->ask_from_step &&
+            (!control->ask_op || control->ask_op == op));
+}
+
+/* irstep may then skip the attempt, refuse it with those after it, or keep the compiler here. */
+static inline void choices_ask(const Ring *ring, uint32_t rule, uint32_t op, uint64_t address) {
+    WireControl *control = ring->control;
+    control->frame_changed = false;
+    control->running_rule = rule;
+    control->running_op = op;
+    control->running_address = address;
+    ring_wait(ring, WIRE_ASKING_ABOUT_ATTEMPT);
+}
+
+/* Call it when the pass's frame has begun. */
+static inline bool choices_omit_pass(const Ring *ring, const char *name, size_t length) {
+    const WireControl *control = ring->control;
+    if (!length || strlen(control->ask_pass) != length ||
+        memcmp(control->ask_pass, name, length) != 0)
+        return false;
+    ring_wait(ring, WIRE_ASKING_ABOUT_PASS);
+    return control->omits_pass;
 }
 
 #endif

@@ -215,6 +215,8 @@ static inline void ring_send(Ring *ring, WireMessage kind, const void *head, siz
                              const void *tail, size_t tail_size) {
     if (ring->socket < 0)
         return;
+    if (kind == WIRE_FRAME_BEGIN || kind == WIRE_FRAME_END)
+        ring->control->frame_changed = true;
     uint8_t header[16] = {(uint8_t)kind};
     size_t length = 1;
     size_t left = head_size + tail_size;

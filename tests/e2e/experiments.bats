@@ -95,3 +95,59 @@ END
     HF_TOKEN=a API_KEY='b c' irstep --batch -ex 'rerun --yes' ../run.irstep
     same "$(tail -n 1 ../log)" "a --api-key b c --tokenizer=bert"
 }
+
+@test "bisect --rerun puts the outputs back, and make builds anew what its test made of them" {
+    printf 'linked: out.mlir\n\tcp $< $@\n' >Makefile
+    irstep record -o ../run.irstep -- ./opt in.mlir -o out.mlir
+    before=$(files)
+    run -0 irstep bisect --rerun --yes ../run.irstep -- sh -c 'make && grep -q divsi linked'
+    contains "$output" DivideByShifting
+    same "$(files | grep -v linked)" "$before"
+    run -1 make -q
+}
+
+# Two compiles of alike IR, which come in the order of the file `order`.
+record_both() {
+    divisions half:4 >other.mlir
+    cat >compile <<'END'
+for name in $(cat ../order); do ./opt "$name.mlir" -o "$name.out"; done
+cat other.out >>../log
+END
+    echo in other >../order
+    irstep record -o ../run.irstep -- sh compile
+    STEP=$(irstep log --json ../run.irstep | jq 'select(.name == "DivideByShifting") | .step' | tail -n 1)
+    echo other in >../order
+    rm ../log
+}
+
+@test "bisect --rerun finds a step by what it is, though the compiles change places" {
+    record_both
+    run -0 --separate-stderr irstep bisect --rerun --yes --json ../run.irstep -- grep -q divsi other.out
+    same "$(jq .step <<<"$output")" "$STEP"
+    divisions half:3 >other.mlir
+    run -2 irstep bisect --rerun --yes ../run.irstep -- grep -q divsi other.out
+    contains "$output" "the rerun does not match the recording: it does not repeat faulty-miscompile"
+}
+
+@test "skip finds a step by what it is, and says so if a run lacks it" {
+    record_both
+    run -0 irstep --batch -ex "skip $STEP" -ex 'rerun --yes' ../run.irstep
+    contains "$(<../log)" divsi
+    lacks "$output" "never came"
+    rm ../log
+    irstep --batch -ex 'rerun --yes' "${output##*recorded in }"
+    contains "$(<../log)" divsi
+    echo in >../order
+    run -0 irstep --batch -ex "skip $STEP" -ex 'rerun --yes' ../run.irstep
+    contains "$output" "never came to the pattern DivideByShifting"
+}
+
+@test "bisect --rerun copes with a temporary input whose IR holds an address" {
+    cat >compile <<'END'
+file=$(mktemp) && echo "module attributes {my.address = $$} { $(cat in.mlir) }" >"$file"
+./opt "$file" -o out.mlir && rm "$file"
+END
+    irstep record -o ../run.irstep -- sh compile
+    run -0 irstep bisect --rerun --yes ../run.irstep -- grep -q divsi out.mlir
+    contains "$output" "DivideByShifting on arith.divsi makes the test fail"
+}

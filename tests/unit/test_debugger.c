@@ -201,12 +201,12 @@ static void a_choice_drops_the_skips_that_it_makes_meaningless(void **state) {
     g_autoptr(Fixture) fixture = open_sample(true);
     Choices *choices = debugger_choices(fixture->debugger);
     assert_false(choices->pending);
-    choices_skip(choices, 2);
-    choices_skip(choices, 9);
-    choices_skip(choices, 4);
+    choices_skip(choices, (Skip){.attempt = 2});
+    choices_skip(choices, (Skip){.attempt = 9});
+    choices_skip(choices, (Skip){.attempt = 4});
     assert_true(choices->pending);
     assert_int_equal(choices->skips->len, 2);
-    assert_int_equal(g_array_index(choices->skips, int64_t, 1), 4);
+    assert_int_equal(g_array_index(choices->skips, Skip, 1).attempt, 4);
     assert_false(choices_set_enabled(choices, "Break", true, NULL));
     assert_int_equal(choices->skips->len, 2);
     assert_true(choices_set_enabled(choices, "Break", false, NULL));

@@ -47,7 +47,7 @@ static HistoryReport *list_breakpoints(void *data) {
                            (const char *)choices->disabled->pdata[i]);
     for (guint i = 0; i < choices->skips->len; i++)
         history_report_add(report, HISTORY_NONE, 0, "what-if: attempt %" PRId64 " is skipped",
-                           g_array_index(choices->skips, int64_t, i));
+                           g_array_index(choices->skips, Skip, i).attempt);
     return report;
 }
 

@@ -52,7 +52,8 @@ static bool do_skip(ViewContext *context, const ViewCall *call, GError **error) 
     HistoryStep step;
     if (!view_find_rewrite(context, call->rest, &step, error))
         return false;
-    choices_skip(choices, step.attempt);
+    choices_skip(choices,
+                 (Skip){step.attempt, step_name_of(debugger_history(context->debugger), &step)});
     g_autofree char *title = history_step_title(&step);
     view_say(context->console, "will skip step %" PRId64 ", %s; %s", step.number, title,
              view_when_choices_apply(context->debugger));
@@ -97,6 +98,7 @@ static bool compare_with(ViewContext *context, const char *path, int64_t step, b
         view_find_changes(context, (ChangesPlan){.before = path, .keeps_pace = true}, confirmed);
     if (!changes)
         return true;
+    view_say_missed_skips(context->console, context->debugger);
     if (changes->is_compared)
         say_parting(context, &changes->comparison);
     bool carried = changes_carry_notes(changes, context->debugger, error);

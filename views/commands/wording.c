@@ -21,6 +21,12 @@ void view_say_interrupted(ViewConsole *console, const Debugger *debugger) {
         view_say(console, "interrupted");
 }
 
+void view_say_missed_skips(ViewConsole *console, Debugger *debugger) {
+    g_auto(GStrv) rules = choices_missed(debugger_history(debugger));
+    for (char **rule = rules; *rule; rule++)
+        view_say(console, "this run never came to the %s that was to be skipped", *rule);
+}
+
 /* A misspelt name would otherwise pass for proof that a pattern is innocent. */
 static void say_unused(ViewConsole *console, Debugger *debugger) {
     const GPtrArray *all = debugger_breakpoints(debugger)->all;
@@ -36,6 +42,7 @@ static void say_unused(ViewConsole *console, Debugger *debugger) {
         if (!condition_pattern_is_known(debugger_history(debugger), choices->disabled->pdata[i]))
             view_say(console, "this run tried no pattern %s, so disabling it changed nothing",
                      (const char *)choices->disabled->pdata[i]);
+    view_say_missed_skips(console, debugger);
 }
 
 static void say_end(ViewConsole *console, Debugger *debugger, DebuggerMotion motion) {

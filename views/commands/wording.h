@@ -17,4 +17,7 @@ void view_say_stop(ViewConsole *console, Debugger *debugger, DebuggerMotion moti
 /* It names the pattern that a live compiler is still in. */
 void view_say_interrupted(ViewConsole *console, const Debugger *debugger);
 
+/* A skip that changed nothing would otherwise pass for proof that a pattern is innocent. */
+void view_say_missed_skips(ViewConsole *console, Debugger *debugger);
+
 #endif

@@ -130,15 +130,10 @@ const char *driver_approve(const Driver *driver, Cause *attempt, const char *pat
     WireControl *control = channel_control();
     attempt->attempt = ++control->attempts;
     attempt->parent = driver->parent;
-    uint64_t pause_at = __atomic_load_n(&control->pause_at_attempt, __ATOMIC_RELAXED);
-    if (pause_at && attempt->attempt >= pause_at) {
-        control->running_rule = attempt->rule;
-        control->running_op = attempt->op->id;
-        control->running_address = pattern ? driver->pattern_code : 0;
-        ring_wait(&channel.ring, WIRE_PAUSED_BEFORE_ATTEMPT);
-    }
-    uint64_t limit = __atomic_load_n(&control->attempt_limit, __ATOMIC_RELAXED);
-    if (limit && attempt->attempt >= limit && driver->kind != DRIVER_CONVERSION)
+    if (choices_want_asking(control, attempt->op->id))
+        choices_ask(&channel.ring, attempt->rule, attempt->op->id,
+                    pattern ? driver->pattern_code : 0);
+    if (control->refuses_attempts && driver->kind != DRIVER_CONVERSION)
         return "switched off by irstep bisect";
     return channel_objection(attempt->attempt, attempt->rule, attempt->op->id, pattern);
 }

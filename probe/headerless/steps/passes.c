@@ -38,7 +38,7 @@ static bool begin_pass(Run *run, Frame *frame, void *pass) {
     frame->pass_matches = choices_match(channel_control()->only_passes, name);
     run->last_verified = NULL;
     run_begin(run, frame, WIRE_FRAME_PASS, channel_word(name), detail);
-    return !choices_omit_pass(channel_control(), name, strlen(name));
+    return !choices_omit_pass(&channel.ring, name, strlen(name));
 }
 
 /* With `is_verified`, the pass manager has just verified the op. */

@@ -1,6 +1,7 @@
 /* The patterns that a driver tries on an op, as the three callbacks of MLIR's applicator. */
 #include "probe/headerless/steps/driver.h"
 #include "probe/headerless/steps/hooks.h"
+#include "probe/link/choices.h"
 
 /* A RewritePattern has its table of virtual functions in the word before. */
 typedef struct {
@@ -108,9 +109,8 @@ static bool before(Visit *visit, const Pattern *pattern) {
     decline_if_skipped(visit);
     g_autofree char *name = NULL;
     visit->attempt = (Cause){.rule = rule_of(pattern, visit, &name), .op = visit->op};
-    uint64_t pause_at = __atomic_load_n(&channel_control()->pause_at_attempt, __ATOMIC_RELAXED);
     driver->pattern_code =
-        pause_at && channel_control()->attempts + 1 >= pause_at ? code_of(pattern) : 0;
+        choices_want_asking(channel_control(), visit->op->id) ? code_of(pattern) : 0;
     const char *objection = driver_approve(driver, &visit->attempt, name ? name : "");
     if (!objection && !is_true(call_back(visit->can_apply, pattern)))
         objection = "the driver did not try it: it may not run on its own results";
