@@ -112,7 +112,7 @@ static guint read_prefixes(Reader *reader, const Command *command, Environment *
             unset_variable(environment, read_word(reader, word_at(command, ++i)));
         else if (g_str_has_prefix(word, "--unset="))
             unset_variable(environment, read_word(reader, strchr(word, '=') + 1));
-        else if (g_str_equal(word, "timeout"))
+        else if (g_str_equal(word, "timeout") || g_str_equal(word, "setarch"))
             i++;
         else if (g_str_equal(word, "irstep") && g_str_equal(word_at(command, i + 1), "check"))
             i = skip_check(command, i);

@@ -81,6 +81,7 @@ Changes *changes_find(Debugger *debugger, const ChangesPlan *plan) {
         return NULL;
     Changes *changes = g_new(Changes, 1);
     *changes = (Changes){.before = before, .findings_before = explainer_findings(before)};
+    explainer_recover_facts(before, changes->findings_before);
     bool must_end = !plan->keeps_pace || changes->findings_before->len ||
                     history_state(before) == HISTORY_FINISHED;
     changes_run_on(debugger, must_end ? G_MAXINT64 : history_step_count(before) - 1, before);

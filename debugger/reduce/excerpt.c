@@ -28,11 +28,12 @@ static void clear_excerpt(Excerpt *excerpt) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, clear_excerpt)
 
 typedef struct {
-    const Goal *goal;
-    const Judge *judge;
+    Goal *goal;
+    Judge *judge;
     Excerpt best;      /* the smallest, until one is accepted */
     GHashTable *tried; /* checksums */
     Trial *last;
+    unsigned trials;
 } Search;
 
 static void clear_search(Search *search) {
@@ -90,13 +91,26 @@ static bool is_new(Search *search, const Excerpt *excerpt) {
                                                  strlen(command), text->str, (gssize)text->len));
 }
 
+static bool is_accepted(Search *search, char *const *command, IrSlice ir) {
+    Goal *goal = search->goal;
+    Progress progress = goal_progress(goal);
+    trial_free(search->last);
+    search->trials++;
+    if (judge_accepts(search->judge, command, ir, progress, &search->last, NULL))
+        return true;
+    if (!search->last || !judge_adopts_crash(search->judge, command, ir, search->last, progress))
+        return false;
+    g_auto(JudgeEvidence) evidence = judge_evidence(search->judge, search->last);
+    g_free(goal->subject);
+    goal->subject = goal_describe_finding(search->last->history, evidence.finding);
+    return true;
+}
+
 static ReproStatus try_cut(Search *search, size_t cut, bool generic) {
     g_auto(Excerpt) excerpt = {0};
     if (!make_excerpt(search, cut, generic, &excerpt, NULL) || !is_new(search, &excerpt))
         return REPRO_NOT_FOUND;
-    trial_free(search->last);
-    if (!judge_accepts(search->judge, excerpt.command, ir_string_slice(excerpt.extract->text),
-                       goal_progress(search->goal), &search->last, NULL))
+    if (!is_accepted(search, excerpt.command, ir_string_slice(excerpt.extract->text)))
         return search->last ? REPRO_NOT_FOUND : REPRO_INTERRUPTED;
     Excerpt smallest = search->best;
     search->best = excerpt;
@@ -121,6 +135,16 @@ static ReproStatus try_cuts(Search *search, bool generic) {
             status = try_cut(search, cut, true);
     }
     return status;
+}
+
+/* Poison may bring out another fault first, or hide this one. */
+static ReproStatus find_accepted(Search *search, bool generic) {
+    ReproStatus status = try_cuts(search, generic);
+    if (status != REPRO_NOT_FOUND || !judge_is_poisoned(search->judge) || search->last->timed_out)
+        return status;
+    judge_stop_poisoning(search->judge);
+    g_hash_table_remove_all(search->tried);
+    return try_cuts(search, generic);
 }
 
 static char *describe_mismatch(const Goal *goal, const Trial *trial) {
@@ -154,8 +178,8 @@ static char *explain_mismatch(const Goal *goal, const Trial *trial) {
     return g_strjoin("\n", cause, hint, NULL);
 }
 
-bool excerpt_find(const Goal *goal, const Judge *judge, bool generic, Candidate *test,
-                  ReproResult *result, GError **error) {
+bool excerpt_find(Goal *goal, Judge *judge, bool generic, Candidate *test, ReproResult *result,
+                  GError **error) {
     g_auto(Search) search = {.goal = goal,
                              .judge = judge,
                              .tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -163,8 +187,9 @@ bool excerpt_find(const Goal *goal, const Judge *judge, bool generic, Candidate 
         return false;
     g_auto(GStrv) fallback =
         search.best.extract->pipeline ? tool_recorded_command(&goal->tool) : NULL;
-    result->status = goal_may_run(goal, search.best.command, fallback) ? try_cuts(&search, generic)
-                                                                       : REPRO_NOT_RUN;
+    result->status = goal_may_run(goal, search.best.command, fallback)
+                         ? find_accepted(&search, generic)
+                         : REPRO_NOT_RUN;
     if (result->status == REPRO_CONFIRMED)
         test->trial = g_steal_pointer(&search.last);
     else if (result->status != REPRO_NOT_RUN)
@@ -176,6 +201,6 @@ bool excerpt_find(const Goal *goal, const Judge *judge, bool generic, Candidate 
     result->kept_symbols = extract->kept_symbols;
     result->keeps_source = extract->start == HISTORY_FROM_SOURCE;
     result->keeps_flags = !extract->pipeline;
-    result->trials = g_hash_table_size(search.tried);
+    result->trials = search.trials;
     return true;
 }

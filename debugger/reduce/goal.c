@@ -49,6 +49,7 @@ static void begin(Goal *goal, History *history, const ReproOptions *options) {
 bool goal_init(Goal *goal, History *history, const ReproOptions *options, GError **error) {
     begin(goal, history, options);
     g_autoptr(GPtrArray) findings = explainer_findings(history);
+    explainer_recover_facts(history, findings);
     guint index;
     if (g_ptr_array_find(findings, choose_finding(findings, goal->step), &index))
         goal->finding = g_ptr_array_steal_index(findings, index);

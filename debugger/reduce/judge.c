@@ -18,7 +18,7 @@ struct Judge {
     Signature *signature;
     Miscompile *miscompile; /* for a miscompile, which only running the program shows */
     char *const *test;
-    bool is_error, is_healthy;
+    bool is_error, is_healthy, is_poisoned;
 
     /* Set by judge_narrow. */
     bool is_narrow, is_first_error, has_valid_input, needs_rule, needs_syntax;
@@ -44,6 +44,7 @@ Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, 
         judge->miscompile = miscompile_new(history, finding, tool);
     judge->is_error = finding && finding->is_error;
     judge->is_healthy = !finding;
+    judge->is_poisoned = finding != NULL;
     /* What had to be stopped once may never end. */
     if (history_state(history) != HISTORY_FINISHED && !finding)
         judge->launch.max_steps = history_step_count(history);
@@ -123,11 +124,15 @@ void judge_evidence_clear(JudgeEvidence *evidence) {
     g_clear_pointer(&evidence->findings, g_ptr_array_unref);
 }
 
+static const HistoryFinding *first_error(const GPtrArray *findings) {
+    for (guint i = 0; i < findings->len; i++)
+        if (((const HistoryFinding *)findings->pdata[i])->is_error)
+            return findings->pdata[i];
+    return NULL;
+}
+
 static bool is_first_error(const JudgeEvidence *evidence) {
-    for (guint i = 0; i < evidence->findings->len; i++)
-        if (((const HistoryFinding *)evidence->findings->pdata[i])->is_error)
-            return evidence->findings->pdata[i] == evidence->finding;
-    return false;
+    return evidence->finding && evidence->finding == first_error(evidence->findings);
 }
 
 static bool has_valid_input(const Trial *trial, int64_t load) {
@@ -138,13 +143,9 @@ static bool has_valid_input(const Trial *trial, int64_t load) {
 /* With no pattern or fold like that of `lacking`, unless that is NULL. */
 static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
                      const HistoryStep *lacking, Progress progress) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    /* Naming the frames of a crash takes LLVM far longer than a small compile. */
-    if (judge->is_narrow && !strchr(*command, '='))
-        g_strv_builder_add_many(builder, "env", "LLVM_DISABLE_SYMBOLIZATION=1", NULL);
-    g_strv_builder_addv(builder, (const char **)command);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    TrialPlan plan = {.command = words,
+    TrialPlan plan = {.command = command,
+                      .is_poisoned = judge->is_poisoned,
+                      .hides_frames = judge->is_narrow,
                       .placeholder = TOOL_INPUT,
                       .seconds = judge->launch.timeout > 0
                                      ? judge->launch.timeout + STOPPING_SECONDS
@@ -153,11 +154,42 @@ static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
     g_autoptr(GArray) skips = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_auto(GStrv) disabled = NULL;
     if (lacking) {
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
         glob_add(builder, lacking->rule.name);
         plan.disabled = disabled = g_strv_builder_end(builder);
         plan.skips = g_array_append_val(skips, lacking->attempt);
     }
     return trial_run(&plan, ir, progress);
+}
+
+bool judge_is_poisoned(const Judge *judge) {
+    return judge->is_poisoned;
+}
+
+void judge_stop_poisoning(Judge *judge) {
+    judge->is_poisoned = false;
+}
+
+bool judge_adopts_crash(Judge *judge, char *const *command, IrSlice ir, const Trial *trial,
+                        Progress progress) {
+    if (!judge->is_poisoned || judge->miscompile || !trial->history ||
+        judge_ending(trial) != JUDGE_CRASHES)
+        return false;
+    g_autoptr(GPtrArray) findings = explainer_findings(trial->history);
+    const HistoryFinding *first = first_error(findings);
+    g_autoptr(Signature) crash = first ? signature_new(trial->history, first, HISTORY_NONE) : NULL;
+    if (!crash || !signature_is_near(judge->signature, crash))
+        return false;
+    /* A crash that needs no poison is another bug, which a cut has brought out. */
+    judge->is_poisoned = false;
+    g_autoptr(Trial) plain = record(judge, command, ir, NULL, progress);
+    judge->is_poisoned = true;
+    if (!plain || signature_is_in(crash, plain))
+        return false;
+    signature_free(judge->signature);
+    judge->signature = g_steal_pointer(&crash);
+    judge->is_error = true;
+    return true;
 }
 
 bool judge_finds_rule_needless(const Judge *judge, char *const *command, IrSlice ir,

@@ -23,6 +23,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judge, judge_free)
 bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, Progress progress,
                    Trial **trial, GError **error);
 
+/* A judge of a finding starts out with poisoned trials, so that a read of freed memory has the same
+ * result in each. The second function ends that. No other thread may be judging. */
+bool judge_is_poisoned(const Judge *judge);
+void judge_stop_poisoning(Judge *judge);
+
+/* Poison may turn the finding into a crash nearby. If it has done so in `trial`, the refused run of
+ * this test, the judge looks for that crash from now on. No other thread may be judging. */
+bool judge_adopts_crash(Judge *judge, char *const *command, IrSlice ir, const Trial *trial,
+                        Progress progress);
+
 /* Records a load of `ir` with no verifier, for IR on which the compiler dies before its first step.
  * NULL if that gives no recording. */
 Trial *judge_load_unverified(const Judge *judge, IrSlice ir, Progress progress);

@@ -1,6 +1,9 @@
 #include "debugger/reduce/lit_write.h"
 
+#include "history/credentials.h"
 #include "ir/escape.h"
+
+#define HIDDEN(name) "\\$\\{" name ":\\?hidden\\}"
 
 /* lit reads "%" before it reads quotes. Only a flag's value is quoted, as people write it. */
 static void append_word(GString *line, const char *word) {
@@ -8,7 +11,10 @@ static void append_word(GString *line, const char *word) {
     name = word[name] == '=' ? name + 1 : 0;
     g_autofree char *safe = ir_escape(word + name);
     g_autofree char *quoted = launch_quote((char *[]){safe, NULL});
-    g_autoptr(GString) text = g_string_new(quoted);
+    /* A shell is to fill in a credential. */
+    g_autoptr(GRegex) hidden = g_regex_new(HIDDEN("\\w+"), G_REGEX_RAW, 0, NULL);
+    g_autofree char *opened = g_regex_replace(hidden, quoted, -1, 0, "'\"\\0\"'", 0, NULL);
+    g_autoptr(GString) text = g_string_new(opened);
     g_string_replace(text, "%", "%%", 0);
     g_string_replace(text, TOOL_INPUT, "%s", 0);
     g_string_append_printf(line, "%s%.*s%s", line->len ? " " : "", (int)name, word, text->str);
@@ -24,9 +30,15 @@ static char *bare_name(const char *program) {
 
 char *lit_spell_command(char *const *command, const char *const *tools) {
     GString *line = g_string_new("");
-    for (; *command; command++) {
-        g_autofree char *name = g_strv_contains(tools, *command) ? bare_name(*command) : NULL;
-        append_word(line, name ? name : *command);
+    g_auto(GStrv) words = credentials_hide(command);
+    bool is_in_env = false;
+    for (char **word = words; *word; word++) {
+        is_in_env = g_str_equal(*word, "env") || (is_in_env && strchr(*word, '='));
+        g_autofree char *name = g_strv_contains(tools, *word) ? bare_name(*word) : NULL;
+        /* Such a variable is inherited just as well, and lit's own shell expands none. */
+        if (!is_in_env ||
+            !g_regex_match_simple("^(\\w+)=" HIDDEN("\\1") "$", *word, G_REGEX_RAW, 0))
+            append_word(line, name ? name : *word);
     }
     return g_string_free(line, FALSE);
 }

@@ -5,8 +5,8 @@
 #include "debugger/trials/tool.h"
 
 /* `command`, which may be raw, as a RUN line spells it. TOOL_INPUT becomes %s. Since lit puts a
- * project's tools on its path, each word that is one of `tools` loses its folder. The caller frees
- * the result. */
+ * project's tools on its path, each word that is one of `tools` loses its folder. It holds no
+ * credential. The caller frees the result. */
 char *lit_spell_command(char *const *command, const char *const *tools);
 
 /* The RUN line, the first line of each of `comments`, which may be raw, and then `body`. */

@@ -50,7 +50,7 @@ static bool refuse(GError **error) {
 
 /* It leaves reduction.best.trial NULL if no test shows the finding. */
 static bool start_from_finding(Job *job, ReproResult *result, GError **error) {
-    const Goal *goal = &job->goal;
+    Goal *goal = &job->goal;
     Reduction *reduction = &job->reduction;
     reduction->judge =
         judge_new(goal->history, goal->finding, goal->step, &goal->tool, goal->seconds);

@@ -7,10 +7,15 @@
 enum {
     MISCOMPILE_NOTES = 2,
     HANG_SECONDS = 5,
-    CHECK_FINDS = 1,   /* the status of `irstep check` */
-    TIMED_OUT = 124,   /* that of timeout(1) */
-    CANNOT_START = 125 /* from here to 127, those of a wrapper that could not run its command */
+    FAILING_RUNS = 5,   /* a test must fail this many times in a row, */
+    REPEAT_SECONDS = 2, /* or for this long */
+    CHECK_FINDS = 1,    /* the status of `irstep check` */
+    TIMED_OUT = 124,    /* that of timeout(1) */
+    CANNOT_START = 125  /* from here to 127, those of a wrapper that could not run its command */
 };
+
+/* How much the RUN line does to make a fault of memory show every time. */
+typedef enum { MEMORY_AS_IT_COMES, MEMORY_POISONED, MEMORY_AT_FIXED_ADDRESSES } Memory;
 
 typedef struct {
     const Goal *goal;
@@ -19,6 +24,7 @@ typedef struct {
     const char *irstep;
     Progress progress;
     ReproResult *result;
+    Memory memory;
 } Writer;
 
 static double hang_seconds(const Goal *goal) {
@@ -49,7 +55,14 @@ static GStrv make_command(const Writer *writer, ReproSymptom symptom) {
         g_strv_builder_add_many(words, "timeout", seconds, NULL);
     else if (symptom == REPRO_CHECK_FAILS || symptom == REPRO_EXECUTION_FAILS)
         add_check(writer, symptom, words);
-    g_strv_builder_addv(words, (const char **)writer->test->command);
+    char *const *compile = writer->test->command;
+    if (writer->memory == MEMORY_AT_FIXED_ADDRESSES)
+        g_strv_builder_add_many(words, "setarch", "-R", NULL);
+    if (writer->memory != MEMORY_AS_IT_COMES) {
+        g_strv_builder_add_many(words, "env", TRIAL_POISON, NULL);
+        compile += g_str_equal(compile[0], "env") && *compile[1] != '-';
+    }
+    g_strv_builder_addv(words, (const char **)compile);
     return g_strv_builder_end(words);
 }
 
@@ -97,6 +110,7 @@ static Trial *run(const Writer *writer, char *const *command, GError **error) {
     TrialPlan plan = {.command = command,
                       .placeholder = TOOL_INPUT,
                       .directory = goal->test ? "." : NULL,
+                      .hides_frames = !goal->test,
                       .seconds = goal->seconds + hang_seconds(goal)};
     if (writer->result->symptom == REPRO_EXECUTION_FAILS)
         plan.seconds = G_MAXINT; /* it limits each of its own runs */
@@ -135,15 +149,11 @@ static bool has_failed(const Writer *writer, const Trial *trial) {
     return true;
 }
 
-static bool confirm(const Writer *writer, ReproSymptom symptom, GError **error) {
-    g_auto(GStrv) command = write_test(writer, symptom, writer->test->ir);
-    for (char **word = command; *word; word++)
-        if (strchr(*word, '\n'))
-            return error_fail(error, "a RUN line cannot hold the line break in its command");
+static bool shows_once(const Writer *writer, char *const *command, GError **error) {
     g_autoptr(Trial) trial = run(writer, command, error);
     if (!trial)
         return false;
-    switch (symptom) {
+    switch (writer->result->symptom) {
     case REPRO_USER_TEST_FAILS:
         return judge_ending(trial) == JUDGE_FAILS || complain("your test", trial, error);
     case REPRO_CHECK_FAILS:
@@ -154,6 +164,19 @@ static bool confirm(const Writer *writer, ReproSymptom symptom, GError **error) 
     default:
         return has_failed(writer, trial) || complain("the plain compiler", trial, error);
     }
+}
+
+static bool confirm(const Writer *writer, ReproSymptom symptom, GError **error) {
+    g_auto(GStrv) command = write_test(writer, symptom, writer->test->ir);
+    for (char **word = command; *word; word++)
+        if (strchr(*word, '\n'))
+            return error_fail(error, "a RUN line cannot hold the line break in its command");
+    bool may_vary = symptom == REPRO_COMPILER_FAILS || symptom == REPRO_COMPILER_CRASHES;
+    gint64 deadline = g_get_monotonic_time() + ((gint64)REPEAT_SECONDS * G_USEC_PER_SEC);
+    for (int runs = 1; shows_once(writer, command, error); runs++)
+        if (!may_vary || runs == FAILING_RUNS || g_get_monotonic_time() > deadline)
+            return true;
+    return false;
 }
 
 static char *beside(const char *program, const char *name) {
@@ -216,21 +239,43 @@ static ReproSymptom expect_symptom(const Writer *writer) {
     return symptoms[trial ? judge_ending(trial) : recorded_ending(goal->history)];
 }
 
-static bool confirm_finding(const Writer *writer, GError **error) {
+/* A few runs cannot show that a crash has nothing to do with stray memory, unless it says why. */
+static bool may_be_luck(const Writer *writer, ReproSymptom symptom) {
+    const HistoryFinding *finding = writer->finding;
+    return symptom == REPRO_COMPILER_CRASHES && !json_object_get(finding->facts, "assertion") &&
+           !json_object_get(finding->facts, "unreachable") &&
+           !(finding->kind == HISTORY_FINDING_CRASH &&
+             json_object_get(finding->facts, "diagnostic"));
+}
+
+/* With the plainest RUN line that shows it. If none does, the plainest stays, with its reason. */
+static bool confirm_plainest(Writer writer, ReproSymptom symptom, Memory most, GError **error) {
+    Memory least = may_be_luck(&writer, symptom) ? MIN(MEMORY_POISONED, most) : MEMORY_AS_IT_COMES;
+    g_autoptr(GError) cause = NULL;
+    for (writer.memory = least; writer.memory <= most; writer.memory++)
+        if (confirm(&writer, symptom, &cause))
+            return true;
+    writer.memory = least;
+    g_strfreev(write_test(&writer, symptom, writer.test->ir));
+    return error_fail(error, "%s", cause->message);
+}
+
+static bool confirm_finding(const Writer *writer, Memory most, GError **error) {
     ReproSymptom symptom = expect_symptom(writer);
     /* The probe stops some faults that the plain compiler gets over. But a crash that needs the
      * probe may be the probe's. */
     bool may_need_probe = (symptom == REPRO_COMPILER_FAILS || symptom == REPRO_COMPILER_HANGS ||
                            symptom == REPRO_COMPILER_CRASHES) &&
                           writer->finding->kind != HISTORY_FINDING_CRASH;
-    return confirm(writer, symptom, may_need_probe ? NULL : error) ||
-           (may_need_probe && confirm(writer, REPRO_CHECK_FAILS, error));
+    return confirm_plainest(*writer, symptom, most, may_need_probe ? NULL : error) ||
+           (may_need_probe && confirm_plainest(*writer, REPRO_CHECK_FAILS, most, error));
 }
 
 void regression_write(const Goal *goal, const Judge *judge, const Candidate *test,
                       bool checks_output, Progress progress, ReproResult *result) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    Writer writer = {goal, test, goal->finding, self ? self : "irstep", progress, result};
+    Writer writer = {goal,     test,   goal->finding,     self ? self : "irstep",
+                     progress, result, MEMORY_AS_IT_COMES};
     if (!test->trial) {
         g_strfreev(write_test(&writer, expect_symptom(&writer), test->ir));
         return;
@@ -240,9 +285,10 @@ void regression_write(const Goal *goal, const Judge *judge, const Candidate *tes
     if (evidence.other)
         result->other_finding = goal_describe_finding(test->trial->history, evidence.other);
     g_autoptr(GError) cause = NULL;
+    Memory most = judge_is_poisoned(judge) ? MEMORY_AT_FIXED_ADDRESSES : MEMORY_AS_IT_COMES;
     bool is_confirmed = checks_output && !goal->finding && !goal->test
                             ? confirm_output(&writer, &cause)
-                            : confirm_finding(&writer, &cause);
+                            : confirm_finding(&writer, most, &cause);
     result->status = is_confirmed ? REPRO_CONFIRMED : REPRO_RUN_DIFFERS;
     result->reason = cause ? g_strdup(cause->message) : NULL;
 }

@@ -7,16 +7,23 @@
 struct Signature {
     char *kind; /* NULL for a step with no finding */
     bool is_error;
-    char *rule; /* the pattern, fold or pass to blame, on its op; NULL if no one step is */
-    char *pass; /* the innermost, or "" */
-    char *op_name;
-    char *message;
+    char *rule;    /* the pattern, fold or pass to blame, on its op; NULL if no one step is */
+    char *culprit; /* the same without the op */
+    char *pass;    /* the innermost, or "" */
+    char *op_name; /* NULL if another op would do */
+    json_t *facts; /* those that tell faults apart; NULL if the finding has none */
+    bool is_hang, is_crash;
     bool is_whole_pass; /* it was recorded as one step, which may be many in a trial */
     bool is_imported;
     bool was_undone; /* its step was rolled back */
 };
 
-static const char UNKNOWN_CULPRIT[] = "a pattern or a folder ";
+/* The other facts are particulars, which change as the input shrinks. */
+static const char *const EXACT_FACTS[] = {"stage",   "target",     "exit_status", "in_verifier",
+                                          "misuse",  "stopped_by", "rules",       "outcome",
+                                          "pattern", "illegal_op", "user"};
+static const char *const WORDED_FACTS[] = {"diagnostic", "exception"};
+static const char *const ASSERTED_FACTS[] = {"assertion", "unreachable"};
 
 char *signature_generalize(const char *message) {
     static const char *const replacements[][2] = {
@@ -24,8 +31,6 @@ char *signature_generalize(const char *message) {
         {"\\S+:\\d+:\\d+", "LOC"},
         {"(?<=\\w)(<(?:->|[^<>]|(?1))*+>)", ""},
         {"([%^@])(\"[^\"]*\"|[\\w$.#-]+)", "\\1"},
-        {"stopped by SIG\\w+", "stopped"},
-        {" and (at least )?\\d+ other ops?", ""},
         {"(?<![\\w.])-?(0x[[:xdigit:]]+|\\d[\\d,]*(?<!,)(\\.\\d+)?(e[-+]?\\d+)?)", "N"},
         {"\\b[su]?i\\d+\\b", "iN"},
         {"\\bb?f\\d+\\b", "fN"},
@@ -43,19 +48,60 @@ char *signature_generalize(const char *message) {
     return text;
 }
 
-static int compare_words(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+/* Of its first line. */
+static json_t *generalized(const char *words) {
+    g_autofree char *line = g_strndup(words, strcspn(words, "\n"));
+    g_autofree char *general = signature_generalize(line);
+    return history_json_text(general);
 }
 
-/* A cycle is the same wherever it is entered. */
-static char *sort_words(const char *message) {
-    g_auto(GStrv) words = g_strsplit_set(message, " ,", -1);
-    qsort((void *)words, g_strv_length(words), sizeof *words, compare_words);
-    return g_strjoinv(" ", words);
+/* A pattern that declines for another reason would still do so once the bug is fixed. */
+static json_t *reasons_of(const json_t *declined) {
+    json_t *reasons = json_object();
+    for (size_t i = 0; i < json_array_size(declined); i++) {
+        const json_t *each = json_array_get(declined, i);
+        const char *pattern = json_string_value(json_object_get(each, "pattern"));
+        const char *reason = json_string_value(json_object_get(each, "reason"));
+        if (pattern && reason)
+            json_object_set_new(reasons, pattern, generalized(reason));
+    }
+    return reasons;
 }
 
-static bool is_cycle(const HistoryFinding *finding) {
-    return strstr(finding->message, ": it repeats ") || strstr(finding->message, " in a cycle of ");
+/* Someone ended a compile that did not end by itself. */
+static bool was_stopped(const HistoryFinding *finding) {
+    static const char *const signals[] = {"SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", NULL};
+    const char *signal = history_finding_text(finding, "signal");
+    return signal && g_strv_contains(signals, signal);
+}
+
+static json_t *telling_facts(const HistoryFinding *finding) {
+    const json_t *all = finding->facts;
+    if (json_object_size(all) == 0)
+        return NULL;
+    json_t *facts = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(EXACT_FACTS); i++)
+        json_object_set_new(facts, EXACT_FACTS[i],
+                            json_deep_copy(json_object_get(all, EXACT_FACTS[i])));
+    for (size_t i = 0; i < G_N_ELEMENTS(WORDED_FACTS); i++) {
+        const char *words = history_finding_text(finding, WORDED_FACTS[i]);
+        json_object_set_new(facts, WORDED_FACTS[i], words ? generalized(words) : NULL);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(ASSERTED_FACTS); i++)
+        json_object_set_new(
+            facts, ASSERTED_FACTS[i],
+            json_deep_copy(json_object_get(json_object_get(all, ASSERTED_FACTS[i]), "text")));
+    if (!was_stopped(finding))
+        json_object_set_new(facts, "signal", json_deep_copy(json_object_get(all, "signal")));
+    json_object_set_new(facts, "declined", reasons_of(json_object_get(all, "declined")));
+    return facts;
+}
+
+/* A cycle may be entered at any of its ops. And a smaller input is checked more closely, so a trial
+ * may pin a misuse on a step, and on that step's op. */
+static bool depends_on_op(const HistoryFinding *finding) {
+    return !json_object_get(finding->facts, "rules") &&
+           (finding->kind != HISTORY_FINDING_API_MISUSE || finding->step != HISTORY_NONE);
 }
 
 static char *innermost_pass(History *history, uint32_t frame) {
@@ -77,14 +123,16 @@ Signature *signature_new(History *history, const HistoryFinding *finding, int64_
     signature->is_whole_pass = has_culprit && culprit.rule.kind == WIRE_STEP_PASS;
     signature->was_undone = has_culprit && culprit.result == HISTORY_ROLLED_BACK;
     signature->rule = has_culprit ? rule_key(&culprit.rule) : NULL;
+    signature->culprit = has_culprit ? history_rule_title(&culprit.rule) : NULL;
     signature->pass = innermost_pass(history, finding ? finding->frame : culprit.frame.id);
     if (!finding)
         return signature;
-    g_autofree char *message = signature_generalize(finding->message);
     signature->kind = g_strdup(finding->word);
     signature->is_error = finding->is_error;
-    signature->op_name = g_strdup(is_cycle(finding) ? "" : finding->op_name);
-    signature->message = is_cycle(finding) ? sort_words(message) : g_steal_pointer(&message);
+    signature->is_hang = finding->kind == HISTORY_FINDING_LOOP || was_stopped(finding);
+    signature->is_crash = finding->kind == HISTORY_FINDING_CRASH;
+    signature->op_name = depends_on_op(finding) ? g_strdup(finding->op_name) : NULL;
+    signature->facts = telling_facts(finding);
     return signature;
 }
 
@@ -93,9 +141,10 @@ void signature_free(Signature *signature) {
         return;
     g_free(signature->kind);
     g_free(signature->rule);
+    g_free(signature->culprit);
     g_free(signature->pass);
     g_free(signature->op_name);
-    g_free(signature->message);
+    json_decref(signature->facts);
     g_free(signature);
 }
 
@@ -120,28 +169,25 @@ int64_t signature_find_step(const Signature *signature, History *history) {
 /* A log knows only that a pass crashed or failed, and what the compiler said of it. */
 static bool explains_log(const Signature *wanted, History *history, const HistoryFinding *finding) {
     if (!has_pass(history, finding->frame, wanted->pass) ||
-        g_str_equal(wanted->kind, "crash") != g_str_equal(finding->word, "crash"))
+        wanted->is_crash != (finding->kind == HISTORY_FINDING_CRASH))
         return false;
-    const char *quoted = strstr(wanted->message, ": ");
+    const char *quoted = json_string_value(json_object_get(wanted->facts, "diagnostic"));
     g_autoptr(GString) text = history_stderr(history, HISTORY_NONE, G_MAXINT64);
     g_autofree char *said = signature_generalize(text->str);
-    return !quoted || strstr(said, quoted + strlen(": "));
+    return !quoted || strstr(said, quoted);
 }
 
-/* A smaller input is checked more closely, so a trial may find the step that was in doubt. */
 static bool is_same(const Signature *wanted, const Signature *found) {
-    if (!g_str_equal(wanted->kind, found->kind) || !g_str_equal(wanted->pass, found->pass) ||
-        (wanted->rule && g_strcmp0(wanted->rule, found->rule) != 0))
-        return false;
-    if (g_str_has_prefix(wanted->message, UNKNOWN_CULPRIT))
-        return g_str_has_suffix(found->message, wanted->message + strlen(UNKNOWN_CULPRIT));
-    return g_str_equal(wanted->op_name, found->op_name) &&
-           g_str_equal(wanted->message, found->message);
+    return g_str_equal(wanted->kind, found->kind) && g_str_equal(wanted->pass, found->pass) &&
+           (!wanted->rule || g_strcmp0(wanted->rule, found->rule) == 0) &&
+           (!wanted->op_name || !found->op_name || g_str_equal(wanted->op_name, found->op_name)) &&
+           (!wanted->facts || !found->facts || json_equal(wanted->facts, found->facts));
 }
 
-static bool is_hang(const Signature *signature) {
-    return signature->kind && (g_str_equal(signature->kind, "loop") ||
-                               g_str_has_prefix(signature->message, "the compiler was stopped"));
+bool signature_is_near(const Signature *signature, const Signature *other) {
+    return g_str_equal(signature->pass, other->pass) && !signature->is_hang &&
+           (signature->is_crash ||
+            (other->culprit && g_strcmp0(signature->culprit, other->culprit) == 0));
 }
 
 const HistoryFinding *signature_find(const Signature *signature, History *history,
@@ -160,7 +206,7 @@ const HistoryFinding *signature_find(const Signature *signature, History *histor
 
 bool signature_is_in(const Signature *signature, const Trial *trial) {
     History *history = trial->history;
-    if (!history || (trial->timed_out && (signature->is_imported || !is_hang(signature))))
+    if (!history || (trial->timed_out && (signature->is_imported || !signature->is_hang)))
         return false;
     if (!signature->kind)
         return signature_find_step(signature, history) != HISTORY_NONE;

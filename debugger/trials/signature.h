@@ -1,5 +1,6 @@
-/* What makes two findings the same: the kind, the pattern or pass, the op, and the message without
- * its particulars. A step with no finding is known by its rewrite. */
+/* What makes two findings the same: the kind, the pattern or pass, the op, and those facts that do
+ * not change with the input. A finding with no facts is compared without them. A step with no
+ * finding is known by its rewrite. */
 #ifndef DEBUGGER_TRIALS_SIGNATURE_H
 #define DEBUGGER_TRIALS_SIGNATURE_H
 
@@ -20,11 +21,15 @@ bool signature_is_in(const Signature *signature, const Trial *trial);
 const HistoryFinding *signature_find(const Signature *signature, History *history,
                                      const GPtrArray *findings);
 
+/* Whether `other` may be the same fault of memory, met at another moment: both are in one pass, and
+ * have one culprit unless `signature` is a crash. */
+bool signature_is_near(const Signature *signature, const Signature *other);
+
 /* The first step of a recording that the same pattern, fold or pass made, or HISTORY_NONE. */
 int64_t signature_find_step(const Signature *signature, History *history);
 
-/* `message` without locations, numbers, plurals, the names of values, blocks and symbols, and what
- * stands between the angle brackets of a type. The caller frees it. */
+/* A compiler's `message` without locations, numbers, plurals, the names of values, blocks and
+ * symbols, and what stands between the angle brackets of a type. The caller frees it. */
 char *signature_generalize(const char *message);
 
 #endif

@@ -9,6 +9,7 @@
 #include <gio/gio.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <unistd.h>
 
 enum {
@@ -18,6 +19,8 @@ enum {
     LEAST_SECONDS = 10,
     SLOWDOWN = 20,
 };
+
+static const unsigned READ_PERSONALITY = 0xffffffff;
 
 /* A trial while it runs. */
 typedef struct {
@@ -167,6 +170,17 @@ static GStrv fill_in(const TrialPlan *plan, const char *path) {
     return command;
 }
 
+static GStrv make_environment(const TrialPlan *plan, const char *folder) {
+    GStrv environment =
+        plan->environment ? g_strdupv((char **)plan->environment) : experiment_caches_in(folder);
+    g_auto(GStrv) poison = g_strsplit(TRIAL_POISON, "=", 2);
+    if (plan->is_poisoned)
+        environment = g_environ_setenv(environment, poison[0], poison[1], TRUE);
+    if (plan->hides_frames)
+        environment = g_environ_setenv(environment, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
+    return environment;
+}
+
 Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
     if (!progress_goes_on(progress))
         return NULL;
@@ -178,8 +192,7 @@ Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
                                            0600, &trial->error))
         return g_steal_pointer(&trial);
     g_auto(GStrv) command = fill_in(plan, path);
-    g_auto(GStrv) environment = plan->environment ? g_strdupv((char **)plan->environment)
-                                                  : experiment_caches_in(trial->folder);
+    g_auto(GStrv) environment = make_environment(plan, trial->folder);
     Run run = {.trial = trial,
                .plan = plan,
                .command = command,
@@ -187,7 +200,12 @@ Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
                .directory = plan->directory ? plan->directory : trial->folder,
                .deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC),
                .progress = progress};
+    /* A personality is one thread's, and the processes that it starts inherit it. */
+    unsigned persona = (unsigned)personality(READ_PERSONALITY);
+    if (plan->is_poisoned)
+        personality(persona | ADDR_NO_RANDOMIZE);
     (plan->recorded_as ? run_recorded : run_plain)(&run);
+    personality(persona);
     return run.is_interrupted ? NULL : g_steal_pointer(&trial);
 }
 

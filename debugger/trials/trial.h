@@ -10,12 +10,18 @@
 /* The base name of the file that holds the IR. */
 #define TRIAL_FILE "test.mlir"
 
+/* With this in its environment, glibc overwrites what is freed and what is not yet initialised, so
+ * that a read of either goes wrong in the same way every time. Its per-thread cache would not. */
+#define TRIAL_POISON "GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"
+
 typedef struct {
     char *const *command;
     const char *placeholder;  /* wherever a word has it, it stands for the path of the IR */
     const char *directory;    /* where it runs; NULL for the trial's own folder */
     double seconds;           /* after which it is killed */
     char *const *environment; /* NULL for irstep's, but with empty caches of its own */
+    bool is_poisoned;  /* it has TRIAL_POISON and, if the system allows, no random addresses */
+    bool hides_frames; /* LLVM does not name a crash's frames, which takes longer than a compile */
     /* How to record it. Its command, directory and recording are ignored. NULL runs it with no
      * probe, and keeps its output instead. */
     const Launch *recorded_as;

@@ -125,3 +125,27 @@ GPtrArray *explainer_findings(History *history) {
     history_rank_findings(history, explainer->findings);
     return g_ptr_array_ref(explainer->findings);
 }
+
+static bool lacks_facts(const HistoryFinding *finding) {
+    return json_object_size(finding->facts) == 0 &&
+           history_finding_traits(finding->kind)->is_derived;
+}
+
+void explainer_recover_facts(History *history, const GPtrArray *findings) {
+    g_autoptr(Explainer) explainer = NULL;
+    for (guint i = 0; i < findings->len; i++) {
+        HistoryFinding *old = findings->pdata[i];
+        if (lacks_facts(old) && !explainer) {
+            explainer = explainer_new(history);
+            explainer->state = history_state(history);
+            explainer->exit_status = history_exit_status(history);
+            explain(explainer);
+        }
+        for (guint k = 0; lacks_facts(old) && k < explainer->findings->len; k++) {
+            const HistoryFinding *fresh = explainer->findings->pdata[k];
+            if (fresh->kind == old->kind && fresh->frame == old->frame &&
+                fresh->last_step == old->last_step && fresh->op == old->op)
+                json_object_update(old->facts, fresh->facts);
+        }
+    }
+}

@@ -40,4 +40,8 @@ const HistoryFinding *explainer_faults(Explainer *explainer, const Ir *ir, const
 /* Where a live compiler is now. */
 const HistoryFinding *explainer_whereabouts(Explainer *explainer, const Backtrace *backtrace);
 
+/* Formats 1 and 2 store no facts. This works them out for each of `findings` that the recording
+ * alone is enough to explain again. */
+void explainer_recover_facts(History *history, const GPtrArray *findings);
+
 #endif

@@ -255,6 +255,22 @@ END
     contains "$(ir)" "@main(%arg0: i32) {"
 }
 
+@test "a finding is known by its facts, whatever its words" {
+    record_input legalize-rolled-back
+    sqlite3 run.irstep "UPDATE findings SET message = 'as another release put it'"
+    run -0 irstep reduce --yes -j1 run.irstep
+}
+
+@test "a finding in a recording of format 2 is reduced" {
+    cp "$ROOT/tests/formats/v2.irstep" run.irstep
+    printf '#!/bin/sh\nexec "%s" --load-dialect-plugin="%s" --load-pass-plugin="%s" "$@"\n' \
+        "$MLIR_OPT" "$PLUGIN" "$PLUGIN" >my-opt
+    chmod +x my-opt
+    run -0 irstep reduce --yes --tool ./my-opt -o test.mlir run.irstep \
+        "$(irstep why --json run.irstep | jq 'select(.kind == "invalid-ir").step')"
+    contains "$output" "confirmed invalid-ir by UseBeforeDef"
+}
+
 @test "it runs nothing unasked, and says what is wrong with its words" {
     record_input crash-segfault
     run -2 irstep reduce -o test.mlir run.irstep </dev/null

@@ -63,6 +63,42 @@ both_guard() {
     lit
 }
 
+# record_freed ACTION COUNT: a pass that reads freed memory, on a function with COUNT arguments.
+record_freed() {
+    printf 'func.func @f(%s) {\n  faulty.a : () -> ()\n  return\n}\n' "$(seq -s, -f '%%x%g: i32' "$2")" >in.mlir
+    run ! irstep record -o run.irstep in.mlir --load-dialect-plugin="$PLUGIN" --load-pass-plugin="$PLUGIN" \
+        --pass-pipeline="builtin.module(faulty-pass{action=$1})"
+}
+
+@test "a read of freed memory shows every time, with none of the arguments that it happened to need" {
+    record_freed ReadFreed 10
+    run -0 irstep reduce --yes -o test.mlir run.irstep
+    contains "$(<test.mlir)" '@f() {'
+    contains "$(head -1 test.mlir)" '// RUN: env GLIBC_TUNABLES='
+    guards ReadFreed 139
+}
+
+@test "so does one whose first symptom was no crash" {
+    record_freed RefuseFreed 1
+    run -0 irstep reduce --yes -o test.mlir run.irstep
+    contains "$output" "confirmed crash by pass faulty-pass"
+    guards RefuseFreed 139
+}
+
+@test "an assertion needs no such help" {
+    both_guard crash-assertion Assert 134
+    contains "$(head -1 test.mlir)" '// RUN: mlir-opt %s'
+}
+
+@test "the RUN line has the command's variables, but no credential" {
+    command_of pass-fails-with-error
+    run -1 irstep record -o run.irstep -- env 'MODE=a b' HF_TOKEN=hush1 "${COMMAND[@]}"
+    HF_TOKEN=hush2 run -0 irstep reduce --yes -o test.mlir run.irstep
+    contains "$(head -1 test.mlir)" "// RUN: env 'MODE=a b' mlir-opt %s"
+    lacks "$output$(<test.mlir)" hush
+    guards FailWithError 1
+}
+
 @test "a test that repro did not run has the same RUN line" {
     record_input invalid-heals
     irstep repro --no-run -o test.mlir run.irstep

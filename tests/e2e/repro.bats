@@ -74,6 +74,10 @@ fails_with() {
     chmod +x other-opt
     run -1 irstep repro --yes --tool ./other-opt run.irstep
     contains "$output" "could not confirm pass-failure by transform.get_parent_op: the rerun found pass-failure"
+    # Nor in a recording with no facts, as the formats before 3 are.
+    sqlite3 run.irstep "UPDATE findings SET facts = '{}'"
+    run -1 irstep repro --yes --tool ./other-opt run.irstep
+    run -0 irstep repro --yes run.irstep
 }
 
 @test "a failure outside the passes is not confirmed by another one" {

@@ -195,6 +195,38 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
                                                          : runPipeline(pipeline, getOperation());
     }
 
+    // Its pointer lies between the words that malloc keeps in a free chunk.
+    struct Memo {
+        void *head[4];
+        Operation *volatile op;
+        void *tail[4];
+    };
+
+    // Reads a memo after it is freed. As the heap happens to be, that is harmless, unless a
+    // function with many arguments makes it allocate in between.
+    Operation *recall(Operation *op, bool fixed) {
+        constexpr unsigned manyArguments = 10;
+        Memo *volatile memo = new Memo{{}, op, {}};
+        if (!fixed)
+            delete memo;
+        Memo *volatile other =
+            op->getBlock()->getNumArguments() >= manyArguments ? new Memo{} : nullptr;
+        Operation *recalled = memo->op;
+        delete other;
+        if (fixed)
+            delete memo;
+        return recalled;
+    }
+
+    LogicalResult readFreed(bool refuses, bool fixed) {
+        for (Operation *op : roots()) {
+            recall(op, fixed)->setAttr("seen", UnitAttr::get(&getContext()));
+            if (refuses && !fixed)
+                return op->emitError("its memo is stale");
+        }
+        return success();
+    }
+
     void hang() {
         for (Operation *volatile op : roots())
             while (op->hasAttr("wrong")) {
@@ -214,6 +246,8 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             return runOwnPipeline();
         if (fault == "SleepAndMark")
             std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        if (fault == "ReadFreed" || fault == "RefuseFreed")
+            return readFreed(fault == "RefuseFreed", fixed);
         if (fault == "FailSilently")
             return success(fixed);
         if (fault == "FailWithError")
