@@ -1,6 +1,6 @@
 #include "ir/progress.h"
 
-enum { MAX_TEXT_BYTES = 256 };
+enum { MAX_TEXT_BYTES = 256, STEPS_A_REPORT = 32 };
 
 bool progress_report(Progress progress, const char *format, ...) {
     if (!progress.show)
@@ -18,5 +18,6 @@ bool progress_goes_on(Progress progress) {
 }
 
 bool progress_at_step(Progress progress, int64_t step) {
-    return progress_report(progress, "reading step %" G_GINT64_FORMAT, step);
+    return step % STEPS_A_REPORT ||
+           progress_report(progress, "reading step %" G_GINT64_FORMAT, step);
 }

@@ -18,7 +18,8 @@ typedef struct {
 bool progress_report(Progress progress, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool progress_goes_on(Progress progress);
 
-/* The same for work that reads the steps of a recording. */
+/* The same for work that reads the steps of a recording. It looks only now and then, so
+ * ask progress_goes_on whether the work was cut short. */
 bool progress_at_step(Progress progress, int64_t step);
 
 #endif

@@ -13,8 +13,11 @@ ProgressLine progress_line_start(void) {
     return (ProgressLine){.due = g_get_monotonic_time() + FIRST_MICROSECONDS};
 }
 
-static bool is_due(const ProgressLine *progress) {
-    return g_get_monotonic_time() >= progress->due && tcgetpgrp(STDERR_FILENO) == getpgrp();
+static bool is_due(ProgressLine *progress) {
+    gint64 now = g_get_monotonic_time();
+    if (now >= progress->due && tcgetpgrp(STDERR_FILENO) != getpgrp())
+        progress->due = now + NEXT_MICROSECONDS;
+    return now >= progress->due;
 }
 
 void progress_line_show_text(ProgressLine *progress, const char *text) {

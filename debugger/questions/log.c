@@ -3,6 +3,7 @@
 #include "history/ask/grep.h"
 #include "history/ask/passes.h"
 #include "history/explain/mid_pass.h"
+#include "history/store/search.h"
 
 static json_t *describe_matches(const GArray *matches) {
     json_t *list = json_array();
@@ -14,23 +15,24 @@ static json_t *describe_matches(const GArray *matches) {
     return list;
 }
 
-static json_t *describe_step(const QuestionScope *scope, const HistoryStep *step) {
+static json_t *describe_step(const QuestionScope *scope, const HistoryStep *step, bool has_causes) {
     History *history = scope->history;
     int depth = 0;
     for (HistoryStep outer = *step; history_step(history, outer.parent, &outer);)
         depth++;
     bool ends_transform =
         step->rule.kind == WIRE_STEP_DRIVER && step->frame.kind == WIRE_FRAME_TRANSFORM;
-    return DATA_ADD(data_of_step(history, step), FIELD("run", step->frame.run),
-                    FIELD("root", step->frame.root), FIELD("parent", step->parent),
-                    FIELD("depth", depth), FIELD("auxiliary", step->frame.auxiliary),
-                    FIELD("location", data_of_location(step->location)),
-                    FIELD("action", data_of_name(step->rule.action)),
-                    FIELD("transform", data_of_transform(history, step->frame.id)),
-                    FIELD("ends_transform", ends_transform),
-                    FIELD("cxx", data_of_cxx(history, step->number, 0)),
-                    FIELD("reasons", data_of_reasons(history, step->number)),
-                    FIELD("idle", history_step_is_idle(scope->cursor, step)));
+    return DATA_ADD(
+        data_of_step(history, step), FIELD("run", step->frame.run), FIELD("root", step->frame.root),
+        FIELD("parent", step->parent), FIELD("depth", depth),
+        FIELD("auxiliary", step->frame.auxiliary),
+        FIELD("location", data_of_location(step->location)),
+        FIELD("action", data_of_name(step->rule.action)),
+        FIELD("transform", data_of_transform(history, step->frame.id)),
+        FIELD("ends_transform", ends_transform),
+        FIELD("cxx", has_causes ? data_of_cxx(history, step->number, 0) : NULL),
+        FIELD("reasons", has_causes ? data_of_reasons(history, step->number) : json_array()),
+        FIELD("idle", history_step_is_idle(scope->cursor, step)));
 }
 
 static int compare_latest_first(const void *left, const void *right) {
@@ -71,6 +73,7 @@ static bool answer_log(const QuestionScope *scope, const json_t *arguments, Answ
     for (guint i = findings->len; i-- > 0;)
         g_ptr_array_add(waiting, findings->pdata[i]);
     g_ptr_array_sort(waiting, compare_latest_first);
+    int64_t next_with_causes = HISTORY_NONE;
     HistoryStep step;
     for (int64_t number = 0;
          history_step(history, number, &step) && progress_at_step(scope->progress, number);
@@ -82,7 +85,9 @@ static bool answer_log(const QuestionScope *scope, const json_t *arguments, Answ
             regex ? history_grep(history, scope->cursor, number, regex, G_MAXUINT) : NULL;
         if (matches && matches->len == 0)
             continue;
-        json_t *row = DATA_ADD(describe_step(scope, &step),
+        if (next_with_causes < number)
+            next_with_causes = history_next_with_causes(history, number);
+        json_t *row = DATA_ADD(describe_step(scope, &step, next_with_causes == number),
                                FIELD("mid_pass", mid_pass_at(history, findings, &step)),
                                FIELD("findings", take_findings(waiting, number, where || grep)));
         answer_row(answer,

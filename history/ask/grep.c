@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *seen;
     GArray *touched; /* Touched */
     GArray *erased;  /* uint32_t: ops and blocks */
+    IrRows *rows;
 } Search;
 
 GRegex *history_grep_regex(const char *text, GError **error) {
@@ -29,7 +30,7 @@ GRegex *history_grep_regex(const char *text, GError **error) {
         return NULL;
     }
     bool has_capital = g_regex_match_simple("(?<!\\\\)\\p{Lu}", text, 0, 0);
-    return g_regex_new(text, has_capital ? 0 : G_REGEX_CASELESS, 0, error);
+    return g_regex_new(text, G_REGEX_OPTIMIZE | (has_capital ? 0 : G_REGEX_CASELESS), 0, error);
 }
 
 static void clear_touched(void *element) {
@@ -70,11 +71,18 @@ static void touch_erased(Search *search, const Ir *before, uint32_t node) {
         touch_tree(search, op);
 }
 
-static bool matches(const GRegex *regex, const Ir *ir, const IrOp *op, const char *text) {
-    if (!regex || g_regex_match(regex, text, 0, NULL))
+static char *line_of(const Search *search, const Ir *ir, const IrOp *op) {
+    return g_strdup(ir_print_op_line(ir, op, SEARCHED_TERM_BYTES, false, search->rows));
+}
+
+/* Spelling it out changes only a text with an alias, or one whose name lacks its dialect. */
+static bool matches(const Search *search, const Ir *ir, const IrOp *op, const char *text) {
+    if (!search->regex || g_regex_match(search->regex, text, 0, NULL))
         return true;
-    g_autofree char *spelt_out = ir_print_op_line(ir, op, SEARCHED_TERM_BYTES, true);
-    return g_regex_match(regex, spelt_out, 0, NULL);
+    return (strpbrk(text, "#!") || !strstr(text, op->form->name)) &&
+           g_regex_match(search->regex,
+                         ir_print_op_line(ir, op, SEARCHED_TERM_BYTES, true, search->rows), 0,
+                         NULL);
 }
 
 static void read_before(Search *search, const Ir *before) {
@@ -86,8 +94,8 @@ static void read_before(Search *search, const Ir *before) {
         if (!op)
             continue;
         old->form = op->form;
-        old->text = ir_print_op_line(before, op, SEARCHED_TERM_BYTES, false);
-        if (matches(search->regex, before, op, old->text))
+        old->text = line_of(search, before, op);
+        if (matches(search, before, op, old->text))
             old->summary = ir_print_op_summary(before, op);
     }
 }
@@ -96,10 +104,10 @@ static void compare(const Search *search, Touched *old, const Ir *after, GArray 
     const IrOp *op = ir_op(after, old->id);
     HistoryGrepMatch match = {HISTORY_GREP_ERASED, old->id, NULL};
     if (op) {
-        g_autofree char *text = ir_print_op_line(after, op, SEARCHED_TERM_BYTES, false);
+        g_autofree char *text = line_of(search, after, op);
         bool differs = old->form != op->form || g_strcmp0(old->text, text) != 0;
         match.change = old->form ? HISTORY_GREP_CHANGED : HISTORY_GREP_MADE;
-        if (differs && (old->summary || matches(search->regex, after, op, text)))
+        if (differs && (old->summary || matches(search, after, op, text)))
             match.text = ir_print_op_summary(after, op);
     } else {
         match.text = g_steal_pointer(&old->summary);
@@ -118,9 +126,10 @@ GArray *history_grep(History *history, HistoryCursor *cursor, int64_t step, cons
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) touched = g_array_new(FALSE, FALSE, sizeof(Touched));
     g_autoptr(GArray) erased = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(IrRows) rows = ir_rows_new();
     g_array_set_clear_func(touched, clear_touched);
-    Search search = {regex, row.rule.kind == WIRE_STEP_LOAD ? 0 : row.frame.root, seen, touched,
-                     erased};
+    Search search = {
+        regex, row.rule.kind == WIRE_STEP_LOAD ? 0 : row.frame.root, seen, touched, erased, rows};
     if (!history_scan_edits(cursor, step, step, note_edit, &search) ||
         touched->len + erased->len == 0)
         return found;

@@ -3,6 +3,8 @@
 #include "ir/print/place.h"
 #include "ir/print/print.h"
 
+#include <xxhash.h>
+
 /* An op that one step inserts, and what its edits say of where it comes from. */
 typedef struct {
     uint32_t op, original;
@@ -22,6 +24,8 @@ typedef struct {
 
 /* The ops (uint32_t) that have one location. Some may be dead. */
 typedef struct {
+    gint64 key;
+    uint32_t first;      /* the only one, until `ops` is made: most locations never have two */
     GArray *ops, *heirs; /* `heirs` is NULL until there is one */
 } Place;
 
@@ -32,7 +36,7 @@ typedef struct {
     HistoryLineage *lineage;
     GHashTable *heirs;  /* HistoryHeir * by op; the dead ones stay */
     GArray *living;     /* uint32_t: heirs, of which at least the last is in the IR */
-    GHashTable *places; /* Place * by place_key, for each location met */
+    GHashTable *places; /* a Place for each location met, found by its key */
     bool run_has_heirs;
 
     /* Of the step in hand. */
@@ -48,9 +52,14 @@ static gint64 place_key(IrLocation location) {
                     ((uint64_t)location.line << LINE_SHIFT) ^ location.column);
 }
 
+/* g_int64_hash may use only the low half, in which the lines of a long file collide. */
+static guint hash_place(const void *key) {
+    return (guint)XXH3_64bits(key, sizeof(gint64));
+}
+
 static void free_place(void *element) {
     Place *place = element;
-    g_array_unref(place->ops);
+    g_clear_pointer(&place->ops, g_array_unref);
     g_clear_pointer(&place->heirs, g_array_unref);
     g_free(place);
 }
@@ -61,16 +70,25 @@ static Place *place_at(Follower *follower, IrLocation location) {
     Place *place = g_hash_table_lookup(follower->places, &key);
     if (!place && location.file) {
         place = g_new(Place, 1);
-        *place = (Place){.ops = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-        g_hash_table_insert(follower->places, g_memdup2(&key, sizeof key), place);
+        *place = (Place){.key = key};
+        g_hash_table_add(follower->places, place);
     }
     return place;
 }
 
+static GArray *ops_at(Place *place) {
+    if (!place->ops)
+        place->ops = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(uint32_t)), &place->first,
+                                         place->first != 0);
+    return place->ops;
+}
+
 static void meet_op(Follower *follower, uint32_t op, IrLocation location) {
     Place *place = place_at(follower, location);
-    if (place)
-        g_array_append_val(place->ops, op);
+    if (place && (place->first || place->ops))
+        g_array_append_val(ops_at(place), op);
+    else if (place)
+        place->first = op;
 }
 
 static bool is_sure_heir(const Follower *follower, uint32_t op) {
@@ -200,7 +218,7 @@ static bool is_asked(const Follower *follower, const Birth *birth) {
 static int guess_kinship(Follower *follower, const Ir *before, const HistoryStep *step,
                          const Birth *birth) {
     gint64 key = place_key(birth->location);
-    const Place *place = g_hash_table_lookup(follower->places, &key);
+    Place *place = g_hash_table_lookup(follower->places, &key);
     GArray *neighbours = place ? place->heirs : NULL;
     if (step->rule.kind == WIRE_STEP_LOAD)
         return has_namesake(before, neighbours, birth->form) ? HISTORY_HEIR_LOCATION : -1;
@@ -211,7 +229,7 @@ static int guess_kinship(Follower *follower, const Ir *before, const HistoryStep
     if (!birth->form || !last_living(before, neighbours))
         return -1;
     return is_asked(follower, birth) || best_likeness(follower, before, neighbours, birth) >=
-                                            best_likeness(follower, before, place->ops, birth)
+                                            best_likeness(follower, before, ops_at(place), birth)
                ? HISTORY_HEIR_LOCATION
                : -1;
 }
@@ -377,7 +395,7 @@ HistoryLineage *history_lineage(History *history, HistoryCursor *cursor,
     g_autoptr(GHashTable) heirs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GArray) living = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GHashTable) places =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, free_place);
+        g_hash_table_new_full(hash_place, g_int64_equal, free_place, NULL);
     g_autoptr(GArray) births = g_array_new(FALSE, FALSE, sizeof(Birth));
     g_autoptr(GArray) replacements = g_array_new(FALSE, FALSE, sizeof(Replacement));
     g_autoptr(GHashTable) birth_index = g_hash_table_new(NULL, NULL);

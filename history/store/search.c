@@ -88,3 +88,14 @@ uint32_t history_open_frame(History *history) {
                                         "SELECT max(frame) FROM frame_rows WHERE end_step IS NULL",
                                         "")));
 }
+
+int64_t history_next_with_causes(History *history, int64_t first) {
+    int64_t next = history_scalar(
+        history,
+        HISTORY_QUERY_SINCE(2, history,
+                            "SELECT min(step) FROM (SELECT min(step) AS step FROM call_rows"
+                            " WHERE step >= ?1 UNION ALL"
+                            " SELECT min(step) FROM reasons WHERE step >= ?1)",
+                            "i", first));
+    return next == HISTORY_NONE ? INT64_MAX : next;
+}

@@ -37,4 +37,7 @@ GArray *history_fault_spans(History *history);
  * It is 0 while there has been no such error. */
 int64_t history_fault_version(History *history);
 
+/* The first step from `first` on that has C++ lines or reasons, or INT64_MAX. */
+int64_t history_next_with_causes(History *history, int64_t first);
+
 #endif

@@ -432,22 +432,26 @@ void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *r
     }
 }
 
-char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out) {
-    g_autoptr(IrRows) rows = ir_rows_new();
+const char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out,
+                             IrRows *rows) {
+    ir_rows_clear(rows);
     IrStyle style = {.term_limit = limit};
     Printer printer = {.ir = ir, .style = &style, .rows = rows, .op = op, .spelt_out = spelt_out};
     print_op(&printer, 0, true);
-    GString *line = g_string_new("");
+    if (rows->rows->len == 1)
+        return rows->text->str;
+    size_t start = rows->text->len;
     for (guint i = 0; i < rows->rows->len; i++) {
+        g_string_append(rows->text, i ? " " : "");
         IrSlice text = ir_row_text(rows, ir_row(rows, i));
-        g_string_append(line, i ? " " : "");
-        g_string_append_len(line, text.data, (gssize)text.size);
+        g_string_append_len(rows->text, text.data, (gssize)text.size);
     }
-    return g_string_free(line, FALSE);
+    return rows->text->str + start;
 }
 
 char *ir_print_op_summary(const Ir *ir, const IrOp *op) {
-    return ir_print_op_line(ir, op, SUMMARY_TERM_LIMIT, false);
+    g_autoptr(IrRows) rows = ir_rows_new();
+    return g_strdup(ir_print_op_line(ir, op, SUMMARY_TERM_LIMIT, false, rows));
 }
 
 char *ir_print_name(const Ir *ir, uint32_t node) {

@@ -14,8 +14,9 @@ void ir_print_place(const Ir *ir, const IrStyle *style, IrPlace place, IrRows *r
 char *ir_print_op_summary(const Ir *ir, const IrOp *op);
 
 /* For searches: the same with terms of up to `limit` bytes. With `spelt_out`, the op's name keeps
- * its dialect, and aliases are written out. */
-char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out);
+ * its dialect, and aliases are written out. The text is kept in `rows`, until their next use. */
+const char *ir_print_op_line(const Ir *ir, const IrOp *op, size_t limit, bool spelt_out,
+                             IrRows *rows);
 
 /* As in MLIR, an op's custom syntax drops its dialect where that is the default. */
 const char *ir_print_custom_name(const IrStyle *style, const IrOp *op);

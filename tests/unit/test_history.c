@@ -251,14 +251,13 @@ static void a_cursor_goes_on_after_its_pulse_has_stopped_it(void **state) {
     assert_true(history_recorder_finish(fixture->recorder, HISTORY_FINISHED, 0));
     g_autoptr(History) history = history_open(fixture->path, NULL);
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-    int64_t end = STEPS / 2;
     int64_t scanned = HISTORY_NONE;
     int64_t left = 1;
     history_cursor_set_progress(cursor, (Progress){count_down, &left});
-    assert_null(history_seek(cursor, end - 1));
-    left = end;
+    assert_null(history_seek(cursor, STEPS - 1));
+    left = 1;
     assert_false(history_scan_edits(cursor, 0, STEPS - 1, note_step, &scanned));
-    assert_int_equal(scanned, end - 1);
+    assert_in_range(scanned, 0, STEPS / 2);
     assert_null(history_failure(history));
 
     history_cursor_set_progress(cursor, (Progress){0});
