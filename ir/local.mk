@@ -22,6 +22,8 @@ libcore_a_SOURCES += \
 	ir/keyframe.h \
 	ir/model.c \
 	ir/model.h \
+	ir/options.c \
+	ir/options.h \
 	ir/progress.c \
 	ir/progress.h \
 	ir/store.h \

@@ -24,8 +24,6 @@ GStrv command_parse(const Command *command, const GOptionEntry *entries, char **
 
 /* An option context whose --help describes `command`. */
 GOptionContext *command_context(const Command *command);
-GStrv command_parse_with(const Command *command, GOptionContext *context, char **words,
-                         GError **error);
 
 extern const Command command_debug, command_replay, command_record, command_probe, command_doctor,
     command_check, command_import, command_list, command_prune, command_mcp;

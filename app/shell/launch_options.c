@@ -2,6 +2,7 @@
 
 #include "app/attach/probes.h"
 #include "app/lit/pick.h"
+#include "ir/options.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -165,7 +166,7 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
     if (entries)
         g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) own_words = g_strv_builder_end(own);
-    g_auto(GStrv) rest = command_parse_with(command, context, own_words, error);
+    g_auto(GStrv) rest = options_parse(context, own_words, error);
     if (rest && launch->max_steps < 0) {
         error_set(error, ERROR_USAGE, "--max-steps cannot be negative");
         return false;

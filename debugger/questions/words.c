@@ -1,5 +1,7 @@
 #include "debugger/questions/words.h"
 
+#include "ir/options.h"
+
 static const QuestionParameter JSON =
     QUESTION_SWITCH_OPTION("json", "Print one JSON object a line");
 
@@ -58,10 +60,9 @@ char *question_usage(const Question *question, bool at_prompt) {
     return g_string_free(usage, FALSE);
 }
 
-/* The name, and the words before "--". GOption refuses "-j4", so that becomes two words. */
+/* The words before "--". GOption refuses "-j4", so that becomes two words. */
 static GStrv option_words(const Question *question, char *const *words) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, question->name);
     for (; *words && !g_str_equal(*words, "--"); words++) {
         const char *word = *words;
         for (const QuestionParameter *each = question->parameters; each->name; each++) {
@@ -76,9 +77,9 @@ static GStrv option_words(const Question *question, char *const *words) {
     return g_strv_builder_end(builder);
 }
 
-/* Takes the options out of `words`. */
-static bool parse_options(const Question *question, GStrv *words, bool at_prompt, json_t *arguments,
-                          GError **error) {
+/* Returns the other words, or NULL. */
+static GStrv parse_options(const Question *question, char *const *words, bool at_prompt,
+                           json_t *arguments, GError **error) {
     g_autoptr(GPtrArray) options = question_options(question);
     GOptionEntry entries[QUESTION_MAX_PARAMETERS + 2] = {0};
     char *values[QUESTION_MAX_PARAMETERS + 1] = {0};
@@ -99,16 +100,14 @@ static bool parse_options(const Question *question, GStrv *words, bool at_prompt
     g_option_context_set_summary(context, summary);
     g_option_context_set_help_enabled(context, !at_prompt);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_autoptr(GError) cause = NULL;
-    if (!g_option_context_parse_strv(context, words, &cause))
-        return error_set(error, ERROR_USAGE, "%s", cause->message);
+    GStrv operands = options_parse(context, words, error);
     for (guint i = 0; i < options->len; i++) {
         if (values[i] || switches[i])
             json_object_set_new(arguments, entries[i].long_name,
                                 values[i] ? json_string_nocheck(values[i]) : json_true());
         g_free(values[i]);
     }
-    return true;
+    return operands;
 }
 
 static bool take_operands(const Question *question, char **given, bool at_prompt,
@@ -138,12 +137,13 @@ static bool take_operands(const Question *question, char **given, bool at_prompt
 bool question_parse(const Question *question, char *const *words, bool at_prompt,
                     QuestionWords *parsed, GError **error) {
     *parsed = (QuestionWords){.arguments = json_object()};
-    g_auto(GStrv) first = option_words(question, words);
-    if (!parse_options(question, &first, at_prompt, parsed->arguments, error))
+    g_auto(GStrv) before = option_words(question, words);
+    g_auto(GStrv) first = parse_options(question, before, at_prompt, parsed->arguments, error);
+    if (!first)
         return false;
     parsed->json = json_object_del(parsed->arguments, JSON.name) == 0;
     g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
-    g_strv_builder_addv(operands, (const char **)first + 1);
+    g_strv_builder_addv(operands, (const char **)first);
     while (*words && !g_str_equal(*words, "--"))
         words++;
     const QuestionParameter *command = question->parameters;

@@ -1,5 +1,7 @@
 #include "views/commands/command.h"
 
+#include "ir/options.h"
+
 const ViewCommand *view_command_find(const GPtrArray *commands, const char *word, GError **error) {
     const ViewCommand *found = NULL;
     g_autoptr(GString) names = g_string_new("");
@@ -22,4 +24,18 @@ const ViewCommand *view_command_find(const GPtrArray *commands, const char *word
 bool view_fail_usage(const ViewCall *call, GError **error) {
     return error_fail(error, "usage: %s%s%s", call->command->name, *call->command->usage ? " " : "",
                       call->command->usage);
+}
+
+char *view_parse_options(const ViewCall *call, const GOptionEntry *entries, GError **error) {
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) words = view_split_words(call->rest);
+    g_autoptr(GError) cause = NULL;
+    g_auto(GStrv) others = options_parse(context, words, &cause);
+    if (others)
+        return g_strjoinv(" ", others);
+    view_fail_usage(call, error);
+    g_prefix_error(error, "%s\n", cause->message);
+    return NULL;
 }

@@ -41,6 +41,14 @@ struct ViewCommand {
 /* By name, alias or the unambiguous start of a name. */
 const ViewCommand *view_command_find(const GPtrArray *commands, const char *word, GError **error);
 
+// clang-format off
+#define VIEW_FLAG(name, variable) {(name), 0, 0, G_OPTION_ARG_NONE, (variable), NULL, NULL}
+// clang-format on
+
+/* Takes the options of `entries` out of the call's words, wherever they stand. Returns the other
+ * words as one text, since a file's name needs no quotes; or NULL. The caller frees it. */
+char *view_parse_options(const ViewCall *call, const GOptionEntry *entries, GError **error);
+
 /* Fails with the command's usage. */
 bool view_fail_usage(const ViewCall *call, GError **error);
 

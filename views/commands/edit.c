@@ -150,19 +150,19 @@ static void say_outcome(ViewContext *context, const char *path, int64_t first_st
 }
 
 bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
-    const char *rest = call->rest;
-    bool confirmed = view_take_flag(&rest, "--yes");
-    bool discards = view_take_flag(&rest, "--discard");
-    confirmed |= view_take_flag(&rest, "--yes");
-    if (*rest == '-')
-        return view_fail_usage(call, error);
+    gboolean confirmed = FALSE;
+    gboolean discards = FALSE;
+    const GOptionEntry entries[] = {VIEW_FLAG("yes", &confirmed), VIEW_FLAG("discard", &discards),
+                                    G_OPTION_ENTRY_NULL};
+    g_autofree char *chosen = view_parse_options(call, entries, error);
+    if (!chosen)
+        return false;
     if (!confirmed && !view_confirm_rerun(context, error))
         return false;
     Debugger *debugger = context->debugger;
     History *history = debugger_history(debugger);
-    g_autofree char *chosen = *rest ? view_file_name(rest) : NULL;
     g_auto(Tool) tool = {0};
-    tool_init(&tool, history, chosen, debugger_compiler(debugger)->launch.probes);
+    tool_init(&tool, history, *chosen ? chosen : NULL, debugger_compiler(debugger)->launch.probes);
     if (!tool.reads_mlir)
         return error_fail(error, "this compiler reads no MLIR; name its *-opt tool: edit TOOL");
     /* There is nothing to compare with until a live run has ended. */

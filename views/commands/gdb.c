@@ -154,8 +154,11 @@ static bool attach(ViewContext *context, const HistoryCxxLine *line, GError **er
 }
 
 static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
-    const char *rest = call->rest;
-    bool confirmed = view_take_flag(&rest, "--yes");
+    gboolean confirmed = FALSE;
+    const GOptionEntry entries[] = {VIEW_FLAG("yes", &confirmed), G_OPTION_ENTRY_NULL};
+    g_autofree char *rest = view_parse_options(call, entries, error);
+    if (!rest)
+        return false;
     g_autofree char *program = view_take_word(&(const char *){context->options->debugger});
     g_autofree char *path = g_find_program_in_path(program);
     if (!path)

@@ -19,11 +19,11 @@ static bool is_same_file(const char *one, const char *other) {
 }
 
 static bool do_write(ViewContext *context, const ViewCall *call, GError **error) {
-    const char *rest = call->rest;
-    bool confirmed = view_take_flag(&rest, "--yes");
-    if (!*rest)
+    gboolean confirmed = FALSE;
+    const GOptionEntry entries[] = {VIEW_FLAG("yes", &confirmed), G_OPTION_ENTRY_NULL};
+    g_autofree char *path = view_parse_options(call, entries, error);
+    if (!path || !*path)
         return view_fail_usage(call, error);
-    g_autofree char *path = view_file_name(rest);
     if (is_same_file(path, history_path(debugger_history(context->debugger))))
         return error_fail(error, "%s is the recording itself", path);
     g_autofree char *question = g_strdup_printf("Overwrite %s?", path);

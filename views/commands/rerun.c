@@ -107,15 +107,18 @@ static bool compare_with(ViewContext *context, const char *path, int64_t step, b
 }
 
 static bool do_rerun(ViewContext *context, const ViewCall *call, GError **error) {
-    const char *rest = call->rest;
-    bool confirmed = view_take_flag(&rest, "--yes");
-    bool check_full = view_take_flag(&rest, "--check=full");
-    confirmed |= view_take_flag(&rest, "--yes");
-    if (*rest)
+    gboolean confirmed = FALSE;
+    g_autofree char *check = NULL;
+    const GOptionEntry entries[] = {
+        VIEW_FLAG("yes", &confirmed),
+        {"check", 0, 0, G_OPTION_ARG_STRING, (void *)&check, NULL, NULL},
+        G_OPTION_ENTRY_NULL};
+    g_autofree char *rest = view_parse_options(call, entries, error);
+    if (!rest || *rest || (check && !g_str_equal(check, launch_check_word(WIRE_CHECK_FULL))))
         return view_fail_usage(call, error);
     if (!confirmed && !view_confirm_rerun(context, error))
         return false;
-    debugger_choices(context->debugger)->check_full |= check_full;
+    debugger_choices(context->debugger)->check_full |= check != NULL;
     g_autofree char *before = g_strdup(history_path(debugger_history(context->debugger)));
     int64_t step = debugger_step(context->debugger)->number;
     return debugger_rerun(context->debugger, step, error) &&
