@@ -47,16 +47,20 @@ char *question_usage(const Question *question, bool at_prompt) {
         g_string_append_printf(usage, "%s ", each++->shown);
     g_string_append(usage, at_prompt ? "" : "REC ");
     int optional = 0;
+    const QuestionParameter *command = NULL;
     for (; each->name; each++) {
-        if (!each->use)
-            continue;
-        optional += !is_required(each, at_prompt);
-        g_string_append_printf(usage, "%s%s%s ", optional ? "[" : "",
-                               each->type == QUESTION_COMMAND ? "-- " : "", each->shown);
+        if (each->type == QUESTION_COMMAND) {
+            command = each;
+        } else if (each->use) {
+            optional += !is_required(each, at_prompt);
+            g_string_append_printf(usage, "%s%s ", optional ? "[" : "", each->shown);
+        }
     }
     g_string_truncate(usage, usage->len ? usage->len - 1 : 0);
     while (optional--)
         g_string_append_c(usage, ']');
+    if (command)
+        g_string_append_printf(usage, "%s[-- %s]", usage->len ? " " : "", command->shown);
     return g_string_free(usage, FALSE);
 }
 
