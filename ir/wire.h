@@ -125,6 +125,7 @@ typedef enum {
     WIRE_FRAME_CONVERSION = 4,
     WIRE_FRAME_WALK = 5,      /* the walk driver, or a pass's own loop around a PatternApplicator */
     WIRE_FRAME_TRANSFORM = 6, /* one op of a transform script */
+    WIRE_FRAME_TRANSLATION = 7, /* out of MLIR; its detail is the target, such as "LLVM IR" */
 } WireFrameKind;
 
 typedef enum {
@@ -210,7 +211,19 @@ typedef enum {
     WIRE_ASK_NAME, /* address; `answer` is its symbol */
     WIRE_STACK,    /* its name, return addresses to the end */
     WIRE_CALLS, /* of the next step: the count of earlier calls, (WireCall, op, stack) to the end */
+    /* The IR after the last step does not parse back, or how the file in `answer` has fared: a
+     * WireRoundTrip, 1 for a file, the first error as a name, its line of text to the end. `answer`
+     * is the next file to parse, or empty. With no payload it only says that the probe is busy. */
+    WIRE_ROUND_TRIP,
 } WireMessage;
+
+typedef enum {
+    WIRE_NOT_TRIED, /* or it took too long */
+    WIRE_PARSES,
+    WIRE_DOES_NOT_PARSE,
+    WIRE_PARSER_CRASHES,
+    WIRE_PRINTER_CRASHES,
+} WireRoundTrip;
 
 /* ---- The control block: shared memory, followed by a ring of messages. ---- */
 
@@ -353,7 +366,8 @@ typedef struct {
     char answer[WIRE_ANSWER_BYTES];
     uint32_t pause_on_invalid; /* the probe then lowers step_limit itself */
     uint32_t check;
-    uint32_t choices; /* raised after each change to the next three */
+    uint32_t checks_round_trip; /* after each top-level pass manager */
+    uint32_t choices;           /* raised after each change to the next three */
     uint32_t skip_count;
     uint64_t skips[WIRE_MAX_SKIPS]; /* attempts whose rule never runs on their op */
     char disabled[WIRE_GLOB_BYTES]; /* globs, one to a line */

@@ -19,6 +19,8 @@ PROBE_PARTS = \
 	probe/hooks/passes.cpp \
 	probe/hooks/rewrites.cpp \
 	probe/hooks/rewrites.h \
+	probe/hooks/round_trip.cpp \
+	probe/hooks/round_trip.h \
 	probe/hooks/rules.cpp \
 	probe/hooks/rules.h \
 	probe/hooks/run.cpp \
@@ -27,6 +29,7 @@ PROBE_PARTS = \
 	probe/hooks/session.h \
 	probe/hooks/structure.cpp \
 	probe/hooks/transforms.cpp \
+	probe/hooks/translation.cpp \
 	probe/link/channel.cpp \
 	probe/link/channel.h \
 	probe/link/choices.h \
@@ -36,6 +39,7 @@ PROBE_PARTS = \
 	probe/signals.h \
 	probe/link/rebind.h \
 	probe/link/ring.h \
+	probe/link/round_trip.h \
 	probe/link/sample.h \
 	probe/link/stacks.h \
 	probe/link/table.cpp \

@@ -24,6 +24,13 @@ struct AnyInterface {
     const void *methods;
 };
 
+/* Any std::unique_ptr that a hook passes on. Its destructor has it returned in memory, as they are.
+ */
+struct AnyOwner {
+    ~AnyOwner() {} // NOLINT(modernize-use-equals-default)
+    void *object;
+};
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names in declarations.
 namespace signature {
 using Patterns = const FrozenRewritePatternSet &;

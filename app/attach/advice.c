@@ -139,7 +139,10 @@ static bool advise_holder(const Advice *advice, const char *file, const char *co
                                                   : advise_static(advice->text, file, command));
 }
 
+/* A program's own MLIR hides a shared one that it loads too. */
 static char *find_linked_mlir(const char *program) {
+    if (embedded_state(program) == EMBEDDED_READABLE)
+        return g_strdup(program);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) libraries = elf_libraries(program);
     g_strv_builder_add(builder, program);

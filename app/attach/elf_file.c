@@ -47,6 +47,17 @@ bool elf_is_object(const char *path) {
     return elf_kind(file.elf) == ELF_K_ELF;
 }
 
+bool elf_is_program(const char *path) {
+    g_auto(ElfFile) file = open_file(path);
+    Section table = {0};
+    GElf_Dyn entry;
+    bool is_dynamic = next_section(file.elf, SHT_DYNAMIC, &table);
+    for (int i = 0; is_dynamic && gelf_getdyn(table.data, i, &entry); i++)
+        if (entry.d_tag == DT_DEBUG)
+            return true;
+    return false;
+}
+
 bool elf_has_text(const char *path, const char *text) {
     g_auto(ElfFile) file = open_file(path);
     size_t size = 0;

@@ -21,6 +21,9 @@ typedef void ElfVisitor(const ElfSymbol *symbol, void *context);
 
 bool elf_is_object(const char *path);
 
+/* Whether it is a dynamically linked program, and no library. */
+bool elf_is_program(const char *path);
+
 bool elf_has_text(const char *path, const char *text);
 
 bool elf_visit_symbols(const char *path, ElfTable table, ElfVisitor *visit, void *context,

@@ -152,11 +152,18 @@ bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]) {
     g_autoptr(GHashTable) rows = index_rows();
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
     Search search = {rows, addresses, symbols, false};
-    elf_visit_symbols(path, ELF_ALL, consider, &search, NULL);
+    ElfTable table = ELF_ALL;
+    elf_visit_symbols(path, table, consider, &search, NULL);
+    /* A stripped program may export its MLIR for plugins, as Debian's mlir-translate does. */
+    if (!search.has_probe && !symbols[SYMBOL_runPassManager].address && elf_is_program(path)) {
+        elf_visit_symbols(path, table = ELF_EXPORTS, consider, &search, NULL);
+        search.has_probe |=
+            symbols[SYMBOL_runPassManager].address && elf_has_text(path, WIRE_SOCKET_VARIABLE);
+    }
     if (search.has_probe || !symbols[SYMBOL_runPassManager].address ||
         !symbols[SYMBOL_verify].address)
         return false;
-    elf_visit_symbols(path, ELF_ALL, find_folded, &search, NULL);
+    elf_visit_symbols(path, table, find_folded, &search, NULL);
     return true;
 }
 

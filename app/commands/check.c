@@ -89,6 +89,7 @@ static int run_check(const Command *command, char **words, GError **error) {
     if (!launch_parse(&launch, command, entries, words, error) ||
         !baseline_load(&options.baseline, error))
         return 0;
+    launch.checks_round_trip = true;
     if (options.lowering && !options.execute)
         return error_set(error, ERROR_USAGE, "--lower needs --execute");
     g_autoptr(TemporaryPath) directory = launch.recording ? NULL : temporary_folder(error);

@@ -1,5 +1,7 @@
 #include "debugger/live/launch.h"
 
+#include "history/store/findings.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,6 +69,10 @@ void launch_read_recording(Launch *launch, History *history) {
     for (WireCheck each = WIRE_CHECK_AUTO; each <= WIRE_CHECK_FULL; each++)
         if (g_strcmp0(check, launch_check_word(each)) == 0)
             launch->check = each;
+    g_autoptr(GPtrArray) findings = history_findings(history);
+    for (guint i = 0; i < findings->len; i++)
+        launch->checks_round_trip |=
+            ((const HistoryFinding *)findings->pdata[i])->kind == HISTORY_FINDING_UNPARSABLE;
 }
 
 void launch_clear(Launch *launch) {

@@ -26,6 +26,7 @@ typedef struct {
     char *recording;   /* -o, or NULL */
     GStrv environment; /* borrowed; NULL for irstep's own */
     WireCheck check;
+    bool checks_round_trip;          /* whether the IR parses back */
     GStrv only_passes, only_symbols; /* globs; NULL for all */
     gint64 max_steps;                /* 0 for no limit */
     double timeout;                  /* in seconds; 0 for none */
@@ -37,7 +38,8 @@ typedef struct {
     GStrv substitutions; /* --subst */
 } Launch;
 
-/* Sets the command, the directory, the check and the filters as a recording says they were. */
+/* Sets the command, the directory, the check and the filters as a recording says they were. It
+ * asks for a round trip only if the recording has a finding that needs one. */
 void launch_read_recording(Launch *launch, History *history);
 
 void launch_clear(Launch *launch);

@@ -68,6 +68,11 @@ void link_cut(Link *link) {
     offers_cancel(link->offers);
 }
 
+void link_add_loss(Link *link, const char *what) {
+    if (!g_ptr_array_find_with_equal_func(link->losses, what, g_str_equal, NULL))
+        g_ptr_array_add(link->losses, g_strdup(what));
+}
+
 void link_close(Link *link) {
     if (!link->name)
         return;
@@ -138,8 +143,7 @@ static bool greet(Link *link, int client) {
     } else if (g_str_equal(words[0], "library")) {
         offers_patch(link->offers, client, words[2]);
     } else if (g_str_equal(words[0], "loses")) {
-        if (!g_ptr_array_find_with_equal_func(link->losses, words[2], g_str_equal, NULL))
-            g_ptr_array_add(link->losses, g_strdup(words[2]));
+        link_add_loss(link, words[2]);
     } else if (g_str_equal(words[0], "failed")) {
         error_fail(&link->refusal, "cannot load the probe: %s", words[2]);
     } else if (g_str_equal(words[0], "attach")) {

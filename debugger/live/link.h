@@ -34,6 +34,8 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error);
 /* Kills every process that has a probe attached. The control block stays readable. */
 void link_cut(Link *link);
 void link_close(Link *link);
+/* Adds to `losses`, unless it is there. */
+void link_add_loss(Link *link, const char *what);
 
 /* Sleeps until a process wants something, one of `files` can be read, a signal arrives or the time
  * is up. It serves the processes, and sets the revents of `files`. False after a signal. */

@@ -2,6 +2,7 @@
 
 #include "debugger/live/child.h"
 #include "debugger/live/link.h"
+#include "debugger/live/round_trip.h"
 #include "debugger/native/native.h"
 #include "history/credentials.h"
 #include "history/explain/loop_watch.h"
@@ -37,6 +38,7 @@ struct Live {
     Explainer *explainer;
     LoopWatch *loop_watch;
     Native *native;
+    RoundTripSearch *round_trip;
     gint64 deadline; /* of --timeout; 0 for none */
     Link link;
     Child child;
@@ -105,6 +107,7 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
         return NULL;
     WireControl *control = live->link.control;
     control->check = launch->check;
+    control->checks_round_trip = launch->checks_round_trip;
     control->step_limit = 1;
     if (!copy_globs(control->only_passes, launch->only_passes, error) ||
         !copy_globs(control->only_symbols, launch->only_symbols, error))
@@ -115,11 +118,17 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     live->explainer = explainer_new(live_history(live));
     live->loop_watch = loop_watch_new();
     live->native = native_new(control, live->recorder);
+    live->round_trip = round_trip_search_new(control, live->recorder, live->explainer);
     history_recorder_watch(live->recorder, watch_step, live);
     if (!child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
         return NULL;
     describe_launch(live);
     return g_steal_pointer(&live);
+}
+
+static void follow_round_trip(Live *live, IrSlice payload) {
+    if (!round_trip_search_feed(live->round_trip, payload))
+        link_add_loss(&live->link, "whether the IR parses back");
 }
 
 /* False if the ring was empty. */
@@ -132,6 +141,8 @@ static bool record_messages(Live *live) {
     while (!live->must_stop && link_next(&live->link, &kind, &payload)) {
         if (kind == WIRE_STEP && limit && history_recorder_step_count(live->recorder) > limit)
             live->must_stop = true;
+        else if (kind == WIRE_ROUND_TRIP)
+            follow_round_trip(live, payload);
         else if (!native_feed(live->native, kind, payload) &&
                  !history_recorder_feed(live->recorder, kind, payload))
             break;
@@ -314,6 +325,7 @@ void live_free(Live *live) {
     explainer_free(live->explainer);
     loop_watch_free(live->loop_watch);
     native_free(live->native);
+    round_trip_search_free(live->round_trip);
     history_recorder_free(live->recorder);
     g_string_free(live->stderr_text, TRUE);
     g_free(live);

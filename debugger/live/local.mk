@@ -11,7 +11,9 @@ libcore_a_SOURCES += \
 	debugger/live/live.c \
 	debugger/live/live.h \
 	debugger/live/offer.c \
-	debugger/live/offer.h
+	debugger/live/offer.h \
+	debugger/live/round_trip.c \
+	debugger/live/round_trip.h
 
 
 pkglibexec_PROGRAMS += irstep-journal.so

@@ -68,7 +68,9 @@ const char *explain_suspects(const Scene *scene, const Backtrace *backtrace) {
         explain_note(scene, common, "it was probably working inside this %s", common->form->name);
     } else {
         explain_concern(scene, first->id, first->name);
-        if (backtrace->is_certain)
+        if (backtrace->is_certain && !backtrace->is_verifying)
+            note_op(scene, first, explain_text(scene, "it was translating this %s", first->name));
+        else if (backtrace->is_certain)
             note_op(scene, first,
                     explain_text(scene, "the verifier of this %s does the same when it runs alone",
                                  first->name));
@@ -99,6 +101,8 @@ static const char *activity(const Scene *scene, const Backtrace *backtrace,
     }
     if (frame->kind == WIRE_FRAME_TRANSFORM)
         return explain_text(scene, "in %s", frame->name);
+    if (frame->kind == WIRE_FRAME_TRANSLATION)
+        return explain_text(scene, "in the %s", frame->name);
     if (history_enclosing(scene->history, frame->id, WIRE_FRAME_PASS, &pass))
         return explain_text(scene, "in the pass %s", pass.name);
     return "outside any pass";

@@ -86,6 +86,8 @@ static const char *place(const Scene *scene, const HistoryStep *step) {
         return explain_text(scene, "in the folder of %s", step->rule.op_name);
     if (step->frame.kind == WIRE_FRAME_TRANSFORM && step->rule.kind == WIRE_STEP_DRIVER)
         return explain_text(scene, "in %s", step->frame.name);
+    if (step->frame.kind == WIRE_FRAME_TRANSLATION)
+        return explain_text(scene, "in the %s", step->frame.name);
     if (step->rule.kind == WIRE_STEP_DRIVER)
         return "in the driver, between rewrites";
     if (step->frame.kind == WIRE_FRAME_RUN)
@@ -110,6 +112,8 @@ static void note_step(Scene *scene, const HistoryStep *step, const Backtrace *ba
         explain_note_step(scene, step->number - 1, "the last rewrite was %s:%s",
                           explain_step(scene, step->number - 1),
                           explain_changes(scene, step->number - 1));
+    if (step->frame.kind == WIRE_FRAME_TRANSLATION)
+        explain_note_errors(scene, &step->frame);
     explain_cxx_lines(scene, step->number);
     int64_t depth = 0;
     HistoryStep outer = *step;

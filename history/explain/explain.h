@@ -166,6 +166,8 @@ void explain_last_signal(Explainer *explainer);
 /* failure.c: the drivers and passes that have failed, and in the end the exit status. */
 void explain_failures(Explainer *explainer);
 void explain_exit_status(Explainer *explainer);
+/* failure.c: a note for each error that the compiler emitted in `frame`. */
+void explain_note_errors(const Scene *scene, const HistoryFrame *frame);
 
 /* These return NULL if they have nothing to say. `error` is the driver's, or NULL. */
 HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *frame,

@@ -38,6 +38,11 @@ static void note_errors(const Scene *scene, const GArray *errors, const char *kn
     }
 }
 
+void explain_note_errors(const Scene *scene, const HistoryFrame *frame) {
+    g_autoptr(GArray) errors = explain_frame_errors(scene->history, frame);
+    note_errors(scene, errors, NULL);
+}
+
 /* Ends the message with the first line of the compiler's own words. */
 static void quote(const Scene *scene, const char *lead, const char *words) {
     history_finding_set_text(scene->finding, "diagnostic", words);
@@ -170,6 +175,29 @@ static void explain_pass(Explainer *explainer, const HistoryFrame *pass) {
     note_errors(&scene, errors, NULL);
 }
 
+static void quote_stderr(const Scene *scene, GString *printed);
+
+/* Its step is on the op that failed. LLVM's verifier emits no diagnostic, and only prints. */
+static void explain_translation(Explainer *explainer, const HistoryFrame *frame) {
+    History *history = explainer->history;
+    int64_t last = explain_frame_last(history, frame);
+    Scene scene =
+        explain_begin(explainer, HISTORY_FINDING_PASS_FAILURE, true, frame->id, last, last);
+    scene.finding->step = last;
+    g_autoptr(GArray) errors = explain_frame_errors(history, frame);
+    HistoryStep step;
+    if (history_step(history, last, &step) && explain_seek(&scene, last))
+        explain_concern(&scene, step.op, step.rule.op_name);
+    explain_message(&scene, "the %s failed on %s", frame->name, scene.finding->op_name);
+    if (errors->len) {
+        quote(&scene, ": ", g_array_index(errors, HistoryDiagnostic, 0).message);
+        note_errors(&scene, errors, NULL);
+    } else {
+        g_autoptr(GString) printed = history_stderr(history, last, last);
+        quote_stderr(&scene, printed);
+    }
+}
+
 /* A run with no IR is input that did not parse. */
 static void explain_unparsed(Explainer *explainer, const HistoryFrame *run) {
     g_autoptr(GArray) errors = explain_frame_errors(explainer->history, run);
@@ -218,6 +246,8 @@ static bool explain_frame(Explainer *explainer, const HistoryFrame *frame) {
     } else if (frame->kind == WIRE_FRAME_PASS) {
         decide_conversions(explainer);
         explain_pass(explainer, frame);
+    } else if (frame->kind == WIRE_FRAME_TRANSLATION) {
+        explain_translation(explainer, frame);
     } else if (frame->kind == WIRE_FRAME_RUN && frame->first_step == frame->end_step) {
         explain_unparsed(explainer, frame);
     }
@@ -364,7 +394,8 @@ void explain_exit_status(Explainer *explainer) {
         &(Scene){.explainer = explainer, .history = explainer->history}, printed->str);
     for (guint i = 0; i < findings->len; i++) {
         const HistoryFinding *finding = findings->pdata[i];
-        if (finding->is_error && !(exception.text && was_outlived(explainer->history, finding)))
+        if (finding->is_error && finding->kind != HISTORY_FINDING_UNPARSABLE &&
+            !(exception.text && was_outlived(explainer->history, finding)))
             return;
     }
     explain_failed_compile(explainer, printed, &exception);

@@ -24,4 +24,6 @@ libcore_a_SOURCES += \
 	history/explain/on_request.c \
 	history/explain/structure.c \
 	history/explain/symbols.c \
-	history/explain/traceback.c
+	history/explain/traceback.c \
+	history/explain/unparsable.c \
+	history/explain/unparsable.h

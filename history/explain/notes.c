@@ -29,6 +29,12 @@ Scene explain_begin(Explainer *explainer, HistoryFindingKind kind, bool is_error
     finding->frame = frame;
     finding->first_step = MIN(first, last);
     finding->last_step = last;
+    HistoryFrame translation;
+    if (history_frame(explainer->history, frame, &translation) &&
+        translation.kind == WIRE_FRAME_TRANSLATION) {
+        history_finding_set_text(finding, "stage", "translation");
+        history_finding_set_text(finding, "target", translation.detail);
+    }
     g_ptr_array_add(explainer->findings, finding);
     explainer->changed = true;
     return (Scene){explainer, explainer->history, finding, last, NULL};

@@ -267,13 +267,15 @@ void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
                            .result = HISTORY_CRASHED};
     if (!step.rule) {
         bool in_driver = history_frame_kind(frame->kind)->is_driver;
-        bool in_script = frame->kind == WIRE_FRAME_TRANSFORM;
+        bool has_own_step =
+            frame->kind == WIRE_FRAME_TRANSFORM || frame->kind == WIRE_FRAME_TRANSLATION;
         const BacktraceOp *suspect = death->backtrace && death->backtrace->ops->len
                                          ? &g_array_index(death->backtrace->ops, BacktraceOp, 0)
                                          : NULL;
-        HistoryRuleRow rule = {.kind = in_driver || in_script ? WIRE_STEP_DRIVER : WIRE_STEP_PASS,
+        HistoryRuleRow rule = {.kind =
+                                   in_driver || has_own_step ? WIRE_STEP_DRIVER : WIRE_STEP_PASS,
                                .name = frame->name};
-        if (frame->kind != WIRE_FRAME_PASS && !in_script)
+        if (frame->kind != WIRE_FRAME_PASS && !has_own_step)
             rule.name = add_name(recorder, in_driver ? "between rewrites" : "outside a pass");
         rule.op_name = suspect ? add_name(recorder, suspect->name) : frame->op_name;
         step.rule = add_rule(recorder, rule);

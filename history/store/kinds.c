@@ -20,6 +20,7 @@ static const HistoryFrameKind FRAMES[] = {
     [WIRE_FRAME_CONVERSION] = {"conversion", "dialect conversion", .is_driver = true},
     [WIRE_FRAME_WALK] = {"walk", "walk driver", .is_driver = true},
     [WIRE_FRAME_TRANSFORM] = {.word = "transform", .title = "transform op"},
+    [WIRE_FRAME_TRANSLATION] = {.word = "translation", .title = "translation"},
 };
 
 static const HistoryFindingTraits FINDINGS[] = {
@@ -36,6 +37,7 @@ static const HistoryFindingTraits FINDINGS[] = {
     [HISTORY_FINDING_CRASH] = {"crash", .is_derived = true, .ends_process = true},
     [HISTORY_FINDING_PASS_FAILURE] = {"pass-failure", .is_tolerable = true, .is_derived = true,
                                       .ends_run = true},
+    [HISTORY_FINDING_UNPARSABLE] = {.word = "unparsable"},
     [HISTORY_FINDING_MISCOMPILE] = {.word = "miscompile"},
 };
 

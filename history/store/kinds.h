@@ -48,6 +48,7 @@ typedef enum {
     HISTORY_FINDING_CRASH,
     HISTORY_FINDING_PASS_FAILURE,
     HISTORY_FINDING_MISCOMPILE,
+    HISTORY_FINDING_UNPARSABLE,
 } HistoryFindingKind;
 
 typedef struct {

@@ -41,12 +41,15 @@ irstep_probe_headerless_so_SOURCES = \
 	probe/headerless/steps/messages.c \
 	probe/headerless/steps/passes.c \
 	probe/headerless/steps/patterns.c \
+	probe/headerless/steps/round_trip.c \
+	probe/headerless/steps/round_trip.h \
 	probe/headerless/steps/run.c \
 	probe/headerless/steps/run.h \
 	probe/headerless/steps/session.c \
 	probe/headerless/steps/session.h \
 	probe/headerless/steps/start.c \
-	probe/headerless/steps/structure.c
+	probe/headerless/steps/structure.c \
+	probe/headerless/steps/translation.c
 irstep_probe_headerless_so_CFLAGS = -std=gnu11 $(WARNINGS) -Wshadow $(CORE_CFLAGS) -fPIC -fexceptions \
 	-fvisibility=hidden
 irstep_probe_headerless_so_LDFLAGS = -shared -Wl,--no-undefined -Wl,-z,now

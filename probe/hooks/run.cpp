@@ -191,6 +191,12 @@ bool Run::isLargeAndValid() const {
            verdicts.back().isKnown() && verdicts.back().isValid();
 }
 
+bool Run::isValidModule() const {
+    Operation *op = root()->real;
+    return op && !op->getBlock() && op->getName().getStringRef() == "builtin.module" &&
+           verdicts.back().isKnown() && verdicts.back().isValid();
+}
+
 bool Run::isValidSoFar() {
     CLOCK_PAUSED(&channel.control());
     llvm::SaveAndRestore working(isWorking, true);
@@ -328,7 +334,9 @@ void Run::report(Diagnostic &diagnostic) {
     if (verifying && diagnostic.getSeverity() == DiagnosticSeverity::Error)
         return;
     Bytes bytes;
-    diagnostics.encode(diagnostic, root()->real, bytes);
+    OpNode *op = diagnostics.encode(diagnostic, root()->real, bytes);
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Error && !frame().firstError)
+        frame().firstError = op;
     channel.send(WIRE_DIAGNOSTIC, bytes.text());
 }
 

@@ -49,7 +49,8 @@ struct Frame {
     bool passMatches = false;    /* the user's filter lets its drivers be seen */
     size_t workLimit = 0;        /* Mirror::compared may reach this in optional comparisons */
 
-    uint32_t passRule = 0; /* that of the innermost pass, if the frame is no driver's */
+    uint32_t passRule = 0;        /* that of the innermost pass, if the frame is no driver's */
+    OpNode *firstError = nullptr; /* the op of the first error in it that has one */
     bool hasRewrites = false;
     bool compilerVerified = false; /* its op, and no pass or driver has run in it since */
 
@@ -110,6 +111,8 @@ class Run {
     /* Has the next step that changes `op` say why. */
     void explainLater(OpNode *op, std::string reason) { reasons.emplace(op, std::move(reason)); }
     bool isLargeAndValid() const;
+    /* Whether its root is a module that stands alone, and was valid after the last step. */
+    bool isValidModule() const;
     /* Whether the IR is valid now, with no word to irstep of what is wrong. */
     bool isValidSoFar();
     void report(Diagnostic &diagnostic);

@@ -4,6 +4,7 @@
 #include "probe/guard.h"
 #include "probe/hooks/culprit.h"
 #include "probe/hooks/driver.h"
+#include "probe/hooks/round_trip.h"
 #include "probe/real.h"
 
 #include "llvm/Config/llvm-config.h"
@@ -276,7 +277,7 @@ void Entry::enterOutermost(Operation *op) {
     });
 }
 
-void Entry::enterNested(Operation *op, Kind kind) {
+void Entry::enterNested(Operation *op) {
     CLOCK_PAUSED(&watched->channel.control());
     bool fits = &watched->state == lock.state && watched->root()->real && !watched->isWorking &&
                 !op->isProperAncestor(watched->root()->real) &&
@@ -303,11 +304,11 @@ void Entry::enterNested(Operation *op, Kind kind) {
     }
 }
 
-Entry::Entry(Operation *op, Kind kind) : lock(op->getContext()) {
+Entry::Entry(Operation *op, Kind kind) : lock(op->getContext()), kind(kind) {
     if (lock.isOutermost)
         enterOutermost(op);
     else if (lock.state && watched)
-        enterNested(op, kind);
+        enterNested(op);
     else if (!lock.state && ring_is_attached(&sessionChannel().ring))
         __atomic_add_fetch(&sessionChannel().control().unseen_calls, 1, __ATOMIC_RELAXED);
     if (!run)
@@ -338,6 +339,9 @@ Entry::~Entry() {
         }
         run->verifyAsBackstop();
     }
+    if (lock.isOutermost && kind == passManager && succeeded &&
+        run->channel.control().checks_round_trip && run->isValidModule())
+        checkRoundTrip(run->channel, run->root()->real);
     if (isAuxiliary)
         run->unload(succeeded);
     if (run)

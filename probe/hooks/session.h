@@ -48,9 +48,10 @@ class Entry {
 
   private:
     void enterOutermost(Operation *op);
-    void enterNested(Operation *op, Kind kind);
+    void enterNested(Operation *op);
 
     SessionLock lock;
+    Kind kind;
     Run *hiddenIn = nullptr;
     Driver *suspended = nullptr;
     const void *outerStackLimit = nullptr;

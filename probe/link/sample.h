@@ -72,6 +72,11 @@ static inline _Unwind_Reason_Code sample_add_frame(struct _Unwind_Context *frame
     return sample->frame_count < WIRE_SAMPLE_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+/* Unlike fork, this runs no handler of the compiler's, and the copy's end sends no signal. */
+static inline long sample_copy_process(void) {
+    return syscall(SYS_clone, 0, 0, 0, 0, 0);
+}
+
 /* Gives the copy its whole time again. */
 static inline void sample_prolong(void) {
     alarm(SAMPLE_SECONDS);
@@ -121,8 +126,7 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
     memset(sample, 0, sizeof *sample);
     CLOCK_PAUSED(control);
     sample->time = control->clock.nanoseconds;
-    /* Unlike fork, this runs no handler of the compiler's, and the copy's end sends no signal. */
-    long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
+    long copy = sample_copy_process();
     if (copy == 0) {
         sample_look(&scene, finder);
         syscall(SYS_exit_group, 0);
@@ -132,7 +136,7 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
         TEMP_FAILURE_RETRY(waitpid((pid_t)copy, &status, __WALL));
     /* A verifier that hangs does not explain a crash, nor the other way round. */
     bool hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
-    if (sample->op_is_certain && hung == is_fatal) {
+    if (sample->op_is_certain && sample->is_verifying && hung == is_fatal) {
         sample->op_is_certain = sample->op = 0;
         sample->op_name[0] = 0;
     }

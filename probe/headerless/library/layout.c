@@ -140,6 +140,13 @@ bool layout_learn(const Operation *module) {
         memcmp(name.data, "builtin.module", name.size) != 0)
         return false;
     slots.has_trait = library_slot(module->name, SYMBOL_moduleHasTrait);
+    /* A stripped program exports no inline method, but this class has the same slots. */
+    if (slots.has_trait < 0 && HAS(unregisteredTable) &&
+        library_is_alone(SYMBOL_unregisteredHasTrait)) {
+        enum { TABLE_HEADER = 2 };
+        void **table = (void **)library_addresses[SYMBOL_unregisteredTable] + TABLE_HEADER;
+        slots.has_trait = library_slot((void *)&table, SYMBOL_unregisteredHasTrait);
+    }
     slots.verify = library_slot(module->name, SYMBOL_verifyModule);
     slots.verify_regions = library_slot(module->name, SYMBOL_verifyModuleRegions);
     if ((op_traits(module) & (WIRE_TRAIT_ISOLATED | WIRE_TRAIT_TERMINATOR)) !=

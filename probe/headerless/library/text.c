@@ -105,7 +105,7 @@ const GString *text_of_location(Uniqued location) {
 
 typedef struct {
     const Operation *op, *scope;
-    bool is_whole;
+    enum { WITHOUT_REGIONS, GENERIC_FILE, CUSTOM_FILE } manner;
 } Printing;
 
 static void set_flag(void *flags, Symbol setter, uintptr_t value) {
@@ -130,8 +130,11 @@ static void print_op(void *context) {
     set_flag(flags, SYMBOL_assumeVerified, true);
     set_flag(flags, SYMBOL_elideResources, INT64_MAX);
     set_flag(flags, SYMBOL_elideElements, INT64_MAX);
-    set_flag(flags, printing->is_whole ? SYMBOL_printGenerically : SYMBOL_useLocalScope, true);
-    set_flag(flags, SYMBOL_skipRegions, !printing->is_whole);
+    if (printing->manner != CUSTOM_FILE)
+        set_flag(flags,
+                 printing->manner == GENERIC_FILE ? SYMBOL_printGenerically : SYMBOL_useLocalScope,
+                 true);
+    set_flag(flags, SYMBOL_skipRegions, printing->manner == WITHOUT_REGIONS);
     CALL(makeState, void, (void *, const Operation *, void *, void *, void *))(
         state, printing->scope, flags, NULL, NULL);
     CALL(printOp, void, (const Operation *, void *, void *))(printing->op, (void *)stream.object,
@@ -156,7 +159,7 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
                          module->location};
     Uniqued none = module->attributes;
     module->attributes = attributes ? attributes : none;
-    const GString *text = print_with((Printing){module, module, true}, module,
+    const GString *text = print_with((Printing){module, module, GENERIC_FILE}, module,
                                      &(Value *){&argument.value}, type != NULL);
     module->attributes = none;
     return text;
@@ -164,8 +167,13 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
 
 const GString *text_of_op(const Operation *op, Operation *module, const GPtrArray *values) {
     if (!module)
-        return capture(print_op, &(Printing){op, op, false}, G_MAXSIZE);
-    return print_with((Printing){op, module, false}, module, (Value **)values->pdata, values->len);
+        return capture(print_op, &(Printing){op, op, WITHOUT_REGIONS}, G_MAXSIZE);
+    return print_with((Printing){op, module, WITHOUT_REGIONS}, module, (Value **)values->pdata,
+                      values->len);
+}
+
+const GString *text_of_file(const Operation *module) {
+    return capture(print_op, &(Printing){module, module, CUSTOM_FILE}, G_MAXSIZE);
 }
 
 bool text_is_printing(void) {

@@ -25,6 +25,9 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
  * op's results have the names that MLIR gives them. */
 const GString *text_of_op(const Operation *op, Operation *module, const GPtrArray *values);
 
+/* A module with all that it holds, as a compiler would write it. */
+const GString *text_of_file(const Operation *module);
+
 bool text_is_printing(void);
 /* How long the text is that is being printed. */
 size_t text_position(void);

@@ -111,8 +111,8 @@ static void put_row(GString *out, const Node *op, const char *message, IrLocatio
     put_numbers(out, NUMBERS(op ? op->id : 0, channel_word(message), at.file, at.line, at.column));
 }
 
-void diagnostic_encode(GString *out, const Mirror *mirror, const Diagnostic *diagnostic,
-                       const Operation *emitter) {
+const Node *diagnostic_encode(GString *out, const Mirror *mirror, const Diagnostic *diagnostic,
+                              const Operation *emitter) {
     Spelling *spelling = mirror->forms->spelling;
     g_autofree char *message = message_of(diagnostic);
     const Node *op = mirror_find(mirror, emitter);
@@ -141,6 +141,7 @@ void diagnostic_encode(GString *out, const Mirror *mirror, const Diagnostic *dia
     }
     ir_write(out, count);
     g_string_append_len(out, rows->str, (gssize)rows->len);
+    return op;
 }
 
 void diagnostic_encode_error(GString *out, const Node *op, const char *message) {

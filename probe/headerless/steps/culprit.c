@@ -27,7 +27,11 @@ void culprit_find(const SampleScene *scene) {
     const Run *run = run_watched();
     Search search = {run->mirror, NULL};
     scene->sample->is_verifying = run->verifying > 0;
-    sample_scan(scene, consider, &search);
+    search.found = run->verifying ? NULL : mirror_find(run->mirror, run->translating);
+    /* A function or a module is in hand for all that it holds. */
+    scene->sample->op_is_certain = search.found && !search.found->list_count;
+    if (!scene->sample->op_is_certain)
+        sample_scan(scene, consider, &search);
     if (!search.found)
         return;
     IrSlice name = op_name(&(Operation){.name = (OpName *)search.found->name});

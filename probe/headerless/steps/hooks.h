@@ -10,6 +10,7 @@ bool hook_diagnostics(void);
 
 void hook_assertions(void);
 void hook_structure(void);
+void hook_translations(void);
 /* The last two need the first. */
 bool hook_patterns(void);
 void hook_greedy_driver(void);

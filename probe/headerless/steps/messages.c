@@ -2,6 +2,7 @@
  * never reaches a handler, or stderr. */
 #include "probe/headerless/library/text.h"
 #include "probe/headerless/steps/hooks.h"
+#include "probe/headerless/steps/round_trip.h"
 #include "probe/headerless/steps/session.h"
 
 typedef struct {
@@ -27,7 +28,10 @@ static void send_diagnostic(void *context) {
         (report->run->verifying && report->diagnostic->severity == WIRE_ERROR))
         return;
     g_autoptr(GString) bytes = g_string_new("");
-    diagnostic_encode(bytes, mirror, report->diagnostic, g_steal_pointer(&last.emitter));
+    const Node *op =
+        diagnostic_encode(bytes, mirror, report->diagnostic, g_steal_pointer(&last.emitter));
+    if (report->diagnostic->severity == WIRE_ERROR && !report->run->frame->first_error)
+        report->run->frame->first_error = (Node *)op;
     channel_send(WIRE_DIAGNOSTIC, NULL, 0, bytes);
 }
 
@@ -35,6 +39,10 @@ static void send_diagnostic(void *context) {
 static bool take(Run *run, const Diagnostic *diagnostic) {
     if (!run->mirror->forms)
         return false;
+    if (run->is_in_copy) {
+        round_trip_hear(diagnostic);
+        return true;
+    }
     if (!run->is_working) {
         run->is_working = true;
         survives(send_diagnostic, &(Report){run, diagnostic});

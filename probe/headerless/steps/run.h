@@ -18,7 +18,8 @@ typedef struct {
 typedef struct Frame {
     struct Frame *outer;
     Node *op;
-    uint32_t rule; /* what to call changes that are the frame's own */
+    uint32_t rule;     /* what to call changes that are the frame's own */
+    Node *first_error; /* the op of the first error in it that has one */
     uint32_t first_step;
     uint32_t compared_at, verified_at; /* steps */
     bool pass_matches;                 /* the user's filter lets its drivers be seen */
@@ -36,8 +37,10 @@ typedef struct {
     unsigned verifying;             /* the compiler's own verifier is running on our IR */
     const Operation *last_verified; /* by the compiler, with success, at `last_verified_hints` */
     uint64_t last_verified_hints;
-    bool is_working; /* the probe itself is printing or verifying */
-    bool is_blind;   /* the IR cannot be read, so only passes are recorded */
+    const Operation *translating; /* the innermost op that is being translated to LLVM IR */
+    bool is_in_copy;              /* of the process, for a round trip */
+    bool is_working;              /* the probe itself is printing or verifying */
+    bool is_blind;                /* the IR cannot be read, so only passes are recorded */
     bool was_invalid;
     size_t work_limit; /* mirror->compared may reach this in optional comparisons */
     GString *sent_faults;

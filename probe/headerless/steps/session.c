@@ -2,6 +2,7 @@
 
 #include "probe/headerless/library/text.h"
 #include "probe/headerless/steps/culprit.h"
+#include "probe/headerless/steps/round_trip.h"
 
 #include <pthread.h>
 
@@ -193,7 +194,7 @@ static bool is_recorded(const Approach *approach) {
            run->mirror->root->name == approach->top->name;
 }
 
-static Entry enter_outermost(const Operation *op) {
+static Entry enter_outermost(const Operation *op, bool is_driver) {
     if (!attach())
         return (Entry){0};
     session.has_worker_threads |= gettid() != getpid();
@@ -224,7 +225,8 @@ static Entry enter_outermost(const Operation *op) {
     return (Entry){.run = run,
                    .node = run->is_blind ? run->mirror->root : mirror_find(run->mirror, op),
                    .frame = run->frame,
-                   .is_outermost = true};
+                   .is_outermost = true,
+                   .is_driver = is_driver};
 }
 
 static bool lies_in(const Operation *op, const Operation *root) {
@@ -251,7 +253,7 @@ Entry session_enter(const Operation *op, bool is_driver) {
     Run *run = run_watched();
     if (!op || (!run && is_driver && !session.can_read_ir))
         return (Entry){0};
-    return run ? enter_nested(run, op, is_driver) : enter_outermost(op);
+    return run ? enter_nested(run, op, is_driver) : enter_outermost(op, is_driver);
 }
 
 void session_leave(Entry *entry) {
@@ -269,6 +271,8 @@ void session_leave(Entry *entry) {
         return;
     run_catch_up(run, NULL);
     run_verify_as_backstop(run);
+    if (!entry->is_driver && !entry->failed)
+        round_trip_check_run(run);
     channel_control()->open_run_failed = entry->failed;
     run_watch(NULL);
     ring_wait_for_stderr(&channel.ring);

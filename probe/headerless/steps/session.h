@@ -9,7 +9,7 @@ typedef struct {
     Node *node; /* of the op that it works on */
     Run *hidden_in;
     const Frame *frame;
-    bool is_outermost, failed;
+    bool is_outermost, is_driver, failed;
 } Entry;
 
 /* With `can_read_ir` false, only passes are recorded. */

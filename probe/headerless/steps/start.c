@@ -25,6 +25,7 @@ const char *irstep_patch(const char *path, uintptr_t bias, const WireSymbol *sym
     }
     syntax_hook();
     hook_structure();
+    hook_translations();
     if (!hook_patterns())
         return NULL;
     hook_greedy_driver();

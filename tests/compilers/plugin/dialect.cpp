@@ -22,6 +22,8 @@ ParseResult parseMarker(OpAsmParser &parser, OperationState &state) {
     SmallVector<OpAsmParser::UnresolvedOperand> operands;
     FunctionType type;
     SMLoc start = parser.getCurrentLocation();
+    if (succeeded(parser.parseOptionalKeyword("abort")))
+        std::abort();
     if (parser.parseOperandList(operands) || parser.parseOptionalAttrDict(state.attributes) ||
         parser.parseColonType(type))
         return failure();
@@ -29,7 +31,10 @@ ParseResult parseMarker(OpAsmParser &parser, OperationState &state) {
     return parser.resolveOperands(operands, type.getInputs(), start, state.operands);
 }
 
+// Once an op is `seen`, its `misprint` is printed where the parser expects operands.
 void printMarker(Operation *op, OpAsmPrinter &printer, ArrayRef<StringRef> elided) {
+    if (auto word = op->getAttrOfType<StringAttr>("misprint"); word && op->hasAttr("seen"))
+        printer << ' ' << word.getValue();
     if (op->getNumOperands() != 0)
         printer << ' ' << op->getOperands();
     printer.printOptionalAttrDict(op->getAttrs(), elided);

@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# `check` on IR that prints as text which does not parse back.
+
+load helpers
+load findings
+
+setup() {
+    isolate
+}
+
+# check_misprint WORD PIPELINE [FLAG...]: the third of four ops prints WORD once it is marked.
+check_misprint() {
+    cat >in.mlir <<END
+func.func @f(%x: i32) -> i32 {
+  %0 = faulty.a %x : (i32) -> i32
+  %1 = faulty.a %0 : (i32) -> i32
+  %2 = faulty.a %1 {misprint = "$1"${ALREADY:-}} : (i32) -> i32
+  %3 = faulty.a %2 : (i32) -> i32
+  return %3 : i32
+}
+END
+    run irstep check -o run.irstep in.mlir --load-dialect-plugin="$PLUGIN" --load-pass-plugin="$PLUGIN" \
+        --pass-pipeline="builtin.module($2)" "${@:3}"
+    read_findings
+}
+
+@test "the step that made the output unparsable is blamed, among others like it" {
+    check_misprint oops 'cse,faulty-pass{action=Mark},canonicalize'
+    same "$status" 1
+    found 'error unparsable rewrite faulty-pass faulty.a'
+    same "$(field '[.location.line, .facts.stage]')" '[4,"parse"]'
+    says 'faulty.a prints as text that does not parse back' 'faulty.a oops'
+}
+
+@test "output that parses back passes, whatever the options for printing" {
+    check_misprint oops cse --mlir-print-skip-regions --mlir-print-debuginfo --mlir-pretty-debuginfo
+    same "$status $SUMMARY" '0 '
+}
+
+@test "a parser that crashes is a finding, and the compiler goes on" {
+    check_misprint abort 'faulty-pass{action=Mark}' -o out.mlir
+    same "$(field '[.kind, .name, .location.line]')" '["unparsable","faulty-pass",4]'
+    says "the compiler's parser crashes"
+    same "$(sqlite3 run.irstep "SELECT value FROM meta WHERE key = 'exit_status'")" 0
+    contains "$(cat out.mlir)" 'faulty.a abort'
+}
+
+@test "no pass is blamed if the input does not parse back either" {
+    ALREADY=', seen' check_misprint oops cse
+    same "$(field '[.kind, .step]')" '["unparsable",0]'
+    says 'no pass is at fault'
+}
+
+@test "record does not pay for it" {
+    check_misprint oops 'faulty-pass{action=Mark}'
+    explain_file in.mlir 'faulty-pass{action=Mark}'
+    same "$SUMMARY" ''
+}
