@@ -79,6 +79,7 @@ static void add_hunk(Cutter *cutter, IrPlace seed) {
                      .rows = g_ptr_array_new()};
     IrPlace place = start_of_hunk(cutter, seed, &hunk.is_first);
     hunk.position = position_of(place);
+    hunk.start = paragraph_at(cutter, place);
     guint plain = 0;
     for (bool is_past = false; !hunk.is_last && (!is_past || plain < cutter->limits.context);) {
         const ViewParagraph *paragraph = paragraph_at(cutter, place);
@@ -95,6 +96,7 @@ static void add_hunk(Cutter *cutter, IrPlace seed) {
         is_past |= paragraph == wanted;
         hunk.is_last = !ir_place_next(cutter->document->page.style, &place);
     }
+    hunk.next = hunk.is_last ? NULL : paragraph_at(cutter, place);
     g_array_append_val(cutter->hunks, hunk);
 }
 
@@ -129,6 +131,18 @@ static void clear_hunk(void *element) {
     g_array_unref(((HtmlHunk *)element)->position);
 }
 
+static void join_neighbours(GArray *hunks) {
+    for (guint i = hunks->len; i-- > 1;) {
+        HtmlHunk *earlier = &g_array_index(hunks, HtmlHunk, i - 1);
+        const HtmlHunk *later = earlier + 1;
+        if (earlier->next != later->start)
+            continue;
+        g_ptr_array_extend(earlier->rows, later->rows, NULL, NULL);
+        earlier->is_last = later->is_last;
+        g_array_remove_index(hunks, i);
+    }
+}
+
 GArray *html_hunks(ViewDocument *document, const GArray *nodes, uint32_t fallback,
                    HtmlHunkLimits limits, bool *is_cut) {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
@@ -147,6 +161,7 @@ GArray *html_hunks(ViewDocument *document, const GArray *nodes, uint32_t fallbac
         add_hunk(&cutter, view_document_place(document, (ViewPosition){.node = op}));
     }
     g_array_sort(cutter.hunks, compare_hunks);
+    join_neighbours(cutter.hunks);
     *is_cut = cutter.is_cut;
     return cutter.hunks;
 }

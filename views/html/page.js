@@ -98,12 +98,11 @@ function quotation(holder) {
   const word = source ? [...source.slice(caret).join("").match(/^[^\s(),]*/)[0]].length : 0;
   const isSame = holder.ir && holder.source?.text.trim() === holder.ir.trim();
   if (!holder.location && !holder.ir) return null;
-  return make("div.quoted",
-    holder.location && make("div.line",
-      withProperties(make("span.dim", placeText(holder.location)), { title: holder.location.file }),
-      source && make("code", source.slice(0, caret).join(""),
-        make("u", source.slice(caret, caret + word).join("")), source.slice(caret + word).join(""))),
-    holder.ir && !isSame && make("div.line", make("span.dim", "IR"), make("code", holder.ir)));
+  return make("dl.quoted",
+    holder.location && [withProperties(make("dt", placeText(holder.location)), { title: holder.location.file }),
+      make("dd", source && make("code", source.slice(0, caret).join(""),
+        make("u", source.slice(caret, caret + word).join("")), source.slice(caret + word).join("")))],
+    holder.ir && !isSame && [make("dt", "IR"), make("dd", make("code", holder.ir))]);
 }
 
 function explanation(finding, note, index) {
@@ -188,12 +187,12 @@ function passRow(pass, colors, mostOps) {
     make("td", numeral(pass.ops_after ?? 0)),
     make("td.dim", growth ? (growth > 0 ? "+" : "−") + numeral(Math.abs(growth)) : ""),
     make("td", numeral(pass.steps ?? 0)),
-    make("td", pass.nanoseconds ? (pass.nanoseconds / 1e6).toFixed(1) : ""),
+    make("td", pass.nanoseconds ? (pass.partly_timed ? "≥ " : "") + (pass.nanoseconds / 1e6).toFixed(1) : ""),
     make("td", dialectBar(pass, colors, mostOps)));
 }
 
 function drawPasses() {
-  const isBusy = (pass) => pass.changed || pass.failed || pass.findings;
+  const isBusy = (pass) => pass.changed || pass.slow || pass.failed || pass.findings;
   const shown = passes.filter((pass) => state.showsIdlePasses || isBusy(pass));
   const idle = passes.length - passes.filter(isBusy).length;
   const colors = chooseColors();
@@ -210,7 +209,7 @@ function drawPasses() {
       make("thead", make("tr", ["Pass", "Ops after", "Change", "Steps", "ms", "Dialects"].map((name) => make("th", name)))),
       make("tbody", shown.map((pass, at) => [
         hasRuns && pass.run !== shown[at - 1]?.run &&
-          make("tr.run", withProperties(make("th", `Run ${pass.run}`), { colSpan: 6 })),
+          make("tr.run", withProperties(make("th", `Run ${pass.run}`, pass.run_symbol && ` @${pass.run_symbol}`), { colSpan: 6 })),
         passRow(pass, colors, mostOps)]))))));
 }
 
@@ -247,7 +246,7 @@ function markEntry() {
   setCurrent(state.step?.entry, byId("list"));
   const box = state.step?.entry.getBoundingClientRect();
   const list = byId("list").getBoundingClientRect();
-  if (box && (box.top < list.top || box.bottom > list.bottom)) state.step.entry.scrollIntoView({ block: "center" });
+  if (box && (box.top < list.top + 2 * box.height || box.bottom > list.bottom)) state.step.entry.scrollIntoView({ block: "center" });
 }
 
 function drawRow([sign, indent, text, runs, file, line, cxx], toneAbove) {
