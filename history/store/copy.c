@@ -54,6 +54,7 @@ static const struct Rule {
 
     {"meta", "directory", LEFT_OUT},
     {"meta", "copy_id", LEFT_OUT},
+    {"meta", "written_to", LEFT_OUT},
     {"meta", "command", HISTORY_TEXT_COMMAND},
     {"meta", "patched", HISTORY_TEXT_FILES},
     {"meta", "state", HISTORY_TEXT_MESSAGE},
@@ -65,6 +66,9 @@ static const struct Rule {
     {"meta", "only_passes", HISTORY_TEXT_MESSAGE},
     {"meta", "only_symbols", HISTORY_TEXT_MESSAGE},
     {"meta", "skipped_attempts", HISTORY_TEXT_MESSAGE},
+    {"meta", "skipped_steps", HISTORY_TEXT_MESSAGE},
+    {"meta", "missed_skips", HISTORY_TEXT_MESSAGE},
+    {"meta", "endless_fold", HISTORY_TEXT_MESSAGE},
     {"meta", "disabled_patterns", HISTORY_TEXT_MESSAGE},
     {"meta", "edited", HISTORY_TEXT_MESSAGE},
     {"meta", "lowering", HISTORY_TEXT_MESSAGE},

@@ -134,6 +134,15 @@ every_step_parses() {
     hides run.irstep public.irstep in-a-{table,column,key,view,number,free-page}
 }
 
+@test "scrub has a rule for each table, column and key that the format describes" {
+    record_input invalid-same-block
+    # shellcheck disable=SC2016
+    sed -n '/^### Meta/,/^## /p' "$ROOT/docs/format.md" | cut -s -d'|' -f2 | grep -o '`[a-z_]*`' | tr -d '`' >keys
+    contains "$(cat keys)" timed_out_after
+    sed "s/.*/INSERT OR IGNORE INTO meta VALUES('&', '');/" keys | sqlite3 run.irstep
+    same "$(irstep scrub --json -o public.irstep run.irstep | jq -c .unknown)" '[]'
+}
+
 @test "each earlier format is scrubbed, and reads as before" {
     local version
     for version in 1 2; do
