@@ -2,6 +2,7 @@
 # Real compilers, as their packages install them. `scripts/test --all-versions` runs these.
 
 load ../e2e/helpers
+load ../e2e/contents
 
 setup_file() {
     "$ROOT/scripts/packaged-compilers" >"$BATS_FILE_TMPDIR/table"
@@ -81,4 +82,19 @@ open("lowered.mlir", "w").write(jax.jit(jax.value_and_grad(norm)).lower(rows).as
     run -0 irstep log run.irstep
     contains "$output" ReduceOpConversion
     contains "$output" RewriteFunctionSignatures
+}
+
+@test "a scrubbed recording of Triton or IREE has no path, source or binary, and still parses" {
+    steps Triton
+    irstep scrub -o public.irstep run.irstep
+    hides run.irstep public.irstep "$ROOT" site-packages TRITON_ALWAYS_COMPILE
+    irstep show public.irstep 0 >first.mlir
+    "${ROW[4]}" "$REPRINT" triton first.mlir >/dev/null
+    steps IREE
+    irstep scrub -o public.irstep run.irstep
+    hides run.irstep public.irstep "$ROOT" site-packages
+    contains "$(irstep show run.irstep last)" 0x7F454C46
+    irstep show public.irstep last >last.mlir
+    lacks "$(cat last.mlir)" 0x7F454C46
+    "${ROW[2]%compile}opt" last.mlir -o /dev/null
 }

@@ -19,7 +19,7 @@ void view_render_scrub(ViewText *text) {
     int64_t findings = data_number(left, "findings");
     int64_t notes = data_number(left, "notes");
     view_put_plain(text,
-                   "%s has no weights, source text, stderr, folders or variables. It still holds:",
+                   "%s lacks the tensors, source text, stderr, folders and variables. It holds:",
                    data_text(left, "recording"));
     view_put_plain(text,
                    "  the IR of " VIEW_NUMBER
