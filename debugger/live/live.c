@@ -528,6 +528,8 @@ LiveState live_wait(Live *live, int wake_file) {
     } while (undisturbed && live->state == LIVE_RUNNING && g_get_monotonic_time() < deadline);
     if (live->uncommitted && live->link.losses->len)
         describe_unseen(live);
+    if (live->uncommitted)
+        describe_patched(live);
     if (live->uncommitted && history_recorder_commit(live->recorder))
         explainer_update(live->explainer);
     if (live->uncommitted && history_failure(live_history(live)))

@@ -71,10 +71,13 @@ without() {
     same "$(grep declined <<<"$TEXT")" "$reasons"
 }
 
+# shellcheck disable=SC2153
 @test "continue passes a pattern whose invalid IR heals" {
     MLIR_OPT=$TOOLS/packaged-opt explain invalid-heals
     found "warning invalid-ir pattern UseBeforeDef faulty.a"
     contains "$(irstep replay --batch -ex continue run.irstep)" "last step"
+    run -0 irstep --batch -o live.irstep -ex continue -- "${COMMAND[@]}"
+    contains "$output" "last step"
 }
 
 # shellcheck disable=SC2153
