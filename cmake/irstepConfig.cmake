@@ -56,6 +56,7 @@ function(irstep_attach target)
   target_sources(${target} PRIVATE "${source}/probe/probe.cpp")
   set_source_files_properties("${source}/probe/probe.cpp" TARGET_DIRECTORY ${target} PROPERTIES
     INCLUDE_DIRECTORIES "${source};${CMAKE_BINARY_DIR}/irstep"
+    COMPILE_OPTIONS -fexceptions
     COMPILE_DEFINITIONS "IRSTEP_SYMBOLS=\"irstep-symbols.def\"")
   # A property, since target_link_libraries would fix which of its two signatures the project uses.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES

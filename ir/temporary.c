@@ -18,7 +18,7 @@ static struct {
     int input;
 } cleaner;
 
-static void leave_session(void *unused) {
+void temporary_leave_session(void *unused) {
     (void)unused;
     setsid();
     sigset_t none;
@@ -33,7 +33,8 @@ static void start_shell(void) {
     unsigned flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     if (g_spawn_async_with_fds("/", (char *[]){"/bin/sh", NULL}, NULL, (GSpawnFlags)flags,
-                               leave_session, NULL, &cleaner.shell, ends[1], -1, -1, NULL))
+                               temporary_leave_session, NULL, &cleaner.shell, ends[1], -1, -1,
+                               NULL))
         cleaner.input = ends[0];
     else
         close(ends[0]);
@@ -118,7 +119,7 @@ void temporary_remove(TemporaryPath *path) {
 
 void temporary_child_setup(void *unused) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    leave_session(unused);
+    temporary_leave_session(unused);
 }
 
 static char *killing_of(GPid leader) {

@@ -18,8 +18,10 @@ TemporaryPath *temporary_file(const char *path);
 void temporary_remove(TemporaryPath *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TemporaryPath, temporary_remove)
 
-/* A GSpawnChildSetupFunc. The child blocks no signal, has no terminal, leads a process group, and
- * dies with the thread that started it. */
+/* A GSpawnChildSetupFunc. The child blocks no signal, has no terminal, and leads a process group.
+ */
+void temporary_leave_session(void *unused);
+/* The same, and the child dies with the thread that started it. */
 void temporary_child_setup(void *unused);
 /* From now on, the whole group that `leader` leads dies with irstep. */
 void temporary_group_add(GPid leader);

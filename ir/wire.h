@@ -228,7 +228,7 @@ typedef enum {
 /* ---- The control block: shared memory, followed by a ring of messages. ---- */
 
 enum {
-    WIRE_PROTOCOL = 2,
+    WIRE_PROTOCOL = 3,
     WIRE_RING_BYTES = 4 << 20,
     WIRE_HASH_BYTES = 16,
     WIRE_LEAST_WEIGHT_BYTES = 1 << 13,
@@ -246,7 +246,7 @@ enum {
 /* The name of irstep's abstract socket. A process says one line, "preload PROTOCOL LIBRARY" or
  * "attach PROTOCOL MLIR-VERSION". To the first irstep answers with a probe's path; to the second
  * with the process's number (a uint32_t, from 1) and two descriptors: the control block, and a pipe
- * that closes when irstep ends. It declines by hanging up. After that, a byte either way means
+ * whose closing kills the process. It declines by hanging up. After that, a byte either way means
  * "look again". "failed PROTOCOL REASON" reports a probe that would not load, and "loses PROTOCOL
  * WHAT" something that it will not record for want of a hook. */
 #define WIRE_SOCKET_VARIABLE "IRSTEP_SOCKET"
@@ -287,6 +287,9 @@ typedef struct {
     uint32_t is_running;
 } WireClock;
 
+/* Why the holder has given up the link in the middle of a compile, and lives on. */
+typedef enum { WIRE_STAYS, WIRE_LEFT_AFTER_CRASH, WIRE_LEFT_BY_EXCEPTION } WireLeaving;
+
 /* Where the watched thread was when a signal struck. */
 typedef struct {
     uint32_t process; /* 0 for no sample */
@@ -323,10 +326,10 @@ typedef struct {
 
 /* Fields that one side changes while the other runs are read and written with __atomic builtins. */
 typedef struct {
-    uint64_t holder;       /* 0 for none. irstep frees the lock of a process that has died */
-    uint64_t idle_since;   /* when the lock was last left, in milliseconds of CLOCK_MONOTONIC */
-    uint64_t stalled_at;   /* `written` + 1, when a waiter gave up on the holder */
-    uint32_t unseen_calls; /* pass managers and drivers that ran without the lock */
+    uint64_t holder;        /* 0 for none. irstep frees the lock of a process that has died */
+    uint64_t idle_since;    /* when the lock was last left, in milliseconds of CLOCK_MONOTONIC */
+    uint64_t stalled_at[2]; /* `written` + 1, when a far or a near waiter gave up on the holder */
+    uint32_t unseen_calls;  /* pass managers and drivers that ran without the lock */
 
     /* The holder writes these. They carry on from one holder to the next. */
     uint64_t written;
@@ -342,6 +345,7 @@ typedef struct {
     uint32_t retired_roots[WIRE_MAX_RETIRED_ROOTS];
     /* How its process is ending, if that gives notice. The status is a shell's, + 1. */
     uint32_t death_status, died_on_other_thread, out_of_memory;
+    uint32_t leaving;       /* WireLeaving */
     uint64_t calls;         /* changes to the IR from code with line tables */
     uint32_t takes_samples; /* the holder has a handler for WIRE_SAMPLE_SIGNAL */
     uint32_t samples_taken;
@@ -353,6 +357,7 @@ typedef struct {
     /* irstep writes these. */
     uint64_t consumed;
     uint64_t waits_answered;
+    uint32_t has_let_go;    /* the command has ended, and what is left of it goes on unwatched */
     uint32_t holds_stderr;  /* it may have read some, and not yet passed that on */
     uint64_t step_limit;    /* pause once this many steps exist */
     uint32_t ask_at_frames; /* ask about the first attempt after `frame_changed` */

@@ -36,6 +36,7 @@ PROBE_PARTS = \
 	probe/link/folds.h \
 	probe/link/clock.h \
 	probe/link/greeting.h \
+	probe/link/holder.h \
 	probe/signals.h \
 	probe/link/rebind.h \
 	probe/link/ring.h \
@@ -86,7 +87,7 @@ irstep_preload_so_LDADD = -ldl -lpthread
 if WITH_MLIR
 pkglibexec_PROGRAMS += irstep-probe.so
 irstep_probe_so_SOURCES = probe/probe.cpp
-irstep_probe_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -DIRSTEP_LOADABLE_PROBE -fPIC \
+irstep_probe_so_CXXFLAGS = $(MLIR_CXXFLAGS) -fexceptions $(WARNINGS) -DIRSTEP_LOADABLE_PROBE -fPIC \
 	-DIRSTEP_SYMBOLS='"irstep-symbols.def"' -fno-semantic-interposition -fvisibility-inlines-hidden
 irstep_probe_so_LDFLAGS = -shared -Wl,--no-undefined -Wl,-Bsymbolic-functions
 irstep_probe_so_LDADD = $(MLIR_LIBS) -ldl -lpthread

@@ -4,16 +4,18 @@
 #define PROBE_SIGNALS_H
 
 #include <errno.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unwind.h>
 
 /* Whoever displaces the guard may put it back later, and it must then pass signals on as it did
  * before. So each handler that it covers gets a layer, with an entry point of its own. */
-enum { GUARD_LAYERS = 8 };
+enum { GUARD_LAYERS = 8, GUARD_STACK_BYTES = 1 << 18 };
 
 static struct {
     /* Hears, on the thread that it struck, of a fatal signal that goes on to the compiler. */
@@ -21,6 +23,8 @@ static struct {
     uintptr_t bad_alloc_reporter; /* llvm::report_bad_alloc_error */
     struct sigaction covered[GUARD_LAYERS][NSIG];
     size_t used_layers[NSIG];
+    pthread_key_t own_stack;
+    bool has_own_stack_key;
 } guard_state;
 
 static __thread sigjmp_buf *guard_landing __attribute__((tls_model("initial-exec")));
@@ -74,12 +78,38 @@ static inline void guard_cover(int number) {
     sigaction(number, &action, &guard_state.covered[layer][number]);
 }
 
+static inline void guard_free_stack(void *memory) {
+    stack_t none = {NULL, SS_DISABLE, 0};
+    stack_t now;
+    if (sigaltstack(NULL, &now) == 0 && now.ss_sp == memory)
+        sigaltstack(&none, NULL);
+    munmap(memory, GUARD_STACK_BYTES);
+}
+
+/* With no stack for signals, a thread that overflows its own dies as silently as one that is
+ * killed. */
+static inline void guard_provide_stack(void) {
+    if (!guard_state.has_own_stack_key)
+        guard_state.has_own_stack_key =
+            pthread_key_create(&guard_state.own_stack, guard_free_stack) == 0;
+    stack_t now;
+    if (!guard_state.has_own_stack_key || pthread_getspecific(guard_state.own_stack) ||
+        sigaltstack(NULL, &now) != 0 || !(now.ss_flags & SS_DISABLE))
+        return;
+    stack_t own = {mmap(NULL, GUARD_STACK_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+                   0, GUARD_STACK_BYTES};
+    if (own.ss_sp != MAP_FAILED && pthread_setspecific(guard_state.own_stack, own.ss_sp) == 0)
+        sigaltstack(&own, NULL);
+}
+
 /* Takes the fatal signals, again if the compiler has set handlers of its own since. Outside
  * guard_survives, they go on to those handlers. */
 static inline void guard_install(void) {
     const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         guard_cover(numbers[i]);
+    guard_provide_stack();
 }
 
 /* Inside guard_survives, ends its work as a crash would. */

@@ -23,7 +23,7 @@ libscramble_so_LDFLAGS = -shared
 
 check_PROGRAMS += embedder
 embedder_SOURCES = tests/compilers/embedder.cpp
-embedder_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -O0
+embedder_CXXFLAGS = $(MLIR_CXXFLAGS) -fexceptions $(WARNINGS) -O0
 embedder_LDADD = $(MLIR_LIBS) -lpthread
 
 check_PROGRAMS += libhost.so loader

@@ -239,7 +239,7 @@ static GStrv choose_compiler(const char *build_tree, bool uses_libcxx) {
 
 static GStrv flags_for(const Traits *traits, const GPtrArray *includes) {
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    g_strv_builder_add_many(flags, "-std=c++17", "-fno-exceptions",
+    g_strv_builder_add_many(flags, "-std=c++17", "-fexceptions",
                             traits->has_rtti ? "-frtti" : "-fno-rtti",
                             traits->asserts ? "-UNDEBUG" : "-DNDEBUG", NULL);
     if (traits->uses_libcxx)

@@ -68,6 +68,9 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
         shell_say(shell, not_run->message);
     if (history_check(history, error) && not_run && !failed)
         g_propagate_error(error, g_steal_pointer(&not_run));
+    LiveCoverage coverage = live_coverage(live);
+    if (!failed && (coverage == LIVE_MISSED_COMPILE || (coverage && options->strict)))
+        error_fail(error, "the check cannot pass, since irstep did not see all of the work");
     return failed;
 }
 

@@ -115,6 +115,42 @@ void child_signal(const Child *child, int signal_number) {
         kill(child->own_group ? -child->pid : child->pid, signal_number);
 }
 
+/* Not kill(-group, 0), which counts zombies, and a container may have no one to reap them. */
+static bool has_living_member(GPid group) {
+    g_autoptr(GDir) processes = kill(-group, 0) == 0 ? g_dir_open("/proc", 0, NULL) : NULL;
+    for (const char *name; processes && (name = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        g_autofree char *path = g_strconcat("/proc/", name, "/stat", NULL);
+        g_autofree char *status = NULL;
+        if (pid && getpgid(pid) == group && g_file_get_contents(path, &status, NULL, NULL) &&
+            !strstr(status, ") Z "))
+            return true;
+    }
+    return false;
+}
+
+bool child_has_survivors(const Child *child) {
+    return child->stderr_pipe >= 0 || (child->own_group && has_living_member(child->started_pid));
+}
+
+void child_kill_survivors(const Child *child) {
+    if (child->own_group)
+        kill(-child->started_pid, SIGKILL);
+}
+
+void child_pass_on_stderr(Child *child) {
+    if (child->stderr_pipe < 0)
+        return;
+    int output = child->own_group ? open("/dev/null", O_WRONLY | O_CLOEXEC) : dup(STDERR_FILENO);
+    fcntl(child->stderr_pipe, F_SETFL, 0);
+    g_spawn_async_with_fds(
+        "/", (char *[]){"cat", NULL}, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL,
+        temporary_leave_session, NULL, NULL, child->stderr_pipe, output, -1, NULL);
+    close(output);
+    close(child->stderr_pipe);
+    child->stderr_pipe = -1;
+}
+
 void child_clear(Child *child) {
     child_signal(child, SIGKILL);
     reap(child, 0);

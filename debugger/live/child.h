@@ -28,6 +28,13 @@ bool child_start(Child *child, const Launch *launch, const char *socket_name, bo
 /* Reaps it if it has ended. */
 bool child_has_ended(Child *child);
 void child_signal(const Child *child, int signal_number);
+/* Whether a process that it started is left after its end, as far as its stderr and its process
+ * group show. */
+bool child_has_survivors(const Child *child);
+/* Kills those in its group, if it has one. */
+void child_kill_survivors(const Child *child);
+/* Has their stderr passed on to irstep's, or dropped, for as long as they write. */
+void child_pass_on_stderr(Child *child);
 /* Kills and reaps it if need be, and closes what is open. */
 void child_clear(Child *child);
 

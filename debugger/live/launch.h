@@ -20,11 +20,13 @@ typedef struct {
 
 typedef struct {
     const LaunchProbes *probes;
-    GStrv command;     /* the compiler and its arguments */
-    bool is_default;   /* it was made from FILE and FLAGS, with the default mlir-opt */
-    char *directory;   /* where it runs; NULL for here */
-    char *recording;   /* -o, or NULL */
-    GStrv environment; /* borrowed; NULL for irstep's own */
+    GStrv command;   /* the compiler and its arguments */
+    bool is_default; /* it was made from FILE and FLAGS, with the default mlir-opt */
+    char *directory; /* where it runs; NULL for here */
+    char *recording; /* -o, or NULL */
+    /* Borrowed; NULL for irstep's own. A run that has one is an experiment, and leaves no process.
+     */
+    GStrv environment;
     WireCheck check;
     bool checks_round_trip;          /* whether the IR parses back */
     GStrv only_passes, only_symbols; /* globs; NULL for all */

@@ -12,8 +12,11 @@ enum {
     MAPPED_BYTES = sizeof(WireControl) + WIRE_RING_BYTES,
     GREETING_BYTES = 4200,
     GREETING_MILLISECONDS = 2000,
+    ROLL_CALL_MILLISECONDS = 20,
     KEPT_PENDING_BYTES = 4 * WIRE_RING_BYTES,
 };
+
+static const char RING_NAME[] = "irstep-ring";
 
 static void close_file(int *file) {
     if (*file >= 0)
@@ -38,7 +41,7 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
                    .losses = g_ptr_array_new_with_free_func(g_free),
                    .name = g_strconcat("irstep-", unique, NULL),
                    .listener = -1,
-                   .memory = memfd_create("irstep-ring", MFD_CLOEXEC),
+                   .memory = memfd_create(RING_NAME, MFD_CLOEXEC),
                    .peers = g_array_new(FALSE, FALSE, sizeof(LinkPeer)),
                    .pending = g_string_new("")};
     void *mapping = MAP_FAILED;
@@ -57,8 +60,21 @@ static LinkPeer *peer_at(const Link *link, guint index) {
 }
 
 static void hang_up(LinkPeer *peer) {
-    close_file(&peer->lifeline);
+    close_file(&peer->lifeline[1]);
+    close_file(&peer->lifeline[0]);
     close_file(&peer->socket);
+    peer->is_gone = true;
+}
+
+/* The kernel then kills the process when irstep's end closes, even inside an endless loop. */
+static void arm_lifeline(const LinkPeer *peer) {
+    fcntl(peer->lifeline[0], F_SETOWN, peer->pid);
+    fcntl(peer->lifeline[0], F_SETSIG, SIGKILL);
+    fcntl(peer->lifeline[0], F_SETFL, O_ASYNC);
+}
+
+static void disarm_lifeline(const LinkPeer *peer) {
+    fcntl(peer->lifeline[0], F_SETFL, 0);
 }
 
 void link_cut(Link *link) {
@@ -71,6 +87,23 @@ void link_cut(Link *link) {
 void link_add_loss(Link *link, const char *what) {
     if (!g_ptr_array_find_with_equal_func(link->losses, what, g_str_equal, NULL))
         g_ptr_array_add(link->losses, g_strdup(what));
+}
+
+void link_cut_group(Link *link, pid_t group) {
+    for (guint i = 0; i < link->peers->len; i++)
+        if (getpgid(peer_at(link, i)->pid) == group)
+            hang_up(peer_at(link, i));
+}
+
+unsigned link_let_go(Link *link) {
+    __atomic_store_n(&link->control->has_let_go, true, __ATOMIC_RELEASE);
+    unsigned count = offers_building(link->offers) != NULL;
+    for (guint i = 0; i < link->peers->len; i++) {
+        count += !peer_at(link, i)->is_gone;
+        disarm_lifeline(peer_at(link, i));
+    }
+    link_cut(link);
+    return count;
 }
 
 void link_close(Link *link) {
@@ -93,8 +126,8 @@ static bool wait_for(int file, short events, int milliseconds) {
     return poll(&(struct pollfd){.fd = file, .events = events}, 1, milliseconds) > 0;
 }
 
-static bool send_descriptors(const Link *link, LinkPeer *peer, int lifeline) {
-    const int files[] = {link->memory, lifeline};
+static bool send_descriptors(const Link *link, LinkPeer *peer) {
+    const int files[] = {link->memory, peer->lifeline[0]};
     _Alignas(struct cmsghdr) char space[CMSG_SPACE(sizeof files)] = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){&peer->number, sizeof peer->number},
                              .msg_iovlen = 1,
@@ -109,16 +142,15 @@ static bool send_descriptors(const Link *link, LinkPeer *peer, int lifeline) {
 }
 
 static bool attach(Link *link, int client, pid_t pid, const char *version) {
-    int lifeline[2];
-    if (pipe2(lifeline, O_CLOEXEC) != 0)
+    LinkPeer peer = {.number = ++link->peer_count, .pid = pid, .socket = client};
+    if (pipe2(peer.lifeline, O_CLOEXEC) != 0)
         return error_fail(&link->refusal, "cannot watch one more process: %s", g_strerror(errno));
-    LinkPeer peer = {++link->peer_count, pid, client, lifeline[1]};
-    bool sent = send_descriptors(link, &peer, lifeline[0]);
-    close(lifeline[0]);
-    if (!sent) {
-        close(lifeline[1]);
+    if (!send_descriptors(link, &peer)) {
+        close(peer.lifeline[0]);
+        close(peer.lifeline[1]);
         return false;
     }
+    arm_lifeline(&peer);
     g_array_append_val(link->peers, peer);
     g_free(link->mlir_version);
     link->mlir_version = g_strdup(version);
@@ -158,7 +190,7 @@ static void accept_client(Link *link) {
         close(client);
 }
 
-/* Takes the doorbell's bytes. False if the process has gone. */
+/* Takes the doorbell's bytes. False if the other end is closed. */
 static bool listen_to(const LinkPeer *peer) {
     char bell;
     ssize_t count;
@@ -178,12 +210,39 @@ const LinkPeer *link_holder(const Link *link) {
 
 static void drop_peer(Link *link, guint index) {
     LinkPeer *peer = peer_at(link, index);
+    disarm_lifeline(peer);
     hang_up(peer);
     if (peer == link_holder(link))
         return;
     __atomic_compare_exchange_n(&link->control->holder, &(uint64_t){wire_holder(peer->number, 0)},
                                 0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
     g_array_remove_index_fast(link->peers, index);
+}
+
+/* A process loses its mappings before its descriptors, at its end and in exec. */
+static bool has_ring(pid_t pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
+    g_autofree char *maps = NULL;
+    return g_file_get_contents(path, &maps, NULL, NULL) && strstr(maps, RING_NAME);
+}
+
+/* `files` has what poll said of each peer's socket. */
+static void serve_peers(Link *link, const struct pollfd *files) {
+    gint64 now = g_get_monotonic_time();
+    bool is_roll_call = now >= link->next_roll_call;
+    if (is_roll_call)
+        link->next_roll_call = now + (ROLL_CALL_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    for (guint i = link->peers->len; i-- > 0;) {
+        LinkPeer *peer = peer_at(link, i);
+        bool has_closed = files[i].revents && !listen_to(peer);
+        if (has_closed)
+            close_file(&peer->socket);
+        bool has_left =
+            __atomic_load_n(&link->control->leaving, __ATOMIC_ACQUIRE) && peer == link_holder(link);
+        bool is_in_doubt = has_closed || (is_roll_call && peer->socket < 0);
+        if (!peer->is_gone && (has_left || (is_in_doubt && !has_ring(peer->pid))))
+            drop_peer(link, i);
+    }
 }
 
 bool link_poll(Link *link, struct pollfd *files, size_t count, int milliseconds) {
@@ -197,13 +256,14 @@ bool link_poll(Link *link, struct pollfd *files, size_t count, int milliseconds)
     own[OFFERS] = (struct pollfd){offers_file(link->offers), POLLIN, 0};
     for (size_t i = 0; i < count; i++)
         own[OWN_COUNT + i] = files[i];
+    const LinkPeer *holder = link_holder(link);
+    if (holder && holder->socket < 0)
+        milliseconds = MIN(milliseconds, 1);
     if (poll(all, peers + OWN_COUNT + count, milliseconds) < 0)
         return false;
     for (size_t i = 0; i < count; i++)
         files[i] = own[OWN_COUNT + i];
-    for (guint i = peers; i-- > 0;)
-        if (all[i].revents && !listen_to(peer_at(link, i)))
-            drop_peer(link, i);
+    serve_peers(link, all);
     if (own[OFFERS].revents)
         offers_advance(link->offers, &link->refusal);
     if (own[LISTENER].revents)
@@ -219,14 +279,14 @@ void link_free_lock(Link *link) {
     if (control->open_root && control->retired_count < WIRE_MAX_RETIRED_ROOTS)
         control->retired_roots[control->retired_count++] = control->open_root;
     control->open_root = control->open_run_failed = control->running_rule = 0;
-    control->death_status = control->died_on_other_thread = 0;
+    control->death_status = control->died_on_other_thread = control->leaving = 0;
     control->waits_answered = control->waits;
     __atomic_store_n(&control->holder, 0, __ATOMIC_RELEASE);
 }
 
 void link_signal_peers(const Link *link, int signal_number) {
     for (guint i = 0; i < link->peers->len; i++)
-        if (peer_at(link, i)->socket >= 0 && peer_at(link, i)->pid > 0)
+        if (!peer_at(link, i)->is_gone && peer_at(link, i)->pid > 0)
             kill(peer_at(link, i)->pid, signal_number);
 }
 
@@ -254,26 +314,21 @@ bool link_holder_is_front_end(const Link *link) {
 bool link_signal_holder(const Link *link) {
     const LinkPeer *holder = link_holder(link);
     uint32_t thread = wire_holder_thread(__atomic_load_n(&link->control->holder, __ATOMIC_ACQUIRE));
-    return holder && holder->socket >= 0 && link->control->takes_samples &&
+    return holder && !holder->is_gone && link->control->takes_samples &&
            tgkill(holder->pid, (pid_t)thread, WIRE_SAMPLE_SIGNAL) == 0;
 }
 
 bool link_has_peers(const Link *link) {
     for (guint i = 0; i < link->peers->len; i++)
-        if (peer_at(link, i)->socket >= 0)
+        if (!peer_at(link, i)->is_gone)
             return true;
     return false;
 }
 
-static int holder_socket(const Link *link) {
-    const LinkPeer *holder = link_holder(link);
-    return holder ? holder->socket : -1;
-}
-
 static void ring_bell(const Link *link) {
-    int holder = holder_socket(link);
-    if (holder >= 0)
-        send(holder, "", 1, MSG_NOSIGNAL);
+    const LinkPeer *holder = link_holder(link);
+    if (holder && holder->socket >= 0)
+        send(holder->socket, "", 1, MSG_NOSIGNAL);
 }
 
 bool link_fill(Link *link) {
@@ -314,7 +369,8 @@ bool link_next(Link *link, WireMessage *kind, IrSlice *payload) {
 WireActivity link_activity(const Link *link) {
     const WireControl *control = link->control;
     bool waiting = __atomic_load_n(&control->waits, __ATOMIC_ACQUIRE) != control->waits_answered;
-    return waiting && holder_socket(link) >= 0 ? (WireActivity)control->activity : WIRE_RUNNING;
+    const LinkPeer *holder = link_holder(link);
+    return waiting && holder && !holder->is_gone ? (WireActivity)control->activity : WIRE_RUNNING;
 }
 
 void link_release(Link *link) {

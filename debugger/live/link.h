@@ -12,7 +12,9 @@
 typedef struct {
     uint32_t number;
     pid_t pid;
-    int socket, lifeline; /* -1 once it has gone */
+    int socket;      /* -1 once it has closed its end, which a host may do and compile on */
+    int lifeline[2]; /* a pipe. The process has the reading end too */
+    bool is_gone;
 } LinkPeer;
 
 typedef struct {
@@ -22,7 +24,8 @@ typedef struct {
     GArray *peers;       /* LinkPeer. One that died with the lock stays until link_free_lock */
     uint32_t peer_count; /* all that have ever attached */
     WireControl *control;
-    GString *pending; /* taken from the ring; its first `parsed` bytes are done with */
+    gint64 next_roll_call; /* when to look for the peers that have no socket */
+    GString *pending;      /* taken from the ring; its first `parsed` bytes are done with */
     size_t parsed;
 
     char *mlir_version; /* NULL until a probe has attached */
@@ -33,6 +36,10 @@ typedef struct {
 bool link_open(Link *link, const LaunchProbes *probes, GError **error);
 /* Kills every process that has a probe attached. The control block stays readable. */
 void link_cut(Link *link);
+/* Kills those of one process group. */
+void link_cut_group(Link *link, pid_t group);
+/* Lets the processes go on unwatched, and returns how many there were. */
+unsigned link_let_go(Link *link);
 void link_close(Link *link);
 /* Adds to `losses`, unless it is there. */
 void link_add_loss(Link *link, const char *what);

@@ -3,6 +3,7 @@
 #include "debugger/live/child.h"
 #include "debugger/live/link.h"
 #include "debugger/live/round_trip.h"
+#include "debugger/live/unseen.h"
 #include "debugger/native/native.h"
 #include "history/credentials.h"
 #include "history/explain/loop_watch.h"
@@ -24,6 +25,9 @@ enum {
     /* What a compiler gets to remove its half-written files, before it is killed. */
     CLEAN_UP_MILLISECONDS = 2000,
     DRIVER_MILLISECONDS = 1000,
+    /* What a command leaves running is watched this much longer: most of it is about to end. */
+    SURVIVOR_MILLISECONDS = 500,
+    SURVIVOR_STDERR_BYTES = 1 << 20,
     SAMPLE_COUNT = 12,
     SAMPLE_GAP_MILLISECONDS = 5,
     SAMPLE_MILLISECONDS = 5000,
@@ -48,6 +52,14 @@ struct Live {
     bool ends_with_death; /* nothing has been recorded since a process died */
     GError *shortage;     /* why the recording could not be whole */
     GString *stderr_text;
+    Unseen unseen;
+    /* The last compile was cut short, which is a crash only if the command then fails of it. */
+    enum { CUT_NONE, CUT_BY_EXCEPTION, CUT_FROM_OUTSIDE } cut;
+    HistoryDeath cut_at;
+    bool is_experiment;        /* it may leave no process behind */
+    bool was_interrupted;      /* the user has signalled the command */
+    gint64 survivors_deadline; /* 0 until the command has ended */
+    size_t survivors_stderr_bytes;
     LiveGuide guide;
 };
 
@@ -101,6 +113,7 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     g_autoptr(Live) live = g_new0(Live, 1);
     live->launch = launch;
     live->streams = streams;
+    live->is_experiment = launch->environment != NULL;
     live->child = (Child){.stderr_pipe = -1, .preload = -1};
     live->stderr_text = g_string_new("");
     if (!child_check(launch, error) || !link_open(&live->link, launch->probes, error))
@@ -149,6 +162,7 @@ static bool record_messages(Live *live) {
     }
     live->uncommitted = true;
     live->ends_with_death = false;
+    live->cut = CUT_NONE;
     return true;
 }
 
@@ -171,6 +185,7 @@ static void record_stderr(Live *live) {
     if (live->streams == LIVE_PASS_THROUGH)
         fwrite(text->str, 1, text->len, stderr);
     g_autoptr(GString) hidden = credentials_hide_output(ir_string_slice(text));
+    live->survivors_stderr_bytes += live->survivors_deadline ? text->len : 0;
     history_recorder_stderr(live->recorder, ir_string_slice(hidden ? hidden : text));
     g_string_truncate(text, 0);
     live->uncommitted = true;
@@ -189,22 +204,10 @@ static bool record_all(Live *live) {
     return busy;
 }
 
-/* So that no one takes the recording for the whole of what the command did. */
 static void describe_unseen(Live *live) {
-    const Link *link = &live->link;
-    g_autoptr(GString) text = g_string_new("");
-    if (link->control->unseen_calls)
-        g_string_append_printf(text,
-                               "; %u pass manager(s) or driver(s) ran in threads or processes that "
-                               "the watched one seemed to be waiting for",
-                               link->control->unseen_calls);
-    for (guint i = 0; i < link->losses->len; i++)
-        g_string_append_printf(text, "%s%s", i ? "; " : "; with this MLIR, irstep does not see ",
-                               (const char *)link->losses->pdata[i]);
-    if (link->refusal && link->mlir_version)
-        g_string_append_printf(text, "; %s", link->refusal->message);
-    if (text->len)
-        history_set_meta(live_history(live), "unseen", text->str + strlen("; "));
+    g_autofree char *text = unseen_describe(&live->unseen, &live->link);
+    if (text)
+        history_set_meta(live_history(live), "unseen", text);
 }
 
 static void describe_patched(Live *live) {
@@ -226,6 +229,14 @@ static void await_end(Live *live, bool peers, int milliseconds) {
     }
 }
 
+static HistoryDeath last_position(const WireControl *control) {
+    return (HistoryDeath){.on_other_thread = control->died_on_other_thread,
+                          .rule = control->running_rule,
+                          .op = control->running_op,
+                          .parent = control->running_parent,
+                          .attempt = control->attempts};
+}
+
 /* `status` is HISTORY_UNKNOWN_STATUS if it is not known. */
 static void record_death(Live *live, int status) {
     WireControl *control = live->link.control;
@@ -235,18 +246,32 @@ static void record_death(Live *live, int status) {
     if (has_sample)
         native_record_halt(live->native, &control->sample, control->running_op);
     control->sample.process = 0;
-    history_recorder_crash(live->recorder,
-                           &(HistoryDeath){.status = status,
-                                           .backtrace = backtrace,
-                                           .on_other_thread = control->died_on_other_thread,
-                                           .rule = control->running_rule,
-                                           .op = control->running_op,
-                                           .parent = control->running_parent,
-                                           .attempt = control->attempts});
+    HistoryDeath death = last_position(control);
+    death.status = status;
+    death.backtrace = backtrace;
+    history_recorder_crash(live->recorder, &death);
     live->uncommitted = live->ends_with_death = true;
 }
 
-/* A process has died while it had the lock. The command may have more to compile. */
+static void note_cut(Live *live, bool by_exception) {
+    live->cut = by_exception ? CUT_BY_EXCEPTION : CUT_FROM_OUTSIDE;
+    live->cut_at = last_position(live->link.control);
+    ++*(by_exception ? &live->unseen.thrown : &live->unseen.killed);
+}
+
+/* An exception that no one caught gives a failure, and a shell passes on its child's signal. */
+static void blame_cut_if_fatal(Live *live) {
+    int status = live->child.status;
+    bool by_exception = live->cut == CUT_BY_EXCEPTION;
+    if (!live->cut || !status || by_exception == (status > HISTORY_SIGNAL_STATUS))
+        return;
+    --*(by_exception ? &live->unseen.thrown : &live->unseen.killed);
+    live->cut_at.status = status;
+    history_recorder_crash(live->recorder, &live->cut_at);
+    live->ends_with_death = true;
+}
+
+/* A process has died or left while it had the lock. The command may have more to compile. */
 static void recover_from_death(Live *live, pid_t pid) {
     WireControl *control = live->link.control;
     if (control->out_of_memory) {
@@ -255,12 +280,18 @@ static void recover_from_death(Live *live, pid_t pid) {
         return;
     }
     int status = control->death_status ? (int)control->death_status - 1 : HISTORY_UNKNOWN_STATUS;
-    if (!control->death_status && pid == live->child.started_pid) {
+    if (!control->death_status && !control->leaving && pid == live->child.started_pid) {
         await_end(live, false, REAP_MILLISECONDS);
         status = live->child.pid ? HISTORY_UNKNOWN_STATUS : live->child.status;
     }
     record_stderr(live);
-    record_death(live, status);
+    /* A crash gives notice. A host that exits well has only left a thread behind. */
+    bool is_from_outside = !control->leaving && (status == HISTORY_UNKNOWN_STATUS ||
+                                                 (status == 0 && control->died_on_other_thread));
+    if (is_from_outside || control->leaving == WIRE_LEFT_BY_EXCEPTION)
+        note_cut(live, !is_from_outside);
+    else
+        record_death(live, status);
     history_recorder_commit(live->recorder);
     History *history = live_history(live);
     control->terms = ir_terms_count(history_terms(history));
@@ -285,11 +316,15 @@ static void ask_to_end(Live *live) {
 }
 
 static void end(Live *live, HistoryState state) {
-    if (state != HISTORY_FINISHED)
+    if (live->link.control->has_let_go)
+        child_pass_on_stderr(&live->child);
+    else if (state != HISTORY_FINISHED)
         ask_to_end(live);
     link_cut(&live->link);
     child_clear(&live->child);
-    if (state == HISTORY_FINISHED && live->child.signalled && !live->ends_with_death)
+    if (state == HISTORY_FINISHED)
+        blame_cut_if_fatal(live);
+    if (state == HISTORY_FINISHED && live->child.signalled && !live->ends_with_death && !live->cut)
         record_death(live, live->child.status);
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
@@ -411,28 +446,55 @@ static void follow_probe(Live *live, WireActivity activity) {
         link_release(&live->link);
 }
 
+static bool waits_for_survivors(Live *live) {
+    gint64 now = g_get_monotonic_time();
+    if (!live->survivors_deadline)
+        live->survivors_deadline = now + (SURVIVOR_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    return now < live->survivors_deadline && live->survivors_stderr_bytes < SURVIVOR_STDERR_BYTES &&
+           (link_has_peers(&live->link) || child_has_survivors(&live->child));
+}
+
+/* Whoever interrupts a script means its compiles too, but not a server that has left its group.
+ * Returns whether a compile goes on. */
+static bool part_from_survivors(Live *live) {
+    Link *link = &live->link;
+    if (live->is_experiment) {
+        link_cut(link);
+        child_kill_survivors(&live->child);
+        return false;
+    }
+    if (live->was_interrupted)
+        link_cut_group(link, live->child.own_group ? live->child.started_pid : getpgrp());
+    const LinkPeer *holder = link_holder(link);
+    bool is_compiling = holder && !holder->is_gone;
+    live->unseen.survivors = link_let_go(link);
+    return is_compiling;
+}
+
 static void advance(Live *live) {
     bool ended = child_has_ended(&live->child);
     if (ended)
         link_poll(&live->link, NULL, 0, 0);
+    ended = ended && !waits_for_survivors(live);
     WireActivity activity = link_activity(&live->link);
     const LinkPeer *holder = link_holder(&live->link);
-    bool died = holder && holder->socket < 0;
+    bool died = holder && holder->is_gone;
     pid_t dead = died ? holder->pid : 0;
+    bool goes_on = ended && part_from_survivors(live);
     /* What a script leaves running may write for ever, so draining has a bound. */
-    if (ended)
-        link_cut(&live->link);
     int rounds = ended || died || activity != WIRE_RUNNING ? MAX_DRAIN_ROUNDS : 1;
     while (record_all(live) && --rounds > 0 && !live->must_stop) {
     }
     if (died && !live->must_stop)
         recover_from_death(live, dead);
+    live->unseen.has_other_survivors = ended && !live->is_experiment && !live->was_interrupted &&
+                                       child_has_survivors(&live->child);
     if (history_failure(live_history(live)) || live->shortage)
         end(live, HISTORY_UNFINISHED);
     else if (live->must_stop)
         end(live, HISTORY_STOPPED);
     else if (ended)
-        end(live, HISTORY_FINISHED);
+        end(live, goes_on ? HISTORY_UNFINISHED : HISTORY_FINISHED);
     else if (died)
         live->state = LIVE_RUNNING;
     else
@@ -448,7 +510,7 @@ static bool take_sample(Live *live, bool is_thorough) {
         return false;
     while (__atomic_load_n(&control->samples_taken, __ATOMIC_ACQUIRE) != asked) {
         if (g_get_monotonic_time() > deadline || !link_holder(&live->link) ||
-            link_holder(&live->link)->socket < 0)
+            link_holder(&live->link)->is_gone)
             return false;
         link_poll(&live->link, NULL, 0, EXIT_POLL_MILLISECONDS);
     }
@@ -554,7 +616,12 @@ const char *live_building(const Live *live) {
 }
 
 void live_signal(Live *live, int signal_number) {
+    live->was_interrupted = true;
     child_signal(&live->child, signal_number);
+}
+
+LiveCoverage live_coverage(const Live *live) {
+    return unseen_coverage(&live->unseen, &live->link);
 }
 
 int live_exit_status(Live *live, GError **error) {

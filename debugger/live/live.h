@@ -96,6 +96,15 @@ Backtrace *live_backtrace(Live *live);
 /* Passes a signal on to the compiler. */
 void live_signal(Live *live, int signal_number);
 
+typedef enum {
+    LIVE_MISSED_NOTHING,
+    LIVE_MISSED_PART,    /* of a compile that was watched, or work that may have been none */
+    LIVE_MISSED_COMPILE, /* one ran unwatched, or a process with MLIR was left to run so */
+} LiveCoverage;
+
+/* After LIVE_ENDED. The meta key "unseen" has it in words. */
+LiveCoverage live_coverage(const Live *live);
+
 /* As timeout(1) has them. */
 enum { LIVE_EXIT_STOPPED = 124, LIVE_EXIT_OWN_FAILURE = 125 };
 

@@ -13,8 +13,9 @@ libcore_a_SOURCES += \
 	debugger/live/offer.c \
 	debugger/live/offer.h \
 	debugger/live/round_trip.c \
-	debugger/live/round_trip.h
-
+	debugger/live/round_trip.h \
+	debugger/live/unseen.c \
+	debugger/live/unseen.h
 
 pkglibexec_PROGRAMS += irstep-journal.so
 irstep_journal_so_SOURCES = debugger/live/journal.c

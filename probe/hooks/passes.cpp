@@ -38,8 +38,9 @@ class PassWatcher final : public PassInstrumentation {
     }
 
     void runBeforePass(Pass *pass, Operation *op) override {
-        if (!run)
+        if (!run || run != watched)
             return;
+        awaitsFirstPass = nullptr;
         CLOCK_PAUSED(&run->channel.control());
         bool seen = !pass->getName().ends_with("OpToOpPassAdaptor") && !run->opaque && !run->driver;
         bool nested = run->frame().passRule != 0;
@@ -69,6 +70,7 @@ class PassWatcher final : public PassInstrumentation {
     void watch(Run *to) {
         run = to;
         pipelines.clear();
+        open.clear();
     }
 
   private:
@@ -83,7 +85,7 @@ class PassWatcher final : public PassInstrumentation {
 
     void finish(bool succeeded) {
         omitsPass = false;
-        std::optional<uint64_t> start = run ? open.pop_back_val() : std::nullopt;
+        std::optional<uint64_t> start = run && run == watched ? open.pop_back_val() : std::nullopt;
         if (!start)
             return;
         CLOCK_PAUSED(&run->channel.control());
@@ -134,7 +136,10 @@ LogicalResult hook::runPassManager(PassManager *manager, Operation *op) {
         return real::runPassManager(manager, op);
     PassWatcher &watcher = PassWatcher::of(*manager);
     watcher.watch(entry.run);
+    awaitsFirstPass = op;
     LogicalResult result = real::runPassManager(manager, op);
+    if (watched == entry.run)
+        awaitsFirstPass = nullptr;
     watcher.watch(nullptr);
     entry.succeeded = succeeded(result);
     return result;

@@ -12,6 +12,7 @@
 #include "llvm/Support/Signals.h"
 
 #include <dlfcn.h>
+#include <exception>
 #include <mutex>
 #include <pthread.h>
 
@@ -57,6 +58,7 @@ namespace {
 
 std::mutex sessionMutex;
 bool takesSamples;
+bool reproducerAsks; /* for the thread that has the lock */
 std::atomic<Session *> currentSession;
 std::atomic<Operation *> watchedRoot; /* of the run that some thread is in now */
 
@@ -96,11 +98,11 @@ void noteDeath(int status, bool isOutOfMemory, const void *machine) {
 }
 
 /* The next compile of this process starts afresh. */
-void abandonSession() {
+void abandonSession(WireLeaving why) {
     Session *session = currentSession.exchange(nullptr);
     watchedRoot = nullptr;
     if (session && ring_is_attached(&session->channel.ring))
-        ring_detach(&session->channel.ring);
+        ring_detach(&session->channel.ring, why);
 }
 
 void watchProcess() {
@@ -113,7 +115,7 @@ void watchProcess() {
     pthread_atfork([] { sessionMutex.lock(); }, [] { sessionMutex.unlock(); },
                    [] {
                        sessionMutex.unlock();
-                       abandonSession();
+                       abandonSession(WIRE_STAYS);
                    });
 }
 
@@ -177,7 +179,7 @@ SessionLock::SessionLock(MLIRContext *context) {
         if (!ring_lock(&all.channel.ring))
             return;
         isOutermost = true;
-        lockedSession = &all;
+        lockedSession = held = &all;
         all.channel.control().takes_samples = takesSamples;
         all.locked();
         stacks_list_binaries(&all.channel.stacks, &all.channel.ring);
@@ -195,17 +197,36 @@ SessionLock::SessionLock(MLIRContext *context) {
 }
 
 SessionLock::~SessionLock() {
-    if (!isOutermost)
+    if (!held || held != lockedSession)
         return;
-    if (ring_is_attached(&lockedSession->channel.ring))
-        ring_wait_for_stderr(&lockedSession->channel.ring);
-    std::exchange(lockedSession, nullptr)->unlock();
+    if (ring_is_attached(&held->channel.ring))
+        ring_wait_for_stderr(&held->channel.ring);
+    awaitsFirstPass = nullptr;
+    lockedSession = nullptr;
+    held->unlock();
 }
 
 /* Steps need one order, so the watched thread hands no work to others. The context, its locks and
  * its pool stay as they are. */
 bool hook::isMultithreadingEnabled(MLIRContext *context) {
-    return (!lockedSession || allowsThreads) && real::isMultithreadingEnabled(context);
+    return (!lockedSession || std::exchange(reproducerAsks, false) || allowsThreads) &&
+           real::isMultithreadingEnabled(context);
+}
+
+/* The crash reproducer clones the op before the first pass, and then notes whether threading is on.
+ * That one answer must be true. */
+static Operation *noteClone(Operation *op, Operation *clone) {
+    if (lockedSession && op == awaitsFirstPass)
+        reproducerAsks = true;
+    return clone;
+}
+
+Operation *hook::cloneAlone(Operation *op, Operation::CloneOptions options) {
+    return noteClone(op, real::cloneAlone(op, options));
+}
+
+Operation *hook::cloneAloneWith(Operation *op, const Operation::CloneOptions &options) {
+    return noteClone(op, real::cloneAloneWith(op, options));
 }
 
 /* It asserts that threading is on. */
@@ -321,10 +342,15 @@ Entry::Entry(Operation *op, Kind kind) : lock(op->getContext()), kind(kind) {
 Entry::~Entry() {
     if (hiddenIn)
         hiddenIn->opaque--;
-    if (run && run->depth() != depth) {
-        /* The compiler recovered from a crash. The frames stay open to say where that was. */
-        abandonSession();
-        watched = nullptr;
+    if (run && (run != watched || run->depth() != depth)) {
+        /* An exception has come through, or the compiler has recovered from a crash. The frames
+         * stay open to say where that was. */
+        if (watched == run) {
+            abandonSession(std::uncaught_exceptions() ? WIRE_LEFT_BY_EXCEPTION
+                                                      : WIRE_LEFT_AFTER_CRASH);
+            watched = nullptr;
+            lockedSession = nullptr;
+        }
         return;
     }
     if (isAuxiliary || lock.isOutermost) {

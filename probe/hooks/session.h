@@ -17,6 +17,8 @@ struct Session;
 inline thread_local Session *lockedSession __attribute__((tls_model("initial-exec"))) = nullptr;
 /* For the thread that has the lock: MLIR may hand work to others. */
 inline bool allowsThreads = false;
+/* For that thread too: the op of a pass manager that has yet to begin its first pass. */
+inline Operation *awaitsFirstPass = nullptr;
 
 /* One thread of one process is watched at a time, and the others wait here. */
 class SessionLock {
@@ -28,6 +30,9 @@ class SessionLock {
 
     ContextState *state = nullptr; /* none if this thread is not seen */
     bool isOutermost = false;
+
+  private:
+    Session *held = nullptr;
 };
 
 /* A thread that is not watched changes `op`, or what it holds. */

@@ -45,6 +45,7 @@ static inline void choices_ask(const Ring *ring, uint32_t rule, uint32_t op, uin
     control->running_op = op;
     control->running_address = address;
     ring_wait(ring, WIRE_ASKING_ABOUT_ATTEMPT);
+    control->running_rule = 0;
 }
 
 /* Call it when the pass's frame has begun. */

@@ -5,6 +5,7 @@
 
 #include "probe/link/clock.h"
 #include "probe/link/greeting.h"
+#include "probe/link/holder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,14 +22,45 @@ enum {
     RING_LOCK_POLL_MICROSECONDS = 2000,
     /* A compile that runs several pass managers stays one run if it is back within this time. */
     RING_IDLE_MILLISECONDS = 250,
-    /* A holder that sleeps this long, or is silent that long, may be waiting for the waiter. */
-    RING_ASLEEP_MILLISECONDS = 400,
-    RING_SILENT_MILLISECONDS = 30000,
+    RING_LOOK_MILLISECONDS = 20,
+    RING_MUTE_MICROSECONDS = 1000,
 };
+
+/* A host may close any descriptor, and open a file of its own under the same number. */
+typedef struct {
+    int number;
+    dev_t device;
+    ino_t inode;
+} RingFile;
+
+static inline RingFile ring_file(int number) {
+    struct stat status;
+    RingFile file = {-1, 0, 0};
+    if (fstat(number, &status) == 0) {
+        file.number = number;
+        file.device = status.st_dev;
+        file.inode = status.st_ino;
+    }
+    return file;
+}
+
+static inline bool ring_file_is_ours(const RingFile *file) {
+    int saved = errno;
+    RingFile now = ring_file(file->number);
+    errno = saved;
+    return now.number >= 0 && now.device == file->device && now.inode == file->inode;
+}
+
+static inline void ring_file_close(RingFile *file) {
+    if (ring_file_is_ours(file))
+        close(file->number);
+    file->number = -1;
+}
 
 typedef struct {
     WireControl *control;
-    int socket, lifeline;
+    RingFile socket, lifeline; /* without the socket, each side looks now and then */
+    pid_t irstep;
     uint32_t process; /* irstep's number for it */
     uint64_t written;
     uint64_t room; /* `written` may grow to this without a look at irstep's counter */
@@ -37,8 +69,8 @@ typedef struct {
 
 /* False if no irstep drives this process, or it declines. */
 static inline bool ring_attach(Ring *ring, const char *mlir_version) {
-    ring->socket = probe_greet("attach", mlir_version);
-    if (ring->socket < 0)
+    ring->socket = ring_file(probe_greet("attach", mlir_version));
+    if (ring->socket.number < 0)
         return false;
     int files[2];
     union {
@@ -52,64 +84,52 @@ static inline bool ring_attach(Ring *ring, const char *mlir_version) {
     message.msg_iovlen = 1;
     message.msg_control = space.bytes;
     message.msg_controllen = sizeof space;
-    if (TEMP_FAILURE_RETRY(recvmsg(ring->socket, &message, MSG_CMSG_CLOEXEC)) <= 0 ||
+    if (TEMP_FAILURE_RETRY(recvmsg(ring->socket.number, &message, MSG_CMSG_CLOEXEC)) <= 0 ||
         !CMSG_FIRSTHDR(&message)) {
-        close(ring->socket);
+        ring_file_close(&ring->socket);
         return false;
     }
     memcpy(files, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof files);
     void *mapping = mmap(NULL, sizeof(WireControl) + WIRE_RING_BYTES, PROT_READ | PROT_WRITE,
                          MAP_SHARED, files[0], 0);
     close(files[0]);
-    ring->lifeline = files[1];
+    ring->lifeline = ring_file(files[1]);
     if (mapping == MAP_FAILED) {
-        close(ring->lifeline);
-        close(ring->socket);
+        ring_file_close(&ring->lifeline);
+        ring_file_close(&ring->socket);
         return false;
     }
     ring->control = (WireControl *)mapping;
-    /* The kernel kills this process when irstep's end closes, even inside an endless loop. */
-    fcntl(ring->lifeline, F_SETOWN, getpid());
-    fcntl(ring->lifeline, F_SETSIG, SIGKILL);
-    fcntl(ring->lifeline, F_SETFL, O_ASYNC);
     /* So that a native debugger that irstep starts may attach. */
     struct ucred irstep;
     socklen_t size = sizeof irstep;
-    if (getsockopt(ring->socket, SOL_SOCKET, SO_PEERCRED, &irstep, &size) == 0)
+    if (getsockopt(ring->socket.number, SOL_SOCKET, SO_PEERCRED, &irstep, &size) == 0) {
+        ring->irstep = irstep.pid;
         prctl(PR_SET_PTRACER, irstep.pid);
+    }
     return true;
 }
 
-/* From now on, what is sent goes nowhere and nothing waits. If this process has the lock, irstep
- * takes it for dead. After a fork, the child only gives up its copies. */
-static inline void ring_detach(Ring *ring) {
+/* From now on, what is sent goes nowhere and nothing waits. The holder of the lock says why it
+ * leaves. After a fork, the child only gives up its copies, with WIRE_STAYS. */
+static inline void ring_detach(Ring *ring, WireLeaving why) {
     WireControl copy = *ring->control;
+    if (why != WIRE_STAYS)
+        __atomic_store_n(&ring->control->leaving, why, __ATOMIC_RELEASE);
     if (mmap(ring->control, sizeof copy, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
         *ring->control = copy;
-    close(ring->lifeline);
-    close(ring->socket);
-    ring->socket = -1;
+    ring_file_close(&ring->lifeline);
+    ring_file_close(&ring->socket);
 }
 
 static inline bool ring_is_attached(const Ring *ring) {
-    return ring->control && ring->socket >= 0;
+    return ring->control && ring->socket.number >= 0 &&
+           !__atomic_load_n(&ring->control->has_let_go, __ATOMIC_ACQUIRE);
 }
 
 static inline uint64_t ring_milliseconds(void) {
     return clock_system_nanoseconds() / 1000000;
-}
-
-static inline bool ring_thread_sleeps(uint32_t thread) {
-    char text[128];
-    snprintf(text, sizeof text, "/proc/%u/stat", thread);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    ssize_t size = read(file, text, sizeof text - 1);
-    close(file);
-    text[size > 0 ? size : 0] = 0;
-    return strstr(text, ") S ") != NULL;
 }
 
 static inline bool ring_take(Ring *ring, uint64_t from) {
@@ -127,43 +147,60 @@ static inline bool ring_relock(Ring *ring) {
     return ring_take(ring, wire_holder(ring->process, 0));
 }
 
+/* What a waiter has seen of the holder since that last made progress. */
+typedef struct {
+    uint64_t written, active_at, looked_at, asleep;
+} RingVigil;
+
+/* Whether the holder may be waiting for this thread, which must then go on unseen. */
+static inline bool ring_is_stalled(WireControl *control, uint32_t thread, RingVigil *vigil) {
+    uint64_t now = ring_milliseconds();
+    if (vigil->active_at && now < vigil->looked_at + RING_LOOK_MILLISECONDS)
+        return false;
+    uint64_t written = __atomic_load_n(&control->written, __ATOMIC_RELAXED);
+    bool waits_for_irstep = written != __atomic_load_n(&control->consumed, __ATOMIC_RELAXED) ||
+                            __atomic_load_n(&control->waits, __ATOMIC_RELAXED) !=
+                                __atomic_load_n(&control->waits_answered, __ATOMIC_RELAXED);
+    if (!vigil->active_at || waits_for_irstep || written != vigil->written) {
+        vigil->written = written;
+        vigil->active_at = now;
+        vigil->asleep = 0;
+    }
+    vigil->looked_at = now;
+    /* One that wakes now and then, to see if its child has ended, counts as asleep too. */
+    HolderView holder = holder_look(thread);
+    if (holder.is_asleep)
+        vigil->asleep += RING_LOOK_MILLISECONDS;
+    else if (vigil->asleep)
+        vigil->asleep -= RING_LOOK_MILLISECONDS;
+    uint64_t *stalled_at = &control->stalled_at[holder.is_near];
+    if (vigil->asleep > holder.most_asleep || now > vigil->active_at + holder.most_silent)
+        __atomic_store_n(stalled_at, written + 1, __ATOMIC_RELAXED);
+    return __atomic_load_n(stalled_at, __ATOMIC_RELAXED) == written + 1;
+}
+
 /* Waits until this thread may use the ring. False if that might never be: a pass that has started
  * this thread or process, and waits for it, holds the lock. */
 static inline bool ring_lock(Ring *ring) {
     WireControl *control = ring->control;
-    uint64_t last_written = 0;
-    uint64_t active_at = 0;
-    unsigned naps = 0;
-    for (;; usleep(RING_LOCK_POLL_MICROSECONDS)) {
+    RingVigil vigil = {0, 0, 0, 0};
+    for (; ring_is_attached(ring); usleep(RING_LOCK_POLL_MICROSECONDS)) {
         uint64_t holder = __atomic_load_n(&control->holder, __ATOMIC_ACQUIRE);
-        uint64_t now = ring_milliseconds();
-        if (!wire_holder_thread(holder)) {
-            bool is_free = !holder || wire_holder_process(holder) == ring->process ||
-                           now >= control->idle_since + RING_IDLE_MILLISECONDS;
-            if (is_free && ring_take(ring, holder)) {
-                __atomic_store_n(&control->stalled_at, 0, __ATOMIC_RELAXED);
-                return true;
-            }
-            active_at = 0;
+        if (wire_holder_thread(holder)) {
+            if (ring_is_stalled(control, wire_holder_thread(holder), &vigil))
+                return false;
             continue;
         }
-        uint64_t written = __atomic_load_n(&control->written, __ATOMIC_RELAXED);
-        bool waits_for_irstep = written != __atomic_load_n(&control->consumed, __ATOMIC_RELAXED) ||
-                                __atomic_load_n(&control->waits, __ATOMIC_RELAXED) !=
-                                    __atomic_load_n(&control->waits_answered, __ATOMIC_RELAXED);
-        if (!active_at || waits_for_irstep || written != last_written) {
-            active_at = now;
-            naps = 0;
+        bool is_free = !holder || wire_holder_process(holder) == ring->process ||
+                       ring_milliseconds() >= control->idle_since + RING_IDLE_MILLISECONDS;
+        if (is_free && ring_take(ring, holder)) {
+            __atomic_store_n(&control->stalled_at[false], 0, __ATOMIC_RELAXED);
+            __atomic_store_n(&control->stalled_at[true], 0, __ATOMIC_RELAXED);
+            return true;
         }
-        last_written = written;
-        /* One that wakes now and then, to see if its child has ended, counts as asleep too. */
-        naps = ring_thread_sleeps(wire_holder_thread(holder)) ? naps + 1 : naps - (naps + 7) / 8;
-        if (naps * RING_LOCK_POLL_MICROSECONDS > RING_ASLEEP_MILLISECONDS * 1000 ||
-            now > active_at + RING_SILENT_MILLISECONDS)
-            __atomic_store_n(&control->stalled_at, written + 1, __ATOMIC_RELAXED);
-        if (__atomic_load_n(&control->stalled_at, __ATOMIC_RELAXED) == written + 1)
-            return false;
+        vigil.active_at = 0;
     }
+    return false;
 }
 
 /* With `may_resume`, other processes wait a little longer for this one to come back. */
@@ -176,15 +213,23 @@ static inline void ring_unlock(const Ring *ring, bool may_resume) {
 /* ---- For the thread that has the lock. ---- */
 
 static inline void ring_bell(const Ring *ring) {
-    if (ring->socket >= 0)
-        send(ring->socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (ring_file_is_ours(&ring->socket))
+        send(ring->socket.number, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 static inline void ring_sleep(const Ring *ring, int milliseconds) {
     CLOCK_PAUSED(ring->control);
-    struct pollfd file = {ring->socket, POLLIN, 0};
+    struct pollfd file = {ring->socket.number, POLLIN, 0};
     char bell = 0;
-    if (poll(&file, 1, milliseconds) > 0 && recv(ring->socket, &bell, 1, MSG_DONTWAIT) == 0)
+    bool is_orphaned;
+    if (ring_file_is_ours(&ring->socket)) {
+        is_orphaned = poll(&file, 1, milliseconds) > 0 && ring_file_is_ours(&ring->socket) &&
+                      recv(file.fd, &bell, 1, MSG_DONTWAIT) == 0;
+    } else {
+        usleep(RING_MUTE_MICROSECONDS);
+        is_orphaned = kill(ring->irstep, 0) != 0 && errno == ESRCH;
+    }
+    if (is_orphaned && ring_is_attached(ring))
         raise(SIGKILL);
 }
 
@@ -195,6 +240,8 @@ static inline void ring_write(Ring *ring, const void *data, size_t size) {
         if (ring->written == ring->room)
             ring->room = __atomic_load_n(&control->consumed, __ATOMIC_ACQUIRE) + WIRE_RING_BYTES;
         if (ring->written == ring->room) {
+            if (!ring_is_attached(ring))
+                return;
             __atomic_store_n(&control->written, ring->written, __ATOMIC_RELEASE);
             ring_bell(ring);
             ring_sleep(ring, 1);
@@ -213,7 +260,7 @@ static inline void ring_write(Ring *ring, const void *data, size_t size) {
 /* The payload is `head` and then `tail`. */
 static inline void ring_send(Ring *ring, WireMessage kind, const void *head, size_t head_size,
                              const void *tail, size_t tail_size) {
-    if (ring->socket < 0)
+    if (!ring_is_attached(ring))
         return;
     if (kind == WIRE_FRAME_BEGIN || kind == WIRE_FRAME_END)
         ring->control->frame_changed = true;
@@ -239,7 +286,8 @@ static inline void ring_wait(const Ring *ring, WireActivity activity) {
     control->activity = activity;
     uint64_t waits = __atomic_add_fetch(&control->waits, 1, __ATOMIC_RELEASE);
     ring_bell(ring);
-    while (ring->socket >= 0 && __atomic_load_n(&control->waits_answered, __ATOMIC_ACQUIRE) < waits)
+    while (ring_is_attached(ring) &&
+           __atomic_load_n(&control->waits_answered, __ATOMIC_ACQUIRE) < waits)
         ring_sleep(ring, -1);
 }
 

@@ -101,7 +101,7 @@ static inline void round_trip_try(Ring *ring, const RoundTripTools *tools, const
     long copy = sample_copy_process();
     if (copy == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        ring_detach(ring);
+        ring_detach(ring, WIRE_STAYS);
         sample_isolate();
         alarm(ROUND_TRIP_SECONDS);
         round_trip_in_copy(tools, path, result);

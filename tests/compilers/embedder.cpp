@@ -15,6 +15,8 @@
 #include <csignal>
 #include <fcntl.h>
 #include <future>
+#include <poll.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -223,6 +225,111 @@ LogicalResult writeOutput(ModuleOp module, char **arguments) {
     return result;
 }
 
+LogicalResult compileAnother(MLIRContext *context, const Work &work = finishAll) {
+    return inPass(*parseSourceString<ModuleOp>(source, context), work);
+}
+
+void touch(const char *path) {
+    close(creat(path, S_IRUSR | S_IWUSR));
+}
+
+void awaitFile(const char *path) {
+    while (access(path, F_OK) != 0)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
+// A pattern throws. With an argument the program gives up, and without it compiles on.
+LogicalResult catchException(ModuleOp module, char **arguments) {
+    try {
+        return inPattern(module.clone(), [](Operation *, PatternRewriter &) -> LogicalResult {
+            throw std::runtime_error("not this one");
+        });
+    } catch (const std::runtime_error &) {
+        return arguments[2] ? failure() : inPass(module, finishAll);
+    }
+}
+
+// In each pattern, files of its own take the place of all descriptors. No one else may touch them.
+LogicalResult replaceDescriptors(ModuleOp module, char ** /*arguments*/) {
+    constexpr int count = 16;
+    std::vector<int> sockets;
+    auto areUntouched = [&] {
+        return llvm::all_of(sockets, [](int socket) {
+            return poll(std::array{pollfd{socket, POLLIN, 0}}.data(), 1, 0) == 0;
+        });
+    };
+    bool untouched = true;
+    LogicalResult result = inPattern(module, [&](Operation *op, PatternRewriter &rewriter) {
+        untouched &= areUntouched();
+        closefrom(STDERR_FILENO + 1);
+        sockets.resize(count);
+        for (int i = 0; i < count; i += 2)
+            socketpair(AF_UNIX, SOCK_STREAM, 0, &sockets[i]);
+        llvm::errs() << "replaced\n";
+        return finish(op, rewriter);
+    });
+    return success(succeeded(result) && succeeded(compileAnother(module.getContext())) &&
+                   untouched && areUntouched());
+}
+
+// A child compiles, outlives the program, and compiles again once the file `go` exists. With an
+// argument, it waits inside its first pass.
+LogicalResult leaveServer(ModuleOp module, char **arguments) {
+    module.getContext()->disableMultithreading();
+    if (fork() != 0) {
+        awaitFile("ready");
+        return success();
+    }
+    auto linger = [] {
+        touch("ready");
+        awaitFile("go");
+    };
+    LogicalResult first = compileAnother(module.getContext(), [&](ModuleOp other) {
+        if (arguments[2])
+            linger();
+        return finishAll(other);
+    });
+    linger();
+    if (succeeded(first) && succeeded(compileAnother(module.getContext())))
+        llvm::errs() << "served\n";
+    _exit(0);
+}
+
+int descend(const volatile int *above) { // NOLINT(misc-no-recursion)
+    volatile int depth = *above + 1;
+    return depth < 0 ? 0 : descend(&depth) + 1;
+}
+
+// A worker is ended inside a pattern. With an argument it overflows its stack there instead.
+LogicalResult endWorker(ModuleOp module, char **arguments) {
+    module.getContext()->disableMultithreading();
+    pid_t worker = fork();
+    if (worker == 0)
+        _exit(failed(inPattern(module, [&](Operation *, PatternRewriter &) {
+            int depth = 0;
+            touch("ready");
+            return success(arguments[2] ? descend(&depth) : pause());
+        })));
+    awaitFile("ready");
+    if (!arguments[2])
+        kill(worker, SIGTERM);
+    return success(waitpid(worker, nullptr, 0) == worker);
+}
+
+// A pass waits for another program, as for an assembler. With an argument, a thread compiles too.
+LogicalResult awaitAssembler(ModuleOp module, char **arguments) {
+    OwningOpRef<ModuleOp> other = parseSourceString<ModuleOp>(source, module.getContext());
+    std::future<LogicalResult> second = std::async(std::launch::async, [&] {
+        awaitFile("ready");
+        return arguments[2] ? inPass(*other, finishAll) : success();
+    });
+    LogicalResult first = inPass(module, [&](ModuleOp) {
+        llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", "touch ready; sleep 1.2"});
+        return finishAll(module);
+    });
+    return success(succeeded(second.get()) && succeeded(first));
+}
+
 } // namespace
 
 int main(int count, char **arguments) {
@@ -240,6 +347,15 @@ int main(int count, char **arguments) {
         {"twins", warnAmongTwins},
         {"output", writeOutput},
         {"driver", driveFrontEnd},
+        {"throw", catchException},
+        {"descriptors", replaceDescriptors},
+        {"server", leaveServer},
+        {"worker", endWorker},
+        {"assembler", awaitAssembler},
+        {"fail",
+         [](ModuleOp module, char **words) {
+             return inPass(module, [](ModuleOp) { return failure(); }, words[2]);
+         }},
         {"reproducer",
          [](ModuleOp module, char **words) {
              return success(succeeded(passThrough(module.clone(), "fragile.crash", words[2])) &&

@@ -92,7 +92,8 @@ is_prefix() {
     # shellcheck disable=SC2016
     irstep record -o run.irstep -- bash -c '"$@"; yes >&2 & echo $! >yes.pid' - \
         "$MLIR_OPT" "$ROOT/examples/tour.mlir" &>/dev/null 3>&-
-    eventually is_gone "$(<yes.pid)"
+    run ! is_gone "$(<yes.pid)"
+    kill "$(<yes.pid)"
     contains "$(irstep show run.irstep last)" @order_total
 }
 

@@ -18,7 +18,8 @@ explain() {
 # shellcheck disable=SC2034
 explain_file() {
     RECORD_STATUS=0
-    irstep record -o run.irstep "$1" "--load-dialect-plugin=$PLUGIN" "--load-pass-plugin=$PLUGIN" \
+    IRSTEP_MLIR_OPT=$MLIR_OPT irstep record -o run.irstep "$1" \
+        "--load-dialect-plugin=$PLUGIN" "--load-pass-plugin=$PLUGIN" \
         "--pass-pipeline=builtin.module($2)" "${@:3}" >stdout.txt 2>stderr.txt || RECORD_STATUS=$?
     read_findings
 }

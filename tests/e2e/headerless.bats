@@ -57,7 +57,8 @@ without() {
 
     sed 's/faulty.a %x/& {wrong}/' "$ROOT/tests/inputs/misuse-erase-with-users.mlir" >in.mlir
     MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-pass{action=EraseInUse}'
-    contains "$SUMMARY" 'error invalid-ir rewrite faulty-pass faulty.a'
+    same "$(sqlite3 run.irstep "SELECT value FROM meta WHERE key = 'patched'")" "$TOOLS/packaged-opt"
+    contains "$SUMMARY" 'error invalid-ir pass faulty-pass builtin.module'
     says 'which was destroyed' faulty.use
 }
 

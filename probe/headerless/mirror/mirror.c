@@ -166,8 +166,11 @@ void mirror_note_death(Mirror *mirror, const void *real) {
     if (!g_hash_table_steal_extended(mirror->nodes, real, NULL, (void **)&node))
         return;
     node->real = NULL;
-    for (uint32_t i = 0; i < node->value_count; i++)
+    for (uint32_t i = 0; i < node->value_count; i++) {
+        mirror->has_lost_used_value |=
+            !node->is_block && ((const Value *)node->values[i]->real)->first_use;
         destroy_target(mirror, node->values[i]);
+    }
     if (node->self)
         destroy_target(mirror, node->self);
     mirror_visit(mirror, node->parent);
@@ -183,7 +186,7 @@ void mirror_forget_changes(Mirror *mirror) {
     mirror->base = (IrEditBase){0};
     g_ptr_array_set_size(mirror->touched, 0);
     g_ptr_array_set_size(mirror->stranded, 0);
-    mirror->has_lost_symbol = false;
+    mirror->has_lost_symbol = mirror->has_lost_used_value = false;
 }
 
 const Operation *mirror_reach(const Mirror *mirror, const Node *op) {

@@ -76,6 +76,7 @@ typedef struct {
     GPtrArray *touched;  /* ops and blocks that are new, changed or moved, or whose list is */
     GPtrArray *stranded; /* ops that refer to what is not in the IR */
     bool has_lost_symbol;
+    bool has_lost_used_value; /* MLIR's verifier would read freed memory */
 } Mirror;
 
 typedef struct {

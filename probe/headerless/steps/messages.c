@@ -102,6 +102,11 @@ static uintptr_t verify(const Call *call) {
                          : NULL;
     if (!op || op != run->frame->op)
         return library_forward(call);
+    /* The verifier may crash, and the pass would then never have its step. */
+    if (run->mirror->has_lost_used_value && !run->driver) {
+        mirror_suspect_wholly(run->mirror, run->frame->op);
+        run_catch_up(run, NULL);
+    }
     run->verifying++;
     uintptr_t result = library_forward(call);
     run->verifying--;

@@ -6,6 +6,8 @@
 
 static uintptr_t run_pass_manager(const Call *call) {
     g_auto(Entry) entry = session_enter(call->registers[1], false);
+    if (entry.run && library_is_hooked(SYMBOL_runPass))
+        entry.run->awaits_first_pass = call->registers[1];
     uintptr_t result = library_forward(call);
     entry.failed = !is_true(result);
     return result;
@@ -61,6 +63,8 @@ static void finish_pass(Run *run, const Frame *frame, uint64_t nanoseconds, bool
 static uintptr_t run_pass(const Call *call) {
     Run *run = run_watched();
     void *pass = call->registers[0];
+    if (run)
+        run->awaits_first_pass = NULL;
     if (!run || run->opaque || run->driver || is_adaptor(pass))
         return library_forward(call);
     bool is_nested = run->frame != &run->base;

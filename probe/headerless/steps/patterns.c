@@ -100,6 +100,7 @@ static void decline_if_skipped(Visit *visit) {
     if (!visit->driver->is_attempting)
         return;
     driver_stop(visit->driver, &visit->attempt);
+    __atomic_store_n(&channel_control()->running_rule, 0, __ATOMIC_RELAXED);
     decline(visit, channel_word("skipped by a debug counter, or another action handler"));
 }
 

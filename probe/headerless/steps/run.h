@@ -44,6 +44,7 @@ typedef struct {
     bool was_invalid;
     size_t work_limit; /* mirror->compared may reach this in optional comparisons */
     GString *sent_faults;
+    const Operation *awaits_first_pass; /* the op of a pass manager that has yet to begin one */
 } Run;
 
 /* The run that this thread is in, or NULL. Hooks have no other way to reach it. */

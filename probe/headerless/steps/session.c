@@ -11,7 +11,7 @@ enum { SIGNAL_STATUS = 128 };
 static struct {
     GMutex mutex; /* for attaching, and for `dead_contexts` */
     bool has_asked, watches_process, takes_samples, can_read_ir, has_learnt, has_worker_threads;
-    bool tells_threading_truly;
+    bool tells_threading_truly, reproducer_asks;
     Run *run;
     GHashTable *forms; /* by context */
     GPtrArray *dead_contexts;
@@ -59,10 +59,10 @@ static bool on_context_end(void *const *arguments) {
 }
 
 /* The next compile of this process starts afresh. */
-static void abandon(void) {
+static void abandon(WireLeaving why) {
     run_watch(NULL);
     if (ring_is_attached(&channel.ring))
-        ring_detach(&channel.ring);
+        ring_detach(&channel.ring, why);
     session.has_asked = false;
     session.run = NULL;
 }
@@ -77,7 +77,7 @@ static void after_fork(void) {
 
 static void after_fork_in_child(void) {
     after_fork();
-    abandon();
+    abandon(WIRE_STAYS);
 }
 
 static void on_fatal_signal(int number, bool is_out_of_memory, void *machine) {
@@ -122,7 +122,21 @@ static bool is_watched_context(const void *context) {
 /* Steps need one order, so the watched thread hands no work to others. The context, its locks and
  * its pool stay as they are. */
 static bool deny_threading(void *const *arguments) {
-    return is_watched_context(arguments[0]) && !session.tells_threading_truly;
+    if (!is_watched_context(arguments[0]))
+        return false;
+    bool is_truthful = session.tells_threading_truly || session.reproducer_asks;
+    session.reproducer_asks = false;
+    return !is_truthful;
+}
+
+/* The crash reproducer clones the op before the first pass, and then notes whether threading is on.
+ * That one answer must be true. */
+static uintptr_t clone_op(const Call *call) {
+    uintptr_t clone = library_forward(call);
+    const Run *run = run_watched();
+    if (run && run->awaits_first_pass == call->registers[0])
+        session.reproducer_asks = true;
+    return clone;
 }
 
 /* It asserts that threading is on. */
@@ -140,6 +154,8 @@ void session_start(bool can_read_ir) {
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     library_observe(SYMBOL_destroyContext, on_context_end);
     library_wrap(SYMBOL_getThreadPool, get_thread_pool);
+    library_wrap(SYMBOL_cloneAlone, clone_op);
+    library_wrap(SYMBOL_cloneAloneWith, clone_op);
     if (!library_observe_even_if_shared(SYMBOL_isMultithreadingEnabled, deny_threading))
         library_lose("passes that run on other threads");
 }
@@ -262,9 +278,11 @@ void session_leave(Entry *entry) {
         entry->hidden_in->opaque--;
     if (!run || run != run_watched())
         return;
+    run->awaits_first_pass = NULL;
     if (run->frame != entry->frame) {
-        /* The compiler recovered from a crash. The frames stay open to say where that was. */
-        abandon();
+        /* A pass manager that has recovered from a crash returns failure, and an exception leaves
+         * no result. The frames stay open to say where that was. */
+        abandon(entry->failed ? WIRE_LEFT_AFTER_CRASH : WIRE_LEFT_BY_EXCEPTION);
         return;
     }
     if (!entry->is_outermost)

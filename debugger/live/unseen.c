@@ -1,0 +1,38 @@
+#include "debugger/live/unseen.h"
+
+/* With no probe attached at all, a refusal is irstep's failure and not a gap. */
+static bool has_refused_some(const Link *link) {
+    return link->refusal && link->mlir_version;
+}
+
+LiveCoverage unseen_coverage(const Unseen *unseen, const Link *link) {
+    if (link->control->unseen_calls || unseen->survivors || has_refused_some(link))
+        return LIVE_MISSED_COMPILE;
+    return unseen->thrown || unseen->killed || unseen->has_other_survivors || link->losses->len
+               ? LIVE_MISSED_PART
+               : LIVE_MISSED_NOTHING;
+}
+
+static void add_count(GString *text, unsigned count, const char *what) {
+    if (count)
+        g_string_append_printf(text, "; %u %s", count, what);
+}
+
+char *unseen_describe(const Unseen *unseen, const Link *link) {
+    g_autoptr(GString) text = g_string_new("");
+    add_count(text, link->control->unseen_calls,
+              "pass manager(s) or driver(s) ran in threads or processes that the watched one "
+              "seemed to be waiting for");
+    add_count(text, unseen->survivors,
+              "process(es) with MLIR outlived the command, and went on unwatched");
+    if (unseen->has_other_survivors && !unseen->survivors)
+        g_string_append(text, "; the command left a process running, which went on unwatched");
+    add_count(text, unseen->thrown, "compile(s) ended in an exception, after their last step");
+    add_count(text, unseen->killed, "compile(s) were cut short when their process was ended");
+    for (guint i = 0; i < link->losses->len; i++)
+        g_string_append_printf(text, "%s%s", i ? "; " : "; with this MLIR, irstep does not see ",
+                               (const char *)link->losses->pdata[i]);
+    if (has_refused_some(link))
+        g_string_append_printf(text, "; %s", link->refusal->message);
+    return text->len ? g_strdup(text->str + strlen("; ")) : NULL;
+}
