@@ -23,10 +23,10 @@ is_tidy() {
 # kill_when_started ARGS...: runs irstep, and kills it once a process has written its id to `pid`.
 kill_when_started() {
     "$IRSTEP" "$@" &>/dev/null 3>&- &
-    local irstep=$!
+    local started=$!
     eventually test -s pid
     run ! is_tidy
-    kill -9 "$irstep"
+    kill -9 "$started"
     eventually is_gone "$(<pid)"
     eventually is_tidy
 }
