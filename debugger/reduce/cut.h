@@ -8,36 +8,37 @@
 /* Where a cut applies. Each cut gives the two numbers a meaning of its own. */
 typedef struct {
     uint32_t node, index;
-} CutSite;
+} CutPlace;
 
 typedef enum {
-    CUT_ALONE = 1,       /* its sites are alternatives, never to be cut together */
+    CUT_ALONE = 1,       /* its places are alternatives, never to be cut together */
     CUT_KEEPS_ALIVE = 2, /* as for draft_mend */
     CUT_WEIGHTLESS = 4,  /* it lessens what draft_weight does not count */
 } CutFlag;
 
 typedef struct {
     const char *name; /* what it works on, for the progress line */
-    /* Appends the sites of one op. `survey` is what the function of that name made, or NULL. */
-    void (*list)(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites);
-    /* `op` is the site's node. Earlier sites may have changed it. False leaves any state. */
+    /* Appends the places of one op. `table` is what `make_table` made of the whole draft, or NULL.
+     */
+    void (*list)(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places);
+    /* `op` is the place's node. Earlier places may have changed it. False leaves any state. */
     bool (*apply)(Draft *draft, const IrOp *op, uint32_t index);
-    GHashTable *(*survey)(const Draft *draft);
+    GHashTable *(*make_table)(const Draft *draft);
     DraftFill fill;
     unsigned flags;
 } Cut;
 
-static inline void cut_add_site(GArray *sites, const IrOp *op, uint32_t index) {
-    g_array_append_vals(sites, &(CutSite){op->node.id, index}, 1);
+static inline void cut_add_place(GArray *places, const IrOp *op, uint32_t index) {
+    g_array_append_vals(places, &(CutPlace){op->node.id, index}, 1);
 }
 
-/* The sites (CutSite), from the end of the IR to its start, so that cutting one leaves the indices
- * of the rest as they are. The caller unrefs. */
+/* The places (CutPlace), from the end of the IR to its start, so that cutting one leaves the
+ * indices of the rest as they are. The caller unrefs. */
 GArray *cut_list(const Cut *cut, const Draft *draft);
 
-/* Cuts at each of the sites that allows it, and mends the IR. False if that made nothing smaller,
+/* Cuts at each of the places that allows it, and mends the IR. False if that made nothing smaller,
  * and then the caller undoes it. */
-bool cut_apply(const Cut *cut, Draft *draft, const CutSite *sites, size_t count);
+bool cut_apply(const Cut *cut, Draft *draft, const CutPlace *places, size_t count);
 
 /* slice.c */
 extern const Cut cut_slice;

@@ -1,4 +1,4 @@
-/* The cuts on control flow. The site of a block is its terminator. */
+/* The cuts on control flow. The place of a block is its terminator. */
 #include "debugger/reduce/cut.h"
 
 #include "ir/analysis/dominance.h"
@@ -85,11 +85,11 @@ static bool leave_at_once(Draft *draft, const IrOp *branch) {
 }
 
 /* The index is the successor to take, or past them to leave the region. */
-static void list_branches(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_branches(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     uint32_t count = op->form->successor_count;
     for (uint32_t i = count > 1 ? 0 : 1; op->block && count && i <= count; i++)
-        cut_add_site(sites, op, i);
+        cut_add_place(places, op, i);
 }
 
 static bool simplify_branch(Draft *draft, const IrOp *branch, uint32_t index) {
@@ -101,21 +101,21 @@ static bool simplify_branch(Draft *draft, const IrOp *branch, uint32_t index) {
     return true;
 }
 
-static void list_graphs(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_graphs(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     for (uint32_t i = 0; i < op->form->region_count; i++)
         if (op->regions[i].first != op->regions[i].last)
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 static bool erase_dead_blocks(Draft *draft, const IrOp *op, uint32_t index) {
     return erase_unreachable(draft, &op->regions[index]);
 }
 
-static void list_jumps(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_jumps(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     if (op->block && op->form->successor_count == 1)
-        cut_add_site(sites, op, 0);
+        cut_add_place(places, op, 0);
 }
 
 /* A block that only this jump leads to joins the jump's block. */
@@ -133,11 +133,11 @@ static bool merge_blocks(Draft *draft, const IrOp *jump, uint32_t index) {
            ir_builder_erase_block(draft->builder, target->node.id);
 }
 
-static void list_arguments(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_arguments(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     if (op->block && op->block->previous && !op->next)
         for (uint32_t i = 0; i < op->block->argument_count; i++)
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 static bool erase_argument(Draft *draft, const IrOp *last, uint32_t index) {

@@ -32,27 +32,27 @@ static bool is_member(const IrOp *op) {
     return ir_op_has(ir_op_parent(op), WIRE_TRAIT_SYMBOL_TABLE);
 }
 
-static void list_symbols(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *sites) {
+static void list_symbols(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *places) {
     (void)draft;
     if (may_go(op, needed) && is_member(op))
-        cut_add_site(sites, op, 0);
+        cut_add_place(places, op, 0);
 }
 
-static void list_ops(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *sites) {
+static void list_ops(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *places) {
     (void)draft;
     if (may_go(op, needed) && !is_member(op))
-        cut_add_site(sites, op, 0);
+        cut_add_place(places, op, 0);
 }
 
-static void list_users(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *sites) {
+static void list_users(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *places) {
     if (op->form->operand_count || op->form->region_count)
-        list_ops(draft, op, needed, sites);
+        list_ops(draft, op, needed, places);
 }
 
 static void list_computations(const Draft *draft, const IrOp *op, GHashTable *needed,
-                              GArray *sites) {
+                              GArray *places) {
     if (op->form->result_count)
-        list_users(draft, op, needed, sites);
+        list_users(draft, op, needed, places);
 }
 
 static bool erase(Draft *draft, const IrOp *op, uint32_t index) {
@@ -60,17 +60,17 @@ static bool erase(Draft *draft, const IrOp *op, uint32_t index) {
     return draft_erase_op(draft, op);
 }
 
-/* A site for each operand that can stand for the first result, or else one for a nearby value. */
-static void list_bypasses(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *sites) {
+/* A place for each operand that can stand for the first result, or else one for a nearby value. */
+static void list_bypasses(const Draft *draft, const IrOp *op, GHashTable *needed, GArray *places) {
     (void)draft;
     if (!may_go(op, needed) || op->form->result_count == 0)
         return;
-    guint before = sites->len;
+    guint before = places->len;
     for (uint32_t i = op->form->operand_count; i-- > 0;)
         if (op->form->operand_types[i] == op->form->result_types[0])
-            cut_add_site(sites, op, i);
-    if (sites->len == before)
-        cut_add_site(sites, op, op->form->operand_count);
+            cut_add_place(places, op, i);
+    if (places->len == before)
+        cut_add_place(places, op, op->form->operand_count);
 }
 
 static bool bypass(Draft *draft, const IrOp *op, uint32_t index) {
@@ -79,8 +79,8 @@ static bool bypass(Draft *draft, const IrOp *op, uint32_t index) {
            draft_erase_op(draft, op);
 }
 
-const Cut cut_symbols = {"symbols", list_symbols, erase, .survey = find_needed};
-const Cut cut_ops = {"ops", list_ops, erase, .survey = find_needed};
+const Cut cut_symbols = {"symbols", list_symbols, erase, .make_table = find_needed};
+const Cut cut_ops = {"ops", list_ops, erase, .make_table = find_needed};
 const Cut cut_users = {"users", list_users, erase, find_needed, .flags = CUT_KEEPS_ALIVE};
 const Cut cut_bypass = {"chains", list_bypasses, bypass, find_needed, .fill = DRAFT_NEARBY};
 const Cut cut_to_constants = {"computations", list_computations, erase, find_needed,

@@ -4,12 +4,12 @@
 #include "ir/builder/function.h"
 #include "ir/builder/rewrite.h"
 
-static void list_regions(const Draft *draft, const IrOp *op, GHashTable *spared, GArray *sites) {
+static void list_regions(const Draft *draft, const IrOp *op, GHashTable *spared, GArray *places) {
     (void)draft;
     bool is_spared = g_hash_table_contains(spared, GUINT_TO_POINTER(op->node.id));
     for (uint32_t i = 0; op->block && i < op->form->region_count; i++)
         if (op->regions[i].first && (i > 0 || (*op->form->symbol && !is_spared)))
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 /* A function becomes a declaration, which cannot be public. */
@@ -23,14 +23,14 @@ static bool empty_region(Draft *draft, const IrOp *op, uint32_t index) {
            ir_rewrite_set_attribute(draft->builder, op->node.id, "sym_visibility", "\"private\"");
 }
 
-static void list_wrappers(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_wrappers(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     if (!op->block || ir_op_has(op, WIRE_TRAIT_TERMINATOR) ||
         (*op->form->symbol && !ir_op_has(op, WIRE_TRAIT_SYMBOL_TABLE)))
         return;
     for (uint32_t i = op->form->region_count; i-- > 0;)
         if (op->regions[i].first && op->regions[i].first == op->regions[i].last)
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 /* By convention, the last operands of an op go to the last arguments of its block, and those of the
@@ -73,10 +73,10 @@ static bool may_hoist(const Draft *draft, const IrOp *op) {
            !ir_op_has(op, WIRE_TRAIT_TERMINATOR) && uses_only_outer_values(draft, op);
 }
 
-static void list_hoists(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)survey;
+static void list_hoists(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)table;
     if (may_hoist(draft, op))
-        cut_add_site(sites, op, 0);
+        cut_add_place(places, op, 0);
 }
 
 static bool hoist(Draft *draft, const IrOp *op, uint32_t index) {
@@ -85,6 +85,6 @@ static bool hoist(Draft *draft, const IrOp *op, uint32_t index) {
            ir_rewrite_move_before(draft->builder, op->node.id, ir_op_parent(op)->node.id);
 }
 
-const Cut cut_regions = {"regions", list_regions, empty_region, .survey = draft_spared_ops};
+const Cut cut_regions = {"regions", list_regions, empty_region, .make_table = draft_spared_ops};
 const Cut cut_wrappers = {"nests", list_wrappers, unwrap, .flags = CUT_KEEPS_ALIVE};
 const Cut cut_hoist = {.name = "nested ops", .list = list_hoists, .apply = hoist};

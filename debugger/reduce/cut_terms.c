@@ -4,7 +4,7 @@
 #include "ir/builder/rewrite.h"
 #include "ir/builder/term_list.h"
 
-/* A dimension shrinks to 1, 2 or 4. A site's index is the old size times this, plus the exponent.
+/* A dimension shrinks to 1, 2 or 4. A place's index is the old size times this, plus the exponent.
  */
 enum { NEW_SIZES = 3 };
 
@@ -31,11 +31,11 @@ static bool is_worth_a_try(const Draft *draft, const IrOp *op, uint32_t index) {
              ir_op_has(op, WIRE_TRAIT_CONSTANT));
 }
 
-static void list_attributes(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)survey;
+static void list_attributes(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)table;
     for (uint32_t i = 0; entry_at(op->form, i); i++)
         if (is_worth_a_try(draft, op, i))
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 static bool set_entry(Draft *draft, const IrOp *op, uint32_t index, const char *value) {
@@ -59,11 +59,11 @@ static char *splat_of(const char *attribute, int number) {
 }
 
 /* The index is twice the entry's, plus the number to fill it with. */
-static void list_elements(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)survey;
+static void list_elements(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)table;
     for (uint32_t i = 0; entry_at(op->form, i / 2); i++)
         if (has_many_elements(ir_term_start(draft->terms, entry_at(op->form, i / 2)->value)))
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 static bool make_splat(Draft *draft, const IrOp *op, uint32_t code) {
@@ -102,14 +102,14 @@ static int compare_sizes(const void *left, const void *right) {
     return (left > right) - (left < right);
 }
 
-static void list_sizes(const Draft *draft, const IrOp *op, GHashTable *sizes, GArray *sites) {
+static void list_sizes(const Draft *draft, const IrOp *op, GHashTable *sizes, GArray *places) {
     if (op != draft->root)
         return;
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(sizes), compare_sizes);
     for (const GList *each = sorted; each; each = each->next)
         for (uint32_t exponent = NEW_SIZES; exponent-- > 0;)
             if (1U << exponent < GPOINTER_TO_UINT(each->data))
-                cut_add_site(sites, op, (GPOINTER_TO_UINT(each->data) * NEW_SIZES) + exponent);
+                cut_add_place(places, op, (GPOINTER_TO_UINT(each->data) * NEW_SIZES) + exponent);
 }
 
 typedef struct {

@@ -18,14 +18,14 @@ static bool erase_result(Draft *draft, const IrOp *op, uint32_t index) {
     return heir != 0;
 }
 
-static void list_function_results(const Draft *draft, const IrOp *op, GHashTable *survey,
-                                  GArray *sites) {
-    (void)survey;
+static void list_function_results(const Draft *draft, const IrOp *op, GHashTable *table,
+                                  GArray *places) {
+    (void)table;
     uint32_t arguments;
     uint32_t results;
     if (ir_function_counts(draft->ir, op, &arguments, &results))
         for (uint32_t i = 0; i < results; i++)
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 static bool erase_function_result(Draft *draft, const IrOp *function, uint32_t index) {
@@ -36,9 +36,9 @@ static bool erase_function_result(Draft *draft, const IrOp *function, uint32_t i
     return done;
 }
 
-static void list_function_arguments(const Draft *draft, const IrOp *op, GHashTable *survey,
-                                    GArray *sites) {
-    (void)survey;
+static void list_function_arguments(const Draft *draft, const IrOp *op, GHashTable *table,
+                                    GArray *places) {
+    (void)table;
     uint32_t arguments;
     uint32_t results;
     if (!ir_function_counts(draft->ir, op, &arguments, &results))
@@ -48,7 +48,7 @@ static void list_function_arguments(const Draft *draft, const IrOp *op, GHashTab
     for (uint32_t i = 0; i < arguments; i++)
         if (!entry ||
             (i < entry->argument_count && !ir_uses_of(uses, entry->arguments[i]->node.id)->len))
-            cut_add_site(sites, op, i);
+            cut_add_place(places, op, i);
 }
 
 static bool erase_function_argument(Draft *draft, const IrOp *function, uint32_t index) {
@@ -61,8 +61,8 @@ static bool erase_function_argument(Draft *draft, const IrOp *function, uint32_t
 }
 
 /* The index is twice the result's, plus 1 if the result is taken to be carried round a loop. */
-static void list_results(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_results(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     const IrForm *form = op->form;
     if (!op->block || (form->region_count == 0 && form->result_count < 2))
         return;
@@ -72,7 +72,7 @@ static void list_results(const Draft *draft, const IrOp *op, GHashTable *survey,
         bool is_carried =
             entry && from_end <= entry->argument_count && from_end <= form->operand_count &&
             form->operand_types[form->operand_count - from_end] == form->result_types[i];
-        cut_add_site(sites, op, (2 * i) + is_carried);
+        cut_add_place(places, op, (2 * i) + is_carried);
     }
 }
 
@@ -132,14 +132,14 @@ static bool erase_region_result(Draft *draft, const IrOp *op, uint32_t code) {
 }
 
 /* Only an op that seems to take any number of operands is worth a try. */
-static void list_operands(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)draft, (void)survey;
+static void list_operands(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)draft, (void)table;
     const IrForm *form = op->form;
     bool has_fixed_count = form->operand_count <= 2 && !form->region_count && form->result_count;
     if (has_fixed_count || form->reference_count || ir_op_has(op, WIRE_TRAIT_TERMINATOR))
         return;
     for (uint32_t i = 0; i < form->operand_count; i++)
-        cut_add_site(sites, op, i);
+        cut_add_place(places, op, i);
 }
 
 static bool erase_input(Draft *draft, const IrOp *op, uint32_t index) {

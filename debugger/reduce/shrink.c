@@ -5,7 +5,7 @@
 #include "debugger/trials/pipeline.h"
 #include "ir/print/text.h"
 
-/* Chunks of sites are halved down to this size. Then each site has its own try. */
+/* Chunks of places are halved down to this size. Then each place has its own try. */
 enum { SMALLEST_CHUNK = 4 };
 
 /* The cuts that shed the bulk come first, and run to their end before the others have a turn. */
@@ -70,15 +70,15 @@ static bool find_better(Search *search, size_t *index, size_t count, CandidateMa
 typedef struct {
     Search *search;
     const Cut *cut;
-    GArray *sites;
+    GArray *places;
     size_t size; /* of a chunk */
 } Chunks;
 
 static bool cut_chunk(const Chunks *chunks, size_t index) {
     size_t first = index * chunks->size;
     return cut_apply(chunks->cut, chunks->search->draft,
-                     &g_array_index(chunks->sites, CutSite, first),
-                     MIN(chunks->size, chunks->sites->len - first));
+                     &g_array_index(chunks->places, CutPlace, first),
+                     MIN(chunks->size, chunks->places->len - first));
 }
 
 static bool make_cut(void *context, size_t index, Candidate *candidate) {
@@ -99,24 +99,24 @@ static bool try_cut(Search *search, const Cut *cut) {
     search->reduction->work = cut->name;
     bool has_cut = false;
     if (!(cut->flags & CUT_ALONE))
-        chunks.size = MAX(chunks.sites->len, 1);
+        chunks.size = MAX(chunks.places->len, 1);
     for (;; chunks.size = chunks.size > SMALLEST_CHUNK ? (chunks.size + 1) / 2 : 1) {
         /* What was cut leaves the list, so the same index names what came after it. */
         size_t index = 0;
-        while (find_better(search, &index, (chunks.sites->len + chunks.size - 1) / chunks.size,
+        while (find_better(search, &index, (chunks.places->len + chunks.size - 1) / chunks.size,
                            make_cut, &chunks) &&
                !search->is_lost) {
             has_cut = true;
             cut_chunk(&chunks, index);
             ir_builder_next_step(search->draft->builder);
             search->reduction->ops = count_ops(search->draft);
-            g_array_unref(chunks.sites);
-            chunks.sites = cut_list(cut, search->draft);
+            g_array_unref(chunks.places);
+            chunks.places = cut_list(cut, search->draft);
         }
         if (chunks.size == 1)
             break;
     }
-    g_array_unref(chunks.sites);
+    g_array_unref(chunks.places);
     return has_cut;
 }
 

@@ -3,11 +3,11 @@
 
 #include "ir/analysis/uses.h"
 
-static void list_radii(const Draft *draft, const IrOp *op, GHashTable *survey, GArray *sites) {
-    (void)survey;
+static void list_radii(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
+    (void)table;
     static const uint32_t RADII[] = {8, 4, 2, 1, 0};
     for (size_t i = 0; op == draft->root && i < G_N_ELEMENTS(RADII); i++)
-        cut_add_site(sites, op, RADII[i]);
+        cut_add_place(places, op, RADII[i]);
 }
 
 typedef struct {
