@@ -3,7 +3,7 @@
 #include "debugger/trials/pipeline.h"
 
 typedef struct {
-    const Tool *tool;
+    char *const *command;
     char *const *flags; /* the words after the compiler */
     size_t at;          /* the one to replace */
     GPtrArray *commands;
@@ -12,7 +12,8 @@ typedef struct {
 /* `words` ends with NULL. */
 static void add_variant(Variants *variants, char *const *words) {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_addv(command, (const char **)variants->tool->compiler);
+    for (char *const *word = variants->command; word < variants->flags; word++)
+        g_strv_builder_add(command, *word);
     g_strv_builder_add(command, TOOL_INPUT);
     for (size_t i = 0; variants->flags[i]; i++) {
         if (i == variants->at)
@@ -79,7 +80,7 @@ static void free_command(void *command) {
 }
 
 GPtrArray *flags_simpler(const Tool *tool, char *const *command) {
-    Variants variants = {.tool = tool,
+    Variants variants = {.command = command,
                          .flags = command + g_strv_length(tool->compiler),
                          .commands = g_ptr_array_new_with_free_func(free_command)};
     for (variants.at = g_strv_length((char **)variants.flags); variants.at-- > 0;)

@@ -33,6 +33,9 @@ char *goal_describe_finding(History *history, const HistoryFinding *finding) {
         return g_strdup_printf("%s in the input", finding->word);
     if (step.frame.kind == WIRE_FRAME_TRANSFORM && step.rule.kind == WIRE_STEP_DRIVER)
         return g_strdup_printf("%s by %s", finding->word, step.rule.name);
+    if (step.frame.kind == WIRE_FRAME_TRANSLATION)
+        return g_strdup_printf("%s in the %s%s%s", finding->word, step.frame.name,
+                               *finding->op_name ? " of " : "", finding->op_name);
     g_autofree char *title = history_words_step(&step);
     return g_strdup_printf("%s by %s", finding->word, title);
 }

@@ -25,6 +25,7 @@ typedef struct {
     Progress progress;
     ReproResult *result;
     Memory memory;
+    char *file_check; /* its path, or NULL */
 } Writer;
 
 static double hang_seconds(const Goal *goal) {
@@ -84,24 +85,62 @@ static GStrv make_comments(const Writer *writer) {
     return g_strv_builder_end(lines);
 }
 
-static const char *compiler_of(const Tool *tool) {
-    return tool->compiler[g_strv_length(tool->compiler) - 1];
+static const char *last_word(char *const *words) {
+    return words[g_strv_length((char **)words) - 1];
+}
+
+/* The command that the compiler's output is piped into, or NULL. */
+static GStrv make_reader(const Writer *writer, ReproSymptom symptom) {
+    if (symptom == REPRO_OUTPUT_MATCHES)
+        return g_strdupv((char *[]){writer->file_check, TOOL_INPUT, NULL});
+    if (symptom != REPRO_OUTPUT_UNPARSABLE)
+        return NULL;
+    const Tool *tool = &writer->goal->tool;
+    g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **word = loader; *word; word++)
+        if (!g_str_equal(*word, TOOL_INPUT))
+            g_strv_builder_add(words, *word);
+    return g_strv_builder_end(words);
+}
+
+static void append_arguments(GString *script, guint first, guint count) {
+    for (guint i = first; i < first + count; i++)
+        g_string_append_printf(script, "\"${%u}\" ", i);
+}
+
+/* One command for both. Their words stay arguments, so the shell reads none of them. */
+static GStrv join_by_pipe(char *const *compile, char *const *reader) {
+    guint count = g_strv_length((char **)compile);
+    g_autoptr(GString) script = g_string_new("");
+    append_arguments(script, 1, count);
+    g_string_append_printf(script, ">printed || exit %d; <printed ", CANNOT_START);
+    append_arguments(script, count + 1, g_strv_length((char **)reader));
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "/bin/sh", "-c", script->str, "sh", NULL);
+    g_strv_builder_addv(words, (const char **)compile);
+    g_strv_builder_addv(words, (const char **)reader);
+    return g_strv_builder_end(words);
 }
 
 /* Puts the test into the result, and returns the command of its RUN line. */
 static GStrv write_test(const Writer *writer, ReproSymptom symptom, const GString *body) {
     ReproResult *result = writer->result;
-    GStrv command = make_command(writer, symptom);
-    const char *tools[] = {compiler_of(&writer->goal->tool), writer->irstep, NULL};
-    g_autofree char *line = lit_spell_command(command, tools);
+    const Tool *tool = &writer->goal->tool;
+    const char *tools[] = {last_word(tool->compiler), last_word(tool->opt), writer->irstep,
+                           writer->file_check, NULL};
+    g_auto(GStrv) command = make_command(writer, symptom);
+    g_auto(GStrv) reader = make_reader(writer, symptom);
+    g_autofree char *first = lit_spell_command(command, tools);
+    g_autofree char *second = reader ? lit_spell_command(reader, tools) : NULL;
     g_auto(GStrv) comments = make_comments(writer);
     g_free(result->run);
     if (result->text)
         g_string_free(result->text, TRUE);
     result->symptom = symptom;
-    result->run = g_strconcat(line, symptom == REPRO_OUTPUT_MATCHES ? " | FileCheck %s" : "", NULL);
+    result->run = g_strjoin(" | ", first, second, NULL);
     result->text = lit_write_test(result->run, comments, ir_string_slice(body));
-    return command;
+    return reader ? join_by_pipe(command, reader) : g_steal_pointer(&command);
 }
 
 /* On the text of the result. NULL if it could not be run. */
@@ -159,6 +198,11 @@ static bool shows_once(const Writer *writer, char *const *command, GError **erro
     case REPRO_CHECK_FAILS:
     case REPRO_EXECUTION_FAILS:
         return trial->status == CHECK_FINDS || complain("'irstep check'", trial, error);
+    case REPRO_OUTPUT_UNPARSABLE:
+        return (trial->status && trial->status != CANNOT_START && !trial->timed_out) ||
+               complain("the plain compiler", trial, error);
+    case REPRO_OUTPUT_MATCHES:
+        return trial->status == 0 || complain("FileCheck", trial, error);
     case REPRO_COMPILER_SUCCEEDS:
         return trial->status == 0 || complain("the plain compiler", trial, error);
     default:
@@ -188,15 +232,14 @@ static char *beside(const char *program, const char *name) {
 }
 
 static char *find_file_check(const Tool *tool) {
-    char *path = beside(compiler_of(tool), "FileCheck");
+    char *path = beside(last_word(tool->compiler), "FileCheck");
     path = path ? path : g_find_program_in_path("FileCheck");
     return path ? path : beside(launch_default_compiler(), "FileCheck");
 }
 
 static bool confirm_output(const Writer *writer, GError **error) {
     g_auto(GStrv) compile = write_test(writer, REPRO_COMPILER_SUCCEEDS, writer->test->ir);
-    g_autofree char *file_check = find_file_check(&writer->goal->tool);
-    if (!file_check)
+    if (!writer->file_check)
         return error_fail(error, "FileCheck is neither beside the compiler nor on the PATH");
     g_autoptr(Trial) plain = run(writer, compile, error);
     if (!plain || plain->status)
@@ -205,14 +248,8 @@ static bool confirm_output(const Writer *writer, GError **error) {
     if (body->len == 0)
         g_string_append(body, "// CHECK:       module {\n// CHECK-NEXT:  }\n");
     g_string_append(body, writer->test->ir->str);
-    g_strfreev(write_test(writer, REPRO_OUTPUT_MATCHES, body));
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "/bin/sh", "-c", "file=$1; shift; \"$@\" | \"$0\" \"$file\"",
-                            file_check, TOOL_INPUT, NULL);
-    g_strv_builder_addv(words, (const char **)compile);
-    g_auto(GStrv) command = g_strv_builder_end(words);
-    g_autoptr(Trial) trial = run(writer, command, error);
-    return trial && (trial->status == 0 || complain("FileCheck", trial, error));
+    g_auto(GStrv) command = write_test(writer, REPRO_OUTPUT_MATCHES, body);
+    return shows_once(writer, command, error);
 }
 
 /* For a test that was not run. A log does not say how its compile ended. */
@@ -236,7 +273,10 @@ static ReproSymptom expect_symptom(const Writer *writer) {
         return REPRO_EXECUTION_FAILS;
     if (!writer->finding->is_error)
         return REPRO_CHECK_FAILS;
-    return symptoms[trial ? judge_ending(trial) : recorded_ending(goal->history)];
+    JudgeEnding ending = trial ? judge_ending(trial) : recorded_ending(goal->history);
+    return ending == JUDGE_SUCCEEDS && writer->finding->kind == HISTORY_FINDING_UNPARSABLE
+               ? REPRO_OUTPUT_UNPARSABLE
+               : symptoms[ending];
 }
 
 /* A few runs cannot show that a crash has nothing to do with stray memory, unless it says why. */
@@ -264,9 +304,10 @@ static bool confirm_finding(const Writer *writer, Memory most, GError **error) {
     ReproSymptom symptom = expect_symptom(writer);
     /* The probe stops some faults that the plain compiler gets over. But a crash that needs the
      * probe may be the probe's. */
-    bool may_need_probe = (symptom == REPRO_COMPILER_FAILS || symptom == REPRO_COMPILER_HANGS ||
-                           symptom == REPRO_COMPILER_CRASHES) &&
-                          writer->finding->kind != HISTORY_FINDING_CRASH;
+    bool may_need_probe =
+        (symptom == REPRO_COMPILER_FAILS || symptom == REPRO_COMPILER_HANGS ||
+         symptom == REPRO_COMPILER_CRASHES || symptom == REPRO_OUTPUT_UNPARSABLE) &&
+        writer->finding->kind != HISTORY_FINDING_CRASH;
     return confirm_plainest(*writer, symptom, most, may_need_probe ? NULL : error) ||
            (may_need_probe && confirm_plainest(*writer, REPRO_CHECK_FAILS, most, error));
 }
@@ -274,8 +315,9 @@ static bool confirm_finding(const Writer *writer, Memory most, GError **error) {
 void regression_write(const Goal *goal, const Judge *judge, const Candidate *test,
                       bool checks_output, Progress progress, ReproResult *result) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    Writer writer = {goal,     test,   goal->finding,     self ? self : "irstep",
-                     progress, result, MEMORY_AS_IT_COMES};
+    g_autofree char *file_check = find_file_check(&goal->tool);
+    Writer writer = {goal,     test,   goal->finding,      self ? self : "irstep",
+                     progress, result, MEMORY_AS_IT_COMES, file_check};
     if (!test->trial) {
         g_strfreev(write_test(&writer, expect_symptom(&writer), test->ir));
         return;

@@ -25,10 +25,11 @@ const char *repro_status_word(ReproStatus status) {
 
 const char *repro_symptom_word(ReproSymptom symptom) {
     static const char *const words[] = {
-        [REPRO_COMPILER_FAILS] = "fails",       [REPRO_COMPILER_CRASHES] = "crashes",
-        [REPRO_COMPILER_HANGS] = "hangs",       [REPRO_CHECK_FAILS] = "check",
-        [REPRO_EXECUTION_FAILS] = "execute",    [REPRO_USER_TEST_FAILS] = "user-test",
-        [REPRO_COMPILER_SUCCEEDS] = "succeeds", [REPRO_OUTPUT_MATCHES] = "output"};
+        [REPRO_COMPILER_FAILS] = "fails",        [REPRO_COMPILER_CRASHES] = "crashes",
+        [REPRO_COMPILER_HANGS] = "hangs",        [REPRO_CHECK_FAILS] = "check",
+        [REPRO_EXECUTION_FAILS] = "execute",     [REPRO_USER_TEST_FAILS] = "user-test",
+        [REPRO_COMPILER_SUCCEEDS] = "succeeds",  [REPRO_OUTPUT_MATCHES] = "output",
+        [REPRO_OUTPUT_UNPARSABLE] = "unparsable"};
     return words[symptom];
 }
 

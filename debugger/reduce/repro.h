@@ -38,9 +38,10 @@ typedef enum {
 typedef enum {
     REPRO_COMPILER_FAILS,
     REPRO_COMPILER_CRASHES,
-    REPRO_COMPILER_HANGS,  /* until `timeout` ends it */
-    REPRO_CHECK_FAILS,     /* only `irstep check` notices */
-    REPRO_EXECUTION_FAILS, /* only `irstep check --execute` notices */
+    REPRO_COMPILER_HANGS,    /* until `timeout` ends it */
+    REPRO_OUTPUT_UNPARSABLE, /* the compiler fails on its own output */
+    REPRO_CHECK_FAILS,       /* only `irstep check` notices */
+    REPRO_EXECUTION_FAILS,   /* only `irstep check --execute` notices */
     REPRO_USER_TEST_FAILS,
     /* For a step with no finding, whose test passes. */
     REPRO_COMPILER_SUCCEEDS,

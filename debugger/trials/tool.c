@@ -13,7 +13,7 @@ static const char ONLY_OUTPUT[] =
 static const char FOR_ANY_PIPELINE[] =
     "^--?(" LOADING_FLAGS "|allow-unregistered-dialect|no-implicit-module|verify-each|"
     "mlir-very-unsafe-disable-verifier-on-parsing)(=|$)";
-static const char OPT_TOOL[] = "^[^-][^=]*[-_]opt(-\\d+)?$";
+static const char OPT_TOOL[] = "^[^-][^=]*[-_](opt|translate)(-\\d+)?$";
 
 static bool matches(const char *pattern, const char *word) {
     return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
@@ -48,7 +48,7 @@ static char *anchor_files(const char *word, const char *directory) {
     return anchored ? anchored : g_strdup(word);
 }
 
-/* Another compiler than an *-opt tool may read another language. */
+/* Another compiler than an *-opt or *-translate tool may read another language. */
 static bool is_input(const char *word, bool is_opt, const char *directory) {
     if (*word == '-')
         return is_opt && !word[1];
@@ -78,13 +78,21 @@ static void read_flags(Tool *tool, char *const *words, bool is_opt) {
     tool->flags = g_strv_builder_end(flags);
 }
 
+/* The index of the program that a leading `env A=B` starts, or else 0. */
+static guint skip_env(char *const *command) {
+    guint at = 0;
+    while (command[at + 1] && matches(at ? "^\\w+=" : "(^|/)env$", command[at]))
+        at++;
+    return *command[at] == '-' ? 0 : at;
+}
+
 static void read_command(Tool *tool, char *const *command, const char *chosen) {
     guint at = 0;
     g_assert(command[0]);
     while (command[at] && !matches(OPT_TOOL, command[at]))
         at++;
     bool is_opt = command[at] != NULL;
-    at = is_opt ? at : 0;
+    at = is_opt ? at : skip_env(command);
     g_autofree char *here = g_get_current_dir();
     guint count = chosen ? 1 : at + 1;
     tool->compiler = g_new0(char *, count + 1);
@@ -97,6 +105,20 @@ static void read_command(Tool *tool, char *const *command, const char *chosen) {
     tool->has_input &= is_opt || !chosen;
 }
 
+/* A translator runs no pass and prints no MLIR, but the *-opt tool of its project does. */
+static GStrv find_opt(char *const *compiler) {
+    GStrv words = g_strdupv((char **)compiler);
+    char **program = &words[g_strv_length(words) - 1];
+    g_autoptr(GRegex) suffix = g_regex_new("(?<=[-_])translate(?=(-\\d+)?$)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = g_regex_replace_literal(suffix, *program, -1, 0, "opt", 0, NULL);
+    g_autofree char *found = g_find_program_in_path(name);
+    if (found) {
+        g_free(*program);
+        *program = g_steal_pointer(&name);
+    }
+    return words;
+}
+
 void tool_init(Tool *tool, History *history, const char *compiler, const LaunchProbes *probes) {
     *tool = (Tool){.launch.probes = probes};
     launch_read_recording(&tool->launch, history);
@@ -105,17 +127,19 @@ void tool_init(Tool *tool, History *history, const char *compiler, const LaunchP
     char *standard[] = {(char *)launch_default_compiler(), NULL};
     read_command(tool, tool->launch.command ? tool->launch.command : standard, compiler);
     tool->has_input &= tool->launch.command != NULL;
+    tool->opt = find_opt(tool->compiler);
 }
 
 void tool_clear(Tool *tool) {
     g_strfreev(tool->compiler);
+    g_strfreev(tool->opt);
     g_strfreev(tool->flags);
     launch_clear(&tool->launch);
 }
 
 GStrv tool_pipeline_command(const Tool *tool, const char *pipeline) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)tool->compiler);
+    g_strv_builder_addv(words, (const char **)tool->opt);
     g_strv_builder_add(words, TOOL_INPUT);
     for (char **flag = tool->flags; *flag; flag++)
         if (matches(FOR_ANY_PIPELINE, *flag))

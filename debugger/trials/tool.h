@@ -11,6 +11,7 @@
 
 typedef struct {
     GStrv compiler;  /* after its wrappers, if it has any */
+    GStrv opt;       /* the same, but with the *-opt tool in place of a *-translate tool */
     GStrv flags;     /* the recorded words that follow it, less those that only make output */
     bool has_input;  /* `flags` has TOOL_INPUT, and suits `compiler` */
     bool reads_mlir; /* as far as its name and its input tell */

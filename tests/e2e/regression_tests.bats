@@ -7,6 +7,7 @@ load miscompile
 
 setup() {
     isolate
+    export LLVM_DISABLE_SYMBOLIZATION=1
 }
 
 # guards PATTERN STATUS: the RUN line of test.mlir ends with STATUS, and passes with PATTERN's twin.
@@ -25,10 +26,12 @@ both_guard() {
     done
 }
 
+# bats test_tags=once
 @test "for a failed legalization" {
     both_guard legalize-all-declined NeedsLayout 1
 }
 
+# bats test_tags=once
 @test "for a crash" {
     both_guard crash-segfault Segfault 139
 }
@@ -38,6 +41,7 @@ both_guard() {
     contains "$(head -1 test.mlir)" "// RUN: irstep check --strict -- mlir-opt %s"
 }
 
+# bats test_tags=once
 @test "for a misuse" {
     both_guard misuse-silent-root-change SilentRootChange 1
     run -0 irstep record -o again.irstep test.mlir --run 1
@@ -63,6 +67,54 @@ both_guard() {
     lit
 }
 
+@test "for output that does not parse back" {
+    cat >in.mlir <<'END'
+func.func @f(%x: i32) -> i32 {
+  %0 = faulty.b %x : (i32) -> i32
+  %1 = faulty.a %0 {misprint = "oops"} : (i32) -> i32
+  return %1 : i32
+}
+END
+    run -1 irstep check -o run.irstep in.mlir --load-dialect-plugin="$PLUGIN" --load-pass-plugin="$PLUGIN" \
+        --pass-pipeline='builtin.module(cse,faulty-pass{action=Mark})'
+    for question in repro reduce; do
+        run -0 irstep "$question" --yes -o test.mlir run.irstep
+        contains "$(head -1 test.mlir)" "' | mlir-opt --load-dialect-plugin="
+        run -1 lit
+        contains "$output" "<stdin>:"
+    done
+    lacks "$(<test.mlir)" faulty.b
+    sed -i '1s/action=Mark/action=FailSilentlyFixed/' test.mlir
+    lit
+}
+
+# bats test_tags=once
+@test "for a translation" {
+    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
+    cat >in.mlir <<'END'
+llvm.func @bystander() {
+  llvm.return
+}
+llvm.func @f(%x: i32) -> i64 {
+  %sum = llvm.add %x, %x : i32
+  %wide = builtin.unrealized_conversion_cast %sum : i32 to i64
+  llvm.return %wide : i64
+}
+END
+    run -1 irstep record -o run.irstep -- env MODE=1 \
+        "$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")/../bin/mlir-translate" in.mlir --mlir-to-llvmir
+    for question in repro reduce; do
+        run -0 irstep "$question" --yes -o test.mlir run.irstep
+        same "$(head -1 test.mlir)" '// RUN: env MODE=1 mlir-translate %s --mlir-to-llvmir'
+        lacks "$(<test.mlir)" @bystander
+        run -1 lit
+    done
+    contains "$(<test.mlir)" 'llvm.func @f(%arg0: i32)'
+    lacks "$(<test.mlir)" llvm.add
+    sed -i 's/= builtin.unrealized_conversion_cast/= llvm.sext/' test.mlir
+    lit
+}
+
 # record_freed ACTION COUNT: a pass that reads freed memory, on a function with COUNT arguments.
 record_freed() {
     printf 'func.func @f(%s) {\n  faulty.a : () -> ()\n  return\n}\n' "$(seq -s, -f '%%x%g: i32' "$2")" >in.mlir
@@ -70,6 +122,7 @@ record_freed() {
         --pass-pipeline="builtin.module(faulty-pass{action=$1})"
 }
 
+# bats test_tags=once
 @test "a read of freed memory shows every time, with none of the arguments that it happened to need" {
     record_freed ReadFreed 10
     run -0 irstep reduce --yes -o test.mlir run.irstep
@@ -85,6 +138,7 @@ record_freed() {
     guards RefuseFreed 139
 }
 
+# bats test_tags=once
 @test "an assertion needs no such help" {
     both_guard crash-assertion Assert 134
     contains "$(head -1 test.mlir)" '// RUN: mlir-opt %s'
@@ -105,6 +159,7 @@ record_freed() {
     guards UseBeforeDef 1
 }
 
+# bats test_tags=once
 @test "a test that cannot be written is printed" {
     record_input pass-fails-with-error
     for question in repro reduce; do

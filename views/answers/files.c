@@ -17,6 +17,7 @@ static const char *symptom_phrase(const json_t *test) {
         [REPRO_COMPILER_FAILS] = "the plain compiler fails on it",
         [REPRO_COMPILER_CRASHES] = "the plain compiler crashes on it",
         [REPRO_COMPILER_HANGS] = "the plain compiler hangs on it",
+        [REPRO_OUTPUT_UNPARSABLE] = "the plain compiler cannot parse its own output",
         [REPRO_CHECK_FAILS] = "the plain compiler does not notice, so the test runs 'irstep check'",
         [REPRO_EXECUTION_FAILS] = "'irstep check --execute' fails on it",
         [REPRO_USER_TEST_FAILS] = "it is the RUN line",
