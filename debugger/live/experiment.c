@@ -26,6 +26,7 @@ static const struct {
     {"TILELANG_CACHE_DIR", OWN_FOLDER},
     {"VLLM_DISABLE_COMPILE_CACHE", "1"},
     {"CCACHE_DISABLE", "1"},
+    {"JITDUMPDIR", OWN_FOLDER}, /* LLVM's JIT leaves a folder there for perf, on every run */
 };
 
 /* $1 is the experiment's folder; journal.h describes the entries. What is new goes first, deepest
