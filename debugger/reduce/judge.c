@@ -156,7 +156,8 @@ static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
     if (lacking) {
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
         glob_add(builder, lacking->rule.name);
-        plan.disabled = disabled = g_strv_builder_end(builder);
+        disabled = g_strv_builder_end(builder);
+        plan.disabled = disabled;
         plan.skips = g_array_append_val(skips, lacking->attempt);
     }
     return trial_run(&plan, ir, progress);

@@ -135,7 +135,9 @@ void explainer_recover_facts(History *history, const GPtrArray *findings) {
     g_autoptr(Explainer) explainer = NULL;
     for (guint i = 0; i < findings->len; i++) {
         HistoryFinding *old = findings->pdata[i];
-        if (lacks_facts(old) && !explainer) {
+        if (!lacks_facts(old))
+            continue;
+        if (!explainer) {
             explainer = explainer_new(history);
             explainer->state = history_state(history);
             explainer->exit_status = history_exit_status(history);
