@@ -5,12 +5,12 @@
 #include "history/store/findings.h"
 
 static const char HIDDEN[] = "hidden";
-static const char OUTPUT_LEFT_OUT[] = "[the compiler's output is left out]";
+static const char LEFT_OUT[] = "[left out by scrub]";
 
 struct ScrubMessages {
     const ScrubLiterals *literals;
     GRegex *variable;   /* its assignment, as a shell has it */
-    GStrv printed;      /* the lines of stderr */
+    GStrv printed;      /* the lines of stderr, and those about a test of `bisect` */
     GHashTable *quoted; /* those of them that no finding may keep */
 };
 
@@ -31,12 +31,24 @@ static char **program_of(char **words) {
     return word;
 }
 
+/* Unless irstep itself ran a function, a miscompile's notes quote the user's test and its output. */
+static void add_test_output(const HistoryFinding *finding, GString *printed) {
+    if (finding->kind != HISTORY_FINDING_MISCOMPILE || history_finding_text(finding, "function"))
+        return;
+    const char *test = history_finding_text(finding, "test");
+    g_string_append_printf(printed, "\n%s", test ? test : "");
+    for (guint i = 0; i < finding->notes->len; i++)
+        g_string_append_printf(printed, "\n%s", g_array_index(finding->notes, HistoryNote, i).message);
+}
+
 /* Output may echo source lines, the environment or anything else. The line that a finding leads
  * with is the cause of the failure, and an op's line is in the IR anyway. */
 static void find_quotations(ScrubMessages *messages, History *history) {
     g_autoptr(GString) printed = history_stderr(history, HISTORY_NONE, G_MAXINT64);
     g_autoptr(GPtrArray) findings = history_findings(history);
-    messages->printed = g_strsplit_set(g_strdelimit(printed->str, "\r", ' '), "\n", -1);
+    for (guint i = 0; i < findings->len; i++)
+        add_test_output(findings->pdata[i], printed);
+    messages->printed = g_strsplit(g_strdelimit(printed->str, "\r", ' '), "\n", -1);
     for (char **line = messages->printed; *line; line++)
         if (*g_strstrip(*line) && (**line != '%' || strstr(*line, "//")))
             g_hash_table_add(messages->quoted, *line);
@@ -99,7 +111,7 @@ static char *scrub_finding(const ScrubMessages *messages, const char *text) {
         bool is_quoted = g_hash_table_contains(messages->quoted, stripped);
         if (!is_quoted || !was_quoted)
             g_string_append_printf(kept, "%s%s", line == lines ? "" : "\n",
-                                   is_quoted ? OUTPUT_LEFT_OUT : *line);
+                                   is_quoted ? LEFT_OUT : *line);
         was_quoted = is_quoted;
     }
     return scrub_prose(messages, kept->str);

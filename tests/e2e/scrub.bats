@@ -3,6 +3,7 @@
 
 load helpers
 load contents
+load miscompile
 
 setup() {
     isolate
@@ -111,6 +112,16 @@ every_step_parses() {
     irstep scrub -o public.irstep run.irstep
     hides run.irstep public.irstep alice secret_call
     contains "$(irstep why public.irstep)" 'ValueError: bad shape'
+}
+
+@test "the test of bisect, and what it printed, are left out" {
+    divisions half:2 >in.mlir
+    record_miscompile in.mlir
+    # shellcheck disable=SC2016
+    irstep bisect run.irstep -- sh -c 'echo "private"-output; grep -q arith.divsi "$0" # private-script' {}
+    irstep scrub -o public.irstep run.irstep
+    hides run.irstep public.irstep private-output private-script
+    same "$(irstep findings public.irstep)" "$(irstep findings run.irstep)"
 }
 
 @test "repro works on a scrubbed recording" {

@@ -15,6 +15,7 @@ enum {
     MOST_COMMAND_BYTES = 8000,
     MOST_KEY_STEPS = 60,
     FIRST_BATCH_STEPS = 4,
+    BATCH_GROWTH = 4,
 };
 
 extern const char view_page_html[], view_page_css[], view_page_js[];
@@ -83,7 +84,7 @@ static int compare_steps(const void *left, const void *right) {
            (*(const int64_t *)left < *(const int64_t *)right);
 }
 
-/* Seeking is cheap forwards, so each batch is taken in the order of the run. Batches double, so
+/* Seeking is cheap forwards, so each batch is taken in the order of the run. Batches grow, so
  * that the most needed steps are in before the room ends. */
 static bool put_steps(const QuestionScope *scope, json_t *page, GError **error) {
     g_autoptr(HtmlSteps) steps = html_steps_new(scope, error);
@@ -101,9 +102,9 @@ static bool put_steps(const QuestionScope *scope, json_t *page, GError **error) 
     g_autoptr(GArray) chosen = choice.steps;
     int64_t *numbers = (void *)chosen->data;
     guint key_end = MIN(choice.key_count, MOST_KEY_STEPS);
-    for (guint at = 0, end = 0; at < chosen->len && html_steps_bytes(steps) < room; at++) {
+    for (guint at = 0, end = 0; at < chosen->len && !html_steps_are_full(steps, room); at++) {
         if (at == end) {
-            end = MIN(MAX(2 * at, FIRST_BATCH_STEPS), at < key_end ? key_end : chosen->len);
+            end = MIN(MAX(BATCH_GROWTH * at, FIRST_BATCH_STEPS), at < key_end ? key_end : chosen->len);
             qsort(numbers + at, end - at, sizeof *numbers, compare_steps);
         }
         if (!progress_at_step(scope->progress, numbers[at]))

@@ -15,6 +15,8 @@ enum {
     MOST_HEADING_BYTES = 4000,
     MOST_REMARKS = 20,
     MOST_STEP_BYTES = 400000,
+    /* An op may have megabytes of text, all of which is printed before it is cut. */
+    MOST_CUT_BYTES = 20 << 20,
     SOURCE_CONTEXT = 3,
     /* IR of this many ops is shown whole, at any step and at a key step. */
     FEW_OPS = 150,
@@ -34,7 +36,7 @@ struct HtmlSteps {
 
     json_t *steps, *shared, *sources;
     GHashTable *indices; /* into `shared`, by JSON text */
-    size_t bytes;
+    size_t bytes, cut_bytes;
 };
 
 char *html_json(const json_t *value) {
@@ -171,6 +173,7 @@ static json_t *describe_row(HtmlSteps *steps, const ViewRow *row, GHashTable *ca
     json_t *fields =
         json_pack("[s, i, o, o]", row->sign ? row->sign : change, row->indent,
                   cut_text(ir_string_slice(row->text->text), MOST_ROW_BYTES), runs_of(row));
+    steps->cut_bytes += row->text->text->len - MIN(row->text->text->len, MOST_ROW_BYTES);
     HistoryLocation location = history_op_location(history_terms(steps->history), row->location);
     json_array_append_new(fields, share(steps, cut_text(ir_slice(location.file), PATH_MAX)));
     json_array_append_new(fields, json_integer(location.line));
@@ -272,8 +275,8 @@ bool html_steps_add(HtmlSteps *steps, int64_t number, bool is_key, GError **erro
     return history_check(history, error);
 }
 
-size_t html_steps_bytes(const HtmlSteps *steps) {
-    return steps->bytes;
+bool html_steps_are_full(const HtmlSteps *steps, size_t most_bytes) {
+    return steps->bytes >= most_bytes || steps->cut_bytes >= MOST_CUT_BYTES;
 }
 
 void html_steps_put(const HtmlSteps *steps, json_t *page) {

@@ -16,8 +16,8 @@ bool html_steps_add(HtmlSteps *steps, int64_t number, bool is_key, GError **erro
 /* Adds the lines of source or C++ around `place`, an object with `file` and `line`, or NULL. */
 void html_steps_add_source(HtmlSteps *steps, const json_t *place);
 
-/* How much of the page they take. */
-size_t html_steps_bytes(const HtmlSteps *steps);
+/* Whether they take that much of the page, or have cost as much work as a page may. */
+bool html_steps_are_full(const HtmlSteps *steps, size_t most_bytes);
 
 /* Gives `page` its `steps`, `shared` and `sources`. */
 void html_steps_put(const HtmlSteps *steps, json_t *page);
