@@ -8,7 +8,7 @@
 
 #include <gio/gio.h>
 #include <signal.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 enum {
     TICK_MILLISECONDS = 100,
@@ -129,11 +129,14 @@ static char *last_words(const char *path) {
     return g_strconcat(skipped ? "..." : "", g_strchomp(tail), NULL);
 }
 
-/* A draft or an empty file is no recording of this run. */
-static void describe_recording(const char *path, bool is_kept, Answer *answer) {
+/* A new recording takes the place of the old file. 0 if there is none. */
+static ino_t file_identity(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+static void describe_recording(const char *path, Answer *answer) {
     g_autoptr(History) history = history_open(path, NULL);
-    if (!history && is_kept)
-        history_remove_file(path);
     if (!history)
         return;
     g_autoptr(GPtrArray) findings = history_findings(history);
@@ -163,6 +166,7 @@ static bool run_tool(const Question *tool, const QuestionScope *scope, const jso
     g_subprocess_launcher_set_child_setup(launcher, temporary_child_setup, NULL, NULL);
     if (data_get(arguments, "directory"))
         g_subprocess_launcher_set_cwd(launcher, data_text(arguments, "directory"));
+    ino_t before = file_identity(recording);
     g_auto(GStrv) words = command_line(tool, arguments, recording);
     g_autoptr(GSubprocess) process =
         g_subprocess_launcher_spawnv(launcher, (const char *const *)words, error);
@@ -173,7 +177,10 @@ static bool run_tool(const Question *tool, const QuestionScope *scope, const jso
                          ? g_subprocess_get_exit_status(process)
                          : HISTORY_SIGNAL_STATUS + g_subprocess_get_term_sig(process);
     g_autofree char *said = last_words(err);
-    describe_recording(recording, !named, answer);
+    if (file_identity(recording) != before)
+        describe_recording(recording, answer);
+    else if (!named)
+        history_remove_file(recording);
     give_findings(out, answer);
     if (answer->status == LIVE_EXIT_OWN_FAILURE)
         return error_fail(error, "%s", said);

@@ -5,7 +5,7 @@
 #include "app/mcp/pager.h"
 #include "debugger/questions/answer.h"
 #include "debugger/questions/shorten.h"
-#include "views/answers/table.h"
+#include "views/answers/text.h"
 
 /* For all of a result but its rows. */
 enum { MOST_OTHER_BYTES = 6000 };
@@ -21,6 +21,9 @@ static const Question PAGING = {
 
 static const QuestionParameter RECORDING = {"recording", QUESTION_FILE, "REC",
                                             "The path of the recording", .use = QUESTION_REQUIRED};
+
+static const QuestionParameter AS_TEXT =
+    QUESTION_SWITCH_OPTION("text", "Give the answer as the shell words it, which is shorter");
 
 static bool is_compile(const Question *tool) {
     return tool == &mcp_check || tool == &mcp_record;
@@ -62,14 +65,19 @@ static json_t *schema_of_type(const QuestionParameter *parameter) {
 }
 
 static void add_parameter(json_t *schema, const QuestionParameter *parameter) {
-    /* The help speaks of the value by the name that the shell's usage gives it. */
-    bool names_value = parameter->shown && strstr(parameter->help, parameter->shown);
-    char *help =
-        g_strconcat(names_value ? parameter->shown : "", names_value ? ". " : "", parameter->help,
-                    parameter->type == QUESTION_STEP ? " (a number, or \"last\")" : "", NULL);
-    json_object_set_new(
-        data_get(schema, "properties"), parameter->name,
-        DATA_ADD(schema_of_type(parameter), FIELD("description", data_take_text(help))));
+    /* The help may call the value by its name in the shell's usage, which a client never sees. */
+    g_auto(GStrv) words = g_strsplit(parameter->help, " ", -1);
+    GString *help = g_string_new("");
+    for (char **word = words; *word; word++) {
+        bool is_value = g_strcmp0(*word, parameter->shown) == 0;
+        g_string_append_printf(help, is_value ? "%s'%s'" : "%s%s", word == words ? "" : " ",
+                               is_value ? parameter->name : *word);
+    }
+    if (parameter->type == QUESTION_STEP && !strstr(help->str, "'last'"))
+        g_string_append(help, " (a number, or 'last')");
+    json_object_set_new(data_get(schema, "properties"), parameter->name,
+                        DATA_ADD(schema_of_type(parameter),
+                                 FIELD("description", data_take_text(g_string_free(help, FALSE)))));
     if (question_is_used(parameter, QUESTION_REQUIRED))
         json_array_append_new(data_get(schema, "required"), json_string(parameter->name));
 }
@@ -77,8 +85,10 @@ static void add_parameter(json_t *schema, const QuestionParameter *parameter) {
 static json_t *describe_tool(const Question *tool) {
     json_t *schema = json_pack("{s:s, s:{}, s:[], s:b}", "type", "object", "properties", "required",
                                "additionalProperties", false);
-    if (!is_compile(tool))
+    if (!is_compile(tool)) {
         add_parameter(schema, &RECORDING);
+        add_parameter(schema, &AS_TEXT);
+    }
     for (const QuestionParameter *each = tool->parameters; each->name; each++)
         add_parameter(schema, each);
     for (const QuestionParameter *each = PAGING.parameters; each->name; each++)
@@ -103,6 +113,7 @@ typedef struct {
     McpPager pager;
     json_t *all_rows; /* NULL unless the tool runs programs */
     json_t *remarks;
+    FILE *text; /* NULL unless the answer is being worded */
     Progress progress;
 } Call;
 
@@ -124,11 +135,36 @@ static bool refuse(void *context, const char *text) {
     return false;
 }
 
+static bool has_enough(const Call *call) {
+    return !call->all_rows &&
+           (call->pager.next ||
+            (call->text && ftell(call->text) > call->pager.byte + (2L * MCP_PAGE_BYTES)));
+}
+
 /* A full page stops the reading of a recording. */
 static bool show_progress(void *context, const char *text) {
     const Call *call = context;
-    return (call->all_rows || !call->pager.next) &&
-           call->progress.show(call->progress.context, text);
+    return !has_enough(call) && call->progress.show(call->progress.context, text);
+}
+
+/* The answer is one row, which has the text. */
+static bool ask_for_text(const Question *tool, const QuestionScope *scope, const json_t *arguments,
+                         Call *call, Answer *answer, GError **error) {
+    g_autofree char *words = NULL;
+    size_t size;
+    call->text = open_memstream(&words, &size);
+    if (!call->text)
+        return error_fail(error, "there is no memory for the text");
+    g_auto(ViewText) text = {.file = call->text, .say = take_remark, .context = call};
+    answer_clear(answer);
+    bool answered =
+        view_text_ask(&text, view_question_named(tool->name), scope, arguments, answer, error) ||
+        has_enough(call);
+    fclose(g_steal_pointer(&call->text));
+    g_autoptr(json_t) row = DATA(FIELD("text", words));
+    if (answered)
+        take_row(call, row);
+    return answered;
 }
 
 static bool ask(const Question *tool, json_t *arguments, Call *call, Answer *answer,
@@ -148,8 +184,13 @@ static bool ask(const Question *tool, json_t *arguments, Call *call, Answer *ans
     g_autoptr(HistoryCursor) cursor = scope.cursor = history ? history_cursor_new(history) : NULL;
     g_autoptr(json_t) own = json_copy(arguments);
     json_object_del(own, RECORDING.name);
-    return history && (question_ask(tool, &scope, own, answer, error) ||
-                       (call->pager.next && !call->all_rows && !history_failure(history)));
+    json_object_del(own, AS_TEXT.name);
+    if (!history)
+        return false;
+    bool answered = data_flag(arguments, AS_TEXT.name) || data_flag(arguments, "markdown")
+                        ? ask_for_text(tool, &scope, own, call, answer, error)
+                        : question_ask(tool, &scope, own, answer, error) || has_enough(call);
+    return answered && !history_failure(history);
 }
 
 /* All of the result but its rows. */

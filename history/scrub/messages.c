@@ -31,14 +31,16 @@ static char **program_of(char **words) {
     return word;
 }
 
-/* Unless irstep itself ran a function, a miscompile's notes quote the user's test and its output. */
+/* Unless irstep itself ran a function, a miscompile's notes quote the user's test and its output.
+ */
 static void add_test_output(const HistoryFinding *finding, GString *printed) {
     if (finding->kind != HISTORY_FINDING_MISCOMPILE || history_finding_text(finding, "function"))
         return;
     const char *test = history_finding_text(finding, "test");
     g_string_append_printf(printed, "\n%s", test ? test : "");
     for (guint i = 0; i < finding->notes->len; i++)
-        g_string_append_printf(printed, "\n%s", g_array_index(finding->notes, HistoryNote, i).message);
+        g_string_append_printf(printed, "\n%s",
+                               g_array_index(finding->notes, HistoryNote, i).message);
 }
 
 /* Output may echo source lines, the environment or anything else. The line that a finding leads

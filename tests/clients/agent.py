@@ -15,9 +15,12 @@ COMMAND = sys.argv[2:]
 MOST_BYTES = 24_000
 
 
-def shell_rows(*words):
-    printed = subprocess.run([IRSTEP, words[0], "--json", *words[1:]], capture_output=True, check=True).stdout
-    return [json.loads(line) for line in printed.splitlines()]
+def shell(*words):
+    return subprocess.run([IRSTEP, *words], capture_output=True, check=True, encoding="utf-8").stdout
+
+
+def shell_rows(question, *words):
+    return [json.loads(line) for line in shell(question, "--json", *words).splitlines()]
 
 
 async def call(client, tool, fails=False, **arguments):
@@ -38,7 +41,7 @@ async def pages(client, tool, **arguments):
 
 async def schemas(client):
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-    usage = subprocess.run([IRSTEP, "--help"], capture_output=True, text=True, check=True).stdout
+    usage = shell("--help")
     questions = usage.split("Questions")[1].split("\n\n")[0].splitlines()[1::2]
     assert set(tools) == {line.split()[0] for line in questions} | {"record", "check"}
     for name, tool in tools.items():
@@ -58,6 +61,10 @@ async def route(client):
     reduced = await call(client, "reduce", recording=recording, output="test.mlir", yes=True)
     assert reduced["rows"][0]["confirmed"] and "// RUN:" in Path("test.mlir").read_text()
 
+    assert (await call(client, "why", recording=recording, markdown=True))["rows"] == [{"text": shell("why", "--markdown", recording)}]
+    mistyped = await call(client, "record", command=[*COMMAND, "--mistyped"], recording=recording)
+    assert mistyped["status"] == 1 and "steps" not in mistyped["about"] and "mistyped" in mistyped["about"]["stderr"]
+
     assert "colour" in (await call(client, "log", fails=True, recording=recording, colour=True))["error"]
     assert "No such file" in (await call(client, "why", fails=True, recording="absent"))["error"]
     assert "no-such-compiler" in (await call(client, "check", fails=True, command=["no-such-compiler"]))["error"]
@@ -68,6 +75,8 @@ async def route(client):
 async def paging(client):
     log = await pages(client, "log", recording="long.irstep")
     assert len(log) > 1 and [row for page in log for row in page["rows"]] == shell_rows("log", "long.irstep")
+    text = [page["rows"][0]["text"] for page in await pages(client, "log", recording="long.irstep", text=True)]
+    assert len(text) > 3 and "".join(text) == shell("log", "long.irstep")
     some = await call(client, "log", recording="long.irstep", offset=7, limit=2)
     assert [row["step"] for row in some["rows"]] == [7, 8] and some["next"] == {"offset": 9}
 

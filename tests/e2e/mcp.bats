@@ -21,7 +21,7 @@ agent() {
 }
 
 @test "a long answer and a huge row come in pages that add up to the whole" {
-    record_input long-count-down RUN --max-steps=150
+    record_input long-count-down RUN --max-steps=900
     mv run.irstep long.irstep
     {
         printf 'func.func @"π"() attributes {text = "%s", list = [%s]} {\n' \

@@ -42,8 +42,8 @@ static bool write_page(const QuestionScope *scope, Answer *answer, FILE *out, GE
         return false;
     if (left_out)
         answer_say(answer,
-                   "to stay small, the page leaves out %" G_GINT64_FORMAT
-                   " of %" G_GINT64_FORMAT " steps",
+                   "to stay small, the page leaves out %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT
+                   " steps",
                    left_out, history_step_count(scope->history));
     fputs(page->str, out);
     return true;

@@ -6,10 +6,10 @@
 #include "views/listing/document.h"
 
 typedef struct {
-    const char *symbol;     /* around its first row; "" for none */
-    GPtrArray *rows;        /* const ViewRow *, which are the document's */
-    bool is_first, is_last; /* no IR comes before it, or after it */
-    GArray *position;       /* guint: compared in order, it sorts the hunks */
+    const char *symbol;                /* around its first row; "" for none */
+    GPtrArray *rows;                   /* const ViewRow *, which are the document's */
+    bool is_first, is_last;            /* no IR comes before it, or after it */
+    GArray *position;                  /* guint: compared in order, it sorts the hunks */
     const ViewParagraph *start, *next; /* its first, and the one after its last */
 } HtmlHunk;
 

@@ -104,7 +104,8 @@ static bool put_steps(const QuestionScope *scope, json_t *page, GError **error) 
     guint key_end = MIN(choice.key_count, MOST_KEY_STEPS);
     for (guint at = 0, end = 0; at < chosen->len && !html_steps_are_full(steps, room); at++) {
         if (at == end) {
-            end = MIN(MAX(BATCH_GROWTH * at, FIRST_BATCH_STEPS), at < key_end ? key_end : chosen->len);
+            end = MIN(MAX(BATCH_GROWTH * at, FIRST_BATCH_STEPS),
+                      at < key_end ? key_end : chosen->len);
             qsort(numbers + at, end - at, sizeof *numbers, compare_steps);
         }
         if (!progress_at_step(scope->progress, numbers[at]))
