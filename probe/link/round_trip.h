@@ -13,7 +13,8 @@ enum {
     ROUND_TRIP_SECONDS = 60,
     ROUND_TRIP_TEXT_BYTES = 512,
     ROUND_TRIP_POLL_MICROSECONDS = 250,
-    ROUND_TRIP_POLLS_A_MESSAGE = 200,
+    ROUND_TRIP_POLLS_A_LOOK = 40,
+    ROUND_TRIP_TRIES = 20,
 };
 
 /* It starts as zeros, and the copy fills it in as it goes. */
@@ -80,34 +81,46 @@ static inline void round_trip_in_copy(const RoundTripTools *tools, const char *p
         round_trip_parse(tools, text, size, result);
 }
 
-/* Whether the copy ended by itself, or by a crash. The empty messages tell those who wait for the
- * lock that its holder is at work. */
-static inline bool round_trip_await(Ring *ring, pid_t copy) {
+/* Returns the signal that ended the copy, or 0. The copy has one thread, so if it sleeps, it waits
+ * for a lock that another thread held when it was made: it is then killed. The empty messages tell
+ * those who wait for the link's lock that its holder is at work. */
+static inline int round_trip_await(Ring *ring, pid_t copy) {
     int status = 0;
     pid_t ended = 0;
+    unsigned naps = 0;
+    char text[HOLDER_TEXT_BYTES];
     for (unsigned polls = 1; !(ended = waitpid(copy, &status, __WALL | WNOHANG)); polls++) {
         usleep(ROUND_TRIP_POLL_MICROSECONDS);
-        if (polls % ROUND_TRIP_POLLS_A_MESSAGE == 0)
-            ring_send(ring, WIRE_ROUND_TRIP, NULL, 0, NULL, 0);
+        if (polls % ROUND_TRIP_POLLS_A_LOOK)
+            continue;
+        ring_send(ring, WIRE_ROUND_TRIP, NULL, 0, NULL, 0);
+        naps = *holder_status((unsigned)copy, text) == 'S' ? naps + 1 : 0;
+        if (naps > 2)
+            kill(copy, SIGKILL);
     }
-    return ended == copy &&
-           !(WIFSIGNALED(status) && (WTERMSIG(status) == SIGALRM || WTERMSIG(status) == SIGKILL));
+    if (ended != copy)
+        return SIGKILL;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
 /* Tries the IR in the file at `path`, or with NULL the compiler's own. */
 static inline void round_trip_try(Ring *ring, const RoundTripTools *tools, const char *path,
                                   RoundTrip *result) {
-    memset(result, 0, sizeof *result);
-    long copy = sample_copy_process();
-    if (copy == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        ring_detach(ring, WIRE_STAYS);
-        sample_isolate();
-        alarm(ROUND_TRIP_SECONDS);
-        round_trip_in_copy(tools, path, result);
-        syscall(SYS_exit_group, 0);
+    int ending = SIGKILL;
+    for (int tries = 0; ending == SIGKILL && tries < ROUND_TRIP_TRIES; tries++) {
+        memset(result, 0, sizeof *result);
+        long copy = sample_copy_process();
+        if (copy == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            ring_detach(ring, WIRE_STAYS);
+            sample_isolate();
+            alarm(ROUND_TRIP_SECONDS);
+            round_trip_in_copy(tools, path, result);
+            syscall(SYS_exit_group, 0);
+        }
+        ending = copy < 0 ? SIGKILL : round_trip_await(ring, (pid_t)copy);
     }
-    if (copy < 0 || !round_trip_await(ring, (pid_t)copy))
+    if (ending == SIGKILL || ending == SIGALRM)
         result->outcome = WIRE_NOT_TRIED;
 }
 
