@@ -180,7 +180,7 @@ typedef enum {
  *
  * `location` is file, line, column. `diagnostic` is severity, op, message, location, count and
  * (op, message, location) for each note. A step is given as its number + 1, or 0 for none. `time`
- * is that of the WireClock. */
+ * is that of the WireClock, less its overhead. */
 typedef enum {
     WIRE_TERM,        /* its bytes; it takes the next number */
     WIRE_SOURCE,      /* file name, text */
@@ -282,9 +282,11 @@ typedef enum {
 /* The time that the compiler has spent on its own work: see probe/link/clock.h. */
 typedef struct {
     uint64_t nanoseconds; /* at `switched_at` */
-    uint64_t switched_at, calibrate_at, first_ticks, first_nanoseconds;
+    uint64_t overhead;    /* an estimate of how much of that went on short hooks */
+    uint64_t last_shown;
+    uint64_t switched_at, read_ticks, calibrate_at, first_ticks, first_nanoseconds;
     double nanoseconds_per_tick;
-    uint32_t is_running;
+    uint32_t is_running, hooks_to_skip;
 } WireClock;
 
 /* Why the holder has given up the link in the middle of a compile, and lives on. */

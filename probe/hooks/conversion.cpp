@@ -92,6 +92,7 @@ class Conversion final : public Driver {
     }
 
     void marking(PatternRewriter *by, Operation *op, Replacements replacements) override {
+        CLOCK_SAMPLED(&run.channel.control());
         if (by == rewriter)
             mark(mirror.nodeFor(op), replacements);
     }

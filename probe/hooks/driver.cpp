@@ -21,34 +21,43 @@ Operation *ancestorOf(ArrayRef<Operation *> ops) {
     return ancestor;
 }
 
+template <typename Unit> void Driver::hear(Unit *unit) {
+    CLOCK_SAMPLED(&run.channel.control());
+    announcements++;
+    mirror.announce(unit);
+}
+
+void Driver::hearChange(Operation *op) {
+    CLOCK_SAMPLED(&run.channel.control());
+    announcements++;
+    OpNode *node = mirror.announceChange(op);
+    if (node->regionCount && node->mirrored && bodyBudget > 0)
+        mirror.suspectWithin(node);
+    changing(node);
+}
+
 void Driver::Listener::notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) {
-    driver.announcements++;
-    driver.mirror.announce(op);
+    driver.hear(op);
     ForwardingListener::notifyOperationInserted(op, previous);
 }
 
 void Driver::Listener::notifyBlockInserted(Block *block, Region *previous, Region::iterator place) {
-    driver.announcements++;
-    driver.mirror.announce(block);
+    driver.hear(block);
     ForwardingListener::notifyBlockInserted(block, previous, place);
 }
 
 void Driver::Listener::notifyBlockErased(Block *block) {
-    driver.announcements++;
-    driver.mirror.announce(block);
+    driver.hear(block);
     ForwardingListener::notifyBlockErased(block);
 }
 
 void Driver::Listener::notifyOperationModified(Operation *op) {
-    driver.announcements++;
-    OpNode *node = driver.mirror.announceChange(op);
-    if (node->regionCount && node->mirrored && driver.bodyBudget > 0)
-        driver.mirror.suspectWithin(node);
-    driver.changing(node);
+    driver.hearChange(op);
     ForwardingListener::notifyOperationModified(op);
 }
 
 void Driver::replaced(Operation *op, ValueRange values) {
+    CLOCK_SAMPLED(&run.channel.control());
     for (auto [from, to] : llvm::zip(op->getResults(), values)) {
         mirror.replacing(from, to);
         /* A constant that takes the place of its twin loses its location without a word. */
@@ -69,8 +78,7 @@ void Driver::Listener::notifyOperationReplaced(Operation *op, ValueRange values)
 }
 
 void Driver::Listener::notifyOperationErased(Operation *op) {
-    driver.announcements++;
-    driver.mirror.announce(op);
+    driver.hear(op);
     ForwardingListener::notifyOperationErased(op);
 }
 
@@ -79,6 +87,7 @@ void Driver::Listener::notifyMatchFailure(Location location,
     /* The first reason is the pattern's own, and later ones come from the helpers that called it.
      */
     if (!driver.reason) {
+        CLOCK_SAMPLED(&driver.run.channel.control());
         survives([&] {
             Diagnostic diagnostic(location, DiagnosticSeverity::Remark);
             explain(diagnostic);
@@ -214,6 +223,7 @@ LogicalResult Driver::fold(Operation *op, SmallVectorImpl<OpFoldResult> &results
 }
 
 OpNode *Driver::prepare(Operation *op) {
+    CLOCK_SAMPLED(&run.channel.control());
     OpNode *node = mirror.find(op);
     if (node && node->mirrored && !run.symbolMatches(node)) {
         if (!filtered)
@@ -307,6 +317,7 @@ uint32_t Driver::recordSuccess(Cause attempt) {
 }
 
 bool Driver::recordFailure(Cause attempt, function_ref<void()> before) {
+    CLOCK_SAMPLED(&run.channel.control());
     bool changed = mirror.hasNews() || (run.checksFully() && !mirror.converting) ||
                    (attempt.op->real && mirror.differs(attempt.op));
     if (changed) {
@@ -331,6 +342,7 @@ class Driver::Attempts {
         : driver(driver), visit(visit), op(op) {}
 
     bool before(const Pattern &pattern) {
+        clock_pause(driver.run.clock());
         declineIfSkipped();
         attempt = {driver.run.rules.of(pattern, driver.patterns, nameOf(op)), op};
         StringRef objection = driver.approve(attempt, &pattern);

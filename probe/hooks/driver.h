@@ -118,6 +118,8 @@ class Driver {
 
   private:
     class Attempts;
+    template <typename Unit> void hear(Unit *unit);
+    void hearChange(Operation *op);
     void replaced(Operation *op, ValueRange values);
 
     const FrozenRewritePatternSet *patterns;

@@ -47,7 +47,7 @@ class PassWatcher final : public PassInstrumentation {
         if (seen && nested)
             run->catchUp(run->mirror.find(op));
         OpNode *node = seen ? run->mirror.find(op) : nullptr;
-        open.push_back(node && node->mirrored ? clock_read(run->clock())
+        open.push_back(node && node->mirrored ? clock_read_net(run->clock())
                                               : std::optional<uint64_t>());
         if (!open.back())
             return;
@@ -93,7 +93,7 @@ class PassWatcher final : public PassInstrumentation {
         Frame &frame = run->frame();
         Cause cause{frame.rule, frame.op};
         bool alone = run->steps() == frame.firstStep;
-        cause.nanoseconds = alone ? clock_read(run->clock()) - *start : 0;
+        cause.nanoseconds = alone ? clock_read_net(run->clock()) - *start : 0;
         cause.suspectFrom = frame.unaudited;
         run->compare(frame.op);
         bool changed = run->sync(cause);

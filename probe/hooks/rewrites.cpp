@@ -324,6 +324,7 @@ void Rewrites::finish() {
 
 void hook::finalizeModification(RewriterBase *rewriter, Operation *op) {
     if (Run *run = watched; run && !run->isWorking) {
+        CLOCK_SAMPLED(&run->channel.control());
         run->calls.note(WIRE_CALL_CHANGED, run->calls.areWanted() ? run->mirror.find(op) : nullptr);
         run->rewrites.modified(op);
     }

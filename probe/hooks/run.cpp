@@ -46,7 +46,8 @@ Frame &Run::begin(WireFrameKind kind, StringRef name, StringRef detail, OpNode *
     installGuard();
     Bytes bytes;
     bytes.put(kind, channel.term(name), channel.term(detail), op->id,
-              state.terms.name(nameOf(op).getIdentifier()), symbolAround(op), clock_read(clock()));
+              state.terms.name(nameOf(op).getIdentifier()), symbolAround(op),
+              clock_read_net(clock()));
     channel.send(WIRE_FRAME_BEGIN, bytes.text());
     Frame fresh{kind, op, rule, steps(), steps(), steps()};
     const char *globs = channel.control().only_passes;
@@ -65,7 +66,7 @@ void Run::end(bool succeeded) {
     CLOCK_PAUSED(&channel.control());
     channel.send(WIRE_FRAME_END, Bytes()
                                      .put(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE,
-                                          clock_read(clock()))
+                                          clock_read_net(clock()))
                                      .text());
     frames.pop_back();
 }

@@ -18,6 +18,7 @@ static void moving(Operation *op, Block *into) {
     Run *run = watched;
     if (!run)
         return noteUnwatchedChange(op->getParentOp());
+    CLOCK_SAMPLED(&run->channel.control());
     bool isNew = !op->getBlock() && !run->mirror.nodeFor(op)->mirrored;
     if (!into)
         run->rewrites.removing(op);
@@ -34,17 +35,22 @@ static void moving(Block *block, Operation *owner) {
     Run *run = watched;
     if (!run)
         return noteUnwatchedChange(block->getParentOp());
+    CLOCK_SAMPLED(&run->channel.control());
     run->rewrites.reshaping(block, owner);
     run->mirror.moving(block);
 }
 
 static void destroying(Run &run, Operation *op) {
+    CLOCK_SAMPLED(&run.channel.control());
     run.rewrites.erasing(op);
     noteCall(run, WIRE_CALL_ERASED, op);
+    run.mirror.destroying(op);
 }
 
 static void destroying(Run &run, Block *block) {
+    CLOCK_SAMPLED(&run.channel.control());
     run.rewrites.reshaping(block, block->getParentOp());
+    run.mirror.destroying(block);
 }
 
 /* The mirror sees all that goes with it at once. */
@@ -55,7 +61,6 @@ template <typename Unit> static void destroy(Unit *unit, void (*work)(Unit *)) {
         return work(unit);
     }
     destroying(*run, unit);
-    run->mirror.destroying(unit);
     watched = nullptr;
     work(unit);
     watched = run;
@@ -92,6 +97,7 @@ void hook::transferOps(signature::OpList *list, signature::OpList &from, Block::
     }
     real::transferOps(list, from, first, end);
     if (run) {
+        CLOCK_SAMPLED(&run->channel.control());
         run->mirror.moving(first, end, source);
         noteCall(*run, WIRE_CALL_MOVED, &*first);
     }
@@ -163,8 +169,10 @@ void hook::destroyBlock(Block *block) {
 }
 
 static Operation *cloned(Operation *original, Operation *copy) {
-    if (Run *run = watched)
+    if (Run *run = watched) {
+        CLOCK_SAMPLED(&run->channel.control());
         run->mirror.cloned(original, copy);
+    }
     return copy;
 }
 

@@ -25,10 +25,14 @@ static inline uint64_t clock_ticks(void) {
 #endif
 }
 
-/* The length of a tick is measured anew each time the clock's age has doubled. */
+/* The length of a tick, and the cost of reading one, are measured anew each time the clock's age
+ * has doubled. */
 __attribute__((cold, unused)) static void clock_calibrate(WireClock *clock) {
     uint64_t nanoseconds = clock_system_nanoseconds();
     uint64_t ticks = clock_ticks();
+    uint64_t read_ticks = clock_ticks() - ticks;
+    if (!clock->first_ticks || read_ticks < clock->read_ticks)
+        clock->read_ticks = read_ticks;
     if (!clock->first_ticks) {
         clock->first_ticks = ticks;
         clock->first_nanoseconds = nanoseconds;
@@ -44,7 +48,7 @@ static inline uint64_t clock_switch(WireClock *clock, bool runs) {
     uint64_t now = clock_ticks();
     if (now > clock->calibrate_at)
         clock_calibrate(clock);
-    int64_t ticks = (int64_t)(now - clock->switched_at);
+    int64_t ticks = (int64_t)(now - clock->switched_at - clock->read_ticks);
     if (clock->is_running && ticks > 0)
         clock->nanoseconds += (uint64_t)(int64_t)((double)ticks * clock->nanoseconds_per_tick);
     clock->switched_at = now;
@@ -73,6 +77,47 @@ static inline void clock_unpause(WireClock *const *paused) {
     if (*paused)
         clock_run(*paused);
 }
+
+/* What frames are timed by. It never goes back. */
+static inline uint64_t clock_read_net(WireClock *clock) {
+    uint64_t gross = clock_read(clock);
+    if (gross > clock->last_shown + clock->overhead)
+        clock->last_shown = gross - clock->overhead;
+    return clock->last_shown;
+}
+
+/* One short hook in so many is timed, and stands for the others too. The number is prime, so that
+ * it does not keep step with a loop. A hook that takes longer than the limit was interrupted. */
+enum { CLOCK_HOOKS_A_SAMPLE = 31, CLOCK_LONGEST_HOOK_NANOSECONDS = 5000 };
+
+typedef struct {
+    WireClock *clock; /* NULL if this hook is not timed */
+    uint64_t start;
+} ClockSample;
+
+static inline ClockSample clock_begin_sample(WireClock *clock) {
+    ClockSample sample = {NULL, 0};
+    if (clock->is_running && clock->hooks_to_skip-- == 0) {
+        clock->hooks_to_skip = CLOCK_HOOKS_A_SAMPLE - 1;
+        sample.clock = clock;
+        sample.start = clock_read(clock);
+    }
+    return sample;
+}
+
+static inline void clock_end_sample(const ClockSample *sample) {
+    if (!sample->clock)
+        return;
+    uint64_t length = clock_read(sample->clock) - sample->start;
+    sample->clock->overhead +=
+        length < CLOCK_LONGEST_HOOK_NANOSECONDS ? length * CLOCK_HOOKS_A_SAMPLE : length;
+}
+
+/* The rest of the scope is irstep's own time, and too short to be worth stopping the clock for.
+ * Such scopes must not nest. */
+#define CLOCK_SAMPLED(control)                                                                     \
+    __attribute__((cleanup(clock_end_sample), unused)) const ClockSample clock_sample =            \
+        clock_begin_sample(&(control)->clock)
 
 /* The rest of the scope is irstep's own time. */
 #define CLOCK_PAUSED(control)                                                                      \

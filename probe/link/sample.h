@@ -125,7 +125,7 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
                          is_fatal || control->sample_is_thorough};
     memset(sample, 0, sizeof *sample);
     CLOCK_PAUSED(control);
-    sample->time = control->clock.nanoseconds;
+    sample->time = clock_read_net(&control->clock);
     long copy = sample_copy_process();
     if (copy == 0) {
         sample_look(&scene, finder);

@@ -97,6 +97,7 @@ static bool on_mark(void *const *arguments, WireOpFlag flag,
     Driver *driver = converting();
     if (!driver || driver->run->opaque > 1)
         return false;
+    CLOCK_SAMPLED(channel_control());
     Node *node = mark(driver, arguments[1], flag);
     for (uint32_t i = 0; replacement && i < node->value_count; i++)
         mirror_note_replacement(driver->run->mirror, node, i, replacement(arguments, i));

@@ -78,13 +78,13 @@ static uintptr_t run_pass(const Call *call) {
         return result;
     }
     bool is_wanted = begin_pass(run, &frame, pass);
-    uint64_t start = clock_read(channel_clock());
+    uint64_t start = clock_read_net(channel_clock());
     uintptr_t result = is_wanted ? library_forward(call) : true;
     if (run != run_watched() || run->frame != &frame)
         return result;
     CLOCK_PAUSED(channel_control());
     bool verifies_passes = is_true((uintptr_t)call->registers[3]);
-    finish_pass(run, &frame, clock_read(channel_clock()) - start,
+    finish_pass(run, &frame, clock_read_net(channel_clock()) - start,
                 verifies_passes && is_true(result) && run->last_verified == frame.op->real &&
                     run->last_verified_hints == run->mirror->hints);
     run_end(run, is_true(result));

@@ -40,7 +40,7 @@ void run_begin(Run *run, Frame *frame, WireFrameKind kind, uint32_t name, uint32
     CLOCK_PAUSED(channel_control());
     channel_send(WIRE_FRAME_BEGIN,
                  NUMBERS(kind, name, detail, frame->op->id, frame->op->form->name,
-                         node_symbol(frame->op), clock_read(channel_clock())),
+                         node_symbol(frame->op), clock_read_net(channel_clock())),
                  NULL);
     frame->outer = run->frame;
     frame->first_step = frame->compared_at = frame->verified_at = run_steps();
@@ -55,7 +55,7 @@ void run_end(Run *run, bool succeeded) {
     CLOCK_PAUSED(channel_control());
     channel_send(WIRE_FRAME_END,
                  NUMBERS(succeeded ? WIRE_OUTCOME_SUCCESS : WIRE_OUTCOME_FAILURE,
-                         clock_read(channel_clock())),
+                         clock_read_net(channel_clock())),
                  NULL);
     run->frame = run->frame->outer;
 }

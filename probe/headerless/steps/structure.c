@@ -19,6 +19,7 @@ static const Block *block_of_list(const void *list) {
     static bool name(void *const *with) {                                                          \
         Mirror *mirror = listening();                                                              \
         if (mirror) {                                                                              \
+            CLOCK_SAMPLED(channel_control());                                                      \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
         return false;                                                                              \
