@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	app/lit/features.c \
 	app/lit/features.h \
+	app/lit/folder.c \
+	app/lit/folder.h \
 	app/lit/pick.c \
 	app/lit/pick.h \
 	app/lit/run_line.c \

@@ -105,8 +105,7 @@ static void add_words(const Picker *picker, GStrvBuilder *builder, char *const *
                                             : *words);
 }
 
-/* lit would find each tool in the build's folder, which is most often that of mlir-opt. */
-static char *find_tool(const char *name) {
+char *pick_find_tool(const char *name) {
     const char *standard = launch_default_compiler();
     g_autofree char *standard_name = g_path_get_basename(standard);
     if (g_str_equal(name, "mlir-opt") || g_str_equal(name, standard_name))
@@ -121,7 +120,7 @@ static char *find_tool(const char *name) {
 
 static bool add_line(const Picker *picker, const RunLine *line, const char *piped,
                      GStrvBuilder *builder, GError **error) {
-    g_autofree char *tool = find_tool(line->command[line->tool]);
+    g_autofree char *tool = pick_find_tool(line->command[line->tool]);
     g_autofree char *program = g_find_program_in_path(tool);
     if (!program) {
         error_fail(error,

@@ -15,4 +15,8 @@ GPtrArray *pick_offers(const Launch *launch);
  * failure the launch is as it was. It may be called again with another choice. */
 bool pick_command(Launch *launch, const char *label, int part, GError **error);
 
+/* The program for a tool's name in a RUN line. lit would find it in the build's folder, which is
+ * most often that of mlir-opt. The caller frees it. */
+char *pick_find_tool(const char *name);
+
 #endif
