@@ -1,4 +1,5 @@
 include history/ask/local.mk
+include history/compare/local.mk
 include history/explain/local.mk
 include history/import/local.mk
 include history/record/local.mk

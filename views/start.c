@@ -17,6 +17,7 @@ static void notify(void *data, DebuggerEvent event, int64_t step) {
     ViewContext *context = data;
     switch (event) {
     case DEBUGGER_OPENED:
+        g_clear_pointer(&context->beside, view_beside_free);
         view_layout_reset(context->layout);
         break;
     case DEBUGGER_MOVED:
@@ -81,6 +82,7 @@ ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines)
 }
 
 void view_context_free(ViewContext *context) {
+    view_beside_free(context->beside);
     view_layout_free(context->layout);
     debugger_free(context->debugger);
     view_signals_release(context->signals);

@@ -1,5 +1,6 @@
 #include "history/ask/compare.h"
 #include "debugger/questions/answer.h"
+#include "debugger/questions/differences.h"
 #include "history/ask/words.h"
 
 static const DataDiffStyle DIFF_STYLE = {.term_limit = 120, .context_lines = 2};
@@ -33,31 +34,73 @@ static json_t *describe_decline(const HistoryComparison *comparison, int side) {
                     FIELD("after_step", decline.after_step), FIELD("op_id", decline.op));
 }
 
+static json_t *describe_parting(const HistoryComparison *result) {
+    return DATA(
+        FIELD("difference", history_parting_word(result->parting)),
+        FIELD("common_steps", result->common_steps), FIELD("same_final_ir", result->same_ending),
+        FIELD("a", describe_step(&result->sides[0])), FIELD("b", describe_step(&result->sides[1])),
+        FIELD("declined_in_a", describe_decline(result, 0)),
+        FIELD("declined_in_b", describe_decline(result, 1)));
+}
+
+/* The rows that were asked for. Plain `compare` has the two lists in `about`. */
+static json_t *describe_pipelines(const ComparePipelines *pipelines, const json_t *arguments,
+                                  const HistoryComparison *result, json_t *about, GError **error) {
+    if (data_flag(arguments, "passes"))
+        return differences_of_passes(pipelines);
+    if (data_flag(arguments, "outcome"))
+        return differences_of_outcome(pipelines);
+    if (!data_get(arguments, "after")) {
+        DATA_ADD(about, FIELD("passes", differences_of_passes(pipelines)),
+                 FIELD("outcome", differences_of_outcome(pipelines)));
+        return json_pack("[o]", describe_parting(result));
+    }
+    const ComparePass *pass = differences_find_pass(pipelines, data_number(arguments, "after"));
+    if (!pass) {
+        error_set(error, ERROR_RANGE, "no pass has that number; 'compare --passes' lists them");
+        return NULL;
+    }
+    DATA_ADD(about, FIELD("pass", differences_name_pass(pass)));
+    return differences_of_ir(pipelines, pass);
+}
+
 static bool answer_compare(const QuestionScope *scope, const json_t *arguments, Answer *answer,
                            GError **error) {
+    int views = data_flag(arguments, "passes") + data_flag(arguments, "outcome") +
+                (data_get(arguments, "after") != NULL);
+    if (views > 1)
+        return error_set(error, ERROR_USAGE, "give only one of --passes, --outcome and --after");
     g_autoptr(History) other = answer_open(answer, data_text(arguments, "other"), error);
     if (!other)
         return false;
     HistoryComparison result = history_compare(scope->history, other, scope->progress);
-    if (!progress_goes_on(scope->progress))
+    bool are_alike = result.parting == HISTORY_PART_NEVER;
+    g_autoptr(ComparePipelines) pipelines =
+        views || !are_alike ? compare_pipelines(scope->history, other, scope->progress) : NULL;
+    if (!progress_goes_on(scope->progress) || !history_check(other, error) ||
+        !history_check(scope->history, error))
         return false;
+    result.same_ending = pipelines ? compare_ends_alike(pipelines) : result.same_ending;
     DATA_ADD(answer->about, FIELD("a", history_path(scope->history)),
-             FIELD("b", history_path(other)));
-    g_autoptr(json_t) row = DATA(
-        FIELD("difference", history_parting_word(result.parting)),
-        FIELD("common_steps", result.common_steps), FIELD("same_final_ir", result.same_ending),
-        FIELD("a", describe_step(&result.sides[0])), FIELD("b", describe_step(&result.sides[1])),
-        FIELD("declined_in_a", describe_decline(&result, 0)),
-        FIELD("declined_in_b", describe_decline(&result, 1)));
-    if (!history_check(other, error))
+             FIELD("b", history_path(other)), FIELD("same_final_ir", result.same_ending));
+    g_autoptr(json_t) rows =
+        pipelines ? describe_pipelines(pipelines, arguments, &result, answer->about, error)
+                  : json_pack("[o]", describe_parting(&result));
+    if (!rows || !history_check(other, error))
         return false;
-    answer_row(answer, g_steal_pointer(&row));
-    answer->status = data_flag(arguments, "exit-code") && result.parting != HISTORY_PART_NEVER;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        answer_row(answer, json_incref(json_array_get(rows, i)));
+    answer->status = data_flag(arguments, "exit-code") && !are_alike;
     return true;
 }
 
 const Question question_compare = {
-    "compare", "Find the first step at which two recordings part", answer_compare,
+    "compare", "Say what differs between two compiles, and where they part", answer_compare,
     .parameters = {
         {"other", QUESTION_FILE, "OTHER-REC", "The second recording", .use = QUESTION_REQUIRED},
+        QUESTION_SWITCH_OPTION("passes",
+                               "Align the passes, and say which made a lasting difference"),
+        QUESTION_SWITCH_OPTION("outcome", "Say how the final IR differs, and what caused that"),
+        {"after", QUESTION_NUMBER, "N", "Show the IR side by side, after pass N of --passes",
+         .use = 0},
         QUESTION_SWITCH_OPTION("exit-code", "Exit 1 if the recordings part")}};

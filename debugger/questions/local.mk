@@ -10,6 +10,8 @@ libcore_a_SOURCES += \
 	debugger/questions/data.h \
 	debugger/questions/data_parts.c \
 	debugger/questions/diff.c \
+	debugger/questions/differences.c \
+	debugger/questions/differences.h \
 	debugger/questions/findings.c \
 	debugger/questions/flow.c \
 	debugger/questions/handles.c \

@@ -43,7 +43,7 @@ static uint64_t mix_text(uint64_t hash, IrSlice text) {
 }
 
 /* A term's holes name earlier terms only, so hashing in order needs no recursion. */
-static uint64_t hash_term(HistoryCanon *canon, uint32_t term) {
+uint64_t history_canon_term(HistoryCanon *canon, uint32_t term) {
     GArray *hashes = canon->hashes;
     term = term <= ir_terms_count(canon->terms) ? term : 0;
     while (hashes->len <= term) {
@@ -63,7 +63,7 @@ static uint64_t hash_term(HistoryCanon *canon, uint32_t term) {
 static uint64_t mix_terms(HistoryCanon *canon, uint64_t hash, const uint32_t *terms,
                           uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        hash = mix(hash, hash_term(canon, terms[i]));
+        hash = mix(hash, history_canon_term(canon, terms[i]));
     return mix(hash, count);
 }
 
@@ -81,12 +81,12 @@ static uint64_t mix_syntax(HistoryCanon *canon, uint64_t hash, const IrForm *for
             hash = mix_text(hash, token->text);
         else if (token->kind == WIRE_HOLE_TYPE || token->kind == WIRE_HOLE_ATTRIBUTE ||
                  token->kind == WIRE_HOLE_SYMBOL)
-            hash = mix(hash, hash_term(canon, token->first));
+            hash = mix(hash, history_canon_term(canon, token->first));
     }
     return hash;
 }
 
-static void put_form(HistoryCanon *canon, const IrForm *form) {
+uint64_t history_canon_form(HistoryCanon *canon, const IrForm *form) {
     uint64_t *cached = g_hash_table_lookup(canon->form_hashes, form);
     if (!cached) {
         uint64_t hash = mix(mix_text(0, ir_slice(form->name)), form->region_count);
@@ -99,7 +99,7 @@ static void put_form(HistoryCanon *canon, const IrForm *form) {
         cached = g_memdup2(&hash, sizeof hash);
         g_hash_table_insert(canon->form_hashes, (void *)form, cached);
     }
-    ir_write(canon->out, *cached);
+    return *cached;
 }
 
 static void put_node(HistoryCanon *canon, uint32_t node) {
@@ -119,7 +119,7 @@ static void put_nodes(HistoryCanon *canon, const uint32_t *nodes, uint32_t count
 
 static void put_state(HistoryCanon *canon, const IrForm *form, uint32_t flags, const uint32_t *refs,
                       uint32_t count) {
-    put_form(canon, form);
+    ir_write(canon->out, history_canon_form(canon, form));
     ir_write(canon->out, flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED));
     put_nodes(canon, refs, count);
 }
@@ -138,7 +138,7 @@ const GString *history_canon_op(HistoryCanon *canon, const IrOp *op) {
             ir_write(canon->out, block->argument_count);
             for (uint32_t i = 0; i < block->argument_count; i++) {
                 put_node(canon, block->arguments[i]->node.id);
-                ir_write(canon->out, hash_term(canon, block->arguments[i]->type));
+                ir_write(canon->out, history_canon_term(canon, block->arguments[i]->type));
             }
         }
         put_node(canon, 0);
@@ -170,7 +170,8 @@ static bool put_edit(void *context, int64_t step, const IrEdit *edit) {
                   edit->operand_count + edit->successor_count);
     for (uint32_t i = 0; (kind->has_arguments || kind->has_results) && i < edit->value_count; i++) {
         put_node(canon, edit->values[i].node);
-        ir_write(canon->out, kind->has_arguments ? hash_term(canon, edit->values[i].type) : 0);
+        ir_write(canon->out,
+                 kind->has_arguments ? history_canon_term(canon, edit->values[i].type) : 0);
     }
     put_node(canon, 0);
     return true;

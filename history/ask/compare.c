@@ -70,16 +70,27 @@ static HistoryParting compare_step(Walker *a, Walker *b) {
     return a->step.rule.kind == WIRE_STEP_LOAD ? HISTORY_PART_INPUT : HISTORY_PART_EFFECT;
 }
 
-static Walker start_walker(History *history) {
+static Walker start_walker(History *history, HistoryCursor *cursor) {
     return (Walker){.history = history,
-                    .cursor = history_cursor_new(history),
+                    .cursor = cursor,
                     .canon =
                         history_canon_new(history_terms(history), history_is_imported(history)),
                     .step.number = HISTORY_NONE};
 }
 
+bool history_same_ir(History *const histories[2], HistoryCursor *const cursors[2],
+                     const int64_t steps[2]) {
+    Walker first = start_walker(histories[0], cursors[0]);
+    Walker second = start_walker(histories[1], cursors[1]);
+    bool is_same = is_same_ir(&first, steps[0], &second, steps[1]);
+    history_canon_free(first.canon);
+    history_canon_free(second.canon);
+    return is_same;
+}
+
 HistoryComparison history_compare(History *first, History *second, Progress progress) {
-    Walker walkers[] = {start_walker(first), start_walker(second)};
+    Walker walkers[] = {start_walker(first, history_cursor_new(first)),
+                        start_walker(second, history_cursor_new(second))};
     HistoryComparison result = {0};
     for (; progress_at_step(progress, result.common_steps); result.common_steps++) {
         advance(&walkers[0]);

@@ -2,8 +2,8 @@
 #ifndef HISTORY_ASK_COMPARE_H
 #define HISTORY_ASK_COMPARE_H
 
+#include "history/store/cursor.h"
 #include "history/store/steps.h"
-#include "ir/progress.h"
 
 typedef enum {
     HISTORY_PART_NEVER,
@@ -28,6 +28,10 @@ typedef struct {
 
 /* The caller checks both histories for a failure. If `progress` interrupts, the result is void. */
 HistoryComparison history_compare(History *first, History *second, Progress progress);
+
+/* Whether the two have the same IR after those steps. It moves the cursors. */
+bool history_same_ir(History *const histories[2], HistoryCursor *const cursors[2],
+                     const int64_t steps[2]);
 
 typedef struct {
     HistoryRule rule;

@@ -9,6 +9,7 @@ enum { SLOW_NANOSECONDS = 100000000, SLOW_PERCENT = 5 };
 typedef struct {
     History *history;
     const GPtrArray *findings;
+    GHashTable *branches;
     GPtrArray *passes;
     const char *run_symbol;
     GHashTable *totals; /* by dialect, after the last row */
@@ -18,6 +19,7 @@ typedef struct {
 static void free_pass(void *element) {
     HistoryPass *pass = element;
     g_hash_table_unref(pass->dialects);
+    g_array_unref(pass->changing_frames);
     g_clear_pointer(&pass->only_on, g_ptr_array_unref);
     g_free(pass);
 }
@@ -48,6 +50,8 @@ static void count_findings(const Table *table, const HistoryFrame *frame, Histor
 static void add_call(Table *table, const PassCall *call, const HistoryFrame *frame,
                      HistoryPass *pass) {
     pass->failed |= frame->outcome == WIRE_OUTCOME_FAILURE;
+    if (call->has_changed)
+        g_array_append_val(pass->changing_frames, frame->id);
     if (call->has_changed && pass->first_change == HISTORY_NONE)
         pass->first_change = frame->first_step;
     add_time(&pass->nanoseconds, frame->nanoseconds);
@@ -93,6 +97,7 @@ static void add_row(Table *table, const GPtrArray *calls, bool lists_inner, GPtr
                           .first_change = HISTORY_NONE,
                           .times = calls->len,
                           .ops_before = table->ops,
+                          .changing_frames = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                           .dialects = g_hash_table_new(NULL, NULL)};
     g_ptr_array_add(table->passes, pass);
     for (guint i = 0; i < calls->len; i++) {
@@ -100,8 +105,10 @@ static void add_row(Table *table, const GPtrArray *calls, bool lists_inner, GPtr
         HistoryFrame frame = {0};
         history_frame(table->history, call->frame, &frame);
         bool is_rest = lists_inner && call->inner;
-        if (i == 0)
+        if (i == 0) {
             pass->first_step = is_rest ? call->last_step : frame.first_step;
+            pass->options = frame.detail ? frame.detail : "";
+        }
         pass->name = call->name;
         pass->run = frame.run;
         pass->last_step = call->last_step;
@@ -142,7 +149,10 @@ static void clear_group(void *group) {
     g_ptr_array_unref(((Group *)group)->members);
 }
 
-static bool start_alike(const PassPipeline *one, const PassPipeline *other) {
+static bool start_alike(const Table *table, const PassPipeline *one, const PassPipeline *other) {
+    if (table->branches && g_hash_table_lookup(table->branches, one->symbol) !=
+                               g_hash_table_lookup(table->branches, other->symbol))
+        return false;
     for (guint i = 0; i < MIN(one->calls->len, other->calls->len); i++)
         if (!g_str_equal(((const PassCall *)one->calls->pdata[i])->name,
                          ((const PassCall *)other->calls->pdata[i])->name))
@@ -150,10 +160,10 @@ static bool start_alike(const PassPipeline *one, const PassPipeline *other) {
     return true;
 }
 
-static void join_group(GArray *groups, const PassPipeline *pipeline) {
+static void join_group(const Table *table, GArray *groups, const PassPipeline *pipeline) {
     guint index = 0;
     while (index < groups->len &&
-           !start_alike(g_array_index(groups, Group, index).longest, pipeline))
+           !start_alike(table, g_array_index(groups, Group, index).longest, pipeline))
         index++;
     if (index == groups->len)
         g_array_append_vals(groups, &(Group){pipeline, g_ptr_array_new()}, 1);
@@ -195,7 +205,7 @@ static void list_pipelines(Table *table, const GPtrArray *pipelines, GPtrArray *
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
     g_array_set_clear_func(groups, clear_group);
     for (guint i = 0; i < pipelines->len; i++)
-        join_group(groups, pipelines->pdata[i]);
+        join_group(table, groups, pipelines->pdata[i]);
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
         g_autoptr(GPtrArray) symbols = groups->len > 1 ? symbols_of(group) : NULL;
@@ -215,14 +225,17 @@ static void mark_slow_passes(const GPtrArray *passes) {
 
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings) {
     g_autoptr(GPtrArray) runs = pass_tree_read(history, cursor);
-    if (!runs)
-        return NULL;
+    return runs ? history_pipeline_of(history, runs, findings, NULL) : NULL;
+}
+
+GPtrArray *history_pipeline_of(History *history, const GPtrArray *runs, const GPtrArray *findings,
+                               GHashTable *branches) {
     GPtrArray *passes = g_ptr_array_new_with_free_func(free_pass);
     for (guint i = 0; i < runs->len; i++) {
         const PassPipeline *run = runs->pdata[i];
         g_autoptr(GHashTable) totals = g_hash_table_new(NULL, NULL);
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        Table table = {history, findings, passes, run->symbol, totals, 0};
+        Table table = {history, findings, branches, passes, run->symbol, totals, 0};
         add_counts(&table, run->initial);
         g_ptr_array_add(alone, (void *)run);
         list_pipelines(&table, alone, NULL);

@@ -11,6 +11,7 @@
  */
 typedef struct {
     const char *name;
+    const char *options; /* the pass as --pass-pipeline takes it, where it first ran */
     uint32_t run;
     const char *run_symbol; /* of the run's top op, or "" */
     /* Where ops got different pipelines: the symbols (const char *) of those that got this one.
@@ -26,12 +27,18 @@ typedef struct {
     int64_t steps, errors, warnings;
     int64_t ops_before, ops_after;
     bool failed;
-    GHashTable *dialects; /* the count of ops after it (GINT_TO_POINTER), by interned dialect */
+    GArray *changing_frames; /* uint32_t: its frames in which the IR changed */
+    GHashTable *dialects;    /* the count of ops after it (GINT_TO_POINTER), by interned dialect */
 } HistoryPass;
 
 /* HistoryPass *, in order. `findings` are HistoryFinding *. It moves `cursor`, and gives NULL if a
  * seek gave up. */
 GPtrArray *history_pipeline(History *history, HistoryCursor *cursor, const GPtrArray *findings);
+
+/* The same from the runs of pass_tree_read. `branches` may give a number to some symbols, by name.
+ * Ops with different numbers then get rows of their own, as if their pipelines differed. */
+GPtrArray *history_pipeline_of(History *history, const GPtrArray *runs, const GPtrArray *findings,
+                               GHashTable *branches);
 
 /* Whether the recording has at least that many different passes. It reads no IR. */
 bool history_has_passes(History *history, guint count);

@@ -1,4 +1,4 @@
-/* `diff` and `compare`. */
+/* `diff`, and the step at which two recordings part. */
 #include "views/answers/renderers.h"
 
 #include <unistd.h>
@@ -101,7 +101,7 @@ static const char *parting_reason(const json_t *row) {
                                                 : "one goes no further";
 }
 
-void view_render_compare(ViewText *text) {
+void view_put_parting(ViewText *text) {
     static const char *const SIDES[][2] = {{"a", "declined_in_a"}, {"b", "declined_in_b"}};
     const json_t *row = json_array_get(text->rows, 0);
     int64_t common = data_number(row, "common_steps");
@@ -128,7 +128,4 @@ void view_render_compare(ViewText *text) {
                      "  %s was tried here, and declined%s%s", name,
                      data_get(decline, "reason") ? ": " : "", data_text(decline, "reason"));
     }
-    view_put_plain(text, "%s", "");
-    view_put_plain(text, "They end in %s IR.",
-                   data_flag(row, "same_final_ir") ? "the same" : "different");
 }

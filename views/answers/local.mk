@@ -1,5 +1,6 @@
 libviews_a_SOURCES += \
 	views/answers/attempts.c \
+	views/answers/compare.c \
 	views/answers/diffs.c \
 	views/answers/export.c \
 	views/answers/files.c \

@@ -26,7 +26,9 @@ ViewRenderer view_render_cfg, view_render_dominators;
 /* passes.c */
 ViewRenderer view_render_passes;
 /* diffs.c */
-ViewRenderer view_render_diff, view_render_compare;
+ViewRenderer view_render_diff, view_put_parting;
+/* compare.c. The second has the rows of `compare --after`. */
+ViewRenderer view_render_compare, view_render_side_by_side;
 /* files.c */
 ViewRenderer view_render_text, view_render_test;
 /* scrub.c */

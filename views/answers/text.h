@@ -10,6 +10,7 @@ struct ViewText {
     bool json;
     FILE *file;        /* the lines go here as they are made; with NULL they stay in `report` */
     bool is_at_prompt; /* so the pane may be narrow, and a hint names the prompt's commands */
+    int columns;       /* that there is room for; 0 if that is not known */
     void (*say)(void *context, const char *text); /* as in Answer */
     void *context;
 

@@ -47,6 +47,7 @@ static bool ask(ViewContext *context, const ViewQuestion *question, const json_t
                            .confirm = confirm,
                            .context = context};
     text->is_at_prompt = true;
+    text->columns = context->layout->width - 1;
     text->say = say;
     text->context = context;
     if (view_text_ask(text, question, &scope, arguments, answer, error))

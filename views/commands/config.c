@@ -54,6 +54,8 @@ static const char DEFAULTS[] = "set wrap on\n"
                                "bind \\ prompt grep\n"
                                "bind W watch\n"
                                "bind P passes\n"
+                               "bind ) beside-next\n"
+                               "bind ( beside-previous\n"
                                "bind D became\n"
                                "bind w why\n"
                                "bind x findings\n"
@@ -131,10 +133,12 @@ static const Option OPTIONS[] = {
     {"zoom", SWITCH, OPTION_AT(zoom), "Give the whole screen to the focused pane"},
     {"auxiliary", SWITCH, OPTION_AT(auxiliary), "Include the steps on auxiliary IR"},
     {"mouse", SWITCH, OPTION_AT(mouse), "Take the wheel and clicks"},
-    {"term-limit", NUMBER, OPTION_AT(term_limit), "Shorten longer types and attributes; 0 for never"},
+    {"term-limit", NUMBER, OPTION_AT(term_limit),
+     "Shorten longer types and attributes; 0 for never"},
     {"alias-limit", NUMBER, OPTION_AT(alias_limit),
      "Make up an alias for longer ones of a dialect; 0 for never"},
-    {"debugger", TEXT, OPTION_AT(debugger), "The command that 'gdb' runs: gdb or lldb, with options"},
+    {"debugger", TEXT, OPTION_AT(debugger),
+     "The command that 'gdb' runs: gdb or lldb, with options"},
 };
 
 static void *field(ViewContext *context, const Option *option) {

@@ -3,6 +3,7 @@
 #define VIEWS_COMMANDS_CONTEXT_H
 
 #include "views/answers/table.h"
+#include "views/commands/beside.h"
 #include "views/panes/layout.h"
 #include "views/term/console.h"
 #include "views/term/keys.h"
@@ -30,6 +31,7 @@ typedef struct {
     const ViewRunLines *run_lines;
     GPtrArray *commands;          /* const ViewCommand *, in the order of the help */
     const ViewQuestion *followed; /* the last whose report followed the cursor */
+    ViewBeside *beside;           /* or NULL */
     unsigned script_depth;
 } ViewContext;
 

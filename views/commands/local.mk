@@ -1,6 +1,8 @@
 libviews_a_SOURCES += \
 	views/commands/ask.c \
 	views/commands/ask.h \
+	views/commands/beside.c \
+	views/commands/beside.h \
 	views/commands/break.c \
 	views/commands/browse.c \
 	views/commands/command.c \

@@ -25,6 +25,7 @@ GPtrArray *view_table_new(void) {
     add_part(commands, view_rerun_commands);
     add_part(commands, view_gdb_commands);
     add_questions(commands);
+    add_part(commands, view_beside_commands);
     add_part(commands, view_pane_commands);
     add_part(commands, view_browse_commands);
     add_part(commands, view_keep_commands);

@@ -9,6 +9,7 @@ extern const ViewCommand view_move_commands[];
 extern const ViewCommand view_break_commands[];
 extern const ViewCommand view_rerun_commands[];
 extern const ViewCommand view_gdb_commands[];
+extern const ViewCommand view_beside_commands[];
 extern const ViewCommand view_pane_commands[];
 extern const ViewCommand view_browse_commands[];
 extern const ViewCommand view_keep_commands[];

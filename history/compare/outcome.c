@@ -1,0 +1,279 @@
+#include "history/compare/outcome.h"
+
+enum { ALL_LINES = UINT32_MAX };
+
+typedef struct {
+    uint32_t line;
+    const VocabularyOp *op;
+    const IrForm *form;
+} Entry;
+
+/* One side's ops of one name on one line. */
+typedef struct {
+    Entry *entries;
+    guint count;
+} Group;
+
+typedef struct {
+    const ComparePipelines *pipelines;
+    const CompareRun *run;
+    GPtrArray *differences;
+    GHashTable *known; /* CompareDifference * by a text of its op, its part and its cause */
+} Search;
+
+static void free_difference(void *element) {
+    g_array_unref(((CompareDifference *)element)->shares);
+    g_free(element);
+}
+
+static int compare_places(const Entry *a, const Entry *b) {
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return a->op->name == b->op->name ? 0 : strcmp(a->op->name, b->op->name);
+}
+
+static int compare_entries(const void *left, const void *right) {
+    return compare_places(left, right);
+}
+
+static GArray *read_entries(const ComparePipelines *pipelines, int side, int64_t step,
+                            uint32_t only_line) {
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    const Ir *ir;
+    const IrOp *root = compare_root(pipelines, side, step, &ir);
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
+        Entry entry = {vocabulary_line(pipelines->vocabulary, side, op),
+                       vocabulary_op(pipelines->vocabulary, side, op->form), op->form};
+        if (only_line == ALL_LINES || entry.line == only_line)
+            g_array_append_val(entries, entry);
+    }
+    g_array_sort(entries, compare_entries);
+    return entries;
+}
+
+/* Changes of one part that began in different passes are kept apart. */
+static CompareDifference *difference_of(Search *search, const Entry *entry, const char *part,
+                                        bool is_syntax) {
+    uint32_t ops = vocabulary_ops_on(search->pipelines->vocabulary, entry->line, entry->op->name);
+    const ComparePass *since =
+        part && !is_syntax ? compare_since(search->run, ops, LEVEL_DETAILS, NULL) : NULL;
+    g_autofree char *key =
+        g_strdup_printf("%s %s %u", entry->op->name, part ? part : "", since ? since->number : 0);
+    CompareDifference *difference = g_hash_table_lookup(search->known, key);
+    if (!difference) {
+        difference = g_new(CompareDifference, 1);
+        *difference =
+            (CompareDifference){.run = search->run,
+                                .op = entry->op->name,
+                                .first_op = entry->op->name,
+                                .part = part,
+                                .shares = g_array_new(FALSE, FALSE, sizeof(CompareShare))};
+        g_ptr_array_add(search->differences, difference);
+        g_hash_table_insert(search->known, g_steal_pointer(&key), difference);
+    }
+    return difference;
+}
+
+static void add_share(CompareDifference *difference, uint32_t line, int64_t ops) {
+    GArray *shares = difference->shares;
+    if (!shares->len || g_array_index(shares, CompareShare, shares->len - 1).line != line)
+        g_array_append_vals(shares, &(CompareShare){.line = line}, 1);
+    g_array_index(shares, CompareShare, shares->len - 1).ops += ops;
+}
+
+/* A term of NULL stands for a part that the op lacks. */
+static bool note_part(Search *search, const Entry *entry, const char *part,
+                      const uint32_t *const terms[2], bool is_syntax) {
+    Vocabulary *vocabulary = search->pipelines->vocabulary;
+    if (terms[0] && terms[1] &&
+        vocabulary_term(vocabulary, 0, *terms[0]) == vocabulary_term(vocabulary, 1, *terms[1]))
+        return false;
+    CompareDifference *difference = difference_of(search, entry, part, is_syntax);
+    for (int side = 0; !difference->weight && side < 2; side++) {
+        difference->has_part[side] = terms[side] != NULL;
+        difference->terms[side] = terms[side] ? *terms[side] : 0;
+    }
+    difference->is_syntax = is_syntax;
+    difference->weight++;
+    add_share(difference, entry->line, 1);
+    return true;
+}
+
+/* Notes the first that differs, and returns whether one does. */
+static bool note_types(Search *search, const Entry *entry, const char *part,
+                       const uint32_t *const types[2], const uint32_t counts[2]) {
+    for (uint32_t i = 0; i < MAX(counts[0], counts[1]); i++)
+        if (note_part(search, entry, part,
+                      (const uint32_t *[]){i < counts[0] ? &types[0][i] : NULL,
+                                           i < counts[1] ? &types[1][i] : NULL},
+                      false))
+            return true;
+    return false;
+}
+
+static const IrNamedTerm *named_entry(const IrForm *form, uint32_t index) {
+    return index < form->property_count ? &form->properties[index]
+                                        : &form->attributes[index - form->property_count];
+}
+
+static const uint32_t *find_named(IrTerms *terms, const IrForm *form, const char *name) {
+    for (uint32_t i = 0; i < form->property_count + form->attribute_count; i++)
+        if (g_str_equal(ir_term_start(terms, named_entry(form, i)->name), name))
+            return &named_entry(form, i)->value;
+    return NULL;
+}
+
+static void compare_forms(Search *search, const Entry *const pair[2]) {
+    const IrForm *forms[] = {pair[0]->form, pair[1]->form};
+    IrTerms *terms[] = {history_terms(search->pipelines->histories[0]),
+                        history_terms(search->pipelines->histories[1])};
+    if (!note_types(search, pair[0], "type",
+                    (const uint32_t *[]){forms[0]->result_types, forms[1]->result_types},
+                    (uint32_t[]){forms[0]->result_count, forms[1]->result_count}))
+        note_types(search, pair[0], "operand type",
+                   (const uint32_t *[]){forms[0]->operand_types, forms[1]->operand_types},
+                   (uint32_t[]){forms[0]->operand_count, forms[1]->operand_count});
+    note_part(search, pair[0], "properties",
+              (const uint32_t *[]){&forms[0]->opaque_properties, &forms[1]->opaque_properties},
+              false);
+    for (int side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < forms[side]->property_count + forms[side]->attribute_count; i++) {
+            const IrNamedTerm *own = named_entry(forms[side], i);
+            const char *name = ir_term_start(terms[side], own->name);
+            const uint32_t *values[2];
+            values[side] = &own->value;
+            values[!side] = find_named(terms[!side], forms[!side], name);
+            if (side == 0 || !values[0])
+                note_part(search, pair[0], name, values,
+                          vocabulary_is_syntax(search->pipelines->vocabulary, side, forms[side],
+                                               own->name));
+        }
+    }
+}
+
+/* Drops from `own` as many ops as `counts` has of each one's hash. */
+static void drop_equal(Group *own, GHashTable *counts) {
+    guint kept = 0;
+    for (guint i = 0; i < own->count; i++) {
+        const void *hash = &own->entries[i].op->full_hash;
+        guint left = GPOINTER_TO_UINT(g_hash_table_lookup(counts, hash));
+        if (left)
+            g_hash_table_insert(counts, (void *)hash, GUINT_TO_POINTER(left - 1));
+        else
+            own->entries[kept++] = own->entries[i];
+    }
+    own->count = kept;
+}
+
+static GHashTable *count_hashes(const Group *group) {
+    GHashTable *counts = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < group->count; i++) {
+        void *hash = (void *)&group->entries[i].op->full_hash;
+        g_hash_table_insert(
+            counts, hash,
+            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(counts, hash)) + 1));
+    }
+    return counts;
+}
+
+/* Where the counts differ too, there is no telling which op is which. */
+static void compare_groups(Search *search, Group groups[2]) {
+    const Entry *any = groups[groups[0].count == 0].entries;
+    CompareDifference *count = g_hash_table_lookup(search->known, any->op->name);
+    if (!count) {
+        count = difference_of(search, any, NULL, false);
+        g_hash_table_insert(search->known, g_strdup(any->op->name), count);
+    }
+    uint64_t sum = 0;
+    for (int side = 0; side < 2; side++) {
+        count->counts[side] += groups[side].count;
+        for (guint i = 0; i < groups[side].count; i++)
+            sum += side ? groups[side].entries[i].op->full_hash
+                        : -groups[side].entries[i].op->full_hash;
+    }
+    if (groups[0].count)
+        count->first_op = groups[0].entries->form->name;
+    if (groups[0].count != groups[1].count)
+        add_share(count, any->line, (int64_t)groups[1].count - groups[0].count);
+    if (groups[0].count != groups[1].count || sum == 0)
+        return;
+    g_autoptr(GHashTable) first = count_hashes(&groups[0]);
+    g_autoptr(GHashTable) second = count_hashes(&groups[1]);
+    drop_equal(&groups[0], second);
+    drop_equal(&groups[1], first);
+    for (guint i = 0; i < MIN(groups[0].count, groups[1].count); i++)
+        compare_forms(search, (const Entry *[]){&groups[0].entries[i], &groups[1].entries[i]});
+}
+
+static int compare_shares(const void *left, const void *right, void *direction) {
+    int64_t a = ((const CompareShare *)left)->ops * *(int64_t *)direction;
+    int64_t b = ((const CompareShare *)right)->ops * *(int64_t *)direction;
+    return (a < b) - (a > b);
+}
+
+/* Returns whether it is a difference at all. */
+static bool weigh(CompareDifference *difference) {
+    int64_t more = difference->counts[1] - difference->counts[0];
+    int64_t direction = more < 0 ? -1 : 1;
+    g_array_sort_with_data(difference->shares, compare_shares, &direction);
+    if (difference->part)
+        return true;
+    difference->weight = more * direction;
+    difference->is_syntax = more == 0;
+    return more || !g_str_equal(difference->op, difference->first_op);
+}
+
+static void find_differences(const ComparePipelines *pipelines, const CompareRun *run,
+                             const int64_t steps[2], uint32_t only_line, GPtrArray *out) {
+    g_autoptr(GArray) first = read_entries(pipelines, 0, steps[0], only_line);
+    g_autoptr(GArray) second = read_entries(pipelines, 1, steps[1], only_line);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    Search search = {pipelines, run, found, known};
+    const GArray *entries[] = {first, second};
+    for (guint at[] = {0, 0}; at[0] < first->len || at[1] < second->len;) {
+        int lead = at[0] == first->len ||
+                   (at[1] < second->len && compare_places(&g_array_index(second, Entry, at[1]),
+                                                          &g_array_index(first, Entry, at[0])) < 0);
+        Entry place = g_array_index(entries[lead], Entry, at[lead]);
+        Group groups[2] = {0};
+        for (int side = 0; side < 2; side++) {
+            for (; at[side] < entries[side]->len &&
+                   compare_places(&g_array_index(entries[side], Entry, at[side]), &place) == 0;
+                 at[side]++)
+                if (groups[side].count++ == 0)
+                    groups[side].entries = &g_array_index(entries[side], Entry, at[side]);
+        }
+        compare_groups(&search, groups);
+    }
+    for (guint i = 0; i < found->len; i++)
+        if (weigh(found->pdata[i]))
+            g_ptr_array_add(out, found->pdata[i]);
+        else
+            free_difference(found->pdata[i]);
+}
+
+static int compare_weights(const void *left, const void *right) {
+    const CompareDifference *a = *(CompareDifference *const *)left;
+    const CompareDifference *b = *(CompareDifference *const *)right;
+    if (a->is_syntax != b->is_syntax)
+        return a->is_syntax - b->is_syntax;
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+GPtrArray *compare_outcome(const ComparePipelines *pipelines) {
+    GPtrArray *differences = g_ptr_array_new_with_free_func(free_difference);
+    for (guint i = 0; i < pipelines->runs->len; i++) {
+        const CompareRun *run = pipelines->runs->pdata[i];
+        find_differences(pipelines, run, run->last_steps, ALL_LINES, differences);
+    }
+    g_ptr_array_sort(differences, compare_weights);
+    return differences;
+}
+
+GPtrArray *compare_example(const ComparePipelines *pipelines, const ComparePass *pass) {
+    GPtrArray *differences = g_ptr_array_new_with_free_func(free_difference);
+    find_differences(pipelines, pass->run, pass->line_steps, pass->line, differences);
+    g_ptr_array_sort(differences, compare_weights);
+    return differences;
+}

@@ -1,0 +1,93 @@
+/* Two compiles compared to their ends: their runs paired, their passes aligned, and for each source
+ * line the pass since which its ops differ. A side is 0 for the first and 1 for the second. */
+#ifndef HISTORY_COMPARE_PIPELINES_H
+#define HISTORY_COMPARE_PIPELINES_H
+
+#include "history/ask/passes.h"
+#include "history/compare/line_sums.h"
+
+typedef enum {
+    COMPARE_SAME,
+    COMPARE_ADDED,
+    COMPARE_REMOVED,
+    COMPARE_OPTIONS,
+    COMPARE_EFFECT, /* it made lines differ that were alike, or changed a line on one side only */
+} CompareChange;
+
+typedef enum {
+    COMPARE_GONE,    /* it made no difference, or a later pass undid that */
+    COMPARE_UNKNOWN, /* it changed only lines that differed already, and still do at the end */
+    COMPARE_LASTS,
+} CompareFate;
+
+typedef struct CompareRun CompareRun;
+
+/* A pass of either side or of both. A run also has one for its input, and one for all that was
+ * changed outside its passes; those have no `sides`. */
+typedef struct ComparePass {
+    const char *name;
+    const CompareRun *run;
+    guint number; /* among those of both recordings */
+    const HistoryPass *sides[2];
+    int64_t steps[2]; /* each side's last so far, or HISTORY_NONE if it lacks the run */
+    CompareChange change;
+    CompareFate fate;
+    const struct ComparePass *undone_by; /* with COMPARE_GONE: the last that undid part of it */
+    guint lasting_lines;
+    /* With COMPARE_LASTS: one such line, how it differs, and the steps that show it. */
+    uint32_t line;
+    int closeness; /* its LineLevel, or LEVEL_COUNT for a tie */
+    int64_t line_steps[2];
+} ComparePass;
+
+/* A stretch of passes over which a line, or a part of one, differed at one level. */
+typedef struct CompareSpan {
+    ComparePass *since;
+    const ComparePass *until; /* NULL while it lasts */
+    int64_t steps[2];         /* that showed it first */
+    GSList *others;           /* the passes that had different effects on the line meanwhile */
+    bool is_inherited;        /* of a tie: the ops at one of its ends differed when it began */
+    struct CompareSpan *earlier;
+} CompareSpan;
+
+typedef struct {
+    uint64_t differences[LEVEL_COUNT]; /* 0 for none */
+    CompareSpan *spans[LEVEL_COUNT];   /* the latest, or NULL */
+} CompareLine;
+
+struct CompareRun {
+    int64_t numbers[2];     /* HISTORY_NONE if that side lacks it */
+    int64_t first_steps[2]; /* the IR before its first pass */
+    int64_t last_steps[2];
+    const char *symbol; /* its first, or "" */
+    GPtrArray *passes;  /* ComparePass *, of which the first is the input */
+    GHashTable *lines;  /* CompareLine * for each line or part of one that ever differed */
+};
+
+typedef struct {
+    History *histories[2];
+    HistoryCursor *cursors[2];
+    Vocabulary *vocabulary;
+    GPtrArray *tables[2]; /* of history_pipeline */
+    GPtrArray *runs;      /* CompareRun * */
+} ComparePipelines;
+
+/* NULL if `progress` interrupts, or a recording is damaged. */
+ComparePipelines *compare_pipelines(History *first, History *second, Progress progress);
+void compare_pipelines_free(ComparePipelines *pipelines);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ComparePipelines, compare_pipelines_free)
+
+/* The pass since which that line or part differed when `pass` began, or with NULL at the end. NULL
+ * if it did not differ then. */
+const ComparePass *compare_since(const CompareRun *run, uint32_t line, LineLevel level,
+                                 const ComparePass *pass);
+
+/* Whether every run has a partner, and ends in the same IR but for names and locations. */
+bool compare_ends_alike(const ComparePipelines *pipelines);
+
+/* The top of the IR after `step` on that side, and the IR; NULL for HISTORY_NONE or a failure. */
+const IrOp *compare_root(const ComparePipelines *pipelines, int side, int64_t step, const Ir **ir);
+
+const char *compare_change_word(CompareChange change);
+
+#endif

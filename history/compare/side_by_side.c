@@ -1,0 +1,35 @@
+#include "history/compare/side_by_side.h"
+
+static GArray *read_keys(const ComparePipelines *pipelines, int side, const IrOp *root,
+                         GPtrArray *ops) {
+    GArray *keys = g_array_new(FALSE, FALSE, sizeof(AlignKey));
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
+        AlignKey key = vocabulary_op(pipelines->vocabulary, side, op->form)->key;
+        key.name = vocabulary_mix(key.name, vocabulary_line(pipelines->vocabulary, side, op));
+        g_array_append_val(keys, key);
+        g_ptr_array_add(ops, (void *)op);
+    }
+    return keys;
+}
+
+GArray *compare_side_by_side(const ComparePipelines *pipelines, const int64_t steps[2],
+                             const Ir *irs[2]) {
+    g_autoptr(GPtrArray) first_ops = g_ptr_array_new();
+    g_autoptr(GPtrArray) second_ops = g_ptr_array_new();
+    g_autoptr(GArray) first =
+        read_keys(pipelines, 0, compare_root(pipelines, 0, steps[0], &irs[0]), first_ops);
+    g_autoptr(GArray) second =
+        read_keys(pipelines, 1, compare_root(pipelines, 1, steps[1], &irs[1]), second_ops);
+    g_autoptr(GArray) aligned = align_lists(first, second);
+    GArray *pairs = g_array_sized_new(FALSE, FALSE, sizeof(CompareOpPair), aligned->len);
+    for (guint i = 0; i < aligned->len; i++) {
+        const int32_t *at = g_array_index(aligned, AlignPair, i).at;
+        CompareOpPair pair = {.ops = {at[0] < 0 ? NULL : first_ops->pdata[at[0]],
+                                      at[1] < 0 ? NULL : second_ops->pdata[at[1]]}};
+        pair.differs = pair.ops[0] && pair.ops[1] &&
+                       g_array_index(first, AlignKey, at[0]).detail !=
+                           g_array_index(second, AlignKey, at[1]).detail;
+        g_array_append_val(pairs, pair);
+    }
+    return pairs;
+}

@@ -1,0 +1,306 @@
+/* Two compiles compared to their ends. The first recording is called A, and the second B. */
+#include "views/answers/renderers.h"
+
+#include "ir/escape.h"
+
+enum {
+    MAX_CAUSES = 12,
+    MAX_FOR_A_CAUSE = 8,
+    MAX_LINES_NAMED = 4,
+    SUMMARY_CAUSES = 3,
+    SUMMARY_FOR_A_CAUSE = 3,
+    SHARED_CHARACTERS = 24, /* of two texts, around the part that differs */
+    MAX_DIFFERING_BYTES = 110,
+    SAME_OPS_SHOWN = 2,
+    USUAL_COLUMNS = 160,
+};
+
+/* The part of `own` that differs from `other`, with a little of what they share. */
+static char *differing_part(const char *own, const char *other) {
+    size_t start = 0;
+    size_t end = strlen(own);
+    while (own[start] && own[start] == other[start])
+        start++;
+    for (size_t other_end = strlen(other);
+         end > start && other_end > start && own[end - 1] == other[other_end - 1]; other_end--)
+        end--;
+    end = MIN(MIN(end + (SHARED_CHARACTERS / 2), start + MAX_DIFFERING_BYTES), strlen(own));
+    start -= MIN(start, SHARED_CHARACTERS);
+    return g_strdup_printf("%s%.*s%s", start ? "..." : "", (int)(end - start), own + start,
+                           own[end] ? "..." : "");
+}
+
+static char *line_list(const json_t *difference) {
+    GString *list = g_string_new("");
+    const char *file = "";
+    DATA_EACH (line, data_get(difference, "lines")) {
+        const json_t *at = data_get(line, "location");
+        if (!at || line_at >= MAX_LINES_NAMED)
+            continue;
+        g_autofree char *name = g_path_get_basename(data_text(at, "file"));
+        bool is_new = !data_is(at, "file", file);
+        file = data_text(at, "file");
+        g_string_append_printf(list, "%s%s%s%u", list->len ? ", " : "  at ", is_new ? name : "",
+                               is_new ? ":" : "", data_id(at, "line"));
+    }
+    if (list->len && data_id(difference, "line_count") > MAX_LINES_NAMED)
+        g_string_append(list, ", ...");
+    return g_string_free(list, FALSE);
+}
+
+static void put_difference(ViewText *text, int64_t step, int indent, const json_t *difference) {
+    const char *op = data_text(difference, "op");
+    g_autofree char *lines = line_list(difference);
+    if (!data_get(difference, "part")) {
+        view_put(text, step, 0, "%*s%s%s%s: %u -> %u%s", indent, "", data_text(difference, "a_op"),
+                 data_get(difference, "a_op") ? ", now " : "", op, data_id(difference, "a"),
+                 data_id(difference, "b"), lines);
+        return;
+    }
+    uint32_t ops = data_id(difference, "ops");
+    view_put(text, step, 0, "%*s%s: %s differs on %u op%s%s", indent, "", op,
+             data_text(difference, "part"), ops, history_plural(ops), lines);
+    g_autofree char *a = differing_part(data_text(difference, "a"), data_text(difference, "b"));
+    g_autofree char *b = differing_part(data_text(difference, "b"), data_text(difference, "a"));
+    view_put(text, step, 0, "%*s  A: %s", indent, "", *a ? a : "(none)");
+    view_put(text, step, 0, "%*s  B: %s", indent, "", *b ? b : "(none)");
+}
+
+/* "by AddOne on my.op, step 12 of B, at File.cpp:30", or "". */
+static char *rule_phrase(const json_t *cause) {
+    if (!data_get(cause, "step"))
+        return g_strdup("");
+    g_autofree char *title = view_step_title(cause, "kind");
+    const json_t *cxx = data_get(cause, "cxx");
+    g_autofree char *place =
+        g_strdup_printf(", at %s:%u", data_text(cxx, "file"), data_id(cxx, "line"));
+    return g_strdup_printf("by %s, step " VIEW_NUMBER " of %c%s", title, data_number(cause, "step"),
+                           g_ascii_toupper(*data_text(cause, "side")), cxx ? place : "");
+}
+
+static const char *change_phrase(const json_t *pass) {
+    if (data_is(pass, "change", "added"))
+        return ", which only B runs";
+    if (data_is(pass, "change", "removed"))
+        return ", which only A runs";
+    return data_is(pass, "change", "options") ? ", which has other options" : "";
+}
+
+static int64_t cause_number(const json_t *difference) {
+    return data_number(data_get(data_get(difference, "cause"), "pass"), "number");
+}
+
+/* `group` has the differences that one pass caused. */
+static void put_cause(ViewText *text, const json_t *group, size_t most) {
+    const json_t *first = json_array_get(group, 0);
+    const json_t *pass = data_get(data_get(first, "cause"), "pass");
+    int64_t step = data_number(pass, "a_step");
+    const char *title = "";
+    view_put_plain(text, "%s", "");
+    if (pass)
+        view_put(text, step, 0, "%s %s (%u)%s:",
+                 data_flag(data_get(first, "cause"), "guess") ? "Perhaps from" : "From",
+                 data_text(pass, "name"), data_id(pass, "number"), change_phrase(pass));
+    else
+        view_put_plain(text, "Only in a name, or in what one release prints for every such op:");
+    for (size_t i = 0; i < MIN(json_array_size(group), most); i++) {
+        const json_t *difference = json_array_get(group, i);
+        const json_t *cause = data_get(difference, "cause");
+        g_autofree char *rule = rule_phrase(cause);
+        if (*rule && !data_is(cause, "title", title))
+            view_put(text, step, 0, "  %s", rule);
+        title = data_text(cause, "title");
+        put_difference(text, step, *rule ? 4 : 2, difference);
+    }
+    if (json_array_size(group) > most)
+        view_put_plain(text, "  and %zu more", json_array_size(group) - most);
+}
+
+static void put_ending(ViewText *text, const json_t *differences) {
+    view_put_plain(text, "A is %s, and B is %s.", data_text(text->about, "a"),
+                   data_text(text->about, "b"));
+    if (data_flag(text->about, "same_final_ir"))
+        view_put_plain(
+            text, "They end in the same IR, so any difference in the result arises below MLIR.");
+    else if (differences && !json_array_size(differences))
+        view_put_plain(
+            text,
+            "They end in different IR: the same ops, in another order or with other operands.");
+    else
+        view_put_plain(text, "They end in different IR.");
+}
+
+static void put_outcome(ViewText *text, const json_t *differences, size_t causes, size_t each) {
+    put_ending(text, differences);
+    g_autoptr(json_t) groups = json_object();
+    DATA_EACH (difference, differences) {
+        g_autofree char *key = g_strdup_printf(VIEW_NUMBER, cause_number(difference));
+        if (!data_get(groups, key))
+            DATA_ADD(groups, FIELD(key, json_array()));
+        json_array_append(data_get(groups, key), (json_t *)difference);
+    }
+    size_t shown = 0;
+    const char *key;
+    json_t *group;
+    json_object_foreach (groups, key, group)
+        if (shown++ < causes)
+            put_cause(text, group, each);
+    if (shown > causes) {
+        view_put_plain(text, "%s", "");
+        view_put_plain(text, "%zu more causes follow in %s.", shown - causes,
+                       causes == SUMMARY_CAUSES ? "'compare --outcome'" : "--json");
+    }
+}
+
+static char *fate_phrase(const json_t *pass) {
+    const json_t *undoer = data_get(pass, "undone_by");
+    uint32_t lines = data_id(pass, "line_count");
+    if (data_flag(pass, "lasting"))
+        return lines ? g_strdup_printf("lasts, on %u line%s", lines, history_plural(lines))
+                     : g_strdup("lasts, in the order of ops or their operands");
+    if (!data_get(pass, "lasting"))
+        return g_strdup("may last: its lines differed already");
+    if (undoer)
+        return g_strdup_printf("undone by %s (%u)", data_text(undoer, "name"),
+                               data_id(undoer, "number"));
+    return g_strdup("makes no difference");
+}
+
+static void put_pass(ViewText *text, const json_t *pass) {
+    enum { INDENT = 15 };
+    int64_t step = data_number(pass, "a_step");
+    g_autofree char *fate = fate_phrase(pass);
+    view_put(text, step, 0, "%4u  %-8s %s: %s", data_id(pass, "number"), data_text(pass, "change"),
+             data_text(pass, "name"), fate);
+    DATA_EACH (option, data_get(pass, "options"))
+        view_put(text, step, 0, "%*s%s: %s -> %s", INDENT, "", data_text(option, "name"),
+                 data_get(option, "a") ? data_text(option, "a") : "(none)",
+                 data_get(option, "b") ? data_text(option, "b") : "(none)");
+    const json_t *example = data_get(pass, "example");
+    if (!example)
+        return;
+    const json_t *at = data_get(example, "location");
+    const json_t *differences = data_get(example, "differences");
+    g_autofree char *name = g_path_get_basename(data_text(at, "file"));
+    g_autofree char *place = g_strdup_printf(" at %s:%u", name, data_id(at, "line"));
+    g_autofree char *rule = rule_phrase(data_get(example, "cause"));
+    view_put(text, step, 0, "%*sfor example%s%s%s:", INDENT, "", at ? place : "", *rule ? ", " : "",
+             rule);
+    for (size_t i = 0; i < MIN(json_array_size(differences), SUMMARY_FOR_A_CAUSE); i++)
+        put_difference(text, step, INDENT + 2, json_array_get(differences, i));
+    if (!json_array_size(differences))
+        view_put(text, step, 0, "%*sthe same ops, in another order or with other operands",
+                 INDENT + 2, "");
+}
+
+static void put_counts(ViewText *text, const json_t *passes) {
+    static const char *const CHANGES[] = {"added", "removed", "options", "effect", "same"};
+    size_t counts[G_N_ELEMENTS(CHANGES)] = {0};
+    size_t lasting = 0;
+    DATA_EACH (pass, passes) {
+        lasting += data_flag(pass, "lasting");
+        for (size_t i = 0; i < G_N_ELEMENTS(CHANGES); i++)
+            counts[i] += data_is(pass, "change", CHANGES[i]);
+    }
+    view_put_plain(text, "%s", "");
+    view_put_plain(text,
+                   "Passes: %zu added, %zu removed, %zu with other options, %zu with another "
+                   "effect, %zu the same.",
+                   counts[0], counts[1], counts[2], counts[3], counts[4]);
+    view_put_plain(text, "%zu of them make%s a difference that lasts.", lasting,
+                   lasting == 1 ? "s" : "");
+}
+
+static void put_passes(ViewText *text) {
+    put_ending(text, NULL);
+    view_put_plain(text, "%s", "");
+    const json_t *before = NULL;
+    DATA_EACH (pass, text->rows) {
+        if (data_is(pass, "change", "same"))
+            continue;
+        const json_t *symbols = data_get(pass, "only_on");
+        if (data_number(pass, "a_run") !=
+                MAX(data_number(before, "a_run"), before ? HISTORY_NONE : 0) ||
+            data_number(pass, "b_run") !=
+                MAX(data_number(before, "b_run"), before ? HISTORY_NONE : 0))
+            view_put_plain(
+                text, "the run of @%s%s:", data_text(pass, "symbol"),
+                data_get(pass, "a_run") && data_get(pass, "b_run") ? "" : ", which only one has");
+        if (symbols && !json_equal(symbols, data_get(before, "only_on")))
+            view_put_plain(text, "only on @%s%s:", json_string_value(json_array_get(symbols, 0)),
+                           json_array_size(symbols) > 1 ? " and others" : "");
+        else if (!symbols && data_get(before, "only_on"))
+            view_put_plain(text, "on all:");
+        put_pass(text, pass);
+        before = pass;
+    }
+    put_counts(text, text->rows);
+}
+
+/* ASCII, so that bytes are columns. */
+static char *op_column(const json_t *op, int columns) {
+    g_autofree char *safe = ir_escape(data_text(op, "text"));
+    g_autofree char *plain = g_str_to_ascii(safe, "C");
+    int indent = (int)MIN(data_id(op, "depth"), (uint32_t)columns / 4);
+    return g_strdup_printf("%*s%-*.*s", indent, "", columns - indent, columns - indent, plain);
+}
+
+static bool is_near_difference(const json_t *rows, size_t at) {
+    for (size_t i = at - MIN(at, SAME_OPS_SHOWN); i <= at + SAME_OPS_SHOWN; i++)
+        if (json_array_get(rows, i) && !data_flag(json_array_get(rows, i), "same"))
+            return true;
+    return false;
+}
+
+void view_render_side_by_side(ViewText *text) {
+    const json_t *pass = data_get(text->about, "pass");
+    int columns = MAX(((text->columns ? text->columns : USUAL_COLUMNS) - 4) / 2, 1);
+    int64_t step = data_number(pass, "a_step");
+    g_autoptr(json_t) first =
+        DATA(FIELD("text", data_take_text(g_strdup_printf("step " VIEW_NUMBER " of %s", step,
+                                                          data_text(text->about, "a")))));
+    g_autofree char *heading = op_column(first, columns);
+    view_put_plain(text, "After %s (%u)%s:", data_text(pass, "name"), data_id(pass, "number"),
+                   change_phrase(pass));
+    view_put_plain(text, "%s   step " VIEW_NUMBER " of %s", heading, data_number(pass, "b_step"),
+                   data_text(text->about, "b"));
+    bool has_difference = false;
+    DATA_EACH (row, text->rows)
+        has_difference |= !data_flag(row, "same");
+    size_t hidden = 0;
+    DATA_EACH (row, text->rows) {
+        bool is_shown = !has_difference || is_near_difference(text->rows, row_at);
+        hidden += !is_shown;
+        if (hidden && (is_shown || row_at + 1 == text->row_count))
+            view_put_plain(text, "%*s... %zu op%s alike", MAX(columns - 8, 0), "", hidden,
+                           history_plural((int64_t)hidden));
+        if (!is_shown)
+            continue;
+        hidden = 0;
+        const json_t *a = data_get(row, "a");
+        const json_t *b = data_get(row, "b");
+        g_autofree char *left = op_column(a, columns);
+        g_autofree char *right = op_column(b, columns);
+        const char *one_sided = a ? "<" : ">";
+        const char *paired = data_flag(row, "same") ? " " : "|";
+        view_put(text, step, data_id(a, "op_id"), "%s %s %s", left, a && b ? paired : one_sided,
+                 g_strchomp(right));
+    }
+}
+
+void view_render_compare(ViewText *text) {
+    if (data_flag(text->arguments, "passes")) {
+        put_passes(text);
+    } else if (data_flag(text->arguments, "outcome")) {
+        put_outcome(text, text->rows, MAX_CAUSES, MAX_FOR_A_CAUSE);
+    } else if (data_get(text->arguments, "after")) {
+        view_render_side_by_side(text);
+    } else if (data_get(text->about, "outcome")) {
+        put_outcome(text, data_get(text->about, "outcome"), SUMMARY_CAUSES, SUMMARY_FOR_A_CAUSE);
+        put_counts(text, data_get(text->about, "passes"));
+        view_put_plain(text, "%s", "");
+        view_put_parting(text);
+    } else {
+        view_put_parting(text);
+    }
+}
