@@ -145,7 +145,7 @@ bool step_name_is_in(const StepName *name, History *history, HistoryCursor *curs
     g_autofree char *own = g_str_has_prefix(name->stage, title)
                                ? stage_name(history, cursor, stage, name->details)
                                : NULL;
-    return g_strcmp0(own, name->stage) == 0 &&
+    return own && g_str_equal(own, name->stage) &&
            count_copies(history, cursor, stage, own, name->details, stage->id) == name->copy;
 }
 

@@ -108,7 +108,7 @@ Stages *stages_new(History *history, int64_t last, History *rerun, Progress prog
         if (stages_check(stages, rerun, last, &cause))
             return g_steal_pointer(&stages);
     }
-    if (progress_goes_on(progress))
+    if (cause && progress_goes_on(progress))
         error_fail(error, "%s\nIf the compiler or its input has changed, record the compile again",
                    cause->message);
     else

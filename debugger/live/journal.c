@@ -202,7 +202,9 @@ static bool save_for_rename(int folder, const char *name, int new_folder, const 
         return true;
     moved_from = from;
     moved_to = to;
-    return nftw(from, save_moved, OPEN_FOLDERS, FTW_PHYS) != 1;
+    bool is_saved = nftw(from, save_moved, OPEN_FOLDERS, FTW_PHYS) != 1;
+    moved_from = moved_to = NULL;
+    return is_saved;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

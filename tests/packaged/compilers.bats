@@ -47,6 +47,17 @@ REPRINT=$BATS_TEST_DIRNAME/reprint.py
     contains "$output" 'TRITON_ALWAYS_COMPILE=1'
 }
 
+@test "a what-if on Triton neither reads its cache nor writes to it" {
+    IFS=$'\t' read -ra ROW < <(grep ^Triton "$BATS_FILE_TMPDIR/table")
+    irstep record -o run.irstep -- "${ROW[@]:4}" >/dev/null
+    local cached step
+    cached=$(find triton -type f -exec cksum {} + | sort)
+    step=$(irstep log --json run.irstep | jq -s 'map(select(.kind == "pattern"))[0].step')
+    run -0 irstep --batch -ex "skip $step" -ex 'rerun --yes' run.irstep
+    contains "$output" "the runs part at step $step:"
+    same "$(find triton -type f -exec cksum {} + | sort)" "$cached"
+}
+
 @test "JAX is stepped" {
     steps JAX
     "${ROW[2]}" -c 'import jax, runpy, sys
