@@ -60,9 +60,14 @@ static void notify(const Debugger *debugger, DebuggerEvent event, int64_t step) 
         debugger->observer.notify(debugger->observer.context, event, step);
 }
 
-bool debugger_progress(Debugger *debugger, DebuggerWork work, int64_t step) {
-    return !debugger->observer.progress ||
-           debugger->observer.progress(debugger->observer.context, work, step);
+bool debugger_scan_goes_on(const Debugger *debugger, int64_t step) {
+    return progress_report(debugger->observer.progress, "step %" G_GINT64_FORMAT, step);
+}
+
+/* Asking first lets the observer read its `wake_file`, which would else end each wait at once. */
+static bool wait_goes_on(const Debugger *debugger, const char *text) {
+    return progress_goes_on(debugger->observer.progress) &&
+           progress_report(debugger->observer.progress, "%s", text);
 }
 
 static void for_each_watch(Debugger *debugger,
@@ -117,7 +122,7 @@ bool debugger_open(Debugger *debugger, const char *path, GError **error) {
     if (!history)
         return false;
     while (history_step_count(history) == 0 && may_grow(history) &&
-           debugger_progress(debugger, DEBUGGER_AWAITING_WRITER, 0))
+           wait_goes_on(debugger, "waiting for step 0"))
         follow_writer(history, debugger->observer.wake_file);
     if (history_step_count(history) == 0)
         return error_fail(error, "%s has no steps: the compiler never loaded any IR", path);
@@ -139,14 +144,15 @@ bool debugger_start(Debugger *debugger, GError **error) {
     History *history = live_history(live);
     choices_store(&debugger->choices, history);
     while (live_state(live) == LIVE_RUNNING &&
-           debugger_progress(debugger,
-                             live_building(live) ? DEBUGGER_BUILDING_PROBE : DEBUGGER_LOADING, 0))
+           wait_goes_on(debugger, live_building(live)
+                                      ? "building the probe for this MLIR, once: about a minute"
+                                      : "loading the IR"))
         live_wait(live, debugger->observer.wake_file);
     if (history_step_count(history) > 0) {
         debugger->choices.pending = false;
         return adopt(debugger, history, run, error);
     }
-    if (debugger_progress(debugger, DEBUGGER_LOADING, 0))
+    if (progress_goes_on(debugger->observer.progress))
         compiler_explain_failure(run, error);
     else
         error_fail(error, "interrupted before the compiler loaded any IR");
@@ -287,7 +293,10 @@ bool debugger_await(Debugger *debugger, int64_t step, DebuggerLimits limits) {
         if (live && !debugger_is_running(debugger))
             live_allow(live, needed, false);
         debugger_poll(debugger, debugger->observer.wake_file);
-        if (!debugger_progress(debugger, DEBUGGER_AWAITING_STEPS, history_step_count(history) - 1))
+        g_autofree char *text =
+            g_strdup_printf("step %" G_GINT64_FORMAT "%s", history_step_count(history) - 1,
+                            live ? "" : ", following the writer");
+        if (!wait_goes_on(debugger, text))
             break;
     }
     return history_step_count(history) > step;
@@ -333,8 +342,8 @@ bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GErr
                                         : head_for_attempt(debugger, step, error)))
         return false;
     Live *live = debugger_live(debugger);
-    while (debugger_is_running(debugger) &&
-           debugger_progress(debugger, DEBUGGER_AWAITING_ATTEMPT, number))
+    g_autofree char *text = g_strdup_printf("on the way to step %" G_GINT64_FORMAT, number);
+    while (debugger_is_running(debugger) && wait_goes_on(debugger, text))
         debugger_poll(debugger, debugger->observer.wake_file);
     if (live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT)
         return true;

@@ -18,24 +18,14 @@ typedef enum {
     DEBUGGER_FELL_SHORT, /* that run has not come to the step */
 } DebuggerEvent;
 
-typedef enum {
-    DEBUGGER_SCANNING,         /* the steps, for one to stop at */
-    DEBUGGER_AWAITING_WRITER,  /* step 0 of a recording that another irstep writes */
-    DEBUGGER_BUILDING_PROBE,   /* the compiler waits for it */
-    DEBUGGER_LOADING,          /* the compiler is making step 0 */
-    DEBUGGER_AWAITING_STEPS,   /* the step is the last so far */
-    DEBUGGER_AWAITING_ATTEMPT, /* that of the step, in a new run */
-} DebuggerWork;
-
 typedef struct {
     void *context;
     int wake_file; /* a wait ends early when it can be read; or -1 */
     void (*notify)(void *context, DebuggerEvent event, int64_t step);
-    /* Long work calls this often. To interrupt it, return false from then until it has returned. */
-    bool (*progress)(void *context, DebuggerWork work, int64_t step);
+    Progress progress;
 } DebuggerObserver;
 
-/* `compiler` must outlive it. Either function of the observer may be NULL. */
+/* `compiler` must outlive it. The observer's `notify` may be NULL. */
 Debugger *debugger_new(Compiler *compiler, DebuggerObserver observer);
 void debugger_free(Debugger *debugger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Debugger, debugger_free)
@@ -95,8 +85,8 @@ GPtrArray *debugger_nearest_findings(const Debugger *debugger);
 
 /* ---- A recording that grows ---- */
 
-/* Tells the observer. False if the work is to end. */
-bool debugger_progress(Debugger *debugger, DebuggerWork work, int64_t step);
+/* Tells the observer that a scan has come to the step. False if the scan is to end. */
+bool debugger_scan_goes_on(const Debugger *debugger, int64_t step);
 
 /* Whether it may grow with no command given. */
 bool debugger_is_running(const Debugger *debugger);

@@ -77,7 +77,7 @@ static DebuggerHealing find_healing(Scan *scan, const HistoryStep *broken, int64
             debugger_await(scan->debugger, number, limits);
             limits.ahead = MIN(limits.ahead * 2, MAX_WINDOW);
         }
-        if (!debugger_progress(scan->debugger, DEBUGGER_SCANNING, number))
+        if (!debugger_scan_goes_on(scan->debugger, number))
             return DEBUGGER_MAY_HEAL;
         if (!history_step(scan->history, number, &step))
             return history_state(scan->history) == HISTORY_GROWING ? DEBUGGER_MAY_HEAL
@@ -189,7 +189,7 @@ static bool fetch(Scan *scan, int64_t number, HistoryStep *step) {
             number < history_step_count(scan->history) && stops_at(scan, &scan->at))
             return false;
     }
-    if (!debugger_progress(scan->debugger, DEBUGGER_SCANNING, number))
+    if (!debugger_scan_goes_on(scan->debugger, number))
         scan->stop.reason = DEBUGGER_INTERRUPTED;
     else if (history_step(scan->history, number, step))
         return true;

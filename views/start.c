@@ -37,28 +37,12 @@ static void notify(void *data, DebuggerEvent event, int64_t step) {
     }
 }
 
-static bool show_awaiting(ViewContext *context, int64_t step) {
-    g_autofree char *activity = view_status_activity(context->debugger);
-    const char *otherwise = debugger_live(context->debugger) ? "running" : "following the writer";
-    return view_progress(context->progress, "step %" PRId64 ", %s", step,
-                         activity ? activity : otherwise);
-}
-
-static bool show_progress(void *data, DebuggerWork work, int64_t step) {
+static bool show_progress(void *data, const char *text) {
     ViewContext *context = data;
-    if (work == DEBUGGER_SCANNING)
-        return view_progress(context->progress, "step %" PRId64, step);
-    /* All other work waits, and a signal that is left unread would end each wait at once. */
-    view_signals_take(context->signals);
-    if (work == DEBUGGER_AWAITING_STEPS)
-        return show_awaiting(context, step);
-    if (work == DEBUGGER_BUILDING_PROBE)
-        return view_progress(context->progress,
-                             "building the probe for this MLIR, once: about a minute");
-    if (work == DEBUGGER_AWAITING_ATTEMPT)
-        return view_progress(context->progress, "running to step %" PRId64, step);
-    return view_progress(context->progress,
-                         work == DEBUGGER_LOADING ? "loading the IR" : "waiting for step 0");
+    if (!text || !debugger_live(context->debugger) || !debugger_is_running(context->debugger))
+        return view_progress_show(context->progress, text);
+    g_autofree char *activity = view_status_activity(context->debugger);
+    return view_progress(context->progress, "%s, %s", text, activity ? activity : "running");
 }
 
 ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines) {
@@ -75,7 +59,8 @@ ViewContext *view_context_new(Compiler *compiler, const ViewRunLines *run_lines)
     context->console->message = g_string_new("");
     context->progress->signals = context->signals;
     context->debugger = debugger_new(
-        compiler, (DebuggerObserver){context, context->signals->file, notify, show_progress});
+        compiler,
+        (DebuggerObserver){context, context->signals->file, notify, {show_progress, context}});
     context->layout = view_layout_new(context->debugger, context->options, context->progress);
     view_config_set_defaults(context);
     return context;

@@ -7,8 +7,8 @@ typedef struct {
     Sample *sample;
     Compiler compiler;
     Debugger *debugger;
-    int opened, moved;    /* counts of events */
-    int64_t interrupt_at; /* a scan ends before this step, unless that is 0 */
+    int opened, moved;        /* counts of events */
+    const char *interrupt_at; /* work ends when it says this */
     bool interrupted;
     const char *coming; /* the writer adds this valid step once the debugger waits */
 } Fixture;
@@ -20,13 +20,14 @@ static void count_event(void *context, DebuggerEvent event, int64_t step) {
     fixture->moved += event == DEBUGGER_MOVED;
 }
 
-static bool go_on(void *context, DebuggerWork work, int64_t step) {
+/* A wait asks with no text, and a scan names each step. */
+static bool go_on(void *context, const char *text) {
     Fixture *fixture = context;
-    if (work == DEBUGGER_AWAITING_STEPS && fixture->coming) {
+    if (!text && fixture->coming) {
         sample_add(fixture->sample, g_steal_pointer(&fixture->coming), WIRE_VALID);
         sample_finish(fixture->sample);
     }
-    fixture->interrupted |= fixture->interrupt_at && step >= fixture->interrupt_at;
+    fixture->interrupted |= text && g_strcmp0(text, fixture->interrupt_at) == 0;
     return !fixture->interrupted;
 }
 
@@ -35,8 +36,8 @@ static Fixture *open_sample(bool finished) {
     fixture->sample = sample_new();
     if (finished)
         sample_finish(fixture->sample);
-    fixture->debugger =
-        debugger_new(&fixture->compiler, (DebuggerObserver){fixture, -1, count_event, go_on});
+    fixture->debugger = debugger_new(
+        &fixture->compiler, (DebuggerObserver){fixture, -1, count_event, {go_on, fixture}});
     assert_true(debugger_open(fixture->debugger, fixture->sample->path, NULL));
     return fixture;
 }
@@ -180,7 +181,7 @@ static void the_first_enabled_breakpoint_is_the_reason(void **state) {
 static void an_interrupted_move_keeps_the_way_that_it_has_come(void **state) {
     (void)state;
     g_autoptr(Fixture) fixture = open_sample(true);
-    fixture->interrupt_at = 3;
+    fixture->interrupt_at = "step 3";
     expect_move(fixture, DEBUGGER_CONTINUE, 1, 2, DEBUGGER_INTERRUPTED);
 }
 

@@ -219,7 +219,7 @@ static bool do_fold(ViewContext *context, const ViewCall *call, GError **error) 
 static bool do_expand(ViewContext *context, const ViewCall *call, GError **error) {
     (void)call;
     (void)error;
-    g_hash_table_remove_all(view_layout_browser(context->layout)->document.page.whole);
+    g_hash_table_remove_all(view_layout_browser(context->layout)->document.display.whole);
     toggle(view_layout_browser(context->layout)->style.expanded,
            view_browser_target(view_layout_browser(context->layout)).op);
     view_browser_restyle(view_layout_browser(context->layout));

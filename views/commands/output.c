@@ -23,9 +23,9 @@ static void print_report(const HistoryReport *report) {
         print_text(history_report_line(report, i)->text);
 }
 
-static void list_place(const ViewPage *page, IrPlace place, bool only_changes,
+static void list_place(const ViewDisplay *display, IrPlace place, bool only_changes,
                        HistoryReport *report) {
-    ViewParagraph *paragraph = view_paragraph_new(page, place);
+    ViewParagraph *paragraph = view_paragraph_new(display, place);
     bool has_diagnostics = false;
     for (guint i = 0; i < paragraph->rows->len; i++) {
         const ViewRow *row = paragraph->rows->pdata[i];
@@ -37,20 +37,21 @@ static void list_place(const ViewPage *page, IrPlace place, bool only_changes,
         if (only_changes && !has_diagnostics && row->change == IR_SAME && !row->sign)
             continue;
         g_autoptr(ViewLine) line = view_line_new();
-        view_screen_line_draw(page, screen_line, &(ViewHighlights){0}, line);
+        view_screen_line_draw(display, screen_line, &(ViewHighlights){0}, line);
         history_report_add(report, HISTORY_NONE, row->node, "%s", line->text->str + 1);
     }
     view_paragraph_free(paragraph);
 }
 
 HistoryReport *view_output_listing(ViewBrowser *browser, ViewListing listing) {
-    ViewPage page = browser->document.page;
-    page.width = UNLIMITED_COLUMNS;
-    page.wrap = page.split = false;
-    page.diff.max_erased_rows = 0;
+    ViewDisplay display = browser->document.display;
+    display.width = UNLIMITED_COLUMNS;
+    display.wrap = display.split = false;
+    display.diff.max_erased_rows = 0;
     HistoryReport *report = history_report_new();
     if (listing == VIEW_LIST_CURSOR) {
-        list_place(&page, view_document_place(&browser->document, browser->cursor), false, report);
+        list_place(&display, view_document_place(&browser->document, browser->cursor), false,
+                   report);
         return report;
     }
     g_autoptr(GHashTable) wanted =
@@ -58,8 +59,8 @@ HistoryReport *view_output_listing(ViewBrowser *browser, ViewListing listing) {
     IrPlace place = {.op = browser->document.root};
     do
         if (view_find_is_candidate(browser, wanted, place))
-            list_place(&page, place, listing == VIEW_LIST_CHANGES, report);
-    while (ir_place_next(page.style, &place) && view_progress(browser->progress, "listing"));
+            list_place(&display, place, listing == VIEW_LIST_CHANGES, report);
+    while (ir_place_next(display.style, &place) && view_progress(browser->progress, "listing"));
     return report;
 }
 

@@ -58,7 +58,7 @@ static IrPlace start_of_hunk(const Cutter *cutter, IrPlace place, bool *is_first
     guint room = (cutter->limits.most_rows - cutter->rows) / 2;
     IrPlace start = place;
     for (guint plain = 0, rows = 0; plain < cutter->limits.context; start = place) {
-        *is_first = !ir_place_previous(cutter->document->page.style, &place);
+        *is_first = !ir_place_previous(cutter->document->display.style, &place);
         const ViewParagraph *paragraph = paragraph_at(cutter, place);
         rows += paragraph->rows->len;
         if (*is_first || rows > room || g_hash_table_contains(cutter->taken, paragraph))
@@ -94,7 +94,7 @@ static void add_hunk(Cutter *cutter, IrPlace seed) {
         cutter->rows += paragraph->rows->len;
         plain = paragraph == wanted || is_notable(paragraph) ? 0 : plain + paragraph->rows->len;
         is_past |= paragraph == wanted;
-        hunk.is_last = !ir_place_next(cutter->document->page.style, &place);
+        hunk.is_last = !ir_place_next(cutter->document->display.style, &place);
     }
     hunk.next = hunk.is_last ? NULL : paragraph_at(cutter, place);
     g_array_append_val(cutter->hunks, hunk);
@@ -114,8 +114,9 @@ static void add_node(Cutter *cutter, uint32_t node) {
     IrPlace place = view_document_place(document, (ViewPosition){.node = node});
     add_if_notable(cutter, place);
     if (place.block)
-        place = ir_place_of_op(document->page.style, place.block->region->op);
-    for (uint32_t piece = 0; piece <= ir_place_op_end(document->page.style, place).piece; piece++)
+        place = ir_place_of_op(document->display.style, place.block->region->op);
+    for (uint32_t piece = 0; piece <= ir_place_op_end(document->display.style, place).piece;
+         piece++)
         add_if_notable(cutter, (IrPlace){.op = place.op, .piece = piece, .depth = place.depth});
 }
 
@@ -123,7 +124,7 @@ static void add_node(Cutter *cutter, uint32_t node) {
 static uint32_t focus_of(const ViewDocument *document, uint32_t node) {
     g_autoptr(GArray) one = g_array_new(FALSE, FALSE, sizeof node);
     g_array_append_val(one, node);
-    return ir_diff_summarize(&document->page.diff, &(IrStyle){0}, one).focus;
+    return ir_diff_summarize(&document->display.diff, &(IrStyle){0}, one).focus;
 }
 
 static void clear_hunk(void *element) {
@@ -148,7 +149,7 @@ GArray *html_hunks(ViewDocument *document, const GArray *nodes, uint32_t fallbac
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     Cutter cutter = {document, limits, taken, .hunks = g_array_new(FALSE, FALSE, sizeof(HtmlHunk))};
     g_array_set_clear_func(cutter.hunks, clear_hunk);
-    const ViewDiagnostics *diagnostics = document->page.diagnostics;
+    const ViewDiagnostics *diagnostics = document->display.diagnostics;
     add_node(&cutter, diagnostics->first_op);
     GHashTableIter noted;
     g_hash_table_iter_init(&noted, diagnostics->by_op);

@@ -239,11 +239,11 @@ static bool go_to(HtmlSteps *steps, int64_t number) {
     view_diagnostics_gather(&steps->diagnostics, steps->debugger, steps->change->diff.after,
                             &steps->style);
     steps->document.root = steps->change->root;
-    steps->document.page = (ViewPage){.diff = steps->change->diff,
-                                      .style = &steps->style,
-                                      .diagnostics = &steps->diagnostics,
-                                      .width = MOST_ROW_BYTES};
-    steps->document.page.diff.max_erased_rows = MOST_ERASED_ROWS;
+    steps->document.display = (ViewDisplay){.diff = steps->change->diff,
+                                            .style = &steps->style,
+                                            .diagnostics = &steps->diagnostics,
+                                            .width = MOST_ROW_BYTES};
+    steps->document.display.diff.max_erased_rows = MOST_ERASED_ROWS;
     return true;
 }
 

@@ -41,16 +41,16 @@ bool view_position_equal(ViewPosition a, ViewPosition b) {
 }
 
 bool view_document_has(const ViewDocument *document, uint32_t node) {
-    const Ir *ir = document->page.diff.after;
+    const Ir *ir = document->display.diff.after;
     const IrBlock *block = ir_block(ir, node);
     return ir_op_contains(document->root, block ? block->region->op : ir_op(ir, node));
 }
 
 IrPlace view_document_place(const ViewDocument *document, ViewPosition position) {
-    const IrStyle *style = document->page.style;
-    const IrOp *op = ir_op(document->page.diff.after, position.node);
+    const IrStyle *style = document->display.style;
+    const IrOp *op = ir_op(document->display.diff.after, position.node);
     if (!op)
-        return ir_place_of_block(style, ir_block(document->page.diff.after, position.node));
+        return ir_place_of_block(style, ir_block(document->display.diff.after, position.node));
     IrPlace place = ir_place_of_op(style, op);
     if (place.op == op)
         place.piece = MIN(position.piece, ir_place_op_end(style, place).piece);
@@ -60,7 +60,7 @@ IrPlace view_document_place(const ViewDocument *document, ViewPosition position)
 const ViewParagraph *view_document_paragraph(ViewDocument *document, ViewPosition position) {
     ViewParagraph *paragraph = g_hash_table_lookup(document->paragraphs, &position);
     if (!paragraph) {
-        paragraph = view_paragraph_new(&document->page, view_document_place(document, position));
+        paragraph = view_paragraph_new(&document->display, view_document_place(document, position));
         g_hash_table_insert(document->paragraphs, g_memdup2(&position, sizeof position), paragraph);
     }
     return paragraph;
@@ -77,7 +77,7 @@ static guint line_count(ViewDocument *document, ViewPosition position) {
 /* To the near end of the next paragraph that has a line. */
 static bool leave_paragraph(ViewDocument *document, ViewPosition *position, int direction) {
     IrPlace place = view_document_place(document, *position);
-    while ((direction > 0 ? ir_place_next : ir_place_previous)(document->page.style, &place)) {
+    while ((direction > 0 ? ir_place_next : ir_place_previous)(document->display.style, &place)) {
         guint count = line_count(document, view_position_of(place));
         if (count) {
             *position = view_position_of(place);

@@ -11,7 +11,7 @@ typedef struct {
 } ViewPosition;
 
 typedef struct {
-    ViewPage page;
+    ViewDisplay display;
     const IrOp *root;
     GHashTable *paragraphs; /* a cache, by node and piece */
 } ViewDocument;

@@ -57,7 +57,7 @@ static void add_span(ViewRow *row, IrSpan span) {
     g_array_append_val(row->words, word);
 }
 
-static ViewRow *add_ir_row(ViewParagraph *paragraph, const ViewPage *page, const IrRows *rows,
+static ViewRow *add_ir_row(ViewParagraph *paragraph, const ViewDisplay *display, const IrRows *rows,
                            const IrRow *printed) {
     ViewRow *row = add_row(paragraph, (ViewRow){.change = printed->change,
                                                 .change_sign = ir_row_sign(printed),
@@ -65,7 +65,7 @@ static ViewRow *add_ir_row(ViewParagraph *paragraph, const ViewPage *page, const
                                                 .indent = (int)printed->indent,
                                                 .touched = HISTORY_NONE});
     const IrOp *op =
-        ir_op(view_row_is_former(row) ? page->diff.before : page->diff.after, row->node);
+        ir_op(view_row_is_former(row) ? display->diff.before : display->diff.after, row->node);
     row->is_marked = op && (op->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED));
     if (op && printed->piece == 0) {
         row->touched = ir_op_stamp(op).touched;
@@ -132,36 +132,36 @@ static bool only_gains_mark(const IrRows *rows, guint index) {
            memcmp(text.data, rows->text->str + now->start, text.size) == 0;
 }
 
-static void add_rows(ViewParagraph *paragraph, const ViewPage *page, IrPlace place) {
+static void add_rows(ViewParagraph *paragraph, const ViewDisplay *display, IrPlace place) {
     g_autoptr(IrRows) rows = ir_rows_new();
-    ir_diff_place(&page->diff, page->style, place, rows);
+    ir_diff_place(&display->diff, display->style, place, rows);
     guint own_end = rows->rows->len;
     while (own_end > 0 && ir_row(rows, own_end - 1)->change == IR_ERASED)
         own_end--;
     int indent = 2 * (int)place.depth;
     for (guint i = 0; i <= rows->rows->len; i++) {
         if (i == own_end && place.op && place.piece == 0)
-            add_diagnostics(paragraph, view_diagnostics_of(page->diagnostics, place.op->node.id),
+            add_diagnostics(paragraph, view_diagnostics_of(display->diagnostics, place.op->node.id),
                             place.op->node.id, indent);
         if (i < rows->rows->len && !only_gains_mark(rows, i))
-            add_ir_row(paragraph, page, rows, ir_row(rows, i));
+            add_ir_row(paragraph, display, rows, ir_row(rows, i));
     }
-    if (place.op == page->home.op && place.block == page->home.block &&
-        place.piece == page->home.piece)
-        add_diagnostics(paragraph, view_diagnostics_of(page->diagnostics, 0), 0, indent);
+    if (place.op == display->home.op && place.block == display->home.block &&
+        place.piece == display->home.piece)
+        add_diagnostics(paragraph, view_diagnostics_of(display->diagnostics, 0), 0, indent);
 }
 
-static int side_width(const ViewPage *page, const ViewRow *row) {
-    return page->split && !row->sign ? (page->width - 1) / 2 : page->width;
+static int side_width(const ViewDisplay *display, const ViewRow *row) {
+    return display->split && !row->sign ? (display->width - 1) / 2 : display->width;
 }
 
 /* The columns before the text of a row's first slice, after the gutter. */
-static int lead_columns(const ViewPage *page, const ViewRow *row) {
-    return MIN(row->indent, side_width(page, row) / 3) + (row->sign ? 2 : 0);
+static int lead_columns(const ViewDisplay *display, const ViewRow *row) {
+    return MIN(row->indent, side_width(display, row) / 3) + (row->sign ? 2 : 0);
 }
 
-int view_page_room(const ViewPage *page, const ViewRow *row) {
-    return side_width(page, row) - SIGN_COLUMNS - page->gutter - lead_columns(page, row);
+int view_display_room(const ViewDisplay *display, const ViewRow *row) {
+    return side_width(display, row) - SIGN_COLUMNS - display->gutter - lead_columns(display, row);
 }
 
 static int hanging_columns(const ViewRow *row, size_t start) {
@@ -194,16 +194,16 @@ static void abridge(GArray *slices) {
 }
 
 /* `row` may be NULL. A diagnostic always wraps. */
-static GArray *cut_row(const ViewPage *page, const ViewRow *row) {
+static GArray *cut_row(const ViewDisplay *display, const ViewRow *row) {
     GArray *slices = g_array_new(FALSE, FALSE, sizeof(ViewSlice));
     for (ViewSlice slice = {.row = row};
          row && (!slices->len || slice.end < row->text->text->len);) {
         slice.start = slice.end;
-        slice.end =
-            page->wrap || row->sign
-                ? view_line_break(row->text, slice.start,
-                                  view_page_room(page, row) - hanging_columns(row, slice.start))
-                : row->text->text->len;
+        slice.end = display->wrap || row->sign
+                        ? view_line_break(row->text, slice.start,
+                                          view_display_room(display, row) -
+                                              hanging_columns(row, slice.start))
+                        : row->text->text->len;
         const char *rest = row->text->text->str + slice.end;
         if (!rest[strspn(rest, " ")])
             slice.end = row->text->text->len;
@@ -212,16 +212,16 @@ static GArray *cut_row(const ViewPage *page, const ViewRow *row) {
         if (row->caret_end && row->caret_start >= slice.start && row->caret_start < slice.end)
             g_array_append_val(slices, carets);
     }
-    if (row && !row->sign && slices->len > LONG_ROW_LINES && !ir_set_has(page->whole, row->node) &&
-        !ir_set_has(page->style->expanded, row->node))
+    if (row && !row->sign && slices->len > LONG_ROW_LINES &&
+        !ir_set_has(display->whole, row->node) && !ir_set_has(display->style->expanded, row->node))
         abridge(slices);
     return slices;
 }
 
-static void add_lines(ViewParagraph *paragraph, const ViewPage *page, const ViewRow *old,
+static void add_lines(ViewParagraph *paragraph, const ViewDisplay *display, const ViewRow *old,
                       const ViewRow *now) {
-    g_autoptr(GArray) left = cut_row(page, old);
-    g_autoptr(GArray) right = cut_row(page, now);
+    g_autoptr(GArray) left = cut_row(display, old);
+    g_autoptr(GArray) right = cut_row(display, now);
     for (guint i = 0; i < MAX(left->len, right->len); i++) {
         ViewScreenLine screen_line = {0};
         if (i < left->len && !g_array_index(left, ViewSlice, i).carets)
@@ -241,32 +241,32 @@ static guint run_length(const GPtrArray *rows, guint first, IrChange change) {
 }
 
 /* Lays out the old and new rows of a changed place, and returns how many they are. */
-static guint add_changed(ViewParagraph *paragraph, const ViewPage *page, guint first) {
+static guint add_changed(ViewParagraph *paragraph, const ViewDisplay *display, guint first) {
     ViewRow **rows = (ViewRow **)paragraph->rows->pdata + first;
     guint olds = run_length(paragraph->rows, first, IR_FORMER);
     guint nows = run_length(paragraph->rows, first + olds, IR_CHANGED);
     for (guint i = 0; i < MIN(olds, nows); i++)
         view_inline_diff(rows[i]->text, rows[olds + i]->text);
-    for (guint i = 0; page->split && i < MAX(olds, nows); i++)
-        add_lines(paragraph, page, i < olds ? rows[i] : NULL, i < nows ? rows[olds + i] : NULL);
-    for (guint i = 0; !page->split && i < olds + nows; i++)
-        add_lines(paragraph, page, NULL, rows[i]);
+    for (guint i = 0; display->split && i < MAX(olds, nows); i++)
+        add_lines(paragraph, display, i < olds ? rows[i] : NULL, i < nows ? rows[olds + i] : NULL);
+    for (guint i = 0; !display->split && i < olds + nows; i++)
+        add_lines(paragraph, display, NULL, rows[i]);
     return olds + nows;
 }
 
-ViewParagraph *view_paragraph_new(const ViewPage *page, IrPlace place) {
+ViewParagraph *view_paragraph_new(const ViewDisplay *display, IrPlace place) {
     ViewParagraph *paragraph = g_new(ViewParagraph, 1);
     *paragraph = (ViewParagraph){g_ptr_array_new_with_free_func(free_row),
                                  g_array_new(FALSE, FALSE, sizeof(ViewScreenLine))};
-    add_rows(paragraph, page, place);
+    add_rows(paragraph, display, place);
     for (guint i = 0; i < paragraph->rows->len;) {
         const ViewRow *row = paragraph->rows->pdata[i];
         if (row->change == IR_FORMER || row->change == IR_CHANGED) {
-            i += add_changed(paragraph, page, i);
+            i += add_changed(paragraph, display, i);
             continue;
         }
-        bool split = page->split && !row->sign;
-        add_lines(paragraph, page,
+        bool split = display->split && !row->sign;
+        add_lines(paragraph, display,
                   split && (row->change == IR_SAME || row->change == IR_ERASED) ? row : NULL,
                   split && row->change == IR_ERASED ? NULL : row);
         i++;
@@ -302,14 +302,14 @@ static void highlight_words(ViewLine *text, size_t offset, const ViewRow *row,
     }
 }
 
-static void draw_gutter(const ViewPage *page, const ViewSlice *slice, IrLocation source,
+static void draw_gutter(const ViewDisplay *display, const ViewSlice *slice, IrLocation source,
                         bool has_cursor, ViewLine *line) {
     const ViewRow *row = slice->row;
     view_line_add(line, VIEW_HEADING, has_cursor ? "▌" : " ");
-    if (page->gutter && row->touched != HISTORY_NONE && !slice->start && !slice->carets)
-        view_line_add(line, VIEW_DIM, "%*" PRId64 " ", page->gutter - 1, row->touched);
+    if (display->gutter && row->touched != HISTORY_NONE && !slice->start && !slice->carets)
+        view_line_add(line, VIEW_DIM, "%*" PRId64 " ", display->gutter - 1, row->touched);
     else
-        view_line_repeat(line, VIEW_PLAIN, " ", page->gutter);
+        view_line_repeat(line, VIEW_PLAIN, " ", display->gutter);
     if (row->is_marked && !view_row_is_former(row) && !slice->carets)
         view_line_add(line, row_role(row), "×");
     else
@@ -325,13 +325,13 @@ static size_t first_byte(const ViewSlice *slice, int shift) {
                             : view_line_advance(slice->row->text, slice->start, shift);
 }
 
-static void draw_slice(const ViewPage *page, const ViewSlice *slice,
+static void draw_slice(const ViewDisplay *display, const ViewSlice *slice,
                        const ViewHighlights *highlights, bool has_cursor, ViewLine *line) {
     const ViewRow *row = slice->row;
     if (!row)
         return;
-    draw_gutter(page, slice, highlights->source, has_cursor && !slice->carets, line);
-    int lead = lead_columns(page, row) + hanging_columns(row, slice->start);
+    draw_gutter(display, slice, highlights->source, has_cursor && !slice->carets, line);
+    int lead = lead_columns(display, row) + hanging_columns(row, slice->start);
     view_line_repeat(line, VIEW_PLAIN, " ", row->sign ? lead - 2 : lead);
     if (row->sign)
         view_line_add(line, (ViewRole)row->text->roles->str[0], "%s ",
@@ -351,34 +351,34 @@ static void draw_slice(const ViewPage *page, const ViewSlice *slice,
     }
     g_autoptr(ViewLine) text = view_line_new();
     view_line_copy(text, row->text, start,
-                   MIN(slice->end, view_line_advance(row->text, start, page->width)));
+                   MIN(slice->end, view_line_advance(row->text, start, display->width)));
     view_line_accent_matches(text, highlights->search);
     highlight_words(text, start, row, highlights);
     view_line_copy(line, text, 0, SIZE_MAX);
 }
 
-void view_screen_line_draw(const ViewPage *page, const ViewScreenLine *screen_line,
+void view_screen_line_draw(const ViewDisplay *display, const ViewScreenLine *screen_line,
                            const ViewHighlights *highlights, ViewLine *line) {
     const ViewRow *row = view_screen_line_slice(screen_line)->row;
     bool has_cursor = row == highlights->row;
-    if (page->split && !row->sign) {
+    if (display->split && !row->sign) {
         ViewHighlights unfocused = *highlights;
         unfocused.focused &= !screen_line->now.row;
-        draw_slice(page, &screen_line->old, &unfocused, has_cursor, line);
-        view_line_fit(line, side_width(page, row));
+        draw_slice(display, &screen_line->old, &unfocused, has_cursor, line);
+        view_line_fit(line, side_width(display, row));
         view_line_repeat(line, VIEW_DIM, "│", 1);
     }
-    draw_slice(page, &screen_line->now, highlights, has_cursor, line);
+    draw_slice(display, &screen_line->now, highlights, has_cursor, line);
 }
 
-int view_screen_line_word_at(const ViewPage *page, const ViewScreenLine *screen_line, int column,
-                             int shift) {
+int view_screen_line_word_at(const ViewDisplay *display, const ViewScreenLine *screen_line,
+                             int column, int shift) {
     const ViewSlice *slice = view_screen_line_slice(screen_line);
     const ViewRow *row = slice->row;
-    if (page->split && column > side_width(page, row))
-        column -= side_width(page, row) + 1;
-    column -=
-        side_width(page, row) - view_page_room(page, row) + hanging_columns(row, slice->start);
+    if (display->split && column > side_width(display, row))
+        column -= side_width(display, row) + 1;
+    column -= side_width(display, row) - view_display_room(display, row) +
+              hanging_columns(row, slice->start);
     size_t at = view_line_advance(row->text, first_byte(slice, shift), column);
     for (guint i = 0; i < row->words->len; i++)
         if (at < g_array_index(row->words, ViewWord, i).span.end)

@@ -52,9 +52,9 @@ typedef struct {
     int width;
     int gutter; /* the columns for a step's number; 0 for none */
     bool wrap, split;
-} ViewPage;
+} ViewDisplay;
 
-ViewParagraph *view_paragraph_new(const ViewPage *page, IrPlace place);
+ViewParagraph *view_paragraph_new(const ViewDisplay *display, IrPlace place);
 void view_paragraph_free(void *paragraph);
 
 static inline const ViewScreenLine *view_paragraph_line(const ViewParagraph *paragraph,
@@ -81,14 +81,14 @@ typedef struct {
     IrLocation source; /* the ops of this line are marked, unless its file is 0 */
 } ViewHighlights;
 
-void view_screen_line_draw(const ViewPage *page, const ViewScreenLine *screen_line,
+void view_screen_line_draw(const ViewDisplay *display, const ViewScreenLine *screen_line,
                            const ViewHighlights *highlights, ViewLine *line);
 
 /* The word at a column of the pane, or -1. */
-int view_screen_line_word_at(const ViewPage *page, const ViewScreenLine *screen_line, int column,
-                             int shift);
+int view_screen_line_word_at(const ViewDisplay *display, const ViewScreenLine *screen_line,
+                             int column, int shift);
 
 /* The columns that a row's text has. */
-int view_page_room(const ViewPage *page, const ViewRow *row);
+int view_display_room(const ViewDisplay *display, const ViewRow *row);
 
 #endif

@@ -12,7 +12,7 @@ ViewBrowser *view_browser_new(const Debugger *debugger, const ViewOptions *optio
                                .folded = g_hash_table_new(NULL, NULL),
                                .revealed = g_hash_table_new(NULL, NULL)};
     view_document_init(&browser->document);
-    browser->document.page.whole = g_hash_table_new(NULL, NULL);
+    browser->document.display.whole = g_hash_table_new(NULL, NULL);
     browser->shown = g_array_new(FALSE, FALSE, sizeof(ViewPosition));
     browser->jumps = g_array_new(FALSE, FALSE, sizeof(ViewJump));
     return browser;
@@ -24,7 +24,7 @@ void view_browser_free(ViewBrowser *browser) {
     g_hash_table_unref(browser->style.folded);
     g_hash_table_unref(browser->style.revealed);
     view_diagnostics_clear(&browser->diagnostics);
-    g_hash_table_unref(browser->document.page.whole);
+    g_hash_table_unref(browser->document.display.whole);
     view_document_clear(&browser->document);
     g_array_unref(browser->shown);
     g_array_unref(browser->jumps);
@@ -85,34 +85,34 @@ static void frame_cursor(ViewBrowser *browser) {
 static void shift_to_word(ViewBrowser *browser) {
     const ViewWord *word = view_browser_word(browser);
     const ViewRow *row = view_browser_slice(browser, browser->cursor)->row;
-    if (browser->document.page.wrap || !word) {
+    if (browser->document.display.wrap || !word) {
         browser->shift = 0;
         return;
     }
     int start = view_line_columns(row->text, 0, word->span.start);
     int end = view_line_columns(row->text, 0, word->span.end);
-    int room = view_page_room(&browser->document.page, row);
+    int room = view_display_room(&browser->document.display, row);
     if (start < browser->shift || end >= browser->shift + room)
         browser->shift = end < room ? 0 : MAX(start - (room / 2), 0);
 }
 
 static void set_page(ViewBrowser *browser) {
-    ViewPage *page = &browser->document.page;
+    ViewDisplay *display = &browser->document.display;
     ViewRect body = browser->pane.body;
     browser->style.generic = browser->options->generic;
     browser->style.term_limit = (size_t)browser->options->term_limit;
     browser->style.alias_limit = (size_t)browser->options->alias_limit;
-    page->diff = browser->change->diff;
-    page->diff.max_erased_rows = MAX_ERASED_ROWS;
-    page->style = &browser->style;
-    page->diagnostics = &browser->diagnostics;
-    page->width = body.width;
-    page->wrap = browser->options->wrap;
-    page->split = browser->options->split;
-    page->gutter = browser->options->gutter
-                       ? 1 + g_snprintf(NULL, 0, "%" PRId64,
-                                        history_step_count(debugger_history(browser->debugger)))
-                       : 0;
+    display->diff = browser->change->diff;
+    display->diff.max_erased_rows = MAX_ERASED_ROWS;
+    display->style = &browser->style;
+    display->diagnostics = &browser->diagnostics;
+    display->width = body.width;
+    display->wrap = browser->options->wrap;
+    display->split = browser->options->split;
+    display->gutter = browser->options->gutter
+                          ? 1 + g_snprintf(NULL, 0, "%" PRId64,
+                                           history_step_count(debugger_history(browser->debugger)))
+                          : 0;
     browser->document.root = browser->change->root;
     browser->height = body.height;
     view_document_forget(&browser->document);
@@ -149,7 +149,7 @@ static void go_to_byte(ViewBrowser *browser, size_t byte) {
          view_browser_slice(browser, next)->row == row;)
         browser->cursor = next;
     if (view_browser_slice(browser, browser->cursor)->hidden > 1) {
-        g_hash_table_add(browser->document.page.whole, GUINT_TO_POINTER(row->node));
+        g_hash_table_add(browser->document.display.whole, GUINT_TO_POINTER(row->node));
         view_document_forget(&browser->document);
         return_to_row(browser, index);
         go_to_byte(browser, byte);
@@ -178,7 +178,7 @@ void view_browser_restyle(ViewBrowser *browser) {
 
 void view_browser_fit(ViewBrowser *browser) {
     ViewRect body = browser->pane.body;
-    if (body.width != browser->document.page.width || body.height != browser->height)
+    if (body.width != browser->document.display.width || body.height != browser->height)
         view_browser_restyle(browser);
 }
 
@@ -195,7 +195,7 @@ void view_browser_place(ViewBrowser *browser, ViewPosition position, guint word)
 }
 
 static void unfold_around(ViewBrowser *browser, uint32_t node) {
-    const Ir *ir = browser->document.page.diff.after;
+    const Ir *ir = browser->document.display.diff.after;
     const IrOp *op = ir_op(ir, node);
     const IrBlock *block = op ? op->block : ir_block(ir, node);
 
@@ -212,11 +212,11 @@ static bool locate(ViewBrowser *browser, uint32_t node, ViewPosition *position) 
     *position = (ViewPosition){.node = node};
     if (!view_document_has(document, node)) {
         g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof node);
-        for (const IrOp *op = ir_op(document->page.diff.before, node);
-             op && !ir_op(document->page.diff.after, op->node.id); op = ir_op_parent(op))
+        for (const IrOp *op = ir_op(document->display.diff.before, node);
+             op && !ir_op(document->display.diff.after, op->node.id); op = ir_op_parent(op))
             g_array_append_val(nodes, op->node.id);
         *position = (ViewPosition){
-            ir_diff_summarize(&document->page.diff, &(IrStyle){0}, nodes).focus, UINT32_MAX, 0};
+            ir_diff_summarize(&document->display.diff, &(IrStyle){0}, nodes).focus, UINT32_MAX, 0};
         if (!view_document_has(document, position->node))
             return false;
     }
@@ -279,8 +279,8 @@ void view_browser_select_byte(ViewBrowser *browser, IrPlace place, guint index, 
     frame_cursor(browser);
     const ViewRow *row = view_browser_slice(browser, browser->cursor)->row;
     int column = view_line_columns(row->text, 0, byte);
-    int room = view_page_room(&browser->document.page, row);
-    if (!browser->document.page.wrap && column >= browser->shift + room)
+    int room = view_display_room(&browser->document.display, row);
+    if (!browser->document.display.wrap && column >= browser->shift + room)
         browser->shift = column - (room / 2);
 }
 
@@ -329,7 +329,7 @@ static void go_to_change(ViewBrowser *browser) {
 static bool seek(ViewBrowser *browser) {
     view_document_forget(&browser->document);
     g_hash_table_remove_all(browser->style.revealed);
-    g_hash_table_remove_all(browser->document.page.whole);
+    g_hash_table_remove_all(browser->document.display.whole);
     int64_t step = debugger_step(browser->debugger)->number;
     int64_t base = debugger_base(browser->debugger);
     return base == HISTORY_NONE ? history_change_seek_step(browser->change, step, &browser->style)
@@ -353,7 +353,7 @@ void view_browser_follow(ViewBrowser *browser) {
     const uint32_t *node = candidates;
     while (!locate(browser, *node, &position))
         node++;
-    document->page.home = view_document_place(document, position);
+    document->display.home = view_document_place(document, position);
     position = view_document_nearest(document, position);
     browser->word = aim(browser, &position, *node, 0);
     browser->cursor = position;

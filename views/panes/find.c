@@ -18,8 +18,8 @@ GHashTable *view_find_candidates(const ViewBrowser *browser) {
 
 bool view_find_is_candidate(const ViewBrowser *browser, GHashTable *candidates, IrPlace place) {
     const IrOp *op = place.op;
-    return !candidates || !op || op->form->region_count || op == browser->document.page.home.op ||
-           ir_set_has(candidates, op->node.id) ||
+    return !candidates || !op || op->form->region_count ||
+           op == browser->document.display.home.op || ir_set_has(candidates, op->node.id) ||
            view_diagnostics_of(&browser->diagnostics, op->node.id);
 }
 
@@ -42,9 +42,9 @@ bool view_find_row(ViewBrowser *browser, const GRegex *search, int direction) {
     view_browser_fit(browser);
     IrStyle style = browser->style;
     style.folded = NULL;
-    ViewPage page = browser->document.page;
-    page.style = &style;
-    page.wrap = page.split = false;
+    ViewDisplay display = browser->document.display;
+    display.style = &style;
+    display.wrap = display.split = false;
     guint own = view_browser_row_index(browser);
     IrPlace first = view_document_place(&browser->document, browser->cursor);
     IrPlace place = first;
@@ -54,7 +54,7 @@ bool view_find_row(ViewBrowser *browser, const GRegex *search, int direction) {
     for (guint places = 0; view_progress(browser->progress, "searching, %u lines so far", places);
          places++) {
         ViewParagraph *paragraph = view_find_is_candidate(browser, candidates, place)
-                                       ? view_paragraph_new(&page, place)
+                                       ? view_paragraph_new(&display, place)
                                        : NULL;
         int count = paragraph ? (int)paragraph->rows->len : 0;
         skip_run &= paragraph != NULL;

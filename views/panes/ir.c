@@ -72,7 +72,7 @@ static void draw(ViewPane *pane, GPtrArray *canvas, const GRegex *regex) {
     for (guint i = 0; i < browser->shown->len; i++) {
         g_autoptr(ViewLine) line = view_line_new();
         view_screen_line_draw(
-            &browser->document.page,
+            &browser->document.display,
             view_document_line(&browser->document, g_array_index(browser->shown, ViewPosition, i)),
             &highlights, line);
         view_canvas_put(canvas, pane->body, (int)i, line);
@@ -121,8 +121,9 @@ static void shift(ViewPane *pane, int count) {
     browser->word = (guint)CLAMP(word + count, 0, last);
     if ((int)browser->word != word || count < 0) {
         view_browser_go_to_word(browser);
-    } else if (!browser->document.page.wrap) {
-        int hidden = view_line_width(row->text) - view_page_room(&browser->document.page, row);
+    } else if (!browser->document.display.wrap) {
+        int hidden =
+            view_line_width(row->text) - view_display_room(&browser->document.display, row);
         browser->shift = MAX(browser->shift, MIN(browser->shift + SHIFT_COLUMNS, hidden));
     }
 }
@@ -141,7 +142,7 @@ static ViewLink click(ViewPane *pane, int column, int row) {
     browser->cursor =
         g_array_index(browser->shown, ViewPosition, MIN((guint)row, browser->shown->len - 1));
     browser->fresh = false;
-    int word = view_screen_line_word_at(&browser->document.page,
+    int word = view_screen_line_word_at(&browser->document.display,
                                         view_document_line(&browser->document, browser->cursor),
                                         column, browser->shift);
     browser->word = (guint)MAX(word, 0);
