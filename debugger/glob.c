@@ -25,3 +25,12 @@ bool glob_matches_any(char *const *globs, const char *name) {
             return true;
     return false;
 }
+
+bool glob_matches_pattern(const char *glob, const HistoryRule *rule) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    glob_add_pattern(builder, glob);
+    g_auto(GStrv) globs = g_strv_builder_end(builder);
+    g_autofree char *title = history_rule_title(rule);
+    return rule->kind == WIRE_STEP_PATTERN &&
+           (glob_matches_any(globs, title) || glob_matches_any(globs, rule->cxx_symbol));
+}

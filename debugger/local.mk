@@ -14,6 +14,8 @@ libcore_a_SOURCES += \
 	debugger/condition.c \
 	debugger/condition.h \
 	debugger/condition_parse.c \
+	debugger/coverage.c \
+	debugger/coverage.h \
 	debugger/debugger.c \
 	debugger/debugger.h \
 	debugger/glob.c \

@@ -215,7 +215,15 @@ typedef enum {
      * WireRoundTrip, 1 for a file, the first error as a name, its line of text to the end. `answer`
      * is the next file to parse, or empty. With no payload it only says that the probe is busy. */
     WIRE_ROUND_TRIP,
+    /* What the innermost frame's driver is given: the process's number, and a name for the set. The
+     * first time, there follow for each pattern its name, C++ symbol and roots as names, its
+     * benefit, 1 if the driver rules it out, and addresses up to a 0. Those are of its function, or
+     * of its table of methods and then of these. */
+    WIRE_PATTERNS,
 } WireMessage;
+
+/* The roots of a pattern that takes every op. */
+#define WIRE_ANY_ROOT "*"
 
 typedef enum {
     WIRE_NOT_TRIED, /* or it took too long */

@@ -50,6 +50,7 @@ static json_t *schema_of_type(const QuestionParameter *parameter) {
     case QUESTION_STEP:
     case QUESTION_OP:
         return json_pack("{s:[{s:s}, {s:s}]}", "anyOf", "type", "integer", "type", "string");
+    case QUESTION_FILES:
     case QUESTION_COMMAND:
         return json_pack("{s:s, s:{s:s}}", "type", "array", "items", "type", "string");
     case QUESTION_CHOICE: {

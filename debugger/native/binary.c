@@ -78,6 +78,14 @@ void native_binary_free(NativeBinary *binary) {
     g_free(binary);
 }
 
+const char *native_binary_path(const NativeBinary *binary) {
+    return binary->path;
+}
+
+const char *native_binary_build(const NativeBinary *binary) {
+    return binary->identity;
+}
+
 bool native_binary_has_lines(const NativeBinary *binary) {
     return binary->has_lines;
 }

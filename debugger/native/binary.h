@@ -14,6 +14,10 @@ void native_binary_free(NativeBinary *binary);
 /* Text that differs once the file has been built again. The caller frees it. */
 char *native_binary_identity(const char *path);
 
+const char *native_binary_path(const NativeBinary *binary);
+/* That text, as of native_binary_new. */
+const char *native_binary_build(const NativeBinary *binary);
+
 /* Whether it holds line tables, and is or uses MLIR. */
 bool native_binary_has_lines(const NativeBinary *binary);
 

@@ -6,4 +6,6 @@ libcore_a_SOURCES += \
 	debugger/native/names.c \
 	debugger/native/names.h \
 	debugger/native/native.c \
-	debugger/native/native.h
+	debugger/native/native.h \
+	debugger/native/patterns.c \
+	debugger/native/patterns.h

@@ -89,6 +89,21 @@ bool native_is_builder(const BacktraceFrame *frame) {
            (g_str_has_suffix(owner->str, "Op") || strstr(frame->function, "Op>::"));
 }
 
+bool native_is_library(const BacktraceFrame *frame) {
+    return native_is_builder(frame) || strstr(frame->file, "/include/mlir/") ||
+           strstr(frame->file, "/include/llvm/") || g_str_has_prefix(frame->file, "/usr/include/");
+}
+
+char *native_last_name(const char *function) {
+    g_autoptr(GString) owner = g_string_new("");
+    return last_part(function, owner);
+}
+
+bool native_is_matcher(const char *function) {
+    g_autofree char *name = native_last_name(function);
+    return g_str_equal(name, "matchAndRewrite") || g_str_equal(name, "match");
+}
+
 bool native_is_probe_binary(const char *path) {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;

@@ -1,7 +1,7 @@
 #include "debugger/native/native.h"
 
-#include "debugger/native/binary.h"
 #include "debugger/native/names.h"
+#include "debugger/native/patterns.h"
 #include "history/store/calls.h"
 
 typedef struct {
@@ -84,6 +84,13 @@ static const Mapping *mapping_at(const Native *native, uint32_t process, uint64_
     return NULL;
 }
 
+NativeBinary *native_binary_at(const Native *native, uint32_t process, uint64_t address,
+                               uint64_t *offset) {
+    const Mapping *mapping = mapping_at(native, process, address);
+    *offset = address - (mapping ? mapping->bias : 0);
+    return mapping ? mapping->binary : NULL;
+}
+
 static void answer_name(Native *native, IrReader *reader) {
     uint32_t process = ir_read(reader);
     uint64_t address = ir_read_long(reader);
@@ -151,11 +158,16 @@ static void add_calls(Native *native, IrReader *reader) {
         history_recorder_calls(native->recorder, calls_before, ir_string_slice(native->calls));
 }
 
+static void add_patterns(Native *native, IrReader *reader) {
+    native_add_patterns(native, native->recorder, reader);
+}
+
 bool native_feed(Native *native, WireMessage kind, IrSlice payload) {
     static void (*const handlers[])(Native *, IrReader *) = {[WIRE_BINARY] = add_binary,
                                                              [WIRE_ASK_NAME] = answer_name,
                                                              [WIRE_STACK] = add_stack,
-                                                             [WIRE_CALLS] = add_calls};
+                                                             [WIRE_CALLS] = add_calls,
+                                                             [WIRE_PATTERNS] = add_patterns};
     if (kind >= G_N_ELEMENTS(handlers) || !handlers[kind])
         return false;
     IrReader reader = ir_reader(payload.data, payload.size);

@@ -2,6 +2,7 @@
 #ifndef DEBUGGER_NATIVE_NATIVE_H
 #define DEBUGGER_NATIVE_NATIVE_H
 
+#include "debugger/native/binary.h"
 #include "history/record/recorder.h"
 #include "history/store/backtraces.h"
 
@@ -13,6 +14,10 @@ void native_free(Native *native);
 
 /* False if the message is not one of its own. */
 bool native_feed(Native *native, WireMessage kind, IrSlice payload);
+
+/* The file that a process has at `address`, and the `offset` there; or NULL. */
+NativeBinary *native_binary_at(const Native *native, uint32_t process, uint64_t address,
+                               uint64_t *offset);
 
 /* What `count` samples of one thread have in common. There must be one at least. */
 Backtrace *native_backtrace(Native *native, const WireSample *samples, size_t count);

@@ -6,6 +6,8 @@ libcore_a_SOURCES += \
 	debugger/questions/bisect.c \
 	debugger/questions/blame.c \
 	debugger/questions/compare.c \
+	debugger/questions/coverage.c \
+	debugger/questions/coverage.h \
 	debugger/questions/data.c \
 	debugger/questions/data.h \
 	debugger/questions/data_parts.c \

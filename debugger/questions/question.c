@@ -31,6 +31,7 @@ static json_t *convert(const QuestionParameter *parameter, json_t *value, const 
     switch (parameter->type) {
     case QUESTION_SWITCH:
         return json_is_boolean(value) ? value : NULL;
+    case QUESTION_FILES:
     case QUESTION_COMMAND:
         return is_command(value) ? json_incref(value) : NULL;
     case QUESTION_NUMBER:
@@ -52,6 +53,7 @@ static bool refuse(const QuestionParameter *parameter, const char *word, GError 
                                          [QUESTION_OP] = "text",
                                          [QUESTION_TEXT] = "text",
                                          [QUESTION_FILE] = "a file's name",
+                                         [QUESTION_FILES] = "a list of files' names",
                                          [QUESTION_COMMAND] = "a list of words"};
     bool is_option = !parameter->use || question_is_used(parameter, QUESTION_ALSO_OPTION);
     return error_set(

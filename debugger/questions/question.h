@@ -15,6 +15,7 @@ typedef enum {
     QUESTION_OP,      /* text for history_resolve */
     QUESTION_TEXT,
     QUESTION_FILE,
+    QUESTION_FILES,   /* an array of names: all the operands that are left */
     QUESTION_CHOICE,  /* one of the words of `shown` */
     QUESTION_COMMAND, /* an array of words, which are typed after "--" */
 } QuestionType;
@@ -117,10 +118,10 @@ bool question_ask(const Question *question, const QuestionScope *scope, const js
 
 /* views/answers/table.c gives each its text. */
 extern const Question question_attempts, question_became, question_bisect, question_blame,
-    question_cfg, question_compare, question_diff, question_dominators, question_findings,
-    question_handles, question_info, question_log, question_notes, question_outline,
-    question_passes, question_reduce, question_repro, question_scrub, question_show,
-    question_sources, question_stats, question_stderr, question_verify, question_why,
+    question_cfg, question_compare, question_coverage, question_diff, question_dominators,
+    question_findings, question_handles, question_info, question_log, question_notes,
+    question_outline, question_passes, question_reduce, question_repro, question_scrub,
+    question_show, question_sources, question_stats, question_stderr, question_verify, question_why,
     question_whynot;
 
 #endif

@@ -114,7 +114,14 @@ static GStrv parse_options(const Question *question, char *const *words, bool at
     return operands;
 }
 
-static bool take_operands(const Question *question, char **given, bool at_prompt,
+static json_t *take_rest(char *const **words) {
+    json_t *list = json_array();
+    for (; **words; ++*words)
+        json_array_append_new(list, json_string_nocheck(**words));
+    return list;
+}
+
+static bool take_operands(const Question *question, char *const *given, bool at_prompt,
                           QuestionWords *parsed, GError **error) {
     const QuestionParameter *each = question->parameters;
     if (question_is_used(each, QUESTION_BEFORE_RECORDING) && *given)
@@ -126,11 +133,13 @@ static bool take_operands(const Question *question, char **given, bool at_prompt
     g_autofree char *usage = question_usage(question, at_prompt);
     if (*given && g_str_equal(usage, "[OP]")) {
         /* At the prompt, a file's or a symbol's name in a lone OP needs no quotes. */
-        g_autofree char *whole = g_strjoinv(" ", given);
+        g_autofree char *whole = g_strjoinv(" ", (char **)given);
         return json_object_set_new(parsed->arguments, "op", json_string_nocheck(whole)) == 0;
     }
     for (; each->name; each++) {
-        if (each->use && each->type != QUESTION_COMMAND && *given)
+        if (each->type == QUESTION_FILES && *given)
+            json_object_set_new(parsed->arguments, each->name, take_rest(&given));
+        else if (each->use && each->type != QUESTION_COMMAND && *given)
             json_object_set_new(parsed->arguments, each->name, json_string_nocheck(*given++));
         else if (is_required(each, at_prompt))
             return error_set(error, ERROR_USAGE, "too few arguments");
@@ -154,10 +163,8 @@ bool question_parse(const Question *question, char *const *words, bool at_prompt
     while (command->name && command->type != QUESTION_COMMAND)
         command++;
     if (*words && command->name) {
-        json_t *list = json_array();
-        while (*++words)
-            json_array_append_new(list, json_string_nocheck(*words));
-        json_object_set_new(parsed->arguments, command->name, list);
+        words++;
+        json_object_set_new(parsed->arguments, command->name, take_rest(&words));
     } else if (*words) {
         g_strv_builder_addv(operands, (const char **)words + 1);
     }

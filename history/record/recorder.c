@@ -27,6 +27,9 @@ HistoryRecorder *history_recorder_create(const char *path, bool is_bulky, GError
         .trials = g_hash_table_new_full(hash_string, equal_strings, free_string, NULL),
         .trial = g_string_new(""),
         .visits.later = g_string_new(""),
+        .patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .pattern_sets = g_hash_table_new(NULL, NULL),
+        .pattern_set = g_string_new(""),
         .diagnostics = g_ptr_array_new_with_free_func(ir_bytes_unref)};
     ir_edit_reader_init(&recorder->edit_reader);
     recorder->history = history_create(path, is_bulky, error);
@@ -49,6 +52,9 @@ void history_recorder_free(HistoryRecorder *recorder) {
     g_array_unref(recorder->rules);
     g_array_unref(recorder->unsaved_rules);
     g_hash_table_unref(recorder->trials);
+    g_hash_table_unref(recorder->patterns);
+    g_hash_table_unref(recorder->pattern_sets);
+    g_string_free(recorder->pattern_set, TRUE);
     g_clear_pointer(&recorder->faults, g_hash_table_unref);
     g_ptr_array_unref(recorder->diagnostics);
     g_free(recorder);

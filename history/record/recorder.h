@@ -7,6 +7,7 @@
 
 #include "history/store/backtraces.h"
 #include "history/store/calls.h"
+#include "history/store/patterns.h"
 #include "ir/model.h"
 
 typedef struct HistoryRecorder HistoryRecorder;
@@ -48,6 +49,12 @@ void history_recorder_hang(HistoryRecorder *recorder, const Backtrace *backtrace
 void history_recorder_cxx_line(HistoryRecorder *recorder, uint32_t number,
                                const HistoryCxxLine *line);
 void history_recorder_calls(HistoryRecorder *recorder, int64_t calls_before, IrSlice calls);
+
+/* The patterns that the innermost frame's driver is given, one by one, and then the probe's name
+ * for their set. For a set that has come before, the name is enough. */
+void history_recorder_pattern(HistoryRecorder *recorder, const HistoryPattern *pattern,
+                              bool is_dropped);
+void history_recorder_pattern_set(HistoryRecorder *recorder, uint64_t name);
 
 bool history_recorder_commit(HistoryRecorder *recorder);
 

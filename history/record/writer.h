@@ -38,6 +38,10 @@ struct HistoryRecorder {
     GString *trial;
     HistoryVisitRun visits;
 
+    /* history/record/patterns.c */
+    GHashTable *patterns, *pattern_sets; /* their numbers */
+    GString *pattern_set;                /* the coming one */
+
     /* history/record/diagnostics.c */
     GHashTable *faults;     /* a diagnostic's bytes -> its row, for those that hold now */
     GPtrArray *diagnostics; /* the compiler's, waiting for the step that they belong to */

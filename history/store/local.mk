@@ -28,6 +28,8 @@ libcore_a_SOURCES += \
 	history/store/kinds.h \
 	history/store/locks.c \
 	history/store/locks.h \
+	history/store/patterns.c \
+	history/store/patterns.h \
 	history/store/rows.c \
 	history/store/rows.h \
 	history/store/schema.c \

@@ -1,6 +1,7 @@
 libviews_a_SOURCES += \
 	views/answers/attempts.c \
 	views/answers/compare.c \
+	views/answers/coverage.c \
 	views/answers/diffs.c \
 	views/answers/export.c \
 	views/answers/files.c \

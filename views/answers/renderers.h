@@ -15,6 +15,8 @@ char *view_finding_step(const json_t *finding);
 ViewRenderer view_render_bug_report;
 /* attempts.c */
 ViewRenderer view_render_whynot, view_render_attempts, view_render_stats;
+/* coverage.c. Its rows are those of data_of_coverage. */
+ViewRenderer view_render_coverage;
 /* log.c */
 ViewRenderer view_render_log, view_render_log_row, view_render_stderr, view_render_notes;
 /* origins.c */

@@ -18,6 +18,7 @@ const ViewQuestion view_questions[] = {
     {&question_attempts, view_render_attempts, .flags = PROBE | FOLLOWS},
     {&question_handles, view_render_handles, .flags = PROBE | FOLLOWS},
     {&question_stats, view_render_stats, .flags = PROBE | WIDE},
+    {&question_coverage, view_render_coverage, .flags = PROBE | WIDE},
     {&question_stderr, view_render_stderr, .title = "The compiler's stderr"},
     {&question_notes, .render = view_render_notes},
     {&question_info, view_render_info, FOLLOWS, "Details", .alias = "details"},

@@ -125,7 +125,7 @@ static GPtrArray *complete_question(ViewContext *context, const Question *questi
     for (const QuestionParameter *each = question->parameters; each->name; each++) {
         if (awaited ? each != awaited : !each->use)
             continue;
-        if (each->type == QUESTION_FILE)
+        if (each->type == QUESTION_FILE || each->type == QUESTION_FILES)
             return NULL;
         if (each->type == QUESTION_STEP)
             add(words, "", "last");
