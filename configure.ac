@@ -13,6 +13,7 @@ AC_PROG_RANLIB
 AC_PROG_LN_S
 
 PKG_CHECK_MODULES([CORE], [gio-unix-2.0 >= 2.72 sqlite3 >= 3.35 libarchive libdw libelf libzstd jansson libxxhash])
+CORE_LIBS="$CORE_LIBS -lm"
 dnl The demangler, without the rest of the C++ library.
 AC_CHECK_LIB([supc++], [__cxa_demangle], [CORE_LIBS="$CORE_LIBS -lsupc++"],
   [AC_MSG_ERROR([libsupc++ is needed. It comes with g++.])])

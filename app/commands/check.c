@@ -20,31 +20,52 @@ static void clear_options(CheckOptions *options) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CheckOptions, clear_options)
 
-/* Stores each miscompile among the findings. It fails if no function could be run. */
-static bool execute(History *history, const char *lowering, Shell *shell, GError **error) {
+typedef struct {
+    History *history;
+    Shell *shell;
+    bool json;
+    bool is_early; /* each miscompile is printed when it is found */
+    unsigned count;
+} Printer;
+
+static void print_finding(void *context, const HistoryFinding *finding) {
+    Printer *printer = context;
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(printer->history);
+    g_autoptr(json_t) rows = json_pack("[o]", data_of_finding(printer->history, cursor, finding));
+    shell_clear_progress(printer->shell);
+    if (printer->count++ && !printer->json)
+        putchar('\n');
+    g_auto(ViewText) text = {.json = printer->json, .file = stdout};
+    view_text_render(&text, view_render_each_finding, rows, NULL);
+    fflush(stdout);
+}
+
+/* Stores each miscompile among the findings. It fails if too little could be compared. */
+static bool execute(Printer *printer, const CheckOptions *options, GError **error) {
+    History *history = printer->history;
+    Shell *shell = printer->shell;
     g_auto(Tool) tool = {0};
     tool_init(&tool, history, NULL, &probes_for_launch);
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
-                       .lowering = lowering,
-                       .progress = shell_progress(shell)};
+                       .lowering = options->lowering,
+                       .progress = shell_progress(shell),
+                       .show = printer->is_early ? print_finding : NULL,
+                       .context = printer};
     g_auto(BisectResult) result = {0};
     if (!bisect_run(history, &plan, &result, error))
         return false;
     g_autofree char *summary = bisect_summary(&plan, &result);
     shell_say(shell, summary);
     if (!result.functions_compared)
-        return error_fail(error, "nothing could be run, so --execute has shown nothing");
-    return !result.findings->len || bisect_store(history, &plan, &result, error);
-}
-
-static void print_findings(History *history, const GPtrArray *findings, bool json) {
-    g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-    g_autoptr(json_t) rows = json_array();
-    for (guint i = 0; i < findings->len; i++)
-        json_array_append_new(rows, data_of_finding(history, cursor, findings->pdata[i]));
-    g_auto(ViewText) text = {.json = json, .file = stdout};
-    view_text_render(&text, view_render_each_finding, rows, NULL);
+        return error_fail(error,
+                          "nothing could be run and compared, so --execute has shown nothing");
+    if (result.findings->len)
+        return bisect_store(history, &plan, &result, error);
+    return !options->strict || !result.functions_unjudged ||
+           error_fail(
+               error,
+               "the check cannot pass, since the compile changed a function that was not compared");
 }
 
 static int check(const Launch *launch, const CheckOptions *options, Shell *shell, GError **error) {
@@ -55,12 +76,18 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
         return 0;
     History *history = live_history(live);
     g_autoptr(GError) not_run = NULL;
+    Printer printer = {
+        history, shell, options->json,
+        options->execute && !options->baseline.to_read && !options->baseline.to_write, 0};
     if (options->execute)
-        execute(history, options->lowering, shell, &not_run);
+        execute(&printer, options, &not_run);
     g_autoptr(GPtrArray) findings = history_findings(history);
     if (!baseline_apply(&options->baseline, history, findings, error))
         return 0;
-    print_findings(history, findings, options->json);
+    for (guint i = 0; i < findings->len; i++)
+        if (!printer.is_early ||
+            ((HistoryFinding *)findings->pdata[i])->kind != HISTORY_FINDING_MISCOMPILE)
+            print_finding(&printer, findings->pdata[i]);
     bool failed = false;
     for (guint i = 0; i < findings->len; i++)
         failed |= options->strict || ((HistoryFinding *)findings->pdata[i])->is_error;

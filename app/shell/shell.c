@@ -52,9 +52,13 @@ Progress shell_progress(Shell *shell) {
     return (Progress){show, shell};
 }
 
+void shell_clear_progress(Shell *shell) {
+    progress_line_clear(&shell->line);
+}
+
 void shell_say(void *shell, const char *text) {
     if (shell)
-        progress_line_clear(&((Shell *)shell)->line);
+        shell_clear_progress(shell);
     g_autoptr(GString) safe = g_string_new("irstep: ");
     ir_escape_append_lines(safe, ir_slice(text));
     fprintf(stderr, "%s\n", safe->str);

@@ -15,6 +15,9 @@ void shell_close(Shell *shell);
 
 Progress shell_progress(Shell *shell);
 
+/* Takes the progress off the terminal, before other output. */
+void shell_clear_progress(Shell *shell);
+
 /* Both write raw text to stderr. The first also takes a NULL shell. The second asks the last line
  * of the text, and is false where there is no terminal. */
 void shell_say(void *shell, const char *text);

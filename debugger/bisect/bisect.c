@@ -1,6 +1,6 @@
 #include "debugger/bisect/bisection.h"
 
-#include "debugger/execute/runner.h"
+#include "debugger/execute/lowering.h"
 #include "history/ask/words.h"
 #include "history/credentials.h"
 #include "ir/escape.h"
@@ -37,7 +37,7 @@ static void add_command(GString *text, const char *lead, char *const *command) {
 
 bool bisect_list_untrusted(const BisectPlan *plan, GString *text, GError **error) {
     g_auto(GStrv) lowering =
-        plan->lowering ? runner_lowering_command(plan->tool, plan->lowering, error) : NULL;
+        plan->lowering ? lowering_command(plan->tool, plan->lowering, error) : NULL;
     if (plan->lowering && !lowering)
         return false;
     if (plan->reruns && plan->tool->launch.command)
@@ -58,18 +58,20 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
         return error_fail(error,
                           "an imported log has only text, so it needs a TEST, and cannot be rerun");
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Bisection bisection = {history, plan, result, .changed = changed};
+    g_autoptr(Omissions) omissions = omissions_new();
+    Bisection bisection = {history, plan, result, .changed = changed, .omissions = omissions};
     g_autoptr(Rerun) rerun = plan->reruns ? prepare_rerun(&bisection, error) : NULL;
     if (plan->reruns && !rerun)
         return false;
     g_autoptr(Source) source = source_new(history, rerun);
     bisection.source = source;
     bisection.rerun = rerun;
-    g_autoptr(GPtrArray) programs = source_programs(source, plan->limits);
+    g_autoptr(GPtrArray) programs = source_programs(source, plan->limits, !plan->test);
     if (programs->len == 0)
         bisection_remark(&bisection, "no step has valid IR");
     for (guint i = 0; i < programs->len && !bisection.error; i++)
         (plan->test ? bisection_by_test : bisection_by_running)(&bisection, programs->pdata[i]);
+    omissions_list(omissions, result->remarks);
     g_clear_pointer(&source, source_free);
     g_autoptr(GError) not_undone = NULL;
     if (rerun && !rerun_undo(rerun, &not_undone)) {

@@ -22,6 +22,10 @@ typedef struct {
     bool reruns;
     double seconds; /* for a test, a rerun, or a call of a function; 0 for the usual */
     Progress progress;
+    /* Optional. It gets each finding of a run with no test once that is made, before it is stored.
+     */
+    void (*show)(void *context, const HistoryFinding *finding);
+    void *context;
 } BisectPlan;
 
 typedef struct {
@@ -31,6 +35,7 @@ typedef struct {
     SearchRange unfinished; /* what was left to search at a failure; else both are 0 */
     unsigned tests;         /* runs of the user's test */
     unsigned functions, functions_compared;
+    unsigned functions_unjudged; /* the compile changed them, and irstep cannot tell if rightly */
     unsigned inputs_compared, inputs_discarded;
 } BisectResult;
 

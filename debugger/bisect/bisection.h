@@ -3,6 +3,7 @@
 #define DEBUGGER_BISECT_BISECTION_H
 
 #include "debugger/bisect/bisect.h"
+#include "debugger/bisect/omissions.h"
 #include "debugger/bisect/source.h"
 
 #include <inttypes.h>
@@ -16,7 +17,8 @@ typedef struct {
     Source *source;
     Rerun *rerun;        /* the source's, or NULL */
     GHashTable *changed; /* the names of the functions that differ in some program */
-    GError *error;       /* it ends the bisection */
+    Omissions *omissions;
+    GError *error; /* it ends the bisection */
 } Bisection;
 
 /* Each searches one program's steps (int64_t). */

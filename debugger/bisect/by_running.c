@@ -1,362 +1,239 @@
 /* Judges a step by calling the program's functions, as they were at the start and as they are then.
  */
-#include "debugger/bisect/bisection.h"
-
+#include "debugger/bisect/subject.h"
 #include "debugger/execute/arguments.h"
-#include "debugger/execute/executor.h"
-#include "history/credentials.h"
+#include "debugger/execute/rules.h"
 
 enum {
     CALL_SECONDS = 1,
     MAIN_SECONDS = 10,
-    /* A compile may make a program this much slower before that counts as a hang. */
-    SLOWDOWN = 50,
     CHECKSUM_DIGITS = 12,
-    MAX_SEARCHES = 8, /* in one program */
+    BATCH = 64, /* functions whose findings are shown before the next are run */
 };
-
-typedef struct {
-    const Function *function;
-    GPtrArray *inputs;
-    Job *original; /* only the calls that were well defined */
-    char *program; /* see program_checksum */
-} Subject;
-
-static void free_subject(void *data) {
-    Subject *subject = data;
-    job_free(subject->original);
-    g_ptr_array_unref(subject->inputs);
-    g_free(subject->program);
-    g_free(subject);
-}
-
-static void say_not_run(Bisection *bisection, const Function *function, const char *lead,
-                        const char *cause) {
-    bisection_remark(bisection, "could not run @%s: %s%s", function->name, lead, cause);
-}
 
 /* Tells one function from another of the same name: it covers the original and all that that calls,
  * but not the names of values and blocks. */
-static char *program_checksum(const SourceResult *start, const Function *function) {
-    g_autoptr(GString) text =
-        function_text(start->ir, start->root, (const char *[]){function->name, NULL});
-    g_autoptr(GRegex) names = g_regex_new("[%^][\\w$.-]+", G_REGEX_RAW, 0, NULL);
-    g_autofree char *bare = g_regex_replace_literal(names, text->str, -1, 0, "", 0, NULL);
-    char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, bare ? bare : text->str, -1);
+static char *program_checksum(const GString *text) {
+    g_autoptr(GString) bare = g_string_new("");
+    for (const char *at = text->str; *at;) {
+        size_t name =
+            strchr("%^", *at) ? strspn(at + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$.-") : 0;
+        g_string_append_len(bare, at, !name);
+        at += 1 + name;
+    }
+    char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, bare->str, -1);
     sum[CHECKSUM_DIGITS] = '\0';
     return sum;
 }
 
-static Subject *new_subject(const Bisection *bisection, const SourceResult *start,
-                            const Function *function) {
-    Subject *subject = g_new(Subject, 1);
-    *subject = (Subject){function, arguments_make(function), job_new(function),
-                         program_checksum(start, function)};
-    double usual = g_str_equal(function->name, "main") ? MAIN_SECONDS : CALL_SECONDS;
-    double seconds = bisection->plan->seconds > 0 ? bisection->plan->seconds : usual;
-    for (guint i = 0; i < subject->inputs->len; i++)
-        job_add_call(subject->original, subject->inputs->pdata[i],
-                     MAX((int64_t)(seconds * G_USEC_PER_SEC), 1));
-    return subject;
+static bool fetch(Execution *execution, int64_t step, const char *what, SourceResult *fetched) {
+    Bisection *bisection = execution->bisection;
+    g_autofree char *cause = NULL;
+    if (bisection_fetch(bisection, step, execution->ends, fetched, &cause) == SEARCH_GOOD)
+        return true;
+    bisection_remark(bisection, "could not run the %s: %s", what,
+                     cause ? cause : bisection->error->message);
+    return false;
 }
 
-/* False if no call is left. */
-static bool discard_flawed_calls(Bisection *bisection, Job *job) {
+static void add_calls(Subject *subject) {
+    double usual = function_is_main(subject->function) ? MAIN_SECONDS : CALL_SECONDS;
+    double given = subject->execution->bisection->plan->seconds;
+    int64_t microseconds = MAX((int64_t)((given > 0 ? given : usual) * G_USEC_PER_SEC), 1);
+    g_ptr_array_extend_and_steal(subject->inputs, arguments_make(subject->function));
+    for (guint i = 0; i < subject->inputs->len; i++)
+        job_add_call(subject->original, subject->inputs->pdata[i], microseconds);
+    if (!subject->inputs->len)
+        subject_omit(subject, "run", "its arguments are too large");
+}
+
+static void discard_flawed_calls(Subject *subject) {
+    Job *job = subject->original;
     g_autofree char *first_flaw = NULL;
     guint tried = 0;
+    bool is_undefined = !job->failure;
     for (guint i = job->calls->len; !job->failure && i-- > 0;) {
         const Outcome *outcome = job_call(job, i)->outcome;
         char *flaw = outcome_flaw(job->function, outcome);
         if (!flaw)
             continue;
         tried += outcome->ending != RUNTIME_NOT_CALLED;
+        is_undefined &= outcome->ending == RUNTIME_ABORTED || outcome->ending == RUNTIME_RETURNED;
         g_free(first_flaw);
         first_flaw = flaw;
         g_array_remove_index(job->calls, i);
     }
-    bisection->result->inputs_discarded += tried;
-    if (!job->failure && job->calls->len)
-        return true;
-    g_autofree char *lead =
-        tried > 1 ? g_strdup_printf("all %u inputs were discarded; on the first, ", tried)
-                  : g_strdup("");
-    say_not_run(bisection, job->function, lead, job->failure ? job->failure : first_flaw);
-    return false;
+    subject->execution->bisection->result->inputs_discarded += tried;
+    subject->is_undefined = is_undefined && !job->calls->len;
+    if (job->failure || !job->calls->len)
+        subject_omit(subject, "run", "%s%s",
+                     tried > 1 ? "all inputs were discarded; on the first, " : "",
+                     job->failure ? job->failure : first_flaw);
 }
 
-static bool run(Executor *executor, const SourceResult *fetched, int64_t step,
-                const GPtrArray *jobs, bool is_original) {
-    ExecutorRequest request = {is_original ? EXECUTOR_ORIGINAL : EXECUTOR_COMPILED, step,
-                               fetched->ir, fetched->root, false};
-    return executor->kind->run(executor->state, &request, jobs);
-}
-
-/* The subjects (Subject *) that have a well-defined call. */
-static GPtrArray *run_original(Bisection *bisection, Executor *executor, const SourceResult *start,
-                               int64_t step, const GPtrArray *functions) {
-    GPtrArray *subjects = g_ptr_array_new_with_free_func(free_subject);
+static void run_originals(Execution *execution, const GPtrArray *subjects) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-    for (guint i = 0; i < functions->len; i++) {
-        const Function *function = functions->pdata[i];
-        Subject *subject = function->obstacle ? NULL : new_subject(bisection, start, function);
-        if (subject && subject->inputs->len) {
-            g_ptr_array_add(subjects, subject);
-            g_ptr_array_add(jobs, subject->original);
-            continue;
-        }
-        say_not_run(bisection, function, "",
-                    subject ? "its arguments are too large" : function->obstacle);
-        g_clear_pointer(&subject, free_subject);
-    }
-    if (!run(executor, start, step, jobs, true))
-        bisection_interrupt(bisection);
-    for (guint i = 0; !bisection->error && i < subjects->len;) {
-        if (discard_flawed_calls(bisection, ((Subject *)subjects->pdata[i])->original))
-            i++;
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        if (subject->function->obstacle)
+            subject_omit(subject, "run", "%s", subject->function->obstacle);
         else
-            g_ptr_array_remove_index(subjects, i);
+            add_calls(subject);
+        if (g_hash_table_size(subject->rules))
+            subject->original->rules = rules_new_set();
+        if (subject->state == SUBJECT_OPEN)
+            g_ptr_array_add(jobs, subject->original);
     }
-    return subjects;
-}
-
-static Job *repeat_calls(const Job *original, guint first, guint count) {
-    Job *job = job_new(original->function);
-    for (guint i = first; i < first + count; i++) {
-        const JobCall *old = job_call(original, i);
-        job_add_call(job, old->arguments, G_USEC_PER_SEC + (SLOWDOWN * old->outcome->microseconds));
-    }
-    return job;
-}
-
-typedef struct {
-    SearchVerdict verdict;
-    OutcomeDifference *difference;
-} Answer;
-
-static void free_answer(void *answer) {
-    outcome_difference_free(((Answer *)answer)->difference);
-    g_free(answer);
-}
-
-/* The search for the step that changes one call. */
-typedef struct {
-    Bisection *bisection;
-    Executor *executor;
-    const Job *original;
-    guint call;
-    GHashTable *answers; /* by the checksum of the function's text, which most steps leave alone */
-    GHashTable *by_step;
-    /* What a program reads out of bounds is a matter of chance, and would mislead the search. So if
-     * the last step goes out of bounds, each step is first run with guards, to see if it does. */
-    bool watches_bounds;
-} CallSearch;
-
-static Answer call_again(const CallSearch *search, const SourceResult *fetched, int64_t step,
-                         bool is_guarded) {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
-    Job *job = repeat_calls(search->original, search->call, 1);
-    g_ptr_array_add(jobs, job);
-    if (!run(search->executor, fetched, step, jobs, is_guarded))
-        return (Answer){.verdict = bisection_interrupt(search->bisection)};
-    const Outcome *outcome = job_call(job, 0)->outcome;
-    if (job->failure ||
-        !(is_guarded ? outcome_is_out_of_bounds(outcome) : outcome_is_telling(outcome)))
-        return (Answer){.verdict = SEARCH_UNTOLD};
-    OutcomeDifference *difference = outcome_difference(
-        job->function, job_call(search->original, search->call)->outcome, outcome);
-    return (Answer){difference ? SEARCH_BAD : SEARCH_GOOD, difference};
-}
-
-static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
-    CallSearch *search = context;
-    SourceResult fetched;
-    g_autofree char *cause = NULL;
-    SearchVerdict verdict = bisection_fetch(search->bisection, step, range, &fetched, &cause);
-    if (verdict != SEARCH_GOOD)
-        return verdict;
-    g_autoptr(GString) text = function_text(
-        fetched.ir, fetched.root, (const char *[]){search->original->function->name, NULL});
-    g_autofree char *key =
-        g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
-    Answer *answer = g_hash_table_lookup(search->answers, key);
-    if (!answer) {
-        Answer fresh = search->watches_bounds ? call_again(search, &fetched, step, true)
-                                              : (Answer){.verdict = SEARCH_UNTOLD};
-        if (g_hash_table_size(search->answers) == 0)
-            search->watches_bounds = fresh.verdict == SEARCH_BAD;
-        if (fresh.verdict == SEARCH_UNTOLD)
-            fresh = call_again(search, &fetched, step, false);
-        answer = g_memdup2(&fresh, sizeof fresh);
-        g_hash_table_insert(search->answers, g_steal_pointer(&key), answer);
-    }
-    g_hash_table_insert(search->by_step, GSIZE_TO_POINTER(step), answer);
-    return answer->verdict;
-}
-
-static char *describe_call(const Function *function, const GPtrArray *arguments) {
-    GString *text = g_string_new("");
-    g_string_printf(text, "@%s is called with%s", function->name,
-                    arguments->len ? "" : " no arguments");
-    for (guint i = 0; i < arguments->len; i++) {
-        g_autofree char *value = value_text(arguments->pdata[i]);
-        g_string_append_printf(text, "\nargument %u: %s", i, value);
-    }
-    for (guint i = 0; i < arguments->len; i++)
-        if (value_stored_count(arguments->pdata[i]) < value_count(arguments->pdata[i]))
-            return g_string_free(g_string_append(text, "\nThe elements before \"...\" repeat."),
-                                 FALSE);
-    return g_string_free(text, FALSE);
-}
-
-static void set_facts(HistoryFinding *finding, const Subject *subject, const GPtrArray *arguments,
-                      const OutcomeDifference *difference) {
-    json_t *values = json_array();
-    for (guint i = 0; i < arguments->len; i++) {
-        g_autofree char *value = value_text(arguments->pdata[i]);
-        json_array_append_new(values, history_json_text(value));
-    }
-    history_finding_set_text(finding, "function", subject->function->name);
-    history_finding_set_text(finding, "program", subject->program);
-    history_finding_set(finding, "arguments", values);
-    history_finding_set_text(finding, "differs", difference->part);
-    history_finding_set(finding, "position", json_integer(difference->position));
-    history_finding_set_text(finding, "before", difference->before);
-    history_finding_set_text(finding, "after", difference->after);
-    history_finding_set_text(finding, "ending", difference->ending);
-}
-
-/* A function that differs and gets no finding of its own must not pass for unchanged. */
-static void add_other_function(HistoryFinding *finding, const Subject *subject) {
-    if (!json_object_get(finding->facts, "others"))
-        history_finding_set(finding, "others", json_array());
-    json_array_append_new(json_object_get(finding->facts, "others"),
-                          json_pack("{s:o, s:s}", "function",
-                                    history_json_text(subject->function->name), "program",
-                                    subject->program));
-}
-
-static void report(Bisection *bisection, SearchRange range, const Subject *subject,
-                   const GPtrArray *arguments, const OutcomeDifference *difference) {
-    HistoryFinding *finding = bisection_finding_at(bisection, range);
-    if (finding) {
-        add_other_function(finding, subject);
+    if (!execution_run(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, jobs))
         return;
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        if (subject->state == SUBJECT_OPEN)
+            discard_flawed_calls(subject);
+        subject->inputs_compared = subject->original->calls->len;
+        if (subject->state == SUBJECT_OPEN && !subject->is_changed)
+            subject->state = SUBJECT_SAME;
     }
-    g_autofree char *effect = g_strdup_printf("changes what @%s computes", subject->function->name);
-    g_autofree char *call = describe_call(subject->function, arguments);
-    g_autofree char *values = g_strdup_printf("%s\nbefore: %s\nafter:  %s", difference->summary,
-                                              difference->before, difference->after);
-    finding = bisection_report(bisection, range, effect, (const char *[]){call, values, NULL});
-    if (!finding)
-        return;
-    set_facts(finding, subject, arguments, difference);
-    g_autofree char *lowering =
-        bisection->plan->lowering ? credentials_hide_text(bisection->plan->lowering) : NULL;
-    history_finding_set_text(finding, "lowering", lowering);
 }
 
-/* Both ends are run once more, alone. False if the difference does not hold then: it came from the
- * guards, or from undefined behaviour that went unseen. */
-static bool search_call(Bisection *bisection, Executor *executor, const GArray *steps,
-                        const Subject *subject, guint call) {
-    const Job *original = subject->original;
-    g_autoptr(GHashTable) answers =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_answer);
-    g_autoptr(GHashTable) by_step = g_hash_table_new(NULL, NULL);
-    CallSearch search = {bisection, executor, original, call, answers, by_step, true};
-    const Function *function = original->function;
-    SearchRange range = bisection_ends(steps);
-    if (judge(&search, range.bad, range) != SEARCH_BAD ||
-        judge(&search, range.good, range) != SEARCH_GOOD) {
-        say_not_run(bisection, function, "", "it gave different results, but not on a second try");
-        return false;
+/* What limit only the compiled function met, or NULL. The caller frees it. */
+static char *unfinished_call(const Job *compiled) {
+    for (guint i = 0; i < compiled->calls->len; i++)
+        if (!outcome_is_telling(job_call(compiled, i)->outcome))
+            return outcome_describe_ending(job_call(compiled, i)->outcome);
+    return NULL;
+}
+
+static void compare_ends(Subject *subject, const Job *compiled) {
+    int call = subject_find_difference(subject, compiled, &subject->inputs_compared);
+    g_autofree char *unfinished =
+        compiled->failure ? g_strdup(compiled->failure) : unfinished_call(compiled);
+    if (call >= 0) {
+        subject_blame(subject, compiled, (guint)call);
+    } else if (unfinished) {
+        subject_omit(subject, "run", "after the compile, %s", unfinished);
+    } else if (!subject->inputs_compared) {
+        subject_omit(subject, "check", "what it computes depends on an order that is not defined");
     }
-    if (!bisection_search(bisection, steps, judge, &search, &range))
-        return false;
-    const Answer *answer = g_hash_table_lookup(by_step, GSIZE_TO_POINTER(range.bad));
-    report(bisection, range, subject, job_call(original, call)->arguments, answer->difference);
-    return true;
 }
 
-/* The first call whose outcome has changed, or -1. It counts those that tell. */
-static int find_difference(const Job *original, const Job *compiled, guint *compared) {
-    int first = -1;
-    for (guint i = 0; !compiled->failure && i < compiled->calls->len; i++) {
-        const Outcome *outcome = job_call(compiled, i)->outcome;
-        if (!outcome_is_telling(outcome))
-            continue;
-        ++*compared;
-        g_autoptr(OutcomeDifference) difference =
-            first < 0
-                ? outcome_difference(original->function, job_call(original, i)->outcome, outcome)
-                : NULL;
-        first = difference ? (int)i : first;
-    }
-    return first;
-}
-
-static void note_comparison(Bisection *bisection, const char *function, bool differs) {
-    if (differs)
-        g_hash_table_add(bisection->changed, g_strdup(function));
-    if (g_hash_table_contains(bisection->changed, function))
-        g_hash_table_remove(bisection->result->unchanged, function);
-    else
-        g_hash_table_add(bisection->result->unchanged, g_strdup(function));
-}
-
-static void leave_unsearched(Bisection *bisection, const Subject *subject) {
-    const GPtrArray *findings = bisection->result->findings;
-    bisection_remark(bisection, "@%s differs too, and was not bisected", subject->function->name);
-    if (findings->len)
-        add_other_function(findings->pdata[findings->len - 1], subject);
-}
-
-static void compare_ends(Bisection *bisection, Executor *executor, const GArray *steps,
-                         const GPtrArray *subjects) {
-    SearchRange ends = bisection_ends(steps);
-    SourceResult end;
-    g_autofree char *cause = NULL;
-    if (bisection_fetch(bisection, ends.bad, ends, &end, &cause) != SEARCH_GOOD) {
-        bisection_remark(bisection, "could not run the result: %s",
-                         cause ? cause : bisection->error->message);
-        return;
-    }
+static void run_results(Execution *execution, const GPtrArray *subjects) {
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
     for (guint i = 0; i < subjects->len; i++) {
-        const Job *original = ((Subject *)subjects->pdata[i])->original;
-        g_ptr_array_add(jobs, repeat_calls(original, 0, original->calls->len));
+        Subject *subject = subjects->pdata[i];
+        if (subject->state != SUBJECT_OPEN)
+            continue;
+        g_ptr_array_add(open, subject);
+        g_ptr_array_add(jobs, subject_repeat(subject, 0, subject->original->calls->len));
     }
-    if (!run(executor, &end, ends.bad, jobs, false))
-        bisection_interrupt(bisection);
-    for (guint i = 0, searches = 0; !bisection->error && i < subjects->len; i++) {
-        const Job *original = ((Subject *)subjects->pdata[i])->original;
-        const Job *compiled = jobs->pdata[i];
-        guint compared = 0;
-        int call = find_difference(original, compiled, &compared);
-        if (!compared)
-            say_not_run(bisection, original->function, "after the compile, ",
-                        compiled->failure ? compiled->failure
-                                          : "it passes a limit on memory or output");
-        else
-            note_comparison(bisection, original->function->name, call >= 0);
-        if (call >= 0 && searches++ >= MAX_SEARCHES)
-            leave_unsearched(bisection, subjects->pdata[i]);
-        else if (call >= 0 &&
-                 !search_call(bisection, executor, steps, subjects->pdata[i], (guint)call))
-            compared = 0;
-        bisection->result->inputs_compared += compared;
-        bisection->result->functions_compared += compared > 0;
+    execution_run(execution, execution->ends.bad, execution->ends, EXECUTOR_COMPILED, jobs);
+    for (guint i = 0; !execution->bisection->error && i < open->len; i++)
+        compare_ends(open->pdata[i], jobs->pdata[i]);
+}
+
+static void count(Subject *subject, GHashTable *reached) {
+    Bisection *bisection = subject->execution->bisection;
+    BisectResult *result = bisection->result;
+    const char *name = subject->function->name;
+    result->functions++;
+    if (subject->state == SUBJECT_OMITTED || bisection->error) {
+        result->functions_unjudged += subject->is_changed && !subject->is_undefined;
+        return;
     }
+    result->functions_compared++;
+    result->inputs_compared += subject->inputs_compared;
+    if (subject->state == SUBJECT_DIFFERS)
+        g_hash_table_add(bisection->changed, g_strdup(name));
+    if (g_hash_table_contains(bisection->changed, name))
+        g_hash_table_remove(result->unchanged, name);
+    else
+        g_hash_table_add(result->unchanged, g_strdup(name));
+    GHashTableIter symbols;
+    g_hash_table_iter_init(&symbols, subject->function->symbols);
+    for (void *symbol; g_hash_table_iter_next(&symbols, &symbol, NULL);)
+        g_hash_table_add(reached, symbol);
+}
+
+static void check_batch(Execution *execution, const GPtrArray *subjects, GHashTable *reached) {
+    Bisection *bisection = execution->bisection;
+    const GPtrArray *findings = bisection->result->findings;
+    guint shown = findings->len;
+    run_originals(execution, subjects);
+    if (!bisection->error)
+        run_results(execution, subjects);
+    subjects_judge_shared_rules(execution, subjects);
+    for (guint i = 0; i < subjects->len; i++)
+        count(subjects->pdata[i], reached);
+    while (bisection->plan->show && shown < findings->len)
+        bisection->plan->show(bisection->plan->context, findings->pdata[shown++]);
 }
 
 static GPtrArray *choose_functions(const BisectPlan *plan, const SourceResult *start) {
+    bool any_dialect = plan->lowering || plan->executor;
     g_autoptr(GPtrArray) mains =
-        plan->prefers_main
-            ? function_list(start->ir, start->root, "main", plan->lowering || plan->executor)
+        plan->prefers_main ? function_list(start->ir, start->root, "main", any_dialect) : NULL;
+    return mains && mains->len ? g_steal_pointer(&mains)
+                               : function_list(start->ir, start->root, NULL, any_dialect);
+}
+
+static void free_text(void *text) {
+    g_string_free(text, TRUE);
+}
+
+/* Learns what the compile did to each. A pass may remove or reshape a private function that nothing
+ * calls, and such a one is left out. */
+static bool read_result(Execution *execution, GPtrArray *subjects, const GPtrArray *texts) {
+    SourceResult end;
+    if (!fetch(execution, execution->ends.bad, "result", &end))
+        return false;
+    g_autoptr(GHashTable) rules =
+        execution->executor->kind->has_accounts
+            ? rules_by_symbol(execution->bisection->history, execution->ends.good + 1,
+                              execution->ends.bad, true)
             : NULL;
-    return mains && mains->len
-               ? g_steal_pointer(&mains)
-               : function_list(start->ir, start->root, NULL, plan->lowering || plan->executor);
+    for (guint i = subjects->len; i-- > 0;) {
+        Subject *subject = subjects->pdata[i];
+        Function *function = subject->function;
+        g_autoptr(GString) text = function_text(function, end.ir, end.root);
+        subject->is_changed = !text->len || !g_string_equal(text, texts->pdata[i]);
+        g_autofree char *mismatch = function->visibility == FUNCTION_UNUSED && !function->obstacle
+                                        ? function_mismatch(function, end.ir, end.root)
+                                        : NULL;
+        if (mismatch)
+            subject_free(g_ptr_array_steal_index(subjects, i));
+        if (mismatch || !subject->is_changed)
+            continue;
+        function_learn_constants(function, end.ir, end.root);
+        GHashTableIter symbols;
+        g_hash_table_iter_init(&symbols, function->symbols);
+        for (void *symbol; rules && g_hash_table_iter_next(&symbols, &symbol, NULL);)
+            rules_add_symbol(subject->rules, rules, symbol);
+    }
+    return true;
+}
+
+/* It takes the subjects, so that those of one batch are gone before the next is run. */
+static void check_all(Execution *execution, GPtrArray *subjects) {
+    g_autoptr(GHashTable) reached = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) batch = g_ptr_array_new_with_free_func(subject_free);
+    g_autoptr(GPtrArray) called = g_ptr_array_new_with_free_func(subject_free);
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        g_ptr_array_add(subject->function->visibility == FUNCTION_USED ? called : batch, subject);
+        if (batch->len < BATCH && i + 1 < subjects->len)
+            continue;
+        if (!execution->bisection->error)
+            check_batch(execution, batch, reached);
+        g_ptr_array_set_size(batch, 0);
+    }
+    g_ptr_array_set_free_func(subjects, NULL);
+    for (guint i = 0; i < called->len; i++) {
+        Subject *subject = called->pdata[i];
+        if (!g_hash_table_contains(reached, subject->function->name))
+            subject_omit(subject, "run", "it is private, and none of its callers was compared");
+        count(subject, reached);
+    }
 }
 
 void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
@@ -367,19 +244,21 @@ void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
     g_autoptr(GArray) steps = g_array_copy((GArray *)all_steps);
     if (executor && executor->kind->choose_steps)
         executor->kind->choose_steps(executor->state, steps);
-    if (!steps->len)
+    if (!executor || !steps->len)
         return;
-    SearchRange ends = bisection_ends(steps);
+    Execution execution = {bisection, executor, steps, bisection_ends(steps), 0};
     SourceResult start;
-    g_autofree char *cause = NULL;
-    if (!executor || bisection_fetch(bisection, ends.good, ends, &start, &cause) != SEARCH_GOOD) {
-        bisection_remark(bisection, "could not run the original: %s",
-                         cause ? cause : bisection->error->message);
+    if (!fetch(&execution, execution.ends.good, "original", &start))
         return;
+    g_autoptr(GPtrArray) functions = choose_functions(plan, &start);
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(subject_free);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free_text);
+    for (guint i = 0; i < functions->len; i++) {
+        Subject *subject = subject_new(&execution, functions->pdata[i]);
+        g_ptr_array_add(subjects, subject);
+        g_ptr_array_add(texts, function_text(subject->function, start.ir, start.root));
+        subject->program = program_checksum(texts->pdata[i]);
     }
-    g_autoptr(GPtrArray) functions = choose_functions(bisection->plan, &start);
-    bisection->result->functions += functions->len;
-    g_autoptr(GPtrArray) subjects = run_original(bisection, executor, &start, ends.good, functions);
-    if (!bisection->error && subjects->len)
-        compare_ends(bisection, executor, steps, subjects);
+    if (read_result(&execution, subjects, texts))
+        check_all(&execution, subjects);
 }

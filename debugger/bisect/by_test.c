@@ -156,7 +156,8 @@ static void search_whole_pass(Tester *tester) {
     }
     bisection_remark(bisection,
                      "the test passes without %s, so the runs of that pass were searched", pass);
-    g_autoptr(GPtrArray) programs = source_programs(bisection->source, bisection->plan->limits);
+    g_autoptr(GPtrArray) programs =
+        source_programs(bisection->source, bisection->plan->limits, false);
     search(tester, programs->pdata[0]);
 }
 

@@ -57,23 +57,59 @@ static uint32_t common_frame(History *history, uint32_t one, uint32_t other) {
     return one;
 }
 
+/* A change that takes several rewrites leaves the IR invalid until its last. */
+static bool is_one_change(History *history, const GArray *suspects, HistoryStep *last) {
+    uint32_t frame = 0;
+    for (guint i = 0; i < suspects->len; i++) {
+        if ((i && last->verdict != WIRE_INVALID) ||
+            !history_step(history, g_array_index(suspects, int64_t, i), last) ||
+            (suspects->len > 1 && last->rule.kind != WIRE_STEP_REWRITE) ||
+            (i && last->frame.id != frame))
+            return false;
+        frame = last->frame.id;
+    }
+    return suspects->len > 0;
+}
+
+/* A commit only carries out what the patterns have asked for. */
+static bool is_one_pattern(History *history, const GArray *suspects, HistoryStep *last) {
+    uint32_t rule = 0;
+    HistoryStep step;
+    for (guint i = 0; i < suspects->len; i++) {
+        if (!history_step(history, g_array_index(suspects, int64_t, i), &step))
+            return false;
+        if (step.rule.kind == WIRE_STEP_DRIVER && rule && last->verdict == WIRE_PENDING)
+            continue;
+        if (step.rule.kind != WIRE_STEP_PATTERN || (rule && step.rule.id != rule))
+            return false;
+        rule = step.rule.id;
+        *last = step;
+    }
+    return rule != 0;
+}
+
+bool culprit_step(History *history, const GArray *suspects, HistoryStep *culprit) {
+    return is_one_change(history, suspects, culprit) || is_one_pattern(history, suspects, culprit);
+}
+
 HistoryFinding *culprit_finding(History *history, const GArray *suspects, const char *effect,
                                 const char *const *evidence) {
     HistoryStep first = {0};
     HistoryStep last = {0};
+    HistoryStep blamed = {0};
     bool is_known =
         history_step(history, g_array_index(suspects, int64_t, 0), &first) &&
         history_step(history, g_array_index(suspects, int64_t, suspects->len - 1), &last) &&
-        suspects->len == 1;
+        culprit_step(history, suspects, &blamed);
     g_autofree char *culprit =
-        is_known ? history_words_step(&last) : g_strdup_printf("one of %u steps", suspects->len);
+        is_known ? history_words_step(&blamed) : g_strdup_printf("one of %u steps", suspects->len);
     HistoryFinding *finding = history_finding_new(HISTORY_FINDING_MISCOMPILE, true,
                                                   g_strjoin(" ", culprit, effect, NULL));
-    finding->step = is_known ? last.number : HISTORY_NONE;
+    finding->step = is_known ? blamed.number : HISTORY_NONE;
     finding->first_step = first.number;
     finding->last_step = last.number;
     finding->frame = common_frame(history, first.frame.id, last.frame.id);
-    finding->op_name = g_strdup(is_known ? last.rule.op_name : "");
+    finding->op_name = g_strdup(is_known ? blamed.rule.op_name : "");
     for (; *evidence; evidence++)
         add_note(finding, last.number, g_string_new(*evidence));
     if (!is_known)

@@ -4,7 +4,11 @@
 
 #include "history/store/findings.h"
 
-/* It blames a step only if `suspects` (int64_t, not empty) has just one. See bisection_report. */
+/* The one to blame among `suspects` (int64_t), if they are one change, or all the work of one
+ * pattern. */
+bool culprit_step(History *history, const GArray *suspects, HistoryStep *culprit);
+
+/* `suspects` is not empty. See bisection_report. */
 HistoryFinding *culprit_finding(History *history, const GArray *suspects, const char *effect,
                                 const char *const *evidence);
 

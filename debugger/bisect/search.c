@@ -31,17 +31,18 @@ static SearchVerdict try_at(Search *search, guint position) {
     return *verdict;
 }
 
-static bool is_rewrite(const Search *search, guint position) {
+/* A rewrite, or a step of a conversion. */
+static bool is_halfway(const Search *search, guint position) {
     HistoryStep step;
     return history_step(search->history, step_at(search, position), &step) &&
-           step.rule.kind == WIRE_STEP_REWRITE;
+           (step.rule.kind == WIRE_STEP_REWRITE || step.verdict == WIRE_PENDING);
 }
 
 /* The positions (guint) between the good and the bad one. */
-static GArray *positions_between(const Search *search, bool with_rewrites) {
+static GArray *positions_between(const Search *search, bool with_halfway) {
     GArray *positions = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint position = search->good + 1; position < search->bad; position++)
-        if (with_rewrites || !is_rewrite(search, position))
+        if (with_halfway || !is_halfway(search, position))
             g_array_append_val(positions, position);
     return positions;
 }
@@ -66,9 +67,9 @@ static guint choose(const Search *search, const GArray *positions, bool *is_blin
     return best;
 }
 
-static void halve(Search *search, bool with_rewrites) {
+static void halve(Search *search, bool with_halfway) {
     for (unsigned blind_tries = 0; !search->is_stopped;) {
-        g_autoptr(GArray) positions = positions_between(search, with_rewrites);
+        g_autoptr(GArray) positions = positions_between(search, with_halfway);
         bool is_blind = false;
         guint position = choose(search, positions, &is_blind);
         if (!position || (is_blind && ++blind_tries > MAX_BLIND_TRIES))

@@ -1,47 +1,71 @@
 #include "debugger/execute/arguments.h"
 
+#include "debugger/execute/sizes.h"
+
 #include <math.h>
 
 enum {
     SEED = 1,
     SCALAR_INPUTS = 200,
     SHAPED_INPUTS = 42,
-    LEAST_INPUTS = 3,
+    DYNAMIC_INPUTS = 84,
+    LEAST_INPUTS = 5,
     MAX_TOTAL_ELEMENTS = 1 << 19, /* over all the inputs of a function, if it can be helped */
     MAX_INPUT_ELEMENTS = 1 << 23,
-    POOL_COUNT = 61, /* a prime, so that no two rows of a usual size are alike */
+    MAX_CHOSEN_ELEMENTS = 1 << 14, /* of an input, by irstep's choice of large sizes */
+    POOL_COUNT = 61,               /* a prime, so that no two rows of a usual size are alike */
+    MAX_DISTINCT = 256,
     COUNTING_PERIOD = 7,
     USUAL_SIZE = 4,
     MAX_SIZE = 9,
-    MAX_CHOSEN_SIZE = 256,
+    MAX_CHOSEN_SIZE = 4200,
     TINY = 3,
     SMALL = 9,
     MEDIUM = 120,
     QUARTERS = 4,
-    MAX_LOOP_INDEX = 1 << 17,
-    EDGE_RARITY_IN_BUFFERS = 8,
+    LOOP_INDEX_BITS = 17,
+    HALF_WORD_BITS = 32,
+    RARITY = 8,
+    GROUP_COUNT = 32,
 };
 
+/* How the numbers of an input are chosen. */
 typedef enum {
     COUNTING,
     ZEROS,
     NATURAL,
     AROUND_ZERO,
+    DISTINCT,    /* 0 to the count, shuffled */
+    MOSTLY_ZERO, /* sums have few terms, and so little rounding */
     SMALL_MIX,
     MEDIUM_MIX,
+    ROUGH, /* floats that use all their digits */
+    CLOSE, /* floats a few last places apart */
+    FAINT, /* floats far below 1 */
     SOME_EDGES,
-    EDGES
+    EDGES,
 } Mode;
 
-static const Mode MODES[] = {NATURAL,    AROUND_ZERO, SMALL_MIX,  SOME_EDGES,
-                             MEDIUM_MIX, EDGES,       SOME_EDGES, EDGES};
+/* Their number has no factor in common with that of Sizing. */
+static const Mode MODES[] = {AROUND_ZERO, ROUGH, MOSTLY_ZERO, NATURAL,    SMALL_MIX,  SOME_EDGES,
+                             MEDIUM_MIX,  EDGES, CLOSE,       DISTINCT,   SOME_EDGES, NATURAL,
+                             EDGES,       FAINT, SMALL_MIX,   SOME_EDGES, EDGES};
+
+/* How its dynamic sizes are. */
+typedef enum { UNEQUAL, ONE_LARGE, ALL_EQUAL, ONE_LEAST, ONE_LARGE_TOO, ALL_LARGE, SIZINGS } Sizing;
 
 typedef struct {
     const Function *function;
     GRand *random;
+    GArray *large_sizes; /* int64_t: those around its constants */
+    guint large_turn, least_turn;
+    int groups;
+
+    /* Of one input. */
     Mode mode;
     unsigned counter;
-    int64_t size; /* of each dynamic dimension, since ops often need them equal; 0 for any */
+    int64_t sizes[GROUP_COUNT];
+    bool heeds_ties, has_large_index;
 } Maker;
 
 static int between(Maker *maker, int least, int most) {
@@ -51,7 +75,7 @@ static int between(Maker *maker, int least, int most) {
 #define PICK(maker, table) ((table)[between((maker), 0, G_N_ELEMENTS(table) - 1)])
 
 static bool wants_edge(Maker *maker, const ValueType *type) {
-    int rarity = value_is_buffer(type) ? EDGE_RARITY_IN_BUFFERS : 2;
+    int rarity = value_is_buffer(type) ? RARITY : 2;
     return maker->mode == EDGES || (maker->mode == SOME_EDGES && between(maker, 1, rarity) == 1);
 }
 
@@ -63,7 +87,10 @@ static int64_t plain_integer(Maker *maker, const ValueType *type) {
     case ZEROS:
         return 1 + (maker->counter++ % COUNTING_PERIOD);
     case NATURAL:
+    case DISTINCT:
         return between(maker, 0, TINY);
+    case MOSTLY_ZERO:
+        return between(maker, 1, type->rank ? RARITY : 2) == 1 ? between(maker, 1, TINY) : 0;
     case AROUND_ZERO:
         return between(maker, -TINY, TINY);
     case MEDIUM_MIX:
@@ -75,9 +102,8 @@ static int64_t plain_integer(Maker *maker, const ValueType *type) {
 
 static int64_t pick_constant(Maker *maker, int64_t otherwise) {
     const GArray *constants = maker->function->constants;
-    return constants->len
-               ? g_array_index(constants, int64_t, between(maker, 0, (int)constants->len - 1))
-               : otherwise;
+    return constants->len ? op_number(constants, (guint)between(maker, 0, (int)constants->len - 1))
+                          : otherwise;
 }
 
 static uint64_t edge_integer(Maker *maker, unsigned bits) {
@@ -90,95 +116,209 @@ static uint64_t edge_integer(Maker *maker, unsigned bits) {
     return PICK(maker, edges);
 }
 
-/* MLIR takes it that arithmetic on loop bounds and subscripts does not overflow. */
-static int64_t make_integer(Maker *maker, const ValueType *type) {
-    bool is_index = g_str_equal(type->element, "index");
-    bool is_bounded = is_index && !maker->function->is_straight;
-    int64_t number = wants_edge(maker, type)
-                         ? (int64_t)edge_integer(
-                               maker, is_bounded ? g_bit_storage(MAX_LOOP_INDEX) - 1 : type->bits)
-                         : plain_integer(maker, type);
+/* MLIR takes it that arithmetic on loop bounds and subscripts does not overflow. So where there
+ * are any, just one index of an input is large, and only large enough not to fit 32 bits. */
+static int64_t make_index(Maker *maker, const ValueType *type) {
+    const Function *function = maker->function;
+    bool is_bounded = function->has_memory || (function->traits & OP_LOOPS);
+    int64_t number = plain_integer(maker, type);
+    if (wants_edge(maker, type) && !type->shape && !maker->has_large_index &&
+        between(maker, 1, is_bounded ? RARITY : QUARTERS) == 1) {
+        maker->has_large_index = true;
+        return ((int64_t)1 << between(maker, HALF_WORD_BITS - 1, HALF_WORD_BITS)) +
+               between(maker, 0, 2);
+    }
+    if (wants_edge(maker, type))
+        number = (int64_t)edge_integer(maker, is_bounded ? LOOP_INDEX_BITS : VALUE_WORD_BITS);
     if (is_bounded)
-        number %= MAX_LOOP_INDEX;
-    return is_index && maker->function->needs_natural && number < 0 ? -number : number;
+        number %= 1 << LOOP_INDEX_BITS;
+    return (function->traits & OP_NEEDS_NATURAL) && number < 0 ? -(number + 1) : number;
+}
+
+static int64_t make_integer(Maker *maker, const ValueType *type) {
+    if (value_is_index(type))
+        return make_index(maker, type);
+    return wants_edge(maker, type) ? (int64_t)edge_integer(maker, type->bits)
+                                   : plain_integer(maker, type);
+}
+
+static double edge_float(Maker *maker, const ValueType *type) {
+    static const double edges[] = {-0.0, -0.0, 0.0, -0.5, 0.5,   1,   -1,
+                                   1.5,  -1.5, 2.5, -2.5, -0.25, 255, 256};
+    const FloatFormat *format = type->format;
+    unsigned traits = maker->function->traits;
+    double huge = ldexp(1, format->bias);
+    const double extremes[] = {INFINITY, -INFINITY, NAN, 8388609, -4294967296.0, huge, -huge};
+    /* Large numbers would overflow in some orders of a sum and not in others. */
+    int last = traits & OP_ROUNDS_FREELY ? 2 : (int)G_N_ELEMENTS(extremes) - 1;
+    return !(traits & OP_FINITE_ONLY) && between(maker, 1, QUARTERS) == 1
+               ? extremes[between(maker, 0, last)]
+               : PICK(maker, edges);
+}
+
+/* Some processors flush a subnormal bf16, and so may a function that rounds freely. */
+static double faint_float(Maker *maker, const ValueType *type) {
+    const Function *function = maker->function;
+    bool flushes = (function->traits & OP_ROUNDS_FREELY) ||
+                   (function->narrowest && g_str_equal(function->narrowest->name, "bf16"));
+    int deepest = flushes ? MIN(type->format->bias / 2, SMALL) : type->format->bias + TINY;
+    int depth = between(maker, 0, 1) ? deepest : between(maker, 1, deepest);
+    return ldexp(g_rand_double_range(maker->random, -2, 2), -depth);
 }
 
 /* Quarters keep sums and products exact, in whatever order they are taken. */
 static double make_float(Maker *maker, const ValueType *type) {
-    static const double edges[] = {-0.0, -0.0, 0.0, -0.5, 0.5,   1,   -1,
-                                   1.5,  -1.5, 2.5, -2.5, -0.25, 255, 256};
-    static const double extremes[] = {INFINITY, -INFINITY, NAN, 8388609, -4294967296.0};
-    if (!wants_edge(maker, type))
-        return (double)plain_integer(maker, type) / (maker->mode >= SMALL_MIX ? QUARTERS : 1);
-    /* In a buffer, large numbers would cancel differently in each order of a sum. */
-    int last_extreme = type->shape == VALUE_SCALAR && maker->function->is_straight
-                           ? (int)G_N_ELEMENTS(extremes) - 1
-                           : 2;
-    return !maker->function->is_fast_math && between(maker, 1, QUARTERS) == 1
-               ? extremes[between(maker, 0, last_extreme)]
-               : PICK(maker, edges);
+    const double uneven = 1.1;
+    switch (maker->mode) {
+    case ROUGH:
+        return g_rand_double_range(maker->random, -QUARTERS, QUARTERS);
+    case CLOSE:
+        return uneven + (between(maker, 0, TINY) * float_epsilon(type->format));
+    case FAINT:
+        return faint_float(maker, type);
+    default:
+        return wants_edge(maker, type)
+                   ? edge_float(maker, type)
+                   : (double)plain_integer(maker, type) / (maker->mode >= SMALL_MIX ? QUARTERS : 1);
+    }
 }
 
-void arguments_pack(Value *value) {
-    unsigned rank = value->type->rank;
-    int64_t stride = 1;
-    for (unsigned i = rank; i-- > 0; stride *= value->slot.dimensions[i])
-        value->slot.dimensions[rank + i] = stride;
-}
-
-int64_t arguments_extent(const Value *value) {
-    unsigned rank = value->type->rank;
-    double extent = (double)value->slot.offset + 1;
-    for (unsigned i = 0; i < rank; i++)
-        extent += (double)MAX(value->slot.dimensions[i] - 1, 0) *
-                  (double)value->slot.dimensions[rank + i];
-    return (int64_t)MIN(extent, (double)G_MAXINT32);
-}
-
-static void lay_out(Maker *maker, Value *value) {
+static void fill(Maker *maker, Value *value) {
     const ValueType *type = value->type;
-    int64_t *strides = value->slot.dimensions + type->rank;
-    int gap = maker->mode == COUNTING ? 0 : between(maker, 0, 1);
-    value->slot.offset = type->offset == VALUE_DYNAMIC ? gap * TINY : type->offset;
-    int64_t span = 1;
-    for (unsigned i = type->rank; i-- > 0;) {
-        strides[i] =
-            type->strides[i] == VALUE_DYNAMIC ? span + gap : MIN(type->strides[i], G_MAXINT32);
-        span = MIN(MAX(span, strides[i] * value->slot.dimensions[i]), G_MAXINT32);
+    int64_t count = MIN(value_count(value), MAX_INPUT_ELEMENTS);
+    if (maker->mode == DISTINCT && type->rank && !type->format && count <= MAX_DISTINCT) {
+        uint64_t numbers[2 * MAX_DISTINCT];
+        for (int i = 0; i < count << type->is_complex; i++) {
+            int other = between(maker, 0, i);
+            numbers[i] = other == i ? 0 : numbers[other];
+            numbers[other] = (uint64_t)i;
+        }
+        for (int i = 0; i < count << type->is_complex; i++)
+            value_append(value, numbers[i]);
+        return;
     }
+    for (int64_t i = 0; i < MIN(count, POOL_COUNT) << type->is_complex; i++)
+        value_append(value, type->format ? float_to_bits(type->format, make_float(maker, type))
+                                         : (uint64_t)make_integer(maker, type));
 }
 
-static Value *make_value(Maker *maker, const ValueType *type) {
+static int64_t size_for(const Maker *maker, SizeTie tie) {
+    return tie.fixed != VALUE_DYNAMIC && maker->heeds_ties
+               ? tie.fixed
+               : maker->sizes[MAX(tie.group, 0) % GROUP_COUNT];
+}
+
+/* NULL if its rows would overlap by irstep's choice. */
+static Value *make_value(Maker *maker, guint position) {
+    const ValueType *type = function_type(maker->function, position);
+    const GArray *ties = maker->function->sizes;
     Value *value = value_new(type);
-    for (unsigned i = 0; i < type->rank; i++) {
-        int64_t size = maker->size ? maker->size : between(maker, 1, MAX_SIZE);
-        value->slot.dimensions[i] = type->sizes[i] == VALUE_DYNAMIC ? size : type->sizes[i];
+    for (unsigned i = 0; i < type->rank; i++)
+        value->slot.dimensions[i] = type->sizes[i] == VALUE_DYNAMIC
+                                        ? size_for(maker, sizes_at(ties, position, i))
+                                        : type->sizes[i];
+    if (!value_lay_out(value, maker->mode == COUNTING ? 0 : between(maker, 0, 1)) &&
+        value_type_count(type) == VALUE_DYNAMIC) {
+        value_free(value);
+        return NULL;
     }
-    int64_t count = value_count(value);
-    if (type->is_strided)
-        lay_out(maker, value);
-    else if (count <= MAX_INPUT_ELEMENTS)
-        arguments_pack(value);
-    for (int64_t i = 0; i < MIN(count, POOL_COUNT); i++)
-        value_append(value, type->exponent_bits ? value_float_to_bits(type, make_float(maker, type))
-                                                : (uint64_t)make_integer(maker, type));
+    SizeTie as_size = sizes_at(ties, position, SIZES_NUMBER);
+    if (!type->shape && as_size.group >= 0 && maker->heeds_ties)
+        value_append(value, (uint64_t)size_for(maker, as_size));
+    else
+        fill(maker, value);
     return value;
 }
 
-/* A dynamic dimension often has to match a static one, or a constant. */
-static int64_t choose_size(Maker *maker) {
-    const Function *function = maker->function;
-    const ValueType *type =
-        function_type(function, (guint)between(maker, 0, (int)function->types->len - 1));
-    int64_t fixed =
-        type->rank ? type->sizes[between(maker, 0, (int)type->rank - 1)] : VALUE_DYNAMIC;
+/* A dynamic dimension often has to match a static one, or a constant, in ways that no tie shows. */
+static int64_t choose_common_size(Maker *maker) {
     int64_t any = between(maker, 1, MAX_SIZE);
     int64_t mentioned = pick_constant(maker, any);
-    const int64_t sizes[] = {any, any, any + MAX_SIZE, 0, fixed, mentioned};
+    const int64_t sizes[] = {any, any + MAX_SIZE, mentioned, mentioned, between(maker, 0, 1)};
     int64_t size = PICK(maker, sizes);
-    if (maker->mode <= ZEROS)
-        return USUAL_SIZE;
     return size >= 0 && size <= MAX_CHOSEN_SIZE ? size : any;
+}
+
+/* First one past each constant, which is where a second tile starts. Then the constant, one before
+ * it, and one past its double. */
+static int64_t next_large_size(Maker *maker) {
+    const GArray *sizes = maker->large_sizes;
+    guint turn = maker->large_turn++;
+    int64_t size = op_number(sizes, turn % sizes->len);
+    const int64_t around[] = {size + 1, size, size - 1, (2 * size) + 1};
+    return around[turn / sizes->len % G_N_ELEMENTS(around)];
+}
+
+static void choose_sizes(Maker *maker, unsigned input) {
+    Sizing sizing = (Sizing)(input % SIZINGS);
+    int64_t common = input <= ZEROS ? USUAL_SIZE : 0;
+    if (!common && (sizing == ALL_EQUAL || sizing == ALL_LARGE))
+        common = sizing == ALL_EQUAL ? choose_common_size(maker) : next_large_size(maker);
+    bool is_common = input <= ZEROS || sizing == ALL_EQUAL || sizing == ALL_LARGE;
+    for (size_t i = 0; i < GROUP_COUNT; i++)
+        maker->sizes[i] =
+            is_common ? common : between(maker, 1, sizing == UNEQUAL ? MAX_SIZE : USUAL_SIZE);
+    int64_t *chosen = &maker->sizes[between(maker, 0, MIN(maker->groups, GROUP_COUNT) - 1)];
+    if (!is_common && sizing != UNEQUAL)
+        *chosen = sizing == ONE_LEAST ? maker->least_turn++ % 2 : next_large_size(maker);
+    maker->heeds_ties = input <= ZEROS || between(maker, 1, QUARTERS) > 1;
+}
+
+/* False if no size is dynamic. */
+static bool plan_sizes(Maker *maker) {
+    static const int64_t usual[] = {16, 64, 256};
+    const Function *function = maker->function;
+    for (guint i = 0; i < function->constants->len; i++) {
+        int64_t constant = op_number(function->constants, i);
+        if (constant >= USUAL_SIZE && constant <= MAX_CHOSEN_SIZE)
+            g_array_append_val(maker->large_sizes, constant);
+    }
+    g_array_append_vals(maker->large_sizes, usual, G_N_ELEMENTS(usual));
+    bool is_dynamic = false;
+    for (guint i = 0; i < function->argument_count; i++) {
+        is_dynamic |= value_type_count(function_type(function, i)) == VALUE_DYNAMIC;
+        for (unsigned k = 0; k < function_type(function, i)->rank; k++)
+            maker->groups = MAX(maker->groups, sizes_at(function->sizes, i, k).group + 1);
+    }
+    return is_dynamic;
+}
+
+static int64_t element_count(const GPtrArray *input, bool only_dynamic) {
+    int64_t elements = 0;
+    for (guint i = 0; i < input->len; i++) {
+        const Value *value = input->pdata[i];
+        if (!only_dynamic || value_type_count(value->type) == VALUE_DYNAMIC)
+            elements += MAX(value_extent(value), MIN(value_count(value), G_MAXINT32));
+    }
+    return elements;
+}
+
+/* NULL if it is too large. */
+static GPtrArray *make_input(Maker *maker, unsigned number) {
+    maker->mode = number <= ZEROS ? (Mode)number : MODES[(number - 2) % G_N_ELEMENTS(MODES)];
+    maker->counter = 0;
+    maker->has_large_index = false;
+    choose_sizes(maker, number);
+    g_autoptr(GPtrArray) input = g_ptr_array_new_with_free_func(value_free);
+    for (guint i = 0; i < maker->function->argument_count; i++) {
+        Value *value = make_value(maker, i);
+        if (!value)
+            return NULL;
+        g_ptr_array_add(input, value);
+    }
+    bool is_large = number >= LEAST_INPUTS && element_count(input, true) > MAX_CHOSEN_ELEMENTS;
+    return is_large || element_count(input, false) > MAX_INPUT_ELEMENTS ? NULL
+                                                                        : g_steal_pointer(&input);
+}
+
+static GBytes *contents_of(const GPtrArray *input) {
+    GByteArray *bytes = g_byte_array_new();
+    for (guint i = 0; i < input->len; i++) {
+        const Value *value = input->pdata[i];
+        g_byte_array_append(bytes, (const guint8 *)&value->slot, sizeof value->slot);
+        g_byte_array_append(bytes, value->elements->data, value->elements->len);
+    }
+    return g_byte_array_free_to_bytes(bytes);
 }
 
 static void unref_input(void *input) {
@@ -188,30 +328,46 @@ static void unref_input(void *input) {
 GPtrArray *arguments_make(const Function *function) {
     GPtrArray *inputs = g_ptr_array_new_with_free_func(unref_input);
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    unsigned wanted = SCALAR_INPUTS;
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, ir_bytes_unref, NULL);
+    g_autoptr(GArray) large_sizes = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    Maker maker = {.function = function, .random = random, .large_sizes = large_sizes, .groups = 1};
+    unsigned wanted = function->argument_count ? SCALAR_INPUTS : 1;
     for (guint i = 0; i < function->argument_count; i++)
-        wanted = function_type(function, i)->rank ? SHAPED_INPUTS : wanted;
+        wanted = value_is_buffer(function_type(function, i)) ||
+                         value_type_count(function_type(function, i)) > RARITY
+                     ? SHAPED_INPUTS
+                     : wanted;
+    wanted = plan_sizes(&maker) ? DYNAMIC_INPUTS : wanted;
     int64_t total = 0;
     for (unsigned n = 0; n < wanted && (total < MAX_TOTAL_ELEMENTS || n < LEAST_INPUTS); n++) {
-        Maker maker = {.function = function,
-                       .random = random,
-                       .mode = n <= ZEROS ? (Mode)n : MODES[(n - 2) % G_N_ELEMENTS(MODES)]};
-        maker.size = function->argument_count ? choose_size(&maker) : 0;
-        g_autoptr(GPtrArray) input = g_ptr_array_new_with_free_func(value_free);
-        GString *text = g_string_new("");
-        int64_t elements = 0;
-        for (guint i = 0; i < function->argument_count; i++) {
-            Value *value = make_value(&maker, function_type(function, i));
-            g_ptr_array_add(input, value);
-            elements += MAX(arguments_extent(value), MIN(value_count(value), G_MAXINT32));
-            if (elements <= MAX_INPUT_ELEMENTS)
-                value_print(value, text);
-        }
-        if (g_hash_table_add(seen, g_string_free(text, FALSE)) && elements <= MAX_INPUT_ELEMENTS) {
+        g_autoptr(GPtrArray) input = make_input(&maker, n);
+        if (input && g_hash_table_add(seen, contents_of(input))) {
+            total += element_count(input, false);
             g_ptr_array_add(inputs, g_steal_pointer(&input));
-            total += elements;
         }
     }
     return inputs;
+}
+
+GPtrArray *arguments_nearby(const Function *function, const GPtrArray *arguments, guint32 seed) {
+    static const int places[] = {-2, -1, 1, 2};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    Maker maker = {.random = random};
+    GPtrArray *copies = g_ptr_array_new_with_free_func(value_free);
+    for (guint i = 0; i < arguments->len; i++) {
+        const Value *value = arguments->pdata[i];
+        const FloatFormat *format = value->type->format;
+        Value *copy = value_new(value->type);
+        copy->slot = value->slot;
+        g_ptr_array_add(copies, copy);
+        double epsilon =
+            format ? fmax(float_epsilon(format), float_epsilon(function->narrowest)) : 0;
+        for (unsigned at = 0; at < value_stored_count(value); at++)
+            value_append(copy,
+                         format ? float_to_bits(format, value_float(value, at) *
+                                                            (1 + (PICK(&maker, places) * epsilon)))
+                                : value_bits(value, at));
+    }
+    return copies;
 }

@@ -7,10 +7,7 @@
 /* Distinct lists of arguments (GPtrArray of Value *). Empty if they would be too large. */
 GPtrArray *arguments_make(const Function *function);
 
-/* The elements from a buffer's start to past its last. */
-int64_t arguments_extent(const Value *value);
-
-/* Sets the strides of a value that has its sizes, with no gaps. */
-void arguments_pack(Value *value);
+/* A copy in which each float is off by a rounding error of the function's, chosen by `seed`. */
+GPtrArray *arguments_nearby(const Function *function, const GPtrArray *arguments, guint32 seed);
 
 #endif

@@ -1,259 +1,269 @@
 #include "debugger/execute/function.h"
 
+#include "debugger/execute/mentions.h"
+#include "debugger/execute/sizes.h"
 #include "ir/analysis/symbols.h"
-#include "ir/print/print.h"
 #include "ir/print/text.h"
 
-enum { MAX_CONSTANTS = 32, MAX_TERM_BYTES = 2000 };
+/* A lowering calls these itself, so no call can be told from the program's own. */
+#define RESERVED_EXTERNALS "abort aligned_alloc free malloc memrefCopy puts"
 
-#define KNOWN_OPS                                                                                  \
-    "^(affine|arith|bufferization|builtin|cf|complex|func|index|linalg|math|memref|scf|tensor|"    \
-    "tosa|ub|vector)\\."
-/* mlir-runner's libraries have these, and they touch nothing but their arguments and the output. */
-#define HARMLESS_EXTERNALS "^((_mlir_ciface_)?print[A-Z]\\w*|rtclock)$"
-
-static bool matches(const char *pattern, const char *text) {
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+static Function *new_function(const IrOp *op) {
+    Function *function = g_new(Function, 1);
+    *function = (Function){.name = g_strdup(op->form->symbol),
+                           .scope = op->block ? ir_op_parent(op)->node.id : 0,
+                           .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           .types = g_array_new(FALSE, FALSE, sizeof(ValueType)),
+                           .externals = g_ptr_array_new_with_free_func(function_free),
+                           .globals = g_ptr_array_new_with_free_func(function_free),
+                           .is_exact = g_array_new(FALSE, TRUE, sizeof(bool)),
+                           .constants = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    return function;
 }
 
 void function_free(void *data) {
     Function *function = data;
     g_free(function->name);
     g_free(function->obstacle);
+    g_hash_table_unref(function->symbols);
     g_array_unref(function->types);
+    g_ptr_array_unref(function->externals);
+    g_ptr_array_unref(function->globals);
+    g_array_unref(function->is_exact);
     g_array_unref(function->constants);
+    g_clear_pointer(&function->sizes, g_array_unref);
     g_free(function);
 }
 
-static char *term_text(const Ir *ir, uint32_t term) {
-    GString *text = g_string_new("");
-    ir_print_term(ir_terms(ir), term, MAX_TERM_BYTES, true, text, NULL);
-    return g_string_free(text, FALSE);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
+
+static const IrOp *next_outside_functions(const IrOp *root, const IrOp *op) {
+    return op_is_function(op) ? ir_op_walk_over(root, op) : ir_op_walk(root, op);
 }
 
-static const IrOp *find_symbol(const IrOp *root, const char *name) {
-    const IrOp *op = ir_op_walk(root, root);
-    while (op && !g_str_equal(op->form->symbol, name))
-        op = ir_op_walk_over(root, op);
-    return op;
+static const IrOp *symbol_beside(const IrOp *op, const char *name) {
+    const IrOp *each = op->block->first;
+    while (each && !g_str_equal(each->form->symbol, name))
+        each = each->next;
+    return each;
 }
 
-static void add_needed(GHashTable *needed, const Ir *ir, const IrOp *root, const IrOp *first) {
-    GQueue pending = G_QUEUE_INIT;
-    if (first && g_hash_table_add(needed, (void *)first))
-        g_queue_push_tail(&pending, (void *)first);
-    for (const IrOp *symbol; (symbol = g_queue_pop_head(&pending));) {
+/* A pass may move it to a new module. */
+const IrOp *function_find(const Function *function, const IrOp *root) {
+    const IrOp *elsewhere = NULL;
+    unsigned count = 0;
+    bool has_scope = false;
+    for (const IrOp *op = root; op; op = next_outside_functions(root, op)) {
+        has_scope |= op->node.id == function->scope;
+        if (!op->block || !op_body(op) || !g_str_equal(op->form->symbol, function->name) ||
+            ir_op_has(op, WIRE_TRAIT_SYMBOL_TABLE))
+            continue;
+        if (ir_op_parent(op)->node.id == function->scope)
+            return op;
+        elsewhere = op, count++;
+    }
+    return count == 1 && !has_scope ? elsewhere : NULL;
+}
+
+GPtrArray *function_closure(const Ir *ir, const IrOp *first) {
+    const IrOp *scope = ir_op_parent(first);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *symbols = g_ptr_array_new();
+    g_hash_table_add(seen, (void *)first);
+    g_ptr_array_add(symbols, (void *)first);
+    for (guint next = 0; scope && next < symbols->len; next++) {
+        const IrOp *symbol = symbols->pdata[next];
         for (const IrOp *op = symbol; op; op = ir_op_walk(symbol, op)) {
             for (uint32_t i = 0; i < op->form->reference_count; i++) {
-                const IrOp *named = ir_symbol_look_up(ir, root, op->form->references[i]);
-                while (named && ir_op_parent(named) != root)
+                const IrOp *named = ir_symbol_look_up(ir, scope, op->form->references[i]);
+                while (named && ir_op_parent(named) != scope)
                     named = ir_op_parent(named);
-                if (named && g_hash_table_add(needed, (void *)named))
-                    g_queue_push_tail(&pending, (void *)named);
+                if (named && g_hash_table_add(seen, (void *)named))
+                    g_ptr_array_add(symbols, (void *)named);
             }
         }
     }
+    return symbols;
 }
 
-static bool is_needed(const IrOp *op, void *needed) {
-    return g_hash_table_contains(needed, op);
+static bool is_among(const IrOp *op, void *symbols) {
+    return g_ptr_array_find(symbols, op, NULL);
 }
 
-GString *function_text(const Ir *ir, const IrOp *root, const char *const *names) {
-    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-    for (; *names; names++)
-        add_needed(needed, ir, root, find_symbol(root, *names));
-    return ir_text(ir, root, true, is_needed, needed);
+GString *function_text(const Function *function, const Ir *ir, const IrOp *root) {
+    const IrOp *op = function_find(function, root);
+    if (!op)
+        return g_string_new("");
+    g_autoptr(GPtrArray) symbols = function_closure(ir, op);
+    return ir_text(ir, ir_op_parent(op), true, is_among, symbols);
 }
 
-static bool is_named(const IrOp *op, const char *name) {
-    return g_str_equal(op->form->name, name);
-}
-
-static bool is_function(const IrOp *op) {
-    return is_named(op, "func.func") || is_named(op, "llvm.func");
-}
-
-static const IrBlock *entry_of(const IrOp *function) {
-    return function->form->region_count ? function->regions[0].first : NULL;
-}
-
-static char *add_type(GArray *types, const Ir *ir, uint32_t term) {
-    g_autofree char *text = term_text(ir, term);
+/* These two return the obstacle, or NULL. */
+static char *add_type(Function *function, const char *text) {
     ValueType type;
     if (!value_type_parse(text, &type))
         return g_strdup_printf("irstep has no values of the type %s", text);
-    g_array_append_val(types, type);
+    g_array_append_val(function->types, type);
     return NULL;
 }
 
-/* Returns the obstacle, or NULL. */
-static char *read_types(GArray *types, const Ir *ir, const IrOp *function) {
-    const IrBlock *block = entry_of(function);
-    char *obstacle = NULL;
-    for (uint32_t i = 0; !obstacle && i < block->argument_count; i++)
-        obstacle = add_type(types, ir, block->arguments[i]->type);
-    while (block && !(block->last && g_str_has_suffix(block->last->form->name, ".return")))
-        block = block->next;
-    if (!block)
-        return obstacle ? obstacle : g_strdup("it never returns");
-    for (uint32_t i = 0; !obstacle && i < block->last->form->operand_count; i++)
-        obstacle = add_type(types, ir, block->last->form->operand_types[i]);
+static char *read_signature(Function *function, const Ir *ir, const IrOp *op) {
+    g_autoptr(GPtrArray) types = op_signature(ir, op, &function->argument_count);
+    char *obstacle = types ? NULL : g_strdup("irstep cannot read its type");
+    for (guint i = 0; !obstacle && i < types->len; i++)
+        obstacle = add_type(function, types->pdata[i]);
     return obstacle;
 }
 
-/* A pass may specialize a private function for the callers that it sees. */
 static bool is_public(const Ir *ir, const IrOp *op) {
-    for (uint32_t i = 0; i < op->form->property_count; i++) {
-        const IrNamedTerm *property = &op->form->properties[i];
-        if (g_str_equal(ir_term_start(ir_terms(ir), property->name), "sym_visibility"))
-            return g_str_equal(ir_term_start(ir_terms(ir), property->value), "\"public\"");
+    return !op_attribute_has(ir, op, "sym_visibility", "private") &&
+           !op_attribute_has(ir, op, "sym_visibility", "nested");
+}
+
+/* mlir-runner's libraries have these, and they touch nothing but their arguments and the output. */
+static bool is_harmless(const char *name) {
+    name += g_str_has_prefix(name, "_mlir_ciface_") ? strlen("_mlir_ciface_") : 0;
+    return g_str_equal(name, "rtclock") ||
+           (g_str_has_prefix(name, "print") && g_ascii_isupper(name[strlen("print")]));
+}
+
+static char *add_external(Function *function, const Ir *ir, const IrOp *op) {
+    Function *external = new_function(op);
+    g_ptr_array_add(function->externals, external);
+    g_autofree char *obstacle = read_signature(external, ir, op);
+    bool can_stand_in = !obstacle && !op_word_in(external->name, RESERVED_EXTERNALS);
+    for (guint i = 0; can_stand_in && i < external->types->len; i++) {
+        const ValueType *type = function_type(external, i);
+        can_stand_in =
+            !type->is_sparse && (i < external->argument_count || type->shape != VALUE_TENSOR);
     }
-    return true;
+    return can_stand_in ? NULL
+                        : g_strdup_printf("it calls @%s, which has no body, and for which irstep "
+                                          "cannot stand in",
+                                          external->name);
 }
 
-/* What a function and its callees mention: a line for each distinct op name, type and attribute. */
-typedef struct {
-    const Ir *ir;
-    GHashTable *seen;
-    GString *ops, *terms;
-} Mentions;
-
-static void mention(Mentions *mentions, uint32_t term) {
-    if (!term || !g_hash_table_add(mentions->seen, GUINT_TO_POINTER(term)))
-        return;
-    g_autofree char *text = term_text(mentions->ir, term);
-    g_string_append_printf(mentions->terms, "%s\n", text);
+static char *add_global(Function *function, const Ir *ir, const IrOp *op) {
+    g_autofree char *type = op_attribute(ir, op, "type");
+    if (!type || !is_public(ir, op) || op_attribute_has(ir, op, "constant", ""))
+        return NULL;
+    Function *global = new_function(op);
+    g_ptr_array_add(function->globals, global);
+    return add_type(global, type);
 }
 
-static void mention_form(Mentions *mentions, const IrForm *form) {
-    if (!g_hash_table_add(mentions->seen, GUINT_TO_POINTER(form->term)))
-        return;
-    g_string_append_printf(mentions->ops, "%s\n", form->name);
-    for (uint32_t i = 0; i < form->operand_count; i++)
-        mention(mentions, form->operand_types[i]);
-    for (uint32_t i = 0; i < form->result_count; i++)
-        mention(mentions, form->result_types[i]);
-    for (uint32_t i = 0; i < form->property_count; i++)
-        mention(mentions, form->properties[i].value);
-    for (uint32_t i = 0; i < form->attribute_count; i++)
-        mention(mentions, form->attributes[i].value);
+/* @main is written to be run, so what it calls is real. */
+static char *read_symbol(Function *function, const Ir *ir, const IrOp *op) {
+    if (op_is(op, "memref.global"))
+        return add_global(function, ir, op);
+    return op_is_function(op) && !op_body(op) && !function_is_main(function) &&
+                   !is_harmless(op->form->symbol)
+               ? add_external(function, ir, op)
+               : NULL;
 }
 
-static void read_constants(Function *function, const char *terms) {
-    g_autoptr(GRegex) regex = g_regex_new("^-?\\d+(?= : i)|(?<=\\(\\) -> \\()\\d+(?=\\))",
-                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, terms, 0, &match);
-         g_match_info_matches(match) && function->constants->len < MAX_CONSTANTS;
-         g_match_info_next(match, NULL)) {
-        g_autofree char *digits = g_match_info_fetch(match, 0);
-        int64_t number = g_ascii_strtoll(digits, NULL, 10);
-        g_array_append_val(function->constants, number);
-    }
+static char *examine(Function *function, const Ir *ir, const IrOp *op, bool any_dialect) {
+    g_autoptr(GPtrArray) symbols = function_closure(ir, op);
+    for (guint i = 0; i < symbols->len; i++)
+        g_hash_table_add(function->symbols, g_strdup(((IrOp *)symbols->pdata[i])->form->symbol));
+    if (!op_is(op->block ? ir_op_parent(op) : NULL, "builtin.module spirv.module"))
+        return g_strdup("it is not directly inside a module");
+    char *obstacle = read_signature(function, ir, op);
+    for (guint i = 1; !obstacle && i < symbols->len; i++)
+        obstacle = read_symbol(function, ir, symbols->pdata[i]);
+    if (!obstacle)
+        obstacle = mentions_read(function, ir, symbols, any_dialect);
+    if (!obstacle)
+        function->sizes = sizes_of_arguments(ir, op);
+    return obstacle;
 }
 
-static void read_traits(Function *function, const char *ops, const char *terms) {
-    static const struct {
-        const char *type;
-        double tolerance;
-    } tolerances[] = {{"bf16", 5e-2}, {"f16", 1e-2}, {"f32", 1e-4}, {"", 1e-9}};
-    for (size_t i = 0; function->tolerance == 0; i++)
-        if (strstr(terms, tolerances[i].type))
-            function->tolerance = tolerances[i].tolerance;
-    function->is_fast_math = matches("fastmath<(?!none)", terms);
-    /* maxnumf and minnumf may give either zero, and a sum may start from either. */
-    function->ignores_zero_sign =
-        matches("fastmath<[^>]*(fast|nsz|reassoc)|numf>", terms) ||
-        matches("numf\n|vector\\.(\\w*reduction|contract)|tosa\\.(reduce|\\w*conv|matmul|avg)",
-                ops);
-    function->has_memory = matches("(tensor|memref)<", terms);
-    function->is_straight = !function->has_memory &&
-                            !matches("(?m)^(?!(arith|index|math|func)\\.|scf\\.(if|yield)$).", ops);
-    function->needs_natural =
-        matches("linearize_index|vector\\.(transfer|.*load|.*store|gather|scatter)|\\.pad", ops) ||
-        matches("(mod|div) [s(]", terms);
-    read_constants(function, terms);
-}
-
-static char *find_foreign_op(const char *ops) {
-    g_auto(GStrv) names = g_strsplit(ops, "\n", -1);
-    g_autoptr(GRegex) known = g_regex_new(KNOWN_OPS, G_REGEX_RAW, 0, NULL);
-    for (char **name = names; *name && **name; name++)
-        if (!g_regex_match(known, *name, 0, NULL))
-            return g_strdup_printf("it has %s, which needs --lower", *name);
-    return NULL;
-}
-
-/* Returns the obstacle, or NULL. @main is written to be run, so it may call anything. */
-static char *read_body(Function *function, const Ir *ir, const IrOp *top, bool any_dialect) {
-    const IrOp *root = ir_op_parent(top);
-    bool is_main = g_str_equal(function->name, "main");
-    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) ops = g_string_new("");
-    g_autoptr(GString) terms = g_string_new("");
-    Mentions mentions = {ir, seen, ops, terms};
-    add_needed(needed, ir, root, top);
-    for (const IrOp *symbol = ir_op_walk(root, root); symbol;
-         symbol = ir_op_walk_over(root, symbol)) {
-        if (!g_hash_table_contains(needed, symbol))
-            continue;
-        if (!is_main && is_function(symbol) && !entry_of(symbol) &&
-            !matches(HARMLESS_EXTERNALS, symbol->form->symbol))
-            return g_strdup_printf("it calls @%s, which has no body", symbol->form->symbol);
-        for (const IrOp *op = symbol; op; op = ir_op_walk(symbol, op))
-            if (!is_main || !g_str_has_prefix(op->form->name, "llvm."))
-                mention_form(&mentions, op->form);
-    }
-    if (matches("vector<[\\dx]*\\[", terms->str))
-        return g_strdup("it has scalable vectors");
-    read_traits(function, ops->str, terms->str);
-    return any_dialect ? NULL : find_foreign_op(ops->str);
-}
-
-static char *examine(Function *function, const Ir *ir, const IrOp *root, const IrOp *op,
-                     bool any_dialect) {
-    if (ir_op_parent(op) != root || !is_named(root, "builtin.module"))
-        return g_strdup("it is not directly inside the top module");
-    if (!is_public(ir, op))
-        return g_strdup("it is private, so only its callers can run it");
-    function->argument_count = entry_of(op)->argument_count;
-    char *obstacle = read_types(function->types, ir, op);
-    return obstacle ? obstacle : read_body(function, ir, op, any_dialect);
+/* The names that some op refers to. */
+static GHashTable *used_names(const Ir *ir, const IrOp *root) {
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) name = g_string_new("");
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op))
+        for (uint32_t i = 0; i < op->form->reference_count; i++)
+            for (const char *rest = ir_term_start(ir_terms(ir), op->form->references[i]);
+                 ir_symbol_next_name(&rest, name);)
+                g_hash_table_add(names, g_strdup(name->str));
+    return names;
 }
 
 GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, bool any_dialect) {
     GPtrArray *functions = g_ptr_array_new_with_free_func(function_free);
-    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
-        if (!is_function(op) || !entry_of(op) || (only && !g_str_equal(only, op->form->symbol)))
+    g_autoptr(GHashTable) used = used_names(ir, root);
+    for (const IrOp *op = root; op; op = next_outside_functions(root, op)) {
+        if (!op_is_function(op) || !op_body(op) || (only && !g_str_equal(only, op->form->symbol)))
             continue;
-        Function *function = g_new(Function, 1);
-        *function = (Function){.name = g_strdup(op->form->symbol),
-                               .types = g_array_new(FALSE, FALSE, sizeof(ValueType)),
-                               .constants = g_array_new(FALSE, FALSE, sizeof(int64_t))};
-        function->obstacle = examine(function, ir, root, op, any_dialect);
+        Function *function = new_function(op);
+        if (!is_public(ir, op))
+            function->visibility =
+                g_hash_table_contains(used, function->name) ? FUNCTION_USED : FUNCTION_UNUSED;
+        function->obstacle = examine(function, ir, op, any_dialect);
         g_ptr_array_add(functions, function);
     }
     return functions;
 }
 
-const char *function_mismatch(const Function *function, const Ir *ir, const IrOp *root) {
-    const IrOp *op = find_symbol(root, function->name);
-    if (!op || !entry_of(op))
-        return "it is gone";
-    /* Of a lowered one, mlir-runner's verifier checks the call. */
-    if (!is_named(op, "func.func"))
-        return NULL;
-    g_autoptr(GArray) types = g_array_new(FALSE, FALSE, sizeof(ValueType));
-    g_autofree char *obstacle = read_types(types, ir, op);
-    bool agrees = !obstacle && types->len == function->types->len &&
-                  entry_of(op)->argument_count == function->argument_count;
-    for (guint i = 0; agrees && i < types->len; i++) {
-        const ValueType *old = function_type(function, i);
-        const ValueType *now = &g_array_index(types, ValueType, i);
-        agrees = value_types_agree(old, now) ||
-                 (i >= function->argument_count && value_types_agree(now, old));
+void function_learn_constants(Function *function, const Ir *ir, const IrOp *root) {
+    const IrOp *op = function_find(function, root);
+    g_autoptr(GPtrArray) symbols = op ? function_closure(ir, op) : NULL;
+    if (symbols)
+        mentions_add_constants(function, ir, symbols);
+}
+
+/* Each buffer is passed as the fields of its descriptor. */
+static guint lowered_argument_count(const Function *function) {
+    guint count = 0;
+    for (guint i = 0; i < function->argument_count; i++) {
+        const ValueType *type = function_type(function, i);
+        count += value_is_buffer(type) ? RUNTIME_FIELD_COUNT(type->rank) : 1;
     }
-    return agrees ? NULL : "its type has changed";
+    return count;
+}
+
+static bool has_signature(const Function *function, const Ir *ir, const IrOp *op) {
+    g_autoptr(Function) now = new_function(op);
+    g_autofree char *obstacle = read_signature(now, ir, op);
+    /* Of a lowered one, mlir-runner's verifier checks the rest of a call. */
+    if (op_is(op, "llvm.func"))
+        return now->argument_count == lowered_argument_count(function);
+    bool agrees = !obstacle && now->types->len == function->types->len &&
+                  now->argument_count == function->argument_count;
+    for (guint i = 0; agrees && i < now->types->len; i++) {
+        const ValueType *old = function_type(function, i);
+        agrees = value_types_agree(old, function_type(now, i)) ||
+                 (i >= function->argument_count && value_types_agree(function_type(now, i), old));
+    }
+    return agrees;
+}
+
+static bool has_type(const Function *global, const Ir *ir, const IrOp *op) {
+    g_autofree char *text = op_is(op, "memref.global") ? op_attribute(ir, op, "type") : NULL;
+    ValueType type = value_type_read(text ? text : "");
+    return text ? value_types_agree(function_type(global, 0), &type)
+                : op_is(op, "llvm.mlir.global");
+}
+
+char *function_mismatch(const Function *function, const Ir *ir, const IrOp *root) {
+    const IrOp *op = function_find(function, root);
+    if (!op)
+        return g_strdup("it is gone");
+    if (!op_is_function(op))
+        return g_strdup_printf("it has become a %s", op->form->name);
+    if (!has_signature(function, ir, op))
+        return g_strdup("its type has changed");
+    for (guint i = 0; i < function->externals->len; i++) {
+        const Function *external = function->externals->pdata[i];
+        const IrOp *now = symbol_beside(op, external->name);
+        if (now && (op_body(now) || !has_signature(external, ir, now)))
+            return g_strdup_printf("@%s, which it calls, has changed", external->name);
+    }
+    for (guint i = 0; i < function->globals->len; i++) {
+        const Function *global = function->globals->pdata[i];
+        if (!has_type(global, ir, symbol_beside(op, global->name)))
+            return g_strdup_printf("the global @%s is gone, or has another type", global->name);
+    }
+    return NULL;
 }

@@ -1,23 +1,35 @@
-/* The functions of a snapshot: which can be called, with what, and the text that each needs. */
+/* The functions of a snapshot: which can be called, with what, and what each needs. */
 #ifndef DEBUGGER_EXECUTE_FUNCTION_H
 #define DEBUGGER_EXECUTE_FUNCTION_H
 
+#include "debugger/execute/dialect.h"
 #include "debugger/execute/value.h"
-#include "ir/model.h"
 
-/* The traits are those of the function with all that it calls. */
+typedef enum {
+    FUNCTION_PUBLIC,
+    FUNCTION_UNUSED, /* private, and nothing names it */
+    FUNCTION_USED,   /* private. A pass may specialize it for its callers, so only they run it */
+} FunctionVisibility;
+
+/* It points into no IR. What it says of its ops goes for all that it calls, too. */
 typedef struct {
     char *name;
-    char *obstacle; /* why it cannot be called, or NULL; the rest holds only then */
-    GArray *types;  /* ValueType: the arguments, then the results */
+    uint32_t scope; /* the module that holds it */
+    FunctionVisibility visibility;
+    GHashTable *symbols; /* the names of all that it needs, with its own */
+    char *obstacle;      /* why it cannot be called, or NULL; the rest holds only then */
+    GArray *types;       /* ValueType: the arguments, then the results */
     guint argument_count;
+    GPtrArray *externals; /* Function *: those with no body, of which only name and types hold */
+    GPtrArray *globals;   /* Function *: the public ones that it may change, each with one type */
+
+    unsigned traits;              /* OpTrait */
+    GArray *is_exact;             /* bool, by type: no op that rounds freely leads to that result */
+    const FloatFormat *narrowest; /* of the ops that round freely, or else of all; or NULL */
+    int64_t longest_sum;          /* the static size of a dimension that an op may reorder */
+    bool has_memory, has_tensors;
     GArray *constants; /* int64_t: integers that it mentions */
-    double tolerance;  /* relative; that of its narrowest float */
-    bool is_fast_math; /* infinities and NaNs may be poison */
-    bool ignores_zero_sign;
-    bool has_memory;
-    bool is_straight;   /* it has no loop and no memory, so an index may be any number */
-    bool needs_natural; /* a negative index would be undefined behaviour that no guard sees */
+    GArray *sizes;     /* of sizes_of_arguments */
 } Function;
 
 void function_free(void *data);
@@ -26,14 +38,28 @@ static inline const ValueType *function_type(const Function *function, guint pos
     return &g_array_index(function->types, ValueType, position);
 }
 
+static inline bool function_is_main(const Function *function) {
+    return g_str_equal(function->name, "main");
+}
+
 /* Each function with a body (Function *), or with `only` that one. `any_dialect` says that the
  * lowering is the user's, which may know more ops. */
 GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, bool any_dialect);
 
-/* Why a later snapshot's function cannot take the calls made for `function`, or NULL. */
-const char *function_mismatch(const Function *function, const Ir *ir, const IrOp *root);
+/* Its op in any snapshot, or NULL. */
+const IrOp *function_find(const Function *function, const IrOp *root);
 
-/* A module in the generic form, with those symbols and all that they name. */
-GString *function_text(const Ir *ir, const IrOp *root, const char *const *names);
+/* The symbols (IrOp *) beside `op` that it names, however indirectly; it is the first. */
+GPtrArray *function_closure(const Ir *ir, const IrOp *op);
+
+/* Puts the constants that a later snapshot has added before the others. */
+void function_learn_constants(Function *function, const Ir *ir, const IrOp *root);
+
+/* Why a snapshot's function cannot take the calls made for `function`, or NULL. The caller frees
+ * it. */
+char *function_mismatch(const Function *function, const Ir *ir, const IrOp *root);
+
+/* Its module in the generic form, with only what it needs. Empty if it is gone. */
+GString *function_text(const Function *function, const Ir *ir, const IrOp *root);
 
 #endif

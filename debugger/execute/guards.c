@@ -1,281 +1,244 @@
 #include "debugger/execute/guards.h"
 
-#include "debugger/execute/bounds.h"
+#include <inttypes.h>
+#include <math.h>
 
-enum { INDEX_BITS = 64 };
+enum { FLOAT_GREATER = 2, FLOAT_LESS = 4, FLOAT_ORDERED = 7, MAX_RESHAPED_RANK = 64 };
 
-static const char *integer(GuardedOp *guarded, int number) {
-    return guarded_constant(guarded, guarded_text(guarded, "%d", number),
-                            guarded_integers(guarded, guarded->bits));
+#define WRONG_PRODUCT "sizes that do not multiply to the source's"
+
+static uint32_t constant(Guard *guard, const char *number, const char *type) {
+    const char *value = value_type_read(type).shape
+                            ? emit_text(guard->emitter, "value = dense<%s> : %s", number, type)
+                            : emit_text(guard->emitter, "value = %s : %s", number, type);
+    return EMIT(guard->emitter, "arith.constant", type, value, 0);
 }
 
-/* An operand of the first one's type, with an index as an integer. */
-static const char *operand(GuardedOp *guarded, unsigned position) {
-    const char *name = guarded->operands[position];
-    return g_str_equal(guarded->element, "index")
-               ? GUARDED_EMIT(guarded, "arith.index_cast %s : %s to %s", name,
-                              guarded_shaped(guarded, "index"),
-                              guarded_integers(guarded, INDEX_BITS))
-               : name;
+uint32_t guard_index(Guard *guard, int64_t number) {
+    return constant(guard, emit_text(guard->emitter, "%" PRId64, number), "index");
 }
 
-static const char *binary(GuardedOp *guarded, const char *op, const char *left, const char *right,
-                          unsigned bits) {
-    return GUARDED_EMIT(guarded, "arith.%s %s, %s : %s", op, left, right,
-                        guarded_integers(guarded, bits));
+uint32_t guard_constant_like(Guard *guard, uint32_t value, const char *number) {
+    return constant(guard, number, emit_type_text(guard->emitter, value));
 }
 
-static const char *compare(GuardedOp *guarded, const char *predicate, const char *left,
-                           const char *right) {
-    return binary(guarded, guarded_text(guarded, "cmpi %s,", predicate), left, right,
-                  guarded->bits);
+uint32_t guard_binary(Guard *guard, const char *name, uint32_t left, uint32_t right) {
+    return EMIT(guard->emitter, emit_text(guard->emitter, "arith.%s", name),
+                emit_type_text(guard->emitter, left), "", left, right);
 }
 
-static const char *cast(GuardedOp *guarded, const char *op, const char *value, unsigned from,
-                        unsigned to) {
-    return GUARDED_EMIT(guarded, "arith.%s %s : %s to %s", op, value,
-                        guarded_integers(guarded, from), guarded_integers(guarded, to));
+uint32_t guard_convert(Guard *guard, const char *name, uint32_t value, const char *element) {
+    if (g_str_equal(emit_type(guard->emitter, value).element, element))
+        return value;
+    return EMIT(guard->emitter, emit_text(guard->emitter, "arith.%s", name),
+                emit_type_like(guard->emitter, value, element), "", value);
 }
 
-static void guard_poison(GuardedOp *guarded) {
-    guarded->shape = NULL;
-    guarded_require(guarded, guarded_define(guarded, "arith.constant false"), "poison");
+static uint32_t compare(Guard *guard, const char *name, int predicate, uint32_t left,
+                        uint32_t right) {
+    return EMIT(guard->emitter, name, emit_type_like(guard->emitter, left, "i1"),
+                emit_text(guard->emitter, "predicate = %d : i64", predicate), left, right);
 }
 
-static void guard_division(GuardedOp *guarded) {
-    guarded_require(guarded, compare(guarded, "ne", operand(guarded, 1), integer(guarded, 0)),
-                    "division by zero");
+uint32_t guard_compare(Guard *guard, GuardPredicate predicate, uint32_t left, uint32_t right) {
+    return compare(guard, "arith.cmpi", (int)predicate, left, right);
 }
 
-static void guard_signed_division(GuardedOp *guarded) {
-    const char *least = binary(guarded, "shli", integer(guarded, 1),
-                               integer(guarded, (int)guarded->bits - 1), guarded->bits);
-    guarded_require(guarded,
-                    binary(guarded, "ori", compare(guarded, "ne", operand(guarded, 0), least),
-                           compare(guarded, "ne", operand(guarded, 1), integer(guarded, -1)), 1),
-                    "a division that overflows");
+uint32_t guard_size(Guard *guard, uint32_t buffer, unsigned dimension) {
+    ValueType type = emit_type(guard->emitter, buffer);
+    if (dimension < type.rank && type.sizes[dimension] != VALUE_DYNAMIC)
+        return guard_index(guard, type.sizes[dimension]);
+    return EMIT(guard->emitter, type.shape == VALUE_TENSOR ? "tensor.dim" : "memref.dim", "index",
+                "", buffer, guard_index(guard, dimension));
 }
 
-static void guard_shift(GuardedOp *guarded) {
-    guarded_require(
-        guarded, compare(guarded, "ult", operand(guarded, 1), integer(guarded, (int)guarded->bits)),
-        "a shift too far");
+/* An op on whole tensors is guarded once it has been spelled out. */
+static bool is_in_registers(const ValueType *type) {
+    return type->bits && !type->is_complex && !value_is_buffer(type);
 }
 
-static void guard_exact(GuardedOp *guarded) {
-    const char *result = binary(guarded, strchr(guarded->name, '.') + 1, operand(guarded, 0),
-                                operand(guarded, 1), guarded->bits);
-    const char *back = binary(guarded, strstr(guarded->name, "div") ? "muli" : "shli", result,
-                              operand(guarded, 1), guarded->bits);
-    guarded_require(guarded, compare(guarded, "eq", back, operand(guarded, 0)),
-                    "an `exact` op that is not");
+uint32_t guard_integer_operand(Guard *guard, uint32_t position) {
+    ValueType type = op_operand_type(guard->ir, guard->op, position);
+    if (!is_in_registers(&type) || type.format)
+        return 0;
+    uint32_t value = guard->op->refs[position];
+    const char *element = emit_text(guard->emitter, "i%u", type.bits);
+    return value_is_index(&type)
+               ? guard_convert(guard, "index_cast", value, element)
+               : emit_cast(guard->emitter, value, emit_type_like(guard->emitter, value, element));
 }
 
-/* `wide` has `from` bits, and must survive a round trip through `to`. */
-static void require_fit(GuardedOp *guarded, const char *extend, const char *wide, unsigned from,
-                        unsigned to) {
-    const char *back = cast(guarded, extend, cast(guarded, "trunci", wide, from, to), to, from);
-    guarded_require(guarded, binary(guarded, "cmpi eq,", back, wide, from),
-                    "an overflow that is ruled out");
+GArray *guard_sizes(Guard *guard, const char *name, uint32_t first) {
+    g_autoptr(GArray) numbers = op_numbers(guard->ir, guard->op, name);
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < numbers->len; i++) {
+        uint32_t value =
+            op_number(numbers, i) == OP_DYNAMIC && first < guard->op->form->operand_count
+                ? guard->op->refs[first++]
+                : guard_index(guard, op_number(numbers, i));
+        g_array_append_val(values, value);
+    }
+    return values;
 }
 
-static const char *widen(GuardedOp *guarded, const char *extend, unsigned position) {
-    return cast(guarded, extend, operand(guarded, position), guarded->bits, 2 * guarded->bits);
+void guard_require(Guard *guard, uint32_t condition, const char *cause) {
+    Emitter *emitter = guard->emitter;
+    ValueType type = emit_type(emitter, condition);
+    if (type.shape && type.rank != 1)
+        condition = EMIT(emitter, "vector.shape_cast",
+                         emit_text(emitter, "vector<%" PRId64 "xi1>", value_type_count(&type)), "",
+                         condition);
+    if (type.shape)
+        condition = EMIT(emitter, "vector.reduction", "i1", "kind = #vector.kind<and>", condition);
+    EMIT(emitter, "cf.assert", "",
+         emit_text(emitter, "msg = \"\\0A" RUNTIME_CAUSE_MARK "%s\"", cause), condition);
 }
 
-static void require_no_overflow(GuardedOp *guarded, const char *extend) {
-    unsigned wide = 2 * guarded->bits;
-    const char *op = strchr(guarded->name, '.') + 1;
-    require_fit(guarded, extend,
-                binary(guarded, op, widen(guarded, extend, 0), widen(guarded, extend, 1), wide),
-                wide, guarded->bits);
+void guard_require_that(Guard *guard, GuardPredicate predicate, uint32_t left, uint32_t right,
+                        const char *cause) {
+    guard_require(guard, guard_compare(guard, predicate, left, right), cause);
 }
 
-static unsigned result_bits(GuardedOp *guarded) {
-    return (unsigned)g_ascii_strtoull(guarded_find(guarded, "i(\\d+)>?$", guarded->types), NULL,
-                                      10);
+void guard_require_fit(Guard *guard, const char *extension, uint32_t wide, unsigned bits) {
+    ValueType type = emit_type(guard->emitter, wide);
+    uint32_t cut = guard_convert(guard, "trunci", wide, emit_text(guard->emitter, "i%u", bits));
+    guard_require_that(guard, GUARD_EQ, guard_convert(guard, extension, cut, type.element), wide,
+                       "an overflow that is ruled out");
 }
 
-static void guard_overflow(GuardedOp *guarded) {
-    static const char *const flags[][2] = {{"nsw", "extsi"}, {"nuw", "extui"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
-        if (!strstr(guarded->attributes, flags[i][0]))
-            continue;
-        if (guarded->operands[1])
-            require_no_overflow(guarded, flags[i][1]);
-        else
-            require_fit(guarded, flags[i][1], guarded->operands[0], guarded->bits,
-                        result_bits(guarded));
+void guard_poison(Guard *guard) {
+    guard_require(guard, constant(guard, "0", "i1"), "poison");
+}
+
+void guard_division(Guard *guard) {
+    uint32_t divisor = guard_integer_operand(guard, 1);
+    if (divisor)
+        guard_require_that(guard, GUARD_NE, divisor, guard_constant_like(guard, divisor, "0"),
+                           "division by zero");
+}
+
+void guard_signed_division(Guard *guard) {
+    guard_division(guard);
+    uint32_t dividend = guard_integer_operand(guard, 0);
+    uint32_t divisor = guard_integer_operand(guard, 1);
+    if (!dividend || !divisor)
+        return;
+    const char *top = emit_text(guard->emitter, "%u", emit_type(guard->emitter, dividend).bits - 1);
+    uint32_t one = guard_constant_like(guard, dividend, "1");
+    uint32_t least = guard_binary(guard, "shli", one, guard_constant_like(guard, dividend, top));
+    uint32_t is_not_least = guard_compare(guard, GUARD_NE, dividend, least);
+    uint32_t is_not_minus_one =
+        guard_compare(guard, GUARD_NE, divisor, guard_constant_like(guard, divisor, "-1"));
+    guard_require(guard, guard_binary(guard, "ori", is_not_least, is_not_minus_one),
+                  "a division that overflows");
+}
+
+void guard_shift(Guard *guard) {
+    uint32_t amount = guard_integer_operand(guard, 1);
+    const char *width =
+        emit_text(guard->emitter, "%u", op_operand_type(guard->ir, guard->op, 0).bits);
+    if (amount)
+        guard_require_that(guard, GUARD_ULT, amount, guard_constant_like(guard, amount, width),
+                           "a shift too far");
+}
+
+static void require_between(Guard *guard, double below, double above) {
+    ValueType type = op_operand_type(guard->ir, guard->op, 0);
+    if (!is_in_registers(&type) || !isfinite(above))
+        return;
+    uint32_t value = guard_convert(guard, "extf", guard->op->refs[0], "f64");
+    const double bounds[] = {below, above};
+    for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++) {
+        uint32_t bound =
+            guard_constant_like(guard, value, emit_text(guard->emitter, "%.0f.0", bounds[i]));
+        guard_require(guard,
+                      compare(guard, "arith.cmpf", i ? FLOAT_LESS : FLOAT_GREATER, value, bound),
+                      "a float that the integer type cannot hold");
     }
 }
 
-static void guard_float_to_integer(GuardedOp *guarded) {
-    const char *wide = guarded_shaped(guarded, "f64");
-    const char *value =
-        guarded->bits < INDEX_BITS
-            ? GUARDED_EMIT(guarded, "arith.extf %s : %s to %s", guarded->operands[0],
-                           guarded_shaped(guarded, guarded->element), wide)
-            : guarded->operands[0];
-    bool is_signed = g_str_has_suffix(guarded->name, "si");
-    double limit = 1;
-    for (unsigned i = is_signed; i < MIN(result_bits(guarded), 2U * INDEX_BITS); i++)
-        limit *= 2;
-    const char *bounds[][2] = {
-        {"olt", guarded_text(guarded, "%.0f.0", limit)},
-        {"ogt", guarded_text(guarded, "%.0f.0", is_signed ? -limit - 1 : -1)}};
-    for (size_t i = 0; i < G_N_ELEMENTS(bounds) && guarded->bits <= INDEX_BITS; i++)
-        guarded_require(guarded,
-                        GUARDED_EMIT(guarded, "arith.cmpf %s, %s, %s : %s", bounds[i][0], value,
-                                     guarded_constant(guarded, bounds[i][1], wide), wide),
-                        "a float that the integer type cannot hold");
+void guard_float_to_signed(Guard *guard) {
+    double limit = ldexp(1, (int)op_result_type(guard->ir, guard->op, 0).bits - 1);
+    require_between(guard, -limit - 1, limit);
+}
+
+void guard_float_to_unsigned(Guard *guard) {
+    require_between(guard, -1, ldexp(1, (int)op_result_type(guard->ir, guard->op, 0).bits));
 }
 
 /* The sign and the payload of a NaN are not defined. */
-static void guard_nan_bits(GuardedOp *guarded) {
-    const char *last = guarded->operands[g_strv_length(guarded->operands) - 1];
-    if (strchr(guarded->element, 'f'))
-        guarded_require(guarded,
-                        GUARDED_EMIT(guarded, "arith.cmpf ord, %s, %s : %s", last, last,
-                                     guarded_shaped(guarded, guarded->element)),
-                        "the bits of a NaN");
+void guard_nan_bits(Guard *guard) {
+    uint32_t last = guard->op->form->operand_count - 1;
+    ValueType type = op_operand_type(guard->ir, guard->op, last);
+    if (type.format && is_in_registers(&type))
+        guard_require(guard,
+                      compare(guard, "arith.cmpf", FLOAT_ORDERED, guard->op->refs[last],
+                              guard->op->refs[last]),
+                      "the bits of a NaN");
 }
 
-static bool set_element(GuardedOp *guarded, const char *element) {
-    guarded->element = element;
-    guarded->bits =
-        g_str_equal(element, "index")
-            ? INDEX_BITS
-            : (unsigned)g_ascii_strtoull(element + strcspn(element, G_CSET_DIGITS), NULL, 10);
-    return guarded->bits != 0;
-}
-
-/* Its types follow its body, but the counter has the same. No index gets near an overflow. */
-static void guard_loop(GuardedOp *guarded) {
-    guarded->shape = NULL;
-    if (!set_element(guarded, guarded_find(guarded, "^\\s*\\^[^(]*\\([^:]*: (\\w+)",
-                                           guarded->rest[0] ? guarded->rest[0] : "")))
+void guard_expansion(Guard *guard) {
+    ValueType result = op_result_type(guard->ir, guard->op, 0);
+    if (value_type_count(&result) != VALUE_DYNAMIC)
         return;
-    bool is_unsigned = strstr(guarded->attributes, "unsignedCmp") != NULL;
-    guarded_require(
-        guarded,
-        compare(guarded, is_unsigned ? "ne" : "sgt", operand(guarded, 2), integer(guarded, 0)),
-        "a loop's step that is not positive");
-    if (g_str_equal(guarded->element, "index"))
-        return;
-    const char *extend = is_unsigned ? "extui" : "extsi";
-    unsigned wide = 2 * guarded->bits;
-    const char *first = widen(guarded, extend, 0);
-    const char *step = widen(guarded, extend, 2);
-    const char *bound = binary(guarded, "maxsi", first, widen(guarded, extend, 1), wide);
-    const char *trips =
-        binary(guarded, "ceildivui", binary(guarded, "subi", bound, first, wide), step, wide);
-    require_fit(guarded, extend,
-                binary(guarded, "addi", first, binary(guarded, "muli", trips, step, wide), wide),
-                wide, guarded->bits);
-}
-
-static bool only_pads_reads(GuardedOp *guarded, const char *value) {
-    for (char *const *line = guarded->rest; *line && !strstr(*line, "\"func.func\""); line++)
-        for (const char *use = *line; (use = strstr(use, value)); use++)
-            if (strchr(",)", use[strlen(value)]) && !strstr(*line, "\"vector.transfer_read\""))
-                return false;
-    return true;
-}
-
-/* Vectorization pads each read with poison, which is seldom reached. Garbage takes its place. */
-static void guard_poison_value(GuardedOp *guarded) {
-    const char *value = guarded_find(guarded, "^\\s*(%\\S+)", guarded->rest[-1]);
-    const char *type = guarded_find(guarded, "-> (\\w+)$", guarded->types);
-    if (!*type || !only_pads_reads(guarded, value)) {
-        guard_poison(guarded);
-        return;
-    }
-    const char *garbage = GUARDED_EMIT(guarded, "memref.alloc() : memref<%s>", type);
-    g_string_append_printf(guarded->out, "%s = memref.load %s[] : memref<%s>\n", value, garbage,
-                           type);
-    guarded->is_replaced = true;
-}
-
-#define SIGNED_DIVISIONS "(ceil|floor)?divs|rems"
-
-/* Every row that matches applies, in this order. */
-static const struct {
-    const char *op, *attribute;
-    unsigned operands; /* the least */
-    bool is_elementwise;
-    void (*guard)(GuardedOp *guarded);
-} GUARDS[] = {
-    {"(arith|index)\\.(" SIGNED_DIVISIONS "|(ceil)?divu|remu)i?", "", 2, true, guard_division},
-    {"(arith|index)\\.(" SIGNED_DIVISIONS ")i?", "", 2, true, guard_signed_division},
-    {"(arith|index)\\.sh(l|rs|ru)i?", "", 2, true, guard_shift},
-    {"arith\\.(div|shr)[su]i", "isExact", 2, true, guard_exact},
-    {"arith\\.(add|sub|mul|shl|trunc)i", "overflow<n[su]w", 1, true, guard_overflow},
-    {"arith\\.fpto[su]i", "", 1, true, guard_float_to_integer},
-    {"math\\.copysign|(arith|vector)\\.bitcast", "", 1, true, guard_nan_bits},
-    {"vector\\.(extract|insert)", "array<i64:[^>]*-", 1, false, bounds_guard_position},
-    {"vector\\.shuffle", "-1", 0, false, guard_poison},
-    {"ub\\.poison", "", 0, false, guard_poison_value},
-    {"affine\\.linearize_index", "disjoint", 1, false, bounds_guard_linearize},
-    {"affine\\.delinearize_index", "", 1, false, bounds_guard_delinearize},
-    {"linalg\\.(un)?pack", "", 2, false, bounds_guard_tiles},
-    {"(tensor|memref)\\.expand_shape", "", 1, false, bounds_guard_expansion},
-    {"vector\\.(transfer_\\w+|\\w*load|\\w*store|gather|scatter)", "", 1, false,
-     bounds_guard_access},
-    {"(tensor|memref)\\.reshape", "", 2, false, bounds_guard_reshape},
-    {"tensor\\.pad", "", 1, false, bounds_guard_padding},
-    {"scf\\.for", "", 3, false, guard_loop},
-};
-
-static bool read_first_type(GuardedOp *guarded) {
-    bool is_vector = g_str_has_prefix(guarded->types, "(vector<");
-    guarded->shape =
-        is_vector ? guarded_find(guarded, "^\\(vector<((?:\\d+x)*)", guarded->types) : NULL;
-    return set_element(guarded,
-                       guarded_find(guarded,
-                                    is_vector ? "^\\(vector<(?:\\d+x)*(\\w+)>" : "^\\((\\w+)[,)]",
-                                    guarded->types));
-}
-
-static GRegex *compile(const char *pattern) {
-    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-}
-
-GString *guards_insert(const char *generic) {
-    g_autoptr(GRegex) op_line = compile(
-        "^\\s*(?:%[^\"]* = )?\"([\\w.]+)\"\\(([^)]*)\\)(.*?)(?: : (\\([^()]*\\) -> .*))?$()");
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
-    for (size_t i = 0; i < G_N_ELEMENTS(GUARDS); i++) {
-        g_autofree char *whole = g_strdup_printf("^(%s)$", GUARDS[i].op);
-        g_ptr_array_add(names, compile(whole));
-    }
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(1);
-    g_auto(GStrv) lines = g_strsplit(generic, "\n", -1);
-    GuardedOp guarded = {.out = g_string_new(""), .program = generic, .texts = texts};
-    for (char **line = lines; *line; line++) {
-        enum { NAME = 1, OPERANDS, ATTRIBUTES, TYPES };
-        g_auto(GStrv) parts = g_regex_split(op_line, *line, 0);
-        /* A vector.mask holds one op, and no guard. */
-        bool is_op =
-            g_strv_length(parts) > TYPES && (line == lines || !strstr(line[-1], "\"vector.mask\""));
-        g_auto(GStrv) operands = is_op ? g_strsplit(parts[OPERANDS], ", ", -1) : NULL;
-        for (size_t i = 0; is_op && i < G_N_ELEMENTS(GUARDS); i++) {
-            if (!g_regex_match(names->pdata[i], parts[NAME], 0, NULL) ||
-                g_strv_length(operands) < GUARDS[i].operands ||
-                !g_regex_match_simple(GUARDS[i].attribute, parts[ATTRIBUTES], G_REGEX_RAW, 0))
-                continue;
-            guarded.name = parts[NAME];
-            guarded.attributes = parts[ATTRIBUTES];
-            guarded.types = parts[TYPES];
-            guarded.operands = operands;
-            guarded.rest = line + 1;
-            if (!GUARDS[i].is_elementwise || read_first_type(&guarded))
-                GUARDS[i].guard(&guarded);
+    g_autoptr(GArray) sizes = guard_sizes(guard, "static_output_shape", 1);
+    g_autofree char *text = op_attribute(guard->ir, guard->op, "reassociation");
+    g_autoptr(GPtrArray) groups = op_split_list(text);
+    for (guint i = 0, next = 0; i < groups->len; i++) {
+        g_autoptr(GPtrArray) members = op_split_list(groups->pdata[i]);
+        uint32_t product = guard_index(guard, 1);
+        for (guint k = 0; k < members->len && next < sizes->len; k++) {
+            uint32_t size = guard_value(sizes, next++);
+            guard_require_that(guard, GUARD_SGE, size, guard_index(guard, 0), "a negative size");
+            product = guard_binary(guard, "muli", product, size);
         }
-        if (!guarded.is_replaced)
-            g_string_append_printf(guarded.out, "%s\n", *line);
-        guarded.is_replaced = false;
-        g_string_chunk_clear(texts);
+        guard_require_that(guard, GUARD_EQ, product, guard_size(guard, guard->op->refs[0], i),
+                           WRONG_PRODUCT);
     }
-    g_string_replace(guarded.out, " = \"memref.alloca\"(", " = \"memref.alloc\"(", 0);
-    return guarded.out;
+}
+
+void guard_reshape(Guard *guard) {
+    const uint32_t *operands = guard->op->refs;
+    ValueType source = op_operand_type(guard->ir, guard->op, 0);
+    ValueType list = op_operand_type(guard->ir, guard->op, 1);
+    ValueType result = op_result_type(guard->ir, guard->op, 0);
+    int64_t rank = value_type_count(&list);
+    if (source.is_unranked || rank < 0 || rank > MAX_RESHAPED_RANK)
+        return;
+    uint32_t before = guard_index(guard, 1);
+    uint32_t after = before;
+    for (unsigned i = 0; i < source.rank; i++)
+        before = guard_binary(guard, "muli", before, guard_size(guard, operands[0], i));
+    for (unsigned i = 0; i < rank; i++) {
+        uint32_t size =
+            EMIT(guard->emitter, list.shape == VALUE_TENSOR ? "tensor.extract" : "memref.load",
+                 list.element, "", operands[1], guard_index(guard, i));
+        size = guard_convert(guard, "index_cast", size, "index");
+        bool is_fixed = i < result.rank && result.sizes[i] != VALUE_DYNAMIC;
+        guard_require_that(guard, is_fixed ? GUARD_EQ : GUARD_SGE, size,
+                           guard_index(guard, is_fixed ? result.sizes[i] : 0),
+                           "a size that the result cannot have");
+        after = guard_binary(guard, "muli", after, size);
+    }
+    guard_require_that(guard, GUARD_EQ, before, after, WRONG_PRODUCT);
+}
+
+void guards_insert(Emitter *emitter, GuardPlan plan) {
+    g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    for (const IrOp *op = emitter->module; op;) {
+        g_ptr_array_add(ops, (void *)op);
+        op = op_body(op) && (dialect_traits(emitter->ir, op) & OP_IS_SEALED)
+                 ? ir_op_walk_over(emitter->module, op)
+                 : ir_op_walk(emitter->module, op);
+    }
+    for (guint i = 1; i < ops->len; i++) {
+        Guard guard = {emitter, emitter->ir, ops->pdata[i], plan};
+        for (const DialectRow *row = NULL; (row = dialect_next_row(guard.ir, guard.op, row));) {
+            emit_before(emitter, guard.op);
+            if (row->check)
+                row->check(&guard);
+            if (row->guard && plan.is_original)
+                row->guard(&guard);
+        }
+    }
 }

@@ -1,12 +1,76 @@
 /* Makes a program stop where it would have undefined behaviour or make poison, which MLIR's own
- * generate-runtime-verification checks only for memrefs and tensors. */
+ * runtime verification checks only for some ops on memrefs and tensors. A dialect's descriptor says
+ * which op needs what, and writes it with the means below. */
 #ifndef DEBUGGER_EXECUTE_GUARDS_H
 #define DEBUGGER_EXECUTE_GUARDS_H
 
-#include <glib.h>
+#include "debugger/execute/dialect.h"
+#include "debugger/execute/emit.h"
 
-/* `generic` is in the generic form, one op to a line. The result has a cf.assert before each op
- * that needs one, and has the stack's buffers on the heap, where the runtime watches them. */
-GString *guards_insert(const char *generic);
+#define GUARD_OUT_OF_BOUNDS "out-of-bounds access"
+
+typedef struct {
+    bool is_original; /* else it gets only the checks */
+    bool is_last;     /* no later call will guard what comes of this program */
+} GuardPlan;
+
+struct Guard {
+    Emitter *emitter; /* it stands before the op */
+    const Ir *ir;
+    const IrOp *op;
+    GuardPlan plan;
+};
+
+/* Into each function of the emitter's module. */
+void guards_insert(Emitter *emitter, GuardPlan plan);
+
+/* Those of arith.cmpi. */
+typedef enum {
+    GUARD_EQ,
+    GUARD_NE,
+    GUARD_SLT,
+    GUARD_SLE,
+    GUARD_SGT,
+    GUARD_SGE,
+    GUARD_ULT,
+    GUARD_ULE,
+    GUARD_UGT,
+    GUARD_UGE,
+} GuardPredicate;
+
+/* Each returns a value. `name` is that of an op of arith. */
+uint32_t guard_index(Guard *guard, int64_t number);
+uint32_t guard_constant_like(Guard *guard, uint32_t value, const char *number);
+uint32_t guard_binary(Guard *guard, const char *name, uint32_t left, uint32_t right);
+uint32_t guard_convert(Guard *guard, const char *name, uint32_t value, const char *element);
+uint32_t guard_compare(Guard *guard, GuardPredicate predicate, uint32_t left, uint32_t right);
+uint32_t guard_size(Guard *guard, uint32_t buffer, unsigned dimension);
+/* An operand as a signless integer, or a vector of them. 0 if it is neither. */
+uint32_t guard_integer_operand(Guard *guard, uint32_t position);
+
+/* The sizes in an attribute, as values (uint32_t). The dynamic ones are operands from `first` on.
+ */
+GArray *guard_sizes(Guard *guard, const char *name, uint32_t first);
+static inline uint32_t guard_value(const GArray *values, guint position) {
+    return g_array_index(values, uint32_t, position);
+}
+
+/* These stop the program unless all lanes of the condition are true. */
+void guard_require(Guard *guard, uint32_t condition, const char *cause);
+void guard_require_that(Guard *guard, GuardPredicate predicate, uint32_t left, uint32_t right,
+                        const char *cause);
+/* That `wide` is the same after it is cut to `bits`, and extended with "extsi" or "extui". */
+void guard_require_fit(Guard *guard, const char *extension, uint32_t wide, unsigned bits);
+
+/* Guards that suit ops of several dialects. */
+void guard_poison(Guard *guard);
+void guard_division(Guard *guard);
+void guard_signed_division(Guard *guard);
+void guard_shift(Guard *guard);
+void guard_float_to_signed(Guard *guard);
+void guard_float_to_unsigned(Guard *guard);
+void guard_nan_bits(Guard *guard); /* of its last operand */
+void guard_expansion(Guard *guard);
+void guard_reshape(Guard *guard);
 
 #endif

@@ -1,20 +1,71 @@
 #include "debugger/execute/harness.h"
 
-#include "debugger/execute/arguments.h"
+#include "debugger/execute/compare.h"
 #include "debugger/execute/wrapper.h"
+#include "ir/print/text.h"
 
-/* The runtime has its own of each, with "irstep_" before the name. */
-static const char *const REPLACED[] = {"malloc",   "aligned_alloc", "free",   "abort",
-                                       "printF32", "printF64",      "rtclock"};
+enum { MAX_BOUND_CALLS = 24 };
 
-static void write_value(GString *out, const Value *value, bool is_reported,
-                        bool is_made_by_callee) {
+static gboolean has_name(const void *function, const void *name) {
+    return g_str_equal(((const Function *)function)->name, name);
+}
+
+static void add_bound_entries(Harness *harness, Job *job) {
+    guint before = harness->entries->len;
+    guint count = MIN(job->calls->len, MAX_BOUND_CALLS);
+    for (guint i = 0; i < count; i++) {
+        /* The plainest, and then some from all over. */
+        guint call =
+            i < count / 2 ? i : job->calls->len - 1 - ((count - 1 - i) * (job->calls->len / count));
+        HarnessEntry entry = {job, call, 1,
+                              program_add_bound_entry(harness->program, job->function,
+                                                      job_call(job, call)->arguments),
+                              true};
+        if (entry.symbol)
+            g_array_append_val(harness->entries, entry);
+    }
+    if (harness->entries->len == before)
+        job->failure = g_strdup("its arguments cannot be constants");
+}
+
+Harness *harness_new(Program *program, Job *const *jobs, guint count, bool is_original,
+                     bool binds) {
+    Harness *harness = g_new(Harness, 1);
+    *harness = (Harness){program, g_array_new(FALSE, FALSE, sizeof(HarnessEntry)),
+                         g_ptr_array_new(), is_original};
+    for (guint i = 0; i < count; i++) {
+        const Function *function = jobs[i]->function;
+        for (guint k = 0; k < function->externals->len; k++) {
+            Function *external = function->externals->pdata[k];
+            if (!g_ptr_array_find_with_equal_func(harness->externals, external->name, has_name,
+                                                  NULL) &&
+                g_hash_table_contains(program->ops, external->name))
+                g_ptr_array_add(harness->externals, external);
+        }
+        if (binds) {
+            add_bound_entries(harness, jobs[i]);
+            continue;
+        }
+        HarnessEntry entry = {jobs[i], 0, jobs[i]->calls->len,
+                              program_add_dense_entry(program, function), false};
+        g_array_append_val(harness->entries, entry);
+    }
+    return harness;
+}
+
+void harness_free(Harness *harness) {
+    g_array_unref(harness->entries);
+    g_ptr_array_unref(harness->externals);
+    g_free(harness);
+}
+
+static void write_value(GString *out, const Value *value, bool is_reported, bool has_buffer) {
     unsigned bytes = value_element_bytes(value->type);
     RuntimeValue head = {.rank = value->type->rank,
                          .element_bytes = bytes,
-                         .pool_count = value_stored_count(value),
+                         .pool_count = value->elements->len / bytes,
                          .is_reported = is_reported,
-                         .buffer_bytes = is_made_by_callee ? -1 : arguments_extent(value) * bytes,
+                         .buffer_bytes = has_buffer ? -1 : value_extent(value) * bytes,
                          .slot = value->slot};
     g_string_append_len(out, (const char *)&head, sizeof head);
     if (value->elements->len)
@@ -23,28 +74,58 @@ static void write_value(GString *out, const Value *value, bool is_reported,
 
 static void write_result(GString *out, const ValueType *type) {
     Value *value = value_new(type);
-    if (!value_is_buffer(type)) {
+    if (value_type_count(type) != VALUE_DYNAMIC) {
         memcpy(value->slot.dimensions, type->sizes, sizeof type->sizes);
-        arguments_pack(value);
+        value_lay_out(value, 0);
     }
     write_value(out, value, true, value_is_buffer(type));
     value_free(value);
 }
 
-GString *harness_write_calls(Job *const *jobs, guint count, bool is_guarded) {
+static void write_call(GString *out, RuntimeCall head, const Function *function,
+                       const JobCall *call) {
+    g_string_append_len(out, (const char *)&head, sizeof head);
+    for (guint at = 0; at < function->argument_count; at++)
+        write_value(out, call->arguments->pdata[at], outcome_includes(function, at), false);
+    for (guint at = function->argument_count; at < function->types->len; at++)
+        write_result(out, function_type(function, at));
+    for (guint at = 0; at < function->globals->len; at++)
+        write_result(out, function_type(function->globals->pdata[at], 0));
+}
+
+/* It depends on the arguments alone, since a call may be made again in another job. */
+static uint32_t seed_of(const Function *function, const GPtrArray *arguments) {
+    uint32_t seed = 0;
+    for (guint i = 0; i < arguments->len; i++) {
+        const Value *value = arguments->pdata[i];
+        if (value_stored_count(value) &&
+            !(value->type->format && (function->traits & OP_ROUNDS_FREELY)))
+            seed = (seed * G_MAXUINT16) + (uint32_t)(value_bits(value, 0) % G_MAXINT32);
+    }
+    return seed;
+}
+
+GString *harness_write_calls(const Harness *harness) {
     GString *out = g_string_new("");
-    for (guint i = 0; i < count; i++) {
-        const Function *function = jobs[i]->function;
-        for (guint n = 0; n < jobs[i]->calls->len; n++) {
-            const JobCall *call = job_call(jobs[i], n);
-            RuntimeCall head = {i, function->types->len, is_guarded,
-                                is_guarded && (function->has_memory || !function->argument_count),
-                                call->microseconds};
-            g_string_append_len(out, (const char *)&head, sizeof head);
-            for (guint at = 0; at < function->argument_count; at++)
-                write_value(out, call->arguments->pdata[at], outcome_includes(function, at), false);
-            for (guint at = function->argument_count; at < function->types->len; at++)
-                write_result(out, function_type(function, at));
+    for (guint i = 0; i < harness->entries->len; i++) {
+        const HarnessEntry *entry = harness_entry(harness, i);
+        const Function *function = entry->job->function;
+        bool is_alone = !entry->is_bound && program_has_state(harness->program, function);
+        for (guint n = entry->first; n < entry->first + entry->count; n++) {
+            const JobCall *call = job_call(entry->job, n);
+            RuntimeCall head = {.wrapper = i,
+                                .call = n,
+                                .value_count = function->types->len + function->globals->len,
+                                .is_original = harness->is_original,
+                                .is_alone = is_alone,
+                                .order = call->order,
+                                .seed = seed_of(function, call->arguments),
+                                .microseconds = call->microseconds};
+            write_call(out, head, function, call);
+            head.is_repeat = true;
+            head.order += !head.order;
+            if (harness->is_original)
+                write_call(out, head, function, call);
         }
     }
     return out;
@@ -58,71 +139,110 @@ static const char *take(IrSlice *rest, int64_t size) {
     return rest->data - size;
 }
 
-static bool read_value(Outcome *outcome, const ValueType *type, IrSlice *rest) {
+static bool take_into(IrSlice *rest, void *data, size_t size) {
+    const char *start = take(rest, (int64_t)size);
+    return start && memcpy(data, start, size);
+}
+
+static bool read_value(GPtrArray *values, const ValueType *type, bool has_sizes, IrSlice *rest) {
     Value *value = value_new(type);
-    g_ptr_array_add(outcome->values, value);
-    const char *sizes = take(rest, (int64_t)(type->rank * sizeof(int64_t)));
-    if (!sizes)
-        return false;
-    memcpy(value->slot.dimensions, sizes, type->rank * sizeof(int64_t));
-    int64_t bytes = MIN(value_count(value), RUNTIME_MAX_ELEMENTS) * value_element_bytes(type);
-    const char *elements = take(rest, bytes);
+    g_ptr_array_add(values, value);
+    memcpy(value->slot.dimensions, type->sizes, sizeof type->sizes);
+    int64_t bytes = 0;
+    const char *elements =
+        take_into(rest, value->slot.dimensions, has_sizes ? type->rank * sizeof(int64_t) : 0) &&
+                take_into(rest, &bytes, sizeof bytes)
+            ? take(rest, bytes)
+            : NULL;
     if (elements)
         g_byte_array_append(value->elements, (const guint8 *)elements, (guint)bytes);
     return elements != NULL;
 }
 
-static void read_outcome(Outcome *outcome, const Function *function, const RuntimeResult *head,
-                         const char *printed, IrSlice values) {
-    outcome->ending = (RuntimeEnding)head->ending;
-    outcome->signal = (int)head->signal;
-    outcome->microseconds = head->microseconds;
-    g_free(outcome->printed);
-    outcome->printed = g_utf8_make_valid(printed, head->printed_bytes);
-    for (guint i = 0; outcome->ending == RUNTIME_RETURNED && i < function->types->len; i++)
-        if (outcome_includes(function, i) &&
-            !read_value(outcome, function_type(function, i), &values))
-            outcome->ending = RUNTIME_TOO_LARGE;
+static void read_passed(Outcome *outcome, const Harness *harness, IrSlice rest) {
+    for (uint64_t number;
+         take_into(&rest, &number, sizeof number) && number < harness->externals->len;) {
+        const Function *external = harness->externals->pdata[number];
+        GPtrArray *arguments = outcome_add_call(outcome, external);
+        for (guint i = 0; i < external->argument_count; i++) {
+            const ValueType *type = function_type(external, i);
+            if (!read_value(arguments, type, value_is_buffer(type), &rest))
+                outcome->ending = RUNTIME_TOO_LARGE;
+        }
+    }
 }
 
-void harness_read_results(Job *const *jobs, guint count, IrSlice results) {
-    RuntimeResult head;
-    for (const char *start; (start = take(&results, sizeof head));) {
-        memcpy(&head, start, sizeof head);
+static void read_values(Outcome *outcome, const Function *function, IrSlice rest) {
+    bool is_whole = true;
+    for (guint i = 0; i < function->types->len; i++)
+        if (outcome_includes(function, i))
+            is_whole &= read_value(outcome->values, function_type(function, i), true, &rest);
+    for (guint i = 0; i < function->globals->len; i++)
+        is_whole &= read_value(outcome->globals, function_type(function->globals->pdata[i], 0),
+                               true, &rest);
+    outcome->ending = is_whole ? outcome->ending : RUNTIME_TOO_LARGE;
+}
+
+/* A function with no body may be given a buffer to fill, so what it is passed need not be stable.
+ */
+static void hold_against_repeat(const Function *function, const JobCall *call, Outcome *again) {
+    Outcome *outcome = call->outcome;
+    if (again->ending == RUNTIME_TIMED_OUT || again->ending == RUNTIME_TOO_LARGE) {
+        outcome->ending = again->ending;
+        return;
+    }
+    Standard standard = {.function = function, .arguments = call->arguments, .outcome = outcome};
+    g_autoptr(Difference) difference = compare_outcomes(&standard, again);
+    if (difference && g_str_equal(difference->part, COMPARE_CALL)) {
+        outcome->passes_garbage = true;
+        difference_free(difference);
+        difference = compare_outcomes(&standard, again);
+    }
+    if (difference)
+        outcome->ending = RUNTIME_UNSTABLE;
+}
+
+void harness_read_results(const Harness *harness, IrSlice results, bool counts_leaks) {
+    for (RuntimeResult head; take_into(&results, &head, sizeof head);) {
         const char *printed = take(&results, head.printed_bytes);
+        const char *passed = take(&results, head.passed_bytes);
         const char *values = take(&results, head.value_bytes);
-        if (!printed || !values || head.function >= count ||
-            head.call >= jobs[head.function]->calls->len)
+        if (!printed || !passed || !values || head.wrapper >= harness->entries->len)
             return;
-        const Job *job = jobs[head.function];
-        read_outcome(job_call(job, head.call)->outcome, job->function, &head, printed,
-                     (IrSlice){values, (size_t)head.value_bytes});
+        const Job *job = harness_entry(harness, head.wrapper)->job;
+        if (head.call >= job->calls->len)
+            return;
+        JobCall *call = job_call(job, head.call);
+        Outcome *outcome = head.is_repeat ? outcome_new() : call->outcome;
+        outcome->ending = (RuntimeEnding)head.ending;
+        outcome->signal = (int)head.signal;
+        outcome->microseconds = head.microseconds;
+        outcome->leaked_buffers = counts_leaks ? head.leaked_buffers : -1;
+        g_free(outcome->printed);
+        outcome->printed = g_utf8_make_valid(printed, head.printed_bytes);
+        if (outcome->ending == RUNTIME_RETURNED) {
+            read_passed(outcome, harness, (IrSlice){passed, (size_t)head.passed_bytes});
+            read_values(outcome, job->function, (IrSlice){values, (size_t)head.value_bytes});
+        }
+        if (head.is_repeat && call->outcome->ending == RUNTIME_RETURNED)
+            hold_against_repeat(job->function, call, outcome);
+        if (head.is_repeat)
+            outcome_free(outcome);
     }
 }
 
-bool harness_attach(GString *lowered, Job *const *jobs, guint count, GError **error) {
-    for (size_t i = 0; i < G_N_ELEMENTS(REPLACED); i++) {
-        g_autofree char *usual = g_strdup_printf("@%s(", REPLACED[i]);
-        g_autofree char *own = g_strdup_printf("@irstep_%s(", REPLACED[i]);
-        g_string_replace(lowered, usual, own, 0);
-    }
+bool harness_attach(const Harness *harness, GString *lowered, GError **error) {
     const char *end = g_strrstr(lowered->str, "\n}\n");
     if (!end)
-        return error_fail(error, "the lowering printed no module");
+        return error_fail(error, "the lowering printed no valid module");
+    g_auto(Emitter) emitter;
+    emit_init(&emitter, ir_builder_new());
+    wrapper_add_all(&emitter, harness);
     g_autoptr(GString) code = g_string_new("\n");
-    for (guint i = 0; i < count; i++) {
-        g_autofree char *name = g_strdup_printf("irstep.call.%u", i);
-        wrapper_write(code, name, jobs[i]->function);
+    for (const IrOp *root = ir_first_root(emitter.ir); root; root = root->next) {
+        g_autoptr(GString) text = ir_text(emitter.ir, root, true, NULL, NULL);
+        g_string_append(code, text->str);
     }
-    g_string_append(code,
-                    "llvm.func @irstep_run(i64, !llvm.ptr)\nllvm.func @" HARNESS_ENTRY "() {\n");
-    for (guint i = 0; i < count; i++)
-        g_string_append_printf(code,
-                               "%%n%u = llvm.mlir.constant(%u : i64) : i64\n"
-                               "%%f%u = llvm.mlir.addressof @irstep.call.%u : !llvm.ptr\n"
-                               "llvm.call @irstep_run(%%n%u, %%f%u) : (i64, !llvm.ptr) -> ()\n",
-                               i, i, i, i, i, i);
-    g_string_append(code, "llvm.return\n}");
     g_string_insert(lowered, end - lowered->str, code->str);
     return true;
 }

@@ -15,6 +15,7 @@ void job_free(void *data) {
     Job *job = data;
     g_array_unref(job->calls);
     g_free(job->failure);
+    g_clear_pointer(&job->rules, g_hash_table_unref);
     g_free(job);
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     const GPtrArray *arguments; /* Value * */
     int64_t microseconds;       /* of the processor's time, after which it counts as a hang */
+    unsigned order;             /* of parallel loops, as in RuntimeCall; it may be ignored */
     Outcome *outcome;           /* the job's own; RUNTIME_NOT_CALLED until an executor fills it */
 } JobCall;
 
@@ -14,6 +15,9 @@ typedef struct {
     const Function *function;
     GArray *calls; /* JobCall */
     char *failure; /* why no call could be made, as in "it does not lower: ..."; or NULL */
+    /* If not NULL, an executor that lowers with MLIR adds the rules that it applied to the
+     * function, as debugger/execute/rules.h names them. It is the job's own. */
+    GHashTable *rules;
 } Job;
 
 Job *job_new(const Function *function);

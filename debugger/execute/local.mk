@@ -1,16 +1,20 @@
+include debugger/execute/dialects/local.mk
 include debugger/execute/executors/local.mk
+include debugger/execute/runtime/local.mk
 
 libcore_a_SOURCES += \
 	debugger/execute/arguments.c \
 	debugger/execute/arguments.h \
-	debugger/execute/bounds.c \
-	debugger/execute/bounds.h \
+	debugger/execute/compare.c \
+	debugger/execute/compare.h \
+	debugger/execute/dialect.c \
+	debugger/execute/dialect.h \
+	debugger/execute/emit.c \
+	debugger/execute/emit.h \
 	debugger/execute/executor.c \
 	debugger/execute/executor.h \
 	debugger/execute/function.c \
 	debugger/execute/function.h \
-	debugger/execute/guarded_op.c \
-	debugger/execute/guarded_op.h \
 	debugger/execute/guards.c \
 	debugger/execute/guards.h \
 	debugger/execute/harness.c \
@@ -19,16 +23,21 @@ libcore_a_SOURCES += \
 	debugger/execute/job.h \
 	debugger/execute/lowering.c \
 	debugger/execute/lowering.h \
+	debugger/execute/mentions.c \
+	debugger/execute/mentions.h \
+	debugger/execute/op.c \
+	debugger/execute/op.h \
 	debugger/execute/outcome.c \
 	debugger/execute/outcome.h \
-	debugger/execute/runner.h \
-	debugger/execute/runtime.h \
+	debugger/execute/program.c \
+	debugger/execute/program.h \
+	debugger/execute/rules.c \
+	debugger/execute/rules.h \
+	debugger/execute/sizes.c \
+	debugger/execute/sizes.h \
+	debugger/execute/type.c \
+	debugger/execute/type.h \
 	debugger/execute/value.c \
 	debugger/execute/value.h \
 	debugger/execute/wrapper.c \
 	debugger/execute/wrapper.h
-
-pkglibexec_PROGRAMS += irstep-runtime.so
-irstep_runtime_so_SOURCES = debugger/execute/runtime.c
-irstep_runtime_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
-irstep_runtime_so_LDFLAGS = -shared

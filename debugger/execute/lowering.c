@@ -1,132 +1,108 @@
 #include "debugger/execute/lowering.h"
 
-#include "debugger/execute/guarded_op.h"
+#include "debugger/execute/mentions.h"
 
-#define VERIFICATION "generate-runtime-verification{verbose-level=0}"
-#define HAS(dialects) "\"(" dialects ")\\."
-/* What an earlier stage may bring in counts as well. */
-#define HAS_TENSORS "tensor<"
-#define HAS_BUFFERS HAS_TENSORS "|memref<"
+static const DialectRow SCRIPT = {
+    .passes = "transform-preload-library{transform-library-paths=" LOWERING_SCRIPT_FILE "},"
+              "transform-interpreter{entry-point=irstep_lower}"};
 
-#define SCRIPTED_OPS HAS("linalg") "(pack|unpack|softmax)\""
+/* Returns what the row brings, if it is new; else "". */
+static const char *add_row(Lowering *lowering, const DialectRow *row) {
+    if (!g_hash_table_add(lowering->rows, (void *)row))
+        return "";
+    if (row->passes && (row->applies || !lowering->stages[row->stage]))
+        lowering->stages[row->stage] = row;
+    if (row->script) {
+        lowering->stages[STAGE_SCRIPT] = &SCRIPT;
+        g_string_append(lowering->script, row->script);
+    }
+    lowering->library = row->library ? row->library : lowering->library;
+    lowering->obstacle = row->obstacle ? row->obstacle : lowering->obstacle;
+    return row->brings ? row->brings : "";
+}
 
-const char lowering_script[] =
-    "!any = !transform.any_op\n"
-    "!pack = !transform.op<\"linalg.pack\">\n"
-    "!unpack = !transform.op<\"linalg.unpack\">\n"
-    "module attributes {transform.with_named_sequence} {\n"
-    "transform.named_sequence @irstep_lower(%root: !any {transform.readonly}) {\n"
-    "%p = transform.structured.match ops{[\"linalg.pack\"]} in %root : (!any) -> !pack\n"
-    "transform.structured.lower_pack %p {lowerPadLikeWithInsertSlice = false} : (!pack)\n"
-    "  -> (!transform.op<\"tensor.pad\">, !transform.op<\"tensor.expand_shape\">,\n"
-    "      !transform.op<\"linalg.transpose\">)\n"
-    "%u = transform.structured.match ops{[\"linalg.unpack\"]} in %root : (!any) -> !unpack\n"
-    "transform.structured.lower_unpack %u {lowerUnpadLikeWithExtractSlice = false} : (!unpack)\n"
-    "  -> (!transform.op<\"tensor.empty\">, !transform.op<\"linalg.transpose\">,\n"
-    "      !transform.op<\"tensor.collapse_shape\">, !transform.op<\"tensor.extract_slice\">)\n"
-    "%s = transform.structured.match ops{[\"linalg.softmax\"]} in %root : (!any) -> !any\n"
-    "transform.structured.decompose_interface %s : (!any) -> !any\n"
-    "transform.yield } }\n";
+static void add_names(Lowering *lowering, const char *names) {
+    g_auto(GStrv) words = g_strsplit(names, " ", -1);
+    for (char **name = words; *name; name++)
+        for (const DialectRow *row = NULL; (row = dialect_next_named_row(*name, row));)
+            add_names(lowering, add_row(lowering, row));
+}
 
-typedef enum { ALWAYS, TO_SCALARS, IF_VERIFIED } Purpose;
+static void add_type(Lowering *lowering, const Ir *ir, uint32_t term) {
+    static const char *const dialects[] = {"", "vector.", "tensor.", "memref."};
+    ValueType type = op_term_type(ir, term);
+    add_names(lowering, dialects[type.shape]);
+    add_names(lowering, type.is_sparse ? "sparse_tensor." : "");
+}
 
-static const struct {
-    Purpose purpose;
-    const char *sign; /* in the program */
-    const char *passes;
-} STAGES[] = {
-    {TO_SCALARS, HAS("tosa"),
-     "tosa-to-scf,func.func(tosa-to-linalg-named,tosa-to-linalg),"
-     "tosa-to-arith{include-apply-rescale},tosa-to-tensor"},
-    {TO_SCALARS, HAS("arith|math") "(?!constant).*tensor<", "convert-elementwise-to-linalg"},
-    {TO_SCALARS, "(mod|div) [^1-9]|linearize_index", "lower-affine"},
-    {ALWAYS, SCRIPTED_OPS,
-     "transform-preload-library{transform-library-paths=" LOWERING_SCRIPT_FILE "},"
-     "transform-interpreter{entry-point=irstep_lower}"},
-    {IF_VERIFIED, HAS_TENSORS "|" HAS("linalg"), VERIFICATION},
-    {ALWAYS, HAS("vector") "mask\"", "func.func(lower-vector-mask)"},
-    {ALWAYS, HAS_TENSORS,
-     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}"},
-    {ALWAYS, HAS("bufferization"), "convert-bufferization-to-memref"},
-    {ALWAYS, HAS_TENSORS "|" HAS("linalg"), "convert-linalg-to-loops"},
-    {ALWAYS, HAS("memref") "realloc", "expand-realloc"},
-    {ALWAYS, HAS_BUFFERS "|" HAS("affine"), "lower-affine"},
-    {IF_VERIFIED, HAS_BUFFERS, VERIFICATION},
-    {ALWAYS, HAS("vector") "multi_reduction", "func.func(lower-vector-multi-reduction)"},
-    {ALWAYS, HAS("vector") "(transfer|print.*vector<)", "convert-vector-to-scf"},
-    {ALWAYS, HAS("memref|tensor") "reshape", "memref-expand"},
-    {ALWAYS, HAS_BUFFERS, "expand-strided-metadata"},
-    {ALWAYS, HAS("math") "[if]powi", "convert-math-to-funcs"},
-    {ALWAYS, HAS("complex"), "convert-complex-to-standard"},
-    {ALWAYS, "", "lower-affine,convert-scf-to-cf"},
-    {ALWAYS, HAS("math|tosa|complex"), "convert-math-to-llvm,convert-math-to-libm"},
-    {ALWAYS, "vector<|" HAS("vector"), "convert-vector-to-llvm{force-32bit-vector-indices=false}"},
-    {ALWAYS, "", "convert-to-llvm,reconcile-unrealized-casts"},
-};
+Lowering *lowering_for_symbols(const Ir *ir, const GPtrArray *symbols) {
+    Lowering *lowering = g_new(Lowering, 1);
+    *lowering =
+        (Lowering){.rows = g_hash_table_new(NULL, NULL),
+                   .script = g_string_new("module attributes {transform.with_named_sequence} {\n"
+                                          "transform.named_sequence @irstep_lower("
+                                          "%root: !transform.any_op {transform.readonly}) {\n")};
+    g_autoptr(GPtrArray) ops = mentions_distinct_ops(symbols);
+    for (guint i = 0; i < ops->len; i++) {
+        const IrOp *op = ops->pdata[i];
+        for (const DialectRow *row = NULL; (row = dialect_next_row(ir, op, row));)
+            add_names(lowering, add_row(lowering, row));
+        if (dialect_of(op->form->name) == &dialect_llvm)
+            continue;
+        for (uint32_t k = 0; k < op->form->result_count; k++)
+            add_type(lowering, ir, op->form->result_types[k]);
+        for (uint32_t k = 0; op_body(op) && k < op_body(op)->argument_count; k++)
+            add_type(lowering, ir, op_body(op)->arguments[k]->type);
+    }
+    g_string_append(lowering->script, "transform.yield } }\n");
+    return lowering;
+}
+
+Lowering *lowering_new(const Ir *ir, const IrOp *module) {
+    g_autoptr(GPtrArray) roots = g_ptr_array_new();
+    g_ptr_array_add(roots, (void *)module);
+    return lowering_for_symbols(ir, roots);
+}
+
+void lowering_free(Lowering *lowering) {
+    g_hash_table_unref(lowering->rows);
+    g_string_free(lowering->script, TRUE);
+    g_free(lowering);
+}
+
+bool lowering_has_stages(const Lowering *lowering, DialectStage first, DialectStage end) {
+    while (first < end && !lowering->stages[first])
+        first++;
+    return first < end;
+}
+
+bool lowering_has_other(const Lowering *lowering) {
+    for (size_t i = 0; i < STAGE_COUNT; i++)
+        if (lowering->stages[i] && lowering->stages[i]->other_passes)
+            return true;
+    return false;
+}
 
 static char *pipeline_flag(const char *passes) {
     return g_strdup_printf("--pass-pipeline=builtin.module(%s)", passes);
 }
 
-static char *choose(const char *generic, unsigned purposes) {
-    g_autoptr(GString) passes = g_string_new("");
-    for (size_t i = 0; i < G_N_ELEMENTS(STAGES); i++)
-        if ((purposes & (1U << STAGES[i].purpose)) &&
-            g_regex_match_simple(STAGES[i].sign, generic, G_REGEX_RAW, 0))
-            g_string_append_printf(passes, "%s%s", passes->len ? "," : "", STAGES[i].passes);
-    return passes->len ? pipeline_flag(passes->str) : NULL;
-}
-
-char *lowering_to_scalars(const char *generic) {
-    return choose(generic, 1U << TO_SCALARS);
-}
-
-char *lowering_to_llvm(const char *generic, bool verified) {
-    return choose(generic, (1U << ALWAYS) | (1U << (verified ? IF_VERIFIED : TO_SCALARS)));
-}
-
-/* MLIR makes a transpose of a permutation only if it is one of the innermost dimensions. */
-static bool has_leftover_transposition(GuardedOp *guarded, int rank) {
-    g_auto(GStrv) lanes = guarded_read_permutation(guarded);
-    int first_inner = rank - (int)g_strv_length(lanes);
-    bool is_transposed = false;
-    bool has_outer = false;
-    int previous = -1;
-    for (char **lane = lanes; *lane; lane++) {
-        if (**lane != 'd')
-            continue;
-        int dimension = (int)g_ascii_strtoll(*lane + 1, NULL, 10);
-        is_transposed |= dimension < previous;
-        has_outer |= dimension < first_inner;
-        previous = dimension;
+char *lowering_flag(const Lowering *lowering, LoweringChoice choice) {
+    g_autoptr(GString) all = g_string_new(choice.lead);
+    for (DialectStage stage = choice.first; stage < choice.end; stage++) {
+        const DialectRow *row = lowering->stages[stage];
+        const char *passes = NULL;
+        if (row)
+            passes = choice.is_other && row->other_passes ? row->other_passes : row->passes;
+        if (g_strcmp0(passes, DIALECT_VERIFICATION) == 0)
+            passes = choice.verification;
+        if (passes)
+            g_string_append_printf(all, "%s%s", all->len ? "," : "", passes);
     }
-    return is_transposed && has_outer;
+    return pipeline_flag(all->str);
 }
 
-const char *lowering_own_fault(const char *generic) {
-    enum { MASKER = 1, ATTRIBUTES, READ_INDICES, WRITE_INDICES, MASKS, STRIDE };
-    g_auto(GStrv) parts = g_regex_split_simple("(\"vector\\.mask\".*\n.*|)\"vector\\.transfer_\\w+"
-                                               "\"(.*array<i32: 1, (\\d+), (\\d+), (\\d)>.*)",
-                                               generic, G_REGEX_RAW, 0);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(1);
-    for (guint i = 0, count = g_strv_length(parts); i + MASKS < count; i += STRIDE) {
-        GuardedOp guarded = {
-            .program = generic, .texts = texts, .attributes = parts[i + ATTRIBUTES]};
-        int rank = (int)MAX(g_ascii_strtoll(parts[i + READ_INDICES], NULL, 10),
-                            g_ascii_strtoll(parts[i + WRITE_INDICES], NULL, 10));
-        if ((*parts[i + MASKER] || *parts[i + MASKS] == '1') &&
-            has_leftover_transposition(&guarded, rank))
-            return "convert-vector-to-scf misplaces the mask of a transfer that transposes outer "
-                   "dimensions";
-    }
-    return NULL;
-}
-
-char *lowering_verification(void) {
-    return pipeline_flag(VERIFICATION);
-}
-
-GStrv lowering_parse(const char *text, GError **error) {
+static GStrv parse_flags(const char *text, GError **error) {
     GStrv flags = NULL;
     g_autoptr(GError) cause = NULL;
     if (*text != '-') {
@@ -138,4 +114,16 @@ GStrv lowering_parse(const char *text, GError **error) {
         error_set(error, ERROR_USAGE, "--lower: %s", cause->message);
     }
     return flags;
+}
+
+GStrv lowering_command(const Tool *tool, const char *text, GError **error) {
+    g_auto(GStrv) flags = parse_flags(text, error);
+    if (!flags)
+        return NULL;
+    g_auto(GStrv) recorded = tool_pipeline_command(tool, NULL);
+    const char *standard[] = {launch_default_compiler(), TOOL_INPUT, NULL};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, tool->reads_mlir ? (const char **)recorded : standard);
+    g_strv_builder_addv(words, (const char **)flags);
+    return g_strv_builder_end(words);
 }

@@ -1,30 +1,45 @@
-/* The passes that take a program to the LLVM dialect, chosen by what it holds. None optimizes, so
- * that they share as few faults as can be with the compile in question. `generic` is a program in
- * the generic form, and each result is a flag of mlir-opt, which the caller frees. */
+/* The passes that take a program to the LLVM dialect, chosen by the descriptors of what it holds.
+ * None optimizes, so that they share as few faults as can be with the compile in question. */
 #ifndef DEBUGGER_EXECUTE_LOWERING_H
 #define DEBUGGER_EXECUTE_LOWERING_H
 
-#include "ir/error.h"
+#include "debugger/execute/dialect.h"
+#include "debugger/trials/tool.h"
 
-/* No pass lowers some linalg ops, so a flag may name this transform script. It must be in the
- * directory where mlir-opt runs. */
+/* No pass lowers some ops, so a flag may name a transform script, in the directory where mlir-opt
+ * runs. */
 #define LOWERING_SCRIPT_FILE "script.mlir"
-extern const char lowering_script[];
 
-/* Spells out tosa, arithmetic on whole tensors and affine divisions as ops on scalars, which can be
- * guarded. NULL if there is none. */
-char *lowering_to_scalars(const char *generic);
+typedef struct {
+    const DialectRow *stages[STAGE_COUNT];
+    GHashTable *rows; /* all that matched */
+    GString *script;
+    const char *library;  /* as in DialectRow, or NULL */
+    const char *obstacle; /* the same */
+} Lowering;
 
-/* With `verified`, MLIR's runtime verification is added on the way. */
-char *lowering_to_llvm(const char *generic, bool verified);
+Lowering *lowering_new(const Ir *ir, const IrOp *module);
+/* The same for some of its symbols (IrOp *). */
+Lowering *lowering_for_symbols(const Ir *ir, const GPtrArray *symbols);
+void lowering_free(Lowering *lowering);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lowering, lowering_free)
 
-/* Why these passes would themselves miscompile the program, which then tells nothing; or NULL. */
-const char *lowering_own_fault(const char *generic);
+/* Whether any of the stages [first, end) has passes, and whether any has other passes. */
+bool lowering_has_stages(const Lowering *lowering, DialectStage first, DialectStage end);
+bool lowering_has_other(const Lowering *lowering);
 
-/* MLIR's runtime verification alone. */
-char *lowering_verification(void);
+typedef struct {
+    DialectStage first, end;
+    bool is_other;            /* it takes the other passes, where there are some */
+    const char *verification; /* the pass that stands for DIALECT_VERIFICATION; NULL for none */
+    const char *lead;         /* passes to run first, or NULL */
+} LoweringChoice;
 
-/* The flags for --lower, which is a pipeline, a list of passes, or flags. */
-GStrv lowering_parse(const char *text, GError **error);
+/* A flag of mlir-opt. The caller frees it. */
+char *lowering_flag(const Lowering *lowering, LoweringChoice choice);
+
+/* The command, from the recording, that runs the user's --lower: a pipeline, a list of passes, or
+ * flags. */
+GStrv lowering_command(const Tool *tool, const char *text, GError **error);
 
 #endif

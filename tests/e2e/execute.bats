@@ -50,11 +50,16 @@ func.func @rounded(%x: f32) -> f32 {
   %part = arith.divf %x, %seven : f32
   return %part : f32
 }
+func.func @may_round(%x: f32) -> f32 {
+  %seven = arith.constant 7.0 : f32
+  %part = arith.divf %x, %seven fastmath<arcp> : f32
+  return %part : f32
+}
 END
-    contains "$output" 'ran 5 of 5 functions'
+    contains "$output" 'ran 6 of 6 functions'
     contains "$output" 'argument 0: 32767 : i16'
     contains "$output" ': 0.0 became -0.0'
-    same "$(grep -o 'what @[a-z_]*' <<<"$output" | sort | xargs)" 'what @signed_zero what @wraps'
+    same "$(grep -o 'what @[a-z_]*' <<<"$output" | sort | xargs)" 'what @rounded what @signed_zero what @wraps'
 }
 
 @test "it compares tensors, memref arguments, what is printed, and how a call ends" {
@@ -203,7 +208,9 @@ func.func @pads(%t: tensor<4xi8>, %x: i8) -> tensor<9xi8> {
 func.func @expands(%t: tensor<?xi8>) -> tensor<?x2xi8> {
   %c0 = arith.constant 0 : index
   %size = tensor.dim %t, %c0 : tensor<?xi8>
-  %r = tensor.expand_shape %t [[0, 1]] output_shape [%size, 2] : tensor<?xi8> into tensor<?x2xi8>
+  %c1 = arith.constant 1 : index
+  %more = arith.addi %size, %c1 : index
+  %r = tensor.expand_shape %t [[0, 1]] output_shape [%more, 2] : tensor<?xi8> into tensor<?x2xi8>
   return %r : tensor<?x2xi8>
 }
 func.func @unset() -> i32 {
@@ -223,17 +230,21 @@ END
         'basis.*outside its basis' 'tiles.*do not fit' 'row.*out-of-bounds' \
         'gathers.*out-of-bounds' 'expands.*do not multiply' \
         'reshapes.*do not multiply' 'pads.*does not give' 'unset.*uninitialized' 'poison.*(poison)'; do
-        grep "could not run @$cause" <<<"$output"
+        grep "could not run .*@$cause" <<<"$output"
     done
     contains "$output" 'nothing could be run'
 }
 
 @test "it says which functions it could not run, and runs the others" {
     run -0 execute <<'END'
-func.func private @elsewhere()
+func.func private @elsewhere(tuple<>)
 func.func private @hidden() { return }
-func.func @calls() { call @elsewhere() : () -> ()  return }
-func.func @odd(%x: tuple<i1>) { return }
+func.func @calls() {
+  %x = ub.poison : tuple<>
+  call @elsewhere(%x) : (tuple<>) -> ()
+  return
+}
+func.func @odd(%x: tuple<i1>) { call @hidden() : () -> ()  return }
 func.func @foreign() { gpu.barrier  return }
 func.func @stuck(%x: i32) -> f32 {
   %r = builtin.unrealized_conversion_cast %x : i32 to f32
@@ -249,7 +260,7 @@ END
     contains "$output" 'ran 1 of 8 functions before and after the compile, on 2 inputs'
     local cause
     for cause in 'hidden.*private' 'calls.*@elsewhere, which has no body' 'odd.*tuple<i1>' \
-        'foreign.*gpu.barrier' 'stuck.*mlir-runner cannot' 'greedy.*limit on memory' 'spins.*never returns'; do
+        'foreign.*gpu.barrier' 'stuck.*mlir-runner cannot' 'greedy.*limit on memory' 'spins.*does not return'; do
         grep "could not run @$cause" <<<"$output"
     done
 }
@@ -277,5 +288,5 @@ END
     # shellcheck disable=SC2059
     run -0 execute < <(printf "$function" inner b outer a)
     contains "$output" 'ran 1 of 2 functions'
-    contains "$output" 'could not run @outer: convert-vector-to-scf misplaces the mask'
+    contains "$output" 'could not run @outer: it has a masked transfer that transposes'
 }

@@ -1,292 +1,290 @@
-#include "debugger/execute/runner.h"
-
-#include "debugger/execute/executor.h"
+/* mlir-opt lowers the functions of a snapshot, and mlir-runner compiles and calls them. */
+#include "debugger/execute/executors/mlir_tools.h"
 #include "debugger/execute/guards.h"
 #include "debugger/execute/harness.h"
 #include "debugger/execute/lowering.h"
-#include "debugger/trials/trial.h"
-#include "ir/temporary.h"
+#include "debugger/execute/rules.h"
+#include "history/change.h"
+#include "ir/print/text.h"
 
-#include <glib/gstdio.h>
+/* Without it each assertion quotes its op, which is slow. MLIR has it from version 22. */
+#define TERSE_OPTION "verbose-level"
+#define FOLDING_PASSES "inline,sccp,canonicalize,symbol-dce"
 
-#define LOWERED_FILE "lowered.mlir"
-
-enum { MAX_BATCH = 32, TOOL_SECONDS = 60, CALL_SLACK = 6, MAX_CAUSE_BYTES = 200 };
+enum { MAX_BATCH = 32, CALL_SLACK = 6 };
 
 typedef struct {
-    Progress progress;
-    bool is_interrupted;
-    char *folder;
-    GStrv opt, jit;
-    GStrv custom; /* the user's lowering, or NULL */
+    MlirTools *tools;
+    bool lacks_terse_option;
 } Runner;
 
-static void runner_free(void *state);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+/* Some jobs on their way through the tools. */
+typedef struct {
+    Runner *runner;
+    const ExecutorRequest *request;
+    Job *const *jobs;
+    guint count;
+    Harness *harness;
+    GString *text;
+    const char *library;
+    bool adds_buffers;
+} Batch;
 
-static GStrv with_words(char *const *command, const char *const *words) {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_addv(all, (const char **)command);
-    g_strv_builder_addv(all, (const char **)words);
-    return g_strv_builder_end(all);
+static void *open_runner(const ExecutorPlan *plan, GError **error) {
+    Runner runner = {.tools = mlir_tools_new(plan, error)};
+    return runner.tools ? g_memdup2(&runner, sizeof runner) : NULL;
 }
 
-GStrv runner_lowering_command(const Tool *tool, const char *lowering, GError **error) {
-    g_auto(GStrv) flags = lowering_parse(lowering, error);
-    g_auto(GStrv) recorded = tool_pipeline_command(tool, NULL);
-    char *standard[] = {(char *)launch_default_compiler(), TOOL_INPUT, NULL};
-    return flags ? with_words(tool->reads_mlir ? recorded : standard, (const char *const *)flags)
-                 : NULL;
-}
-
-/* `name` is relative to the folder that truly holds `program`. */
-static char *find_beside(const char *program, const char *name) {
-    g_autofree char *found = program ? g_find_program_in_path(program) : NULL;
-    g_autofree char *real = found ? realpath(found, NULL) : NULL;
-    g_autofree char *folder = real ? g_path_get_dirname(real) : NULL;
-    g_autofree char *path = folder ? g_canonicalize_filename(name, folder) : NULL;
-    return path && g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
-}
-
-static char *find_program(const char *name) {
-    g_autofree char *found = g_find_program_in_path(name);
-    return found ? g_canonicalize_filename(found, NULL) : NULL;
-}
-
-static char *find_jit(GError **error) {
-    const char *chosen = g_getenv("IRSTEP_MLIR_RUNNER");
-    bool is_chosen = chosen && *chosen;
-    char *jit = is_chosen ? NULL : find_beside(launch_default_compiler(), "mlir-runner");
-    jit = jit ? jit : find_program(is_chosen ? chosen : "mlir-runner");
-    if (!jit && is_chosen)
-        error_fail(error, "cannot run IRSTEP_MLIR_RUNNER, '%s': not found", chosen);
-    else if (!jit)
-        error_fail(error,
-                   "running a program needs mlir-runner, which is not beside %s or on the PATH; "
-                   "set IRSTEP_MLIR_RUNNER",
-                   launch_default_compiler());
-    return jit;
-}
-
-static GStrv jit_command(const Tool *tool, GError **error) {
-    static const char *const libraries[] = {"../lib/libmlir_c_runner_utils.so",
-                                            "../lib/libmlir_runner_utils.so"};
-    g_autofree char *jit = find_jit(error);
-    g_autofree char *preload = tool->launch.probes->preload();
-    g_autofree char *runtime = find_beside(preload, "irstep-runtime.so");
-    if (!runtime)
-        error_fail(error, "irstep-runtime.so is missing: install irstep again");
-    if (!jit || !runtime)
-        return NULL;
-    g_autoptr(GString) flag = g_string_new("--shared-libs=");
-    g_string_append(flag, runtime);
-    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
-        g_autofree char *library = find_beside(jit, libraries[i]);
-        if (library)
-            g_string_append_printf(flag, ",%s", library);
-    }
-    return g_strdupv((char *[]){jit, TOOL_INPUT, "-e", HARNESS_ENTRY, "--entry-point-result=void",
-                                "--disable-symbolication", flag->str, NULL});
-}
-
-static void *runner_new(const ExecutorPlan *plan, GError **error) {
-    const Tool *tool = plan->tool;
-    const char *lowering = plan->lowering;
-    g_autoptr(Runner) runner = g_new0(Runner, 1);
-    runner->progress = plan->progress;
-    g_autofree char *opt = find_program(launch_default_compiler());
-    if (!opt) {
-        error_fail(error, "running a program needs '%s', which is not found; set IRSTEP_MLIR_OPT",
-                   launch_default_compiler());
-        return NULL;
-    }
-    runner->opt = g_strdupv(
-        (char *[]){opt, TOOL_INPUT, "--mlir-disable-threading", "--disable-symbolication", NULL});
-    runner->jit = jit_command(tool, error);
-    runner->custom =
-        runner->jit && lowering ? runner_lowering_command(tool, lowering, error) : NULL;
-    if (!runner->jit || (lowering && !runner->custom))
-        return NULL;
-    runner->folder = temporary_folder(error);
-    return runner->folder ? g_steal_pointer(&runner) : NULL;
-}
-
-static void empty_folder(const Runner *runner) {
-    g_autoptr(GDir) listing = g_dir_open(runner->folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(runner->folder, name, NULL);
-        g_remove(path);
-    }
-}
-
-static void runner_free(void *state) {
-    Runner *runner = state;
-    if (!runner)
-        return;
-    temporary_remove(runner->folder);
-    g_strfreev(runner->opt);
-    g_strfreev(runner->jit);
-    g_strfreev(runner->custom);
+static void close_runner(void *runner) {
+    mlir_tools_free(((Runner *)runner)->tools);
     g_free(runner);
 }
 
-/* The first error, without its place in a file that is gone. */
-static char *complaint(const Trial *trial) {
-    const char *text = trial->errors->str;
-    const char *mark = strstr(text, "error: ");
-    if (trial->timed_out)
-        return g_strdup("it took too long");
-    if (trial->status > HISTORY_SIGNAL_STATUS || !*text)
-        return g_strdup_printf("the tool ended with status %d", trial->status);
-    text = mark ? mark + strlen("error: ") : text;
-    return g_strndup(text, MIN(strcspn(text, "\n"), MAX_CAUSE_BYTES));
+static bool wants_rules(const Batch *batch) {
+    bool wants = false;
+    for (guint i = 0; i < batch->count; i++)
+        wants |= batch->jobs[i]->rules != NULL;
+    return wants;
 }
 
-/* Runs `command` on `text`, which becomes the contents of the file `output`. */
-static bool run_tool(Runner *runner, const TrialPlan *plan, GString *text, const char *output,
-                     const char *failure, GError **error) {
-    g_autoptr(Trial) trial = trial_run(plan, ir_string_slice(text), runner->progress);
-    runner->is_interrupted = !trial;
-    if (!trial)
-        return error_fail(error, "interrupted");
-    /* A pass may report an op that it cannot lower, and go on. */
-    if (trial->error || trial->status ||
-        (plan->command != runner->jit && strstr(trial->errors->str, ": error: "))) {
-        g_autofree char *cause = trial->error ? g_strdup(trial->error->message) : complaint(trial);
-        return error_fail(error, "%s: %s", failure, cause);
+/* Another lowering bufferizes with no analysis, so its rewrites are not those of the usual one. */
+static void note_rules(const Batch *batch, const Trial *recording) {
+    g_autoptr(GHashTable) by_symbol =
+        recording ? rules_by_symbol(recording->history, 0, G_MAXINT64,
+                                    batch->request->role != EXECUTOR_OTHERWISE)
+                  : NULL;
+    for (guint i = 0; i < batch->harness->entries->len; i++) {
+        const HarnessEntry *entry = harness_entry(batch->harness, i);
+        GHashTable *rules = entry->job->rules;
+        if (rules && !by_symbol)
+            g_hash_table_add(rules, RULES_UNKNOWN);
+        if (!rules || !by_symbol)
+            continue;
+        rules_add_symbol(rules, by_symbol, entry->symbol);
+        GHashTableIter names;
+        g_hash_table_iter_init(&names, entry->job->function->symbols);
+        for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
+            rules_add_symbol(rules, by_symbol, program_name(batch->harness->program, name));
     }
-    g_autofree char *path = g_build_filename(runner->folder, output, NULL);
-    g_autofree char *contents = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &contents, &size, error))
+}
+
+/* Unless `kept` is NULL, it is set to the recording, if there can be one. */
+static bool transform(Batch *batch, char *const *tool, const char *flag, Trial **kept,
+                      GError **error) {
+    const char *flags[] = {"--verify-each=false", "--mlir-very-unsafe-disable-verifier-on-parsing",
+                           flag, NULL};
+    g_autoptr(Trial) recording = NULL;
+    if (!mlir_tools_transform(batch->runner->tools, tool,
+                              batch->request->is_pending ? flags : flags + 2, batch->text,
+                              kept || wants_rules(batch) ? &recording : NULL, error))
         return false;
-    g_string_append_len(g_string_truncate(text, 0), contents, (gssize)size);
+    if (wants_rules(batch))
+        note_rules(batch, recording);
+    if (kept)
+        *kept = g_steal_pointer(&recording);
     return true;
 }
 
-/* It takes `flag`, which may be NULL. */
-static bool transform(Runner *runner, char *const *tool, char *flag, bool to_generic, GString *text,
-                      GError **error) {
-    g_auto(GStrv) printing =
-        with_words(tool, (const char *[]){"-o", LOWERED_FILE,
-                                          to_generic ? "--mlir-print-op-generic" : NULL, NULL});
-    g_auto(GStrv) command = with_words(printing, (const char *[]){flag, NULL});
-    g_free(flag);
-    TrialPlan plan = {.command = command,
-                      .placeholder = TOOL_INPUT,
-                      .directory = runner->folder,
-                      .seconds = TOOL_SECONDS};
-    return run_tool(runner, &plan, text, LOWERED_FILE, "it does not lower", error);
+static bool run_stages(Batch *batch, const Lowering *lowering, LoweringChoice choice, bool verifies,
+                       Trial **kept, GError **error) {
+    Runner *runner = batch->runner;
+    choice.is_other = batch->request->role == EXECUTOR_OTHERWISE;
+    if (verifies)
+        choice.verification = runner->lacks_terse_option ? DIALECT_VERIFICATION
+                                                         : DIALECT_VERIFICATION "{" TERSE_OPTION
+                                                                                "=0}";
+    g_autofree char *flag = lowering_flag(lowering, choice);
+    g_autoptr(GError) cause = NULL;
+    if (mlir_tools_write(runner->tools, LOWERING_SCRIPT_FILE, ir_string_slice(lowering->script),
+                         &cause) &&
+        transform(batch, runner->tools->opt, flag, kept, &cause))
+        return true;
+    if (runner->lacks_terse_option || !strstr(cause->message, TERSE_OPTION))
+        return error_fail(error, "%s", cause->message);
+    runner->lacks_terse_option = true;
+    return run_stages(batch, lowering, choice, verifies, kept, error);
 }
 
-static void add_guards(GString *text) {
-    g_autoptr(GString) guarded = guards_insert(text->str);
-    g_string_assign(text, guarded->str);
+static void print(Batch *batch, const Emitter *emitter) {
+    g_autoptr(GString) text = ir_text(emitter->ir, emitter->module, true, NULL, NULL);
+    g_string_assign(batch->text, text->str);
+}
+
+/* Adds the guards and prints the program. Returns how to lower it. */
+static Lowering *guard(Batch *batch, Emitter *emitter, bool is_last) {
+    Lowering *bare = lowering_new(emitter->ir, emitter->module);
+    batch->adds_buffers |= bare->stages[STAGE_BUFFERIZE] != NULL;
+    /* The sparsifier knows no assertion. */
+    if (!bare->stages[STAGE_SPARSE])
+        guards_insert(emitter, (GuardPlan){batch->request->role == EXECUTOR_ORIGINAL, is_last});
+    lowering_free(bare);
+    print(batch, emitter);
+    Lowering *lowering = lowering_new(emitter->ir, emitter->module);
+    batch->library = lowering->library;
+    return lowering;
 }
 
 /* The user's lowering need not know the ops of a guard, so the usual one follows it. It may be for
  * a dialect that mlir-opt lacks, and then MLIR's runtime verification is done without. */
-static bool lower_as_told(Runner *runner, GString *text, bool is_guarded, GError **error) {
-    if (!is_guarded)
-        return transform(runner, runner->custom, NULL, false, text, error);
-    add_guards(text);
-    transform(runner, runner->opt, lowering_verification(), true, text, NULL);
-    return !runner->is_interrupted && transform(runner, runner->custom, NULL, true, text, error) &&
-           transform(runner, runner->opt, lowering_to_llvm(text->str, false), false, text, error);
+static bool lower_as_told(Batch *batch, Emitter *emitter, GError **error) {
+    MlirTools *tools = batch->runner->tools;
+    g_autoptr(Lowering) lowering = guard(batch, emitter, true);
+    batch->adds_buffers = true;
+    LoweringChoice verification = {.first = STAGE_VERIFY_MEMREFS, .end = STAGE_VERIFY_MEMREFS + 1};
+    if (lowering->stages[STAGE_VERIFY_MEMREFS])
+        run_stages(batch, lowering, verification, true, NULL, NULL);
+    return transform(batch, tools->custom, NULL, NULL, error) &&
+           run_stages(batch, lowering, (LoweringChoice){.first = STAGE_MASKS, .end = STAGE_COUNT},
+                      false, NULL, error);
 }
 
-static bool lower(Runner *runner, GString *text, bool is_guarded, GError **error) {
-    if (runner->custom)
-        return lower_as_told(runner, text, is_guarded, error);
-    const char *fault = lowering_own_fault(text->str);
-    if (fault)
-        return error_fail(error, "%s", fault);
-    /* Guards go in before each run of mlir-opt, which may fold away what they look for. */
-    char *to_scalars = is_guarded ? lowering_to_scalars(text->str) : NULL;
-    if (to_scalars) {
-        add_guards(text);
-        if (!transform(runner, runner->opt, to_scalars, true, text, error))
-            return false;
+/* What the early stages spell out needs guards too. A recording of them gives it as IR. */
+static bool lower_in_two_runs(Batch *batch, Emitter *emitter, GError **error) {
+    g_autoptr(Lowering) early = guard(batch, emitter, false);
+    g_autoptr(Trial) recording = NULL;
+    if (!run_stages(batch, early, (LoweringChoice){.end = STAGE_FIRST_LATE}, false, &recording,
+                    error))
+        return false;
+    if (!recording)
+        return error_fail(error, "it needs an mlir-opt that irstep can record");
+    g_autoptr(HistoryCursor) cursor = history_cursor_new(recording->history);
+    int64_t last = history_last_step(recording->history);
+    const Ir *ir = history_seek(cursor, last);
+    const IrOp *root = ir ? history_root(recording->history, ir, last) : NULL;
+    if (!root)
+        return error_fail(error, "the recording of its lowering is damaged");
+    g_auto(Emitter) spelled;
+    emit_init(&spelled, ir_builder_copy(ir));
+    spelled.module = ir_op(spelled.ir, root->node.id);
+    for (const IrOp *op = op_body(spelled.module)->first; op; op = op->next)
+        emit_is_new(&spelled, op->form->symbol);
+    g_autoptr(Lowering) late = guard(batch, &spelled, true);
+    return run_stages(batch, late, (LoweringChoice){.first = STAGE_FIRST_LATE, .end = STAGE_COUNT},
+                      true, NULL, error);
+}
+
+static bool lower(Batch *batch, Program *program, GError **error) {
+    Emitter *emitter = &program->emitter;
+    ExecutorRole role = batch->request->role;
+    g_autoptr(Lowering) bare = lowering_new(emitter->ir, emitter->module);
+    if (role == EXECUTOR_FOLDED) {
+        print(batch, emitter);
+        batch->library = bare->library;
+        batch->adds_buffers = true;
+        return run_stages(batch, bare, (LoweringChoice){.end = STAGE_COUNT, .lead = FOLDING_PASSES},
+                          false, NULL, error);
     }
-    char *to_llvm = lowering_to_llvm(text->str, is_guarded);
-    if (is_guarded)
-        add_guards(text);
-    return transform(runner, runner->opt, to_llvm, false, text, error);
+    if (!bare->stages[STAGE_SPARSE])
+        program_hide_operands(program);
+    if (batch->runner->tools->custom)
+        return lower_as_told(batch, emitter, error);
+    if (role == EXECUTOR_ORIGINAL && lowering_has_stages(bare, STAGE_NONE, STAGE_FIRST_LATE))
+        return lower_in_two_runs(batch, emitter, error);
+    g_autoptr(Lowering) lowering = guard(batch, emitter, true);
+    return run_stages(batch, lowering, (LoweringChoice){.end = STAGE_COUNT}, true, NULL, error);
 }
 
-static bool write_file(const Runner *runner, const char *name, IrSlice contents, GError **error) {
-    g_autofree char *path = g_build_filename(runner->folder, name, NULL);
-    return g_file_set_contents_full(path, contents.data, (gssize)contents.size,
-                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
-}
-
-static double seconds_for(Job *const *jobs, guint count) {
-    double seconds = TOOL_SECONDS;
-    for (guint i = 0; i < count; i++)
-        if (jobs[i]->calls->len)
-            seconds += CALL_SLACK * (double)job_call(jobs[i], 0)->microseconds / G_USEC_PER_SEC;
+static double seconds_for(const Batch *batch) {
+    double seconds = 0;
+    for (guint i = 0; i < batch->count; i++)
+        if (batch->jobs[i]->calls->len)
+            seconds +=
+                CALL_SLACK * (double)job_call(batch->jobs[i], 0)->microseconds / G_USEC_PER_SEC;
     return seconds;
 }
 
-typedef struct {
-    Runner *runner;
-    const Ir *ir;
-    const IrOp *root;
-    bool is_guarded;
-} Subject;
-
-static bool run_together(const Subject *subject, Job *const *jobs, guint count, GError **error) {
-    Runner *runner = subject->runner;
-    g_autofree const char **names = g_new0(const char *, count + 1);
-    for (guint i = 0; i < count; i++)
-        names[i] = jobs[i]->function->name;
-    g_autoptr(GString) text = function_text(subject->ir, subject->root, names);
-    g_autoptr(GString) calls = harness_write_calls(jobs, count, subject->is_guarded);
-    TrialPlan plan = {.command = runner->jit,
-                      .placeholder = TOOL_INPUT,
-                      .directory = runner->folder,
-                      .seconds = seconds_for(jobs, count)};
-    empty_folder(runner);
-    if (!write_file(runner, LOWERING_SCRIPT_FILE, ir_slice(lowering_script), error) ||
-        !lower(runner, text, subject->is_guarded, error) ||
-        !harness_attach(text, jobs, count, error) ||
-        !write_file(runner, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
-        !run_tool(runner, &plan, text, RUNTIME_RESULTS_FILE, "mlir-runner cannot run it", error))
+static bool run_together(Batch batch, GError **error) {
+    MlirTools *tools = batch.runner->tools;
+    const ExecutorRequest *request = batch.request;
+    g_autoptr(Program) program = program_new(request->ir, request->root, batch.jobs, batch.count);
+    g_autoptr(Harness) harness =
+        harness_new(program, batch.jobs, batch.count, request->role == EXECUTOR_ORIGINAL,
+                    request->role == EXECUTOR_FOLDED);
+    if (!harness->entries->len)
+        return true;
+    g_autoptr(GString) calls = harness_write_calls(harness);
+    g_autoptr(GString) text = g_string_new("");
+    batch.harness = harness;
+    batch.text = text;
+    mlir_tools_empty_folder(tools);
+    if (!lower(&batch, program, error) || !harness_attach(harness, text, error) ||
+        !mlir_tools_write(tools, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
+        !mlir_tools_run(tools, batch.library, seconds_for(&batch), text, error))
         return false;
-    harness_read_results(jobs, count, ir_string_slice(text));
+    harness_read_results(harness, ir_string_slice(text), !batch.adds_buffers);
     return true;
 }
 
 /* Starting the tools costs more than most functions do, but one that fails takes all with it. */
-static void run_or_split(const Subject *subject, Job *const *jobs, guint count) {
+static void run_or_split(Batch batch) {
     g_autoptr(GError) error = NULL;
-    if (subject->runner->is_interrupted ||
-        (count <= MAX_BATCH && run_together(subject, jobs, count, &error)))
+    if (batch.runner->tools->is_interrupted ||
+        (batch.count <= MAX_BATCH && run_together(batch, &error)))
         return;
-    if (count == 1) {
-        jobs[0]->failure = g_strdup(error ? error->message : "interrupted");
+    if (batch.count == 1) {
+        g_free(batch.jobs[0]->failure);
+        batch.jobs[0]->failure = g_strdup(error ? error->message : "interrupted");
         return;
     }
-    run_or_split(subject, jobs, count / 2);
-    run_or_split(subject, jobs + (count / 2), count - (count / 2));
+    Batch first = batch;
+    first.count /= 2;
+    run_or_split(first);
+    batch.jobs += first.count, batch.count -= first.count;
+    run_or_split(batch);
 }
 
-static bool runner_run(void *state, const ExecutorRequest *request, const GPtrArray *jobs) {
+/* Why the job cannot be run, or NULL. Else `kind` is set: only jobs of one kind go together. A
+ * function is lowered as it would be alone, since some ops change the passes for all. */
+static char *examine(const Runner *runner, const ExecutorRequest *request, const Function *function,
+                     char **kind) {
+    char *mismatch = function_mismatch(function, request->ir, request->root);
+    if (mismatch)
+        return mismatch;
+    const IrOp *op = function_find(function, request->root);
+    g_autoptr(GPtrArray) symbols = function_closure(request->ir, op);
+    g_autoptr(Lowering) lowering = lowering_for_symbols(request->ir, symbols);
+    if (lowering->obstacle)
+        return g_strdup_printf("it has %s", lowering->obstacle);
+    if (request->role >= EXECUTOR_FOLDED &&
+        (runner->tools->custom ||
+         (request->role == EXECUTOR_OTHERWISE && !lowering_has_other(lowering))))
+        return g_strdup("there is no other account of it");
+    GString *text = g_string_new("");
+    g_string_printf(text, "%u %d %d", ir_op_parent(op)->node.id, function_is_main(function),
+                    lowering->stages[STAGE_BUFFERIZE] != NULL);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        if (lowering->stages[stage] &&
+            (stage < STAGE_FIRST_LATE || lowering->stages[stage]->applies))
+            g_string_append_printf(text, " %d", stage);
+    *kind = g_string_free(text, FALSE);
+    return NULL;
+}
+
+static void unref_jobs(void *jobs) {
+    g_ptr_array_unref(jobs);
+}
+
+static bool run(void *state, const ExecutorRequest *request, const GPtrArray *jobs) {
     Runner *runner = state;
-    const Ir *ir = request->ir;
-    const IrOp *root = request->root;
-    bool is_guarded = request->role == EXECUTOR_ORIGINAL;
-    g_autoptr(GPtrArray) callable = g_ptr_array_new();
+    g_autoptr(GHashTable) kinds =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_jobs);
     for (guint i = 0; i < jobs->len; i++) {
         Job *job = jobs->pdata[i];
-        job->failure = g_strdup(function_mismatch(job->function, ir, root));
-        if (!job->failure)
-            g_ptr_array_add(callable, job);
+        g_autofree char *kind = NULL;
+        if ((job->failure = examine(runner, request, job->function, &kind)))
+            continue;
+        if (!g_hash_table_contains(kinds, kind))
+            g_hash_table_insert(kinds, g_strdup(kind), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(kinds, kind), job);
     }
-    if (callable->len)
-        run_or_split(&(Subject){runner, ir, root, is_guarded}, (Job **)callable->pdata,
-                     callable->len);
-    return !runner->is_interrupted;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, kinds);
+    for (GPtrArray *alike; g_hash_table_iter_next(&each, NULL, (void **)&alike);)
+        run_or_split((Batch){.runner = runner,
+                             .request = request,
+                             .jobs = (Job **)alike->pdata,
+                             .count = alike->len});
+    return !runner->tools->is_interrupted;
 }
 
 static bool suits(G_GNUC_UNUSED const ExecutorPlan *plan) {
@@ -294,4 +292,4 @@ static bool suits(G_GNUC_UNUSED const ExecutorPlan *plan) {
 }
 
 const ExecutorKind executor_mlir_runner = {
-    .suits = suits, .open = runner_new, .close = runner_free, .run = runner_run};
+    .suits = suits, .open = open_runner, .close = close_runner, .run = run, .has_accounts = true};

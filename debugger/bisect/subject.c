@@ -1,0 +1,194 @@
+#include "debugger/bisect/subject.h"
+
+#include "debugger/execute/arguments.h"
+#include "debugger/execute/rules.h"
+
+enum {
+    /* A compile may make a program this much slower before that counts as a hang. */
+    SLOWDOWN = 50,
+    NEARBY_CALLS = 8,
+    OTHER_ORDERS = 24,
+    FIRST_MIXED_ORDER = 2,
+    DOUBT_GROWTH = 6,
+};
+
+static void unref_array(void *array) {
+    g_ptr_array_unref(array);
+}
+
+Subject *subject_new(Execution *execution, Function *function) {
+    Subject *subject = g_new(Subject, 1);
+    *subject = (Subject){.execution = execution,
+                         .function = function,
+                         .is_changed = true,
+                         .inputs = g_ptr_array_new_with_free_func(unref_array),
+                         .original = job_new(function),
+                         .nearby = g_hash_table_new_full(NULL, NULL, NULL, unref_array),
+                         .doubts = g_ptr_array_new_with_free_func(job_free),
+                         .rules = rules_new_set()};
+    return subject;
+}
+
+void subject_free(void *data) {
+    Subject *subject = data;
+    job_free(subject->original);
+    g_hash_table_unref(subject->nearby);
+    g_ptr_array_unref(subject->doubts);
+    g_ptr_array_unref(subject->inputs);
+    g_hash_table_unref(subject->rules);
+    g_free(subject->program);
+    g_free(subject);
+}
+
+bool execution_run_fetched(const Execution *execution, int64_t step, const SourceResult *fetched,
+                           ExecutorRole role, const GPtrArray *jobs) {
+    ExecutorRequest request = {role, step, fetched->ir, fetched->root, fetched->is_pending};
+    if (!execution->executor->kind->run(execution->executor->state, &request, jobs))
+        bisection_interrupt(execution->bisection);
+    return !execution->bisection->error;
+}
+
+bool execution_run(Execution *execution, int64_t step, SearchRange range, ExecutorRole role,
+                   const GPtrArray *jobs) {
+    Bisection *bisection = execution->bisection;
+    if (!jobs->len || bisection->error)
+        return !bisection->error;
+    SourceResult fetched;
+    g_autofree char *cause = NULL;
+    if (bisection_fetch(bisection, step, range, &fetched, &cause) != SEARCH_GOOD) {
+        for (guint i = 0; i < jobs->len; i++)
+            ((Job *)jobs->pdata[i])->failure = g_strdup(cause ? cause : bisection->error->message);
+        return !bisection->error;
+    }
+    return execution_run_fetched(execution, step, &fetched, role, jobs);
+}
+
+bool execution_run_one(Execution *execution, int64_t step, SearchRange range, ExecutorRole role,
+                       Job *job) {
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    g_ptr_array_add(jobs, job);
+    return execution_run(execution, step, range, role, jobs);
+}
+
+static int64_t time_for(const JobCall *original) {
+    return G_USEC_PER_SEC + (SLOWDOWN * original->outcome->microseconds);
+}
+
+Job *subject_repeat(const Subject *subject, guint first, guint count) {
+    Job *job = job_new(subject->function);
+    for (guint i = first; i < first + count; i++)
+        job_add_call(job, job_call(subject->original, i)->arguments,
+                     time_for(job_call(subject->original, i)));
+    return job;
+}
+
+Standard subject_standard(const Subject *subject, guint call) {
+    const JobCall *original = job_call(subject->original, call);
+    return (Standard){subject->function, original->arguments, original->outcome,
+                      g_hash_table_lookup(subject->nearby, original->arguments)};
+}
+
+static guint nearby_count(const Function *function) {
+    return function->narrowest && (function->traits & OP_ROUNDS_FREELY) ? NEARBY_CALLS : 0;
+}
+
+static guint order_count(const Function *function) {
+    return function->traits & OP_IS_PARALLEL ? OTHER_ORDERS : 0;
+}
+
+static void add_doubts(Subject *subject, const JobCall *call, Job *job) {
+    const Function *function = subject->function;
+    int64_t microseconds = DOUBT_GROWTH * time_for(call);
+    for (guint i = 0; i < nearby_count(function); i++) {
+        GPtrArray *arguments = arguments_nearby(function, call->arguments, i);
+        g_ptr_array_add(subject->inputs, arguments);
+        job_add_call(job, arguments, microseconds);
+    }
+    for (guint i = 0; i < order_count(function); i++) {
+        job_add_call(job, call->arguments, microseconds);
+        job_call(job, job->calls->len - 1)->order = FIRST_MIXED_ORDER + i;
+    }
+}
+
+/* The calls of `job` from `first` on are about that one of the original. It ceases to be a standard
+ * if the order of a parallel loop matters, or if nothing near it could be run. */
+static void read_doubts(Subject *subject, guint call, const Job *job, guint first) {
+    JobCall *original = job_call(subject->original, call);
+    GPtrArray *nearby = g_ptr_array_new();
+    g_hash_table_insert(subject->nearby, (void *)original->arguments, nearby);
+    guint count = nearby_count(subject->function);
+    for (guint i = first; i < first + count; i++)
+        if (job_call(job, i)->outcome->ending == RUNTIME_RETURNED)
+            g_ptr_array_add(nearby, job_call(job, i)->outcome);
+    bool is_sure = !count || nearby->len;
+    Standard standard = subject_standard(subject, call);
+    for (guint i = 0; is_sure && i < order_count(subject->function); i++) {
+        g_autoptr(Difference) difference =
+            compare_outcomes(&standard, job_call(job, first + count + i)->outcome);
+        is_sure = !difference;
+    }
+    if (!is_sure)
+        original->outcome->ending = RUNTIME_UNSTABLE;
+}
+
+Difference *subject_difference(const Subject *subject, const Job *other, guint call) {
+    Standard standard = subject_standard(subject, call);
+    const Outcome *outcome = job_call(other, call)->outcome;
+    return standard.outcome->ending == RUNTIME_RETURNED && outcome_is_telling(outcome)
+               ? compare_outcomes(&standard, outcome)
+               : NULL;
+}
+
+/* Looks into up to `most` of the calls that differ, from `first` on. */
+static void doubt(Subject *subject, const Job *other, guint first, guint most) {
+    Job *job = job_new(subject->function);
+    g_ptr_array_add(subject->doubts, job);
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint i = first; i < other->calls->len && calls->len < most; i++) {
+        g_autoptr(Difference) difference = subject_difference(subject, other, i);
+        if (!difference || subject_standard(subject, i).nearby)
+            continue;
+        g_array_append_val(calls, i);
+        add_doubts(subject, job_call(subject->original, i), job);
+    }
+    Execution *execution = subject->execution;
+    execution_run_one(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, job);
+    for (guint i = 0; i < calls->len; i++)
+        read_doubts(subject, g_array_index(calls, guint, i), job,
+                    i * (job->calls->len / calls->len));
+}
+
+int subject_find_difference(Subject *subject, const Job *other, guint *compared) {
+    bool has_doubts = nearby_count(subject->function) || order_count(subject->function);
+    int leak = -1;
+    int found = -1;
+    for (guint i = 0, most = 1; !other->failure && found < 0 && i < other->calls->len; i++) {
+        g_autoptr(Difference) difference = subject_difference(subject, other, i);
+        if (difference && !difference_is_leak(difference) && has_doubts &&
+            !subject_standard(subject, i).nearby) {
+            doubt(subject, other, i, most);
+            most *= DOUBT_GROWTH;
+            difference_free(difference);
+            difference = subject_difference(subject, other, i);
+        }
+        if (difference && !difference_is_leak(difference))
+            found = (int)i;
+        leak = difference && leak < 0 ? (int)i : leak;
+    }
+    *compared = 0;
+    for (guint i = 0; !other->failure && i < other->calls->len; i++)
+        *compared += job_call(subject->original, i)->outcome->ending == RUNTIME_RETURNED &&
+                     outcome_is_telling(job_call(other, i)->outcome);
+    return found < 0 ? leak : found;
+}
+
+void subject_omit(Subject *subject, const char *verb, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    Bisection *bisection = subject->execution->bisection;
+    if (!bisection->error)
+        omissions_add(bisection->omissions, verb, subject->function->name, reason);
+    subject->state = SUBJECT_OMITTED;
+}

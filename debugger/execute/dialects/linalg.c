@@ -1,0 +1,144 @@
+#include "debugger/execute/guards.h"
+#include "debugger/execute/sizes.h"
+
+enum { LETTERS = 26 };
+
+/* The packed tensor must have just enough tiles, and whole ones unless it is padded. */
+static void guard_tiles(Guard *guard) {
+    const IrOp *op = guard->op;
+    bool is_pack = op_is(op, "linalg.pack");
+    uint32_t packed = op->refs[is_pack];
+    unsigned rank = op_operand_type(guard->ir, op, !is_pack).rank;
+    g_autoptr(GArray) tiled = op_numbers(guard->ir, op, "inner_dims_pos");
+    g_autoptr(GArray) order = op_numbers(guard->ir, op, "outer_dims_perm");
+    uint32_t first_tile = is_pack ? op_segment_start(guard->ir, op, 3) : 2;
+    g_autoptr(GArray) tiles = guard_sizes(guard, "static_inner_tiles", first_tile);
+    for (unsigned outer = 0; outer < rank; outer++) {
+        unsigned own = outer < order->len ? (unsigned)op_number(order, outer) : outer;
+        uint32_t tile = guard_index(guard, 1);
+        for (guint i = 0; i < MIN(tiled->len, tiles->len); i++) {
+            if (op_number(tiled, i) != own)
+                continue;
+            tile = guard_size(guard, packed, rank + i);
+            guard_require_that(guard, GUARD_EQ, tile, guard_value(tiles, i),
+                               "tiles that do not fit");
+        }
+        uint32_t room = guard_binary(guard, "muli", guard_size(guard, packed, outer), tile);
+        uint32_t spare =
+            guard_binary(guard, "subi", room, guard_size(guard, op->refs[!is_pack], own));
+        guard_require_that(guard, GUARD_ULT, spare,
+                           is_pack && first_tile == 2 ? guard_index(guard, 1) : tile,
+                           "tiles that do not fit");
+    }
+}
+
+static void tie_by_maps(Sizes *sizes, const IrOp *op) {
+    static const char *const unmapped[][2] = {{"linalg.dot", "k k"},
+                                              {"linalg.matvec", "ik k i"},
+                                              {"linalg.vecmat", "k kj j"},
+                                              {"linalg.batch_matvec", "bik bk bi"},
+                                              {"linalg.batch_vecmat", "bk bkj bj"},
+                                              {"linalg.mmt4d", "mkac nkbc mnab"}};
+    g_autofree char *text = op_attribute(sizes->ir, op, "indexing_maps");
+    g_autoptr(GPtrArray) maps = op_split_list(text);
+    g_autoptr(GString) letters = g_string_new("");
+    for (guint i = 0; i < maps->len; i++, g_string_append_c(letters, ' ')) {
+        g_autoptr(GPtrArray) results = op_map_results(maps->pdata[i]);
+        for (guint k = 0; k < results->len; k++) {
+            int loop = op_map_dimension(results->pdata[k]);
+            g_string_append_c(letters, loop >= 0 && loop < LETTERS ? (char)('a' + loop) : '_');
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(unmapped); i++)
+        if (op_is(op, unmapped[i][0]))
+            g_string_assign(letters, unmapped[i][1]);
+    sizes_tie_letters(sizes, op, letters->str);
+    sizes_tie_destinations(sizes, op);
+}
+
+static void tie_transpose(Sizes *sizes, const IrOp *op) {
+    g_autoptr(GArray) order = op_numbers(sizes->ir, op, "permutation");
+    for (guint i = 0; i < MIN(order->len, RUNTIME_MAX_RANK); i++)
+        if (op_number(order, i) < RUNTIME_MAX_RANK)
+            sizes_tie(sizes, op->refs[0], (unsigned)op_number(order, i), op->refs[1], i);
+}
+
+/* One operand has the dimensions of the other, but for those listed. */
+static void tie_others(Sizes *sizes, const IrOp *op) {
+    uint32_t last = op->form->operand_count - 1;
+    uint32_t larger = op_is(op, "linalg.broadcast") ? last : 0;
+    g_autoptr(GArray) listed = op_numbers(sizes->ir, op, "dimensions");
+    for (unsigned i = 0, passed = 0; i < op_operand_type(sizes->ir, op, larger).rank; i++)
+        if (passed < listed->len && op_number(listed, passed) == i)
+            passed++;
+        else
+            sizes_tie(sizes, op->refs[larger], i, op->refs[last - larger], i - passed);
+}
+
+/* A named op shows it by reading what it writes to, which is the last argument of its body. */
+static bool reduces(const Ir *ir, const IrOp *op) {
+    const IrBlock *body = op_body(op);
+    if (op_is(op, "linalg.generic"))
+        return op_attribute_has(ir, op, "iterator_types", "reduction");
+    if (!body || !body->argument_count || op_is(op, "linalg.map"))
+        return false;
+    for (const IrOp *inner = body->first; inner; inner = inner->next)
+        for (uint32_t i = 0; i < inner->form->operand_count; i++)
+            if (inner->refs[i] == body->arguments[body->argument_count - 1]->node.id)
+                return true;
+    return false;
+}
+
+static bool is_named_op(G_GNUC_UNUSED const Ir *ir, const IrOp *op) {
+    return !op_is(op, "linalg.generic linalg.map linalg.reduce");
+}
+
+#define ANY "!transform.any_op"
+#define TYPE_OF(name) "!transform.op<\"" name "\">"
+#define MATCH(value, name, type)                                                                   \
+    value " = transform.structured.match ops{[\"" name "\"]} in %root : (" ANY ") -> " type "\n"
+
+static const char
+    LOWER_PACK[] =
+        MATCH("%packs", "linalg.pack", TYPE_OF("linalg.pack")) "transform.structured.lower_pack "
+                                                               "%packs "
+                                                               "{lowerPadLikeWithInsertSlice = "
+                                                               "false} : (" TYPE_OF("linalg.pack") ") -> (" TYPE_OF(
+                                                                   "tensor.pad") ", " TYPE_OF("tens"
+                                                                                              "or."
+                                                                                              "expa"
+                                                                                              "nd_"
+                                                                                              "shap"
+                                                                                              "e") ", " TYPE_OF("linalg.transpose") ")\n";
+
+static const char LOWER_UNPACK[] =
+    MATCH("%unpacks", "linalg.unpack", TYPE_OF("linalg.unpack")) "transform.structured.lower_"
+                                                                 "unpack %unpacks "
+                                                                 "{lowerUnpadLikeWithExtractSlice "
+                                                                 "= false} : (" TYPE_OF("linalg."
+                                                                                        "unpack") ") -> (" TYPE_OF("tensor.empty") ", " TYPE_OF(
+                                                                     "linalg.transpose") ","
+                                                                                         " " TYPE_OF("tensor.collapse_shape") ", " TYPE_OF("tensor.extract_slice") ")\n";
+
+static const char LOWER_SOFTMAX[] =
+    MATCH("%softmaxes", "linalg.softmax",
+          ANY) "transform.structured.decompose_interface %softmaxes : (" ANY ") -> " ANY "\n";
+
+const Dialect dialect_linalg = {
+    "linalg", (const DialectRow[]){
+                  /* An op's maps and body are its definition, and the loops only spell them out. */
+                  {"*", .traits = OP_LOOPS | OP_IS_TRUSTED, .tie = tie_by_maps,
+                   .stage = STAGE_LOOPS, .passes = "convert-linalg-to-loops", .brings = "memref."},
+                  {"*", .stage = STAGE_VERIFY_TENSORS, .passes = DIALECT_VERIFICATION},
+                  {"*", reduces, .traits = OP_REORDERS | OP_ANY_ZERO},
+                  {"*", is_named_op, .traits = OP_FIXES_BODY},
+                  {"abs add ceil copy div div_unsigned erf exp floor log map max min mul negf powf "
+                   "reciprocal round rsqrt select softmax sqrt square sub tanh",
+                   .traits = OP_SAME_SHAPES},
+                  {"transpose", .tie = tie_transpose},
+                  {"broadcast reduce", .tie = tie_others},
+                  {"pack", .guard = guard_tiles, .script = LOWER_PACK},
+                  {"unpack", .guard = guard_tiles, .script = LOWER_UNPACK},
+                  {"softmax", .traits = OP_ROUNDS_FREELY | OP_ANY_ZERO | OP_FINITE_ONLY,
+                   .script = LOWER_SOFTMAX, .brings = "math."},
+                  {0}}};

@@ -1,0 +1,103 @@
+/* memref, and ub, whose poison is made of uninitialized memory. */
+#include "debugger/execute/guards.h"
+#include "debugger/execute/sizes.h"
+#include "ir/analysis/uses.h"
+#include "ir/builder/rewrite.h"
+
+static void mark_as_stack(Guard *guard) {
+    emit_runtime_call(guard->emitter, "irstep_on_stack", "", (const uint32_t[]){0});
+}
+
+/* On the heap, the runtime fills it with garbage and puts fences around it. */
+static void move_to_heap(Guard *guard) {
+    IrBuilder *builder = guard->emitter->builder;
+    IrForm shape = *guard->op->form;
+    shape.name = "memref.alloc";
+    ir_builder_update_op(builder, guard->op->node.id, ir_builder_form(builder, &shape, NULL),
+                         guard->op->refs);
+    emit_after(guard->emitter, guard->op);
+    mark_as_stack(guard);
+}
+
+/* The rows of a group must follow one another with no gap. */
+static void guard_collapse(Guard *guard) {
+    Emitter *emitter = guard->emitter;
+    ValueType source = op_operand_type(guard->ir, guard->op, 0);
+    if (!source.is_strided || source.is_foreign || !source.bits)
+        return;
+    const char *results = emit_text(emitter, "memref<%s, %u>, index", source.element, source.space);
+    for (unsigned i = 0; i < 2 * source.rank; i++)
+        results = emit_text(emitter, "%s, index", results);
+    uint32_t sizes =
+        EMIT(emitter, "memref.extract_strided_metadata", results, "", guard->op->refs[0]) + 2;
+    uint32_t strides = sizes + source.rank;
+    g_autofree char *text = op_attribute(guard->ir, guard->op, "reassociation");
+    g_autoptr(GPtrArray) groups = op_split_list(text);
+    for (guint i = 0, first = 0; i < groups->len; i++) {
+        g_autoptr(GPtrArray) members = op_split_list(groups->pdata[i]);
+        uint32_t span = 0;
+        for (guint k = MIN(first + members->len, source.rank); k-- > first;) {
+            if (source.sizes[k] == 1)
+                continue;
+            if (span)
+                guard_require_that(guard, GUARD_EQ, strides + k, span,
+                                   "collapsed rows with gaps between them");
+            span = guard_binary(guard, "muli", strides + k, sizes + k);
+        }
+        first += members->len;
+    }
+}
+
+static void guard_subview(Guard *guard) {
+    g_autoptr(GArray) sizes =
+        guard_sizes(guard, "static_sizes", op_segment_start(guard->ir, guard->op, 2));
+    for (guint i = 0; i < sizes->len; i++)
+        guard_require_that(guard, GUARD_SGE, guard_value(sizes, i), guard_index(guard, 0),
+                           "a negative size");
+}
+
+const Dialect dialect_memref = {
+    "memref",
+    (const DialectRow[]){
+        {"*", .traits = OP_IS_TRUSTED, .stage = STAGE_VERIFY_MEMREFS,
+         .passes = DIALECT_VERIFICATION, .brings = "affine."},
+        {"*", .stage = STAGE_STRIDES, .passes = "expand-strided-metadata"},
+        {"realloc", .stage = STAGE_REALLOC, .passes = "expand-realloc"},
+        {"reshape", .guard = guard_reshape, .stage = STAGE_RESHAPE, .passes = "memref-expand"},
+        {"alloca", .check = move_to_heap},
+        {"alloc alloca", .tie = sizes_tie_allocation},
+        {"atomic_rmw generic_atomic_rmw", .traits = OP_REORDERS | OP_ANY_ZERO | OP_IS_SEALED},
+        {"cast copy memory_space_cast", .traits = OP_SAME_SHAPES},
+        {"collapse_shape", .guard = guard_collapse},
+        {"dim", .tie = sizes_tie_dim},
+        {"expand_shape", .guard = guard_expansion},
+        {"load store", .tie = sizes_tie_subscripts},
+        {"subview", .guard = guard_subview},
+        {0}}};
+
+/* Vectorization pads each read with poison, and builds vectors from it, and it seldom gets through.
+ * Garbage takes its place there, which shows if it does. */
+static void guard_poison_value(Guard *guard) {
+    Emitter *emitter = guard->emitter;
+    uint32_t value = guard->op->results[0].node.id;
+    g_autoptr(GArray) uses = ir_find_uses_of(guard->ir, value);
+    for (guint i = 0; i < uses->len; i++) {
+        if (!op_is(g_array_index(uses, IrUse, i).user,
+                   "vector.transfer_read vector.insert vector.insert_strided_slice "
+                   "vector.maskedload vector.gather")) {
+            guard_poison(guard);
+            return;
+        }
+    }
+    const char *type = emit_type_text(emitter, value);
+    uint32_t garbage = EMIT(emitter, "memref.alloc", emit_text(emitter, "memref<%s>", type),
+                            "operandSegmentSizes = array<i32: 0, 0>", 0);
+    mark_as_stack(guard);
+    ir_rewrite_replace_uses(emitter->builder, value,
+                            EMIT(emitter, "memref.load", type, "", garbage));
+}
+
+const Dialect dialect_ub = {"ub", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED},
+                                                       {"poison", .guard = guard_poison_value},
+                                                       {"unreachable", .guard = guard_poison},
+                                                       {0}}};

@@ -1,0 +1,86 @@
+/* tensor, bufferization, sparse_tensor and shape. */
+#include "debugger/execute/guards.h"
+#include "debugger/execute/sizes.h"
+#include "ir/builder/rewrite.h"
+
+#define BUFFERIZE                                                                                  \
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "             \
+    "function-boundary-type-conversion=identity-layout-map"
+/* With no analysis: each op that writes gets a copy. */
+#define BUFFERIZE_BY_COPYING BUFFERIZE " copy-before-write}"
+
+static void guard_padding(Guard *guard) {
+    g_autoptr(GArray) low = guard_sizes(guard, "static_low", 1);
+    g_autoptr(GArray) high =
+        guard_sizes(guard, "static_high", op_segment_start(guard->ir, guard->op, 2));
+    ValueType result = op_result_type(guard->ir, guard->op, 0);
+    for (guint i = 0; i < MIN(result.rank, MIN(low->len, high->len)); i++) {
+        uint32_t least = guard_binary(guard, "minsi", guard_value(low, i), guard_value(high, i));
+        guard_require_that(guard, GUARD_SGE, least, guard_index(guard, 0), "negative padding");
+        if (result.sizes[i] == VALUE_DYNAMIC)
+            continue;
+        uint32_t padding = guard_binary(guard, "addi", guard_value(low, i), guard_value(high, i));
+        uint32_t size =
+            guard_binary(guard, "addi", padding, guard_size(guard, guard->op->refs[0], i));
+        guard_require_that(guard, GUARD_EQ, size, guard_index(guard, result.sizes[i]),
+                           "padding that does not give the result's size");
+    }
+}
+
+static void tie_first_operand(Sizes *sizes, const IrOp *op) {
+    uint32_t destination = op_is(op, "tensor.insert tensor.insert_slice");
+    sizes_tie_all(sizes, op->refs[destination], op->results[0].node.id);
+}
+
+const Dialect dialect_tensor = {
+    "tensor",
+    (const DialectRow[]){{"*", .stage = STAGE_VERIFY_TENSORS, .passes = DIALECT_VERIFICATION},
+                         {"*", .stage = STAGE_BUFFERIZE, .passes = BUFFERIZE "}",
+                          .other_passes = BUFFERIZE_BY_COPYING, .brings = "linalg. memref."},
+                         {"cast bitcast insert insert_slice", .tie = tie_first_operand},
+                         {"dim", .tie = sizes_tie_dim},
+                         {"empty generate", .tie = sizes_tie_allocation},
+                         {"expand_shape", .guard = guard_expansion},
+                         {"extract insert", .tie = sizes_tie_subscripts},
+                         {"pad", .traits = OP_NEEDS_NATURAL, .guard = guard_padding},
+                         {"reshape", .guard = guard_reshape, .brings = "memref.reshape"},
+                         {0}}};
+
+/* In half-bufferized IR a tensor is its buffer, and whoever writes to one has made the copies that
+ * it wanted. The analysis would refuse such IR, or repair it with copies of its own. */
+static void alias_tensor(Guard *guard) {
+    ir_rewrite_set_attribute(guard->emitter->builder, guard->op->node.id,
+                             op_is(guard->op, "bufferization.to_tensor") ? "restrict" : "read_only",
+                             "");
+}
+
+static bool is_half_bufferized(G_GNUC_UNUSED const Ir *ir, const IrOp *op) {
+    return op_is(op, "bufferization.to_tensor bufferization.to_buffer bufferization.to_memref");
+}
+
+const Dialect dialect_bufferization = {
+    "bufferization",
+    (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED, .stage = STAGE_BUFFERIZATION_OPS,
+                          .passes = "convert-bufferization-to-memref", .brings = "memref."},
+                         {"*", is_half_bufferized, .check = alias_tensor, .stage = STAGE_BUFFERIZE,
+                          .passes = BUFFERIZE_BY_COPYING},
+                         {"alloc_tensor", .tie = sizes_tie_allocation},
+                         {"clone materialize_in_destination to_buffer to_memref to_tensor",
+                          .traits = OP_SAME_SHAPES},
+                         {0}}};
+
+const Dialect dialect_sparse_tensor = {
+    "sparse_tensor",
+    (const DialectRow[]){{"*", .traits = OP_LOOPS, .stage = STAGE_SPARSE,
+                          .passes = "linalg-generalize-named-ops,sparsification-and-bufferization,"
+                                    "sparse-storage-specifier-to-llvm",
+                          .brings = "linalg. memref.realloc"},
+                         {"convert", .traits = OP_SAME_SHAPES},
+                         {0}}};
+
+const Dialect dialect_shape = {
+    "shape", (const DialectRow[]){{"*", .traits = OP_NEEDS_NATURAL, .stage = STAGE_SHAPE,
+                                   .passes = "shape-to-shape-lowering,convert-shape-to-std,"
+                                             "convert-shape-constraints",
+                                   .brings = "tensor."},
+                                  {0}}};

@@ -1,0 +1,37 @@
+/* Runs mlir-opt and mlir-runner, in a folder of their own. */
+#ifndef DEBUGGER_EXECUTE_EXECUTORS_MLIR_TOOLS_H
+#define DEBUGGER_EXECUTE_EXECUTORS_MLIR_TOOLS_H
+
+#include "debugger/execute/executor.h"
+#include "debugger/trials/trial.h"
+
+typedef struct {
+    Progress progress;
+    bool is_interrupted;
+    char *folder;
+    GStrv opt;
+    GStrv custom; /* the user's lowering, or NULL */
+    char *jit, *libraries;
+    Launch recorded_as;
+} MlirTools;
+
+/* It fails if a program is missing. */
+MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error);
+void mlir_tools_free(MlirTools *tools);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MlirTools, mlir_tools_free)
+
+/* The files of the folder are those that the programs find where they run. */
+void mlir_tools_empty_folder(const MlirTools *tools);
+bool mlir_tools_write(const MlirTools *tools, const char *name, IrSlice contents, GError **error);
+
+/* Replaces `text` with what `tool` makes of it. `flags` ends with NULL. Unless `recording` is NULL,
+ * it is set to a trial that has the steps, or to NULL if the tool cannot be recorded. */
+bool mlir_tools_transform(MlirTools *tools, char *const *tool, const char *const *flags,
+                          GString *text, Trial **recording, GError **error);
+
+/* Runs HARNESS_ENTRY of `text`, and replaces that with RUNTIME_RESULTS_FILE. `library` is one more
+ * of mlir-runner's to load, or NULL. */
+bool mlir_tools_run(MlirTools *tools, const char *library, double seconds, GString *text,
+                    GError **error);
+
+#endif

@@ -1,0 +1,178 @@
+/* One call: its arguments, what it asks for on its way, and what it leaves. */
+#include "debugger/execute/runtime/inside.h"
+
+#include <setjmp.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* As numbers of any width, one is large, positive and odd, and the other negative and even. */
+    GARBAGE = 0x55,
+    OTHER_GARBAGE = 0xd4,
+    NUMBER_BYTES = 32,
+    MAX_PASSED_ELEMENTS = 1 << 12,
+    MAX_PASSED_BYTES = MEGABYTE,
+    MAX_SLOT_BYTES = 1 << 16,
+};
+
+static struct {
+    const RuntimeCall *head;
+    FILE *passed;
+    bool notes_arguments;
+    uint64_t entries;
+    jmp_buf end;
+    RuntimeEnding ending;
+} current;
+
+void call_end(RuntimeEnding ending) {
+    current.ending = ending;
+    longjmp(current.end, 1);
+}
+
+void irstep_abort(void) {
+    call_end(RUNTIME_ABORTED);
+}
+
+/* A float must not look like an integer, and must have all its digits. */
+static void print_float(double number, int digits) {
+    char text[NUMBER_BYTES];
+    snprintf(text, sizeof text, "%.*g", digits, number);
+    printf("%s%s", text, strpbrk(text, ".en") ? "" : ".0");
+}
+
+void irstep_printF32(float number) {
+    print_float(number, __FLT_DECIMAL_DIG__);
+}
+
+void irstep_printF64(double number) {
+    print_float(number, __DBL_DECIMAL_DIG__);
+}
+
+/* A program that times itself would never print the same twice. */
+double irstep_rtclock(void) {
+    return 0;
+}
+
+static uint64_t mix(uint64_t one, uint64_t other) {
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    const unsigned half = 32;
+    uint64_t mixed = (((one + 1) * odd) ^ other) * odd;
+    return ((mixed ^ (mixed >> half)) * odd) >> half;
+}
+
+int64_t irstep_iteration(int64_t trip, int64_t trips, int64_t loop) {
+    uint32_t order = current.head->order;
+    uint64_t choice = order < 2 ? order : mix(order, (uint64_t)loop);
+    trip = (trip + (int64_t)(choice / 2)) % trips;
+    return choice % 2 ? trips - 1 - trip : trip;
+}
+
+static int64_t element_count(const RuntimeSlot *slot, uint32_t rank) {
+    int64_t count = 1;
+    for (uint32_t i = 0; i < rank; i++)
+        if (slot->dimensions[i] < 0 || __builtin_mul_overflow(count, slot->dimensions[i], &count))
+            call_end(RUNTIME_NEGATIVE_SIZE);
+    return count;
+}
+
+static char *element(const RuntimeValue *value, const RuntimeSlot *slot, int64_t position) {
+    int64_t offset = slot->offset;
+    for (uint32_t i = value->rank; i-- > 0; position /= slot->dimensions[i])
+        offset += position % slot->dimensions[i] * slot->dimensions[value->rank + i];
+    return slot->aligned + (offset * value->element_bytes);
+}
+
+/* How many elements lie one after another. */
+static int64_t run_length(const RuntimeSlot *slot, uint32_t rank) {
+    int64_t length = 1;
+    for (uint32_t i = rank; i-- > 0 && slot->dimensions[rank + i] == length;)
+        length *= slot->dimensions[i];
+    return length;
+}
+
+static void report(const RuntimeValue *value, const RuntimeSlot *slot, int64_t most, FILE *out) {
+    int64_t count = MIN(element_count(slot, value->rank), most);
+    int64_t bytes = count * value->element_bytes;
+    fwrite(slot->dimensions, sizeof(int64_t), value->rank, out);
+    fwrite(&bytes, sizeof bytes, 1, out);
+    for (int64_t i = 0, length = run_length(slot, value->rank); i < count; i += length)
+        fwrite_unlocked(element(value, slot, i), value->element_bytes,
+                        (size_t)MIN(length, count - i), out);
+}
+
+void irstep_enter(int64_t external) {
+    current.entries++;
+    current.notes_arguments = ftell(current.passed) < MAX_PASSED_BYTES;
+    if (current.notes_arguments)
+        fwrite(&external, sizeof external, 1, current.passed);
+}
+
+RuntimeSlot *irstep_slot(int64_t bytes) {
+    static char data[MAX_SLOT_BYTES];
+    static RuntimeSlot slot;
+    slot = (RuntimeSlot){.allocated = memset(data, 0, (size_t)bytes), .aligned = data};
+    return &slot;
+}
+
+void irstep_pass(RuntimeSlot *slot, int64_t rank, int64_t element_bytes) {
+    RuntimeValue value = {.rank = (uint32_t)rank, .element_bytes = (uint32_t)element_bytes};
+    if (current.notes_arguments)
+        report(&value, slot, MAX_PASSED_ELEMENTS, current.passed);
+}
+
+/* The arguments are compared by themselves, so the results need not depend on them. */
+void irstep_fill(char *data, int64_t count, const char *pool, int64_t pool_count, int64_t bytes) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t choice = mix(mix(current.head->seed, current.entries), (uint64_t)i);
+        memcpy(data + (i * bytes), pool + ((int64_t)choice % pool_count * bytes), (size_t)bytes);
+    }
+    current.entries++;
+}
+
+static RuntimeSlot make_slot(const RuntimeValue *value, const char *pool) {
+    RuntimeSlot slot = value->slot;
+    if (value->buffer_bytes < 0)
+        return slot;
+    slot.allocated = slot.aligned = irstep_malloc((size_t)value->buffer_bytes);
+    heap_give_newest();
+    int64_t count = value->pool_count ? element_count(&slot, value->rank) : 0;
+    for (int64_t i = 0, run = run_length(&slot, value->rank), length; i < count; i += length) {
+        int64_t first = i % value->pool_count;
+        length = MIN(run - (i % run), value->pool_count - first);
+        memcpy(element(value, &slot, i), pool + (first * value->element_bytes),
+               (size_t)length * value->element_bytes);
+    }
+    return slot;
+}
+
+/* A function may free an argument, which then has no elements. */
+static void report_all(const Call *call, const RuntimeSlot *slots, FILE *out) {
+    for (uint32_t i = 0; i < call->head.value_count; i++) {
+        const RuntimeValue *value = &call->values[i];
+        bool is_gone = value->is_reported && heap_is_gone(slots[i].allocated);
+        if (is_gone && value->buffer_bytes < 0)
+            call_end(RUNTIME_USED_FREED);
+        if (value->is_reported)
+            report(value, &slots[i], is_gone ? 0 : RUNTIME_MAX_ELEMENTS, out);
+    }
+}
+
+void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *passed,
+               FILE *values) {
+    current.head = &call->head;
+    current.passed = passed;
+    current.entries = 0;
+    current.ending = RUNTIME_RETURNED;
+    heap_start(call->head.is_repeat ? OTHER_GARBAGE : GARBAGE);
+    if (setjmp(current.end) == 0) {
+        uint32_t count = call->head.value_count;
+        RuntimeSlot *slots = irstep_malloc(count * sizeof *slots);
+        heap_give_newest();
+        for (uint32_t i = 0; i < count; i++)
+            slots[i] = make_slot(&call->values[i], call->pools[i]);
+        wrapper(slots);
+        result->leaked_buffers = heap_check(slots, count);
+        report_all(call, slots, values);
+    }
+    result->ending = current.ending;
+}
