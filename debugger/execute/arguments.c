@@ -33,6 +33,7 @@ enum {
 typedef enum {
     COUNTING,
     ZEROS,
+    COUNTING_DOWN,
     NATURAL,
     AROUND_ZERO,
     DISTINCT,    /* 0 to the count, shuffled */
@@ -86,6 +87,8 @@ static int64_t plain_integer(Maker *maker, const ValueType *type) {
     case COUNTING:
     case ZEROS:
         return 1 + (maker->counter++ % COUNTING_PERIOD);
+    case COUNTING_DOWN:
+        return -1 - (int)(maker->counter++ % COUNTING_PERIOD);
     case NATURAL:
     case DISTINCT:
         return between(maker, 0, TINY);
@@ -295,7 +298,8 @@ static int64_t element_count(const GPtrArray *input, bool only_dynamic) {
 
 /* NULL if it is too large. */
 static GPtrArray *make_input(Maker *maker, unsigned number) {
-    maker->mode = number <= ZEROS ? (Mode)number : MODES[(number - 2) % G_N_ELEMENTS(MODES)];
+    maker->mode =
+        number <= COUNTING_DOWN ? (Mode)number : MODES[(number - NATURAL) % G_N_ELEMENTS(MODES)];
     maker->counter = 0;
     maker->has_large_index = false;
     choose_sizes(maker, number);
