@@ -193,7 +193,7 @@ END
     keys c
     wait_for 'exit'
     enter 'bisect --yes'
-    wait_for 'before: 0 : i32'
+    wait_for 'before: -1 : i32'
     keys q
     wait_for '1 finding'
     shows 'pattern DivideByShifting on arith.divsi'

@@ -98,27 +98,32 @@ static bool is_named_op(G_GNUC_UNUSED const Ir *ir, const IrOp *op) {
 #define MATCH(value, name, type)                                                                   \
     value " = transform.structured.match ops{[\"" name "\"]} in %root : (" ANY ") -> " type "\n"
 
-static const char
-    LOWER_PACK[] =
-        MATCH("%packs", "linalg.pack", TYPE_OF("linalg.pack")) "transform.structured.lower_pack "
-                                                               "%packs "
-                                                               "{lowerPadLikeWithInsertSlice = "
-                                                               "false} : (" TYPE_OF("linalg.pack") ") -> (" TYPE_OF(
-                                                                   "tensor.pad") ", " TYPE_OF("tens"
-                                                                                              "or."
-                                                                                              "expa"
-                                                                                              "nd_"
-                                                                                              "shap"
-                                                                                              "e") ", " TYPE_OF("linalg.transpose") ")\n";
+static const char LOWER_PACK[] = MATCH(
+    "%packs", "linalg.pack",
+    TYPE_OF(
+        "linalg.pack")) "transform.structured.lower_pack "
+                        "%packs "
+                        "{lowerPadLikeWithInsertSlice = "
+                        "false} : (" TYPE_OF("linalg.pack") ") -> (" TYPE_OF(
+                            "tensor.pad") ", " TYPE_OF("tens"
+                                                       "or."
+                                                       "expa"
+                                                       "nd_"
+                                                       "shap"
+                                                       "e") ", " TYPE_OF("linalg.transpose") ")\n";
 
-static const char LOWER_UNPACK[] =
-    MATCH("%unpacks", "linalg.unpack", TYPE_OF("linalg.unpack")) "transform.structured.lower_"
-                                                                 "unpack %unpacks "
-                                                                 "{lowerUnpadLikeWithExtractSlice "
-                                                                 "= false} : (" TYPE_OF("linalg."
-                                                                                        "unpack") ") -> (" TYPE_OF("tensor.empty") ", " TYPE_OF(
-                                                                     "linalg.transpose") ","
-                                                                                         " " TYPE_OF("tensor.collapse_shape") ", " TYPE_OF("tensor.extract_slice") ")\n";
+static const char LOWER_UNPACK[] = MATCH(
+    "%unpacks", "linalg.unpack",
+    TYPE_OF("linalg.unpack")) "transform.structured.lower_"
+                              "unpack %unpacks "
+                              "{lowerUnpadLikeWithExtractSlice "
+                              "= false} : (" TYPE_OF(
+                                  "linalg."
+                                  "unpack") ") -> (" TYPE_OF("tensor.empty") ", " TYPE_OF("linalg."
+                                                                                          "transpos"
+                                                                                          "e") ","
+                                                                                               " " TYPE_OF("tensor.collapse_shape") ", " TYPE_OF(
+                                                                                                   "tensor.extract_slice") ")\n";
 
 static const char LOWER_SOFTMAX[] =
     MATCH("%softmaxes", "linalg.softmax",
