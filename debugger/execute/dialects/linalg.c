@@ -93,41 +93,26 @@ static bool is_named_op(G_GNUC_UNUSED const Ir *ir, const IrOp *op) {
     return !op_is(op, "linalg.generic linalg.map linalg.reduce");
 }
 
-#define ANY "!transform.any_op"
-#define TYPE_OF(name) "!transform.op<\"" name "\">"
-#define MATCH(value, name, type)                                                                   \
-    value " = transform.structured.match ops{[\"" name "\"]} in %root : (" ANY ") -> " type "\n"
+static const char LOWER_PACK[] =
+    "%packs = transform.structured.match ops{[\"linalg.pack\"]} in %root\n"
+    "  : (!transform.any_op) -> !transform.op<\"linalg.pack\">\n"
+    "transform.structured.lower_pack %packs {lowerPadLikeWithInsertSlice = false}\n"
+    "  : (!transform.op<\"linalg.pack\">) -> (!transform.op<\"tensor.pad\">,\n"
+    "  !transform.op<\"tensor.expand_shape\">, !transform.op<\"linalg.transpose\">)\n";
 
-static const char LOWER_PACK[] = MATCH(
-    "%packs", "linalg.pack",
-    TYPE_OF(
-        "linalg.pack")) "transform.structured.lower_pack "
-                        "%packs "
-                        "{lowerPadLikeWithInsertSlice = "
-                        "false} : (" TYPE_OF("linalg.pack") ") -> (" TYPE_OF(
-                            "tensor.pad") ", " TYPE_OF("tens"
-                                                       "or."
-                                                       "expa"
-                                                       "nd_"
-                                                       "shap"
-                                                       "e") ", " TYPE_OF("linalg.transpose") ")\n";
-
-static const char LOWER_UNPACK[] = MATCH(
-    "%unpacks", "linalg.unpack",
-    TYPE_OF("linalg.unpack")) "transform.structured.lower_"
-                              "unpack %unpacks "
-                              "{lowerUnpadLikeWithExtractSlice "
-                              "= false} : (" TYPE_OF(
-                                  "linalg."
-                                  "unpack") ") -> (" TYPE_OF("tensor.empty") ", " TYPE_OF("linalg."
-                                                                                          "transpos"
-                                                                                          "e") ","
-                                                                                               " " TYPE_OF("tensor.collapse_shape") ", " TYPE_OF(
-                                                                                                   "tensor.extract_slice") ")\n";
+static const char LOWER_UNPACK[] =
+    "%unpacks = transform.structured.match ops{[\"linalg.unpack\"]} in %root\n"
+    "  : (!transform.any_op) -> !transform.op<\"linalg.unpack\">\n"
+    "transform.structured.lower_unpack %unpacks {lowerUnpadLikeWithExtractSlice = false}\n"
+    "  : (!transform.op<\"linalg.unpack\">) -> (!transform.op<\"tensor.empty\">,\n"
+    "  !transform.op<\"linalg.transpose\">, !transform.op<\"tensor.collapse_shape\">,\n"
+    "  !transform.op<\"tensor.extract_slice\">)\n";
 
 static const char LOWER_SOFTMAX[] =
-    MATCH("%softmaxes", "linalg.softmax",
-          ANY) "transform.structured.decompose_interface %softmaxes : (" ANY ") -> " ANY "\n";
+    "%softmaxes = transform.structured.match ops{[\"linalg.softmax\"]} in %root\n"
+    "  : (!transform.any_op) -> !transform.any_op\n"
+    "transform.structured.decompose_interface %softmaxes\n"
+    "  : (!transform.any_op) -> !transform.any_op\n";
 
 const Dialect dialect_linalg = {
     "linalg", (const DialectRow[]){
