@@ -1,5 +1,6 @@
 #include "debugger/reduce/excerpt.h"
 
+#include "debugger/trials/library.h"
 #include "history/ask/extract.h"
 #include "history/explain/explainer.h"
 #include "history/store/evidence.h"
@@ -11,9 +12,10 @@ static const struct {
     HistoryStart start;
     HistoryKeep keep;
 } CUTS[] = {
-    {HISTORY_FROM_PASS, HISTORY_KEEP_NEEDED}, {HISTORY_FROM_PASS, HISTORY_KEEP_USERS},
-    {HISTORY_FROM_PASS, HISTORY_KEEP_ALL},    {HISTORY_FROM_LOAD, HISTORY_KEEP_NEEDED},
-    {HISTORY_FROM_LOAD, HISTORY_KEEP_ALL},    {HISTORY_FROM_SOURCE, HISTORY_KEEP_ALL},
+    {HISTORY_FROM_PASS, HISTORY_KEEP_NEEDED},    {HISTORY_FROM_PASS, HISTORY_KEEP_USERS},
+    {HISTORY_FROM_PASS, HISTORY_KEEP_ALL},       {HISTORY_FROM_INNER_PASS, HISTORY_KEEP_NEEDED},
+    {HISTORY_FROM_INNER_PASS, HISTORY_KEEP_ALL}, {HISTORY_FROM_LOAD, HISTORY_KEEP_NEEDED},
+    {HISTORY_FROM_LOAD, HISTORY_KEEP_ALL},       {HISTORY_FROM_SOURCE, HISTORY_KEEP_ALL},
 };
 
 typedef struct {
@@ -54,7 +56,7 @@ static bool is_outside_passes(const Goal *goal) {
 /* A step with no finding needs a pass to start from. */
 static bool suits(const Search *search, HistoryStart start) {
     const Goal *goal = search->goal;
-    if (start == HISTORY_FROM_PASS)
+    if (start == HISTORY_FROM_PASS || start == HISTORY_FROM_INNER_PASS)
         return !is_outside_passes(goal) || !goal->tool.has_input;
     return goal->tool.has_input && (goal->finding || search->best.extract);
 }
@@ -168,12 +170,21 @@ static char *describe_mismatch(const Goal *goal, const Trial *trial) {
     return g_strdup_printf("the rerun failed\n%s", g_strchomp(complaint->str));
 }
 
-static char *explain_mismatch(const Goal *goal, const Trial *trial) {
-    g_autofree char *cause = describe_mismatch(goal, trial);
+static char *explain_mismatch(const Search *search) {
+    const Goal *goal = search->goal;
+    const Excerpt *best = &search->best;
+    g_auto(LibraryProgram) program = {0};
+    g_autoptr(GError) refusal = NULL;
+    if (search->last && library_runs(best->command) &&
+        !library_program_init(&program, best->command, ir_string_slice(best->extract->text),
+                              goal->seconds, goal_progress(goal), &refusal))
+        return g_strconcat(refusal->message, "\nif you have its *-opt tool, name that with --tool",
+                           NULL);
+    g_autofree char *cause = describe_mismatch(goal, search->last);
     const char *hint = NULL;
     if (is_outside_passes(goal) && !goal->tool.has_input)
         hint = "it failed outside any pass, so no pipeline can repeat that";
-    else if (!goal->tool.reads_mlir)
+    else if (!goal->tool.reads_mlir && !program.command)
         hint = "if that compiler reads no MLIR, name its *-opt tool with --tool";
     return g_strjoin("\n", cause, hint, NULL);
 }
@@ -193,7 +204,7 @@ bool excerpt_find(Goal *goal, Judge *judge, bool generic, Candidate *test, Repro
     if (result->status == REPRO_CONFIRMED)
         test->trial = g_steal_pointer(&search.last);
     else if (result->status != REPRO_NOT_RUN)
-        result->reason = explain_mismatch(goal, search.last);
+        result->reason = explain_mismatch(&search);
     const HistoryExtract *extract = search.best.extract;
     test->command = g_steal_pointer(&search.best.command);
     test->ir = g_string_new_len(extract->text->str, (gssize)extract->text->len);

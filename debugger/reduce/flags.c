@@ -81,7 +81,7 @@ static void free_command(void *command) {
 
 GPtrArray *flags_simpler(const Tool *tool, char *const *command) {
     Variants variants = {.command = command,
-                         .flags = command + g_strv_length(tool->compiler),
+                         .flags = tool_flags_of(tool, command),
                          .commands = g_ptr_array_new_with_free_func(free_command)};
     for (variants.at = g_strv_length((char **)variants.flags); variants.at-- > 0;)
         if (!g_str_equal(variants.flags[variants.at], TOOL_INPUT))

@@ -3,6 +3,7 @@
 #include "debugger/bisect/bisect.h"
 #include "debugger/reduce/lit_checks.h"
 #include "debugger/reduce/lit_write.h"
+#include "debugger/trials/library.h"
 
 enum {
     MISCOMPILE_NOTES = 2,
@@ -25,7 +26,8 @@ typedef struct {
     Progress progress;
     ReproResult *result;
     Memory memory;
-    char *file_check; /* its path, or NULL */
+    char *file_check;              /* its path, or NULL */
+    const LibraryProgram *program; /* if it has a command, that stands for the test's */
 } Writer;
 
 static double hang_seconds(const Goal *goal) {
@@ -56,7 +58,8 @@ static GStrv make_command(const Writer *writer, ReproSymptom symptom) {
         g_strv_builder_add_many(words, "timeout", seconds, NULL);
     else if (symptom == REPRO_CHECK_FAILS || symptom == REPRO_EXECUTION_FAILS)
         add_check(writer, symptom, words);
-    char *const *compile = writer->test->command;
+    char *const *compile =
+        writer->program->command ? writer->program->command : writer->test->command;
     if (writer->memory == MEMORY_AT_FIXED_ADDRESSES)
         g_strv_builder_add_many(words, "setarch", "-R", NULL);
     if (writer->memory != MEMORY_AS_IT_COMES) {
@@ -82,6 +85,13 @@ static GStrv make_comments(const Writer *writer) {
     } else if (finding && !strstr(finding->message, TRIAL_FILE)) {
         g_strv_builder_add(lines, finding->message);
     }
+    if (writer->program->command) {
+        g_autofree char *flags = lit_spell_command(
+            tool_flags_of(&writer->goal->tool, writer->test->command) + 1, (const char *[]){NULL});
+        g_autofree char *line = g_strdup_printf("Seen with %s.%s%s", writer->program->package,
+                                                *flags ? " An *-opt tool would take " : "", flags);
+        g_strv_builder_add(lines, line);
+    }
     return g_strv_builder_end(lines);
 }
 
@@ -97,10 +107,17 @@ static GStrv make_reader(const Writer *writer, ReproSymptom symptom) {
         return NULL;
     const Tool *tool = &writer->goal->tool;
     g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
+    g_auto(LibraryProgram) program = {0};
+    bool needs_file = library_runs(loader);
+    if (writer->program->command)
+        library_program_init(&program, loader, ir_string_slice(writer->test->ir),
+                             writer->goal->seconds, writer->progress, NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (char **word = loader; *word; word++)
+    for (char **word = program.command ? program.command : loader; *word; word++)
         if (!g_str_equal(*word, TOOL_INPUT))
             g_strv_builder_add(words, *word);
+    if (needs_file)
+        g_strv_builder_add(words, "/dev/stdin");
     return g_strv_builder_end(words);
 }
 
@@ -127,8 +144,10 @@ static GStrv join_by_pipe(char *const *compile, char *const *reader) {
 static GStrv write_test(const Writer *writer, ReproSymptom symptom, const GString *body) {
     ReproResult *result = writer->result;
     const Tool *tool = &writer->goal->tool;
-    const char *tools[] = {last_word(tool->compiler), last_word(tool->opt), writer->irstep,
-                           writer->file_check, NULL};
+    const char *tools[] = {last_word(tool->compiler),
+                           library_runs(tool->opt) ? library_python(tool->opt)
+                                                   : last_word(tool->opt),
+                           writer->irstep, writer->file_check, NULL};
     g_auto(GStrv) command = make_command(writer, symptom);
     g_auto(GStrv) reader = make_reader(writer, symptom);
     g_autofree char *first = lit_spell_command(command, tools);
@@ -316,8 +335,13 @@ void regression_write(const Goal *goal, const Judge *judge, const Candidate *tes
                       bool checks_output, Progress progress, ReproResult *result) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *file_check = find_file_check(&goal->tool);
+    g_auto(LibraryProgram) program = {0};
+    if (test->trial && !goal->test && library_runs(test->command))
+        library_program_init(&program, test->command, ir_string_slice(test->ir), goal->seconds,
+                             progress, NULL);
     Writer writer = {goal,     test,   goal->finding,      self ? self : "irstep",
-                     progress, result, MEMORY_AS_IT_COMES, file_check};
+                     progress, result, MEMORY_AS_IT_COMES, file_check,
+                     &program};
     if (!test->trial) {
         g_strfreev(write_test(&writer, expect_symptom(&writer), test->ir));
         return;

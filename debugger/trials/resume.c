@@ -91,8 +91,8 @@ static bool can_start_at(const Matcher *matcher, const HistoryFrame *frame, guin
 
 static bool is_outermost_pass(History *history, const HistoryFrame *frame) {
     HistoryFrame outer;
-    return frame->kind == WIRE_FRAME_PASS && !frame->auxiliary &&
-           !history_enclosing(history, frame->parent, WIRE_FRAME_PASS, &outer);
+    return history_is_pipeline_pass(frame) && !frame->auxiliary &&
+           !history_outermost_pass(history, frame->parent, &outer);
 }
 
 /* The index of the pass to start from, or -1. */

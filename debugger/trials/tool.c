@@ -1,5 +1,7 @@
 #include "debugger/trials/tool.h"
 
+#include "debugger/trials/library.h"
+
 #define LOADING_FLAGS "load-dialect-plugin|load-pass-plugin|irdl-file"
 #define WRITING_FLAGS                                                                              \
     "o|mlir-pass-pipeline-crash-reproducer|mlir-generate-reproducer|log-actions-to|"               \
@@ -105,17 +107,19 @@ static void read_command(Tool *tool, char *const *command, const char *chosen) {
     tool->has_input &= is_opt || !chosen;
 }
 
-/* A translator runs no pass and prints no MLIR, but the *-opt tool of its project does. */
+/* A *-translate or *-compile tool takes no pipeline and prints no MLIR, but the *-opt tool of its
+ * project does. NULL if there is none. */
 static GStrv find_opt(char *const *compiler) {
+    guint last = g_strv_length((char **)compiler) - 1;
+    g_autoptr(GRegex) suffix =
+        g_regex_new("(?<=[-_])(translate|compile)(?=(-\\d+)?$)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = g_regex_replace_literal(suffix, compiler[last], -1, 0, "opt", 0, NULL);
+    g_autofree char *found = matches(OPT_TOOL, name) ? g_find_program_in_path(name) : NULL;
+    if (!found)
+        return NULL;
     GStrv words = g_strdupv((char **)compiler);
-    char **program = &words[g_strv_length(words) - 1];
-    g_autoptr(GRegex) suffix = g_regex_new("(?<=[-_])translate(?=(-\\d+)?$)", G_REGEX_RAW, 0, NULL);
-    g_autofree char *name = g_regex_replace_literal(suffix, *program, -1, 0, "opt", 0, NULL);
-    g_autofree char *found = g_find_program_in_path(name);
-    if (found) {
-        g_free(*program);
-        *program = g_steal_pointer(&name);
-    }
+    g_free(words[last]);
+    words[last] = g_steal_pointer(&name);
     return words;
 }
 
@@ -127,7 +131,12 @@ void tool_init(Tool *tool, History *history, const char *compiler, const LaunchP
     char *standard[] = {(char *)launch_default_compiler(), NULL};
     read_command(tool, tool->launch.command ? tool->launch.command : standard, compiler);
     tool->has_input &= tool->launch.command != NULL;
+    guint last = g_strv_length(tool->compiler) - 1;
     tool->opt = find_opt(tool->compiler);
+    if (!tool->opt && !compiler && !matches(OPT_TOOL, tool->compiler[last]))
+        tool->opt = library_opt(history, tool->compiler, probes);
+    if (!tool->opt)
+        tool->opt = g_strdupv(tool->compiler);
 }
 
 void tool_clear(Tool *tool) {
@@ -159,6 +168,10 @@ GStrv tool_recorded_command(const Tool *tool) {
     g_strv_builder_addv(words, (const char **)tool->compiler);
     g_strv_builder_addv(words, (const char **)tool->flags);
     return g_strv_builder_end(words);
+}
+
+char *const *tool_flags_of(const Tool *tool, char *const *command) {
+    return command + g_strv_length(library_runs(command) ? tool->opt : tool->compiler);
 }
 
 GStrv tool_add_flag(char *const *command, const char *flag) {

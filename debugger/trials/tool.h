@@ -11,7 +11,7 @@
 
 typedef struct {
     GStrv compiler;  /* after its wrappers, if it has any */
-    GStrv opt;       /* the same, but with the *-opt tool in place of a *-translate tool */
+    GStrv opt;       /* what runs a pipeline: the same, its project's *-opt tool, or library_opt */
     GStrv flags;     /* the recorded words that follow it, less those that only make output */
     bool has_input;  /* `flags` has TOOL_INPUT, and suits `compiler` */
     bool reads_mlir; /* as far as its name and its input tell */
@@ -29,6 +29,9 @@ GStrv tool_pipeline_command(const Tool *tool, const char *pipeline);
 
 /* The command with all the recorded flags, or NULL if it is not known which word is the input. */
 GStrv tool_recorded_command(const Tool *tool);
+
+/* The words of one of those commands that follow the compiler or `opt`. */
+char *const *tool_flags_of(const Tool *tool, char *const *command);
 
 /* `command` with `flag` at its end, unless that is NULL. The caller frees it. */
 GStrv tool_add_flag(char *const *command, const char *flag);

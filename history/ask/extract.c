@@ -13,18 +13,6 @@ typedef struct {
     bool anchored; /* something in question lies below the root */
 } Cut;
 
-static bool find_outermost(History *history, uint32_t id, WireFrameKind kind,
-                           HistoryFrame *outermost) {
-    bool found = false;
-    for (HistoryFrame frame; history_frame(history, id, &frame); id = frame.parent) {
-        if (frame.kind == kind) {
-            *outermost = frame;
-            found = true;
-        }
-    }
-    return found;
-}
-
 static void keep_around(Cut *cut, int64_t step, uint32_t id) {
     const Ir *ir = id && step >= 0 ? history_seek(cut->cursor, step) : NULL;
     const IrOp *op = ir ? ir_op(ir, id) : NULL;
@@ -168,11 +156,13 @@ HistoryExtract *history_extract(History *history, int64_t number, const HistoryF
     HistoryFrame run = {0};
     HistoryFrame pass = {.name = ""};
     history_step(history, number, &step);
-    bool has_run = find_outermost(history, step.frame.id, WIRE_FRAME_RUN, &run);
-    bool has_pass = find_outermost(history, step.frame.id, WIRE_FRAME_PASS, &pass);
+    bool has_run = history_enclosing(history, step.frame.id, WIRE_FRAME_RUN, &run);
+    bool has_pass = start == HISTORY_FROM_INNER_PASS
+                        ? history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass)
+                        : history_outermost_pass(history, step.frame.id, &pass);
     if (start == HISTORY_FROM_SOURCE)
         return extract_source(history, has_run && *run.name ? run.name : NULL, error);
-    bool from_pass = start == HISTORY_FROM_PASS;
+    bool from_pass = start != HISTORY_FROM_LOAD;
     if (!(from_pass ? has_pass : has_run)) {
         if (history_check(history, error) && number == HISTORY_NONE)
             error_set(error, ERROR_RANGE, "the recording holds no IR to make a test from");

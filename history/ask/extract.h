@@ -5,8 +5,9 @@
 #include "history/store/findings.h"
 
 typedef enum {
-    HISTORY_FROM_PASS,   /* the IR before the step's outermost pass */
-    HISTORY_FROM_LOAD,   /* the IR that its run began with */
+    HISTORY_FROM_PASS,       /* the IR before the step's outermost pass */
+    HISTORY_FROM_INNER_PASS, /* before its innermost, which another pass may have run */
+    HISTORY_FROM_LOAD,       /* the IR that its run began with */
     HISTORY_FROM_SOURCE, /* that as the user wrote it, with its locations and comments; never cut */
 } HistoryStart;
 
@@ -22,7 +23,7 @@ typedef enum {
 typedef struct {
     HistoryStart start;
     GString *text;
-    char *pipeline; /* HISTORY_FROM_PASS: that pass alone, as --pass-pipeline takes it. Raw */
+    char *pipeline; /* From a pass: that one alone, as --pass-pipeline takes it. Raw */
     bool generic;
     unsigned kept_symbols, symbols;
 } HistoryExtract;

@@ -172,6 +172,22 @@ bool history_enclosing(History *history, uint32_t id, WireFrameKind kind, Histor
     return false;
 }
 
+bool history_is_pipeline_pass(const HistoryFrame *frame) {
+    return frame->kind == WIRE_FRAME_PASS && !g_str_has_suffix(frame->name, "-adaptor") &&
+           !g_str_has_suffix(frame->name, "Adaptor");
+}
+
+bool history_outermost_pass(History *history, uint32_t id, HistoryFrame *pass) {
+    bool found = false;
+    for (HistoryFrame frame; id && history_frame(history, id, &frame); id = frame.parent) {
+        if (history_is_pipeline_pass(&frame)) {
+            *pass = frame;
+            found = true;
+        }
+    }
+    return found;
+}
+
 bool history_frame_holds(History *history, uint32_t outer, uint32_t inner) {
     for (HistoryFrame frame; inner > outer && history_frame(history, inner, &frame);)
         inner = frame.parent;

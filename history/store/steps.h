@@ -71,6 +71,11 @@ GPtrArray *history_passes(History *history, uint32_t frame);
 
 /* The innermost frame of `kind` from `id` outwards. */
 bool history_enclosing(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *frame);
+/* Whether a frame is a pass that a pipeline may name. An adaptor is none: like MLIR's own, which is
+ * not recorded, it only runs the passes in it on nested ops. */
+bool history_is_pipeline_pass(const HistoryFrame *frame);
+/* The outermost such pass from `id` outwards. */
+bool history_outermost_pass(History *history, uint32_t id, HistoryFrame *pass);
 /* Whether `inner` is `outer` or lies inside it. */
 bool history_frame_holds(History *history, uint32_t outer, uint32_t inner);
 

@@ -1,5 +1,6 @@
 #include "views/commands/edit.h"
 
+#include "debugger/trials/library.h"
 #include "debugger/trials/resume.h"
 #include "history/ask/words.h"
 #include "ir/print/text.h"
@@ -57,6 +58,12 @@ static bool parses(ViewContext *context, const Tool *tool, const char *path, uin
     /* What is too slow to load here can still be watched and stopped in the debugger. */
     if (trial->status == 0 || trial->timed_out)
         return true;
+    /* MLIR's default handler, which Triton's parser has, spells a location as the IR does. */
+    g_autofree char *as_attribute = g_strdup_printf("loc\\(\"\\Q%s\\E\"(:\\d+:\\d+)\\)", path);
+    g_auto(GStrv) pieces = g_regex_split_simple(as_attribute, trial->errors->str, G_REGEX_RAW, 0);
+    g_string_truncate(trial->errors, 0);
+    for (guint i = 0; pieces[i]; i++)
+        g_string_append(g_string_append(trial->errors, i % 2 ? path : ""), pieces[i]);
     const char *place = strstr(trial->errors->str, path);
     if (place && place[strlen(path)] == ':')
         *line = (uint32_t)g_ascii_strtoull(place + strlen(path) + 1, NULL, 10);
@@ -149,6 +156,32 @@ static void say_outcome(ViewContext *context, const char *path, int64_t first_st
     view_say(context->console, "the run before stays in %s", path);
 }
 
+/* What is run in place of the recorded compiler comes from the recording too. */
+static bool confirm(ViewContext *context, const Tool *tool, bool is_chosen, GError **error) {
+    if (!view_confirm_rerun(context, error))
+        return false;
+    if (is_chosen || debugger_live(context->debugger) || !library_runs(tool->opt))
+        return true;
+    g_autofree char *command = launch_quote(tool->opt);
+    g_autofree char *escaped = g_strescape(command, "\"\\");
+    g_autofree char *question = g_strdup_printf(
+        "The passes are to run through the compiler's Python package:\n  %s\nRun that?", escaped);
+    return view_confirm(context->console, question, error);
+}
+
+/* So that the user edits no text that cannot be run. */
+static bool can_run(ViewContext *context, char *const *command, const GString *original,
+                    GError **error) {
+    g_auto(LibraryProgram) program = {0};
+    g_autoptr(GError) refusal = NULL;
+    return !library_runs(command) ||
+           library_program_init(&program, command, ir_string_slice(original),
+                                trial_default_seconds(debugger_history(context->debugger)),
+                                (Progress){show_running, context}, &refusal) ||
+           error_fail(error, "%s\nif you have its *-opt tool, name that: edit TOOL",
+                      refusal->message);
+}
+
 bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
     gboolean confirmed = FALSE;
     gboolean discards = FALSE;
@@ -157,13 +190,13 @@ bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
     g_autofree char *chosen = view_parse_options(call, entries, error);
     if (!chosen)
         return false;
-    if (!confirmed && !view_confirm_rerun(context, error))
-        return false;
     Debugger *debugger = context->debugger;
     History *history = debugger_history(debugger);
     g_auto(Tool) tool = {0};
     tool_init(&tool, history, *chosen ? chosen : NULL, debugger_compiler(debugger)->launch.probes);
-    if (!tool.reads_mlir)
+    if (!confirmed && !confirm(context, &tool, *chosen, error))
+        return false;
+    if (!tool.reads_mlir && !library_runs(tool.opt))
         return error_fail(error, "this compiler reads no MLIR; name its *-opt tool: edit TOOL");
     /* There is nothing to compare with until a live run has ended. */
     changes_run_on(debugger, G_MAXINT64, history);
@@ -173,7 +206,8 @@ bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
         return false;
     g_autoptr(GString) original = text_before(context, &resumption.pass, error);
     g_autofree char *path = NULL;
-    if (!original || !edit_text(context, &tool, original, discards, &path, error))
+    if (!original || !can_run(context, resumption.command, original, error) ||
+        !edit_text(context, &tool, original, discards, &path, error))
         return false;
     if (!path) {
         view_say(context->console, "the IR is as it was, so nothing was run");
