@@ -3,21 +3,40 @@
 #include "app/attach/embedded.h"
 #include "app/attach/probes.h"
 
+#define BY_LOG "With no rebuild, and a step for each pass only:"
+
 typedef struct {
-    const char *library;                /* a glob for its file's name */
-    const char *cache;                  /* the setting with which it compiles anew, or NULL */
-    const char *log_before, *log_after; /* what goes around the command */
-    const char *log;                    /* where that leaves the log */
+    const char *library;        /* a glob for its file's name */
+    const char *cache;          /* the setting with which it compiles anew, or NULL */
+    const char *heading;        /* of the advice for a stripped one */
+    const char *before, *after; /* what that puts around the command */
+    const char *log;            /* where that leaves a log, or NULL */
 } Package;
 
 static const Package PACKAGES[] = {
-    {"libtriton*", "TRITON_ALWAYS_COMPILE=1",
+    {"libtriton*", "TRITON_ALWAYS_COMPILE=1", BY_LOG,
      "TRITON_ALWAYS_COMPILE=1 MLIR_ENABLE_DUMP=1 MLIR_DUMP_PATH=passes.log ", "", "passes.log"},
-    {"*jax*", "JAX_ENABLE_COMPILATION_CACHE=false",
+    {"*jax*", "JAX_ENABLE_COMPILATION_CACHE=false", BY_LOG,
      "JAX_ENABLE_COMPILATION_CACHE=false XLA_FLAGS='--xla_dump_to=dump --xla_dump_emitter_re=.*' ",
      "", "dump"},
-    {"*", NULL, "", " --mlir-print-ir-after-all 2>passes.log", "passes.log"},
+    {"_cutlass_ir*", NULL,
+     "CuTe DSL prints no IR between its passes, so there is no log to import. This saves the IR\n"
+     "that they start from in the folder ir, as it is and after canonicalize and cse:",
+     "CUTE_DSL_NO_CACHE=1 CUTE_DSL_KEEP=ir-debug,ir CUTE_DSL_DUMP_DIR=ir ", "", NULL},
+    {"*", NULL, BY_LOG, "", " --mlir-print-ir-after-all 2>passes.log", "passes.log"},
 };
+
+/* A script takes none of MLIR's flags. */
+static const Package SCRIPT = {
+    .heading =
+        "With no rebuild, and a step for each pass only, add these lines before the Python code\n"
+        "runs its PassManager:\n"
+        "  context.enable_multithreading(False)\n"
+        "  pass_manager.enable_ir_printing()\n"
+        "If it starts a compiler instead, have it pass --mlir-print-ir-after-all. Then:",
+    .before = "",
+    .after = " 2>passes.log",
+    .log = "passes.log"};
 
 static const Package *package_of(const char *library) {
     g_autofree char *name = g_path_get_basename(library);
@@ -29,10 +48,14 @@ static const Package *package_of(const char *library) {
 
 void packaged_advise_log(GString *out, const char *library, const char *command) {
     const Package *package = package_of(library);
-    g_string_append_printf(out,
-                           "With no rebuild, and a step for each pass only:\n  %s%s%s\n  irstep "
-                           "import -o log.irstep %s\n",
-                           package->log_before, command, package->log_after, package->log);
+    if (g_str_equal(package->library, "*") &&
+        g_regex_match_simple("(^|[ /])(python[\\d.]*|pytest|\\S+\\.py)'?( |$)", command,
+                             G_REGEX_RAW, 0))
+        package = &SCRIPT;
+    g_string_append_printf(out, "%s\n  %s%s%s\n", package->heading, package->before, command,
+                           package->after);
+    if (package->log)
+        g_string_append_printf(out, "  irstep import -o log.irstep %s\n", package->log);
 }
 
 bool packaged_is_installed(const char *library) {

@@ -14,7 +14,7 @@ bool packaged_is_installed(const char *library);
 /* Names the switch for the cache of the compiler in `library`, if it is known to have one. */
 void packaged_explain_idleness(GString *out, const char *library, const char *command);
 
-/* How to make the compiler in `library` write a log, and import it. */
+/* How to make the compiler in `library` write a log, and import it; or what it offers instead. */
 void packaged_advise_log(GString *out, const char *library, const char *command);
 
 #endif
