@@ -92,7 +92,7 @@ static bool can_start_at(const Matcher *matcher, const HistoryFrame *frame, guin
 static bool is_outermost_pass(History *history, const HistoryFrame *frame) {
     HistoryFrame outer;
     return history_is_pipeline_pass(frame) && !frame->auxiliary &&
-           !history_outermost_pass(history, frame->parent, &outer);
+           !history_outermost(history, frame->parent, WIRE_FRAME_PASS, &outer);
 }
 
 /* The index of the pass to start from, or -1. */

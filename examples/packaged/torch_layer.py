@@ -16,5 +16,6 @@ func.func @layer(%x: !rows, %w: !weights) -> !rows {
 with Context() as context:
     torch.register_dialect(context)
     program = Module.parse(LAYER)
-    PassManager.parse("builtin.module(torch-backend-to-linalg-on-tensors-backend-pipeline)").run(program.operation)
+    pass_manager = PassManager.parse("builtin.module(torch-backend-to-linalg-on-tensors-backend-pipeline)")
+    pass_manager.run(program.operation)
     print(program)

@@ -156,10 +156,10 @@ HistoryExtract *history_extract(History *history, int64_t number, const HistoryF
     HistoryFrame run = {0};
     HistoryFrame pass = {.name = ""};
     history_step(history, number, &step);
-    bool has_run = history_enclosing(history, step.frame.id, WIRE_FRAME_RUN, &run);
+    bool has_run = history_outermost(history, step.frame.id, WIRE_FRAME_RUN, &run);
     bool has_pass = start == HISTORY_FROM_INNER_PASS
                         ? history_enclosing(history, step.frame.id, WIRE_FRAME_PASS, &pass)
-                        : history_outermost_pass(history, step.frame.id, &pass);
+                        : history_outermost(history, step.frame.id, WIRE_FRAME_PASS, &pass);
     if (start == HISTORY_FROM_SOURCE)
         return extract_source(history, has_run && *run.name ? run.name : NULL, error);
     bool from_pass = start != HISTORY_FROM_LOAD;

@@ -177,11 +177,11 @@ bool history_is_pipeline_pass(const HistoryFrame *frame) {
            !g_str_has_suffix(frame->name, "Adaptor");
 }
 
-bool history_outermost_pass(History *history, uint32_t id, HistoryFrame *pass) {
+bool history_outermost(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *outermost) {
     bool found = false;
     for (HistoryFrame frame; id && history_frame(history, id, &frame); id = frame.parent) {
-        if (history_is_pipeline_pass(&frame)) {
-            *pass = frame;
+        if (kind == WIRE_FRAME_PASS ? history_is_pipeline_pass(&frame) : frame.kind == kind) {
+            *outermost = frame;
             found = true;
         }
     }

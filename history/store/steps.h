@@ -74,8 +74,8 @@ bool history_enclosing(History *history, uint32_t id, WireFrameKind kind, Histor
 /* Whether a frame is a pass that a pipeline may name. An adaptor is none: like MLIR's own, which is
  * not recorded, it only runs the passes in it on nested ops. */
 bool history_is_pipeline_pass(const HistoryFrame *frame);
-/* The outermost such pass from `id` outwards. */
-bool history_outermost_pass(History *history, uint32_t id, HistoryFrame *pass);
+/* The outermost frame of `kind` from `id` outwards. Of passes, only those above count. */
+bool history_outermost(History *history, uint32_t id, WireFrameKind kind, HistoryFrame *outermost);
 /* Whether `inner` is `outer` or lies inside it. */
 bool history_frame_holds(History *history, uint32_t outer, uint32_t inner);
 

@@ -3,19 +3,11 @@
 
 load ../e2e/helpers
 load ../e2e/contents
-
-setup_file() {
-    "$ROOT/scripts/packaged-compilers" >"$BATS_FILE_TMPDIR/table"
-}
-
-setup() {
-    isolate
-    export TRITON_CACHE_DIR=$PWD/triton
-}
+load compilers
 
 # steps NAME: it prints what it prints alone, its pattern is a step, and nothing is an error.
 steps() {
-    IFS=$'\t' read -ra ROW < <(grep "^$1" "$BATS_FILE_TMPDIR/table")
+    choose "$1"
     "${ROW[@]:2}" >plain.out
     irstep record -o run.irstep -- "${ROW[@]:2}" >watched.out 2>stderr.txt
     cmp plain.out watched.out
@@ -48,7 +40,7 @@ REPRINT=$BATS_TEST_DIRNAME/reprint.py
 }
 
 @test "a what-if on Triton neither reads its cache nor writes to it" {
-    IFS=$'\t' read -ra ROW < <(grep ^Triton "$BATS_FILE_TMPDIR/table")
+    choose Triton
     irstep record -o run.irstep -- "${ROW[@]:4}" >/dev/null
     local cached step
     cached=$(find triton -type f -exec cksum {} + | sort)
@@ -85,8 +77,44 @@ open("lowered.mlir", "w").write(jax.jit(jax.value_and_grad(norm)).lower(rows).as
     is_true last plain.out "${ROW[2]}" "$REPRINT" mlir
 }
 
+@test "torch-mlir is stepped" {
+    steps Torch
+    is_true last plain.out "${ROW[2]%python}torch-mlir-opt"
+}
+
+@test "Catalyst is stepped, in the program that its package starts" {
+    steps Catalyst
+    is_true last plain.out "${ROW[2]%python}catalyst" --tool=opt --allow-unregistered-dialect
+}
+
+# follow_advice: runs the commands that stand indented in $output.
+follow_advice() {
+    grep -E '^  .*(\.py|irstep import)' <<<"$output" >advice.sh
+    PATH=${IRSTEP%/*}:$PATH sh -e advice.sh
+}
+
+@test "CuTe DSL is stripped, and the advice saves its IR" {
+    choose CuTe
+    run -125 irstep record -o run.irstep -- "${ROW[@]:2}"
+    contains "$output" 'which is stripped'
+    follow_advice
+    grep cute.print ir/*_.mlir
+    grep cute.print ir/*_clean.mlir
+}
+
+@test "the advice for stripped Python bindings gives a step for each pass" {
+    choose Torch
+    cp -rL "${ROW[2]%/bin/*}"/lib/python3.??/site-packages/torch_mlir "${ROW[3]}" .
+    strip torch_mlir/_mlir_libs/*.so
+    run -125 irstep record -o run.irstep -- "${ROW[2]}" torch_layer.py
+    grep -E '^  (context|pass_manager)' <<<"$output" | sed 's/^/  /' >lines.py
+    sed -i '/pass_manager = /r lines.py' torch_layer.py
+    follow_advice
+    contains "$(irstep log log.irstep)" convert-torch-to-linalg
+}
+
 @test "Triton and JAX are stepped in one process" {
-    IFS=$'\t' read -ra ROW < <(grep ^Triton "$BATS_FILE_TMPDIR/table")
+    choose Triton
     irstep record -o run.irstep -- "${ROW[@]:2:3}" -c \
         'import runpy, sys; [runpy.run_path(file) for file in sys.argv[1:]]' \
         "$ROOT"/examples/packaged/{jax_norm,triton_softmax,jax_norm}.py

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# reduce, repro and edit on compilers that the user starts with no *-opt tool.
+
+load ../e2e/helpers
+load compilers
+
+# run_line FILE PROGRAM: runs the test's RUN line, with that program's folder first on the path.
+run_line() {
+    PATH=${2%/*}:$PATH bash -c "$(sed -n "s|^// RUN: ||p" "$1" | sed "s|%s|$1|")"
+}
+
+count_ops() {
+    grep -cE '^ *(%[^=]+= )?"?[a-z_]+\.[a-z_]' "$1"
+}
+
+@test "a failure of Triton is reduced to a test that needs only Triton" {
+    choose Triton
+    sed 's/weights \/ tl.sum/weights \/ tl.cumsum/; s/"BLOCK": 256/"BLOCK": 2048/; s/80, 32))/90, 32), options={"num_ctas": 2})/' \
+        "${ROW[5]}" >scan.py
+    run -1 irstep record -o run.irstep -- "${ROW[@]:2:3}" scan.py
+    irstep reduce --yes -o test.mlir run.irstep
+    (($(count_ops test.mlir) <= 6))
+    lacks "$(grep RUN: test.mlir)" irstep
+    contains "$(cat test.mlir)" 'Seen with triton 3.9.0'
+    run -1 run_line test.mlir "${ROW[4]}"
+    contains "$output" "failed to legalize operation 'tt.scan'"
+}
+
+@test "repro repeats a pattern through each package" {
+    local name step python
+    for name in Triton Bindings Torch CIRCT; do
+        choose $name
+        irstep record -o run.irstep -- "${ROW[@]:2}" >/dev/null
+        step=$(irstep log --json run.irstep | jq -s --arg name "${ROW[1]}" 'map(select(.name | contains($name)))[0].step')
+        irstep repro --yes -o test.mlir run.irstep "$step"
+        python=${ROW[-2]}
+        contains "$(run_line test.mlir "$python")" module
+    done
+}
+
+@test "nothing of a package runs unless the user agrees" {
+    choose Bindings
+    irstep record -o run.irstep -- "${ROW[@]:2}" >/dev/null
+    run irstep repro --json run.irstep 1 </dev/null
+    contains "$output" '"not-run"'
+}
+
+@test "edit runs the rest of Triton's passes on the new text" {
+    choose Triton
+    irstep record -o run.irstep -- "${ROW[@]:2}" >/dev/null
+    local step
+    step=$(irstep log --json run.irstep | jq -s 'map(select(.passes[-1] == "tritongpu-coalesce"))[0].step')
+    run -0 env VISUAL='sed -i s/math.exp/math.sin/' "$IRSTEP" replay --batch -ex "goto $step" -ex 'edit --yes' run.irstep
+    contains "$output" 'ran the recorded passes from tritongpu-coalesce on the edited IR'
+    contains "$output" 'now: status 0'
+    contains "$(irstep show state/irstep/recordings/*.irstep last)" math.sin
+}
+
+@test "the pass of an IREE test is the one that failed, and not the adaptor around it" {
+    choose IREE
+    cat >flip.mlir <<'MLIR'
+func.func @flip(%wide: tensor<7x3xi16>) -> tensor<3x7xi16> {
+  %narrow = stablehlo.convert %wide : (tensor<7x3xi16>) -> tensor<7x3xi4>
+  %stored = util.optimization_barrier %narrow : tensor<7x3xi4>
+  %flipped = stablehlo.transpose %stored, dims = [1, 0] : (tensor<7x3xi4>) -> tensor<3x7xi4>
+  %loaded = util.optimization_barrier %flipped : tensor<3x7xi4>
+  %result = stablehlo.convert %loaded : (tensor<3x7xi4>) -> tensor<3x7xi16>
+  return %result : tensor<3x7xi16>
+}
+MLIR
+    run ! irstep record -o run.irstep -- "${ROW[2]}" flip.mlir "${ROW[@]:4}" -o /dev/null
+    irstep repro --yes --tool "${ROW[2]%compile}opt" -o named.mlir run.irstep
+    lacks "$(grep RUN: named.mlir)" adaptor
+    run ! run_line named.mlir "${ROW[2]}"
+    irstep repro --yes -o found.mlir run.irstep
+    diff named.mlir found.mlir
+}
