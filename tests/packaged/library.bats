@@ -53,7 +53,7 @@ count_ops() {
     run -0 env VISUAL='sed -i s/math.exp/math.sin/' "$IRSTEP" replay --batch -ex "goto $step" -ex 'edit --yes' run.irstep
     contains "$output" 'ran the recorded passes from tritongpu-coalesce on the edited IR'
     contains "$output" 'now: status 0'
-    contains "$(irstep show state/irstep/recordings/*.irstep last)" math.sin
+    contains "$(irstep show state/irstep/recordings/*.irstep last)" __nv_sinf
 }
 
 @test "the pass of an IREE test is the one that failed, and not the adaptor around it" {
