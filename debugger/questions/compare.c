@@ -82,7 +82,9 @@ static bool answer_compare(const QuestionScope *scope, const json_t *arguments, 
         return false;
     result.same_ending = pipelines ? compare_ends_alike(pipelines) : result.same_ending;
     DATA_ADD(answer->about, FIELD("a", history_path(scope->history)),
-             FIELD("b", history_path(other)), FIELD("same_final_ir", result.same_ending));
+             FIELD("b", history_path(other)), FIELD("same_final_ir", result.same_ending),
+             FIELD("same_translated_ir",
+                   json_boolean(pipelines && compare_translations_alike(pipelines))));
     g_autoptr(json_t) rows =
         pipelines ? describe_pipelines(pipelines, arguments, &result, answer->about, error)
                   : json_pack("[o]", describe_parting(&result));

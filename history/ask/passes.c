@@ -149,9 +149,26 @@ static void clear_group(void *group) {
     g_ptr_array_unref(((Group *)group)->members);
 }
 
+/* With `branches`, the symbol of the first op inside that is one of those. Two releases may nest
+ * the passes on a kernel differently, and both then list each kernel's passes together. */
+static const char *symbol_of(const Table *table, const PassPipeline *pipeline) {
+    if (!table->branches)
+        return pipeline->symbol;
+    for (guint i = 0; i < pipeline->nested->len + pipeline->calls->len; i++) {
+        const PassPipeline *inner =
+            i < pipeline->nested->len
+                ? pipeline->nested->pdata[i]
+                : ((const PassCall *)pipeline->calls->pdata[i - pipeline->nested->len])->inner;
+        const char *symbol = inner ? symbol_of(table, inner) : NULL;
+        if (symbol && g_hash_table_contains(table->branches, symbol))
+            return symbol;
+    }
+    return pipeline->symbol;
+}
+
 static bool start_alike(const Table *table, const PassPipeline *one, const PassPipeline *other) {
-    if (table->branches && g_hash_table_lookup(table->branches, one->symbol) !=
-                               g_hash_table_lookup(table->branches, other->symbol))
+    if (table->branches && g_hash_table_lookup(table->branches, symbol_of(table, one)) !=
+                               g_hash_table_lookup(table->branches, symbol_of(table, other)))
         return false;
     for (guint i = 0; i < MIN(one->calls->len, other->calls->len); i++)
         if (!g_str_equal(((const PassCall *)one->calls->pdata[i])->name,
@@ -192,10 +209,10 @@ static void list_group(Table *table, const Group *group, GPtrArray *only_on) {
     }
 }
 
-static GPtrArray *symbols_of(const Group *group) {
+static GPtrArray *symbols_of(const Table *table, const Group *group) {
     GPtrArray *symbols = g_ptr_array_new();
     for (guint i = 0; i < group->members->len; i++)
-        g_ptr_array_add(symbols, (void *)((const PassPipeline *)group->members->pdata[i])->symbol);
+        g_ptr_array_add(symbols, (void *)symbol_of(table, group->members->pdata[i]));
     return symbols;
 }
 
@@ -208,7 +225,7 @@ static void list_pipelines(Table *table, const GPtrArray *pipelines, GPtrArray *
         join_group(table, groups, pipelines->pdata[i]);
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
-        g_autoptr(GPtrArray) symbols = groups->len > 1 ? symbols_of(group) : NULL;
+        g_autoptr(GPtrArray) symbols = groups->len > 1 ? symbols_of(table, group) : NULL;
         list_group(table, group, symbols ? symbols : only_on);
     }
 }

@@ -10,34 +10,53 @@ typedef struct {
     int64_t counts[2], steps[2];
 } Tally;
 
+/* A difference in the ops of one name on a line, which a pass ended by rewriting those ops. */
+typedef struct {
+    uint64_t key; /* the numbers of the pass and of the line */
+    uint32_t ops;
+    const ComparePass *since;
+} Ended;
+
 struct CompareCauses {
     const ComparePipelines *pipelines;
+    GHashTable *ended;     /* Ended * as a set; NULL until it is needed */
+    GHashTable *makers[2]; /* the ComparePass * that made each op, of the passes that were read */
     GHashTable *by_pass; /* for each ComparePass *: a GArray of Tally for each vocabulary_ops_on */
 };
 
 typedef struct {
     Vocabulary *vocabulary;
     IrTerms *terms;
-    GHashTable *tallies;
+    GHashTable *tallies, *makers;
+    const ComparePass *pass;
     int side;
     const HistoryStep *step;
-    const char *rule;
+    const char *rule; /* NULL in a step that has no root op */
 } Reader;
 
 CompareCauses *compare_causes_new(const ComparePipelines *pipelines) {
     CompareCauses *causes = g_new(CompareCauses, 1);
     *causes = (CompareCauses){
-        pipelines, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
+        pipelines,
+        NULL,
+        {g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)},
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
     return causes;
 }
 
 void compare_causes_free(CompareCauses *causes) {
     g_hash_table_unref(causes->by_pass);
+    g_hash_table_unref(causes->makers[0]);
+    g_hash_table_unref(causes->makers[1]);
+    g_clear_pointer(&causes->ended, g_hash_table_unref);
     g_free(causes);
 }
 
-static uint32_t root_ops(Vocabulary *vocabulary, int side, const HistoryStep *step) {
-    return vocabulary_ops_on(vocabulary, vocabulary_line_at(vocabulary, step->location),
+/* `otherwise` is the line of a root op that has no location. */
+static uint32_t root_ops(Vocabulary *vocabulary, int side, const HistoryStep *step,
+                         uint32_t otherwise) {
+    uint32_t line = vocabulary_line_at(vocabulary, step->location);
+    return vocabulary_ops_on(vocabulary, line ? line : otherwise,
                              vocabulary_name(vocabulary, side, step->rule.op_name));
 }
 
@@ -64,7 +83,9 @@ static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
     const Reader *reader = context;
     const IrForm *form =
         ir_edit_kind(edit->kind)->has_state ? ir_form(reader->terms, edit->form) : NULL;
-    if (!form)
+    if (edit->kind == WIRE_EDIT_OP_INSERT)
+        g_hash_table_insert(reader->makers, GUINT_TO_POINTER(edit->node), (void *)reader->pass);
+    if (!form || !reader->rule)
         return true;
     Vocabulary *vocabulary = reader->vocabulary;
     uint32_t line =
@@ -75,12 +96,21 @@ static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
     return true;
 }
 
-static void read_side(const ComparePipelines *pipelines, const HistoryPass *pass, int side,
+static void read_side(CompareCauses *causes, const ComparePass *both, int side,
                       GHashTable *tallies) {
+    const ComparePipelines *pipelines = causes->pipelines;
+    const HistoryPass *pass = both->sides[side];
     History *history = pipelines->histories[side];
     HistoryStep step;
     HistoryFrame frame;
-    Reader reader = {pipelines->vocabulary, history_terms(history), tallies, side, &step, NULL};
+    Reader reader = {pipelines->vocabulary,
+                     history_terms(history),
+                     tallies,
+                     causes->makers[side],
+                     both,
+                     side,
+                     &step,
+                     NULL};
     for (guint i = 0; pass && i < pass->changing_frames->len; i++) {
         if (!history_frame(history, g_array_index(pass->changing_frames, uint32_t, i), &frame))
             return;
@@ -88,16 +118,17 @@ static void read_side(const ComparePipelines *pipelines, const HistoryPass *pass
              (frame.end_step == HISTORY_NONE || number < frame.end_step) &&
              history_step(history, number, &step);
              number++) {
-            if (step.frame.auxiliary || step.result != HISTORY_APPLIED ||
-                !history_step_kind(step.rule.kind)->has_root)
+            if (step.frame.auxiliary || step.result != HISTORY_APPLIED)
                 continue;
             /* The op that a rule is for tells it from others better than its name, which a
              * release may change. */
             g_autofree char *rule =
                 g_strjoin(" ", history_kind_word(step.rule.kind),
                           vocabulary_name(reader.vocabulary, side, step.rule.op_name), NULL);
-            reader.rule = g_intern_string(rule);
-            count(&reader, root_ops(reader.vocabulary, side, &step), -1);
+            reader.rule =
+                history_step_kind(step.rule.kind)->has_root ? g_intern_string(rule) : NULL;
+            if (reader.rule)
+                count(&reader, root_ops(reader.vocabulary, side, &step, 0), -1);
             history_scan_edits(pipelines->cursors[side], number, number, note_edit, &reader);
         }
     }
@@ -116,22 +147,28 @@ static CompareCause find_cause(CompareCauses *causes, const ComparePass *pass, u
     if (!by_ops) {
         by_ops = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
         g_hash_table_insert(causes->by_pass, (void *)pass, by_ops);
-        read_side(causes->pipelines, pass->sides[0], 0, by_ops);
-        read_side(causes->pipelines, pass->sides[1], 1, by_ops);
+        read_side(causes, pass, 0, by_ops);
+        read_side(causes, pass, 1, by_ops);
     }
     const GArray *tallies = g_hash_table_lookup(by_ops, GUINT_TO_POINTER(ops));
+    Vocabulary *vocabulary = causes->pipelines->vocabulary;
+    /* An op with no location is on its parent's line, which its edit does not tell. */
+    if (!tallies)
+        tallies =
+            g_hash_table_lookup(by_ops, GUINT_TO_POINTER(vocabulary_ops_on(
+                                            vocabulary, 0, vocabulary_ops_name(vocabulary, ops))));
     const Tally *best = NULL;
     for (guint i = 0; tallies && i < tallies->len; i++)
         if (!best || rank(&g_array_index(tallies, Tally, i)) >= rank(best))
             best = &g_array_index(tallies, Tally, i);
-    uint32_t line = vocabulary_part(causes->pipelines->vocabulary, ops).line;
+    uint32_t line = vocabulary_part(vocabulary, ops).line;
     if (!best)
-        return (CompareCause){pass, .step = HISTORY_NONE,
+        return (CompareCause){pass, .step = HISTORY_NONE, .line = line,
                               .is_guess = pass->sides[0] && pass->sides[1] &&
                                           compare_since(pass->run, line, LEVEL_DETAILS, pass)};
     int side = best->steps[0] == HISTORY_NONE ||
                (best->steps[1] != HISTORY_NONE && ABS(best->counts[1]) >= ABS(best->counts[0]));
-    return (CompareCause){pass, side, best->steps[side], false};
+    return (CompareCause){pass, side, best->steps[side], false, line};
 }
 
 CompareCause compare_last_cause(CompareCauses *causes, const CompareDifference *difference,
@@ -147,24 +184,86 @@ CompareCause compare_last_cause(CompareCauses *causes, const CompareDifference *
     return pass ? find_cause(causes, pass, ops) : (CompareCause){.step = HISTORY_NONE};
 }
 
-CompareCause compare_first_cause(CompareCauses *causes, CompareCause cause) {
-    const ComparePipelines *pipelines = causes->pipelines;
-    HistoryStep step;
-    while (history_step(pipelines->histories[cause.side], cause.step, &step)) {
-        /* A conversion legalizes what a pattern made within the same pass. */
-        while (history_step(pipelines->histories[cause.side], step.parent, &(HistoryStep){0}))
-            history_step(pipelines->histories[cause.side], step.parent, &step);
-        uint32_t ops = root_ops(pipelines->vocabulary, cause.side, &step);
-        const CompareRun *run = cause.pass->run;
-        const ComparePass *earlier = compare_since(run, ops, LEVEL_NAMES, cause.pass);
-        bool is_guess = !earlier && cause.pass->change == COMPARE_OPTIONS;
-        earlier = earlier ? earlier : compare_since(run, ops, LEVEL_DETAILS, cause.pass);
-        /* A pass that only one side runs is the cause, whatever it was given. */
-        if (!earlier || !cause.pass->sides[!cause.side])
-            break;
-        is_guess |= cause.is_guess;
-        cause = find_cause(causes, earlier, ops);
-        cause.is_guess |= is_guess;
+static uint64_t ended_key(const ComparePass *pass, uint32_t line) {
+    return ((uint64_t)pass->number << (CHAR_BIT * sizeof line)) | line;
+}
+
+/* Of several on one line, the one that began last is kept. */
+static void note_ended(GHashTable *all, uint32_t ops, uint32_t line, const CompareSpan *span) {
+    for (; span; span = span->earlier) {
+        if (!span->until)
+            continue;
+        Ended new = {ended_key(span->until, line), ops, span->since};
+        const Ended *old = g_hash_table_lookup(all, &new);
+        if (!old || old->since->number < new.since->number ||
+            (old->since == new.since && ops < old->ops))
+            g_hash_table_add(all, g_memdup2(&new, sizeof new));
     }
+}
+
+static const Ended *find_ended(CompareCauses *causes, CompareCause cause) {
+    const ComparePipelines *pipelines = causes->pipelines;
+    bool is_read = causes->ended != NULL;
+    if (!is_read)
+        causes->ended = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (guint i = 0; !is_read && i < pipelines->runs->len; i++) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, ((const CompareRun *)pipelines->runs->pdata[i])->lines);
+        for (void *key, *line; g_hash_table_iter_next(&each, &key, &line);) {
+            VocabularyPart part = vocabulary_part(pipelines->vocabulary, GPOINTER_TO_UINT(key));
+            if (part.kind == PART_OPS)
+                note_ended(causes->ended, GPOINTER_TO_UINT(key), part.line,
+                           ((const CompareLine *)line)->spans[LEVEL_DETAILS]);
+        }
+    }
+    return g_hash_table_lookup(causes->ended, &(uint64_t){ended_key(cause.pass, cause.line)});
+}
+
+static bool ever_applies(History *history, const HistoryRule *wanted) {
+    HistoryRule rule;
+    for (uint32_t id = 0; id <= history_rule_count(history); id++)
+        if (history_rule(history, id, &rule) && rule.applied && rule.kind == wanted->kind &&
+            g_str_equal(rule.name, wanted->name) && g_str_equal(rule.op_name, wanted->op_name))
+            return true;
+    return false;
+}
+
+/* What made the input of `cause` differ. Its `pass` is NULL if nothing did. */
+static CompareCause cause_before(CompareCauses *causes, CompareCause cause) {
+    const ComparePipelines *pipelines = causes->pipelines;
+    History *history = pipelines->histories[cause.side];
+    const ComparePass *pass = cause.pass;
+    bool is_shared = pass->sides[0] && pass->sides[1];
+    HistoryStep step;
+    const ComparePass *earlier = NULL;
+    uint32_t ops = 0;
+    bool is_guess = true;
+    bool root_tells_nothing = true; /* there is none, the pass itself made it, or it was dead */
+    if (history_step(history, cause.step, &step)) {
+        /* A conversion legalizes what a pattern made within the same pass. */
+        while (history_step(history, step.parent, &(HistoryStep){0}))
+            history_step(history, step.parent, &step);
+        /* A pass that only one side runs is the cause, unless it is another's under a new name. */
+        is_shared = is_shared || ever_applies(pipelines->histories[!cause.side], &step.rule);
+        ops = root_ops(pipelines->vocabulary, cause.side, &step, cause.line);
+        root_tells_nothing =
+            step.rule.kind == WIRE_STEP_DCE ||
+            g_hash_table_lookup(causes->makers[cause.side], GUINT_TO_POINTER(step.op)) == pass;
+        earlier = compare_since(pass->run, ops, LEVEL_NAMES, pass);
+        is_guess = !earlier && pass->change != COMPARE_SAME && pass->change != COMPARE_EFFECT;
+        earlier = earlier ? earlier : compare_since(pass->run, ops, LEVEL_DETAILS, pass);
+    }
+    const Ended *ended = earlier || !root_tells_nothing ? NULL : find_ended(causes, cause);
+    if (!is_shared || (!earlier && !ended))
+        return (CompareCause){0};
+    CompareCause before =
+        ended ? find_cause(causes, ended->since, ended->ops) : find_cause(causes, earlier, ops);
+    before.is_guess |= cause.is_guess || is_guess || ended;
+    return before;
+}
+
+CompareCause compare_first_cause(CompareCauses *causes, CompareCause cause) {
+    for (CompareCause before; cause.pass && (before = cause_before(causes, cause)).pass;)
+        cause = before;
     return cause;
 }

@@ -11,6 +11,7 @@ typedef struct {
     /* Something else may be why: there is no step and the line differed before the pass, or a
      * later pass on the way to the end had other options. */
     bool is_guess;
+    uint32_t line; /* of the ops that differ */
 } CompareCause;
 
 typedef struct CompareCauses CompareCauses;
@@ -25,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompareCauses, compare_causes_free)
 CompareCause compare_last_cause(CompareCauses *causes, const CompareDifference *difference,
                                 const ComparePass *pass);
 
-/* Follows `cause` back for as long as its rule rewrote an op that differed already. */
+/* Follows `cause` back for as long as its rule, or else its pass, rewrote ops that differed
+ * already. */
 CompareCause compare_first_cause(CompareCauses *causes, CompareCause cause);
 
 #endif

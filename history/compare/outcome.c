@@ -36,17 +36,31 @@ static int compare_entries(const void *left, const void *right) {
     return compare_places(left, right);
 }
 
-static GArray *read_entries(const ComparePipelines *pipelines, int side, int64_t step,
-                            uint32_t only_line) {
-    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    const Ir *ir;
-    const IrOp *root = compare_root(pipelines, side, step, &ir);
-    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
-        Entry entry = {vocabulary_line(pipelines->vocabulary, side, op),
-                       vocabulary_op(pipelines->vocabulary, side, op->form), op->form};
+static void add_entries(Vocabulary *vocabulary, int side, const IrOp *top, uint32_t only_line,
+                        GArray *entries) {
+    for (const IrOp *op = top; op; op = ir_op_walk(top, op)) {
+        Entry entry = {vocabulary_line(vocabulary, side, op),
+                       vocabulary_op(vocabulary, side, op->form), op->form};
         if (only_line == ALL_LINES || entry.line == only_line)
             g_array_append_val(entries, entry);
     }
+}
+
+/* The IR after `step`, with all that was translated before. */
+static GArray *read_entries(const ComparePipelines *pipelines, const CompareRun *run, int side,
+                            int64_t step, uint32_t only_line) {
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    const Ir *ir;
+    for (guint i = 0; i < run->translated[side]->len; i++) {
+        const CompareTranslated *translated =
+            &g_array_index(run->translated[side], CompareTranslated, i);
+        if (translated->step < step)
+            add_entries(pipelines->vocabulary, side,
+                        compare_translated_op(pipelines, side, translated, &ir), only_line,
+                        entries);
+    }
+    add_entries(pipelines->vocabulary, side, compare_root(pipelines, side, step, &ir), only_line,
+                entries);
     g_array_sort(entries, compare_entries);
     return entries;
 }
@@ -225,8 +239,8 @@ static bool weigh(CompareDifference *difference) {
 
 static void find_differences(const ComparePipelines *pipelines, const CompareRun *run,
                              const int64_t steps[2], uint32_t only_line, GPtrArray *out) {
-    g_autoptr(GArray) first = read_entries(pipelines, 0, steps[0], only_line);
-    g_autoptr(GArray) second = read_entries(pipelines, 1, steps[1], only_line);
+    g_autoptr(GArray) first = read_entries(pipelines, run, 0, steps[0], only_line);
+    g_autoptr(GArray) second = read_entries(pipelines, run, 1, steps[1], only_line);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     Search search = {pipelines, run, found, known};

@@ -25,6 +25,11 @@ const IrOp *compare_root(const ComparePipelines *pipelines, int side, int64_t st
     return *ir ? history_root(pipelines->histories[side], *ir, step) : NULL;
 }
 
+const IrOp *compare_translated_op(const ComparePipelines *pipelines, int side,
+                                  const CompareTranslated *translated, const Ir **ir) {
+    return compare_root(pipelines, side, translated->step, ir) ? ir_op(*ir, translated->op) : NULL;
+}
+
 static int compare_calls(const void *left, const void *right) {
     uint32_t a = ((const Call *)left)->frame;
     uint32_t b = ((const Call *)right)->frame;
@@ -37,6 +42,22 @@ static void add_state(const ComparePipelines *pipelines, LineSums *sums, int sid
     const IrOp *root = compare_root(pipelines, side, step, &ir);
     if (root)
         line_sums_add(sums, side, ir, op && ir_op(ir, op) ? ir_op(ir, op) : root, sign);
+}
+
+/* Adds those from index `next` on that were translated before step `end`, and returns the index of
+ * the first that was not. */
+static guint add_translated(const ComparePipelines *pipelines, const CompareRun *run,
+                            LineSums *sums, int side, guint next, int64_t end, int sign) {
+    for (; next < run->translated[side]->len; next++) {
+        const CompareTranslated *translated =
+            &g_array_index(run->translated[side], CompareTranslated, next);
+        if (translated->step >= end)
+            break;
+        const Ir *ir;
+        const IrOp *op = compare_translated_op(pipelines, side, translated, &ir);
+        line_sums_add(sums, side, ir, op, sign);
+    }
+    return next;
 }
 
 /* The last effect is all of the final IR, and not what changed. */
@@ -57,15 +78,17 @@ static Effects *read_effects(const ComparePipelines *pipelines, const CompareRun
     add_state(pipelines, sums, side, run->first_steps[side], 0, 1);
     line_sums_take(sums, run->first_steps[side], effects->pdata[0]);
     HistoryFrame frame;
-    for (guint i = 0; i < calls->len; i++) {
+    for (guint i = 0, translated = 0; i < calls->len; i++) {
         Call call = g_array_index(calls, Call, i);
         if (!history_frame(history, call.frame, &frame))
             break;
         int64_t last = frame.end_step == HISTORY_NONE ? run->last_steps[side] : frame.end_step - 1;
         add_state(pipelines, sums, side, frame.first_step - 1, frame.op, -1);
+        translated = add_translated(pipelines, run, sums, side, translated, last, 1);
         add_state(pipelines, sums, side, last, frame.op, 1);
         line_sums_take(sums, last, call.effect);
     }
+    add_translated(pipelines, run, sums, side, 0, G_MAXINT64, 1);
     add_state(pipelines, sums, side, run->last_steps[side], 0, 1);
     line_sums_take(sums, run->last_steps[side], effects->pdata[effects->len - 1]);
     return effects;
@@ -279,6 +302,19 @@ bool compare_ends_alike(const ComparePipelines *pipelines) {
             return false;
     }
     return true;
+}
+
+bool compare_translations_alike(const ComparePipelines *pipelines) {
+    LineSums *sums = line_sums_new(pipelines->vocabulary);
+    g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(LineSum));
+    guint count = 0;
+    for (guint i = 0; i < pipelines->runs->len; i++) {
+        count += add_translated(pipelines, pipelines->runs->pdata[i], sums, 0, 0, G_MAXINT64, -1);
+        add_translated(pipelines, pipelines->runs->pdata[i], sums, 1, 0, G_MAXINT64, 1);
+        line_sums_take(sums, HISTORY_NONE, left);
+    }
+    line_sums_free(sums);
+    return count && !left->len;
 }
 
 const char *compare_change_word(CompareChange change) {

@@ -55,13 +55,21 @@ typedef struct {
     CompareSpan *spans[LEVEL_COUNT];   /* the latest, or NULL */
 } CompareLine;
 
+/* An op that was translated out of MLIR after `step`, and is gone by the end of its run, as a
+ * kernel is once it is a binary. It counts as part of the final IR. */
+typedef struct {
+    uint32_t op;
+    int64_t step;
+} CompareTranslated;
+
 struct CompareRun {
     int64_t numbers[2];     /* HISTORY_NONE if that side lacks it */
     int64_t first_steps[2]; /* the IR before its first pass */
     int64_t last_steps[2];
-    const char *symbol; /* its first, or "" */
-    GPtrArray *passes;  /* ComparePass *, of which the first is the input */
-    GHashTable *lines;  /* CompareLine * for each line or part of one that ever differed */
+    GArray *translated[2]; /* CompareTranslated, in order */
+    const char *symbol;    /* its first, or "" */
+    GPtrArray *passes;     /* ComparePass *, of which the first is the input */
+    GHashTable *lines;     /* CompareLine * for each line or part of one that ever differed */
 };
 
 typedef struct {
@@ -85,8 +93,15 @@ const ComparePass *compare_since(const CompareRun *run, uint32_t line, LineLevel
 /* Whether every run has a partner, and ends in the same IR but for names and locations. */
 bool compare_ends_alike(const ComparePipelines *pipelines);
 
+/* Whether both translate parts of their IR out of MLIR on the way, and those are the same. */
+bool compare_translations_alike(const ComparePipelines *pipelines);
+
 /* The top of the IR after `step` on that side, and the IR; NULL for HISTORY_NONE or a failure. */
 const IrOp *compare_root(const ComparePipelines *pipelines, int side, int64_t step, const Ir **ir);
+
+/* The same for one that was translated. */
+const IrOp *compare_translated_op(const ComparePipelines *pipelines, int side,
+                                  const CompareTranslated *translated, const Ir **ir);
 
 const char *compare_change_word(CompareChange change);
 

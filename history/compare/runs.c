@@ -9,11 +9,13 @@ typedef struct {
     int64_t first_step, last_step;
     const char *symbol; /* interned */
     GPtrArray *passes;  /* const HistoryPass * */
+    GArray *translated; /* CompareTranslated */
     bool is_paired;
 } Run;
 
 static void clear_run(void *run) {
     g_ptr_array_unref(((Run *)run)->passes);
+    g_array_unref(((Run *)run)->translated);
 }
 
 static const char *first_symbol(const IrOp *root) {
@@ -21,6 +23,22 @@ static const char *first_symbol(const IrOp *root) {
         if (*op->form->symbol)
             return op->form->symbol;
     return "";
+}
+
+/* `places` has the index of each run, plus 1, by its number. */
+static void read_translated(const ComparePipelines *pipelines, int side, GArray *runs,
+                            GHashTable *places) {
+    HistoryFrame frame;
+    for (uint32_t id = 1; history_frame(pipelines->histories[side], id, &frame); id++) {
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(frame.run)));
+        if (frame.kind != WIRE_FRAME_TRANSLATION || !place || frame.first_step == 0)
+            continue;
+        const Run *run = &g_array_index(runs, Run, place - 1);
+        const Ir *ir;
+        if (compare_root(pipelines, side, run->last_step, &ir) && !ir_op(ir, frame.op))
+            g_array_append_vals(run->translated,
+                                &(CompareTranslated){frame.op, frame.first_step - 1}, 1);
+    }
 }
 
 static GArray *read_runs(const ComparePipelines *pipelines, int side) {
@@ -35,7 +53,10 @@ static GArray *read_runs(const ComparePipelines *pipelines, int side) {
             continue;
         if (!g_hash_table_contains(places, key)) {
             const Ir *ir;
-            Run run = {.number = step.frame.run, .first_step = number, .passes = g_ptr_array_new()};
+            Run run = {.number = step.frame.run,
+                       .first_step = number,
+                       .passes = g_ptr_array_new(),
+                       .translated = g_array_new(FALSE, FALSE, sizeof(CompareTranslated))};
             run.symbol = g_intern_string(first_symbol(compare_root(pipelines, side, number, &ir)));
             g_hash_table_insert(places, key, GUINT_TO_POINTER(g_array_append_val(runs, run)->len));
         }
@@ -48,6 +69,7 @@ static GArray *read_runs(const ComparePipelines *pipelines, int side) {
         if (place)
             g_ptr_array_add(g_array_index(runs, Run, place - 1).passes, pass);
     }
+    read_translated(pipelines, side, runs, places);
     return runs;
 }
 
@@ -66,6 +88,8 @@ static void free_run(void *element) {
     CompareRun *run = element;
     g_ptr_array_unref(run->passes);
     g_hash_table_unref(run->lines);
+    g_array_unref(run->translated[0]);
+    g_array_unref(run->translated[1]);
     g_free(run);
 }
 
@@ -107,6 +131,8 @@ static void add_run(ComparePipelines *pipelines, const Run *const sides[2]) {
         run->numbers[side] = sides[side] ? (int64_t)sides[side]->number : HISTORY_NONE;
         run->first_steps[side] = sides[side] ? sides[side]->first_step : HISTORY_NONE;
         run->last_steps[side] = sides[side] ? sides[side]->last_step : HISTORY_NONE;
+        run->translated[side] = sides[side] ? g_array_ref(sides[side]->translated)
+                                            : g_array_new(FALSE, FALSE, sizeof(CompareTranslated));
     }
     ComparePass *pass = add_pass(run, "the input", run->first_steps);
     g_autoptr(GArray) first = pass_keys(sides[0]);

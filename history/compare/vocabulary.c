@@ -269,6 +269,10 @@ uint32_t vocabulary_ops_on(Vocabulary *vocabulary, uint32_t line, const char *na
     return number_line(vocabulary, (Line){name, line, .part = {PART_OPS, line, 0}});
 }
 
+const char *vocabulary_ops_name(const Vocabulary *vocabulary, uint32_t ops) {
+    return ((const Line *)vocabulary->lines->pdata[ops])->text;
+}
+
 uint32_t vocabulary_tie(Vocabulary *vocabulary, uint32_t line, uint32_t other) {
     return number_line(vocabulary,
                        (Line){NULL, ((uint64_t)line << (CHAR_BIT * sizeof other)) | other,

@@ -41,6 +41,7 @@ HistoryLocation vocabulary_location(const Vocabulary *vocabulary, uint32_t line)
 /* Parts of a line have numbers among the lines too: its ops of one name, and its ties to another
  * line, where an op stands after, inside or on an operand from an op of that one. */
 uint32_t vocabulary_ops_on(Vocabulary *vocabulary, uint32_t line, const char *name);
+const char *vocabulary_ops_name(const Vocabulary *vocabulary, uint32_t ops);
 uint32_t vocabulary_tie(Vocabulary *vocabulary, uint32_t line, uint32_t other);
 uint32_t vocabulary_count(const Vocabulary *vocabulary);
 

@@ -12,6 +12,7 @@ enum {
     SHARED_CHARACTERS = 24, /* of two texts, around the part that differs */
     MAX_DIFFERING_BYTES = 110,
     SAME_OPS_SHOWN = 2,
+    MAX_IDLE_PASSES = 20,
     USUAL_COLUMNS = 160,
 };
 
@@ -122,6 +123,9 @@ static void put_ending(ViewText *text, const json_t *differences) {
     if (data_flag(text->about, "same_final_ir"))
         view_put_plain(
             text, "They end in the same IR, so any difference in the result arises below MLIR.");
+    else if (data_flag(text->about, "same_translated_ir"))
+        view_put_plain(text, "They end in different IR, but hand the same IR to the back end. So a "
+                             "difference in that code arises below MLIR.");
     else if (differences && !json_array_size(differences))
         view_put_plain(
             text,
@@ -211,12 +215,20 @@ static void put_counts(ViewText *text, const json_t *passes) {
                    lasting == 1 ? "s" : "");
 }
 
+static bool is_idle(const json_t *pass) {
+    return !data_is(pass, "change", "same") && !data_flag(pass, "changed") &&
+           json_is_false(data_get(pass, "lasting")) && !data_get(pass, "undone_by");
+}
+
 static void put_passes(ViewText *text) {
+    size_t idle = 0;
+    DATA_EACH (pass, text->rows)
+        idle += is_idle(pass);
     put_ending(text, NULL);
     view_put_plain(text, "%s", "");
     const json_t *before = NULL;
     DATA_EACH (pass, text->rows) {
-        if (data_is(pass, "change", "same"))
+        if (data_is(pass, "change", "same") || (idle > MAX_IDLE_PASSES && is_idle(pass)))
             continue;
         const json_t *symbols = data_get(pass, "only_on");
         if (data_number(pass, "a_run") !=
@@ -235,6 +247,9 @@ static void put_passes(ViewText *text) {
         before = pass;
     }
     put_counts(text, text->rows);
+    if (idle > MAX_IDLE_PASSES)
+        view_put_plain(text, "%zu that differ but never changed the IR are listed only by --json.",
+                       idle);
 }
 
 /* ASCII, so that bytes are columns. */
