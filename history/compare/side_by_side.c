@@ -5,7 +5,7 @@ static GArray *read_keys(const ComparePipelines *pipelines, int side, const IrOp
     GArray *keys = g_array_new(FALSE, FALSE, sizeof(AlignKey));
     for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
         AlignKey key = vocabulary_op(pipelines->vocabulary, side, op->form)->key;
-        key.name = vocabulary_mix(key.name, vocabulary_line(pipelines->vocabulary, side, op));
+        key.detail = vocabulary_line(pipelines->vocabulary, side, op);
         g_array_append_val(keys, key);
         g_ptr_array_add(ops, (void *)op);
     }
@@ -27,8 +27,8 @@ GArray *compare_side_by_side(const ComparePipelines *pipelines, const int64_t st
         CompareOpPair pair = {.ops = {at[0] < 0 ? NULL : first_ops->pdata[at[0]],
                                       at[1] < 0 ? NULL : second_ops->pdata[at[1]]}};
         pair.differs = pair.ops[0] && pair.ops[1] &&
-                       g_array_index(first, AlignKey, at[0]).detail !=
-                           g_array_index(second, AlignKey, at[1]).detail;
+                       vocabulary_op(pipelines->vocabulary, 0, pair.ops[0]->form)->key.detail !=
+                           vocabulary_op(pipelines->vocabulary, 1, pair.ops[1]->form)->key.detail;
         g_array_append_val(pairs, pair);
     }
     return pairs;

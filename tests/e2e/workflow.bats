@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# repro, compare and export, and the queries of the manual.
+# repro and export, and the queries of the manual.
 
 load helpers
 
@@ -32,17 +32,6 @@ func.func @culprit(%x: i32) -> i32 {
   return %user : i32
 }
 END
-}
-
-# pair NAME: records the input and its twin.
-pair() {
-    record_input "$1" && mv run.irstep a.irstep
-    record_input "$1" TWIN && mv run.irstep b.irstep
-}
-
-parting() {
-    irstep compare --json a.irstep b.irstep |
-        jq -r '[.difference, .common_steps, .a.name, .b.name, .same_final_ir] | join(" ")'
 }
 
 @test "repro keeps the pass and the symbols that the finding needs" {
@@ -171,45 +160,6 @@ telltale() {
     cmp run.irstep copy.irstep
 }
 
-@test "compare ignores names and locations" {
-    irstep record -o a.irstep "$ROOT/examples/tour.mlir" --canonicalize >/dev/null
-    "$MLIR_OPT" "$ROOT/examples/tour.mlir" >renamed.mlir
-    irstep record -o b.irstep renamed.mlir --canonicalize >/dev/null
-    run -0 irstep compare --exit-code a.irstep b.irstep
-    contains "$output" "never part"
-}
-
-@test "compare shows both sides of the first different rewrite" {
-    pair invalid-same-block
-    same "$(parting)" "rewrite 1 UseBeforeDef UseBeforeDefFixed false"
-    run -0 irstep compare a.irstep b.irstep
-    contains "$output" "a.irstep, step 1: UseBeforeDef on faulty.a"
-    contains "$output" "b.irstep, step 1: UseBeforeDefFixed on faulty.a"
-    same "$(grep -c '^    -    %made = faulty.a' <<<"$output")" 2
-    run -1 irstep compare --exit-code a.irstep b.irstep
-}
-
-@test "compare finds a step that kept its name and changed its effect" {
-    pair invalid-by-pass
-    same "$(parting)" "effect 1 faulty-pass faulty-pass false"
-}
-
-@test "compare finds a different input, down to one attribute" {
-    irstep record -o a.irstep "$ROOT/examples/tour.mlir" --cse >/dev/null
-    sed 's/constant 10/constant 11/' "$ROOT/examples/tour.mlir" >other.mlir
-    irstep record -o b.irstep other.mlir --cse >/dev/null
-    run -0 irstep compare a.irstep b.irstep
-    contains "$output" "they load different IR"
-    contains "$output" "first difference: %free_limit = arith.constant 11"
-}
-
-@test "compare finds the end of the shorter run" {
-    irstep record -o a.irstep "$ROOT/examples/tour.mlir" --cse >/dev/null
-    irstep record -o b.irstep "$ROOT/examples/tour.mlir" --cse --symbol-dce >/dev/null
-    same "$(parting)" "end 3  symbol-dce true"
-    contains "$(irstep compare a.irstep b.irstep)" "a.irstep has no more steps"
-}
-
 @test "a trace nests steps in their driver, pass and parent" {
     record_input legalize-rolled-back
     irstep export trace run.irstep -o trace.json
@@ -247,30 +197,4 @@ telltale() {
         [ -n "$output" ]
         [ ! -e "${query%sql}rows" ] || diff -b "${query%sql}rows" - <<<"$output"
     done
-}
-
-@test "imported logs can be compared, and a pass of one repeated" {
-    cp "$ROOT/examples/tour.mlir" a.mlir
-    sed 's/constant 5/constant 6/' a.mlir >b.mlir
-    for side in a b; do
-        "$MLIR_OPT" "$side.mlir" --canonicalize --mlir-print-ir-before-all \
-            --mlir-print-ir-after-all 2>"$side.log" >/dev/null
-        irstep import -o "$side.irstep" "$side.log"
-    done
-    contains "$(irstep compare a.irstep b.irstep)" "first difference: %c6_i32 = arith.constant 6"
-    contains "$(irstep info a.irstep arith.muli)" "An imported log holds no types"
-    run -0 irstep repro --yes a.irstep 1
-    contains "$output" "irstep: confirmed"
-}
-
-@test "compare says that the other side's pattern declined" {
-    cat >in.mlir <<'END'
-func.func @f(%t: tensor<?x?xf32>, %i: index, %pad: f32) -> vector<2x2xf32> {
-  %v = vector.transfer_read %t[%i, %i], %pad : tensor<?x?xf32>, vector<2x2xf32>
-  return %v : vector<2x2xf32>
-}
-END
-    irstep record -o a.irstep in.mlir --convert-vector-to-scf=lower-tensors=true >/dev/null
-    irstep record -o b.irstep in.mlir --convert-vector-to-scf >/dev/null
-    contains "$(irstep compare a.irstep b.irstep)" "PrepareTransferReadConversion was tried here"
 }

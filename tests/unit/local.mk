@@ -28,4 +28,8 @@ tests_unit_test_debugger_SOURCES = tests/unit/test_debugger.c $(SAMPLE)
 tests_unit_test_debugger_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_native_SOURCES = tests/unit/test_native.c
 tests_unit_test_native_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
+
+UNIT_TESTS += tests/unit/test_align
+tests_unit_test_align_SOURCES = tests/unit/test_align.c
+tests_unit_test_align_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 endif

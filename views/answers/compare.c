@@ -12,6 +12,7 @@ enum {
     SHARED_CHARACTERS = 24, /* of two texts, around the part that differs */
     MAX_DIFFERING_BYTES = 110,
     SAME_OPS_SHOWN = 2,
+    MAX_WRAPPED_ROWS = 6,
     MAX_IDLE_PASSES = 20,
     USUAL_COLUMNS = 160,
 };
@@ -252,12 +253,30 @@ static void put_passes(ViewText *text) {
                        idle);
 }
 
-/* ASCII, so that bytes are columns. */
-static char *op_column(const json_t *op, int columns) {
+/* One `row` of the op's text, when that is wrapped. It is ASCII, so that bytes are columns. */
+static char *op_column(const json_t *op, int columns, int row) {
     g_autofree char *safe = ir_escape(data_text(op, "text"));
     g_autofree char *plain = g_str_to_ascii(safe, "C");
     int indent = (int)MIN(data_id(op, "depth"), (uint32_t)columns / 4);
-    return g_strdup_printf("%*s%-*.*s", indent, "", columns - indent, columns - indent, plain);
+    int room = columns - indent;
+    return g_strdup_printf("%*s%-*.*s", indent, "", room, room,
+                           plain + MIN((size_t)row * (size_t)room, strlen(plain)));
+}
+
+/* Two ops that differ are wrapped, since the difference may lie anywhere in them. */
+static void put_pair(ViewText *text, int64_t step, const json_t *pair, int columns) {
+    const json_t *a = data_get(pair, "a");
+    const json_t *b = data_get(pair, "b");
+    const char *one_sided = a ? "<" : ">";
+    const char *paired = data_flag(pair, "same") ? " " : "|";
+    for (int row = 0; row < (a && b && !data_flag(pair, "same") ? MAX_WRAPPED_ROWS : 1); row++) {
+        g_autofree char *left = op_column(a, columns, row);
+        g_autofree char *right = op_column(b, columns, row);
+        if (!*g_strchomp(right) && !left[strspn(left, " ")])
+            break;
+        view_put(text, step, data_id(a, "op_id"), "%s %s %s", left, a && b ? paired : one_sided,
+                 right);
+    }
 }
 
 static bool is_near_difference(const json_t *rows, size_t at) {
@@ -274,7 +293,7 @@ void view_render_side_by_side(ViewText *text) {
     g_autoptr(json_t) first =
         DATA(FIELD("text", data_take_text(g_strdup_printf("step " VIEW_NUMBER " of %s", step,
                                                           data_text(text->about, "a")))));
-    g_autofree char *heading = op_column(first, columns);
+    g_autofree char *heading = op_column(first, columns, 0);
     view_put_plain(text, "After %s (%u)%s:", data_text(pass, "name"), data_id(pass, "number"),
                    change_phrase(pass));
     view_put_plain(text, "%s   step " VIEW_NUMBER " of %s", heading, data_number(pass, "b_step"),
@@ -292,14 +311,7 @@ void view_render_side_by_side(ViewText *text) {
         if (!is_shown)
             continue;
         hidden = 0;
-        const json_t *a = data_get(row, "a");
-        const json_t *b = data_get(row, "b");
-        g_autofree char *left = op_column(a, columns);
-        g_autofree char *right = op_column(b, columns);
-        const char *one_sided = a ? "<" : ">";
-        const char *paired = data_flag(row, "same") ? " " : "|";
-        view_put(text, step, data_id(a, "op_id"), "%s %s %s", left, a && b ? paired : one_sided,
-                 g_strchomp(right));
+        put_pair(text, step, row, columns);
     }
 }
 
