@@ -115,7 +115,7 @@ END
 math-uplift-to-fma added true null
 canonicalize options false null top-down
 symbol-dce removed false null
-cse effect false null'
+cse same false null'
     contains "$(irstep compare --passes a.irstep b.irstep)" 'top-down: true -> false'
 }
 
