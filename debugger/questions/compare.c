@@ -2,6 +2,8 @@
 #include "debugger/questions/answer.h"
 #include "debugger/questions/differences.h"
 #include "history/ask/words.h"
+#include "history/explain/explainer.h"
+#include "history/explain/mid_pass.h"
 
 static const DataDiffStyle DIFF_STYLE = {.term_limit = 120, .context_lines = 2};
 
@@ -22,8 +24,12 @@ static json_t *describe_step(const HistorySide *side) {
     json_t *diff = step.rule.kind == WIRE_STEP_LOAD
                        ? NULL
                        : data_of_diff(side->history, step.number - 1, step.number, DIFF_STYLE);
-    return DATA_ADD(data_of_step(side->history, &step),
-                    FIELD("first_difference", first_difference(side)), FIELD("diff", diff));
+    g_autoptr(GPtrArray) findings =
+        step.verdict == WIRE_INVALID ? explainer_findings(side->history) : NULL;
+    return DATA_ADD(
+        data_of_step(side->history, &step),
+        FIELD("mid_pass", json_boolean(findings && mid_pass_at(side->history, findings, &step))),
+        FIELD("first_difference", first_difference(side)), FIELD("diff", diff));
 }
 
 static json_t *describe_decline(const HistoryComparison *comparison, int side) {
