@@ -205,6 +205,15 @@ static GArray *kept_references(IrTerms *terms, const IrForm *old, const GArray *
     return kept;
 }
 
+bool ir_rewrite_set_name(IrBuilder *builder, uint32_t op, const char *name) {
+    const IrOp *old = ir_op(ir_builder_ir(builder), op);
+    if (!old)
+        return false;
+    IrForm shape = *old->form;
+    shape.name = name;
+    return reshape(builder, old, &shape, old->refs);
+}
+
 bool ir_rewrite_set_attribute(IrBuilder *builder, uint32_t op, const char *name,
                               const char *value) {
     IrTerms *terms = ir_terms(ir_builder_ir(builder));

@@ -22,6 +22,9 @@ bool ir_rewrite_replace_uses(IrBuilder *builder, uint32_t node, uint32_t replace
 /* Of a result or a block's argument, in its users too. */
 bool ir_rewrite_set_type(IrBuilder *builder, uint32_t value, uint32_t type);
 
+/* Makes it another kind of op, with all else the same. */
+bool ir_rewrite_set_name(IrBuilder *builder, uint32_t op, const char *name);
+
 /* `value` is as MLIR prints it, and "" for a unit attribute; NULL removes it. A property of that
  * name is set in place of an attribute. */
 bool ir_rewrite_set_attribute(IrBuilder *builder, uint32_t op, const char *name, const char *value);

@@ -88,7 +88,8 @@ GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filt
             ir_row_append_line(rows, ir_row(rows, i), body);
         collect(&needs, rows->needs);
         ir_rows_clear(rows);
-    } while (ir_place_next(&style, &place));
+    } while ((place.op != root || place.piece < ir_place_op_end(&style, place).piece) &&
+             ir_place_next(&style, &place));
 
     g_autoptr(GString) head = g_string_new("");
     needs.out = head;

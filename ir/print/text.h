@@ -7,7 +7,7 @@
 /* Decides, for each op directly inside the root, whether it is printed. */
 typedef bool (*IrTextFilter)(const IrOp *op, void *context);
 
-/* `filter` may be NULL. */
+/* `root` may be any op that is isolated from above. `filter` may be NULL. */
 GString *ir_text(const Ir *ir, const IrOp *root, bool generic, IrTextFilter filter, void *context);
 
 #endif
