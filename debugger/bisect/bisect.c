@@ -1,11 +1,13 @@
 #include "debugger/bisect/bisection.h"
 
+#include "debugger/execute/executor.h"
 #include "debugger/execute/lowering.h"
 #include "history/ask/words.h"
 #include "history/credentials.h"
 #include "ir/escape.h"
 
 static const char LOWERING_KEY[] = "lowering";
+static const char EXECUTOR_KEY[] = "executor";
 
 static void free_finding(void *finding) {
     history_finding_free(finding);
@@ -35,15 +37,22 @@ static void add_command(GString *text, const char *lead, char *const *command) {
     ir_escape_append(text, ir_slice(quoted));
 }
 
+bool bisect_runs_compiler(const Tool *tool, const char *executor) {
+    return executor_kind(&(ExecutorPlan){.tool = tool, .command = executor})->runs_compiler;
+}
+
 bool bisect_list_untrusted(const BisectPlan *plan, GString *text, GError **error) {
     g_auto(GStrv) lowering =
         plan->lowering ? lowering_command(plan->tool, plan->lowering, error) : NULL;
     if (plan->lowering && !lowering)
         return false;
-    if (plan->reruns && plan->tool->launch.command)
+    if ((plan->reruns || (!plan->test && bisect_runs_compiler(plan->tool, plan->executor))) &&
+        plan->tool->launch.command)
         add_command(text, "the command ", plan->tool->launch.command);
     if (lowering)
         add_command(text, "the lowering ", lowering);
+    if (plan->executor)
+        ir_escape_append(g_string_append(text, "\n  the executor "), ir_slice(plan->executor));
     if (!plan->test)
         g_string_append(text, "\n  the program that was compiled");
     return true;
@@ -107,18 +116,34 @@ char *bisect_summary(const BisectPlan *plan, const BisectResult *result) {
     return g_string_free(text, FALSE);
 }
 
+static char *stored(History *history, const char *key) {
+    g_autofree char *text = history_meta(history, key);
+    return text && *text ? g_steal_pointer(&text) : NULL;
+}
+
+static void store(History *history, const char *key, const char *text) {
+    g_autofree char *old = stored(history, key);
+    if (!g_str_equal(old ? old : "", text))
+        history_set_meta(history, key, text);
+}
+
 bool bisect_store(History *history, const BisectPlan *plan, const BisectResult *result,
                   GError **error) {
     if (!history_amend_findings(history, HISTORY_FINDING_MISCOMPILE, result->findings, error))
         return false;
-    g_autofree char *stored = bisect_stored_lowering(history);
     g_autofree char *lowering = credentials_hide_text(plan->lowering ? plan->lowering : "");
-    if (!g_str_equal(stored ? stored : "", lowering))
-        history_set_meta(history, LOWERING_KEY, lowering);
+    store(history, LOWERING_KEY, lowering);
+    g_auto(GStrv) words = plan->executor ? tool_parse_command(plan->executor, NULL) : NULL;
+    g_auto(GStrv) hidden = words ? credentials_hide(words) : NULL;
+    g_autofree char *executor = hidden ? launch_quote(hidden) : g_strdup("");
+    store(history, EXECUTOR_KEY, executor);
     return history_check(history, error);
 }
 
 char *bisect_stored_lowering(History *history) {
-    g_autofree char *lowering = history_meta(history, LOWERING_KEY);
-    return lowering && *lowering ? g_steal_pointer(&lowering) : NULL;
+    return stored(history, LOWERING_KEY);
+}
+
+char *bisect_stored_executor(History *history) {
+    return stored(history, EXECUTOR_KEY);
 }

@@ -39,6 +39,9 @@ typedef struct {
     unsigned inputs_compared, inputs_discarded;
 } BisectResult;
 
+/* Whether running the program takes the recorded command, as for IREE. `executor` may be NULL. */
+bool bisect_runs_compiler(const Tool *tool, const char *executor);
+
 /* Appends a line for each thing that the plan would take from the recording and run. A recording
  * may come from anyone, and its program can do whatever a command can. False if the lowering does
  * not parse. */
@@ -52,12 +55,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BisectResult, bisect_result_clear)
 /* Lines that say what was run, and the remarks. Raw; the caller frees it. */
 char *bisect_summary(const BisectPlan *plan, const BisectResult *result);
 
-/* Stores the findings in place of earlier ones of their kind, with the lowering that showed them.
- */
+/* Stores the findings in place of earlier ones of their kind, with the lowering or the executor
+ * that showed them. */
 bool bisect_store(History *history, const BisectPlan *plan, const BisectResult *result,
                   GError **error);
 
-/* That lowering, or NULL. It is as untrusted as the recorded command. The caller frees it. */
+/* Those, or NULL. They are as untrusted as the recorded command. The caller frees them. */
 char *bisect_stored_lowering(History *history);
+char *bisect_stored_executor(History *history);
 
 #endif

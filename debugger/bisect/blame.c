@@ -59,16 +59,18 @@ static SearchVerdict call_again(Search *search, const SourceResult *fetched, int
     return SEARCH_BAD;
 }
 
-static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
-    Search *search = context;
+static SearchVerdict judge_step(Search *search, int64_t step, SearchRange range) {
     SourceResult fetched;
     g_autofree char *cause = NULL;
     SearchVerdict verdict =
         bisection_fetch(search->subject->execution->bisection, step, range, &fetched, &cause);
     if (verdict != SEARCH_GOOD)
         return verdict;
-    g_autoptr(GString) text = function_text(search->subject->function, fetched.ir, fetched.root);
-    /* An executor may know a function that function_text does not. */
+    const ExecutorKind *kind = search->subject->execution->executor->kind;
+    g_autoptr(GString) text =
+        kind->takes_modules ? g_string_new("")
+                            : function_text(search->subject->function, fetched.ir, fetched.root);
+    /* Any part of a module may matter to an executor that takes it whole. */
     if (!text->len)
         g_string_printf(text, "%" PRId64, step);
     g_autofree char *key =
@@ -80,6 +82,19 @@ static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
     g_hash_table_insert(search->by_step, GSIZE_TO_POINTER(step),
                         g_hash_table_lookup(search->differences, key));
     return verdict;
+}
+
+static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
+    Search *search = context;
+    const Executor *executor = search->subject->execution->executor;
+    int64_t control = executor->kind->control_of ? executor->kind->control_of(executor->state, step)
+                                                 : HISTORY_NONE;
+    if (control == HISTORY_NONE)
+        return judge_step(search, step, range);
+    SearchVerdict verdict = judge_step(search, control, range);
+    if (verdict != SEARCH_GOOD)
+        return verdict == SEARCH_STOP ? verdict : SEARCH_UNTOLD;
+    return judge_step(search, step, range);
 }
 
 static char *describe_call(const Function *function, const GPtrArray *arguments) {
@@ -152,8 +167,10 @@ static void report(const Search *search, const GArray *suspects, const Differenc
                   "irstep's usual lowering has this rule too, and gives the second value. "
                   "The first comes from %s, so either that or the rule is at fault.",
                   account_words(search->role));
-    finding = culprit_finding(bisection->history, suspects, effect,
-                              (const char *[]){call, values, accounts, NULL});
+    finding = culprit_finding(
+        bisection->history, suspects, effect,
+        (const char *[]){call, values,
+                         accounts ? accounts : subject->execution->executor->kind->caveat, NULL});
     g_ptr_array_add(bisection->result->findings, finding);
     finding->is_error = !is_leak;
     set_facts(finding, subject, search->standard.arguments, difference);

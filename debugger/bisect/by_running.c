@@ -141,6 +141,10 @@ static void count(Subject *subject, GHashTable *reached) {
         result->functions_unjudged += subject->is_changed && !subject->is_undefined;
         return;
     }
+    if (subject->original->unchecked && subject->state != SUBJECT_DIFFERS) {
+        omissions_add(bisection->omissions, "fully check", name, subject->original->unchecked);
+        result->functions_unjudged++;
+    }
     result->functions_compared++;
     result->inputs_compared += subject->inputs_compared;
     if (subject->state == SUBJECT_DIFFERS)
@@ -169,12 +173,14 @@ static void check_batch(Execution *execution, const GPtrArray *subjects, GHashTa
         bisection->plan->show(bisection->plan->context, findings->pdata[shown++]);
 }
 
-static GPtrArray *choose_functions(const BisectPlan *plan, const SourceResult *start) {
-    bool any_dialect = plan->lowering || plan->executor;
+static GPtrArray *choose_functions(const BisectPlan *plan, const ExecutorKind *kind,
+                                   const SourceResult *start) {
+    FunctionRunner runner = {plan->lowering || kind->takes_modules, kind->takes_modules,
+                             kind->traits};
     g_autoptr(GPtrArray) mains =
-        plan->prefers_main ? function_list(start->ir, start->root, "main", any_dialect) : NULL;
+        plan->prefers_main ? function_list(start->ir, start->root, "main", runner) : NULL;
     return mains && mains->len ? g_steal_pointer(&mains)
-                               : function_list(start->ir, start->root, NULL, any_dialect);
+                               : function_list(start->ir, start->root, NULL, runner);
 }
 
 static void free_text(void *text) {
@@ -196,7 +202,8 @@ static bool read_result(Execution *execution, GPtrArray *subjects, const GPtrArr
         Subject *subject = subjects->pdata[i];
         Function *function = subject->function;
         g_autoptr(GString) text = function_text(function, end.ir, end.root);
-        subject->is_changed = !text->len || !g_string_equal(text, texts->pdata[i]);
+        subject->is_changed = execution->executor->kind->takes_modules || !text->len ||
+                              !g_string_equal(text, texts->pdata[i]);
         g_autofree char *mismatch = function->visibility == FUNCTION_UNUSED && !function->obstacle
                                         ? function_mismatch(function, end.ir, end.root)
                                         : NULL;
@@ -250,7 +257,7 @@ void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
     SourceResult start;
     if (!fetch(&execution, execution.ends.good, "original", &start))
         return;
-    g_autoptr(GPtrArray) functions = choose_functions(plan, &start);
+    g_autoptr(GPtrArray) functions = choose_functions(plan, executor->kind, &start);
     g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(subject_free);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free_text);
     for (guint i = 0; i < functions->len; i++) {

@@ -126,8 +126,13 @@ static void search(Tester *tester, const GArray *steps) {
     g_autofree char *test = g_strconcat("the test is ", command, NULL);
     HistoryFinding *finding = bisection_report(bisection, range, "makes the test fail",
                                                (const char *[]){test, before, after, NULL});
-    if (finding)
-        history_finding_set_text(finding, "test", command);
+    if (!finding)
+        return;
+    history_finding_set_text(finding, "test", command);
+    history_finding_set_text(finding, "tested",
+                             bisection->plan->reruns       ? "rerun"
+                             : bisection->plan->is_generic ? "generic"
+                                                           : "custom");
 }
 
 /* The pass without whose runs after `step` the test passes, or NULL. Reruns then go on leaving it

@@ -15,6 +15,8 @@ libcore_a_SOURCES += \
 	debugger/bisect/miscompile.h \
 	debugger/bisect/omissions.c \
 	debugger/bisect/omissions.h \
+	debugger/bisect/operands.c \
+	debugger/bisect/operands.h \
 	debugger/bisect/rerun.c \
 	debugger/bisect/rerun.h \
 	debugger/bisect/search.c \

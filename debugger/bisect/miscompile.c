@@ -1,15 +1,19 @@
 #include "debugger/bisect/miscompile.h"
 
 #include "debugger/bisect/bisect.h"
+#include "debugger/bisect/operands.h"
 
 struct Miscompile {
     const Tool *tool;
-    char *lowering;
+    char *lowering, *executor;
+    GStrv test;
+    bool is_generic;
     char *pass;
     char *rule; /* NULL if it was no one pattern or fold */
     /* How the call ends. A finding with no facts does not say, so then the first trial does, which
      * has the most of the recorded input. */
     const char *ending;
+    GPtrArray *operands; /* of the first trial too */
 };
 
 static const char *innermost_pass(History *history, uint32_t id) {
@@ -29,11 +33,28 @@ static const char *ending_of(const HistoryFinding *finding) {
     return g_intern_string(history_finding_text(finding, "ending"));
 }
 
+GStrv miscompile_test(const HistoryFinding *finding) {
+    const char *test = history_finding_text(finding, "test");
+    return test && strstr(test, BISECT_IR) &&
+                   g_strcmp0(history_finding_text(finding, "tested"), "rerun") != 0
+               ? tool_parse_command(test, NULL)
+               : NULL;
+}
+
+bool miscompile_test_is_generic(const HistoryFinding *finding) {
+    return g_strcmp0(history_finding_text(finding, "tested"), "generic") == 0;
+}
+
 Miscompile *miscompile_new(History *history, const HistoryFinding *finding, const Tool *tool) {
     Miscompile *miscompile = g_new(Miscompile, 1);
-    *miscompile = (Miscompile){tool, bisect_stored_lowering(history),
-                               g_strdup(innermost_pass(history, finding->frame)),
-                               rule_of(history, finding->step), ending_of(finding)};
+    *miscompile = (Miscompile){.tool = tool,
+                               .lowering = bisect_stored_lowering(history),
+                               .executor = bisect_stored_executor(history),
+                               .test = miscompile_test(finding),
+                               .is_generic = miscompile_test_is_generic(finding),
+                               .pass = g_strdup(innermost_pass(history, finding->frame)),
+                               .rule = rule_of(history, finding->step),
+                               .ending = ending_of(finding)};
     return miscompile;
 }
 
@@ -41,6 +62,9 @@ void miscompile_free(Miscompile *miscompile) {
     if (!miscompile)
         return;
     g_free(miscompile->lowering);
+    g_free(miscompile->executor);
+    g_strfreev(miscompile->test);
+    g_clear_pointer(&miscompile->operands, g_ptr_array_unref);
     g_free(miscompile->pass);
     g_free(miscompile->rule);
     g_free(miscompile);
@@ -65,10 +89,22 @@ static bool show_no_text(void *context, G_GNUC_UNUSED const char *text) {
     return progress_goes_on(*(const Progress *)context);
 }
 
+static bool keeps_operands(Miscompile *miscompile, History *trial, const HistoryFinding *finding) {
+    GPtrArray *operands = operands_of_culprit(trial, finding);
+    if (g_atomic_pointer_compare_and_exchange(&miscompile->operands, NULL, operands))
+        return true;
+    bool keeps = operands_are_kept(g_atomic_pointer_get(&miscompile->operands), operands);
+    g_ptr_array_unref(operands);
+    return keeps;
+}
+
 HistoryFinding *miscompile_find(Miscompile *miscompile, History *trial, Progress progress) {
     BisectPlan plan = {.tool = miscompile->tool,
                        .limits = {0, G_MAXINT64},
+                       .test = miscompile->test,
+                       .is_generic = miscompile->is_generic,
                        .lowering = miscompile->lowering,
+                       .executor = miscompile->executor,
                        .progress = {show_no_text, &progress}};
     g_auto(BisectResult) result = {0};
     if (!trial || !has_culprit(miscompile, trial) || !bisect_run(trial, &plan, &result, NULL))
@@ -78,7 +114,8 @@ HistoryFinding *miscompile_find(Miscompile *miscompile, History *trial, Progress
         if (!is_culprit(miscompile, trial, finding->step, finding->frame))
             continue;
         g_atomic_pointer_compare_and_exchange(&miscompile->ending, NULL, ending_of(finding));
-        if (g_atomic_pointer_get(&miscompile->ending) == ending_of(finding))
+        if (g_atomic_pointer_get(&miscompile->ending) == ending_of(finding) &&
+            keeps_operands(miscompile, trial, finding))
             return g_ptr_array_steal_index(result.findings, i);
     }
     return NULL;

@@ -60,9 +60,11 @@ static void run_program(Changes *changes, Debugger *debugger, const ChangesPlan 
     History *history = debugger_history(debugger);
     g_auto(Tool) tool = {0};
     g_autofree char *lowering = bisect_stored_lowering(changes->before);
+    g_autofree char *executor = bisect_stored_executor(changes->before);
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = lowering,
+                       .executor = executor,
                        .progress = given->progress};
     if (history_state(history) != HISTORY_FINISHED ||
         !needs_running(changes->findings_before, &plan))

@@ -5,6 +5,7 @@
 
 #include "debugger/execute/op.h"
 
+typedef struct Emitter Emitter;
 typedef struct Guard Guard;
 typedef struct Sizes Sizes;
 
@@ -93,9 +94,12 @@ typedef struct {
     DialectStage stage;
     const char *passes;
     const char *other_passes; /* a second way to do the same, or NULL */
-    const char *brings;       /* the dialects, as "scf.", and the ops that the passes may make */
-    const char *script;       /* ops of the transform dialect, on %root */
-    const char *library;      /* one of mlir-runner's, which the lowered op calls */
+    /* Or a change to the whole program that makes it a second account of itself. */
+    void (*restate)(Emitter *emitter);
+    const char *same_as; /* for an op that no pass lowers: one that means the same */
+    const char *brings;  /* the dialects, as "scf.", and the ops that the passes may make */
+    const char *script;  /* ops of the transform dialect, on %root */
+    const char *library; /* one of mlir-runner's, which the lowered op calls */
 } DialectRow;
 
 typedef struct {

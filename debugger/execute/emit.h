@@ -3,17 +3,17 @@
 #ifndef DEBUGGER_EXECUTE_EMIT_H
 #define DEBUGGER_EXECUTE_EMIT_H
 
-#include "debugger/execute/op.h"
+#include "debugger/execute/dialect.h"
 #include "ir/builder/builder.h"
 
-typedef struct {
+struct Emitter {
     IrBuilder *builder;
     const Ir *ir;
     const IrOp *module;    /* a root; NULL if each function is one */
     uint32_t block, after; /* where the next op goes */
     GStringChunk *texts;   /* it holds each string that a function below returns */
     GHashTable *symbols;   /* those that emit_is_new has been asked about */
-} Emitter;
+};
 
 /* It takes `builder`. */
 void emit_init(Emitter *emitter, IrBuilder *builder);

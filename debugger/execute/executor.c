@@ -1,12 +1,18 @@
 #include "debugger/execute/executor.h"
 
-static const ExecutorKind *const KINDS[] = {&executor_mlir_runner};
+static const ExecutorKind *const KINDS[] = {&executor_command, &executor_iree,
+                                            &executor_mlir_runner};
 
-Executor *executor_open(const ExecutorPlan *plan, GError **error) {
+const ExecutorKind *executor_kind(const ExecutorPlan *plan) {
     size_t row = 0;
     while (row + 1 < G_N_ELEMENTS(KINDS) && !KINDS[row]->suits(plan))
         row++;
-    Executor executor = {KINDS[row], KINDS[row]->open(plan, error)};
+    return KINDS[row];
+}
+
+Executor *executor_open(const ExecutorPlan *plan, GError **error) {
+    const ExecutorKind *kind = executor_kind(plan);
+    Executor executor = {kind, kind->open(plan, error)};
     return executor.state ? g_memdup2(&executor, sizeof executor) : NULL;
 }
 

@@ -60,11 +60,24 @@ typedef struct {
     /* Optional. Removes from `steps` (int64_t), which are one top-level run's, those that it could
      * never run. If none is left, that run is no program, and is passed over in silence. */
     void (*choose_steps)(void *state, GArray *steps);
+    /* Optional. Where steps are run in several ways, of which one may share the compile's fault:
+     * the first step that is run as `step` is. That must come out right for the others to tell
+     * anything. HISTORY_NONE if its way needs no such control. */
+    int64_t (*control_of)(void *state, int64_t step);
     bool has_accounts;
+    bool takes_modules; /* it runs a snapshot whole, whatever its dialects */
+    bool runs_compiler; /* the recorded command, and only a whole compile will do */
+    unsigned traits;    /* OpTrait: how it may treat any op on floats */
+    const char *caveat; /* a note for each finding, or NULL */
 } ExecutorKind;
 
 /* mlir-opt and mlir-runner. It suits every plan. Another kind may use it for the original. */
 extern const ExecutorKind executor_mlir_runner;
+/* For a plan with a command, and for a compile of iree-compile. */
+extern const ExecutorKind executor_command, executor_iree;
+
+/* The one that executor_open would use. */
+const ExecutorKind *executor_kind(const ExecutorPlan *plan);
 
 typedef struct {
     const ExecutorKind *kind;

@@ -38,7 +38,7 @@ void function_free(void *data) {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Function, function_free)
 
 static const IrOp *next_outside_functions(const IrOp *root, const IrOp *op) {
-    return op_is_function(op) ? ir_op_walk_over(root, op) : ir_op_walk(root, op);
+    return op_is_any_function(op) ? ir_op_walk_over(root, op) : ir_op_walk(root, op);
 }
 
 static const IrOp *symbol_beside(const IrOp *op, const char *name) {
@@ -162,17 +162,19 @@ static char *read_symbol(Function *function, const Ir *ir, const IrOp *op) {
                : NULL;
 }
 
-static char *examine(Function *function, const Ir *ir, const IrOp *op, bool any_dialect) {
+static char *examine(Function *function, const Ir *ir, const IrOp *op, FunctionRunner runner) {
     g_autoptr(GPtrArray) symbols = function_closure(ir, op);
     for (guint i = 0; i < symbols->len; i++)
         g_hash_table_add(function->symbols, g_strdup(((IrOp *)symbols->pdata[i])->form->symbol));
     if (!op_is(op->block ? ir_op_parent(op) : NULL, "builtin.module spirv.module"))
         return g_strdup("it is not directly inside a module");
+    if (!op_is_function(op) && !runner.any_function)
+        return g_strdup_printf("it is a %s, which needs --executor", op->form->name);
     char *obstacle = read_signature(function, ir, op);
     for (guint i = 1; !obstacle && i < symbols->len; i++)
         obstacle = read_symbol(function, ir, symbols->pdata[i]);
     if (!obstacle)
-        obstacle = mentions_read(function, ir, symbols, any_dialect);
+        obstacle = mentions_read(function, ir, symbols, runner);
     if (!obstacle)
         function->sizes = sizes_of_arguments(ir, op);
     return obstacle;
@@ -190,17 +192,18 @@ static GHashTable *used_names(const Ir *ir, const IrOp *root) {
     return names;
 }
 
-GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, bool any_dialect) {
+GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, FunctionRunner runner) {
     GPtrArray *functions = g_ptr_array_new_with_free_func(function_free);
     g_autoptr(GHashTable) used = used_names(ir, root);
     for (const IrOp *op = root; op; op = next_outside_functions(root, op)) {
-        if (!op_is_function(op) || !op_body(op) || (only && !g_str_equal(only, op->form->symbol)))
+        if (!op_is_any_function(op) || !op_body(op) ||
+            (only && !g_str_equal(only, op->form->symbol)))
             continue;
         Function *function = new_function(op);
         if (!is_public(ir, op))
             function->visibility =
                 g_hash_table_contains(used, function->name) ? FUNCTION_USED : FUNCTION_UNUSED;
-        function->obstacle = examine(function, ir, op, any_dialect);
+        function->obstacle = examine(function, ir, op, runner);
         g_ptr_array_add(functions, function);
     }
     return functions;

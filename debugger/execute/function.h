@@ -42,9 +42,15 @@ static inline bool function_is_main(const Function *function) {
     return g_str_equal(function->name, "main");
 }
 
-/* Each function with a body (Function *), or with `only` that one. `any_dialect` says that the
- * lowering is the user's, which may know more ops. */
-GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, bool any_dialect);
+/* What is to run the functions. */
+typedef struct {
+    bool any_dialect;  /* it may know ops that irstep does not */
+    bool any_function; /* the same for the op of the function itself */
+    unsigned traits;   /* OpTrait: how it may treat any op on floats */
+} FunctionRunner;
+
+/* Each function with a body (Function *), or with `only` that one. */
+GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, FunctionRunner runner);
 
 /* Its op in any snapshot, or NULL. */
 const IrOp *function_find(const Function *function, const IrOp *root);

@@ -1,5 +1,7 @@
 #include "debugger/execute/guards.h"
 
+#include "ir/builder/rewrite.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -227,18 +229,23 @@ void guards_insert(Emitter *emitter, GuardPlan plan) {
     g_autoptr(GPtrArray) ops = g_ptr_array_new();
     for (const IrOp *op = emitter->module; op;) {
         g_ptr_array_add(ops, (void *)op);
-        op = op_body(op) && (dialect_traits(emitter->ir, op) & OP_IS_SEALED)
+        op = op_body(op) && ((dialect_traits(emitter->ir, op) & OP_IS_SEALED) ||
+                             (plan.is_sparse && dialect_of(op->form->name) == &dialect_linalg))
                  ? ir_op_walk_over(emitter->module, op)
                  : ir_op_walk(emitter->module, op);
     }
     for (guint i = 1; i < ops->len; i++) {
         Guard guard = {emitter, emitter->ir, ops->pdata[i], plan};
+        const char *same_as = NULL;
         for (const DialectRow *row = NULL; (row = dialect_next_row(guard.ir, guard.op, row));) {
             emit_before(emitter, guard.op);
             if (row->check)
                 row->check(&guard);
             if (row->guard && plan.is_original)
                 row->guard(&guard);
+            same_as = row->same_as ? row->same_as : same_as;
         }
+        if (same_as)
+            ir_rewrite_set_name(emitter->builder, guard.op->node.id, same_as);
     }
 }

@@ -12,6 +12,7 @@
 typedef struct {
     bool is_original; /* else it gets only the checks */
     bool is_last;     /* no later call will guard what comes of this program */
+    bool is_sparse;   /* the sparsifier is yet to run, and knows no assertion in a linalg op */
 } GuardPlan;
 
 struct Guard {

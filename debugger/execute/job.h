@@ -15,6 +15,8 @@ typedef struct {
     const Function *function;
     GArray *calls; /* JobCall */
     char *failure; /* why no call could be made, as in "it does not lower: ..."; or NULL */
+    /* What a run of the original has in common with the compile, and so cannot judge; or NULL. */
+    const char *unchecked;
     /* If not NULL, an executor that lowers with MLIR adds the rules that it applied to the
      * function, as debugger/execute/rules.h names them. It is the job's own. */
     GHashTable *rules;

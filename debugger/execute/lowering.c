@@ -78,9 +78,16 @@ bool lowering_has_stages(const Lowering *lowering, DialectStage first, DialectSt
 
 bool lowering_has_other(const Lowering *lowering) {
     for (size_t i = 0; i < STAGE_COUNT; i++)
-        if (lowering->stages[i] && lowering->stages[i]->other_passes)
+        if (lowering->stages[i] &&
+            (lowering->stages[i]->other_passes || lowering->stages[i]->restate))
             return true;
     return false;
+}
+
+void lowering_restate(const Lowering *lowering, Emitter *emitter) {
+    for (size_t i = 0; i < STAGE_COUNT; i++)
+        if (lowering->stages[i] && lowering->stages[i]->restate)
+            lowering->stages[i]->restate(emitter);
 }
 
 static char *pipeline_flag(const char *passes) {

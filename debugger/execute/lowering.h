@@ -27,6 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lowering, lowering_free)
 /* Whether any of the stages [first, end) has passes, and whether any has other passes. */
 bool lowering_has_stages(const Lowering *lowering, DialectStage first, DialectStage end);
 bool lowering_has_other(const Lowering *lowering);
+/* Makes the changes that such another way needs. The program then needs a new Lowering. */
+void lowering_restate(const Lowering *lowering, Emitter *emitter);
 
 typedef struct {
     DialectStage first, end;

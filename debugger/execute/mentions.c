@@ -92,7 +92,6 @@ static bool is_exact(const Ir *ir, uint32_t value) {
 }
 
 static void find_exact_results(Function *function, const Ir *ir, const IrOp *op) {
-    g_array_set_size(function->is_exact, function->types->len);
     const IrOp *end = op_body(op)->next ? NULL : op_body(op)->last;
     bool is_sparse = false;
     for (guint i = 0; i < function->types->len; i++)
@@ -105,18 +104,20 @@ static void find_exact_results(Function *function, const Ir *ir, const IrOp *op)
             is_exact(ir, end->refs[i]);
 }
 
-char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols, bool any_dialect) {
+char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
+                    FunctionRunner runner) {
     g_autoptr(GPtrArray) ops = mentions_distinct_ops(symbols);
     const FloatFormat *of_all = NULL;
     for (guint i = 0; i < ops->len; i++) {
         const IrOp *op = ops->pdata[i];
         bool is_foreign = !dialect_of(op->form->name);
         unsigned traits = is_foreign ? OP_LOOPS : dialect_traits(ir, op);
-        if (!any_dialect &&
+        if (!runner.any_dialect &&
             (is_foreign || ((traits & OP_IS_UNGUARDED) && !function_is_main(function))))
             return g_strdup_printf("it has %s, which needs --lower", op->form->name);
-        function->traits |= traits;
         const FloatFormat *format = dialect_narrowest_float(ir, op);
+        traits |= format ? runner.traits : 0;
+        function->traits |= traits;
         of_all = narrower(of_all, format);
         if (traits & OP_ROUNDS_FREELY)
             function->narrowest = narrower(function->narrowest, format);
@@ -128,6 +129,8 @@ char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols, 
     }
     function->narrowest = function->narrowest ? function->narrowest : of_all;
     add_constants(function, ir, ops);
-    find_exact_results(function, ir, symbols->pdata[0]);
+    g_array_set_size(function->is_exact, function->types->len);
+    if (!runner.traits)
+        find_exact_results(function, ir, symbols->pdata[0]);
     return NULL;
 }

@@ -6,7 +6,8 @@
 #include "debugger/execute/function.h"
 
 /* Sets the fields from `traits` to `constants`. Returns the obstacle, or NULL. */
-char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols, bool any_dialect);
+char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
+                    FunctionRunner runner);
 
 /* Those that are new go first. */
 void mentions_add_constants(Function *function, const Ir *ir, const GPtrArray *symbols);

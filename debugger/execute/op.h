@@ -20,6 +20,11 @@ static inline bool op_is_function(const IrOp *op) {
     return op_is(op, "func.func llvm.func spirv.func");
 }
 
+/* The same for any dialect, by MLIR's convention. */
+static inline bool op_is_any_function(const IrOp *op) {
+    return g_str_has_suffix(op->form->name, ".func");
+}
+
 /* The first block of its first region, or NULL. */
 static inline const IrBlock *op_body(const IrOp *op) {
     return op->form->region_count ? op->regions[0].first : NULL;

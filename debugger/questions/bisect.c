@@ -11,6 +11,9 @@ static bool mentions(char *const *words, const char *placeholder) {
 }
 
 static bool check_test(const BisectPlan *plan, GError **error) {
+    if (plan->executor && (plan->test || plan->lowering || plan->reruns))
+        return error_set(error, ERROR_USAGE,
+                         "--executor takes the place of a TEST, --lower and --rerun");
     if (!plan->test)
         return true;
     if (!*plan->test)
@@ -31,6 +34,7 @@ static bool read_plan(const json_t *arguments, BisectPlan *plan, GError **error)
                       data_get(arguments, "bad") ? data_number(arguments, "bad") : G_MAXINT64};
     plan->is_generic = data_flag(arguments, "generic");
     plan->lowering = data_given(arguments, "lower");
+    plan->executor = data_given(arguments, "executor");
     plan->reruns = data_flag(arguments, "rerun");
     plan->seconds = json_real_value(data_get(arguments, "timeout"));
     if (plan->limits.good >= plan->limits.bad)
@@ -98,6 +102,8 @@ const Question question_bisect = {
     .parameters = {QUESTION_YES_OPTION,
                    {"lower", QUESTION_TEXT, "PIPELINE",
                     "Lower each step to the LLVM dialect with these passes", .use = 0},
+                   {"executor", QUESTION_TEXT, "COMMAND", "Run each step with this command",
+                    .use = 0},
                    QUESTION_SWITCH_OPTION(
                        "rerun", "Test whole compiles, with later patterns and passes switched off"),
                    {"good", QUESTION_STEP, "STEP", "Start from STEP, not the first", .use = 0},

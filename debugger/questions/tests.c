@@ -32,6 +32,11 @@ static bool may_run(void *context, const ReproCommands *commands) {
     if (commands->lowering)
         ir_escape_append(g_string_append(text, ", lowered with:\n  "),
                          ir_slice(commands->lowering));
+    if (commands->executor)
+        ir_escape_append(g_string_append(text, ", with:\n  "), ir_slice(commands->executor));
+    if (commands->test)
+        append_command(g_string_append(text, "\nand then the test that found the miscompile:"),
+                       commands->test);
     if (!agreed)
         return request->scope->confirm(request->scope->context,
                                        g_string_append(text, "\nRun it?")->str);

@@ -57,7 +57,8 @@ static bool is_outside_passes(const Goal *goal) {
 static bool suits(const Search *search, HistoryStart start) {
     const Goal *goal = search->goal;
     if (start == HISTORY_FROM_PASS || start == HISTORY_FROM_INNER_PASS)
-        return !is_outside_passes(goal) || !goal->tool.has_input;
+        return !(is_outside_passes(goal) || goal_needs_whole_compile(goal)) ||
+               !goal->tool.has_input;
     return goal->tool.has_input && (goal->finding || search->best.extract);
 }
 
@@ -159,6 +160,8 @@ static char *describe_mismatch(const Goal *goal, const Trial *trial) {
     const HistoryFinding *other = goal_first_finding(findings);
     if (other)
         return g_strdup_printf("the rerun found %s: %s", other->word, other->message);
+    if (trial->status == 0 && goal->output_test)
+        return g_strdup("the test that found it does not blame the same step in the rerun");
     if (trial->status == 0 && goal_is_miscompile(goal))
         return g_strdup(
             "running the program does not show it; 'reduce -- TEST {}' takes a test of yours");

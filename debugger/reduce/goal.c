@@ -1,6 +1,7 @@
 #include "debugger/reduce/goal.h"
 
 #include "debugger/bisect/bisect.h"
+#include "debugger/bisect/miscompile.h"
 #include "history/ask/words.h"
 #include "history/explain/explainer.h"
 
@@ -49,6 +50,18 @@ static void begin(Goal *goal, History *history, const ReproOptions *options) {
     tool_init(&goal->tool, history, options->tool, options->probes);
 }
 
+/* lit runs a test in another folder. `file` takes the place of the IR. */
+static GStrv spell_for_lit(char *const *test, const char *file) {
+    GStrv words = tool_anchor_command(test);
+    for (char **word = words; *word; word++) {
+        GString *text = g_string_new(*word);
+        g_string_replace(text, BISECT_IR, file, 0);
+        g_free(*word);
+        *word = g_string_free(text, FALSE);
+    }
+    return words;
+}
+
 bool goal_init(Goal *goal, History *history, const ReproOptions *options, GError **error) {
     begin(goal, history, options);
     g_autoptr(GPtrArray) findings = explainer_findings(history);
@@ -58,6 +71,8 @@ bool goal_init(Goal *goal, History *history, const ReproOptions *options, GError
         goal->finding = g_ptr_array_steal_index(findings, index);
     if (goal->finding && goal->step == HISTORY_NONE)
         goal->step = history_finding_anchor(goal->finding);
+    g_auto(GStrv) test = goal_is_miscompile(goal) ? miscompile_test(goal->finding) : NULL;
+    goal->output_test = test ? spell_for_lit(test, TOOL_OUTPUT) : NULL;
     HistoryStep step;
     if (goal->finding)
         goal->subject = goal_describe_finding(history, goal->finding);
@@ -69,24 +84,13 @@ bool goal_init(Goal *goal, History *history, const ReproOptions *options, GError
                       history_path(history)));
 }
 
-/* lit runs a test in another folder. A program's name with no slash is looked for on a path. */
-static char *spell_for_lit(const char *word, bool is_program) {
-    if ((!is_program || strchr(word, '/')) && g_file_test(word, G_FILE_TEST_IS_REGULAR))
-        return g_canonicalize_filename(word, NULL);
-    GString *text = g_string_new(word);
-    g_string_replace(text, "{}", TOOL_INPUT, 0);
-    return g_string_free(text, FALSE);
-}
-
 bool goal_init_for_test(Goal *goal, History *history, const ReproOptions *options,
                         char *const *test, GError **error) {
     begin(goal, history, options);
     g_autofree char *line = launch_quote(test);
     if (!strstr(line, "{}"))
         return error_set(error, ERROR_USAGE, "the test needs {}, which stands for a file of IR");
-    goal->test = g_new0(char *, g_strv_length((char **)test) + 1);
-    for (size_t i = 0; test[i]; i++)
-        goal->test[i] = spell_for_lit(test[i], i == 0);
+    goal->test = spell_for_lit(test, TOOL_INPUT);
     goal->subject = g_strdup("the failure of your test");
     return true;
 }
@@ -95,6 +99,7 @@ void goal_clear(Goal *goal) {
     tool_clear(&goal->tool);
     g_clear_pointer(&goal->finding, history_finding_free);
     g_strfreev(goal->test);
+    g_strfreev(goal->output_test);
     g_free(goal->subject);
 }
 
@@ -104,13 +109,21 @@ void goal_hand_over(Goal *goal, ReproResult *result) {
     result->step = goal->step;
 }
 
+bool goal_needs_whole_compile(const Goal *goal) {
+    g_autofree char *executor = bisect_stored_executor(goal->history);
+    return goal_is_miscompile(goal) && !goal->output_test &&
+           bisect_runs_compiler(&goal->tool, executor);
+}
+
 bool goal_may_run(const Goal *goal, char *const *command, char *const *fallback) {
     const ReproOptions *options = goal->options;
-    bool runs_program = goal_is_miscompile(goal);
+    bool runs_program = goal_is_miscompile(goal) && !goal->output_test;
     g_autofree char *lowering = runs_program ? bisect_stored_lowering(goal->history) : NULL;
+    g_autofree char *executor = runs_program ? bisect_stored_executor(goal->history) : NULL;
     return options->may_run &&
            options->may_run(options->context,
-                            &(ReproCommands){command, fallback, runs_program, lowering});
+                            &(ReproCommands){command, fallback, runs_program, lowering, executor,
+                                             goal->output_test});
 }
 
 static bool show_running(void *context, G_GNUC_UNUSED const char *text) {

@@ -14,6 +14,7 @@ typedef struct {
     HistoryFinding *finding; /* with none, the test is to repeat the step's rewrite */
     int64_t step;            /* or HISTORY_NONE */
     GStrv test;              /* the user's, with TOOL_INPUT, in place of both; or NULL */
+    GStrv output_test;       /* the one that found the miscompile, with TOOL_OUTPUT; or NULL */
     char *subject;           /* it in a phrase */
 } Goal;
 
@@ -32,6 +33,9 @@ void goal_hand_over(Goal *goal, ReproResult *result);
 static inline bool goal_is_miscompile(const Goal *goal) {
     return goal->finding && goal->finding->kind == HISTORY_FINDING_MISCOMPILE;
 }
+
+/* Whether it is a miscompile that only the recorded command can show, and no pass alone. */
+bool goal_needs_whole_compile(const Goal *goal);
 
 /* Asks the user. `fallback` may be NULL. */
 bool goal_may_run(const Goal *goal, char *const *command, char *const *fallback);

@@ -16,6 +16,7 @@ static void append_word(GString *line, const char *word) {
     g_autofree char *opened = g_regex_replace(hidden, quoted, -1, 0, "'\"\\0\"'", 0, NULL);
     g_autoptr(GString) text = g_string_new(opened);
     g_string_replace(text, "%", "%%", 0);
+    g_string_replace(text, TOOL_OUTPUT, "%t", 0);
     g_string_replace(text, TOOL_INPUT, "%s", 0);
     g_string_append_printf(line, "%s%.*s%s", line->len ? " " : "", (int)name, word, text->str);
 }

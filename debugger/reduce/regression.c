@@ -1,6 +1,7 @@
 #include "debugger/reduce/regression.h"
 
 #include "debugger/bisect/bisect.h"
+#include "debugger/bisect/miscompile.h"
 #include "debugger/reduce/lit_checks.h"
 #include "debugger/reduce/lit_write.h"
 #include "debugger/trials/library.h"
@@ -42,6 +43,8 @@ static void add_check(const Writer *writer, ReproSymptom symptom, GStrvBuilder *
     if (symptom == REPRO_EXECUTION_FAILS) {
         g_autofree char *lowering = bisect_stored_lowering(goal->history);
         g_strv_builder_add_many(words, "--execute", lowering ? "--lower" : NULL, lowering, NULL);
+        g_autofree char *executor = bisect_stored_executor(goal->history);
+        g_strv_builder_add_many(words, executor ? "--executor" : NULL, executor, NULL);
     } else if (!writer->finding->is_error) {
         g_strv_builder_add(words, "--strict");
     }
@@ -49,7 +52,7 @@ static void add_check(const Writer *writer, ReproSymptom symptom, GStrvBuilder *
 }
 
 static GStrv make_command(const Writer *writer, ReproSymptom symptom) {
-    if (symptom == REPRO_USER_TEST_FAILS)
+    if (writer->goal->test)
         return g_strdupv(writer->goal->test);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     char seconds[G_ASCII_DTOSTR_BUF_SIZE];
@@ -67,6 +70,10 @@ static GStrv make_command(const Writer *writer, ReproSymptom symptom) {
         compile += g_str_equal(compile[0], "env") && *compile[1] != '-';
     }
     g_strv_builder_addv(words, (const char **)compile);
+    if (writer->goal->output_test && miscompile_test_is_generic(writer->goal->finding))
+        g_strv_builder_add(words, "--mlir-print-op-generic");
+    if (goal_needs_whole_compile(writer->goal))
+        g_strv_builder_add_many(words, "-o", TOOL_OUTPUT, NULL);
     return g_strv_builder_end(words);
 }
 
@@ -76,7 +83,7 @@ static GStrv make_comments(const Writer *writer) {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     if (!writer->goal->test)
         g_strv_builder_add(lines, writer->goal->subject);
-    if (finding && goal_is_miscompile(writer->goal)) {
+    if (finding && goal_is_miscompile(writer->goal) && !writer->goal->output_test) {
         for (guint i = 0; i < MIN(finding->notes->len, MISCOMPILE_NOTES); i++) {
             g_auto(GStrv) note =
                 g_strsplit(g_array_index(finding->notes, HistoryNote, i).message, "\n", -1);
@@ -99,8 +106,10 @@ static const char *last_word(char *const *words) {
     return words[g_strv_length((char **)words) - 1];
 }
 
-/* The command that the compiler's output is piped into, or NULL. */
+/* The command that reads the compiler's output, or NULL. */
 static GStrv make_reader(const Writer *writer, ReproSymptom symptom) {
+    if (writer->goal->output_test)
+        return g_strdupv(writer->goal->output_test);
     if (symptom == REPRO_OUTPUT_MATCHES)
         return g_strdupv((char *[]){writer->file_check, TOOL_INPUT, NULL});
     if (symptom != REPRO_OUTPUT_UNPARSABLE)
@@ -131,10 +140,10 @@ static GStrv join_by_pipe(char *const *compile, char *const *reader) {
     guint count = g_strv_length((char **)compile);
     g_autoptr(GString) script = g_string_new("");
     append_arguments(script, 1, count);
-    g_string_append_printf(script, ">printed || exit %d; <printed ", CANNOT_START);
+    g_string_append_printf(script, ">\"$0\" || exit %d; <\"$0\" ", CANNOT_START);
     append_arguments(script, count + 1, g_strv_length((char **)reader));
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "/bin/sh", "-c", script->str, "sh", NULL);
+    g_strv_builder_add_many(words, "/bin/sh", "-c", script->str, TOOL_OUTPUT, NULL);
     g_strv_builder_addv(words, (const char **)compile);
     g_strv_builder_addv(words, (const char **)reader);
     return g_strv_builder_end(words);
@@ -157,7 +166,7 @@ static GStrv write_test(const Writer *writer, ReproSymptom symptom, const GStrin
     if (result->text)
         g_string_free(result->text, TRUE);
     result->symptom = symptom;
-    result->run = g_strjoin(" | ", first, second, NULL);
+    result->run = g_strjoin(writer->goal->output_test ? " > %t && " : " | ", first, second, NULL);
     result->text = lit_write_test(result->run, comments, ir_string_slice(body));
     return reader ? join_by_pipe(command, reader) : g_steal_pointer(&command);
 }
@@ -167,7 +176,7 @@ static Trial *run(const Writer *writer, char *const *command, GError **error) {
     const Goal *goal = writer->goal;
     TrialPlan plan = {.command = command,
                       .placeholder = TOOL_INPUT,
-                      .directory = goal->test ? "." : NULL,
+                      .directory = goal->test || goal->output_test ? "." : NULL,
                       .hides_frames = !goal->test,
                       .seconds = goal->seconds + hang_seconds(goal)};
     if (writer->result->symptom == REPRO_EXECUTION_FAILS)
@@ -213,7 +222,8 @@ static bool shows_once(const Writer *writer, char *const *command, GError **erro
         return false;
     switch (writer->result->symptom) {
     case REPRO_USER_TEST_FAILS:
-        return judge_ending(trial) == JUDGE_FAILS || complain("your test", trial, error);
+        return (judge_ending(trial) == JUDGE_FAILS && trial->status != CANNOT_START) ||
+               complain("your test", trial, error);
     case REPRO_CHECK_FAILS:
     case REPRO_EXECUTION_FAILS:
         return trial->status == CHECK_FINDS || complain("'irstep check'", trial, error);
@@ -289,7 +299,7 @@ static ReproSymptom expect_symptom(const Writer *writer) {
     if (!writer->finding)
         return goal->test ? REPRO_USER_TEST_FAILS : REPRO_COMPILER_SUCCEEDS;
     if (goal_is_miscompile(goal))
-        return REPRO_EXECUTION_FAILS;
+        return goal->output_test ? REPRO_USER_TEST_FAILS : REPRO_EXECUTION_FAILS;
     if (!writer->finding->is_error)
         return REPRO_CHECK_FAILS;
     JudgeEnding ending = trial ? judge_ending(trial) : recorded_ending(goal->history);

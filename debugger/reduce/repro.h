@@ -13,6 +13,8 @@ typedef struct {
     char *const *fallback; /* run too if `command` is not enough; or NULL */
     bool runs_program;     /* the compiled program is run as well */
     const char *lowering;  /* the passes that make it runnable, or NULL for irstep's own */
+    const char *executor;  /* the command that runs it, or NULL for irstep's own */
+    char *const *test;     /* run on what the compiler makes, or NULL */
 } ReproCommands;
 
 typedef struct {

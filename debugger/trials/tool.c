@@ -5,12 +5,13 @@
 #define LOADING_FLAGS "load-dialect-plugin|load-pass-plugin|irdl-file"
 #define WRITING_FLAGS                                                                              \
     "o|mlir-pass-pipeline-crash-reproducer|mlir-generate-reproducer|log-actions-to|"               \
-    "mlir-print-ir-(before|after|tree-dir)"
+    "mlir-print-ir-(before|after|tree-dir)|(iree-[a-z-]+-)?dump-[a-z-]+-(to|file)"
 
 /* Each may have its value in the next word. */
 static const char WITH_VALUE[] = "^--?(" LOADING_FLAGS "|" WRITING_FLAGS "|pass-pipeline)$";
 static const char ONLY_OUTPUT[] =
     "^--?(" WRITING_FLAGS "|mlir-print-ir-[a-z-]+|mlir-pass-pipeline-local-reproducer|"
+    "(iree-[a-z-]+-)?dump-[a-z-]+|iree-opt-export-parameters|"
     "mlir-timing[a-z-]*|mlir-pass-statistics[a-z-]*)(=|$)";
 static const char FOR_ANY_PIPELINE[] =
     "^--?(" LOADING_FLAGS "|allow-unregistered-dialect|no-implicit-module|verify-each|"
@@ -172,6 +173,23 @@ GStrv tool_recorded_command(const Tool *tool) {
 
 char *const *tool_flags_of(const Tool *tool, char *const *command) {
     return command + g_strv_length(library_runs(command) ? tool->opt : tool->compiler);
+}
+
+/* A program's name with no slash is looked for on a path. */
+GStrv tool_anchor_command(char *const *command) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char *const *word = command; *word; word++) {
+        bool is_file =
+            (word != command || strchr(*word, '/')) && g_file_test(*word, G_FILE_TEST_IS_REGULAR);
+        g_autofree char *path = is_file ? g_canonicalize_filename(*word, NULL) : NULL;
+        g_strv_builder_add(words, path ? path : *word);
+    }
+    return g_strv_builder_end(words);
+}
+
+GStrv tool_parse_command(const char *text, GError **error) {
+    g_auto(GStrv) words = NULL;
+    return g_shell_parse_argv(text, NULL, &words, error) ? tool_anchor_command(words) : NULL;
 }
 
 GStrv tool_add_flag(char *const *command, const char *flag) {

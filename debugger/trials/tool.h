@@ -9,6 +9,9 @@
 /* The word of a command that stands for the IR: a TrialPlan's placeholder. */
 #define TOOL_INPUT "TEST.mlir"
 
+/* In a RUN line: a file for what the compiler prints. */
+#define TOOL_OUTPUT TOOL_INPUT ".out"
+
 typedef struct {
     GStrv compiler;  /* after its wrappers, if it has any */
     GStrv opt;       /* what runs a pipeline: the same, its project's *-opt tool, or library_opt */
@@ -32,6 +35,11 @@ GStrv tool_recorded_command(const Tool *tool);
 
 /* The words of one of those commands that follow the compiler or `opt`. */
 char *const *tool_flags_of(const Tool *tool, char *const *command);
+
+/* A command of the user's, with the whole path of each file that it names, so that it runs from any
+ * directory. The second reads one that is quoted as for a shell. */
+GStrv tool_anchor_command(char *const *command);
+GStrv tool_parse_command(const char *text, GError **error);
 
 /* `command` with `flag` at its end, unless that is NULL. The caller frees it. */
 GStrv tool_add_flag(char *const *command, const char *flag);

@@ -79,6 +79,7 @@ static const struct Rule {
     {"meta", "disabled_patterns", HISTORY_TEXT_MESSAGE},
     {"meta", "edited", HISTORY_TEXT_MESSAGE},
     {"meta", "lowering", HISTORY_TEXT_MESSAGE},
+    {"meta", "executor", HISTORY_TEXT_MESSAGE},
     {"meta", "timed_out_after", HISTORY_TEXT_MESSAGE},
     {"meta", "never_seen", HISTORY_TEXT_MESSAGE},
     {"meta", "unseen", HISTORY_TEXT_MESSAGE},

@@ -4,6 +4,6 @@
 lit() {
     local tools line
     tools=$(dirname "$(realpath "$(command -v "$MLIR_OPT")")")
-    line=$(sed -n '1s|^// RUN: ||; 1s/%s/test.mlir/gp' test.mlir)
+    line=$(sed -n '1s|^// RUN: ||; 1s/%t/test.out/g; 1s/%s/test.mlir/gp' test.mlir)
     PATH=$(dirname "$IRSTEP"):$tools:$PATH bash -o pipefail -c "${line:-exit 99}"
 }

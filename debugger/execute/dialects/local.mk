@@ -5,6 +5,8 @@ libcore_a_SOURCES += \
 	debugger/execute/dialects/linalg.c \
 	debugger/execute/dialects/math.c \
 	debugger/execute/dialects/memref.c \
+	debugger/execute/dialects/shape.c \
+	debugger/execute/dialects/sparse_tensor.c \
 	debugger/execute/dialects/spirv.c \
 	debugger/execute/dialects/tensor.c \
 	debugger/execute/dialects/tosa.c \

@@ -1,4 +1,14 @@
 #include "debugger/execute/guards.h"
+#include "ir/builder/rewrite.h"
+
+static void subtract_from_zero(Guard *guard) {
+    uint32_t value = guard_integer_operand(guard, 0);
+    uint32_t negated = guard_binary(guard, "subi", guard_constant_like(guard, value, "0"), value);
+    uint32_t result = guard->op->results[0].node.id;
+    ir_rewrite_replace_uses(
+        guard->emitter->builder, result,
+        emit_cast(guard->emitter, negated, emit_type_text(guard->emitter, result)));
+}
 
 const Dialect dialect_spirv = {
     "spirv",
@@ -16,8 +26,33 @@ const Dialect dialect_spirv = {
         {"Bitcast", .guard = guard_nan_bits},
         {"Undef", .guard = guard_poison},
         /* A driver may fuse these, and need keep neither infinities nor the sign of a zero. */
-        {"FAdd FSub FMul FDiv FRem FMod Dot GL.Fma GL.FMax GL.FMin VectorTimesScalar",
+        {"FAdd FSub FMul FDiv FRem FMod Dot GL.Fma GL.FMax GL.FMin VectorTimesScalar CL.fma "
+         "CL.fmax CL.fmin",
          .traits = OP_REORDERS | OP_ANY_ZERO | OP_FINITE_ONLY | OP_CANCELS},
         {"GL.Cos GL.Exp GL.InverseSqrt GL.Log GL.Pow GL.Sin GL.Sqrt GL.Tan GL.Tanh",
          .traits = OP_APPROXIMATES | OP_ANY_ZERO | OP_FINITE_ONLY},
+        /* convert-spirv-to-llvm has no pattern for these. */
+        {"SNegate", .check = subtract_from_zero, .same_as = "builtin.unrealized_conversion_cast"},
+        {"CL.fabs", .same_as = "math.absf"},
+        {"CL.ceil", .same_as = "math.ceil"},
+        {"CL.floor", .same_as = "math.floor"},
+        {"CL.fma", .same_as = "math.fma"},
+        {"CL.fmax", .same_as = "arith.maxnumf"},
+        {"CL.fmin", .same_as = "arith.minnumf"},
+        {"CL.rint", .same_as = "math.roundeven"},
+        {"CL.round", .same_as = "math.round"},
+        {"CL.s_abs", .same_as = "math.absi"},
+        {"CL.s_max", .same_as = "arith.maxsi"},
+        {"CL.s_min", .same_as = "arith.minsi"},
+        {"CL.u_max", .same_as = "arith.maxui"},
+        {"CL.u_min", .same_as = "arith.minui"},
+        {"GL.Fma", .same_as = "math.fma"},
+        {"GL.Pow", .same_as = "math.powf"},
+        {"GL.RoundEven", .same_as = "math.roundeven"},
+        {"GL.SAbs", .same_as = "math.absi"},
+        {"GL.UMax", .same_as = "arith.maxui"},
+        {"GL.UMin", .same_as = "arith.minui"},
+        {"IsFinite", .same_as = "math.isfinite"},
+        {"IsInf", .same_as = "math.isinf"},
+        {"IsNan", .same_as = "math.isnan"},
         {0}}};

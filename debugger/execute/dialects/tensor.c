@@ -1,4 +1,4 @@
-/* tensor, bufferization, sparse_tensor and shape. */
+/* tensor and bufferization. */
 #include "debugger/execute/guards.h"
 #include "debugger/execute/sizes.h"
 #include "ir/builder/rewrite.h"
@@ -68,19 +68,3 @@ const Dialect dialect_bufferization = {
                          {"clone materialize_in_destination to_buffer to_memref to_tensor",
                           .traits = OP_SAME_SHAPES},
                          {0}}};
-
-const Dialect dialect_sparse_tensor = {
-    "sparse_tensor",
-    (const DialectRow[]){{"*", .traits = OP_LOOPS, .stage = STAGE_SPARSE,
-                          .passes = "linalg-generalize-named-ops,sparsification-and-bufferization,"
-                                    "sparse-storage-specifier-to-llvm",
-                          .brings = "linalg. memref.realloc"},
-                         {"convert", .traits = OP_SAME_SHAPES},
-                         {0}}};
-
-const Dialect dialect_shape = {
-    "shape", (const DialectRow[]){{"*", .traits = OP_NEEDS_NATURAL, .stage = STAGE_SHAPE,
-                                   .passes = "shape-to-shape-lowering,convert-shape-to-std,"
-                                             "convert-shape-constraints",
-                                   .brings = "tensor."},
-                                  {0}}};

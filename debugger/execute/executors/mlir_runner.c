@@ -95,8 +95,8 @@ static bool run_stages(Batch *batch, const Lowering *lowering, LoweringChoice ch
                                                                                 "=0}";
     g_autofree char *flag = lowering_flag(lowering, choice);
     g_autoptr(GError) cause = NULL;
-    if (mlir_tools_write(runner->tools, LOWERING_SCRIPT_FILE, ir_string_slice(lowering->script),
-                         &cause) &&
+    if (scratch_write(&runner->tools->scratch, LOWERING_SCRIPT_FILE,
+                      ir_string_slice(lowering->script), &cause) &&
         transform(batch, runner->tools->opt, flag, kept, &cause))
         return true;
     if (runner->lacks_terse_option || !strstr(cause->message, TERSE_OPTION))
@@ -114,9 +114,8 @@ static void print(Batch *batch, const Emitter *emitter) {
 static Lowering *guard(Batch *batch, Emitter *emitter, bool is_last) {
     Lowering *bare = lowering_new(emitter->ir, emitter->module);
     batch->adds_buffers |= bare->stages[STAGE_BUFFERIZE] != NULL;
-    /* The sparsifier knows no assertion. */
-    if (!bare->stages[STAGE_SPARSE])
-        guards_insert(emitter, (GuardPlan){batch->request->role == EXECUTOR_ORIGINAL, is_last});
+    guards_insert(emitter, (GuardPlan){batch->request->role == EXECUTOR_ORIGINAL, is_last,
+                                       bare->stages[STAGE_SPARSE] != NULL});
     lowering_free(bare);
     print(batch, emitter);
     Lowering *lowering = lowering_new(emitter->ir, emitter->module);
@@ -174,6 +173,11 @@ static bool lower(Batch *batch, Program *program, GError **error) {
         return run_stages(batch, bare, (LoweringChoice){.end = STAGE_COUNT, .lead = FOLDING_PASSES},
                           false, NULL, error);
     }
+    if (role == EXECUTOR_OTHERWISE) {
+        lowering_restate(bare, emitter);
+        lowering_free(bare);
+        bare = lowering_new(emitter->ir, emitter->module);
+    }
     if (!bare->stages[STAGE_SPARSE])
         program_hide_operands(program);
     if (batch->runner->tools->custom)
@@ -206,9 +210,9 @@ static bool run_together(Batch batch, GError **error) {
     g_autoptr(GString) text = g_string_new("");
     batch.harness = harness;
     batch.text = text;
-    mlir_tools_empty_folder(tools);
+    scratch_empty(&tools->scratch);
     if (!lower(&batch, program, error) || !harness_attach(harness, text, error) ||
-        !mlir_tools_write(tools, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
+        !scratch_write(&tools->scratch, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
         !mlir_tools_run(tools, batch.library, seconds_for(&batch), text, error))
         return false;
     harness_read_results(harness, ir_string_slice(text), !batch.adds_buffers);
@@ -218,7 +222,7 @@ static bool run_together(Batch batch, GError **error) {
 /* Starting the tools costs more than most functions do, but one that fails takes all with it. */
 static void run_or_split(Batch batch) {
     g_autoptr(GError) error = NULL;
-    if (batch.runner->tools->is_interrupted ||
+    if (batch.runner->tools->scratch.is_interrupted ||
         (batch.count <= MAX_BATCH && run_together(batch, &error)))
         return;
     if (batch.count == 1) {
@@ -284,7 +288,7 @@ static bool run(void *state, const ExecutorRequest *request, const GPtrArray *jo
                              .request = request,
                              .jobs = (Job **)alike->pdata,
                              .count = alike->len});
-    return !runner->tools->is_interrupted;
+    return !runner->tools->scratch.is_interrupted;
 }
 
 static bool suits(G_GNUC_UNUSED const ExecutorPlan *plan) {

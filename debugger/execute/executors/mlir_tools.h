@@ -3,12 +3,10 @@
 #define DEBUGGER_EXECUTE_EXECUTORS_MLIR_TOOLS_H
 
 #include "debugger/execute/executor.h"
-#include "debugger/trials/trial.h"
+#include "debugger/execute/executors/scratch.h"
 
 typedef struct {
-    Progress progress;
-    bool is_interrupted;
-    char *folder;
+    Scratch scratch;
     GStrv opt;
     GStrv custom; /* the user's lowering, or NULL */
     char *jit, *libraries;
@@ -19,10 +17,6 @@ typedef struct {
 MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error);
 void mlir_tools_free(MlirTools *tools);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MlirTools, mlir_tools_free)
-
-/* The files of the folder are those that the programs find where they run. */
-void mlir_tools_empty_folder(const MlirTools *tools);
-bool mlir_tools_write(const MlirTools *tools, const char *name, IrSlice contents, GError **error);
 
 /* Replaces `text` with what `tool` makes of it. `flags` ends with NULL. Unless `recording` is NULL,
  * it is set to a trial that has the steps, or to NULL if the tool cannot be recorded. */
