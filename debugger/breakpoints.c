@@ -44,12 +44,22 @@ Breakpoint *breakpoints_find(const Breakpoints *breakpoints, unsigned number) {
     return NULL;
 }
 
+static bool is_spent(const Breakpoint *breakpoint) {
+    return breakpoint->is_temporary && breakpoint->met;
+}
+
+void breakpoints_drop_spent(Breakpoints *breakpoints) {
+    for (guint i = breakpoints->all->len; i-- > 0;)
+        if (is_spent(breakpoints->all->pdata[i]))
+            g_ptr_array_remove_index(breakpoints->all, i);
+}
+
 const Breakpoint *breakpoints_hit(Breakpoints *breakpoints, History *history, HistoryCursor *cursor,
                                   const HistoryStep *step) {
     const Breakpoint *first = NULL;
     for (guint i = 0; i < breakpoints->all->len; i++) {
         Breakpoint *breakpoint = breakpoints->all->pdata[i];
-        if (breakpoint->enabled &&
+        if (breakpoint->enabled && !is_spent(breakpoint) &&
             (breakpoint->watch
                  ? watch_is_hit(breakpoint->watch, cursor, step->number)
                  : condition_holds(breakpoint->condition, history, cursor, step, true))) {

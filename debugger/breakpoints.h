@@ -8,6 +8,7 @@
 typedef struct {
     unsigned number;
     bool enabled;
+    bool is_temporary;    /* the first step that meets it uses it up */
     bool met;             /* by any step, since it was set */
     Condition *condition; /* NULL for a watch */
     Watch *watch;
@@ -28,6 +29,9 @@ Breakpoint *breakpoints_watch(Breakpoints *breakpoints, const Ir *ir, const IrOp
 
 /* NULL if none has that number. */
 Breakpoint *breakpoints_find(const Breakpoints *breakpoints, unsigned number);
+
+/* Deletes the temporary ones that were met. */
+void breakpoints_drop_spent(Breakpoints *breakpoints);
 
 /* The first enabled one that `step` meets, or NULL. It sets `met`, and may move `cursor`. */
 const Breakpoint *breakpoints_hit(Breakpoints *breakpoints, History *history, HistoryCursor *cursor,

@@ -2,6 +2,7 @@
 
 #include "debugger/glob.h"
 #include "history/ask/grep.h"
+#include "history/store/calls.h"
 #include "history/store/transforms.h"
 
 void condition_free(void *condition) {
@@ -47,6 +48,37 @@ static bool is_at(const Condition *condition, HistoryLocation location) {
     return location.line == condition->line && glob_matches_any(condition->globs, location.file);
 }
 
+static bool was_made_at(const Condition *condition, History *history, const HistoryStep *step) {
+    g_autoptr(GArray) calls = history_calls(history, step->number);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < calls->len; i++) {
+        uint32_t number = g_array_index(calls, HistoryCall, i).line;
+        g_auto(HistoryCxxLine) line = {0};
+        if (g_hash_table_add(seen, GUINT_TO_POINTER(number)) &&
+            history_cxx_line(history, number, &line) &&
+            is_at(condition, (HistoryLocation){line.file, line.line, 0}))
+            return true;
+    }
+    return false;
+}
+
+bool condition_near_lines(const Condition *condition, History *history, ConditionNearLines *near) {
+    *near = (ConditionNearLines){0};
+    if (!condition->is_cxx)
+        return false;
+    for (uint32_t number = 1;; number++) {
+        g_auto(HistoryCxxLine) line = {0};
+        if (!history_cxx_line(history, number, &line))
+            return near->below != condition->line;
+        if (!glob_matches_any(condition->globs, line.file))
+            continue;
+        if (line.line <= condition->line)
+            near->below = MAX(near->below, line.line);
+        else if (!near->above || line.line < near->above)
+            near->above = line.line;
+    }
+}
+
 static bool names_transform(const Condition *condition, History *history, const HistoryStep *step,
                             bool entry) {
     HistoryTransform transform = {.frame.parent = step->frame.id};
@@ -81,7 +113,8 @@ bool condition_holds(const Condition *condition, History *history, HistoryCursor
     case CONDITION_SYMBOL:
         return glob_matches_any(globs, step->symbol);
     case CONDITION_LINE:
-        return is_at(condition, step->location) || names_transform(condition, history, step, entry);
+        return is_at(condition, step->location) || names_transform(condition, history, step, entry) ||
+               (condition->is_cxx && was_made_at(condition, history, step));
     case CONDITION_TEXT:
         return history_grep_hits(history, cursor, step->number, condition->regex);
     case CONDITION_NOT:

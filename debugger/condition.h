@@ -23,6 +23,7 @@ typedef struct {
     char *text;  /* of a whole condition: its long form, which parses to the same */
     GStrv globs; /* for a line, those of its file */
     uint32_t line;
+    bool is_cxx; /* the line is in a file of C or C++, which may be the compiler's own */
     GRegex *regex;
     GPtrArray *parts; /* Condition *, for not, and, or; else NULL */
 } Condition;
@@ -41,6 +42,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
  * moves `cursor`. */
 bool condition_holds(const Condition *condition, History *history, HistoryCursor *cursor,
                      const HistoryStep *step, bool entry);
+
+/* The lines on either side of a condition's from which the IR was changed; 0 for none. */
+typedef struct {
+    uint32_t below, above;
+} ConditionNearLines;
+
+/* False unless the condition is a line of C++ from which the IR was never changed. */
+bool condition_near_lines(const Condition *condition, History *history, ConditionNearLines *near);
 
 /* Whether the recording knows a pattern that `glob` names, even one that never applied. */
 bool condition_pattern_is_known(History *history, const char *glob);

@@ -12,6 +12,7 @@ typedef enum {
     DEBUGGER_NEXT,   /* over the steps nested in this one, or in a transform op */
     DEBUGGER_FINISH, /* to the last step of the driver or pass; backwards, to before it */
     DEBUGGER_FINISH_PASS, /* the same for the pass */
+    DEBUGGER_UNTIL, /* to `step`, to one that meets `condition`, or else to one of another rule */
     DEBUGGER_CONTINUE,
 } DebuggerMotion;
 
@@ -21,6 +22,8 @@ typedef struct {
     int count;
     bool auxiliary;      /* steps on auxiliary IR count too */
     const GRegex *regex; /* for DEBUGGER_GREP */
+    int64_t step;        /* for DEBUGGER_UNTIL, or 0 */
+    const Condition *condition; /* for DEBUGGER_UNTIL, or NULL */
 } DebuggerMove;
 
 typedef enum {

@@ -4,6 +4,7 @@
 
 static void clear_line(void *line) {
     g_free(((HistoryLine *)line)->text);
+    g_free(((HistoryLine *)line)->colours);
 }
 
 HistoryReport *history_report_new(void) {
@@ -25,7 +26,7 @@ void history_report_add(HistoryReport *report, int64_t step, uint32_t op, const 
     va_start(arguments, format);
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    HistoryLine line = {ir_escape(raw), step, op};
+    HistoryLine line = {ir_escape(raw), step, op, NULL};
     g_array_append_val(report->lines, line);
 }
 

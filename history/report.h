@@ -10,6 +10,8 @@ typedef struct {
     char *text;   /* safe for a terminal: valid UTF-8 with no control byte */
     int64_t step; /* where choosing the line leads, or HISTORY_NONE */
     uint32_t op;  /* the op to select there, or 0 */
+    /* NULL, or for each byte of `text`: the number of a chart's colour, from 1, or 0. */
+    uint8_t *colours;
 } HistoryLine;
 
 typedef struct {

@@ -10,6 +10,10 @@ static bool same_place(const IrOp *a, const IrOp *b) {
     return a && b && block_id(a) == block_id(b) && a->stamp.reorders == b->stamp.reorders;
 }
 
+bool ir_diff_has_stayed(const IrDiff *diff, const IrOp *op) {
+    return same_place(ir_op(diff->before, op->node.id), op);
+}
+
 static bool same_state(const IrOp *a, const IrOp *b) {
     size_t refs = (size_t)a->form->operand_count + a->form->successor_count;
     return a->form->term == b->form->term && a->flags == b->flags &&
@@ -189,12 +193,20 @@ static bool parent_in(const Ir *other, const IrOp *op) {
     return op->block && ir_op(other, ir_op_parent(op)->node.id);
 }
 
+typedef struct {
+    IrDiffSummary summary;
+    IrTally *erased, *others; /* NULL if they are not wanted */
+} Counts;
+
 static void summarize_op(const IrDiff *diff, const IrStyle *style, const IrOp *old, const IrOp *op,
-                         IrDiffSummary *summary) {
+                         Counts *counts) {
+    IrDiffSummary *summary = &counts->summary;
     if (!op) {
         for (const IrOp *inner = old; inner;) {
             bool gone = !ir_op(diff->after, inner->node.id);
             summary->erased += gone;
+            if (gone && counts->erased)
+                ir_tally_add(counts->erased, inner);
             inner = gone ? ir_op_walk(old, inner) : ir_op_walk_over(old, inner);
         }
     } else if (!old) {
@@ -206,14 +218,16 @@ static void summarize_op(const IrDiff *diff, const IrStyle *style, const IrOp *o
     } else {
         return;
     }
+    if (op && counts->others)
+        ir_tally_add(counts->others, op);
     if (style->revealed && (op ? parent_in(diff->before, op) : parent_in(diff->after, old)))
         ir_style_reveal(style, op ? op : old);
     if (!summary->focus)
         summary->focus = op ? op->node.id : erased_anchor(diff, old);
 }
 
-IrDiffSummary ir_diff_summarize(const IrDiff *diff, const IrStyle *style, const GArray *nodes) {
-    IrDiffSummary summary = {0};
+static IrDiffSummary summarize(const IrDiff *diff, const IrStyle *style, const GArray *nodes,
+                               Counts counts) {
     uint32_t block_focus = 0;
     for (guint i = 0; i < nodes->len; i++) {
         uint32_t id = g_array_index(nodes, uint32_t, i);
@@ -221,16 +235,25 @@ IrDiffSummary ir_diff_summarize(const IrDiff *diff, const IrStyle *style, const 
         const IrOp *op = ir_op(diff->after, id);
         const IrBlock *old_block = ir_block(diff->before, id);
         if (op || (old && old->block && ir_block(diff->after, old->block->node.id))) {
-            summarize_op(diff, style, old, op, &summary);
+            summarize_op(diff, style, old, op, &counts);
         } else if (ir_block(diff->after, id)) {
             block_focus = block_focus ? block_focus : id;
         } else if (old_block && ir_op(diff->after, old_block->region->op->node.id)) {
             block_focus = block_focus ? block_focus : old_block->region->op->node.id;
             for (old = old_block->first; old; old = old->next)
                 if (!ir_op(diff->after, old->node.id))
-                    summarize_op(diff, style, old, NULL, &summary);
+                    summarize_op(diff, style, old, NULL, &counts);
         }
     }
-    summary.focus = summary.focus ? summary.focus : block_focus;
-    return summary;
+    if (!counts.summary.focus)
+        counts.summary.focus = block_focus;
+    return counts.summary;
+}
+
+IrDiffSummary ir_diff_summarize(const IrDiff *diff, const IrStyle *style, const GArray *nodes) {
+    return summarize(diff, style, nodes, (Counts){0});
+}
+
+void ir_diff_tally(const IrDiff *diff, const GArray *nodes, IrTally *erased, IrTally *others) {
+    summarize(diff, &(IrStyle){0}, nodes, (Counts){.erased = erased, .others = others});
 }

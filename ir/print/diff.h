@@ -5,6 +5,7 @@
 
 #include "ir/print/place.h"
 #include "ir/print/rows.h"
+#include "ir/print/tally.h"
 
 typedef struct {
     const Ir *before, *after;
@@ -23,5 +24,11 @@ void ir_diff_place(const IrDiff *diff, const IrStyle *style, IrPlace place, IrRo
 /* Counts the changes among `nodes` (uint32_t, the nodes that the edits in between name, each once).
  * If style->revealed exists, changed ops that custom syntax would hide are added to it. */
 IrDiffSummary ir_diff_summarize(const IrDiff *diff, const IrStyle *style, const GArray *nodes);
+
+/* Adds the ops that the summary counts: the erased ones, of `before`, and the others. */
+void ir_diff_tally(const IrDiff *diff, const GArray *nodes, IrTally *erased, IrTally *others);
+
+/* Whether an op of `after` is where it was. */
+bool ir_diff_has_stayed(const IrDiff *diff, const IrOp *op);
 
 #endif

@@ -15,5 +15,7 @@ libcore_a_SOURCES += \
 	ir/print/stand_ins.h \
 	ir/print/stencils.c \
 	ir/print/stencils.h \
+	ir/print/tally.c \
+	ir/print/tally.h \
 	ir/print/text.c \
 	ir/print/text.h

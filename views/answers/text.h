@@ -13,6 +13,7 @@ struct ViewText {
     int columns;       /* that there is room for; 0 if that is not known */
     void (*say)(void *context, const char *text); /* as in Answer */
     void *context;
+    bool has_colours;
 
     /* What a renderer reads. */
     const ViewQuestion *question;

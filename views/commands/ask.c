@@ -50,6 +50,7 @@ static bool ask(ViewContext *context, const ViewQuestion *question, const json_t
     text->columns = context->layout->width - 1;
     text->say = say;
     text->context = context;
+    text->has_colours = context->console->screen && context->console->screen->has_colours;
     if (view_text_ask(text, question, &scope, arguments, answer, error))
         return true;
     view_text_list_candidates(*error, answer->about);

@@ -14,7 +14,9 @@ static bool do_break(ViewContext *context, const ViewCall *call, GError **error)
     Condition *condition = condition_parse(call->rest, error);
     if (!condition)
         return false;
-    say_set(context, breakpoints_add(debugger_breakpoints(context->debugger), condition));
+    Breakpoint *breakpoint = breakpoints_add(debugger_breakpoints(context->debugger), condition);
+    breakpoint->is_temporary = call->command->variant;
+    say_set(context, breakpoint);
     return true;
 }
 
@@ -127,6 +129,7 @@ static bool do_enable(ViewContext *context, const ViewCall *call, GError **error
 // clang-format off
 const ViewCommand view_break_commands[] = {
     {"break", "CONDITION", "Stop at the steps that meet a condition", do_break, .flags = VIEW_NEEDS_WORDS, .complete = view_complete_condition, .alias = "b", .group = "Stop"},
+    {"tbreak", "CONDITION", "The same, but only once", do_break, true, VIEW_NEEDS_WORDS, .complete = view_complete_condition},
     {"watch", "[OP]", "Stop at the steps that make, change or erase an op", do_watch, .complete = view_complete_op},
     {"breakpoints", "", "List breakpoints and what-if choices", do_breakpoints, .flags = 0},
     {"delete", "[N...]", "Delete these breakpoints, or all", do_delete, .flags = 0},

@@ -25,8 +25,20 @@ static bool check_call(ViewContext *context, ViewCall *call, unsigned required, 
     return true;
 }
 
-bool view_execute(ViewContext *context, const char *line, unsigned required, GError **error) {
+/* What vim's hands type: a number or "$" goes there, and "!" after a name answers yes. */
+static char *spell_out(const char *line) {
     g_autofree char *trimmed = g_strstrip(g_strdup(line));
+    const char *rest = trimmed;
+    g_autofree char *name = view_take_word(&rest);
+    if (g_ascii_isdigit(*name) || g_str_equal(name, "$"))
+        return g_strconcat("goto ", g_str_equal(trimmed, "$") ? "last" : trimmed, NULL);
+    if (g_str_equal(name, "w!") || g_str_equal(name, "write!"))
+        return g_strconcat("write --yes ", rest, NULL);
+    return g_str_equal(trimmed, "q!") ? g_strdup("quit") : g_steal_pointer(&trimmed);
+}
+
+bool view_execute(ViewContext *context, const char *line, unsigned required, GError **error) {
+    g_autofree char *trimmed = g_strchomp(spell_out(line));
     if (!*trimmed || *trimmed == '#')
         return true;
     ViewCall call = {.rest = trimmed};

@@ -192,11 +192,6 @@ static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
            attach(context, &line, error);
 }
 
-static bool do_where(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GError **error) {
-    return view_show_backtrace(context) ||
-           error_fail(error, "no compiler is at work inside MLIR now");
-}
-
 static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GError **error) {
     History *history = debugger_history(context->debugger);
     const IrOp *op = view_browser_target(view_layout_browser(context->layout)).op;
@@ -213,7 +208,7 @@ static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GE
 // clang-format off
 const ViewCommand view_gdb_commands[] = {
     {"gdb", "[--yes] [STEP]", "Attach gdb or lldb just before the coming pattern", do_gdb, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
-    {"where", "", "Show the op and the C++ frames of a compiler that is at work", do_where, .flags = VIEW_NEEDS_PROBE},
+    {"where", "", "List what this step lies in, or a busy compiler's C++ frames", view_do_where, .alias = "bt"},
     {"code", "", "Open the C++ line behind this op or step in $EDITOR", do_code, .flags = VIEW_NEEDS_PROBE},
     {0},
 };

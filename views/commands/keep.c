@@ -86,7 +86,7 @@ static bool do_screen(ViewContext *context, const ViewCall *call, GError **error
 // clang-format off
 const ViewCommand view_keep_commands[] = {
     {"note", "TEXT|--delete", "Bookmark this step inside the recording", do_note, .flags = VIEW_NEEDS_WORDS, .complete = view_complete_usage, .group = "Keep"},
-    {"write", "[--yes] FILE", "Save this step's IR as MLIR text", do_write, .flags = VIEW_TAKES_FILE | VIEW_NEEDS_WORDS},
+    {"write", "[--yes] FILE", "Save this step's IR as MLIR text", do_write, .flags = VIEW_TAKES_FILE | VIEW_NEEDS_WORDS, .alias = "w"},
     {"print", "[all]", "Show the op under the cursor, or all the IR, as a report", do_print, .complete = view_complete_usage, .alias = "p"},
     {"screen", "[COLUMNSxROWS]", "Print the screen as text, in batch mode", do_screen, .flags = 0},
     {0},

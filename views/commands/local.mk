@@ -32,5 +32,6 @@ libviews_a_SOURCES += \
 	views/commands/session.c \
 	views/commands/table.c \
 	views/commands/table.h \
+	views/commands/where.c \
 	views/commands/wording.c \
 	views/commands/wording.h

@@ -23,23 +23,31 @@ static void point_at_findings(ViewContext *context) {
                            (errors ? errors : warnings) > 1 ? "s" : "");
 }
 
-static bool move(ViewContext *context, const ViewCall *call, DebuggerMotion motion, int count,
-                 GError **error) {
-    if (motion != DEBUGGER_STEP && motion != DEBUGGER_NEXT)
+static bool go(ViewContext *context, DebuggerMove request, GError **error) {
+    if (request.motion != DEBUGGER_STEP && request.motion != DEBUGGER_NEXT)
         view_browser_remember_jump(view_layout_browser(context->layout));
+    request.auxiliary = context->options->auxiliary;
     DebuggerStop stop;
-    DebuggerMove request = {motion, call->command->variant, count, context->options->auxiliary,
-                            NULL};
     if (!debugger_move(context->debugger, request, &stop, error) ||
         !history_check(debugger_history(context->debugger), error))
         return false;
     if (stop.reason == DEBUGGER_INTERRUPTED)
         view_show_backtrace(context);
-    view_say_stop(context->console, context->debugger, motion, &stop);
+    if (stop.reason == DEBUGGER_AT_END && request.condition) {
+        view_say(context->console, "no step on the way met %s", request.condition->text);
+        view_say_near_lines(context->console, debugger_history(context->debugger), request.condition);
+    }
+    view_say_stop(context->console, context->debugger, request.motion, &stop);
+    breakpoints_drop_spent(debugger_breakpoints(context->debugger));
     /* Its finding counts as an error until the IR heals, which would belie the warning. */
     if (stop.reason != DEBUGGER_AT_INVALID_IR || stop.healing != DEBUGGER_MAY_HEAL)
         point_at_findings(context);
     return true;
+}
+
+static bool move(ViewContext *context, const ViewCall *call, DebuggerMotion motion, int count,
+                 GError **error) {
+    return go(context, (DebuggerMove){.motion = motion, .direction = call->command->variant, .count = count}, error);
 }
 
 static bool do_step(ViewContext *context, const ViewCall *call, GError **error) {
@@ -63,6 +71,19 @@ static bool do_finish(ViewContext *context, const ViewCall *call, GError **error
     return move(context, call, motion, (int)count, error);
 }
 
+static bool do_until(ViewContext *context, const ViewCall *call, GError **error) {
+    DebuggerMove request = {.motion = DEBUGGER_UNTIL, .direction = 1, .count = 1};
+    g_autoptr(Condition) condition = NULL;
+    if (g_ascii_string_to_signed(call->rest, 10, 0, INT64_MAX, &request.step, NULL)) {
+        if (request.step <= debugger_step(context->debugger)->number)
+            return error_fail(error, "step %s is not ahead; 'goto' goes back", call->rest);
+    } else if (*call->rest && !(condition = condition_parse(call->rest, error))) {
+        return false;
+    }
+    request.condition = condition;
+    return go(context, request, error);
+}
+
 static void select_match(ViewContext *context) {
     Debugger *debugger = context->debugger;
     g_autoptr(GArray) found =
@@ -83,8 +104,7 @@ static bool do_grep(ViewContext *context, const ViewCall *call, GError **error) 
             return false;
     }
     view_browser_remember_jump(view_layout_browser(layout));
-    DebuggerMove request = {DEBUGGER_GREP, call->command->variant, 1, context->options->auxiliary,
-                            layout->search};
+    DebuggerMove request = {.motion = DEBUGGER_GREP, .direction = call->command->variant, .count = 1, .auxiliary = context->options->auxiliary, .regex = layout->search};
     DebuggerStop stop;
     if (!debugger_move(context->debugger, request, &stop, error) ||
         !history_check(debugger_history(context->debugger), error))
@@ -148,9 +168,10 @@ const ViewCommand view_move_commands[] = {
     {"reverse-finish", "[pass] [N]", "Go back to just before this driver or pass", do_finish, -1, .flags = VIEW_TRAVELS, .complete = view_complete_usage, .alias = "rf"},
     {"continue", "[N]", "Run to a breakpoint, invalid IR, an error or the end", do_continue, 1, VIEW_COUNTS | VIEW_TRAVELS, .alias = "c"},
     {"reverse-continue", "[N]", "The same, backwards", do_continue, -1, VIEW_COUNTS | VIEW_TRAVELS, .alias = "rc"},
+    {"until", "[STEP|CONDITION]", "Continue that far; with neither, past this pattern's repeats", do_until, .flags = VIEW_TRAVELS, .complete = view_complete_condition},
     {"grep", "[REGEX]", "Go to the next step that changes an op that matches", do_grep, 1, .flags = VIEW_TRAVELS, .complete = view_complete_op},
     {"reverse-grep", "[REGEX]", "The same, backwards", do_grep, -1, .flags = VIEW_TRAVELS, .complete = view_complete_op},
-    {"goto", "STEP|last", "Go to a step, and run the compiler that far", do_goto, .flags = VIEW_TRAVELS | VIEW_NEEDS_WORDS, .complete = view_complete_usage},
+    {"goto", "STEP|last", "Go to a step, and run the compiler that far; also :STEP", do_goto, .flags = VIEW_TRAVELS | VIEW_NEEDS_WORDS, .complete = view_complete_usage},
     {"diff", "[FROM [TO]]", "Compare this step, or TO, with step FROM", do_diff, .flags = VIEW_TRAVELS},
     {0},
 };

@@ -21,12 +21,18 @@ static bool do_shift(ViewContext *context, const ViewCall *call, GError **error)
     return true;
 }
 
-static bool do_page(ViewContext *context, const ViewCall *call, GError **error) {
-    (void)error;
-    int page = MAX(focused(context)->body.height - 1, 1);
+static bool scroll(ViewContext *context, const ViewCall *call, int lines) {
     for (int left = call->count; left > 0 && view_progress(context->progress, "scrolling"); left--)
-        focused(context)->ops->scroll(focused(context), call->command->variant * page);
+        focused(context)->ops->scroll(focused(context), call->command->variant * MAX(lines, 1));
     return true;
+}
+
+static bool do_page(ViewContext *context, const ViewCall *call, G_GNUC_UNUSED GError **error) {
+    return scroll(context, call, focused(context)->body.height - 1);
+}
+
+static bool do_half_page(ViewContext *context, const ViewCall *call, G_GNUC_UNUSED GError **error) {
+    return scroll(context, call, focused(context)->body.height / 2);
 }
 
 static bool do_edge(ViewContext *context, const ViewCall *call, GError **error) {
@@ -80,6 +86,23 @@ static bool do_search(ViewContext *context, const ViewCall *call, GError **error
     return context->layout->search && search(context, 1, 1, error);
 }
 
+/* A result of the group %r is %r#1, and the group is defined as %r:2. */
+static bool do_search_word(ViewContext *context, const ViewCall *call, GError **error) {
+    ViewBrowser *browser = view_layout_browser(context->layout);
+    const ViewWord *word = view_browser_target(browser).word;
+    if (!word)
+        return error_fail(error, "no name is under the cursor");
+    const char *row = view_browser_slice(browser, browser->cursor)->row->text->text->str;
+    g_autofree char *name = g_strndup(row + word->span.start, word->span.end - word->span.start);
+    if (*name == '%')
+        name[strcspn(name, ":#")] = '\0';
+    g_autofree char *literal = g_regex_escape_string(name, -1);
+    g_autofree char *whole = g_strconcat("(?<![\\w.$])", literal, "(?![\\w.$-])", NULL);
+    g_clear_pointer(&context->layout->search, g_regex_unref);
+    context->layout->search = g_regex_new(whole, G_REGEX_OPTIMIZE, 0, error);
+    return context->layout->search && search(context, 1, call->count, error);
+}
+
 static bool do_search_again(ViewContext *context, const ViewCall *call, GError **error) {
     return search(context, call->command->variant, call->count, error);
 }
@@ -104,9 +127,12 @@ const ViewCommand view_pane_commands[] = {
     {"left", "[N]", "Move it to the name before, or scroll left", do_shift, -1, .flags = VIEW_COUNTS},
     {"page-down", "[N]", "Scroll a page down", do_page, 1, .flags = VIEW_COUNTS},
     {"page-up", "[N]", "Scroll a page up", do_page, -1, .flags = VIEW_COUNTS},
+    {"half-down", "[N]", "Scroll half a page down", do_half_page, 1, .flags = VIEW_COUNTS},
+    {"half-up", "[N]", "Scroll half a page up", do_half_page, -1, .flags = VIEW_COUNTS},
     {"top", "", "Go to the pane's first line", do_edge, -1, .flags = 0},
     {"bottom", "", "Go to its last line", do_edge, 1, .flags = 0},
     {"search", "[REGEX]", "Search the pane; with no REGEX, clear the marks", do_search, .flags = 0},
+    {"search-word", "[N]", "Search for the name under the IR's cursor", do_search_word, .flags = VIEW_COUNTS},
     {"search-next", "[N]", "Go to the next match", do_search_again, 1, .flags = VIEW_COUNTS},
     {"search-previous", "[N]", "Go to the match before", do_search_again, -1, .flags = VIEW_COUNTS},
     {"filter", "[CONDITION]", "List only the steps that also meet it; with none, all", do_filter, .complete = view_complete_condition},

@@ -16,6 +16,9 @@ extern const ViewCommand view_keep_commands[];
 extern const ViewCommand view_config_commands[];
 extern const ViewCommand view_session_commands[];
 
+/* For the part in gdb.c. */
+ViewHandler view_do_where;
+
 /* All of them and the questions, for ViewContext.commands. The caller unrefs the array. */
 GPtrArray *view_table_new(void);
 

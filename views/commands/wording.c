@@ -6,7 +6,7 @@
 
 char *view_breakpoint_text(const Breakpoint *breakpoint) {
     return breakpoint->watch ? g_strconcat("watch ", breakpoint->watched, NULL)
-                             : g_strdup(breakpoint->condition->text);
+                             : g_strconcat(breakpoint->condition->text, breakpoint->is_temporary ? ", once" : "", NULL);
 }
 
 const char *view_when_choices_apply(const Debugger *debugger) {
@@ -27,15 +27,30 @@ void view_say_missed_skips(ViewConsole *console, Debugger *debugger) {
         view_say(console, "this run never came to the %s that was to be skipped", *rule);
 }
 
+void view_say_near_lines(ViewConsole *console, History *history, const Condition *condition) {
+    ConditionNearLines near;
+    if (!condition_near_lines(condition, history, &near))
+        return;
+    if (near.below && near.above)
+        view_say(console, "the nearest lines there that changed the IR are %u and %u", near.below, near.above);
+    else if (near.below || near.above)
+        view_say(console, "the nearest line there that changed the IR is %u", MAX(near.below, near.above));
+    else
+        view_say(console, "no change to the IR is known to come from that file; was it compiled with -g?");
+}
+
 /* A misspelt name would otherwise pass for proof that a pattern is innocent. */
 static void say_unused(ViewConsole *console, Debugger *debugger) {
     const GPtrArray *all = debugger_breakpoints(debugger)->all;
     for (guint i = 0; i < all->len; i++) {
         const Breakpoint *breakpoint = all->pdata[i];
         g_autofree char *text = view_breakpoint_text(breakpoint);
-        if (breakpoint->enabled &&
-            (breakpoint->watch ? !watch_op(breakpoint->watch) : !breakpoint->met))
-            view_say(console, "no step on the way met breakpoint %u: %s", breakpoint->number, text);
+        if (!breakpoint->enabled ||
+            (breakpoint->watch ? watch_op(breakpoint->watch) != 0 : breakpoint->met))
+            continue;
+        view_say(console, "no step on the way met breakpoint %u: %s", breakpoint->number, text);
+        if (breakpoint->condition)
+            view_say_near_lines(console, debugger_history(debugger), breakpoint->condition);
     }
     const Choices *choices = debugger_choices(debugger);
     for (guint i = 0; i < choices->disabled->len && !choices->pending; i++)

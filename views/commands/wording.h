@@ -20,4 +20,7 @@ void view_say_interrupted(ViewConsole *console, const Debugger *debugger);
 /* A skip that changed nothing would otherwise pass for proof that a pattern is innocent. */
 void view_say_missed_skips(ViewConsole *console, Debugger *debugger);
 
+/* Helps with a condition on a line of C++ that no step has met. */
+void view_say_near_lines(ViewConsole *console, History *history, const Condition *condition);
+
 #endif

@@ -15,3 +15,12 @@ char *view_short_name(const char *name) {
     }
     return g_string_free(shorter, FALSE);
 }
+
+const char *view_name_end(const char *name, size_t bytes) {
+    size_t length = strlen(name);
+    if (length <= bytes)
+        return name;
+    const char *end = name + length - bytes;
+    const char *dash = strchr(end - 1, '-');
+    return dash && strlen(dash) > bytes / 2 ? dash + 1 : end;
+}

@@ -193,6 +193,19 @@ static void colour(const ViewReport *pane, ViewLine *line) {
     }
 }
 
+/* Returns where the first of a chart's colours starts. */
+static size_t colour_chart(const HistoryLine *whole, const Piece *piece, ViewLine *text) {
+    size_t first = SIZE_MAX;
+    for (size_t at = piece->start; whole->colours && at < piece->end; at++) {
+        size_t byte = at - piece->start;
+        if (!whole->colours[at])
+            continue;
+        view_line_paint(text, byte, byte + 1, VIEW_DIALECT + whole->colours[at] - 1);
+        first = MIN(first, byte);
+    }
+    return first;
+}
+
 static void draw(ViewPane *base, GPtrArray *canvas, const GRegex *regex) {
     ViewRect body = base->body;
     ViewReport *pane = fitted(base);
@@ -206,13 +219,16 @@ static void draw(ViewPane *base, GPtrArray *canvas, const GRegex *regex) {
             text, VIEW_PLAIN,
             (IrSlice){text_of(pane, piece->line) + piece->start, piece->end - piece->start});
         colour(pane, text);
+        const HistoryLine *target = history_report_line(pane->report, piece->line);
+        size_t chart = colour_chart(target, piece, text);
+        size_t start = view_line_advance(text, 0, pane->shift);
         g_autoptr(ViewLine) line = view_line_new();
         view_line_add(line, VIEW_HEADING, "%s%*s", selected ? "▌" : " ", piece->indent, "");
-        view_line_copy(line, text, view_line_advance(text, 0, pane->shift), SIZE_MAX);
+        size_t band = chart == SIZE_MAX ? SIZE_MAX : line->text->len + MAX(chart, start) - start;
+        view_line_copy(line, text, start, SIZE_MAX);
         view_line_fit(line, body.width);
-        const HistoryLine *target = history_report_line(pane->report, piece->line);
         if (selected && (target->op || target->step != HISTORY_NONE))
-            view_line_accent(line, 0, SIZE_MAX, VIEW_SELECTED);
+            view_line_accent(line, 0, band, VIEW_SELECTED);
         view_line_accent_matches(line, focused ? regex : NULL);
         view_canvas_put(canvas, body, row, line);
     }

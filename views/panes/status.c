@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-enum { SHELL_SIGNAL_BASE = 128 };
+enum { SHELL_SIGNAL_BASE = 128, LEAST_NAME_BYTES = 10 };
 
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -20,14 +20,33 @@ static void join(ViewLine *line, const ViewLine *right, int columns) {
     view_line_copy(line, right, 0, SIZE_MAX);
 }
 
-/* Where room is short, the passes matter more than the input's name. */
-static void add_place(History *history, const HistoryStep *step, ViewLine *line, int columns) {
-    g_autoptr(ViewLine) place = view_line_new();
-    g_autoptr(GPtrArray) passes = history_passes(history, step->frame.id);
-    for (guint i = 0; i < passes->len; i++)
+/* From `first` on, and with an ellipsis for those before it. */
+static ViewLine *place_from(const GPtrArray *passes, guint first, const char *symbol) {
+    ViewLine *place = view_line_new();
+    view_line_add(place, VIEW_PLAIN, "%s", first ? " …" : "");
+    for (guint i = first; i < passes->len; i++)
         view_line_add(place, VIEW_PLAIN, "%s%s", i ? " › " : " ", (const char *)passes->pdata[i]);
-    if (*step->symbol)
-        view_line_add(place, VIEW_PLAIN, "%s@%s", passes->len ? " › " : " ", step->symbol);
+    if (*symbol)
+        view_line_add(place, VIEW_PLAIN, "%s@%s", passes->len ? " › " : " ", symbol);
+    return place;
+}
+
+/* Where room is short, the input's name goes first, then the outer passes, then the function. */
+static void add_place(History *history, const HistoryStep *step, ViewLine *line, int columns) {
+    g_autoptr(GPtrArray) passes = history_passes(history, step->frame.id);
+    g_autoptr(ViewLine) place = place_from(passes, 0, step->symbol);
+    for (guint first = 1; first < passes->len && view_line_width(place) > columns; first++) {
+        view_line_free(place);
+        place = place_from(passes, first, step->symbol);
+    }
+    const char *innermost = passes->len ? passes->pdata[passes->len - 1] : NULL;
+    if (innermost && view_line_width(place) > columns) {
+        const char *end = view_name_end(innermost, (size_t)MAX(columns - 2, LEAST_NAME_BYTES));
+        view_line_add(line, VIEW_PLAIN, " %s%s", end == innermost ? "" : "…", end);
+        if (*step->symbol && columns - view_line_width(line) >= LEAST_NAME_BYTES)
+            view_line_add(line, VIEW_PLAIN, " › @%s", step->symbol);
+        return;
+    }
     HistoryFrame run = step->frame;
     while (run.parent && history_frame(history, run.parent, &run)) {
     }

@@ -10,6 +10,7 @@ typedef struct {
     bool (*confirm)(void *context, const char *question);
     void (*lend_terminal)(void *context, bool lent);
     void (*open_prompt)(void *context, const char *text);
+    bool has_colours;
 } ViewScreenOps;
 
 typedef struct {

@@ -4,6 +4,8 @@
 
 #include "ir/bytes.h"
 
+enum { VIEW_DIALECT_COLOURS = 6 };
+
 typedef enum {
     VIEW_PLAIN,
     VIEW_OP,
@@ -21,8 +23,9 @@ typedef enum {
     VIEW_WARNING,
     VIEW_NOTE,
     VIEW_HEADING,
+    VIEW_DIALECT, /* the first of those for the parts of a chart's bar */
     /* Accents, which lie over a role. */
-    VIEW_BAR,
+    VIEW_BAR = VIEW_DIALECT + VIEW_DIALECT_COLOURS,
     VIEW_CHANGED,
     VIEW_LIT,
     VIEW_MATCH,

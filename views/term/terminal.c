@@ -100,6 +100,10 @@ void view_terminal_lend(ViewTerminal *terminal, bool lent) {
     }
 }
 
+bool view_terminal_has_colours(const ViewTerminal *terminal) {
+    return terminal->colours;
+}
+
 int view_terminal_file(const ViewTerminal *terminal) {
     return fileno(terminal->input);
 }

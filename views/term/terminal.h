@@ -16,6 +16,8 @@ void view_terminal_close(ViewTerminal *terminal);
 /* Gives the terminal back as it was, for another program, or takes it again. */
 void view_terminal_lend(ViewTerminal *terminal, bool lent);
 
+bool view_terminal_has_colours(const ViewTerminal *terminal);
+
 /* Readable when a key is coming. */
 int view_terminal_file(const ViewTerminal *terminal);
 
