@@ -113,7 +113,8 @@ bool condition_holds(const Condition *condition, History *history, HistoryCursor
     case CONDITION_SYMBOL:
         return glob_matches_any(globs, step->symbol);
     case CONDITION_LINE:
-        return is_at(condition, step->location) || names_transform(condition, history, step, entry) ||
+        return is_at(condition, step->location) ||
+               names_transform(condition, history, step, entry) ||
                (condition->is_cxx && was_made_at(condition, history, step));
     case CONDITION_TEXT:
         return history_grep_hits(history, cursor, step->number, condition->regex);

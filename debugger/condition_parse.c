@@ -139,9 +139,10 @@ static bool parse_argument(Condition *test, const char *typed, GError **error) {
     if ((test->kind == CONDITION_LINE && !parse_line(text, globs, &test->line, error)) ||
         (test->kind == CONDITION_STEP_KIND && !check_step_kind(text, error)))
         return false;
-    test->is_cxx = test->kind == CONDITION_LINE &&
-                   g_regex_match_simple("\\.([ch](pp|xx|\\+\\+)?|cc|hh|inc|inl|ipp|tpp|def):[0-9]+$", text,
-                                        G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    test->is_cxx =
+        test->kind == CONDITION_LINE &&
+        g_regex_match_simple("\\.([ch](pp|xx|\\+\\+)?|cc|hh|inc|inl|ipp|tpp|def):[0-9]+$", text,
+                             G_REGEX_RAW | G_REGEX_CASELESS, 0);
     if (test->kind == CONDITION_PATTERN)
         glob_add_pattern(globs, text);
     else if (test->kind != CONDITION_LINE)

@@ -20,9 +20,9 @@ typedef struct {
     DebuggerMotion motion;
     int direction; /* 1 or -1 */
     int count;
-    bool auxiliary;      /* steps on auxiliary IR count too */
-    const GRegex *regex; /* for DEBUGGER_GREP */
-    int64_t step;        /* for DEBUGGER_UNTIL, or 0 */
+    bool auxiliary;             /* steps on auxiliary IR count too */
+    const GRegex *regex;        /* for DEBUGGER_GREP */
+    int64_t step;               /* for DEBUGGER_UNTIL, or 0 */
     const Condition *condition; /* for DEBUGGER_UNTIL, or NULL */
 } DebuggerMove;
 

@@ -205,7 +205,8 @@ bool view_screen_run(ViewContext *context, char *const *commands, GError **error
     if (!screen.terminal)
         return false;
     screen.prompt = view_prompt_new(screen.terminal, complete, context);
-    const ViewScreenOps ops = {&screen, confirm, lend_terminal, open_prompt, view_terminal_has_colours(screen.terminal)};
+    const ViewScreenOps ops = {&screen, confirm, lend_terminal, open_prompt,
+                               view_terminal_has_colours(screen.terminal)};
     context->console->screen = &ops;
     context->progress->draw = draw;
     context->progress->context = &screen;

@@ -115,5 +115,11 @@ HistoryFinding *culprit_finding(History *history, const GArray *suspects, const 
     if (!is_known)
         list_suspects(history, finding, suspects);
     add_diff(history, finding);
+    g_auto(HistoryCxxLine) line = {0};
+    if (history_finding_cxx(history, finding, &line)) {
+        g_autofree char *place = history_cxx_line_text(&line);
+        add_note(finding, last.number,
+                 g_string_append(g_string_new("the C++ behind it is at "), place));
+    }
     return finding;
 }

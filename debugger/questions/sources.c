@@ -1,4 +1,5 @@
 #include "debugger/questions/answer.h"
+#include "history/store/calls.h"
 #include "history/store/source_files.h"
 
 typedef struct {
@@ -11,15 +12,21 @@ static bool note_file(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
     Files *files = context;
     if (ir_edit_kind(edit->kind)->has_state && edit->location.file && edit->location.line &&
         g_hash_table_add(files->seen, GUINT_TO_POINTER(edit->location.file)))
-        g_ptr_array_add(files->names, (void *)ir_term_start(files->terms, edit->location.file));
+        g_ptr_array_add(files->names, g_strdup(ir_term_start(files->terms, edit->location.file)));
     return true;
 }
 
-/* The files that any op's location names at any step. The strings are the history's. */
+/* The files that any op's location names at any step, and then those of C++ that made steps. */
 static GPtrArray *find_files(const QuestionScope *scope) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Files files = {history_terms(scope->history), seen, g_ptr_array_new()};
+    Files files = {history_terms(scope->history), seen, g_ptr_array_new_with_free_func(g_free)};
     history_scan_edits(scope->cursor, 0, history_step_count(scope->history) - 1, note_file, &files);
+    HistoryCxxLine line;
+    for (uint32_t number = 1; history_cxx_line(scope->history, number, &line); number++) {
+        if (!g_ptr_array_find_with_equal_func(files.names, line.file, g_str_equal, NULL))
+            g_ptr_array_add(files.names, g_strdup(line.file));
+        history_cxx_line_clear(&line);
+    }
     return files.names;
 }
 
@@ -80,7 +87,7 @@ static bool choose_file(GPtrArray *names, const char *word, GError **error) {
                      : !history_is_same_file(word, names->pdata[i]))
             g_ptr_array_remove_index(names, i);
     return names->len == 1 ||
-           error_fail(error, "%s that locations name is '%s'; 'sources' lists them",
+           error_fail(error, "%s of this recording is '%s'; 'sources' lists them",
                       names->len ? "more than one file" : "no file", word);
 }
 

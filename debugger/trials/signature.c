@@ -21,7 +21,7 @@ struct Signature {
 /* The other facts are particulars, which change as the input shrinks. */
 static const char *const EXACT_FACTS[] = {"stage",   "target",     "exit_status", "in_verifier",
                                           "misuse",  "stopped_by", "rules",       "outcome",
-                                          "pattern", "illegal_op", "user"};
+                                          "pattern", "illegal_op", "user",        "keeper"};
 static const char *const WORDED_FACTS[] = {"diagnostic", "exception"};
 static const char *const ASSERTED_FACTS[] = {"assertion", "unreachable"};
 
@@ -98,9 +98,11 @@ static json_t *telling_facts(const HistoryFinding *finding) {
 }
 
 /* A cycle may be entered at any of its ops. And a smaller input is checked more closely, so a trial
- * may pin a misuse on a step, and on that step's op. */
+ * may pin a misuse on a step, and on that step's op. Which cast MLIR fails on first differs from
+ * run to run. */
 static bool depends_on_op(const HistoryFinding *finding) {
     return !json_object_get(finding->facts, "rules") &&
+           !json_object_get(finding->facts, "materialization") &&
            (finding->kind != HISTORY_FINDING_API_MISUSE || finding->step != HISTORY_NONE);
 }
 

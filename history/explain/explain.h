@@ -108,6 +108,10 @@ int64_t explain_value_author(GHashTable *authors, const IrValue *value);
 int64_t explain_conversion_culprit(const Scene *scene, const HistoryFrame *frame, const IrOp *op,
                                    const char **deed);
 
+/* adaptor.c: whether the pattern of step `born` gave `op`, which it made, an operand of the old op
+ * that the adaptor had converted. If so, it adds a note. */
+bool explain_adaptor_slip(const Scene *scene, int64_t born, uint32_t op);
+
 /* ---- What is wrong with the scene's IR. ---- */
 
 /* faults.c: all that is invalid about `scope`, and with `nested` inside it. It leaves out the
@@ -172,7 +176,8 @@ void explain_note_errors(const Scene *scene, const HistoryFrame *frame);
 /* These return NULL if they have nothing to say. `error` is the driver's, or NULL. */
 HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *frame,
                                      const HistoryDiagnostic *error);
-HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame);
+HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame,
+                                  const HistoryDiagnostic *error);
 HistoryFinding *explain_no_convergence(Explainer *explainer, const HistoryFrame *frame);
 
 /* legalization.c: what the conversion `frame` tried on `op`, as lines of a tree. It peeks. */

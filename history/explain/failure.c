@@ -72,7 +72,7 @@ static HistoryFinding *explain_conversion(Explainer *explainer, const HistoryFra
     const HistoryDiagnostic *error = last_error(errors, FAILED_TO_LEGALIZE);
     HistoryFinding *finding = NULL;
     if (error && g_str_has_prefix(error->message, "failed to legalize unresolved"))
-        finding = explain_live_uses(explainer, frame);
+        finding = explain_live_uses(explainer, frame, error);
     else
         finding = explain_legalization(explainer, frame, error);
     if (finding) {

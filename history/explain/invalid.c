@@ -270,6 +270,8 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
         return;
     }
     finding->step = step->number;
+    uint32_t id = op ? op->node.id : 0;
+    int64_t born = op ? op->stamp.born : HISTORY_NONE;
     if (op && is_commit(step)) {
         const char *deed;
         int64_t culprit = explain_conversion_culprit(scene, &step->frame, op, &deed);
@@ -281,6 +283,8 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
                               explain_step(scene, step->number), culprit, deed);
         }
     }
+    if (is_commit(step) && born >= step->frame.first_step)
+        explain_adaptor_slip(scene, born, id);
     if (step->rule.kind != WIRE_STEP_LOAD)
         explain_note_step(scene, finding->step, "what step " EXPLAIN_STEP " changed:%s",
                           finding->step, explain_changes(scene, finding->step));

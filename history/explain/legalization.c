@@ -293,8 +293,14 @@ HistoryFinding *explain_legalization(Explainer *explainer, const HistoryFrame *f
                      "is not");
     if (op && !tree.declined && !tree.rolled_back)
         explain_earlier_declines(&scene, frame, op);
-    if (tree.dead_end && explain_seek(&scene, tree.dead_end_step))
-        explain_note(&scene, ir_op(scene.ir, tree.dead_end),
+    const IrOp *dead_end = tree.dead_end && explain_seek(&scene, tree.dead_end_step)
+                               ? ir_op(scene.ir, tree.dead_end)
+                               : NULL;
+    if (dead_end && explain_adaptor_slip(&scene, dead_end->stamp.born, tree.dead_end))
+        explain_message(&scene, "%s; it has an operand of the old op, not of the adaptor",
+                        scene.finding->message);
+    else if (tree.dead_end)
+        explain_note(&scene, dead_end,
                      "the last pattern led to this op, which could not be legalized");
     explain_cxx_lines(&scene, scene.finding->step);
     return scene.finding;

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t operand;
     const IrOp *keeper; /* the unconverted op that makes the cast necessary */
     int64_t cause;
+    bool is_source; /* the cast gives a value its old type back; a target cast is for an adaptor */
     /* If the cast stands for a value that has no replacement: */
     uint32_t lost_op; /* 0 for a block argument */
     uint32_t lost_index;
@@ -23,6 +24,7 @@ typedef struct {
     GHashTable *authors;
     GHashTable *converted; /* the ops that a pattern applied to */
     GArray *uses;          /* in the order of the IR */
+    const IrOp *failed;    /* the cast that MLIR could not materialize; NULL if that is not known */
 } Casts;
 
 static bool is_unconverted(const Casts *casts, const IrOp *op) {
@@ -70,6 +72,11 @@ static void find_cause(const Casts *casts, Use *use) {
     const IrValue *input = cast_input(casts, use->cast);
     const Ir *before = explain_peek(&casts->scene, (int64_t)use->cast->stamp.born - 1);
     const IrValue *original = before ? find_original(before, use) : NULL;
+    /* A target cast is made before its pattern runs, from a value that is older than that. */
+    const IrOp *maker = input ? ir_value_op(input) : NULL;
+    use->is_source = !input || use->cast->stamp.born == casts->scene.step ||
+                     (original && original->type == use->cast->results[0].type) ||
+                     (maker && maker->stamp.born == use->cast->stamp.born);
     use->cause = HISTORY_NONE;
     if (original)
         use->cause = explain_value_author(casts->authors, original);
@@ -114,7 +121,7 @@ static size_t find_uses(const Casts *casts, const IrOp *root) {
                    .user = found.user,
                    .operand = found.index};
         g_hash_table_add(live, (void *)use.cast);
-        if (casts->uses->len == MAX_LISTED)
+        if (casts->uses->len >= MAX_LISTED && use.cast != casts->failed)
             continue;
         use.keeper = find_keeper(casts, &use);
         find_cause(casts, &use);
@@ -159,11 +166,13 @@ static void note_group(const Casts *casts, guint first, guint ordinal) {
             continue;
         const IrForm *form = use->cast->form;
         const IrValue *input = cast_input(casts, use->cast);
-        g_string_append_printf(lines, "\n%s : %s to %s, for operand #%u of %s\n  caused by %s",
+        g_string_append_printf(lines, "\n%s : %s to %s, for operand #%u of %s%s\n  caused by %s",
                                input ? explain_name(scene, input->node.id) : "nothing",
                                type_list(scene, form->operand_types, form->operand_count),
                                type_list(scene, form->result_types, form->result_count),
-                               use->operand, use->user->form->name, cause_text(scene, use->cause));
+                               use->operand, use->user->form->name,
+                               use->cast == casts->failed ? "  <- MLIR failed here" : "",
+                               cause_text(scene, use->cause));
     }
     bool unconverted = is_unconverted(casts, keeper);
     explain_note(scene, keeper, "%s %s %s alive:%s", keeper->form->name,
@@ -198,6 +207,10 @@ static const Use *first_lost(const GArray *uses) {
     return NULL;
 }
 
+static const char *kind_of(const Use *use) {
+    return use->is_source ? "source" : "target";
+}
+
 static json_t *cast_facts(const Casts *casts) {
     json_t *list = json_array();
     for (guint i = 0; i < casts->uses->len; i++) {
@@ -206,7 +219,8 @@ static json_t *cast_facts(const Casts *casts) {
         json_array_append_new(
             list,
             json_pack(
-                "{s:o, s:o, s:o, s:I, s:o}", "from",
+                "{s:s, s:b, s:o, s:o, s:o, s:I, s:o}", "materialization", kind_of(use), "failed",
+                use->cast == casts->failed, "from",
                 explain_type_facts(&casts->scene, form->operand_types, form->operand_count), "to",
                 explain_type_facts(&casts->scene, form->result_types, form->result_count), "user",
                 history_json_text(use->user->form->name), "operand", (json_int_t)use->operand,
@@ -215,29 +229,92 @@ static json_t *cast_facts(const Casts *casts) {
     return list;
 }
 
+static bool same_types(const IrForm *one, const IrForm *other) {
+    return one->operand_count == other->operand_count && one->result_count == other->result_count &&
+           (!one->operand_count || !memcmp(one->operand_types, other->operand_types,
+                                           one->operand_count * sizeof(uint32_t))) &&
+           !memcmp(one->result_types, other->result_types, one->result_count * sizeof(uint32_t));
+}
+
+/* MLIR stops at the first failure, so casts of the other kind may only have had no turn. This drops
+ * those, and returns the first use that needs what failed: the order in which MLIR takes casts
+ * differs from run to run. NULL if the failed cast is not known. */
+static const Use *keep_like_failed(const Casts *casts) {
+    GArray *uses = casts->uses;
+    guint at = 0;
+    while (at < uses->len && g_array_index(uses, Use, at).cast != casts->failed)
+        at++;
+    if (at == uses->len)
+        return NULL;
+    bool is_source = g_array_index(uses, Use, at).is_source;
+    for (guint i = uses->len; i-- > 0;)
+        if (g_array_index(uses, Use, i).is_source != is_source &&
+            !g_array_index(uses, Use, i).lost_name)
+            g_array_remove_index(uses, i);
+    const Use *first = &g_array_index(uses, Use, 0);
+    while (first->is_source != is_source || !same_types(first->cast->form, casts->failed->form))
+        first++;
+    return first;
+}
+
+static void name_missing_callback(const Casts *casts, const Use *use) {
+    const Scene *scene = &casts->scene;
+    const IrForm *form = use->cast->form;
+    const char *from = type_list(scene, form->operand_types, form->operand_count);
+    const char *to = type_list(scene, form->result_types, form->result_count);
+    history_finding_set_text(scene->finding, "materialization", kind_of(use));
+    explain_concern(scene, use->user->node.id, use->user->form->name);
+    explain_message(scene, "no %s materialization from %s to %s, which operand #%u of %s needs",
+                    kind_of(use), from, to, use->operand, use->user->form->name);
+    explain_note(
+        scene, use->user,
+        "%s\nthe type converter has no add%sMaterialization callback that builds %s from %s",
+        use->is_source ? "this op still uses a converted value with its old type"
+                       : "this op's pattern was given a value that has not been converted",
+        use->is_source ? "Source" : "Target", to, from);
+    if (use->is_source && use->user->stamp.born >= casts->frame->first_step &&
+        explain_adaptor_slip(scene, use->user->stamp.born, use->user->node.id)) {
+        scene->finding->step = use->user->stamp.born;
+        explain_message(scene, "%s; it has an operand of the old op, not of the adaptor",
+                        scene->finding->message);
+    }
+    explain_cxx_lines(scene,
+                      scene->finding->step == HISTORY_NONE ? use->cause : scene->finding->step);
+}
+
+static void name_keepers(const Casts *casts, size_t count, const IrOp *keeper, guint keepers) {
+    const Scene *scene = &casts->scene;
+    explain_concern(scene, keeper->node.id, keeper->form->name);
+    explain_message(scene, "the conversion leaves %s, kept alive by %s%s",
+                    explain_count(scene, (int64_t)count, "unresolved cast"), keeper->form->name,
+                    keepers > 1 ? explain_text(scene, " and %s%s",
+                                               casts->uses->len >= MAX_LISTED ? "at least " : "",
+                                               explain_count(scene, keepers - 1, "other op"))
+                                : "");
+    explain_note(scene, NULL,
+                 "convert the ops that keep them, or give the type converter a source or "
+                 "target materialization for these types");
+}
+
 static void describe(const Casts *casts, size_t count) {
     const Scene *scene = &casts->scene;
-    guint keepers;
-    note_lost_values(casts);
-    const IrOp *keeper = note_groups(casts, &keepers);
+    history_finding_set(scene->finding, "casts", cast_facts(casts));
+    bool is_cut = casts->uses->len >= MAX_LISTED;
+    if (!first_lost(casts->uses))
+        history_finding_set_text(scene->finding, "keeper",
+                                 g_array_index(casts->uses, Use, 0).keeper->form->name);
+    const Use *needy = keep_like_failed(casts);
     const Use *lost = first_lost(casts->uses);
     history_finding_set_text(scene->finding, "outcome", lost ? "erased" : "retyped");
-    history_finding_set(scene->finding, "casts", cast_facts(casts));
-    if (casts->uses->len == MAX_LISTED)
+    if (needy && !lost)
+        name_missing_callback(casts, needy);
+    note_lost_values(casts);
+    guint keepers;
+    const IrOp *keeper = note_groups(casts, &keepers);
+    if (is_cut)
         explain_note(scene, NULL, "only the first %d uses of casts are listed", MAX_LISTED);
-    if (keeper) {
-        explain_concern(scene, keeper->node.id, keeper->form->name);
-        explain_message(scene, "the conversion leaves %s, kept alive by %s%s",
-                        explain_count(scene, (int64_t)count, "unresolved cast"), keeper->form->name,
-                        keepers > 1
-                            ? explain_text(scene, " and %s%s",
-                                           casts->uses->len == MAX_LISTED ? "at least " : "",
-                                           explain_count(scene, keepers - 1, "other op"))
-                            : "");
-        explain_note(scene, NULL,
-                     "convert the ops that keep them, or give the type converter a source or "
-                     "target materialization for these types");
-    }
+    if (keeper && !needy)
+        name_keepers(casts, count, keeper, keepers);
     if (lost) {
         scene->finding->step = lost->cause;
         history_finding_set_text(scene->finding, "user", lost->user->form->name);
@@ -247,6 +324,7 @@ static void describe(const Casts *casts, size_t count) {
                             ? "%s was erased, but %s still uses its result #%u"
                             : "%s lost a block argument, but %s still uses that argument, #%u",
                         lost->lost_op_name, lost->user->form->name, lost->lost_index);
+        explain_cxx_lines(scene, lost->cause);
     }
 }
 
@@ -259,7 +337,8 @@ static GHashTable *find_converted(History *history, int64_t first, int64_t last)
     return converted;
 }
 
-HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame) {
+HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *frame,
+                                  const HistoryDiagnostic *error) {
     int64_t last = explain_frame_last(explainer->history, frame);
     Scene scene = explain_begin(explainer, HISTORY_FINDING_LIVE_USE, true, frame->id,
                                 frame->first_step, last);
@@ -267,7 +346,8 @@ HistoryFinding *explain_live_uses(Explainer *explainer, const HistoryFrame *fram
     g_autoptr(GHashTable) authors = explain_authors(&scene, frame);
     g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(Use));
     g_autoptr(GHashTable) converted = find_converted(scene.history, frame->first_step, last);
-    Casts casts = {scene, frame, authors, converted, uses};
+    Casts casts = {scene,     frame, authors,
+                   converted, uses,  root ? ir_op(scene.ir, error->op) : NULL};
     size_t count = root ? find_uses(&casts, root) : 0;
     if (count == 0) {
         explain_withdraw(explainer, scene.finding);

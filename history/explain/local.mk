@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	history/explain/adaptor.c \
 	history/explain/assertion.c \
 	history/explain/authors.c \
 	history/explain/backtrace.c \

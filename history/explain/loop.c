@@ -52,11 +52,15 @@ void explain_cycle(Scene *scene, int64_t first, int64_t period) {
         HistoryStep step;
         if (!history_step(scene->history, at, &step))
             return;
-        history_finding_add_note(scene->finding, (HistoryNote){.message = g_strdup_printf(
-                                                                   "%s:%s", explain_step(scene, at),
-                                                                   explain_changes(scene, at)),
-                                                               .step = at,
-                                                               .location = step.location});
+        g_auto(HistoryCxxLine) line = {0};
+        g_autofree char *place =
+            history_line_behind(scene->history, at, 0, &line) ? history_cxx_line_text(&line) : NULL;
+        char *message =
+            g_strdup_printf("%s:%s%s%s", explain_step(scene, at), explain_changes(scene, at),
+                            place ? "\nat " : "", place ? place : "");
+        history_finding_add_note(
+            scene->finding,
+            (HistoryNote){.message = message, .step = at, .location = step.location});
     }
     if (period > MAX_CYCLE_STEPS)
         explain_note_step(scene, first + MAX_CYCLE_STEPS, "and %s: %s",

@@ -80,7 +80,9 @@ static HistoryFinding *report(Explainer *explainer, const HistoryStep *step, Wir
         explain_note_step(&scene, step->number, "%s:%s",
                           is_pinned ? "what it changed" : "what nobody announced",
                           explain_changes(&scene, step->number));
-    if (!is_pinned)
+    if (is_pinned)
+        explain_cxx_lines(&scene, step->number);
+    else
         explain_note_step(&scene, first,
                           "only a comparison of the whole IR saw this, so the cause is an attempt "
                           "between steps " EXPLAIN_STEP " and " EXPLAIN_STEP "%s%s\n"

@@ -1,5 +1,6 @@
 /* The commands that lead to the compiler's C++: gdb or lldb, its backtrace, and its source. */
 #include "history/store/calls.h"
+#include "history/store/source_files.h"
 #include "views/commands/complete.h"
 #include "views/commands/editor.h"
 #include "views/commands/rerun.h"
@@ -192,6 +193,22 @@ static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
            attach(context, &line, error);
 }
 
+static bool show_kept_file(ViewContext *context, const HistoryCxxLine *line) {
+    const HistorySourceFile *file =
+        history_source_file(debugger_history(context->debugger), line->file);
+    if (file->origin != HISTORY_SOURCE_KEPT || g_file_test(line->file, G_FILE_TEST_IS_REGULAR))
+        return false;
+    HistoryReport *report = history_report_new();
+    for (guint i = 0; i < file->lines->len; i++) {
+        IrSlice text = g_array_index(file->lines, IrSlice, i);
+        history_report_add(report, HISTORY_NONE, 0, "%c%5u  %.*s", i + 1 == line->line ? '>' : ' ',
+                           i + 1, (int)text.size, text.data);
+    }
+    view_show_report(context, line->file, report, VIEW_REPORT_WIDE);
+    view_report_select(view_layout_report(context->layout), line->line - 1);
+    return true;
+}
+
 static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GError **error) {
     History *history = debugger_history(context->debugger);
     const IrOp *op = view_browser_target(view_layout_browser(context->layout)).op;
@@ -202,7 +219,7 @@ static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GE
         !(op && history_line_behind(history, op->stamp.born, op->node.id, &line)))
         return error_fail(
             error, "no C++ line is known for this step or this op: compile the pass with -g");
-    return view_edit_file(context, line.file, line.line, error);
+    return show_kept_file(context, &line) || view_edit_file(context, line.file, line.line, error);
 }
 
 // clang-format off

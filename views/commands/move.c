@@ -35,7 +35,8 @@ static bool go(ViewContext *context, DebuggerMove request, GError **error) {
         view_show_backtrace(context);
     if (stop.reason == DEBUGGER_AT_END && request.condition) {
         view_say(context->console, "no step on the way met %s", request.condition->text);
-        view_say_near_lines(context->console, debugger_history(context->debugger), request.condition);
+        view_say_near_lines(context->console, debugger_history(context->debugger),
+                            request.condition);
     }
     view_say_stop(context->console, context->debugger, request.motion, &stop);
     breakpoints_drop_spent(debugger_breakpoints(context->debugger));
@@ -47,7 +48,9 @@ static bool go(ViewContext *context, DebuggerMove request, GError **error) {
 
 static bool move(ViewContext *context, const ViewCall *call, DebuggerMotion motion, int count,
                  GError **error) {
-    return go(context, (DebuggerMove){.motion = motion, .direction = call->command->variant, .count = count}, error);
+    return go(context,
+              (DebuggerMove){.motion = motion, .direction = call->command->variant, .count = count},
+              error);
 }
 
 static bool do_step(ViewContext *context, const ViewCall *call, GError **error) {
@@ -104,7 +107,11 @@ static bool do_grep(ViewContext *context, const ViewCall *call, GError **error) 
             return false;
     }
     view_browser_remember_jump(view_layout_browser(layout));
-    DebuggerMove request = {.motion = DEBUGGER_GREP, .direction = call->command->variant, .count = 1, .auxiliary = context->options->auxiliary, .regex = layout->search};
+    DebuggerMove request = {.motion = DEBUGGER_GREP,
+                            .direction = call->command->variant,
+                            .count = 1,
+                            .auxiliary = context->options->auxiliary,
+                            .regex = layout->search};
     DebuggerStop stop;
     if (!debugger_move(context->debugger, request, &stop, error) ||
         !history_check(debugger_history(context->debugger), error))

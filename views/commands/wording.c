@@ -6,7 +6,8 @@
 
 char *view_breakpoint_text(const Breakpoint *breakpoint) {
     return breakpoint->watch ? g_strconcat("watch ", breakpoint->watched, NULL)
-                             : g_strconcat(breakpoint->condition->text, breakpoint->is_temporary ? ", once" : "", NULL);
+                             : g_strconcat(breakpoint->condition->text,
+                                           breakpoint->is_temporary ? ", once" : "", NULL);
 }
 
 const char *view_when_choices_apply(const Debugger *debugger) {
@@ -32,11 +33,14 @@ void view_say_near_lines(ViewConsole *console, History *history, const Condition
     if (!condition_near_lines(condition, history, &near))
         return;
     if (near.below && near.above)
-        view_say(console, "the nearest lines there that changed the IR are %u and %u", near.below, near.above);
+        view_say(console, "the nearest lines there that changed the IR are %u and %u", near.below,
+                 near.above);
     else if (near.below || near.above)
-        view_say(console, "the nearest line there that changed the IR is %u", MAX(near.below, near.above));
+        view_say(console, "the nearest line there that changed the IR is %u",
+                 MAX(near.below, near.above));
     else
-        view_say(console, "no change to the IR is known to come from that file; was it compiled with -g?");
+        view_say(console,
+                 "no change to the IR is known to come from that file; was it compiled with -g?");
 }
 
 /* A misspelt name would otherwise pass for proof that a pattern is innocent. */

@@ -6,10 +6,10 @@
 enum { MAX_COLOUR = 255 };
 
 static const char *const ROLES[] = {
-    "plain",    "op",      "value", "block",  "type",   "attribute", "symbol", "dim",
-    "inserted", "erased",  "moved", "marked", "error",  "warning",   "note",   "heading",
-    "dialect1", "dialect2", "dialect3", "dialect4", "dialect5", "dialect6",
-    "bar",      "changed", "lit",   "match",  "cursor", "selected",  NULL};
+    "plain",    "op",       "value",    "block",    "type",     "attribute", "symbol", "dim",
+    "inserted", "erased",   "moved",    "marked",   "error",    "warning",   "note",   "heading",
+    "dialect1", "dialect2", "dialect3", "dialect4", "dialect5", "dialect6",  "bar",    "changed",
+    "lit",      "match",    "cursor",   "selected", NULL};
 G_STATIC_ASSERT(G_N_ELEMENTS(ROLES) == VIEW_ROLE_COUNT + 1);
 
 static const char *const COLOURS[] = {"default", "black",   "red",  "green", "yellow",

@@ -69,6 +69,13 @@ LogicalResult leaveCasts(Match &match) {
     return success();
 }
 
+// Its last operand is the op's, and not the adaptor's.
+template <typename NewOp> LogicalResult oldOperand(Match &match) {
+    if (!match.fixed && !match.operands.empty())
+        match.operands.back() = match.op->getOperands().back();
+    return match.fixed ? convertTo<LegalOp>(match) : convertTo<NewOp>(match);
+}
+
 LogicalResult segfault(Match &match) {
     if (!match.fixed && isDefinedByConstant(match.operands.front()))
         return match.decline("operand is a constant");
@@ -146,6 +153,8 @@ constexpr Conversion conversions[] = {
     {"SegfaultOnB", segfault, "faulty.b"},
     {"EraseWithUsers", eraseWithUsers},
     {"LeaveCasts", leaveCasts},
+    {"OldOperand", oldOperand<LegalOp>},
+    {"OldOperandInB", oldOperand<BOp>},
     {"Segfault", segfault},
     {"EraseCallee", eraseCallee},
     {"MissingTerminator", missingTerminator},
