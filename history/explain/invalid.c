@@ -271,7 +271,7 @@ static void blame(const Scene *scene, const HistoryStep *step, const IrOp *op) {
     }
     finding->step = step->number;
     uint32_t id = op ? op->node.id : 0;
-    int64_t born = op ? op->stamp.born : HISTORY_NONE;
+    int64_t born = op ? (int64_t)op->stamp.born : HISTORY_NONE;
     if (op && is_commit(step)) {
         const char *deed;
         int64_t culprit = explain_conversion_culprit(scene, &step->frame, op, &deed);
