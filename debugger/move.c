@@ -234,12 +234,23 @@ static bool is_inside_other_transform(const Scan *scan, const HistoryStep *step)
                                 ends_transform(origin) ? origin->frame.parent : origin->frame.id);
 }
 
+static bool ends_until(const Scan *scan, const HistoryStep *step) {
+    if (scan->move.condition)
+        return condition_holds(scan->move.condition, scan->history,
+                               debugger_scratch(scan->debugger), step, true);
+    if (scan->move.step)
+        return step->number >= scan->move.step;
+    return step->rule.id != scan->origin.rule.id && step->parent <= scan->origin.parent;
+}
+
 static bool arrives(const Scan *scan, const HistoryStep *step) {
     if (is_finish(scan))
         return is_outside(scan, step);
     /* The steps nested in one follow it without a gap, so a parent's number tells the depth. */
     if (scan->move.motion == DEBUGGER_NEXT)
         return step->parent <= scan->origin.parent && !is_inside_other_transform(scan, step);
+    if (scan->move.motion == DEBUGGER_UNTIL)
+        return ends_until(scan, step);
     if (scan->move.motion == DEBUGGER_GREP)
         return history_grep_hits(scan->history, debugger_scratch(scan->debugger), step->number,
                                  scan->move.regex);

@@ -58,7 +58,7 @@ static int64_t position(const Fixture *fixture) {
 static DebuggerStop expect_move(Fixture *fixture, DebuggerMotion motion, int count, int64_t step,
                                 DebuggerReason reason) {
     DebuggerStop stop;
-    DebuggerMove move = {motion, count < 0 ? -1 : 1, ABS(count), false, NULL};
+    DebuggerMove move = {.motion = motion, .direction = count < 0 ? -1 : 1, .count = ABS(count)};
     assert_true(debugger_move(fixture->debugger, move, &stop, NULL));
     assert_int_equal(position(fixture), step);
     assert_int_equal(stop.reason, reason);
@@ -110,8 +110,8 @@ static void auxiliary_steps_count_only_when_asked_for(void **state) {
     g_autoptr(Fixture) fixture = open_sample(true);
     expect_move(fixture, DEBUGGER_STEP, 5, 6, DEBUGGER_ARRIVED);
     DebuggerStop stop;
-    assert_true(debugger_move(fixture->debugger, (DebuggerMove){DEBUGGER_STEP, -1, 1, true, NULL},
-                              &stop, NULL));
+    assert_true(debugger_move(
+        fixture->debugger, (DebuggerMove){DEBUGGER_STEP, -1, 1, .auxiliary = true}, &stop, NULL));
     assert_int_equal(position(fixture), 5);
 }
 

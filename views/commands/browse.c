@@ -158,6 +158,24 @@ static bool do_change(ViewContext *context, const ViewCall *call, GError **error
     return true;
 }
 
+/* It goes round the lines that open, part and close an op's regions. */
+static bool do_brace(ViewContext *context, G_GNUC_UNUSED const ViewCall *call,
+                     G_GNUC_UNUSED GError **error) {
+    ViewBrowser *browser = view_layout_browser(context->layout);
+    view_browser_fit(browser);
+    IrPlace place = view_document_place(&browser->document, browser->cursor);
+    uint32_t last = place.op ? ir_place_op_end(&browser->style, place).piece : 0;
+    const IrBlock *block = place.op ? place.op->block : place.block;
+    ViewPosition position = {browser->cursor.node, (place.piece + 1) % (last + 1), 0};
+    if (!last && block)
+        position = (ViewPosition){
+            block->region->op->node.id,
+            (uint32_t)MAX(ir_style_region_piece(&browser->style, block->region), 0), 0};
+    view_browser_remember_jump(browser);
+    view_browser_place(browser, position, 0);
+    return true;
+}
+
 static bool do_jump(ViewContext *context, const ViewCall *call, GError **error) {
     ViewBrowser *browser = view_layout_browser(context->layout);
     int64_t index = (int64_t)browser->jump + ((int64_t)call->command->variant * call->count);
@@ -235,6 +253,7 @@ const ViewCommand view_browse_commands[] = {
     {"use-previous", "[N]", "Go to the use before", do_use, -1, .flags = VIEW_COUNTS},
     {"change-next", "[N]", "Go to the next change or diagnostic", do_change, 1, .flags = VIEW_COUNTS},
     {"change-previous", "[N]", "Go to the one before", do_change, -1, .flags = VIEW_COUNTS},
+    {"brace", "", "Go to the other end of a region, or the start of this one", do_brace, .flags = 0},
     {"jump-back", "[N]", "Return to where the last jump began", do_jump, -1, .flags = VIEW_COUNTS},
     {"jump-forward", "[N]", "Make that jump again", do_jump, 1, .flags = VIEW_COUNTS},
     {"fold", "[all]", "Fold or unfold an op's regions, or a part of the step list", do_fold, .complete = view_complete_usage},

@@ -18,7 +18,13 @@ ViewBrowser *view_browser_new(const Debugger *debugger, const ViewOptions *optio
     return browser;
 }
 
+static void forget_tallies(ViewBrowser *browser) {
+    g_clear_pointer(&browser->erased, ir_tally_free);
+    g_clear_pointer(&browser->others, ir_tally_free);
+}
+
 void view_browser_free(ViewBrowser *browser) {
+    forget_tallies(browser);
     g_clear_pointer(&browser->change, history_change_free);
     g_hash_table_unref(browser->style.expanded);
     g_hash_table_unref(browser->style.folded);
@@ -326,7 +332,29 @@ static void go_to_change(ViewBrowser *browser) {
     }
 }
 
+/* An op with a body gives way to one that takes the body over, and is then shown below all of that.
+ * The head of the new one tells more: it has the new signature. Else it is the root itself. */
+static uint32_t most_telling(const ViewBrowser *browser, uint32_t root) {
+    const IrDiff *diff = &browser->change->diff;
+    const IrOp *old = ir_op(diff->before, root);
+    const IrOp *now = ir_op(diff->after, root);
+    if (!old || !old->form->region_count ||
+        (now && !(now->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED))))
+        return root;
+    const IrOp *heir = NULL;
+    for (guint i = 0; i < browser->change->nodes->len; i++) {
+        const IrOp *op = ir_op(diff->after, g_array_index(browser->change->nodes, uint32_t, i));
+        if (!op || !op->form->region_count || ir_op(diff->before, op->node.id))
+            continue;
+        if (*old->form->symbol && g_str_equal(op->form->symbol, old->form->symbol))
+            return op->node.id;
+        heir = !heir || ir_op_contains(op, heir) ? op : heir;
+    }
+    return heir ? heir->node.id : root;
+}
+
 static bool seek(ViewBrowser *browser) {
+    forget_tallies(browser);
     view_document_forget(&browser->document);
     g_hash_table_remove_all(browser->style.revealed);
     g_hash_table_remove_all(browser->document.display.whole);
@@ -346,9 +374,9 @@ void view_browser_follow(ViewBrowser *browser) {
                             &browser->style);
     bool is_rewrite = history_step_kind(step->rule.kind)->has_root &&
                       debugger_base(browser->debugger) == HISTORY_NONE;
-    const uint32_t candidates[] = {browser->diagnostics.first_op, is_rewrite ? step->op : 0,
-                                   browser->change->summary.focus, browser->cursor.node,
-                                   document->root->node.id};
+    const uint32_t candidates[] = {
+        browser->diagnostics.first_op, is_rewrite ? most_telling(browser, step->op) : 0,
+        browser->change->summary.focus, browser->cursor.node, document->root->node.id};
     ViewPosition position;
     const uint32_t *node = candidates;
     while (!locate(browser, *node, &position))

@@ -20,7 +20,8 @@ typedef struct {
     const ViewOptions *options;
     ViewProgress *progress;
 
-    HistoryChange *change; /* the IR at the debugger's position, and at its base */
+    HistoryChange *change;    /* the IR at the debugger's position, and at its base */
+    IrTally *erased, *others; /* the ops that differ; NULL until out_of_view.c needs them */
     IrStyle style;
     ViewDiagnostics diagnostics;
     ViewDocument document;

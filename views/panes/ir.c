@@ -1,6 +1,7 @@
 #include "views/panes/ir.h"
 
 #include "views/panes/find.h"
+#include "views/panes/out_of_view.h"
 
 #include <inttypes.h>
 
@@ -15,19 +16,6 @@ static ViewBrowser *fitted(ViewPane *pane) {
 static void add_count(ViewLine *line, ViewRole role, char sign, size_t count) {
     if (count)
         view_line_add(line, role, "%s%c%zu", line->text->len > 1 ? " " : "", sign, count);
-}
-
-/* The ops whose change is on the screen. */
-static size_t changes_in_view(ViewBrowser *browser) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    view_browser_list_shown(browser);
-    for (guint i = 0; i < browser->shown->len; i++) {
-        const ViewRow *row =
-            view_browser_slice(browser, g_array_index(browser->shown, ViewPosition, i))->row;
-        if (row->change != IR_SAME)
-            g_hash_table_add(seen, GUINT_TO_POINTER(row->node));
-    }
-    return g_hash_table_size(seen);
 }
 
 static void title(ViewPane *pane, ViewLine *left, ViewLine *right) {
@@ -51,12 +39,14 @@ static void title(ViewPane *pane, ViewLine *left, ViewLine *right) {
     add_count(right, VIEW_INSERTED, '~', summary->changed);
     add_count(right, VIEW_MOVED, '>', summary->moved);
     add_count(right, VIEW_ERASED, '-', summary->erased);
-    size_t total = summary->inserted + summary->changed + summary->moved + summary->erased;
-    size_t visible = changes_in_view(browser);
-    if (visible < total)
-        view_line_add(right, VIEW_DIM, ", %zu out of view", total - visible);
-    else if (total + visible == 0 && debugger_step(browser->debugger)->rule.kind != WIRE_STEP_LOAD)
-        view_line_add(right, VIEW_DIM, "no op changed");
+    ViewOutOfView hidden = view_out_of_view(browser);
+    if (hidden.above)
+        view_line_add(right, VIEW_PLAIN, ", %zu above", hidden.above);
+    if (hidden.below)
+        view_line_add(right, VIEW_PLAIN, ", %zu below", hidden.below);
+    if (summary->inserted + summary->changed + summary->moved + summary->erased == 0 &&
+        debugger_step(browser->debugger)->rule.kind != WIRE_STEP_LOAD)
+        view_line_add(right, VIEW_DIM, summary->focus ? "blocks changed" : "no op changed");
 }
 
 static void draw(ViewPane *pane, GPtrArray *canvas, const GRegex *regex) {

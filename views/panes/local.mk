@@ -10,6 +10,8 @@ libviews_a_SOURCES += \
 	views/panes/layout.c \
 	views/panes/layout.h \
 	views/panes/options.h \
+	views/panes/out_of_view.c \
+	views/panes/out_of_view.h \
 	views/panes/pane.h \
 	views/panes/report.c \
 	views/panes/report.h \
