@@ -277,9 +277,17 @@ static void name_missing_callback(const Casts *casts, const Use *use) {
         scene->finding->step = use->user->stamp.born;
         explain_message(scene, "%s; it has an operand of the old op, not of the adaptor",
                         scene->finding->message);
+        explain_cxx_lines(scene, scene->finding->step);
+        return;
     }
-    explain_cxx_lines(scene,
-                      scene->finding->step == HISTORY_NONE ? use->cause : scene->finding->step);
+    const IrValue *input = cast_input(casts, use->cast);
+    const IrOp *made = use->is_source && input ? ir_value_owner(input) : use->user;
+    g_auto(HistoryCxxLine) line = {0};
+    if (!history_line_behind(scene->history, use->cause, made->node.id, &line))
+        return;
+    g_autofree char *place = history_cxx_line_text(&line);
+    explain_note_step(scene, use->cause, "the %s that %s the value is from %s", made->form->name,
+                      made == use->user ? "takes" : "gives", place);
 }
 
 static void name_keepers(const Casts *casts, size_t count, const IrOp *keeper, guint keepers) {

@@ -82,6 +82,7 @@ static void put_side(ViewText *text, const char *recording, const json_t *step) 
         g_string_append(line, "  [invalid]");
     view_put(text, number, data_id(step, "op_id"), "%s, step " VIEW_NUMBER ": %s", recording,
              number, line->str);
+    view_put_causes(text, number, data_id(step, "op_id"), "  ", step);
     const json_t *op = data_get(step, "first_difference");
     if (op)
         view_put(text, number, data_id(op, "op_id"), "  first difference: %s",
