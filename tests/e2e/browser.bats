@@ -134,7 +134,7 @@ tree() {
 
 @test "change-next visits each change that is out of view" {
     batch "${PIPELINE[@]}" -- "set steps off" "diff 0 3" "screen 100x9" change-next print
-    contains "$output" "out of view"
+    contains "$output" " below ─"
     contains "${output##*step 3  pattern}" "faulty.a %y"
 }
 

@@ -173,6 +173,37 @@ END
     contains "$output" "opened +$(line_of passes.cpp 'BOp made =') $ROOT/tests/compilers/plugin/passes.cpp"
 }
 
+@test "a line of C++ is a breakpoint, and one that changes nothing names its neighbours" {
+    explain_file in.mlir 'faulty-pass{action=ReplaceLateFixed}'
+    local line
+    line=$(line_of passes.cpp 'BOp made =')
+    run -0 irstep --batch -ex "break plugin/passes.cpp:$line" -ex 'continue 2' run.irstep
+    contains "$output" "step 2  rewrite"
+    same "$(irstep log --json --where "passes.cpp:$line" run.irstep | jq .step | xargs)" "1 2 3"
+    run -0 irstep --batch -ex "break passes.cpp:1" -ex "break absent.cpp:$line" -ex continue run.irstep
+    contains "$output" "the nearest line there that changed the IR is $line"
+    contains "$output" "was it compiled with -g?"
+}
+
+@test "compare gives each side's line of C++" {
+    explain_file in.mlir 'faulty-pass{action=ReplaceLateFixed}'
+    mv run.irstep fixed.irstep
+    explain_file in.mlir 'faulty-pass{action=ReplaceLate}'
+    same "$(irstep compare --json fixed.irstep run.irstep | jq '.a.cxx.line, .b.cxx.line' | uniq)" \
+        "$(line_of passes.cpp 'BOp made =')"
+    contains "$(irstep compare fixed.irstep run.irstep)" "  at $ROOT/tests/compilers/plugin/passes.cpp:"
+}
+
+@test "sources keeps a file of C++, which code shows where it is gone" {
+    explain_file in.mlir 'faulty-pass{action=ReplaceLateFixed}'
+    cp "$ROOT/tests/compilers/plugin/passes.cpp" own.cpp
+    sqlite3 run.irstep "UPDATE cxx_lines SET file = '$PWD/own.cpp'"
+    same "$(irstep sources --json --keep run.irstep own.cpp | jq -r .origin)" kept
+    rm own.cpp
+    run -0 irstep --batch -ex 1 -ex 'select faulty.b' -ex code run.irstep
+    contains "$(grep '^>' <<<"$output")" 'BOp made ='
+}
+
 @test "gdb stops at the C++ line of a rewrite" {
     explain_file in.mlir 'faulty-pass{action=ReplaceLateFixed}'
     run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes 2' run.irstep

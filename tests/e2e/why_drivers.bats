@@ -81,9 +81,47 @@ live user: operand #1 of faulty.use is %high, result #1 of faulty.a"
 @test "unresolved casts are all listed, under the ops that keep them" {
     explain live-unresolved-casts
     found "error live-use - - faulty.use"
-    says "leaves 3 unresolved casts"
+    says "no source materialization from i32 to i16, which operand #0 of faulty.use needs" \
+        addSourceMaterialization "faulty.legal that gives the value is from $ROOT/"
+    same "$(grep -c 'MLIR failed here' <<<"$TEXT") $(field '[.facts.casts[] | select(.failed)] | length')" "1 1"
     same "$(grep -oE 'keeps [0-9] casts? alive|caused by step [0-9]' <<<"$TEXT" | paste -sd,)" \
         "keeps 2 casts alive,caused by step 1,caused by step 2,keeps 1 cast alive,caused by step 3"
+}
+
+@test "a missing target materialization is told from a source one" {
+    echo 'func.func @f(%x: i16) { faulty.a %x : (i16) -> () return }' >in.mlir
+    explain_file in.mlir 'faulty-convert{patterns=AToLegal}'
+    says "no target materialization from i16 to i32, which operand #0 of faulty.legal needs"
+    same "$(field '[.facts.materialization, .facts.unconverted_operand]')" '["target",null]'
+}
+
+@test "an operand that is taken from the op and not from the adaptor is named" {
+    cat >in.mlir <<'END'
+func.func @f() {
+  %x = faulty.a : () -> i16
+  faulty.a %x, %x : (i16, i16) -> ()
+  return
+}
+END
+    explain_file in.mlir 'faulty-convert{patterns=OldOperand}'
+    found "error live-use pattern OldOperand faulty.a"
+    says "not of the adaptor" "operand #1 of this faulty.legal is %x : i16" "the adaptor has %0 : i32"
+    contains "$(field .cxx.file)" conversion.cpp
+    explain_file in.mlir 'faulty-convert{patterns=OldOperandFixed}'
+    same "$RECORD_STATUS $SUMMARY" "0 "
+    echo 'func.func @f(%x: i16) { faulty.a %x : (i16) -> () return }' >in.mlir
+    explain_file in.mlir 'faulty-convert{patterns=OldOperandInB}'
+    same "$(field '[.kind, .facts.unconverted_operand]')" '["legalization",0]'
+    explain_file in.mlir 'faulty-convert{patterns=AToB}'
+    same "$(field '[.kind, .facts.unconverted_operand]')" '["legalization",null]'
+}
+
+@test "a misuse, an erased op and a loop have their lines of C++" {
+    local input
+    for input in misuse-failure-after-change live-erased-op loop-two-patterns; do
+        explain "$input"
+        says "at $ROOT/tests/compilers/plugin/"
+    done
 }
 
 # loops INPUT PART...

@@ -46,10 +46,11 @@ static char *frame_title(const HistoryFrame *frame) {
 /* It leads to the frame's first step. */
 static void add_frame(Stack *stack, const HistoryFrame *frame) {
     g_autofree char *title = frame_title(frame);
+    const char *op = frame->kind == WIRE_FRAME_RUN ? "" : frame->op_name;
     history_report_add(stack->report, frame->first_step, frame->op,
                        "#%-2u %s%s%s%s%s, from step %" PRId64, stack->depth++, title,
-                       *frame->op_name ? " on " : "", frame->op_name, *frame->symbol ? " @" : "",
-                       frame->symbol, frame->first_step);
+                       *op ? " on " : "", op, *frame->symbol ? " @" : "", frame->symbol,
+                       frame->first_step);
     HistoryTransform transform;
     if (frame->kind == WIRE_FRAME_TRANSFORM &&
         history_transform(stack->history, frame->id, &transform) && transform.location.line)

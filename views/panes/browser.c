@@ -332,19 +332,22 @@ static void go_to_change(ViewBrowser *browser) {
     }
 }
 
+static bool is_marked(const IrOp *op) {
+    return (op->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED)) != 0;
+}
+
 /* An op with a body gives way to one that takes the body over, and is then shown below all of that.
  * The head of the new one tells more: it has the new signature. Else it is the root itself. */
 static uint32_t most_telling(const ViewBrowser *browser, uint32_t root) {
     const IrDiff *diff = &browser->change->diff;
     const IrOp *old = ir_op(diff->before, root);
     const IrOp *now = ir_op(diff->after, root);
-    if (!old || !old->form->region_count ||
-        (now && !(now->flags & (WIRE_OP_REPLACED | WIRE_OP_ERASED))))
+    if (!old || !old->form->region_count || (now && !is_marked(now)))
         return root;
     const IrOp *heir = NULL;
     for (guint i = 0; i < browser->change->nodes->len; i++) {
         const IrOp *op = ir_op(diff->after, g_array_index(browser->change->nodes, uint32_t, i));
-        if (!op || !op->form->region_count || ir_op(diff->before, op->node.id))
+        if (!op || !op->form->region_count || is_marked(op) || ir_op(diff->before, op->node.id))
             continue;
         if (*old->form->symbol && g_str_equal(op->form->symbol, old->form->symbol))
             return op->node.id;

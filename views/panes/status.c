@@ -43,7 +43,8 @@ static void add_place(History *history, const HistoryStep *step, ViewLine *line,
     if (innermost && view_line_width(place) > columns) {
         const char *end = view_name_end(innermost, (size_t)MAX(columns - 2, LEAST_NAME_BYTES));
         view_line_add(line, VIEW_PLAIN, " %s%s", end == innermost ? "" : "…", end);
-        if (*step->symbol && columns - view_line_width(line) >= LEAST_NAME_BYTES)
+        if (*step->symbol && end == innermost &&
+            columns - view_line_width(line) >= LEAST_NAME_BYTES)
             view_line_add(line, VIEW_PLAIN, " › @%s", step->symbol);
         return;
     }
