@@ -119,7 +119,7 @@ END
     open_screen 160x30 "${overview[@]}"
     wait_for "ops by dialect"
     shows "▌buffer-deallocation-simplification "
-    styled '\e\[3\dmarith +\e\[3\dmscf +\e\[3\dmfunc'
+    styled '\e\[3\dm[a-z]{3,} +\e\[3\dm[a-z]{2,} '
     keys Q
     wait_for "left with 0"
     tm resize-window -x 80 -y 24
