@@ -12,6 +12,7 @@ typedef struct {
     ExecutorRole role;
     Standard standard;
     bool seeks_leak;
+    const Outcome *at_end; /* of the call after the whole compile, or NULL */
     GHashTable *verdicts; /* by the checksum of the function's text, which most steps leave alone */
     GHashTable *differences; /* by the same */
     GHashTable *by_step;     /* the differences */
@@ -40,6 +41,22 @@ static void clear_search(Search *search) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, clear_search)
 
+static int64_t control_of(const Search *search, int64_t step) {
+    const Executor *executor = search->subject->execution->executor;
+    return executor->kind->control_of ? executor->kind->control_of(executor->state, step)
+                                      : HISTORY_NONE;
+}
+
+/* A way of running steps that needs a control may also go wrong by itself on some of them. */
+static bool is_wrong_as_at_end(const Search *search, const Outcome *outcome) {
+    Standard standard = search->standard;
+    standard.outcome = search->at_end;
+    if (standard.outcome->ending != RUNTIME_RETURNED)
+        return outcome->ending == standard.outcome->ending;
+    g_autoptr(Difference) difference = compare_outcomes(&standard, outcome);
+    return !difference;
+}
+
 static SearchVerdict call_again(Search *search, const SourceResult *fetched, int64_t step,
                                 const char *key) {
     const Execution *execution = search->subject->execution;
@@ -55,6 +72,8 @@ static SearchVerdict call_again(Search *search, const SourceResult *fetched, int
     g_autoptr(Difference) difference = compare_outcomes(&search->standard, outcome);
     if (!difference || (difference_is_leak(difference) && !search->seeks_leak))
         return SEARCH_GOOD;
+    if (control_of(search, step) != HISTORY_NONE && !is_wrong_as_at_end(search, outcome))
+        return SEARCH_UNTOLD;
     g_hash_table_insert(search->differences, g_strdup(key), g_steal_pointer(&difference));
     return SEARCH_BAD;
 }
@@ -86,9 +105,7 @@ static SearchVerdict judge_step(Search *search, int64_t step, SearchRange range)
 
 static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
     Search *search = context;
-    const Executor *executor = search->subject->execution->executor;
-    int64_t control = executor->kind->control_of ? executor->kind->control_of(executor->state, step)
-                                                 : HISTORY_NONE;
+    int64_t control = control_of(search, step);
     if (control == HISTORY_NONE)
         return judge_step(search, step, range);
     SearchVerdict verdict = judge_step(search, control, range);
@@ -268,6 +285,7 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
     Execution *execution = subject->execution;
     Bisection *bisection = execution->bisection;
     g_auto(Search) search = start_search(subject, call, EXECUTOR_COMPILED);
+    search.at_end = job_call(compiled, call)->outcome;
     g_autoptr(Difference) at_end = subject_difference(subject, compiled, call);
     search.seeks_leak = difference_is_leak(at_end);
     SearchRange range = execution->ends;
@@ -278,6 +296,7 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
     for (int other;
          !search.seeks_leak && (other = find_earlier_call(subject, compiled, range.good)) >= 0;) {
         g_auto(Search) earlier = start_search(subject, (guint)other, EXECUTOR_COMPILED);
+        earlier.at_end = job_call(compiled, (guint)other)->outcome;
         SearchRange before = {execution->ends.good, range.good};
         if (!search_up_to(&earlier, &before))
             break;
