@@ -31,7 +31,7 @@ include debugger/local.mk
 include views/local.mk
 include app/local.mk
 include probe/local.mk
-include probe/headerless/local.mk
+include probe/patched/local.mk
 include tests/local.mk
 
 .PHONY: bench test-programs lint-flags-c lint-flags-cxx

@@ -261,7 +261,7 @@ enum {
 
 /* "library PROTOCOL PATH" names a large file that is being loaded. If MLIR is linked into it,
  * irstep answers with the path of the probe that needs no headers, a NUL, and one of these for each
- * row of probe/headerless/library/symbols.def. */
+ * row of probe/patched/library/symbols.def. */
 typedef struct {
     uint64_t address; /* in the file; 0 if it has no such symbol */
     uint32_t size;

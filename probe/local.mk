@@ -1,79 +1,91 @@
 # The probe is one unit, probe/probe.cpp. Its source is installed, for `irstep probe build` and for
 # compilers that link it in.
 PROBE_PARTS = \
-	probe/capture.h \
+	probe/engine/base/backend.h \
+	probe/engine/base/channel.c \
+	probe/engine/base/channel.h \
+	probe/engine/base/containers.c \
+	probe/engine/base/containers.h \
+	probe/engine/base/guard.c \
+	probe/engine/base/guard.h \
+	probe/engine/engine.h \
+	probe/engine/engine.inc \
+	probe/engine/mirror/edits.h \
+	probe/engine/mirror/events.c \
+	probe/engine/mirror/forms.c \
+	probe/engine/mirror/forms.h \
+	probe/engine/mirror/mirror.h \
+	probe/engine/mirror/names.c \
+	probe/engine/mirror/names.h \
+	probe/engine/mirror/nodes.h \
+	probe/engine/mirror/state.c \
+	probe/engine/mirror/sync.c \
+	probe/engine/steps/attempts.c \
+	probe/engine/steps/calls.c \
+	probe/engine/steps/calls.h \
+	probe/engine/steps/conversion.c \
+	probe/engine/steps/culprit.c \
+	probe/engine/steps/culprit.h \
+	probe/engine/steps/driver.c \
+	probe/engine/steps/driver.h \
+	probe/engine/steps/greedy.c \
+	probe/engine/steps/passes.c \
+	probe/engine/steps/passes.h \
+	probe/engine/steps/rewrites.c \
+	probe/engine/steps/rewrites.h \
+	probe/engine/steps/rules.c \
+	probe/engine/steps/rules.h \
+	probe/engine/steps/run.c \
+	probe/engine/steps/run.h \
+	probe/engine/steps/session.c \
+	probe/engine/steps/session.h \
+	probe/engine/steps/structure.c \
+	probe/engine/steps/structure.h \
+	probe/engine/steps/transforms.c \
+	probe/engine/verify/diagnostics.c \
+	probe/engine/verify/diagnostics.h \
+	probe/engine/verify/dominance.c \
+	probe/engine/verify/dominance.h \
+	probe/engine/verify/hash.h \
+	probe/engine/verify/incremental.c \
+	probe/engine/verify/incremental.h \
+	probe/engine/verify/verdict.c \
+	probe/engine/verify/verdict.h \
 	probe/found.def \
-	probe/guard.cpp \
-	probe/guard.h \
+	probe/headers/accessors.cpp \
+	probe/headers/backend.cpp \
+	probe/headers/checks.cpp \
+	probe/headers/engine.h \
+	probe/headers/hooks/copies.cpp \
+	probe/headers/hooks/drivers.cpp \
+	probe/headers/hooks/input.cpp \
+	probe/headers/hooks/passes.cpp \
+	probe/headers/hooks/round_trip.cpp \
+	probe/headers/hooks/structure.cpp \
+	probe/headers/hooks/transforms.cpp \
+	probe/headers/print/describe.cpp \
+	probe/headers/print/printer.h \
+	probe/headers/print/syntax.cpp \
+	probe/headers/print/syntax.h \
+	probe/headers/print/terms.cpp \
+	probe/headers/print/terms.h \
+	probe/headers/real.h \
+	probe/headers/table.cpp \
+	probe/headers/tokens.h \
+	probe/headers/version.h \
 	probe/hooks.def \
-	probe/hooks/assertions.cpp \
-	probe/hooks/calls.h \
-	probe/hooks/conversion.cpp \
-	probe/hooks/copies.cpp \
-	probe/hooks/culprit.cpp \
-	probe/hooks/culprit.h \
-	probe/hooks/driver.cpp \
-	probe/hooks/driver.h \
-	probe/hooks/greedy.cpp \
-	probe/hooks/input.cpp \
-	probe/hooks/passes.cpp \
-	probe/hooks/rewrites.cpp \
-	probe/hooks/rewrites.h \
-	probe/hooks/round_trip.cpp \
-	probe/hooks/round_trip.h \
-	probe/hooks/rules.cpp \
-	probe/hooks/rules.h \
-	probe/hooks/run.cpp \
-	probe/hooks/run.h \
-	probe/hooks/session.cpp \
-	probe/hooks/session.h \
-	probe/hooks/structure.cpp \
-	probe/hooks/transforms.cpp \
-	probe/hooks/translation.cpp \
-	probe/link/channel.cpp \
-	probe/link/channel.h \
 	probe/link/choices.h \
-	probe/link/folds.h \
 	probe/link/clock.h \
+	probe/link/folds.h \
 	probe/link/greeting.h \
 	probe/link/holder.h \
-	probe/signals.h \
 	probe/link/rebind.h \
 	probe/link/ring.h \
 	probe/link/round_trip.h \
 	probe/link/sample.h \
 	probe/link/stacks.h \
-	probe/link/table.cpp \
-	probe/mirror/edits.h \
-	probe/mirror/events.cpp \
-	probe/mirror/forms.cpp \
-	probe/mirror/forms.h \
-	probe/mirror/mirror.h \
-	probe/mirror/names.cpp \
-	probe/mirror/names.h \
-	probe/mirror/nodes.h \
-	probe/mirror/printer.h \
-	probe/mirror/slabs.h \
-	probe/mirror/state.cpp \
-	probe/mirror/sync.cpp \
-	probe/mirror/syntax.cpp \
-	probe/mirror/syntax.h \
-	probe/mirror/terms.cpp \
-	probe/mirror/terms.h \
 	probe/probe.cpp \
-	probe/real.h \
 	probe/released.def \
-	probe/verify/diagnostics.cpp \
-	probe/verify/diagnostics.h \
-	probe/verify/edges.cpp \
-	probe/verify/edges.h \
-	probe/verify/hash.h \
-	probe/verify/incremental.cpp \
-	probe/verify/incremental.h \
-	probe/verify/tokens.h \
-	probe/verify/verdict.cpp \
-	probe/verify/verdict.h \
-	probe/version.h \
 	ir/wire.h
 probesourcedir = $(pkgdatadir)
 nobase_dist_probesource_DATA = $(PROBE_PARTS) cmake/irstepConfig.cmake

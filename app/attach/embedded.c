@@ -6,13 +6,13 @@
 
 typedef enum {
 #define SYMBOL(name, function) SYMBOL_##name,
-#include "probe/headerless/library/symbols.def"
+#include "probe/patched/library/symbols.def"
     SYMBOL_COUNT
 } Symbol;
 
 static const char *const FUNCTIONS[] = {
 #define SYMBOL(name, function) function,
-#include "probe/headerless/library/symbols.def"
+#include "probe/patched/library/symbols.def"
 };
 
 static const char THUNK[] = "non-virtual thunk to ";
@@ -52,7 +52,7 @@ static guint key_of(const char *symbol) {
     if (symbol[0] != '_' || symbol[1] != 'Z')
         return 0;
     const char *at = symbol + 2;
-    at += at[0] == 'T' && at[1] == 'h' ? strcspn(at, "N") : *at == 'Z';
+    at += at[0] == 'T' && (at[1] == 'h' || at[1] == 'V') ? strcspn(at, "N") : *at == 'Z';
     if (*at++ != 'N')
         return 0;
     at += *at == 'K';

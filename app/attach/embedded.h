@@ -18,7 +18,7 @@ typedef enum {
     EMBEDDED_READABLE,
 } EmbeddedState;
 
-/* Fills in a row of `symbols` for each of probe/headerless/library/symbols.def. False if the file's
+/* Fills in a row of `symbols` for each of probe/patched/library/symbols.def. False if the file's
  * symbols name no pass manager, or if it has a probe linked in. */
 bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]);
 

@@ -12,12 +12,21 @@ enum {
     MAX_ALIASED_BYTES = 1 << 14,
 };
 
+/* A long text is not read if its start fills the room. */
+static IrSlice text_up_to(IrTerms *terms, uint32_t term, size_t end, const GString *out) {
+    IrSlice start = ir_slice(ir_term_start(terms, term));
+    return start.size < ir_term_size(terms, term) && out->len + start.size <= end
+               ? ir_term(terms, term)
+               : start;
+}
+
 static void append_term(IrTerms *terms, uint32_t term, size_t end, unsigned *expansions,
                         GString *out, GArray *needs) {
-    IrSlice rest = ir_slice(ir_term_start(terms, term));
-    if (rest.size < ir_term_size(terms, term) && out->len + rest.size <= end)
-        rest = ir_term(terms, term);
+    IrSlice rest = text_up_to(terms, term, end, out);
     for (IrToken token; out->len <= end && ir_token_next(&rest, &token);) {
+        /* It stands for a weight, whose term has no holes. */
+        if (token.kind == WIRE_HOLE_ATTRIBUTE && token.first < term)
+            token = (IrToken){.text = text_up_to(terms, token.first, end, out)};
         if (token.kind == 0) {
             token.text.size = MIN(token.text.size - 1, end - out->len) + 1;
             ir_escape_append(out, token.text);

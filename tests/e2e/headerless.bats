@@ -15,7 +15,7 @@ setup_file() {
         "-Wl,-rpath,$libraries" "${llvm[@]}")
     cd "$BATS_FILE_TMPDIR" || return
     c++ -DNDEBUG -I"$libraries/../include" -o packaged-opt "$ROOT/tests/compilers/small-opt/small-opt.cpp" \
-        -Wl,--no-as-needed "$PLUGIN" "${mlir[@]}"
+        -Wl,--no-as-needed "$PLUGIN" "$BUILD/libscramble.so" "${mlir[@]}"
 
     # As in a wheel: nothing of MLIR is exported, and the linker folds and drops functions.
     echo '{ global: host_main; local: *; };' >exports
@@ -36,18 +36,80 @@ without() {
     objcopy --wildcard --strip-symbol="*$1*" "$TOOLS/packaged-opt" lacking
 }
 
-@test "findings are those of the compiled probe" {
-    local name expected
-    for name in invalid-{same-block,across-blocks,wrong-type,fold-type,missing-terminator,walk,after-commit} \
-        invalid-{across-isolated,fragile-printer,heals} edge-if-type legalize-{all-declined,rolled-back} \
-        live-{erased-op,unresolved-casts} crash-{segfault,assertion,in-fold} loop-{two-patterns,fold-in-conversion} \
-        misuse-failure-after-change name-{missing,plain-function} \
-        pass-fails-with-error healthy-{fold,replace-with-multiple}; do
-        explain "$name"
-        expected="$name $RECORD_STATUS $SUMMARY"
-        MLIR_OPT=$TOOLS/packaged-opt explain "$name"
-        same "$name $RECORD_STATUS $SUMMARY" "$expected"
+# The first steps of run.irstep, with what each did and its verdict.
+steps() {
+    irstep log --json run.irstep |
+        jq -nc 'limit(200; inputs) | [.kind, .name, .action, .op, .parent, .verdict]'
+}
+
+@test "every input has the steps and findings that the compiled probe gives it" {
+    local file name limit expected
+    for file in "$ROOT"/tests/inputs/*.mlir; do
+        name=$(basename "$file" .mlir)
+        limit=--max-steps=1000
+        [[ $name != hang-* ]] || limit=--timeout=2
+        explain "$name" "$limit"
+        expected="$name $RECORD_STATUS $SUMMARY $(steps)"
+        MLIR_OPT=$TOOLS/packaged-opt explain "$name" "$limit"
+        same "$name $RECORD_STATUS $SUMMARY $(steps)" "$expected"
     done
+}
+
+@test "random edits are mirrored and judged as by the compiled probe, with hooks on lists or without" {
+    local seed tool
+    printf 'func.func @f(%%x: i32) {\n"x.anchor"() : () -> ()\n"x.end"() : () -> ()\n}\n' >start.mlir
+    without '12ilist_traits*deleteNode'
+    for seed in 1 2 3 4; do
+        for tool in "$MLIR_OPT" "$TOOLS/packaged-opt" ./lacking; do
+            irstep record -o run.irstep --check=incremental --keep-loops -- "$tool" start.mlir \
+                --allow-unregistered-dialect --verify-each=false --load-pass-plugin="$BUILD/libscramble.so" \
+                --pass-pipeline="builtin.module(scramble{seed=$seed steps=40})" -o /dev/null &>/dev/null
+            { steps && irstep show --generic run.irstep last 2>/dev/null; } |
+                sed -E 's/([%^])[a-z0-9_]+/\1/g' >"${tool##*/}.txt"
+        done
+        diff "${MLIR_OPT##*/}.txt" packaged-opt.txt
+        diff "${MLIR_OPT##*/}.txt" lacking.txt
+    done
+}
+
+@test "a pass's rewrites are steps, with their lines of C++" {
+    sed 's/faulty.a %x/& {wrong}/' "$ROOT/tests/inputs/misuse-erase-with-users.mlir" >in.mlir
+    local expected
+    explain_file in.mlir 'faulty-pass{action=EraseInUse}'
+    expected=$(steps && irstep log --json run.irstep | jq -c .cxx)
+    contains "$expected" '"rewrite","faulty-pass","erase"'
+    contains "$expected" passes.cpp
+    MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-pass{action=EraseInUse}'
+    same "$(steps && irstep log --json run.irstep | jq -c .cxx)" "$expected"
+}
+
+@test "where a hook is missing, the checks that need it are off and the recording says so" {
+    without '12ilist_traits*deleteNode'
+    MLIR_OPT=./lacking explain misuse-silent-erase
+    lacks "$SUMMARY" misuse
+    contains "$(irstep why run.irstep 2>&1)" "changes behind a rewriter's back"
+    MLIR_OPT=./lacking explain invalid-same-block
+    contains "$SUMMARY" 'error invalid-ir pattern UseBeforeDef'
+
+    without GreedyPatternRewriteDriver23notifyOperationInserted
+    MLIR_OPT=./lacking explain invalid-same-block
+    lacks "$SUMMARY" misuse
+    contains "$(irstep why run.irstep 2>&1)" "misuse of the greedy driver's rewriter"
+}
+
+@test "a weight is stored once as bytes, also inside another attribute" {
+    local hex other
+    hex=$(seq 4096 | xargs printf '%08X') other=$(seq 2 4097 | xargs printf '%08X')
+    cat >in.mlir <<END
+func.func @f() -> tensor<4096xi32> attributes {both = [dense<"0x$hex"> : tensor<4096xi32>, dense<"0x$other"> : tensor<4096xi32>]} {
+  %0 = arith.constant dense<"0x$hex"> : tensor<4096xi32>
+  return %0 : tensor<4096xi32>
+}
+END
+    irstep record -o run.irstep -- "$TOOLS/packaged-opt" in.mlir --cse >out.mlir
+    same "$(sqlite3 run.irstep 'SELECT count(*) FROM weights')" 2
+    same "$(irstep show run.irstep last | "$MLIR_OPT")" "$(cat out.mlir)"
+    same "$(irstep show --generic run.irstep last | "$MLIR_OPT")" "$(cat out.mlir)"
 }
 
 @test "an op that is erased while in use is named, with a rewriter or without" {
@@ -58,7 +120,7 @@ without() {
     sed 's/faulty.a %x/& {wrong}/' "$ROOT/tests/inputs/misuse-erase-with-users.mlir" >in.mlir
     MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-pass{action=EraseInUse}'
     same "$(sqlite3 run.irstep "SELECT value FROM meta WHERE key = 'patched'")" "$TOOLS/packaged-opt"
-    contains "$SUMMARY" 'error invalid-ir pass faulty-pass builtin.module'
+    contains "$SUMMARY" 'error invalid-ir rewrite faulty-pass faulty.a'
     says 'which was destroyed' faulty.use
 }
 
@@ -170,6 +232,5 @@ without() {
     irstep record -o run.irstep -- "$TOOLS/packaged-opt" input.mlir --load-pass-plugin="$PLUGIN" \
         --pass-pipeline='builtin.module(func.func(faulty-shift))' >/dev/null
     run -0 irstep bisect --rerun --yes run.irstep -- grep -q 'divsi .*c4' '{stdout}'
-    same "$(irstep why --json run.irstep | jq .step)" \
-        "$(irstep log --json --where 'symbol second' run.irstep | jq .step)"
+    contains "$output" 'rewrite faulty-shift: replace arith.divsi in @second'
 }

@@ -1,0 +1,57 @@
+/* Names for values and blocks, given once and for life. They include their "%" or "^".
+ *
+ * A name from the source is kept unless its function already has it: inlining may bring any two
+ * regions of a function together. A new name is one that the whole run has never used. */
+#ifndef PROBE_ENGINE_MIRROR_NAMES_H
+#define PROBE_ENGINE_MIRROR_NAMES_H
+
+#include "probe/engine/base/backend.h"
+
+typedef struct {
+    const char *text;
+    uint64_t key;
+    uint32_t count; /* how often the source defines it */
+} SourceName;
+
+/* What the parser read in one context, kept until the IR is loaded. */
+typedef struct {
+    Map definitions; /* SourceName, by its text */
+    Map places;
+    Arena arena, place_arena;
+    Operation *last_parsed;
+} SourceNames;
+
+/* The name at `start` in the source is that of the block, the argument or the group of results
+ * that begins with `identity`. The location tells it from a later one at its address. */
+void source_names_add(SourceNames *source, const void *identity, Uniqued location,
+                      const char *start);
+/* NULL if it has none. */
+const SourceName *source_names_take(SourceNames *source, const void *identity, Uniqued location);
+const SourceName *source_names_find(const SourceNames *source, Text name);
+/* Whether `top` came from the last source, and this is the first time of asking. If so it is new
+ * IR, even at the address of an earlier one. */
+bool source_names_are_of(SourceNames *source, Operation *top);
+void source_names_free(SourceNames *source);
+
+typedef enum { NAME_RESULT, NAME_ARGUMENT, NAME_BLOCK, NAME_KINDS } NameKind;
+
+/* Names one run's IR. A scope is a function's node, or 0 outside any. */
+typedef struct {
+    SourceNames *source;
+    Arena arena;
+    Map owners;   /* by scope and source name */
+    Map invented; /* with the last suffix that each has had */
+    uint64_t counters[NAME_KINDS];
+    Bytes draft;
+} Names;
+
+/* The source's name if no other `owner` has it in `scope`, or else a new one. */
+const char *names_keep(Names *names, const SourceName *wanted, uint32_t scope, uint32_t owner);
+/* A new name that is `sigil` and something like `hint`. */
+const char *names_invent(Names *names, char sigil, const char *hint);
+const char *names_number(Names *names, NameKind kind);
+/* The name of one of a group of results. */
+const char *names_index(Names *names, Text group, uint64_t index);
+void names_free(Names *names);
+
+#endif

@@ -1,0 +1,151 @@
+#include "probe/engine/steps/rules.h"
+
+#include "probe/link/choices.h"
+
+static Rule *rule_numbered(const Rules *rules, uint32_t number) {
+    return (Rule *)map_get(&rules->by_number, key_of(number, 0));
+}
+
+static uint32_t number_rule(Rules *rules, RuleFields fields) {
+    MapEntry *known = map_put(&rules->by_fields, key_of_text(text_at(&fields, sizeof fields)));
+    if (known->number)
+        return (uint32_t)known->number;
+    known->number = ++rules->channel->ring.control->rules;
+    Rule *rule = (Rule *)arena_take(&rules->arena, sizeof *rule);
+    rule->fields = fields;
+    map_put(&rules->by_number, key_of(known->number, 0))->pointer = rule;
+    CHANNEL_SEND(rules->channel, WIRE_RULE, NO_TEXT, fields.kind, fields.name, fields.op,
+                 fields.benefit, fields.symbol, fields.action);
+    return (uint32_t)known->number;
+}
+
+static RuleFields fields_of(const Rules *rules, WireStepKind kind, Text name, Uniqued op) {
+    RuleFields fields = {};
+    fields.kind = kind;
+    fields.name = channel_term(rules->channel, name);
+    fields.op = channel_term(rules->channel, kind_name(op));
+    return fields;
+}
+
+uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op) {
+    return number_rule(rules, fields_of(rules, kind, name, op));
+}
+
+static MapEntry *place_by_address(Rules *rules, const void *rule, Uniqued op, WireStepKind kind) {
+    return map_put(&rules->by_address, key_of((uintptr_t)rule, (uintptr_t)op + kind));
+}
+
+uint32_t rules_of(Rules *rules, WireStepKind kind, const char *name, Uniqued op) {
+    MapEntry *known = place_by_address(rules, name, op, kind);
+    if (!known->number)
+        known->number = rules_named(rules, kind, text_of(name), op);
+    return (uint32_t)known->number;
+}
+
+uint32_t rules_with_action(Rules *rules, uint32_t rule, bool is_rewrite, const char *action,
+                           Uniqued op) {
+    MapEntry *known =
+        map_put(&rules->by_action, key_of(key_of(rule, (uintptr_t)action), (uintptr_t)op));
+    if (!known->number) {
+        RuleFields fields = rule_numbered(rules, rule)->fields;
+        fields.kind = is_rewrite ? (uint32_t)WIRE_STEP_REWRITE : fields.kind;
+        fields.op = channel_term(rules->channel, kind_name(op));
+        fields.action = channel_word(rules->channel, action);
+        known->number = number_rule(rules, fields);
+    }
+    return (uint32_t)known->number;
+}
+
+/* irstep reads the file, which has the local symbols too. */
+const char *rules_symbol_at(Rules *rules, const void *address) {
+    MapEntry *known = map_put(&rules->symbols, key_of((uintptr_t)address, 0));
+    if (!known->pointer)
+        known->pointer = (void *)arena_copy(
+            &rules->arena, text_of(stacks_ask_name(&rules->channel->ring, address)));
+    return (const char *)known->pointer;
+}
+
+static const char *class_of(Rules *rules, const void *table) {
+    MapEntry *known = map_put(&rules->classes, (uintptr_t)table);
+    if (known->pointer)
+        return (const char *)known->pointer;
+    AUTO_BYTES(name);
+    pattern_class(table, &name);
+    const char *start = "vtable for ";
+    const char *symbol = name.count ? "" : rules_symbol_at(rules, table);
+    if (strncmp(symbol, start, strlen(start)) == 0)
+        bytes_append(&name, text_of(symbol + strlen(start)));
+    known->pointer = (void *)arena_copy(&rules->arena, bytes_text(&name));
+    return (const char *)known->pointer;
+}
+
+/* RewritePatternSet::add wraps a function in a class of its own, whose one member it is. */
+static void put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out) {
+    const char *name = class_of(rules, facts->table);
+    const char *maker = "mlir::RewritePatternSet::add<";
+    const char *root = facts->function ? strstr(name, maker) : NULL;
+    const char *end = root ? strstr(root, ">(") : NULL;
+    if (end && strcmp(strrchr(name, ':'), ":FnPattern") == 0)
+        name = rules_symbol_at(rules, *facts->function);
+    bytes_append(out, text_of(name));
+    if (*name || !end)
+        return;
+    root += strlen(maker);
+    bytes_append(out, text_of("a function that takes "));
+    bytes_append(out, text_at(root, (size_t)(end - root)));
+}
+
+uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set, Uniqued op) {
+    MapEntry *known = place_by_address(rules, pattern, op, WIRE_STEP_PATTERN);
+    if (known->number)
+        return (uint32_t)known->number;
+    PatternFacts facts = pattern_facts(pattern, set);
+    AUTO_BYTES(symbol);
+    if (facts.table)
+        put_symbol(rules, &facts, &symbol);
+    RuleFields fields = fields_of(rules, WIRE_STEP_PATTERN, facts.name, op);
+    fields.benefit = facts.benefit;
+    fields.symbol = channel_term(rules->channel, bytes_text(&symbol));
+    known->number = number_rule(rules, fields);
+    Rule *rule = rule_numbered(rules, (uint32_t)known->number);
+    if (!rule->pattern) {
+        rule->pattern =
+            arena_copy(&rules->arena, facts.name.size ? facts.name : bytes_text(&symbol));
+        rule->is_disabled = choices_disable(rules->channel->ring.control, rule->pattern);
+    }
+    return (uint32_t)known->number;
+}
+
+void rules_forget_addresses(Rules *rules, bool of_context) {
+    map_clear(&rules->by_address);
+    if (of_context)
+        map_clear(&rules->by_action);
+}
+
+static void read_choices(Rules *rules, const WireControl *control) {
+    map_clear(&rules->skipped_attempts);
+    for (uint32_t i = 0; i < control->skip_count; i++)
+        map_add(&rules->skipped_attempts, key_of(control->skips[i], 0));
+    MAP_EACH (entry, rules->by_number) {
+        Rule *rule = (Rule *)entry->pointer;
+        rule->is_disabled = rule->pattern && choices_disable(control, rule->pattern);
+    }
+}
+
+const char *rules_objection(Rules *rules, uint64_t attempt, uint32_t rule, uint32_t op,
+                            bool is_optional) {
+    const WireControl *control = rules->channel->ring.control;
+    if (control->refuses_attempts && is_optional)
+        return "switched off by irstep bisect";
+    uint32_t choices = __atomic_load_n(&control->choices, __ATOMIC_ACQUIRE);
+    if (choices == 0)
+        return NULL;
+    if (choices != rules->choices)
+        read_choices(rules, control);
+    rules->choices = choices;
+    if (map_find(&rules->skipped_attempts, key_of(attempt, 0)))
+        map_add(&rules->skipped_ops, key_of(rule, op));
+    if (map_find(&rules->skipped_ops, key_of(rule, op)))
+        return "skipped in irstep";
+    return rule_numbered(rules, rule)->is_disabled ? "disabled in irstep" : NULL;
+}

@@ -1,0 +1,139 @@
+/* What the engine asks about the process, contexts, diagnostics and patterns. */
+#include "probe/headers/engine.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/xxhash.h"
+
+#include <dlfcn.h>
+#include <typeinfo>
+
+namespace irstep {
+
+ACCESSOR Abilities backend_abilities() {
+    Abilities all = {};
+    all.sees_every_driver = has(Feature::GREEDY) && has(Feature::CONVERSION) && has(Feature::WALK);
+    all.hears_lists = all.hears_conversions = all.hears_dead_test = all.hears_context_end = true;
+    all.verifies_symbol_uses = true;
+    return all;
+}
+
+/* --wrap sees nothing inside a shared MLIR. There the preloaded probe does the work. */
+static bool hooksReachMlir() {
+#ifdef IRSTEP_LOADABLE_PROBE
+    return true;
+#else
+    Dl_info ours{};
+    Dl_info theirs{};
+    dladdr(reinterpret_cast<void *>(&hooksReachMlir), &ours);
+    dladdr(reinterpret_cast<void *>(&registerAsmPrinterCLOptions), &theirs);
+    return ours.dli_fbase == theirs.dli_fbase;
+#endif
+}
+
+bool backend_attach(Ring *ring) {
+    if (!hooksReachMlir())
+        return false;
+    reportLosses();
+    return ring_attach(ring, LLVM_VERSION_STRING);
+}
+
+/* Unlike ring_wait_for_stderr, this costs a silent step no system call. */
+void backend_await_stderr(const Ring *ring) {
+    static uint64_t before = 0;
+    uint64_t position = llvm::errs().tell();
+    if (std::exchange(before, position) != position)
+        ring_wait(ring, WIRE_WAITING_FOR_STDERR);
+}
+
+void backend_prepare_exit() {
+    llvm::sys::RunInterruptHandlers();
+}
+
+uintptr_t backend_bad_alloc_reporter() {
+    return reinterpret_cast<uintptr_t>(&llvm::report_bad_alloc_error);
+}
+
+void backend_hash(Text bytes, uint64_t hash[2]) {
+    llvm::XXH128_hash_t whole = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(refOf(bytes)));
+    hash[0] = whole.low64;
+    hash[1] = whole.high64;
+}
+
+uint64_t context_listen(void *context) {
+    return static_cast<MLIRContext *>(context)->getDiagEngine().registerHandler(
+        [](Diagnostic &diagnostic) { return success(diagnostic_hear(&diagnostic)); });
+}
+
+void context_stop_listening(void *context, uint64_t listening) {
+    static_cast<MLIRContext *>(context)->getDiagEngine().eraseHandler(listening);
+}
+
+bool context_has_threads(void *context) {
+    return real::isMultithreadingEnabled(static_cast<MLIRContext *>(context));
+}
+
+WireSeverity diagnostic_severity(Diagnostic *diagnostic) {
+    static_assert(static_cast<int>(DiagnosticSeverity::Error) == WIRE_ERROR &&
+                  static_cast<int>(DiagnosticSeverity::Remark) == WIRE_REMARK);
+    return static_cast<WireSeverity>(diagnostic->getSeverity());
+}
+
+Uniqued diagnostic_location(Diagnostic *diagnostic) {
+    return diagnostic->getLocation().getAsOpaquePointer();
+}
+
+void diagnostic_print(Diagnostic *diagnostic, Bytes *out) {
+    BytesStream stream(*out);
+    diagnostic->print(stream);
+}
+
+Diagnostic *diagnostic_note(Diagnostic *diagnostic, size_t index) {
+    auto notes = diagnostic->getNotes();
+    return index < static_cast<size_t>(notes.end() - notes.begin()) ? &*(notes.begin() + index)
+                                                                    : nullptr;
+}
+
+/* Nothing for a PDL pattern, or if the set that it comes from is not known. */
+static const RewritePattern *asNative(const Pattern *pattern, const void *patterns) {
+    const auto *set = static_cast<const FrozenRewritePatternSet *>(patterns);
+    auto isIt = [&](const RewritePattern &native) { return &native == pattern; };
+    bool native =
+        set && (!set->getPDLByteCode() || llvm::any_of(set->getMatchAnyOpNativePatterns(), isIt) ||
+                llvm::any_of(set->getOpSpecificNativePatterns(), [&](const auto &entry) {
+                    return llvm::any_of(llvm::make_pointee_range(entry.second), isIt);
+                }));
+    return native ? static_cast<const RewritePattern *>(pattern) : nullptr;
+}
+
+static const void *const *tableOf(const RewritePattern *pattern) {
+    return *reinterpret_cast<const void *const *const *>(pattern);
+}
+
+PatternFacts pattern_facts(const Pattern *pattern, const void *set) {
+    PatternBenefit benefit = pattern->getBenefit();
+    PatternFacts facts = {textOf(pattern->getDebugName()),
+                          benefit.isImpossibleToMatch() ? 0U : benefit.getBenefit()};
+    if (const RewritePattern *native = facts.name.size ? nullptr : asNative(pattern, set)) {
+        facts.table = tableOf(native);
+        facts.function = reinterpret_cast<const void *const *>(native + 1);
+    }
+    return facts;
+}
+
+void pattern_class(const void *table, Bytes *out) {
+    /* GCC marks the name of a local class with a star. */
+    if (const auto *type = static_cast<const std::type_info *const *>(table)[-1])
+        BytesStream(*out) << llvm::demangle("_ZTS" + StringRef(type->name()).ltrim('*').str())
+                                 .substr(strlen("typeinfo name for "));
+}
+
+uintptr_t pattern_code(Rules * /*rules*/, const Pattern *pattern, const void *set) {
+    const RewritePattern *native = asNative(pattern, set);
+    return native ? reinterpret_cast<uintptr_t>(
+                        tableOf(native)[slotOf(&RewritePattern::matchAndRewrite)])
+                  : 0;
+}
+
+} // namespace irstep

@@ -1,0 +1,93 @@
+/* Diagnostics and the verifier. What the probe's own calls make the compiler say never reaches a
+ * handler, or stderr. */
+#include "probe/patched/hooks/hooks.h"
+
+typedef struct {
+    void *engine; /* NULL once it is reported or abandoned */
+    Diagnostic diagnostic;
+} InFlight;
+
+uint64_t emitted_errors;
+static const Diagnostic *reported; /* by the watched thread; it is about to be emitted too */
+
+static void *listening_context(void) {
+    if (capturing)
+        return capturing->context;
+    return watched && !watched->is_blind ? watched->state->context : NULL;
+}
+
+/* Returns whether it is the probe's own. */
+static bool take(Diagnostic *diagnostic) {
+    bool fits = diagnostic->severity <= WIRE_REMARK &&
+                diagnostic->arguments.count <= diagnostic->arguments.capacity &&
+                CALL(contextOf, void *, (Uniqued *))(&diagnostic->location) == listening_context();
+    if (!fits && capturing)
+        guard_crash();
+    if (!fits || text_is_printing())
+        return fits;
+    emitted_errors += !capturing && diagnostic->severity == WIRE_ERROR;
+    return diagnostic_hear(diagnostic);
+}
+
+static bool on_report(void *const *with) {
+    InFlight *flight = with[0];
+    if (!listening_context() || !flight->engine)
+        return false;
+    if (take(&flight->diagnostic))
+        flight->engine = NULL;
+    else
+        reported = &flight->diagnostic;
+    return false;
+}
+
+static bool on_emit(void *const *with) {
+    return listening_context() && g_steal_pointer(&reported) != with[1] && take(with[1]);
+}
+
+/* The first argument is where the result goes. */
+static bool on_op_emitting(void *const *with) {
+    structure_emit(with[1]);
+    return false;
+}
+
+static bool on_state_emitting(void *const *with) {
+    structure_emit(*(Operation *const *)with[1]);
+    return false;
+}
+
+static bool deny_printing_op(void *const *with) {
+    return capturing && capturing->context == with[0];
+}
+
+static void verify(Call *call) {
+    Operation *op = call->registers[0];
+    bool is_recursive = is_true((uintptr_t)call->registers[1]);
+    /* The printer verifies first, if the linker has dropped the way to tell it not to. */
+    if ((call->result = text_is_printing()))
+        return;
+    bool is_valid = session_verify(op, is_recursive, forwarding(call));
+    if (locked_session || being_verified || !is_recursive ||
+        (layout_is_trusted() ? op->block != NULL : layout_approach(op) != op || op->block))
+        return;
+    if (is_valid)
+        verified_hash = hash_ir(without_parser_module(op));
+    else
+        session_note_invalid(without_parser_module(op));
+}
+
+bool hook_diagnostics(void) {
+    if (!library_observe(SYMBOL_reportDiagnostic, on_report))
+        return false;
+    library_observe(SYMBOL_emitDiagnostic, on_emit);
+    library_observe_even_if_shared(SYMBOL_printsOpOnDiagnostic, deny_printing_op);
+    library_wrap(SYMBOL_verify, verify);
+    const Symbol of_ops[] = {SYMBOL_emitError, SYMBOL_emitOpError, SYMBOL_emitWarning,
+                             SYMBOL_emitRemark};
+    const Symbol of_states[] = {SYMBOL_emitStateError, SYMBOL_emitStateOpError,
+                                SYMBOL_emitStateWarning, SYMBOL_emitStateRemark};
+    for (size_t i = 0; i < G_N_ELEMENTS(of_ops); i++) {
+        library_observe(of_ops[i], on_op_emitting);
+        library_observe(of_states[i], on_state_emitting);
+    }
+    return true;
+}

@@ -1,0 +1,66 @@
+/* The ops of a transform script, and what their handles hold. */
+#include "probe/patched/hooks/hooks.h"
+
+/* The arguments are the place for the result, the state, the op and its interface's methods. */
+typedef struct {
+    Transform transform;
+    Call *call;
+} ScriptOp;
+
+/* The result starts with its silenceable diagnostics. A definite failure has emitted its own. */
+static bool apply(Transform *transform) {
+    Call *call = ((ScriptOp *)transform)->call;
+    uint64_t errors = watched ? emitted_errors : 0;
+    library_forward(call);
+    const SmallVector *silenceable = call->registers[0];
+    transform->is_silenceable = silenceable->count > 0;
+    if (watched && transform->is_silenceable)
+        diagnostic_print(silenceable->items, &transform->message);
+    return !watched || transform->is_silenceable || emitted_errors == errors;
+}
+
+static bool consumes(const Transform *transform, ValueRef handle) {
+    return CALL(isHandleConsumed, bool, (ValueRef, Operation *, void *))(
+        handle, transform->op, ((const ScriptOp *)transform)->call->registers[3]);
+}
+
+static bool read_handle(const Transform *transform, ValueRef handle, Payload *out) {
+    static const Symbol READERS[] = {[HANDLE_OF_OPS] = SYMBOL_payloadOps,
+                                     [HANDLE_OF_VALUES] = SYMBOL_payloadValues,
+                                     [HANDLE_OF_PARAMETERS] = SYMBOL_parameters};
+    const GString *type = text_of_type(value_type(handle));
+    HandleKind kind = type && type->len
+                          ? handle_kind(text_at(type->str + 1, strcspn(type->str + 1, "<")))
+                          : HANDLE_UNKNOWN;
+    if (kind == HANDLE_UNKNOWN || !library.addresses[READERS[kind]])
+        return false;
+    Range held = ((Range (*)(void *, ValueRef))library.addresses[READERS[kind]])(
+        ((const ScriptOp *)transform)->call->registers[1], handle);
+    if (kind != HANDLE_OF_PARAMETERS) {
+        out->ops = kind == HANDLE_OF_OPS ? held.base : NULL;
+        out->values = kind == HANDLE_OF_VALUES ? held.base : NULL;
+        out->count = held.count;
+        return true;
+    }
+    bytes_append(&out->text, text_of("["));
+    for (size_t i = 0; i < held.count; i++) {
+        const GString *text = text_of_attribute(((const Uniqued *)held.base)[i]);
+        bytes_append(&out->text, text_of(i ? ", " : ""));
+        bytes_append(&out->text, text_of(text ? text->str : ""));
+    }
+    bytes_append(&out->text, text_of("]"));
+    return true;
+}
+
+static void apply_transform(Call *call) {
+    ScriptOp op = {
+        {.op = call->registers[2], .apply = apply, .consumes = consumes, .read = read_handle},
+        call};
+    transform_run(&op.transform);
+}
+
+void hook_transforms(void) {
+    if (HAS(applyTransform) &&
+        !(HAS(isHandleConsumed) && library_wrap(SYMBOL_applyTransform, apply_transform)))
+        report_loss("the ops of a transform script");
+}

@@ -1,0 +1,38 @@
+# The probe that needs no headers. It patches x86-64 code. accessors.c includes the engine.
+if WITH_PATCHING
+pkglibexec_PROGRAMS += irstep-probe-headerless.so
+irstep_probe_headerless_so_SOURCES = \
+	probe/patched/accessors.c \
+	probe/patched/backend.c \
+	probe/patched/hooks/drivers.c \
+	probe/patched/hooks/hooks.h \
+	probe/patched/hooks/listeners.c \
+	probe/patched/hooks/messages.c \
+	probe/patched/hooks/passes.c \
+	probe/patched/hooks/round_trip.c \
+	probe/patched/hooks/start.c \
+	probe/patched/hooks/structure.c \
+	probe/patched/hooks/transforms.c \
+	probe/patched/library/layout.c \
+	probe/patched/library/layout.h \
+	probe/patched/library/library.c \
+	probe/patched/library/library.h \
+	probe/patched/library/patch.h \
+	probe/patched/library/symbols.def \
+	probe/patched/print/describe.c \
+	probe/patched/print/locations.c \
+	probe/patched/print/locations.h \
+	probe/patched/print/spelling.c \
+	probe/patched/print/spelling.h \
+	probe/patched/print/syntax.c \
+	probe/patched/print/syntax.h \
+	probe/patched/print/text.c \
+	probe/patched/print/text.h \
+	probe/patched/print/weights.c \
+	probe/patched/print/weights.h \
+	probe/patched/x86_64/patch.c
+irstep_probe_headerless_so_CFLAGS = -std=gnu11 $(WARNINGS) -Wshadow $(CORE_CFLAGS) -fPIC -fexceptions \
+	-fvisibility=hidden
+irstep_probe_headerless_so_LDFLAGS = -shared -Wl,--no-undefined -Wl,-z,now
+irstep_probe_headerless_so_LDADD = $(PATCHING_LIBS) -ldl -lpthread
+endif

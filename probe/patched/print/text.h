@@ -1,0 +1,45 @@
+/* Has MLIR print things. Each text lasts until the next, and is NULL if the printer crashed. */
+#ifndef PROBE_PATCHED_PRINT_TEXT_H
+#define PROBE_PATCHED_PRINT_TEXT_H
+
+#include "probe/patched/library/layout.h"
+
+#include <glib.h>
+
+/* False if the library has no stream that the probe can read. */
+bool text_open(void);
+/* Whether the library has all that it takes to print IR. Otherwise `lacking` names a function. */
+bool text_can_print_ir(const char **lacking);
+
+const GString *text_of_pass(void *pass);
+const GString *text_of_type(Uniqued type);
+const GString *text_of_attribute(Uniqued attribute);
+const GString *text_of_diagnostic(const void *diagnostic);
+/* Only the start of a long one. */
+const GString *text_of_location(Uniqued location);
+
+/* The module in its generic form, after its aliases. For the while it has an argument of `type`, or
+ * `attributes` for its dictionary. */
+const GString *text_of_module(Operation *module, Uniqued type, Uniqued attributes);
+
+/* The op without its regions or any alias. Value i of `values` is %argi. If `module` is NULL, the
+ * op's results have the names that MLIR gives them. */
+const GString *text_of_op(Operation *op, Operation *module, const GPtrArray *values);
+
+/* A module with all that it holds, as a compiler would write it. */
+const GString *text_of_file(Operation *module);
+
+/* These two are about the calling thread. The second is for text_of_module and text_of_op. */
+bool text_is_printing(void);
+bool text_marks_weights(void);
+/* How long the text is that is being printed. */
+size_t text_position(void);
+
+/* For the " that opens a string: what follows the string. */
+const char *text_after_string(const char *quote);
+
+static inline uint8_t text_hex_byte(const char *digits) {
+    return (uint8_t)((g_ascii_xdigit_value(digits[0]) << 4) | g_ascii_xdigit_value(digits[1]));
+}
+
+#endif
