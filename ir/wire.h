@@ -273,7 +273,7 @@ enum { WIRE_MAX_SYMBOLS = 256 };
 /* What that probe gives as MLIR's version, and what it never records. */
 #define WIRE_HEADERLESS_VERSION "unknown"
 #define WIRE_HEADERLESS_LIMITS                                                                     \
-    "each rewrite outside a driver, lines of C++, and most misuse of the rewriter"
+    "the input's names for values, why a tensor is copied, and the values on a broken edge"
 
 typedef enum { WIRE_CHECK_AUTO, WIRE_CHECK_INCREMENTAL, WIRE_CHECK_FULL } WireCheck;
 
