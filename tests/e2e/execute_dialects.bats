@@ -15,23 +15,26 @@ blamed() {
 
 @test "SPIR-V runs in its own module, and its undefined behaviour is discarded" {
     run -1 execute <<'END'
-%loads_arith = arith.constant 0 : i32
 spirv.module Logical GLSL450 {
   spirv.func @wrong(%x: i32) -> i32 "None" {
     %0 = spirv.SNegate %x : i32
-    %1 = "spirv.GL.SAbs"(%0) {undefined} : (i32) -> i32
-    spirv.ReturnValue %1 : i32
+    %1 = spirv.GL.SAbs %0 : i32
+    %cell = spirv.Variable : !spirv.ptr<i32, Function>
+    spirv.Store "Function" %cell, %0 : i32
+    "spirv.Store"(%cell, %1) {dead} : (!spirv.ptr<i32, Function>, i32) -> ()
+    %2 = spirv.Load "Function" %cell : i32
+    spirv.ReturnValue %2 : i32
   }
   spirv.func @by_zero(%x: i32) -> i32 "None" {
     %zero = spirv.ISub %x, %x : i32
-    %0 = "spirv.UDiv"(%x, %zero) {undefined} : (i32, i32) -> i32
+    %0 = spirv.UDiv %x, %zero : i32
     spirv.ReturnValue %0 : i32
   }
 }
 END
     same "$(blamed)" @wrong
     contains "$output" $'argument 0: 1 : i32'
-    contains "$output" $'before: 1 : i32\n        after:  77 : i32'
+    contains "$output" $'before: 1 : i32\n        after:  -1 : i32'
     contains "$output" 'division by zero'
 }
 
