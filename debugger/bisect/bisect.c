@@ -58,6 +58,24 @@ bool bisect_list_untrusted(const BisectPlan *plan, GString *text, GError **error
     return true;
 }
 
+static bool is_in_pass(History *history, int64_t number, const char *name) {
+    HistoryStep step;
+    g_autoptr(GPtrArray) passes =
+        history_step(history, number, &step) ? history_passes(history, step.frame.id) : NULL;
+    return passes && g_ptr_array_find_with_equal_func(passes, name, g_str_equal, NULL);
+}
+
+/* The step before each run of the pass stays too. */
+static void keep_pass(History *history, GArray *steps, const char *name) {
+    int64_t *numbers = (void *)steps->data;
+    guint kept = 1;
+    for (guint i = 1; i < steps->len; i++)
+        if (i + 1 == steps->len || is_in_pass(history, numbers[i], name) ||
+            is_in_pass(history, numbers[i + 1], name))
+            numbers[kept++] = numbers[i];
+    g_array_set_size(steps, kept);
+}
+
 bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, GError **error) {
     *result =
         (BisectResult){.findings = g_ptr_array_new_with_free_func(free_finding),
@@ -78,6 +96,8 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
     g_autoptr(GPtrArray) programs = source_programs(source, plan->limits, !plan->test);
     if (programs->len == 0)
         bisection_remark(&bisection, "no step has valid IR");
+    for (guint i = 0; plan->pass && i < programs->len; i++)
+        keep_pass(history, programs->pdata[i], plan->pass);
     for (guint i = 0; i < programs->len && !bisection.error; i++)
         (plan->test ? bisection_by_test : bisection_by_running)(&bisection, programs->pdata[i]);
     omissions_list(omissions, result->remarks);

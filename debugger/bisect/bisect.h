@@ -14,6 +14,7 @@
 typedef struct {
     const Tool *tool;
     SearchRange limits;   /* no step outside is tried */
+    const char *pass;     /* if not NULL, nor is one outside this pass, but for the ends */
     char *const *test;    /* NULL has irstep run the program */
     bool is_generic;      /* the form of the IR that `test` gets */
     const char *lowering; /* --lower, or NULL */

@@ -130,6 +130,14 @@ static Way way_of(const Iree *iree, int64_t step) {
     return way;
 }
 
+/* A pass may leave IR that only the next one makes valid. */
+static int64_t next_valid(History *history, int64_t number) {
+    HistoryStep step;
+    while (history_step(history, number, &step) && step.verdict == WIRE_INVALID)
+        number++;
+    return number;
+}
+
 /* False if these are not the steps of a compile that has ended well. */
 static bool divide_steps(Iree *iree, Steps all) {
     Steps import = steps_of_pass(iree->history, "iree-import-public", all);
@@ -152,7 +160,8 @@ static bool divide_steps(Iree *iree, Steps all) {
     if (!iree_targets_vmvx(ir, root))
         iree->steps[WAY_VMVX] = (Steps){import.last, targeting.first - 1};
     if (iree->plain_pipeline) {
-        iree->steps[WAY_PLAIN] = (Steps){targeting.last, configuring.last - 1};
+        iree->steps[WAY_PLAIN] =
+            (Steps){next_valid(iree->history, targeting.last), configuring.last - 1};
         iree->steps[WAY_PLAIN_CONFIGURED] = (Steps){configuring.last, translating.last};
     }
     iree->steps[WAY_RECORDED] = (Steps){all.last, all.last};
@@ -170,14 +179,6 @@ static void choose_steps(void *state, GArray *steps) {
             history_step(iree->history, op_number(steps, i), &step) && step.verdict != WIRE_PENDING)
             g_array_index(steps, int64_t, kept++) = step.number;
     g_array_set_size(steps, kept);
-    /* A pass may leave IR that only the next one makes valid. */
-    for (Way way = WAY_VMVX; way < WAY_RECORDED; way++) {
-        guint i = 0;
-        while (i < kept && way_of(iree, op_number(steps, i)) != way)
-            i++;
-        iree->steps[way] = i < kept ? (Steps){op_number(steps, i), iree->steps[way].last}
-                                    : (Steps){HISTORY_NONE, HISTORY_NONE};
-    }
 }
 
 static int64_t control_of(void *state, int64_t step) {
