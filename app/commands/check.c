@@ -40,8 +40,10 @@ static void print_finding(void *context, const HistoryFinding *finding) {
     fflush(stdout);
 }
 
-/* Stores each miscompile among the findings. It fails if too little could be compared. */
-static bool execute(Printer *printer, const CheckOptions *options, GError **error) {
+/* Stores each miscompile among the findings. If too little could be compared for the check to
+ * pass, `doubt` is set to why. */
+static bool execute(Printer *printer, const CheckOptions *options, const char **doubt,
+                    GError **error) {
     History *history = printer->history;
     Shell *shell = printer->shell;
     g_auto(Tool) tool = {0};
@@ -58,14 +60,11 @@ static bool execute(Printer *printer, const CheckOptions *options, GError **erro
     g_autofree char *summary = bisect_summary(&plan, &result);
     shell_say(shell, summary);
     if (!result.functions_compared)
-        return error_fail(error,
-                          "nothing could be run and compared, so --execute has shown nothing");
-    if (result.findings->len)
-        return bisect_store(history, &plan, &result, error);
-    return !options->strict || !result.functions_unjudged ||
-           error_fail(
-               error,
-               "the check cannot pass, since the compile changed a function that was not compared");
+        *doubt = "nothing could be run and compared, so --execute has shown nothing";
+    else if (options->strict && result.functions_unjudged)
+        *doubt =
+            "the check cannot pass, since the compile changed a function that was not compared";
+    return !result.findings->len || bisect_store(history, &plan, &result, error);
 }
 
 static int check(const Launch *launch, const CheckOptions *options, Shell *shell, GError **error) {
@@ -79,8 +78,9 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
     Printer printer = {
         history, shell, options->json,
         options->execute && !options->baseline.to_read && !options->baseline.to_write, 0};
+    const char *doubt = NULL;
     if (options->execute)
-        execute(&printer, options, &not_run);
+        execute(&printer, options, &doubt, &not_run);
     g_autoptr(GPtrArray) findings = history_findings(history);
     if (!baseline_apply(&options->baseline, history, findings, error))
         return 0;
@@ -98,7 +98,9 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
     LiveCoverage coverage = live_coverage(live);
     if (!failed && (coverage == LIVE_MISSED_COMPILE || (coverage && options->strict)))
         error_fail(error, "the check cannot pass, since irstep did not see all of the work");
-    return failed;
+    if (doubt && !*error)
+        shell_say(shell, doubt);
+    return doubt && !failed ? LIVE_EXIT_OWN_FAILURE : failed;
 }
 
 static int run_check(const Command *command, char **words, GError **error) {

@@ -1,75 +1,60 @@
 /* A rule that made both the compile and the lowering of the original is compared only with itself.
  * It is judged by a second account of the original, which did without it. */
-#include "debugger/bisect/subject.h"
+#include "debugger/bisect/by_samples.h"
 #include "debugger/execute/rules.h"
-
-/* Takes those that `others` lacks out of `rules`, and returns them. */
-static GHashTable *take_rules(GHashTable *rules, GHashTable *others) {
-    GHashTable *taken = rules_new_set();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, rules);
-    for (void *name, *op; g_hash_table_iter_next(&each, &name, &op);) {
-        if (others && rules_have(others, name))
-            continue;
-        g_hash_table_insert(taken, name, op);
-        g_hash_table_iter_remove(&each);
-    }
-    return taken;
-}
 
 static void hear(Subject *subject, ExecutorRole role, const Job *account) {
     guint compared = 0;
     int call = subject_find_difference(subject, account, &compared);
     if (!compared)
         return;
-    g_autoptr(GHashTable) cleared = take_rules(subject->rules, account->rules);
+    g_autoptr(GHashTable) cleared = rules_take(subject->rules, account->rules);
     if (call >= 0 && g_hash_table_size(cleared))
         subject_blame_shared(subject, (guint)call, role, account, cleared);
 }
 
-static void ask(Execution *execution, const GPtrArray *subjects, ExecutorRole role) {
-    g_autoptr(GPtrArray) asked = g_ptr_array_new();
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        if (subject->state != SUBJECT_OPEN || !g_hash_table_size(subject->rules))
-            continue;
-        Job *job = subject_repeat(subject, 0, subject->original->calls->len);
-        job->rules = rules_new_set();
-        g_ptr_array_add(jobs, job);
-        g_ptr_array_add(asked, subject);
+/* The open ones that still rest on a rule. */
+static GPtrArray *in_doubt(const GPtrArray *subjects, bool heeds_trust) {
+    GPtrArray *open = subjects_open(subjects);
+    for (guint i = open->len; i-- > 0;) {
+        GHashTable *rules = ((Subject *)open->pdata[i])->rules;
+        g_autoptr(GPtrArray) untrusted = rules_list_untrusted(rules);
+        if (!(heeds_trust ? untrusted->len : g_hash_table_size(rules)))
+            g_ptr_array_remove_index(open, i);
     }
-    execution_run(execution, execution->ends.good, execution->ends, role, jobs);
+    return open;
+}
+
+static void ask(Execution *execution, const GPtrArray *subjects, ExecutorRole role) {
+    g_autoptr(GPtrArray) asked = in_doubt(subjects, false);
+    g_autoptr(GPtrArray) jobs = subjects_repeat(execution, asked, role);
     for (guint i = 0; !execution->bisection->error && i < jobs->len; i++)
         hear(asked->pdata[i], role, jobs->pdata[i]);
 }
 
-static int by_text(const void *one, const void *other) {
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
-static void omit_if_unchecked(Subject *subject) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, subject->rules);
-    for (void *name, *op; g_hash_table_iter_next(&each, &name, &op);)
-        if (!dialect_is_trusted(op))
-            g_ptr_array_add(names, name);
-    g_ptr_array_sort(names, by_text);
-    for (guint i = 0; i < names->len; i++)
-        subject_omit(subject, "check",
-                     "%s lowers the original too, and there is no second account of it",
-                     (char *)names->pdata[i]);
+static void ask_samples(Execution *execution, const GPtrArray *subjects) {
+    g_autoptr(GPtrArray) asked = in_doubt(subjects, true);
+    if (!asked->len || execution->bisection->error)
+        return;
+    if (!execution->sampler)
+        execution->sampler = sampler_new(execution);
+    sampler_judge(execution->sampler, asked);
 }
 
 void subjects_judge_shared_rules(Execution *execution, const GPtrArray *subjects) {
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        g_hash_table_unref(take_rules(subject->rules, subject->original->rules));
+        g_hash_table_unref(rules_take(subject->rules, subject->original->rules));
     }
     ask(execution, subjects, EXECUTOR_FOLDED);
     ask(execution, subjects, EXECUTOR_OTHERWISE);
-    for (guint i = 0; i < subjects->len; i++)
-        if (((Subject *)subjects->pdata[i])->state == SUBJECT_OPEN)
-            omit_if_unchecked(subjects->pdata[i]);
+    ask_samples(execution, subjects);
+    g_autoptr(GPtrArray) unchecked = in_doubt(subjects, true);
+    for (guint i = 0; i < unchecked->len; i++) {
+        g_autoptr(GPtrArray) names = rules_list_untrusted(((Subject *)unchecked->pdata[i])->rules);
+        for (guint k = 0; k < names->len; k++)
+            subject_omit(unchecked->pdata[i], "check",
+                         "%s lowers the original too, and there is no second account of it",
+                         (char *)names->pdata[k]);
+    }
 }

@@ -13,6 +13,7 @@ typedef struct {
     Standard standard;
     bool seeks_leak;
     const Outcome *at_end; /* of the call after the whole compile, or NULL */
+    bool is_unconfirmed;   /* no second account gives what the usual lowering does */
     GHashTable *verdicts; /* by the checksum of the function's text, which most steps leave alone */
     GHashTable *differences; /* by the same */
     GHashTable *by_step;     /* the differences */
@@ -61,6 +62,8 @@ static SearchVerdict call_again(Search *search, const SourceResult *fetched, int
                                 const char *key) {
     const Execution *execution = search->subject->execution;
     g_autoptr(Job) job = subject_repeat(search->subject, search->call, 1);
+    /* Such a job is lowered with care not to share a rule, as the original was. */
+    job->rules = search->subject->original->rules ? rules_new_set() : NULL;
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     g_ptr_array_add(jobs, job);
     if (!execution_run_fetched(execution, step, fetched, search->role, jobs))
@@ -184,6 +187,10 @@ static void report(const Search *search, const GArray *suspects, const Differenc
                   "irstep's usual lowering has this rule too, and gives the second value. "
                   "The first comes from %s, so either that or the rule is at fault.",
                   account_words(search->role));
+    if (search->is_unconfirmed)
+        accounts =
+            g_strdup("The first value comes from MLIR's lowering of the original, and no "
+                     "second account confirms it. If the step is right, that lowering is wrong.");
     finding = culprit_finding(
         bisection->history, suspects, effect,
         (const char *[]){call, values,
@@ -191,7 +198,7 @@ static void report(const Search *search, const GArray *suspects, const Differenc
     g_ptr_array_add(bisection->result->findings, finding);
     finding->is_error = !is_leak;
     set_facts(finding, subject, search->standard.arguments, difference);
-    if (accounts)
+    if (search->role != EXECUTOR_COMPILED)
         history_finding_set_text(finding, "account",
                                  search->role == EXECUTOR_FOLDED ? "folders" : "lowering");
     g_autofree char *lowering =
@@ -222,24 +229,32 @@ static void omit_disagreement(Subject *subject, ExecutorRole role, const Differe
                  account_words(role), difference->summary, difference->before, difference->after);
 }
 
-/* Whether another lowering of the original, which does without the step's rule, gives what the
- * compile does. Then the fault may be the usual lowering's. */
-static bool is_outvoted(const Search *search, const HistoryStep *culprit) {
+/* Asks for a second account of the original that does without the culprit's rule. If that gives
+ * what the compile does, the fault may be the usual lowering's, and the subject is omitted. */
+static void ask_account(Search *search, const Job *compiled, const HistoryStep *culprit,
+                        ExecutorRole role) {
     Subject *subject = search->subject;
     Execution *execution = subject->execution;
-    if (!execution->executor->kind->has_accounts || search->seeks_leak)
-        return false;
+    if (!search->is_unconfirmed || subject->state != SUBJECT_OPEN)
+        return;
     g_autoptr(Job) job = subject_repeat(subject, search->call, 1);
     job->rules = rules_new_set();
-    execution_run_one(execution, execution->ends.good, execution->ends, EXECUTOR_OTHERWISE, job);
-    const Outcome *outcome = job_call(job, 0)->outcome;
-    g_autofree char *rule = culprit ? rules_name(culprit) : NULL;
-    g_autoptr(Difference) difference =
-        outcome->ending == RUNTIME_RETURNED ? compare_outcomes(&search->standard, outcome) : NULL;
-    if (!difference || (rule && rules_have(job->rules, rule)))
-        return false;
-    omit_disagreement(subject, EXECUTOR_OTHERWISE, difference);
-    return true;
+    execution_run_one(execution, execution->ends.good, execution->ends, role, job);
+    Standard other = search->standard;
+    other.outcome = job_call(job, 0)->outcome;
+    const char *rule = culprit ? rules_name(culprit) : NULL;
+    if (other.outcome->ending != RUNTIME_RETURNED)
+        return;
+    g_autoptr(Difference) from_usual = compare_outcomes(&search->standard, other.outcome);
+    g_autoptr(Difference) from_compile =
+        compare_outcomes(&other, job_call(compiled, search->call)->outcome);
+    /* A pass may call the folders itself. */
+    bool may_share =
+        (rule && rules_have(job->rules, rule)) ||
+        (role == EXECUTOR_FOLDED && !(rule && culprit->rule.kind == WIRE_STEP_PATTERN));
+    search->is_unconfirmed = from_usual != NULL;
+    if (from_usual && !from_compile && !may_share)
+        omit_disagreement(subject, role, from_usual);
 }
 
 /* A pass over a whole module may do as it likes with a function that nothing can call. */
@@ -312,7 +327,13 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
         subject_omit(subject, "check", "it gave different results, but no step is suspect");
     else if (may_be_dead_code(subject, culprit))
         subject_omit(subject, "check", "it differs, but it is private and nothing calls it");
-    else if (!is_outvoted(&search, culprit))
+    search.is_unconfirmed = execution->executor->kind->has_accounts && !search.seeks_leak;
+    ask_account(&search, compiled, culprit, EXECUTOR_OTHERWISE);
+    ask_account(&search, compiled, culprit, EXECUTOR_FOLDED);
+    search.is_unconfirmed &= culprit && culprit->rule.kind != WIRE_STEP_DRIVER &&
+                             dialect_of(culprit->rule.op_name) &&
+                             !dialect_is_trusted(culprit->rule.op_name);
+    if (subject->state == SUBJECT_OPEN)
         report(&search, suspects, g_hash_table_lookup(search.by_step, GSIZE_TO_POINTER(range.bad)));
 }
 
@@ -339,7 +360,7 @@ void subject_blame_shared(Subject *subject, guint call, ExecutorRole role, const
     g_autoptr(GArray) suspects = source_suspects(bisection->source, range);
     HistoryStep step;
     for (guint i = suspects->len; i-- > 0;) {
-        g_autofree char *rule =
+        const char *rule =
             history_step(bisection->history, g_array_index(suspects, int64_t, i), &step)
                 ? rules_name(&step)
                 : NULL;

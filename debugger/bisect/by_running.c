@@ -1,12 +1,9 @@
 /* Judges a step by calling the program's functions, as they were at the start and as they are then.
  */
-#include "debugger/bisect/subject.h"
-#include "debugger/execute/arguments.h"
+#include "debugger/bisect/by_samples.h"
 #include "debugger/execute/rules.h"
 
 enum {
-    CALL_SECONDS = 1,
-    MAIN_SECONDS = 10,
     CHECKSUM_DIGITS = 12,
     BATCH = 64, /* functions whose findings are shown before the next are run */
 };
@@ -36,66 +33,6 @@ static bool fetch(Execution *execution, int64_t step, const char *what, SourceRe
     return false;
 }
 
-static void add_calls(Subject *subject) {
-    double usual = function_is_main(subject->function) ? MAIN_SECONDS : CALL_SECONDS;
-    double given = subject->execution->bisection->plan->seconds;
-    int64_t microseconds = MAX((int64_t)((given > 0 ? given : usual) * G_USEC_PER_SEC), 1);
-    g_ptr_array_extend_and_steal(subject->inputs, arguments_make(subject->function));
-    for (guint i = 0; i < subject->inputs->len; i++)
-        job_add_call(subject->original, subject->inputs->pdata[i], microseconds);
-    if (!subject->inputs->len)
-        subject_omit(subject, "run", "its arguments are too large");
-}
-
-static void discard_flawed_calls(Subject *subject) {
-    Job *job = subject->original;
-    g_autofree char *first_flaw = NULL;
-    guint tried = 0;
-    bool is_undefined = !job->failure;
-    for (guint i = job->calls->len; !job->failure && i-- > 0;) {
-        const Outcome *outcome = job_call(job, i)->outcome;
-        char *flaw = outcome_flaw(job->function, outcome);
-        if (!flaw)
-            continue;
-        tried += outcome->ending != RUNTIME_NOT_CALLED;
-        is_undefined &= outcome->ending == RUNTIME_ABORTED || outcome->ending == RUNTIME_RETURNED;
-        g_free(first_flaw);
-        first_flaw = flaw;
-        g_array_remove_index(job->calls, i);
-    }
-    subject->execution->bisection->result->inputs_discarded += tried;
-    subject->is_undefined = is_undefined && !job->calls->len;
-    if (job->failure || !job->calls->len)
-        subject_omit(subject, "run", "%s%s",
-                     tried > 1 ? "all inputs were discarded; on the first, " : "",
-                     job->failure ? job->failure : first_flaw);
-}
-
-static void run_originals(Execution *execution, const GPtrArray *subjects) {
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        if (subject->function->obstacle)
-            subject_omit(subject, "run", "%s", subject->function->obstacle);
-        else
-            add_calls(subject);
-        if (g_hash_table_size(subject->rules))
-            subject->original->rules = rules_new_set();
-        if (subject->state == SUBJECT_OPEN)
-            g_ptr_array_add(jobs, subject->original);
-    }
-    if (!execution_run(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, jobs))
-        return;
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        if (subject->state == SUBJECT_OPEN)
-            discard_flawed_calls(subject);
-        subject->inputs_compared = subject->original->calls->len;
-        if (subject->state == SUBJECT_OPEN && !subject->is_changed)
-            subject->state = SUBJECT_SAME;
-    }
-}
-
 /* What limit only the compiled function met, or NULL. The caller frees it. */
 static char *unfinished_call(const Job *compiled) {
     for (guint i = 0; i < compiled->calls->len; i++)
@@ -118,16 +55,8 @@ static void compare_ends(Subject *subject, const Job *compiled) {
 }
 
 static void run_results(Execution *execution, const GPtrArray *subjects) {
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
-    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(job_free);
-    for (guint i = 0; i < subjects->len; i++) {
-        Subject *subject = subjects->pdata[i];
-        if (subject->state != SUBJECT_OPEN)
-            continue;
-        g_ptr_array_add(open, subject);
-        g_ptr_array_add(jobs, subject_repeat(subject, 0, subject->original->calls->len));
-    }
-    execution_run(execution, execution->ends.bad, execution->ends, EXECUTOR_COMPILED, jobs);
+    g_autoptr(GPtrArray) open = subjects_open(subjects);
+    g_autoptr(GPtrArray) jobs = subjects_repeat(execution, open, EXECUTOR_COMPILED);
     for (guint i = 0; !execution->bisection->error && i < open->len; i++)
         compare_ends(open->pdata[i], jobs->pdata[i]);
 }
@@ -163,7 +92,7 @@ static void check_batch(Execution *execution, const GPtrArray *subjects, GHashTa
     Bisection *bisection = execution->bisection;
     const GPtrArray *findings = bisection->result->findings;
     guint shown = findings->len;
-    run_originals(execution, subjects);
+    subjects_run_originals(execution, subjects);
     if (!bisection->error)
         run_results(execution, subjects);
     subjects_judge_shared_rules(execution, subjects);
@@ -253,7 +182,7 @@ void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
         executor->kind->choose_steps(executor->state, steps);
     if (!executor || !steps->len)
         return;
-    Execution execution = {bisection, executor, steps, bisection_ends(steps), 0};
+    Execution execution = {bisection, executor, steps, .ends = bisection_ends(steps)};
     SourceResult start;
     if (!fetch(&execution, execution.ends.good, "original", &start))
         return;
@@ -268,4 +197,5 @@ void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
     }
     if (read_result(&execution, subjects, texts))
         check_all(&execution, subjects);
+    g_clear_pointer(&execution.sampler, sampler_free);
 }

@@ -6,6 +6,8 @@ libcore_a_SOURCES += \
 	debugger/bisect/bisection.h \
 	debugger/bisect/blame.c \
 	debugger/bisect/by_running.c \
+	debugger/bisect/by_samples.c \
+	debugger/bisect/by_samples.h \
 	debugger/bisect/by_test.c \
 	debugger/bisect/commit.c \
 	debugger/bisect/commit.h \

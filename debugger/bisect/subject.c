@@ -4,6 +4,8 @@
 #include "debugger/execute/rules.h"
 
 enum {
+    CALL_SECONDS = 1,
+    MAIN_SECONDS = 10,
     /* A compile may make a program this much slower before that counts as a hang. */
     SLOWDOWN = 50,
     NEARBY_CALLS = 8,
@@ -53,6 +55,8 @@ bool execution_run(Execution *execution, int64_t step, SearchRange range, Execut
     Bisection *bisection = execution->bisection;
     if (!jobs->len || bisection->error)
         return !bisection->error;
+    if (execution->samples)
+        return execution_run_fetched(execution, step, execution->samples, role, jobs);
     SourceResult fetched;
     g_autofree char *cause = NULL;
     if (bisection_fetch(bisection, step, range, &fetched, &cause) != SEARCH_GOOD) {
@@ -70,6 +74,67 @@ bool execution_run_one(Execution *execution, int64_t step, SearchRange range, Ex
     return execution_run(execution, step, range, role, jobs);
 }
 
+static void add_calls(Subject *subject) {
+    double usual = function_is_main(subject->function) ? MAIN_SECONDS : CALL_SECONDS;
+    double given = subject->execution->bisection->plan->seconds;
+    int64_t microseconds = MAX((int64_t)((given > 0 ? given : usual) * G_USEC_PER_SEC), 1);
+    g_ptr_array_extend_and_steal(subject->inputs, arguments_make(subject->function));
+    for (guint i = 0; i < subject->inputs->len; i++)
+        job_add_call(subject->original, subject->inputs->pdata[i], microseconds);
+    if (!subject->inputs->len)
+        subject_omit(subject, "run", "its arguments are too large");
+}
+
+static void discard_flawed_calls(Subject *subject) {
+    Job *job = subject->original;
+    g_autofree char *first_flaw = NULL;
+    guint tried = 0;
+    bool is_undefined = !job->failure;
+    for (guint i = job->calls->len; !job->failure && i-- > 0;) {
+        const Outcome *outcome = job_call(job, i)->outcome;
+        char *flaw = outcome_flaw(job->function, outcome);
+        if (!flaw)
+            continue;
+        tried += outcome->ending != RUNTIME_NOT_CALLED;
+        is_undefined &= outcome->ending == RUNTIME_ABORTED || outcome->ending == RUNTIME_RETURNED;
+        g_free(first_flaw);
+        first_flaw = flaw;
+        g_array_remove_index(job->calls, i);
+    }
+    if (!subject->execution->samples)
+        subject->execution->bisection->result->inputs_discarded += tried;
+    subject->is_undefined = is_undefined && !job->calls->len;
+    if (job->failure || !job->calls->len)
+        subject_omit(subject, "run", "%s%s",
+                     tried > 1 ? "all inputs were discarded; on the first, " : "",
+                     job->failure ? job->failure : first_flaw);
+}
+
+void subjects_run_originals(Execution *execution, const GPtrArray *subjects) {
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        if (subject->function->obstacle)
+            subject_omit(subject, "run", "%s", subject->function->obstacle);
+        else
+            add_calls(subject);
+        if (g_hash_table_size(subject->rules))
+            subject->original->rules = rules_new_set();
+        if (subject->state == SUBJECT_OPEN)
+            g_ptr_array_add(jobs, subject->original);
+    }
+    if (!execution_run(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, jobs))
+        return;
+    for (guint i = 0; i < subjects->len; i++) {
+        Subject *subject = subjects->pdata[i];
+        if (subject->state == SUBJECT_OPEN)
+            discard_flawed_calls(subject);
+        subject->inputs_compared = subject->original->calls->len;
+        if (subject->state == SUBJECT_OPEN && !subject->is_changed)
+            subject->state = SUBJECT_SAME;
+    }
+}
+
 static int64_t time_for(const JobCall *original) {
     return G_USEC_PER_SEC + (SLOWDOWN * original->outcome->microseconds);
 }
@@ -80,6 +145,28 @@ Job *subject_repeat(const Subject *subject, guint first, guint count) {
         job_add_call(job, job_call(subject->original, i)->arguments,
                      time_for(job_call(subject->original, i)));
     return job;
+}
+
+GPtrArray *subjects_open(const GPtrArray *subjects) {
+    GPtrArray *open = g_ptr_array_new();
+    for (guint i = 0; i < subjects->len; i++)
+        if (((Subject *)subjects->pdata[i])->state == SUBJECT_OPEN)
+            g_ptr_array_add(open, subjects->pdata[i]);
+    return open;
+}
+
+GPtrArray *subjects_repeat(Execution *execution, const GPtrArray *subjects, ExecutorRole role) {
+    bool is_account = role != EXECUTOR_COMPILED;
+    GPtrArray *jobs = g_ptr_array_new_with_free_func(job_free);
+    for (guint i = 0; i < subjects->len; i++) {
+        const Subject *subject = subjects->pdata[i];
+        Job *job = subject_repeat(subject, 0, subject->original->calls->len);
+        job->rules = is_account ? rules_new_set() : NULL;
+        g_ptr_array_add(jobs, job);
+    }
+    execution_run(execution, is_account ? execution->ends.good : execution->ends.bad,
+                  execution->ends, role, jobs);
+    return jobs;
 }
 
 Standard subject_standard(const Subject *subject, guint call) {
@@ -188,7 +275,7 @@ void subject_omit(Subject *subject, const char *verb, const char *format, ...) {
     g_autofree char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     Bisection *bisection = subject->execution->bisection;
-    if (!bisection->error)
+    if (!bisection->error && !subject->execution->samples)
         omissions_add(bisection->omissions, verb, subject->function->name, reason);
     subject->state = SUBJECT_OMITTED;
 }

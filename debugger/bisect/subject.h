@@ -7,6 +7,8 @@
 #include "debugger/execute/compare.h"
 #include "debugger/execute/executor.h"
 
+typedef struct Sampler Sampler;
+
 /* The check of one program. */
 typedef struct {
     Bisection *bisection;
@@ -14,6 +16,8 @@ typedef struct {
     const GArray *steps; /* int64_t */
     SearchRange ends;
     unsigned searches;
+    Sampler *sampler;            /* NULL until it is needed */
+    const SourceResult *samples; /* in a sampler's own: what is run in place of any step */
 } Execution;
 
 typedef enum { SUBJECT_OPEN, SUBJECT_SAME, SUBJECT_DIFFERS, SUBJECT_OMITTED } SubjectState;
@@ -44,6 +48,15 @@ bool execution_run_fetched(const Execution *execution, int64_t step, const Sourc
                            ExecutorRole role, const GPtrArray *jobs);
 bool execution_run_one(Execution *execution, int64_t step, SearchRange range, ExecutorRole role,
                        Job *job);
+
+/* Chooses the arguments of each (Subject *), runs the original, and keeps the calls that were well
+ * defined. */
+void subjects_run_originals(Execution *execution, const GPtrArray *subjects);
+/* Those whose state is SUBJECT_OPEN. */
+GPtrArray *subjects_open(const GPtrArray *subjects);
+/* A job (Job *) for each, that has made all its calls again: at the last step for
+ * EXECUTOR_COMPILED, and else at the first, with its rules. */
+GPtrArray *subjects_repeat(Execution *execution, const GPtrArray *subjects, ExecutorRole role);
 
 /* A job with the original's calls [first, first + count). */
 Job *subject_repeat(const Subject *subject, guint first, guint count);

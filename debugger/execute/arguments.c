@@ -27,6 +27,7 @@ enum {
     HALF_WORD_BITS = 32,
     RARITY = 8,
     GROUP_COUNT = 32,
+    SUBSCRIPT_TURNS = 7,
 };
 
 /* How the numbers of an input are chosen. */
@@ -52,6 +53,9 @@ static const Mode MODES[] = {AROUND_ZERO, ROUGH, MOSTLY_ZERO, NATURAL,    SMALL_
                              MEDIUM_MIX,  EDGES, CLOSE,       DISTINCT,   SOME_EDGES, NATURAL,
                              EDGES,       FAINT, SMALL_MIX,   SOME_EDGES, EDGES};
 
+/* Several indices are seldom all within their bounds by chance, so some inputs keep them small. */
+static const int SUBSCRIPTS[][2] = {{0, 1}, {0, 2}, {1, 2}};
+
 /* How its dynamic sizes are. */
 typedef enum { UNEQUAL, ONE_LARGE, ALL_EQUAL, ONE_LEAST, ONE_LARGE_TOO, ALL_LARGE, SIZINGS } Sizing;
 
@@ -67,6 +71,7 @@ typedef struct {
     unsigned counter;
     int64_t sizes[GROUP_COUNT];
     bool heeds_ties, has_large_index;
+    const int *subscripts; /* the least and the greatest index, or NULL for any */
 } Maker;
 
 static int between(Maker *maker, int least, int most) {
@@ -124,6 +129,8 @@ static uint64_t edge_integer(Maker *maker, unsigned bits) {
 static int64_t make_index(Maker *maker, const ValueType *type) {
     const Function *function = maker->function;
     bool is_bounded = function->has_memory || (function->traits & OP_LOOPS);
+    if (maker->subscripts)
+        return between(maker, maker->subscripts[0], maker->subscripts[1]);
     int64_t number = plain_integer(maker, type);
     if (wants_edge(maker, type) && !type->shape && !maker->has_large_index &&
         between(maker, 1, is_bounded ? RARITY : QUARTERS) == 1) {
@@ -267,7 +274,7 @@ static void choose_sizes(Maker *maker, unsigned input) {
     maker->heeds_ties = input <= ZEROS || between(maker, 1, QUARTERS) > 1;
 }
 
-/* False if no size is dynamic. */
+/* False if no size is dynamic, and no argument may be a size or a subscript. */
 static bool plan_sizes(Maker *maker) {
     static const int64_t usual[] = {16, 64, 256};
     const Function *function = maker->function;
@@ -279,7 +286,8 @@ static bool plan_sizes(Maker *maker) {
     g_array_append_vals(maker->large_sizes, usual, G_N_ELEMENTS(usual));
     bool is_dynamic = false;
     for (guint i = 0; i < function->argument_count; i++) {
-        is_dynamic |= value_type_count(function_type(function, i)) == VALUE_DYNAMIC;
+        is_dynamic |= value_type_count(function_type(function, i)) == VALUE_DYNAMIC ||
+                      (function->has_memory && value_is_index(function_type(function, i)));
         for (unsigned k = 0; k < function_type(function, i)->rank; k++)
             maker->groups = MAX(maker->groups, sizes_at(function->sizes, i, k).group + 1);
     }
@@ -302,6 +310,11 @@ static GPtrArray *make_input(Maker *maker, unsigned number) {
         number <= COUNTING_DOWN ? (Mode)number : MODES[(number - NATURAL) % G_N_ELEMENTS(MODES)];
     maker->counter = 0;
     maker->has_large_index = false;
+    unsigned turn = number % SUBSCRIPT_TURNS;
+    maker->subscripts =
+        maker->function->has_memory && number >= LEAST_INPUTS && turn < G_N_ELEMENTS(SUBSCRIPTS)
+            ? SUBSCRIPTS[turn]
+            : NULL;
     choose_sizes(maker, number);
     g_autoptr(GPtrArray) input = g_ptr_array_new_with_free_func(value_free);
     for (guint i = 0; i < maker->function->argument_count; i++) {

@@ -42,6 +42,26 @@ static double term_count(const Standard *standard) {
     return longest * (density > 0 ? density : 1);
 }
 
+static double largest_size(const Value *value) {
+    double largest = 1;
+    for (unsigned i = 0; i < value_stored_count(value); i++)
+        largest =
+            isfinite(value_float(value, i)) ? MAX(largest, fabs(value_float(value, i))) : largest;
+    return largest;
+}
+
+/* Whether a sum or a product of the arguments could leave the range of a type as narrow as f16. */
+static bool may_overflow(const Standard *standard, double terms) {
+    const FloatFormat *format = standard->function->narrowest;
+    double largest = 1;
+    for (guint i = 0; i < standard->arguments->len; i++) {
+        const Value *value = standard->arguments->pdata[i];
+        largest = value->type->format ? MAX(largest, largest_size(value)) : largest;
+    }
+    terms = MAX(terms, 2);
+    return format->exponent_bits < CHAR_BIT && terms * pow(largest, terms) > ldexp(1, format->bias);
+}
+
 static Leeway leeway_of(const Standard *standard) {
     const Function *function = standard->function;
     Leeway leeway = {.any_zero = function->traits & OP_ANY_ZERO,
@@ -60,9 +80,9 @@ static Leeway leeway_of(const Standard *standard) {
     if (function->traits & OP_CANCELS)
         leeway.absolute += epsilon * approximation / 2;
     leeway.spread = REORDER_ERROR + (sqrt(terms) / 2) + approximation;
-    leeway.overflows_early = function->narrowest->exponent_bits < CHAR_BIT;
     for (guint i = 0; i < standard->arguments->len; i++)
         leeway.is_blind &= !((const Value *)standard->arguments->pdata[i])->type->format;
+    leeway.overflows_early = may_overflow(standard, terms);
     return leeway;
 }
 
@@ -120,14 +140,6 @@ static double movement(const Standard *standard, Place place, unsigned position)
         most = isnan(distance) ? INFINITY : MAX(most, distance);
     }
     return most;
-}
-
-static double largest_size(const Value *value) {
-    double largest = 1;
-    for (unsigned i = 0; i < value_stored_count(value); i++)
-        largest =
-            isfinite(value_float(value, i)) ? MAX(largest, fabs(value_float(value, i))) : largest;
-    return largest;
 }
 
 /* The position of an element. */
@@ -322,7 +334,7 @@ static Difference *compare_printed(const Standard *standard, const Leeway *leewa
                           quote_line(one[i]), quote_line(other[i]));
 }
 
-Difference *compare_outcomes(const Standard *standard, const Outcome *after) {
+static Difference *first_of_all(const Standard *standard, const Outcome *after) {
     if (after->ending != RUNTIME_RETURNED) {
         Difference *difference =
             new_difference("ending", 0, g_strdup("the call ends differently"),
@@ -340,4 +352,14 @@ Difference *compare_outcomes(const Standard *standard, const Outcome *after) {
     return new_difference(COMPARE_LEAK, 0, g_strdup("the buffers that it frees differ"),
                           g_strdup("it frees all that it allocates"),
                           g_strdup_printf("it leaks %" PRId64, after->leaked_buffers));
+}
+
+Difference *compare_outcomes(const Standard *standard, const Outcome *after) {
+    Difference *difference = first_of_all(standard, after);
+    if (difference && after->made_poison) {
+        g_autofree char *summary = difference->summary;
+        difference->summary = g_strconcat(
+            summary, ". An op now makes poison, for which irstep chose a wrong value", NULL);
+    }
+    return difference;
 }

@@ -36,6 +36,8 @@ typedef enum {
     OP_IS_TRUSTED = 1 << 15,
     /* Its undefined behaviour is not seen, so an original may have it only at the user's word. */
     OP_IS_UNGUARDED = 1 << 16,
+    /* Where this row's guard fails, that lane of the op's one result is poison. */
+    OP_POISONS = 1 << 17,
 } OpTrait;
 
 /* A lowering runs its passes in this order. The early ones spell ops out as others that can be
@@ -83,8 +85,8 @@ typedef struct {
     bool (*applies)(const Ir *ir, const IrOp *op); /* NULL: always */
     unsigned traits;                               /* OpTrait */
 
-    /* They put assertions before the op. The first is for poison, which a compile may soundly add,
-     * so only the original gets it. The second is for what no program may do. */
+    /* They put assertions before the op. The first is for what a compile may soundly add, such
+     * as poison, so it stops only the original. The second is for what no program may do. */
     void (*guard)(Guard *guard);
     void (*check)(Guard *guard);
     void (*tie)(Sizes *sizes, const IrOp *op); /* says which sizes must agree */

@@ -29,6 +29,10 @@ const char *emit_text(Emitter *emitter, const char *format, ...) {
     return emit_keep(emitter, made);
 }
 
+const char *emit_listed(Emitter *emitter, const char *list, const char *item) {
+    return emit_text(emitter, "%s%s%s", list, *list ? ", " : "", item);
+}
+
 const char *emit_quoted(Emitter *emitter, const char *name) {
     GString *text = g_string_new("\"");
     for (; *name; name++)
@@ -116,13 +120,12 @@ uint32_t emit_op(Emitter *emitter, const char *name, const char *results, const 
     return emitter->after + 1;
 }
 
-const IrOp *emit_symbol(Emitter *emitter, const char *name, const char *attributes,
-                        const char *arguments) {
+static const IrOp *add_symbol(Emitter *emitter, IrForm shape, const char *attributes,
+                              const char *arguments) {
     Emitter top = *emitter;
     top.block = emitter->module ? op_body(emitter->module)->node.id : 0;
     top.after = 0;
-    uint32_t op = insert(&top, (IrForm){.name = name, .region_count = 1}, "", attributes,
-                         (const uint32_t[]){0});
+    uint32_t op = insert(&top, shape, "", attributes, (const uint32_t[]){0});
     if (arguments) {
         g_autoptr(GArray) types = terms_of(emitter, arguments);
         emitter->block = ir_builder_insert_block(emitter->builder, op, 0, 0,
@@ -132,13 +135,18 @@ const IrOp *emit_symbol(Emitter *emitter, const char *name, const char *attribut
     return ir_op(emitter->ir, op);
 }
 
+const IrOp *emit_symbol(Emitter *emitter, const char *name, const char *attributes,
+                        const char *arguments) {
+    return add_symbol(emitter, (IrForm){.name = name, .region_count = 1}, attributes, arguments);
+}
+
 const IrOp *emit_function(Emitter *emitter, const char *symbol, const char *arguments,
                           const char *results, bool has_body) {
-    return emit_symbol(emitter, "func.func",
-                       emit_text(emitter, "sym_name = %s, function_type = (%s) -> (%s)%s",
-                                 emit_quoted(emitter, symbol), arguments, results,
-                                 has_body ? "" : ", sym_visibility = \"private\""),
-                       has_body ? arguments : NULL);
+    return add_symbol(emitter, (IrForm){.name = "func.func", .symbol = symbol, .region_count = 1},
+                      emit_text(emitter, "sym_name = %s, function_type = (%s) -> (%s)%s",
+                                emit_quoted(emitter, symbol), arguments, results,
+                                has_body ? "" : ", sym_visibility = \"private\""),
+                      has_body ? arguments : NULL);
 }
 
 GArray *emit_arguments(const IrOp *function) {
@@ -163,8 +171,7 @@ uint32_t emit_runtime_call(Emitter *emitter, const char *symbol, const char *res
     if (emit_is_new(emitter, symbol)) {
         const char *types = "";
         for (const uint32_t *each = operands; *each; each++)
-            types = emit_text(emitter, "%s%s%s", types, *types ? ", " : "",
-                              emit_type_text(emitter, *each));
+            types = emit_listed(emitter, types, emit_type_text(emitter, *each));
         emit_function(emitter, symbol, types, results, false);
     }
     return emit_call(emitter, symbol, results, operands);

@@ -23,6 +23,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Emitter, emit_clear)
 const char *emit_text(Emitter *emitter, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* It takes `text`. */
 const char *emit_keep(Emitter *emitter, char *text);
+/* `list` with one more item, after a comma unless it is the first. */
+const char *emit_listed(Emitter *emitter, const char *list, const char *item);
 /* `name` as a string attribute. With "@" before it, that is a reference to the symbol. */
 const char *emit_quoted(Emitter *emitter, const char *name);
 

@@ -1,5 +1,6 @@
 #include "debugger/execute/guards.h"
 
+#include "ir/analysis/uses.h"
 #include "ir/builder/rewrite.h"
 
 #include <inttypes.h>
@@ -83,15 +84,26 @@ GArray *guard_sizes(Guard *guard, const char *name, uint32_t first) {
     return values;
 }
 
-void guard_require(Guard *guard, uint32_t condition, const char *cause) {
-    Emitter *emitter = guard->emitter;
+static uint32_t in_all_lanes(Emitter *emitter, uint32_t condition) {
     ValueType type = emit_type(emitter, condition);
     if (type.shape && type.rank != 1)
         condition = EMIT(emitter, "vector.shape_cast",
                          emit_text(emitter, "vector<%" PRId64 "xi1>", value_type_count(&type)), "",
                          condition);
-    if (type.shape)
-        condition = EMIT(emitter, "vector.reduction", "i1", "kind = #vector.kind<and>", condition);
+    return type.shape
+               ? EMIT(emitter, "vector.reduction", "i1", "kind = #vector.kind<and>", condition)
+               : condition;
+}
+
+void guard_require(Guard *guard, uint32_t condition, const char *cause) {
+    Emitter *emitter = guard->emitter;
+    if (guard->collects) {
+        guard->is_defined = guard->is_defined
+                                ? guard_binary(guard, "andi", guard->is_defined, condition)
+                                : condition;
+        return;
+    }
+    condition = in_all_lanes(emitter, condition);
     EMIT(emitter, "cf.assert", "",
          emit_text(emitter, "msg = \"\\0A" RUNTIME_CAUSE_MARK "%s\"", cause), condition);
 }
@@ -225,6 +237,36 @@ void guard_reshape(Guard *guard) {
     guard_require_that(guard, GUARD_EQ, before, after, WRONG_PRODUCT);
 }
 
+/* A processor seldom shows poison: an addition wraps whatever its flags say. MLIR takes it that an
+ * index does not overflow, so that is left alone. */
+static void spoil_poison(Guard guard, const DialectRow *row) {
+    Emitter *emitter = guard.emitter;
+    ValueType type = op_result_type(guard.ir, guard.op, 0);
+    if (value_is_index(&type) || (dialect_traits(guard.ir, ir_op_parent(guard.op)) & OP_FIXES_BODY))
+        return;
+    guard.collects = true;
+    row->guard(&guard);
+    if (!guard.is_defined)
+        return;
+    emit_runtime_call(emitter, "irstep_note_defined", "",
+                      (const uint32_t[]){in_all_lanes(emitter, guard.is_defined), 0});
+    uint32_t result = guard.op->results[0].node.id;
+    g_autoptr(GArray) uses = ir_find_uses_of(guard.ir, result);
+    emit_after(emitter, guard.op);
+    uint32_t wrong =
+        guard_binary(&guard, "xori", result, guard_constant_like(&guard, result, "-1"));
+    result = EMIT(emitter, "arith.select", emit_type_text(emitter, result), "", guard.is_defined,
+                  result, wrong);
+    guard_redirect(&guard, uses, result);
+}
+
+void guard_redirect(Guard *guard, const GArray *uses, uint32_t value) {
+    for (guint i = 0; i < uses->len; i++) {
+        IrUse use = g_array_index(uses, IrUse, i);
+        ir_rewrite_set_use(guard->emitter->builder, use.user->node.id, use.index, value);
+    }
+}
+
 void guards_insert(Emitter *emitter, GuardPlan plan) {
     g_autoptr(GPtrArray) ops = g_ptr_array_new();
     for (const IrOp *op = emitter->module; op;) {
@@ -235,7 +277,7 @@ void guards_insert(Emitter *emitter, GuardPlan plan) {
                  : ir_op_walk(emitter->module, op);
     }
     for (guint i = 1; i < ops->len; i++) {
-        Guard guard = {emitter, emitter->ir, ops->pdata[i], plan};
+        Guard guard = {emitter, emitter->ir, ops->pdata[i], .plan = plan};
         const char *same_as = NULL;
         for (const DialectRow *row = NULL; (row = dialect_next_row(guard.ir, guard.op, row));) {
             emit_before(emitter, guard.op);
@@ -243,6 +285,8 @@ void guards_insert(Emitter *emitter, GuardPlan plan) {
                 row->check(&guard);
             if (row->guard && plan.is_original)
                 row->guard(&guard);
+            else if (plan.spoils_poison && (row->traits & OP_POISONS))
+                spoil_poison(guard, row);
             same_as = row->same_as ? row->same_as : same_as;
         }
         if (same_as)

@@ -13,6 +13,8 @@ typedef struct {
     bool is_original; /* else it gets only the checks */
     bool is_last;     /* no later call will guard what comes of this program */
     bool is_sparse;   /* the sparsifier is yet to run, and knows no assertion in a linalg op */
+    /* If it is not the original: poison gets a wrong value, which shows if it reaches a result. */
+    bool spoils_poison;
 } GuardPlan;
 
 struct Guard {
@@ -20,6 +22,8 @@ struct Guard {
     const Ir *ir;
     const IrOp *op;
     GuardPlan plan;
+    bool collects;       /* what is required stops nothing, and is added to the next */
+    uint32_t is_defined; /* for each lane; or 0 */
 };
 
 /* Into each function of the emitter's module. */
@@ -55,6 +59,9 @@ GArray *guard_sizes(Guard *guard, const char *name, uint32_t first);
 static inline uint32_t guard_value(const GArray *values, guint position) {
     return g_array_index(values, uint32_t, position);
 }
+
+/* Gives each of `uses` (IrUse) that value. */
+void guard_redirect(Guard *guard, const GArray *uses, uint32_t value);
 
 /* These stop the program unless all lanes of the condition are true. */
 void guard_require(Guard *guard, uint32_t condition, const char *cause);

@@ -216,6 +216,7 @@ void harness_read_results(const Harness *harness, IrSlice results, bool counts_l
         Outcome *outcome = head.is_repeat ? outcome_new() : call->outcome;
         outcome->ending = (RuntimeEnding)head.ending;
         outcome->signal = (int)head.signal;
+        outcome->made_poison = head.made_poison;
         outcome->microseconds = head.microseconds;
         outcome->leaked_buffers = counts_leaks ? head.leaked_buffers : -1;
         g_free(outcome->printed);

@@ -33,6 +33,8 @@ libcore_a_SOURCES += \
 	debugger/execute/program.h \
 	debugger/execute/rules.c \
 	debugger/execute/rules.h \
+	debugger/execute/samples.c \
+	debugger/execute/samples.h \
 	debugger/execute/sizes.c \
 	debugger/execute/sizes.h \
 	debugger/execute/type.c \

@@ -14,6 +14,7 @@ typedef struct {
     int signal;
     int64_t microseconds;
     char *printed;
+    bool made_poison; /* an op did, and was given a wrong result for it */
     /* The rest holds if it returned. */
     GPtrArray *values;   /* Value *: each memref argument as the call left it, then the results */
     GPtrArray *globals;  /* Value *, as the call left them; none if the executor cannot tell */

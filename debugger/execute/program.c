@@ -98,6 +98,22 @@ static void rename_symbols(Program *program, Job *const *jobs, guint count) {
     }
 }
 
+/* A tensor is a value, but bufferization takes it that a function with no body writes to one. */
+static void mark_as_reading(Emitter *emitter, const IrOp *op) {
+    guint count = 0;
+    g_autoptr(GPtrArray) types =
+        op_is(op, "func.func") && !op_body(op) ? op_signature(emitter->ir, op, &count) : NULL;
+    const char *list = "";
+    for (guint i = 0; i < count; i++)
+        list = emit_listed(emitter, list,
+                           value_type_read(types->pdata[i]).shape == VALUE_TENSOR
+                               ? "{bufferization.access = \"read\"}"
+                               : "{}");
+    if (strstr(list, "read") && !op_attribute_has(emitter->ir, op, "arg_attrs", ""))
+        ir_rewrite_set_attribute(emitter->builder, op->node.id, "arg_attrs",
+                                 emit_text(emitter, "[%s]", list));
+}
+
 Program *program_new(const Ir *ir, const IrOp *root, Job *const *jobs, guint count) {
     Program *program = g_new(Program, 1);
     Emitter *emitter = &program->emitter;
@@ -117,6 +133,8 @@ Program *program_new(const Ir *ir, const IrOp *root, Job *const *jobs, guint cou
                                body->last ? body->last->node.id : 0);
     }
     rename_symbols(program, jobs, count);
+    for (const IrOp *op = body->first; op; op = op->next)
+        mark_as_reading(emitter, op);
     return program;
 }
 
@@ -194,10 +212,10 @@ static const char *join_types(Emitter *emitter, const GPtrArray *types, guint fi
     const char *text = "";
     for (guint i = first; i < end; i++) {
         ValueType type = value_type_read(types->pdata[i]);
-        text = emit_text(emitter, "%s%s%s", text, i > first ? ", " : "",
-                         is_dense && type.is_sparse
-                             ? emit_keep(emitter, value_type_text(&type, type.element))
-                             : (char *)types->pdata[i]);
+        text = emit_listed(emitter, text,
+                           is_dense && type.is_sparse
+                               ? emit_keep(emitter, value_type_text(&type, type.element))
+                               : (char *)types->pdata[i]);
     }
     return text;
 }

@@ -30,10 +30,6 @@ static GArray *new_values(void) {
     return g_array_new(TRUE, TRUE, sizeof(uint32_t));
 }
 
-static const char *listed(Emitter *emitter, const char *list, const char *item) {
-    return emit_text(emitter, "%s%s%s", list, *list ? ", " : "", item);
-}
-
 static const IrOp *add_function(Emitter *emitter, const char *name, const char *result,
                                 const char *arguments, bool has_body) {
     return emit_symbol(emitter, "llvm.func",
@@ -207,7 +203,8 @@ static void store_rows(Emitter *emitter, const ValueType *type, uint32_t value, 
 static const char *returned_type(Emitter *emitter, const Function *function) {
     const char *list = "";
     for (guint i = function->argument_count; i < function->types->len; i++)
-        list = listed(emitter, list, wrapper_lowered_type(emitter, function_type(function, i)));
+        list =
+            emit_listed(emitter, list, wrapper_lowered_type(emitter, function_type(function, i)));
     return function->types->len - function->argument_count > 1
                ? emit_text(emitter, "!llvm.struct<(%s)>", list)
                : list;
@@ -317,9 +314,9 @@ static void add_stand_in(Emitter *emitter, const Harness *harness, guint positio
     for (guint i = 0; i < external->argument_count; i++) {
         const ValueType *type = function_type(external, i);
         if (!value_is_buffer(type))
-            types = listed(emitter, types, wrapper_lowered_type(emitter, type));
+            types = emit_listed(emitter, types, wrapper_lowered_type(emitter, type));
         for (unsigned k = 0; value_is_buffer(type) && k < RUNTIME_FIELD_COUNT(type->rank); k++)
-            types = listed(emitter, types, field_type(emitter, type, k));
+            types = emit_listed(emitter, types, field_type(emitter, type, k));
     }
     const char *returned = returned_type(emitter, external);
     g_autoptr(GArray) parameters = emit_arguments(

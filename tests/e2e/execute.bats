@@ -276,17 +276,306 @@ END
     contains "$output" '--lower needs --execute'
 }
 
-@test "a masked transfer that MLIR lowers wrongly is no evidence" {
-    local function='func.func @%s(%%m: memref<4x4x4xf32>, %%mask: vector<2x3xi1>) -> vector<3x2xf32> {
-  %%0 = arith.constant 0 : index
-  %%pad = arith.constant 0.0 : f32
-  %%v = vector.transfer_read %%m[%%0, %%0, %%0], %%pad, %%mask {in_bounds = [true, true],
-    permutation_map = affine_map<(a, b, c) -> (c, %s)>} : memref<4x4x4xf32>, vector<3x2xf32>
-  return %%v : vector<3x2xf32>
+# bats test_tags=once
+@test "floats are judged one by one, and exactly unless an op permits otherwise" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func @free(%x: f64) -> f64 { return %x : f64 }
+func.func @named_f16(%x: f64) -> f64 {
+  %k = arith.constant {{3.0|3.0000000001}} : f64
+  %y = call @free(%x) : (f64) -> f64
+  %r = arith.mulf %y, %k : f64
+  return %r : f64
 }
-'
-    # shellcheck disable=SC2059
-    run -0 execute < <(printf "$function" inner b outer a)
-    contains "$output" 'ran 1 of 2 functions'
-    contains "$output" 'could not run @outer: it has a masked transfer that transposes'
+func.func @beside_huge(%x: vector<2xf32>) -> vector<2xf32> {
+  %k = arith.constant dense<[1.0e20, {{1.0e-6|2.0e-6}}]> : vector<2xf32>
+  %r = arith.mulf %x, %k fastmath<fast> : vector<2xf32>
+  return %r : vector<2xf32>
+}
+func.func @beside_loose(%x: f32) -> (f32, f32) {
+  %k = arith.constant {{0.7|0.70000005}} : f32
+  %loose = math.exp %x : f32
+  %r = arith.mulf %x, %k : f32
+  return %loose, %r : f32, f32
+}
+func.func @short_sum(%x: vector<32xf32>) -> f32 {
+  %part = vector.extract_strided_slice %x {offsets = [0], sizes = [31], strides = [1]} : vector<32xf32> to vector<31xf32>
+  %r = vector.reduction <add>, {{%x : vector<32xf32>|%part : vector<31xf32>}} into f32
+  return %r : f32
+}
+func.func @half_sum(%x: vector<8xf16>) -> f16 {
+  %sum = vector.reduction <add>, %x : vector<8xf16> into f16
+  %nan = arith.constant 0x7E00 : f16
+  return {{%sum|%nan}} : f16
+}
+func.func @reordered(%a: f32, %b: f32, %c: f32) -> f32 {
+  %s = arith.addf {{%a, %b|%c, %b}} fastmath<reassoc> : f32
+  %r = arith.addf {{%s, %c|%s, %a}} fastmath<reassoc> : f32
+  return %r : f32
+}
+func.func @fused(%a: f32, %b: f32, %c: f32) -> f32 {
+  %p = arith.mulf %a, %b fastmath<contract> : f32
+  %r = {{arith.addf %p, %c|math.fma %a, %b, %c}} fastmath<contract> : f32
+  return %r : f32
+}
+func.func @widened_sum(%x: vector<64xf16>) -> f16 {
+  %narrow = vector.reduction <add>, %x : vector<64xf16> into f16
+  %wide = arith.extf %x : vector<64xf16> to vector<64xf64>
+  %sum = vector.reduction <add>, %wide : vector<64xf64> into f64
+  %truer = arith.truncf %sum : f64 to f16
+  return {{%narrow|%truer}} : f16
+}
+END
+    contains "$output" 'ran 9 of 9 functions'
+    same "$(differing)" 'beside_huge beside_loose half_sum named_f16 short_sum'
+}
+
+# bats test_tags=once
+@test "sizes are unequal, empty and past each tile, and the values of every kind of type vary" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func @second_tile(%t: tensor<?xi8>) -> index {
+  %c0 = arith.constant 0 : index
+  %size = tensor.dim %t, %c0 : tensor<?xi8>
+  %most = arith.constant {{100000|700}} : index
+  %r = arith.minui %size, %most : index
+  return %r : index
+}
+func.func @inner_size(%a: memref<?x?xi32>, %b: memref<?x?xi32>, %c: memref<?x?xi32>) -> index {
+  linalg.matmul ins(%a, %b : memref<?x?xi32>, memref<?x?xi32>) outs(%c : memref<?x?xi32>)
+  %c0 = arith.constant 0 : index
+  %r = memref.dim {{%b|%c}}, %c0 : memref<?x?xi32>
+  return %r : index
+}
+func.func @empty(%m: memref<?xf32>) -> i1 {
+  %c0 = arith.constant 0 : index
+  %size = memref.dim %m, %c0 : memref<?xf32>
+  %r = arith.cmpi {{ugt|uge}}, %size, %c0 : index
+  return %r : i1
+}
+func.func @large_index(%i: index) -> index {
+  %cut = arith.index_cast %i : index to i32
+  %back = arith.index_cast %cut : i32 to index
+  return {{%i|%back}} : index
+}
+func.func @conjugate(%z: complex<f64>) -> complex<f64> {
+  %r = complex.{{conj|neg}} %z : complex<f64>
+  return %r : complex<f64>
+}
+func.func @small_float(%a: f8E4M3FN, %b: f8E4M3FN) -> f8E4M3FN { return {{%a|%b}} : f8E4M3FN }
+func.func @narrow(%x: vector<3xi4>) -> vector<3xi8> {
+  %r = arith.{{extsi|extui}} %x : vector<3xi4> to vector<3xi8>
+  return %r : vector<3xi8>
+}
+func.func @layout(%m: memref<2x2xi32, affine_map<(i, j) -> (i + j * 2)>, 1>, %i: index, %j: index) -> i32 {
+  %r = memref.load %m[{{%i, %j|%j, %i}}] : memref<2x2xi32, affine_map<(i, j) -> (i + j * 2)>, 1>
+  return %r : i32
+}
+END
+    same "$(differing)" 'conjugate empty inner_size large_index layout narrow second_tile small_float'
+}
+
+# bats test_tags=once
+@test "it compares globals and calls, and undefined behaviour that the compile adds is a fault" {
+    run -1 execute_change -o run.irstep <<'END'
+memref.global @total : memref<i64> = dense<1>
+memref.global "private" @scratch : memref<i64> = dense<1>
+func.func private @emit(i32, f32)
+func.func @public_global(%x: i64) {
+  %g = memref.get_global @total : memref<i64>
+  {{memref.store %x, %g[] : memref<i64>|}}
+  return
+}
+func.func @private_global(%x: i64) {
+  %g = memref.get_global @scratch : memref<i64>
+  {{memref.store %x, %g[] : memref<i64>|}}
+  return
+}
+func.func @lost_call(%x: i32, %y: f32) {
+  call @emit(%x, %y) : (i32, f32) -> ()
+  {{call @emit(%x, %y) : (i32, f32) -> ()|}}
+  return
+}
+func.func @double_free() {
+  %m = memref.alloc() : memref<4xi8>
+  memref.dealloc %m : memref<4xi8>
+  {{|memref.dealloc %m : memref<4xi8>}}
+  return
+}
+func.func @read_after_free(%x: i32) -> i32 {
+  %m = memref.alloc() : memref<i32>
+  memref.store %x, %m[] : memref<i32>
+  {{|memref.dealloc %m : memref<i32>}}
+  %r = memref.load %m[] : memref<i32>
+  return %r : i32
+}
+func.func @failing_cast(%m: memref<?xi8>) {
+  {{|%fixed = memref.cast %m : memref<?xi8> to memref<4xi8>}}
+  return
+}
+func.func @new_division(%a: i32, %b: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %is_zero = arith.cmpi eq, %b, %zero : i32
+  %safe = arith.select %is_zero, %a, %b : i32
+  %one = arith.constant 1 : i32
+  %odd = arith.ori %safe, %one : i32
+  %q = arith.divui %a, {{%odd|%b}} : i32
+  %r = arith.muli %q, %zero : i32
+  return %r : i32
+}
+END
+    same "$(differing)" 'double_free failing_cast lost_call new_division public_global read_after_free'
+}
+
+@test "poison that the compile adds is a fault if it reaches a result" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func @flagged(%a: vector<2xi8>, %b: vector<2xi8>) -> vector<2xi8> {
+  %r = arith.addi %a, %b {{|overflow<nsw>}} : vector<2xi8>
+  return %r : vector<2xi8>
+}
+func.func @unmasked(%a: i32, %b: i32) -> i32 {
+  %mask = arith.constant 31 : i32
+  %by = arith.andi %b, %mask : i32
+  %r = arith.shrui %a, {{%by|%b}} : i32
+  return %r : i32
+}
+func.func @not_chosen(%a: i32, %b: i32) -> i32 {
+  %mask = arith.constant 31 : i32
+  %by = arith.andi %b, %mask : i32
+  %fits = arith.cmpi eq, %by, %b : i32
+  %shifted = arith.shrui %a, {{%by|%b}} : i32
+  %r = arith.select %fits, %shifted, %a : i32
+  return %r : i32
+}
+END
+    contains "$output" 'An op now makes poison'
+    same "$(differing)" 'flagged unmasked'
+}
+
+@test "a leak is a warning, where the original freed all" {
+    run -0 execute '' -o run.irstep <<'END'
+func.func @tidy() {
+  %m = memref.alloc() : memref<4xi8>
+  memref.copy %m, %m : memref<4xi8> to memref<4xi8>
+  func.call @use(%m) : (memref<4xi8>) -> ()
+  memref.dealloc %m {dead} : memref<4xi8>
+  return
+}
+func.func @untidy() {
+  %kept = memref.alloc() : memref<4xi8>
+  func.call @use(%kept) : (memref<4xi8>) -> ()
+  func.call @tidy() : () -> ()
+  return
+}
+func.func private @use(memref<4xi8>)
+END
+    contains "$output" 'warning[miscompile]: DropMarked on memref.dealloc makes @tidy leak memory'
+    same "$(differing)" tidy
+}
+
+@test "a function that vanishes, or that only the original can finish, is named and fails --strict" {
+    run -125 execute_change --strict --json <<'END'
+func.func @{{old|new}}() { return }
+func.func @hungry(%x: i8, %i: index) -> i8 {
+  %m = memref.alloc() : memref<{{9|9000000000}}xi8>
+  memref.store %x, %m[%i] : memref<{{9|9000000000}}xi8>
+  return %x : i8
+}
+func.func @same() { return }
+END
+    contains "$output" 'could not run @old: after the compile, it is gone'
+    contains "$output" 'could not run @hungry: after the compile, it passes a limit on memory'
+    lacks "$output" '{'
+}
+
+@test "what irstep supplies raises no alarm: a race, and rows with gaps" {
+    run -0 execute_change --strict <<'END'
+func.func @race(%at: memref<2xindex>, %out: memref<4xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  scf.parallel (%i) = (%c0) to (%c2) step (%c1) {
+    %k = arith.subi {{%i, %c0|%c1, %i}} : index
+    %place = memref.load %at[%k] : memref<2xindex>
+    memref.store %k, %out[%place] : memref<4xindex>
+  }
+  return
+}
+func.func @gaps(%m: memref<2x?xi8, strided<[?, 1]>>) -> i8 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %width = memref.dim %m, %c1 : memref<2x?xi8, strided<[?, 1]>>
+  %flat = memref.collapse_shape %m [[0, 1]] : memref<2x?xi8, strided<[?, 1]>> into memref<?xi8, strided<[?]>>
+  %r = memref.load {{%flat[%width] : memref<?xi8, strided<[?]>>|%m[%c1, %c0] : memref<2x?xi8, strided<[?, 1]>>}}
+  return %r : i8
+}
+END
+    contains "$output" 'ran 2 of 2 functions'
+}
+
+@test "a step inside a conversion is run, so the finding has its pattern and its line of C++" {
+    run -1 execute_with faulty-lower,convert-to-llvm -o run.irstep <<'END'
+func.func @f(%a: i32, %b: i32, %m: memref<i32>) {
+  %0 = arith.remui %a, %b {means = "arith.remui"} : i32
+  %1 = arith.remui %0, %a {means = "arith.remui", swapped} : i32
+  %2 = arith.remui %1, %b {means = "arith.remui"} : i32
+  memref.store %2, %m[] : memref<i32>
+  return
+}
+END
+    same "$(irstep why --json run.irstep | jq -r '[.name, .location.line, .cxx.file] | join(" ")' | sed 's| [^ ]*/| |')" \
+        'LowerRemainder 3 miscompile.cpp'
+}
+
+@test "IR that is half bufferized is run" {
+    run -1 execute one-shot-bufferize <<'END'
+func.func @f(%t: tensor<4xi32>, %i: index, %x: i32) -> i32 {
+  %m = memref.alloc() : memref<4xi32>
+  bufferization.materialize_in_destination %t in writable %m : (tensor<4xi32>, memref<4xi32>) -> ()
+  memref.store %x, %m[%i] {dead} : memref<4xi32>
+  %back = bufferization.to_tensor %m restrict : memref<4xi32> to tensor<4xi32>
+  %r = tensor.extract %back[%i] : tensor<4xi32>
+  return %r : i32
+}
+END
+    contains "$output" 'DropMarked on memref.store changes what @f computes'
+}
+
+@test "the lowering does not fold, so a wrong folder is blamed and not what exposed it" {
+    run -1 execute_with cse,canonicalize --lower=faulty-lower <<'END'
+func.func @f(%x: i32) -> i32 {
+  %unused = arith.constant 1 : i32
+  %r = faulty.fold %x {means = "math.absi"} : (i32) -> i32
+  return %r : i32
+}
+END
+    contains "$output" $'before: 1 : i32\n        after:  -1 : i32'
+    grep 'step: .*fold.* faulty.fold' <<<"$output"
+}
+
+# bats test_tags=once
+@test "a rule that lowers the original too is judged by the folders, or named as unchecked" {
+    run -1 execute_with faulty-lower --lower=faulty-lower -o run.irstep <<'END'
+func.func @folds(%a: i32, %b: i32) -> i32 {
+  %r = arith.remui %a, %b {means = "arith.remui", swapped} : i32
+  return %r : i32
+}
+func.func @stores(%a: i16, %b: i16, %m: memref<i16>) {
+  %r = arith.remui %a, %b {means = "arith.remui", swapped} : i16
+  memref.store %r, %m[] : memref<i16>
+  return
+}
+func.func @stores_rightly(%a: i8, %b: i8, %m: memref<i8>) {
+  %r = arith.remui %a, %b {means = "arith.remui"} : i8
+  memref.store %r, %m[] : memref<i8>
+  return
+}
+func.func @has_no_folder(%a: i32, %b: i32) -> i32 {
+  %r = faulty.a %a, %b {means = "arith.subi", swapped} : (i32, i32) -> i32
+  return %r : i32
+}
+END
+    contains "$output" 'ran 2 of 4 functions'
+    contains "$output" 'LowerRemainder on arith.remui changes what @folds computes'
+    same "$(irstep why --json run.irstep | jq -r .facts.account)" folders
+    contains "$output" "@stores: LowerRemainder on arith.remui lowers the original too, and may be wrong: for the operands (1 : i16, 2 : i16) it gives 0 : i16, and the op's folder gives 1 : i16"
+    contains "$output" '@has_no_folder: LowerA on faulty.a lowers the original too, and there is no second account'
 }

@@ -27,3 +27,23 @@ execute() {
     miscompile_flags "${1:-}"
     irstep check --execute "${@:2}" input.mlir "${FLAGS[@]}"
 }
+
+# execute_with PASSES [OPTION...]: the same for just those passes, and with the faulty dialect.
+execute_with() {
+    cat >input.mlir
+    irstep check --execute "${@:2}" input.mlir "--load-pass-plugin=$PLUGIN" \
+        "--load-dialect-plugin=$PLUGIN" "--pass-pipeline=builtin.module($1)"
+}
+
+# execute_change [OPTION...]: the same for a compile that turns each {{OLD|NEW}} from OLD into NEW.
+execute_change() {
+    local text either='\{\{([^|]*)\|([^}]*)\}\}'
+    text=$(cat)
+    sed -E "s/$either/\2/g" <<<"$text" >after.mlir
+    sed -E "s/$either/\1/g" <<<"$text" | execute_with 'faulty-become{file=after.mlir}' "$@"
+}
+
+# differing: the functions that the findings of run.irstep name, sorted.
+differing() {
+    irstep findings --json run.irstep | jq -r '.facts | .function, .others[]?.function' | sort | xargs
+}

@@ -2,7 +2,6 @@
 #include "debugger/execute/guards.h"
 #include "debugger/execute/sizes.h"
 #include "ir/analysis/uses.h"
-#include "ir/builder/rewrite.h"
 
 enum { LOWER_BOUND, UPPER_BOUND, STEP };
 
@@ -62,10 +61,7 @@ static void guard_dimension(Guard *guard, guint dimension, uint32_t first, uint3
     trip = emit_runtime_call(guard->emitter, "irstep_iteration", "index",
                              (const uint32_t[]){trip, trips, guard_index(guard, counter), 0});
     counter = guard_binary(guard, "addi", first, guard_binary(guard, "muli", trip, step));
-    for (guint i = 0; i < uses->len; i++) {
-        IrUse use = g_array_index(uses, IrUse, i);
-        ir_rewrite_set_use(guard->emitter->builder, use.user->node.id, use.index, counter);
-    }
+    guard_redirect(guard, uses, counter);
 }
 
 static void guard_parallel(Guard *guard) {

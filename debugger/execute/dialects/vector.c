@@ -112,24 +112,6 @@ static bool is_packed(const Ir *ir, const IrOp *op) {
     return value_is_packed_in_vectors(&access.buffer);
 }
 
-/* A mask is in the buffer's order. MLIR transposes it only if the dimensions are the innermost. */
-static bool has_unlowered_mask(const Ir *ir, const IrOp *op) {
-    g_autofree char *map = op_attribute(ir, op, "permutation_map");
-    g_autoptr(GPtrArray) lanes = op_map_results(map);
-    int first_inner = (int)access_of(ir, op).buffer.rank - (int)lanes->len;
-    bool is_transposed = false;
-    bool has_outer = false;
-    int previous = -1;
-    for (guint i = 0; i < lanes->len; i++) {
-        int dimension = op_map_dimension(lanes->pdata[i]);
-        is_transposed |= dimension >= 0 && dimension < previous;
-        has_outer |= dimension >= 0 && dimension < first_inner;
-        previous = MAX(previous, dimension);
-    }
-    return is_transposed && has_outer &&
-           (has_mask(ir, op) || op_is(ir_op_parent(op), "vector.mask"));
-}
-
 static bool prints_vector(const Ir *ir, const IrOp *op) {
     return op_operand_type(ir, op, 0).shape == VALUE_VECTOR;
 }
@@ -165,9 +147,6 @@ const Dialect dialect_vector = {
         {TRANSFERS, .traits = OP_NEEDS_NATURAL, .check = check_transfer, .stage = STAGE_TRANSFERS,
          .passes = "convert-vector-to-scf", .other_passes = LANE_BY_LANE, .brings = "memref."},
         {TRANSFERS, is_packed, .stage = STAGE_TRANSFERS, .passes = LANE_BY_LANE},
-        {TRANSFERS, has_unlowered_mask,
-         .obstacle =
-             "a masked transfer that transposes outer dimensions, which no lowering gets right"},
         {"print", prints_vector, .brings = "vector.transfer_read"},
         {"mask", .traits = OP_IS_SEALED, .stage = STAGE_MASKS,
          .passes = "func.func(lower-vector-mask)"},

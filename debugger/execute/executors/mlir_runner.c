@@ -9,7 +9,6 @@
 
 /* Without it each assertion quotes its op, which is slow. MLIR has it from version 22. */
 #define TERSE_OPTION "verbose-level"
-#define FOLDING_PASSES "inline,sccp,canonicalize,symbol-dce"
 
 enum { MAX_BATCH = 32, CALL_SLACK = 6 };
 
@@ -28,6 +27,7 @@ typedef struct {
     GString *text;
     const char *library;
     bool adds_buffers;
+    bool stops_folds; /* the probe keeps the drivers of the lowering from folding */
 } Batch;
 
 static void *open_runner(const ExecutorPlan *plan, GError **error) {
@@ -74,9 +74,10 @@ static bool transform(Batch *batch, char *const *tool, const char *flag, Trial *
     const char *flags[] = {"--verify-each=false", "--mlir-very-unsafe-disable-verifier-on-parsing",
                            flag, NULL};
     g_autoptr(Trial) recording = NULL;
-    if (!mlir_tools_transform(batch->runner->tools, tool,
-                              batch->request->is_pending ? flags : flags + 2, batch->text,
-                              kept || wants_rules(batch) ? &recording : NULL, error))
+    MlirTransform how = {tool, batch->request->is_pending ? flags : flags + 2, batch->stops_folds};
+    bool is_recorded = kept || batch->stops_folds || wants_rules(batch);
+    if (!mlir_tools_transform(batch->runner->tools, how, batch->text,
+                              is_recorded ? &recording : NULL, error))
         return false;
     if (wants_rules(batch))
         note_rules(batch, recording);
@@ -114,8 +115,12 @@ static void print(Batch *batch, const Emitter *emitter) {
 static Lowering *guard(Batch *batch, Emitter *emitter, bool is_last) {
     Lowering *bare = lowering_new(emitter->ir, emitter->module);
     batch->adds_buffers |= bare->stages[STAGE_BUFFERIZE] != NULL;
-    guards_insert(emitter, (GuardPlan){batch->request->role == EXECUTOR_ORIGINAL, is_last,
-                                       bare->stages[STAGE_SPARSE] != NULL});
+    /* An op of the user's own has no guard, so the poison that comes of it may be its own. */
+    GuardPlan plan = {.is_original = batch->request->role == EXECUTOR_ORIGINAL,
+                      .is_last = is_last,
+                      .is_sparse = bare->stages[STAGE_SPARSE] != NULL,
+                      .spoils_poison = !batch->runner->tools->custom};
+    guards_insert(emitter, plan);
     lowering_free(bare);
     print(batch, emitter);
     Lowering *lowering = lowering_new(emitter->ir, emitter->module);
@@ -162,17 +167,27 @@ static bool lower_in_two_runs(Batch *batch, Emitter *emitter, GError **error) {
                       true, NULL, error);
 }
 
+static bool fold_and_lower(Batch *batch, const Emitter *emitter, const Lowering *lowering,
+                           GError **error) {
+    const MlirTools *tools = batch->runner->tools;
+    print(batch, emitter);
+    batch->library = lowering->library;
+    batch->adds_buffers = true;
+    LoweringChoice choice = {.end = STAGE_COUNT, .lead = LOWERING_FOLDS};
+    if (!tools->custom)
+        return run_stages(batch, lowering, choice, false, NULL, error);
+    choice = (LoweringChoice){.first = STAGE_MASKS, .end = STAGE_COUNT};
+    return transform(batch, tools->custom_folds, NULL, NULL, error) &&
+           transform(batch, tools->custom, NULL, NULL, error) &&
+           run_stages(batch, lowering, choice, false, NULL, error);
+}
+
 static bool lower(Batch *batch, Program *program, GError **error) {
     Emitter *emitter = &program->emitter;
     ExecutorRole role = batch->request->role;
     g_autoptr(Lowering) bare = lowering_new(emitter->ir, emitter->module);
-    if (role == EXECUTOR_FOLDED) {
-        print(batch, emitter);
-        batch->library = bare->library;
-        batch->adds_buffers = true;
-        return run_stages(batch, bare, (LoweringChoice){.end = STAGE_COUNT, .lead = FOLDING_PASSES},
-                          false, NULL, error);
-    }
+    if (role == EXECUTOR_FOLDED)
+        return fold_and_lower(batch, emitter, bare, error);
     if (role == EXECUTOR_OTHERWISE) {
         lowering_restate(bare, emitter);
         lowering_free(bare);
@@ -219,12 +234,18 @@ static bool run_together(Batch batch, GError **error) {
     return true;
 }
 
-/* Starting the tools costs more than most functions do, but one that fails takes all with it. */
+/* Starting the tools costs more than most functions do, but one that fails takes all with it.
+ * Some lowerings need their folds. */
 static void run_or_split(Batch batch) {
     g_autoptr(GError) error = NULL;
     if (batch.runner->tools->scratch.is_interrupted ||
         (batch.count <= MAX_BATCH && run_together(batch, &error)))
         return;
+    if (batch.count == 1 && batch.stops_folds) {
+        batch.stops_folds = false;
+        run_or_split(batch);
+        return;
+    }
     if (batch.count == 1) {
         g_free(batch.jobs[0]->failure);
         batch.jobs[0]->failure = g_strdup(error ? error->message : "interrupted");
@@ -249,9 +270,8 @@ static char *examine(const Runner *runner, const ExecutorRequest *request, const
     g_autoptr(Lowering) lowering = lowering_for_symbols(request->ir, symbols);
     if (lowering->obstacle)
         return g_strdup_printf("it has %s", lowering->obstacle);
-    if (request->role >= EXECUTOR_FOLDED &&
-        (runner->tools->custom ||
-         (request->role == EXECUTOR_OTHERWISE && !lowering_has_other(lowering))))
+    if (request->role == EXECUTOR_OTHERWISE &&
+        (runner->tools->custom || !lowering_has_other(lowering)))
         return g_strdup("there is no other account of it");
     GString *text = g_string_new("");
     g_string_printf(text, "%u %d %d", ir_op_parent(op)->node.id, function_is_main(function),
@@ -283,11 +303,12 @@ static bool run(void *state, const ExecutorRequest *request, const GPtrArray *jo
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, kinds);
-    for (GPtrArray *alike; g_hash_table_iter_next(&each, NULL, (void **)&alike);)
-        run_or_split((Batch){.runner = runner,
-                             .request = request,
-                             .jobs = (Job **)alike->pdata,
-                             .count = alike->len});
+    for (GPtrArray *alike; g_hash_table_iter_next(&each, NULL, (void **)&alike);) {
+        Batch batch = {runner, request, (Job **)alike->pdata, .count = alike->len};
+        batch.stops_folds =
+            request->role != EXECUTOR_FOLDED && (runner->tools->custom || wants_rules(&batch));
+        run_or_split(batch);
+    }
     return !runner->tools->scratch.is_interrupted;
 }
 

@@ -62,6 +62,8 @@ MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error) {
     if (!tools->libraries ||
         (plan->lowering && !(tools->custom = lowering_command(plan->tool, plan->lowering, error))))
         return NULL;
+    if (plan->lowering)
+        tools->custom_folds = lowering_command(plan->tool, LOWERING_FOLDS, NULL);
     return scratch_init(&tools->scratch, plan->progress, error) ? g_steal_pointer(&tools) : NULL;
 }
 
@@ -69,6 +71,7 @@ void mlir_tools_free(MlirTools *tools) {
     scratch_clear(&tools->scratch);
     g_strfreev(tools->opt);
     g_strfreev(tools->custom);
+    g_strfreev(tools->custom_folds);
     g_free(tools->jit);
     g_free(tools->libraries);
     g_free(tools);
@@ -79,19 +82,25 @@ static Trial *start(MlirTools *tools, TrialPlan plan, const GString *text) {
     return scratch_run(&tools->scratch, plan, ir_string_slice(text));
 }
 
-bool mlir_tools_transform(MlirTools *tools, char *const *tool, const char *const *flags,
-                          GString *text, Trial **recording, GError **error) {
+bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Trial **recording,
+                          GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)tool);
+    g_strv_builder_addv(words, (const char **)how.tool);
     g_strv_builder_add_many(words, "-o", LOWERED_FILE, NULL);
-    g_strv_builder_addv(words, (const char **)flags);
+    g_strv_builder_addv(words, (const char **)how.flags);
     g_auto(GStrv) command = g_strv_builder_end(words);
     if (recording) {
-        *recording =
-            start(tools, (TrialPlan){.command = command, .recorded_as = &tools->recorded_as}, text);
+        char *folds[] = {"fold of *", NULL};
+        TrialPlan plan = {.command = command,
+                          .recorded_as = &tools->recorded_as,
+                          .disabled = how.stops_folds ? folds : NULL};
+        *recording = start(tools, plan, text);
         if (scratch_has_succeeded(*recording) &&
             history_last_step((*recording)->history) != HISTORY_NONE)
             return scratch_read(&tools->scratch, LOWERED_FILE, text, error);
+        if (how.stops_folds && *recording && (*recording)->history &&
+            history_step_count((*recording)->history))
+            return error_fail(error, "it does not lower without its folds");
         g_clear_pointer(recording, trial_free);
     }
     g_autoptr(Trial) trial = start(tools, (TrialPlan){.command = command}, text);

@@ -8,7 +8,7 @@
 typedef struct {
     Scratch scratch;
     GStrv opt;
-    GStrv custom; /* the user's lowering, or NULL */
+    GStrv custom, custom_folds; /* the user's lowering, and LOWERING_FOLDS by its tool; or NULL */
     char *jit, *libraries;
     Launch recorded_as;
 } MlirTools;
@@ -18,10 +18,16 @@ MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error);
 void mlir_tools_free(MlirTools *tools);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MlirTools, mlir_tools_free)
 
-/* Replaces `text` with what `tool` makes of it. `flags` ends with NULL. Unless `recording` is NULL,
+typedef struct {
+    char *const *tool;
+    const char *const *flags; /* it ends with NULL */
+    bool stops_folds;         /* where it is recorded */
+} MlirTransform;
+
+/* Replaces `text` with what the tool makes of it. Unless `recording` is NULL,
  * it is set to a trial that has the steps, or to NULL if the tool cannot be recorded. */
-bool mlir_tools_transform(MlirTools *tools, char *const *tool, const char *const *flags,
-                          GString *text, Trial **recording, GError **error);
+bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Trial **recording,
+                          GError **error);
 
 /* Runs HARNESS_ENTRY of `text`, and replaces that with RUNTIME_RESULTS_FILE. `library` is one more
  * of mlir-runner's to load, or NULL. */

@@ -18,7 +18,7 @@ enum {
 static struct {
     const RuntimeCall *head;
     FILE *passed;
-    bool notes_arguments;
+    bool notes_arguments, made_poison;
     uint64_t entries;
     jmp_buf end;
     RuntimeEnding ending;
@@ -31,6 +31,10 @@ void call_end(RuntimeEnding ending) {
 
 void irstep_abort(void) {
     call_end(RUNTIME_ABORTED);
+}
+
+void irstep_note_defined(unsigned char is_defined) {
+    current.made_poison |= !(is_defined & 1);
 }
 
 /* A float must not look like an integer, and must have all its digits. */
@@ -162,6 +166,7 @@ void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *p
     current.head = &call->head;
     current.passed = passed;
     current.entries = 0;
+    current.made_poison = false;
     current.ending = RUNTIME_RETURNED;
     heap_start(call->head.is_repeat ? OTHER_GARBAGE : GARBAGE);
     if (setjmp(current.end) == 0) {
@@ -175,4 +180,5 @@ void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *p
         report_all(call, slots, values);
     }
     result->ending = current.ending;
+    result->made_poison = current.made_poison;
 }

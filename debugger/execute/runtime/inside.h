@@ -19,6 +19,7 @@ void *irstep_aligned_alloc(size_t alignment, size_t size);
 void irstep_free(void *data);
 void irstep_on_stack(void); /* the newest buffer stands for one that is */
 void irstep_abort(void);
+void irstep_note_defined(unsigned char is_defined); /* an i1, whose other bits are anything */
 void irstep_printF32(float number);
 void irstep_printF64(double number);
 double irstep_rtclock(void);

@@ -65,7 +65,7 @@ typedef enum {
  * the reported values. A value is its sizes (int64_t), how many bytes follow, and those. */
 typedef struct {
     uint32_t wrapper, call, is_repeat;
-    uint32_t ending, signal;
+    uint32_t ending, signal, made_poison;
     int64_t microseconds, leaked_buffers;
     int64_t printed_bytes, passed_bytes, value_bytes;
 } RuntimeResult;

@@ -1,9 +1,12 @@
-// faulty-miscompile and faulty-shift, which leave valid IR that may compute something else. They
-// know ops by name, so that the plugin loads into a compiler without those dialects.
+// Passes that leave valid IR that may compute something else. They know ops by name, so that the
+// plugin loads into a compiler without those dialects.
 #include "faulty.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -149,10 +152,70 @@ struct DriverlessPass : PassWrapper<DriverlessPass, OperationPass<>> {
     }
 };
 
+// `faulty.a {means = "arith.subi"}` becomes that op, and one with no meaning becomes its operand.
+// If it is marked `swapped`, the operands are mixed up.
+struct LowerByMeaning : ConversionPattern {
+    LowerByMeaning(MLIRContext *context, StringRef name, StringRef root)
+        : ConversionPattern(root, 1, context) {
+        setDebugName(name);
+    }
+    using ConversionPattern::matchAndRewrite;
+    LogicalResult matchAndRewrite(Operation *op, ArrayRef<Value> given,
+                                  ConversionPatternRewriter &rewriter) const override {
+        SmallVector<Value> operands(given);
+        if (op->hasAttr("swapped"))
+            std::reverse(operands.begin(), operands.end());
+        auto meaning = op->getAttrOfType<StringAttr>("means");
+        if (!meaning)
+            return replace(rewriter, op, operands.front());
+        OperationState state(op->getLoc(), meaning, operands, op->getResultTypes());
+        return replace(rewriter, op, rewriter.create(state)->getResult(0));
+    }
+};
+
+struct LoweringPass : PassWrapper<LoweringPass, OperationPass<>> {
+    StringRef getArgument() const override { return "faulty-lower"; }
+    StringRef getDescription() const override { return "Lower ops to what they mean"; }
+
+    void runOnOperation() override {
+        MLIRContext *context = &getContext();
+        RewritePatternSet set(context);
+        set.add<LowerByMeaning>(context, "LowerA", "faulty.a");
+        set.add<LowerByMeaning>(context, "LowerFold", "faulty.fold");
+        set.add<LowerByMeaning>(context, "LowerRemainder", "arith.remui");
+        ConversionTarget target(*context);
+        target.markUnknownOpDynamicallyLegal(
+            [](Operation *op) { return !op->hasAttr("means") && !op->hasAttr("swapped"); });
+        if (failed(applyPartialConversion(getOperation(), target, std::move(set))))
+            signalPassFailure();
+    }
+};
+
+// So any two programs are the ends of a compile.
+struct BecomePass : PassWrapper<BecomePass, OperationPass<>> {
+    BecomePass() = default;
+    BecomePass(const BecomePass &other) : PassWrapper(other) {}
+    Option<std::string> file{*this, "file", llvm::cl::desc("The module that takes its place")};
+
+    StringRef getArgument() const override { return "faulty-become"; }
+    StringRef getDescription() const override { return "Replace the module with another"; }
+
+    LogicalResult initialize(MLIRContext *context) override {
+        return success(bool(parseSourceFile<ModuleOp>(file, context))); // It loads the dialects.
+    }
+
+    void runOnOperation() override {
+        auto other = parseSourceFile<ModuleOp>(file, &getContext());
+        getOperation()->getRegion(0).takeBody(other->getBodyRegion());
+    }
+};
+
 } // namespace
 
 void registerMiscompilePass() {
+    PassRegistration<BecomePass>();
     PassRegistration<DriverlessPass>();
+    PassRegistration<LoweringPass>();
     PassRegistration<MiscompilePass>();
 }
 
