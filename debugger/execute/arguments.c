@@ -28,6 +28,9 @@ enum {
     RARITY = 8,
     GROUP_COUNT = 32,
     SUBSCRIPT_TURNS = 7,
+    FLUSH_DEPTH = 16,
+    MENTIONED_INPUTS = 96,
+    PAIRED_CONSTANTS = 5,
 };
 
 /* How the numbers of an input are chosen. */
@@ -46,6 +49,7 @@ typedef enum {
     FAINT, /* floats far below 1 */
     SOME_EDGES,
     EDGES,
+    MENTIONED, /* each of its own constants in turn, and what lies near them */
 } Mode;
 
 /* Their number has no factor in common with that of Sizing. */
@@ -60,11 +64,17 @@ static const int SUBSCRIPTS[][2] = {{0, 1}, {0, 2}, {1, 2}};
 typedef enum { UNEQUAL, ONE_LARGE, ALL_EQUAL, ONE_LEAST, ONE_LARGE_TOO, ALL_LARGE, SIZINGS } Sizing;
 
 typedef struct {
+    double number;
+    int places; /* how many units in the last place it is off */
+} Near;
+
+typedef struct {
     const Function *function;
     GRand *random;
     GArray *large_sizes; /* int64_t: those around its constants */
     guint large_turn, least_turn;
     int groups;
+    GArray *integers, *floats; /* int64_t and Near: for MENTIONED */
 
     /* Of one input. */
     Mode mode;
@@ -88,6 +98,8 @@ static bool wants_edge(Maker *maker, const ValueType *type) {
 static int64_t plain_integer(Maker *maker, const ValueType *type) {
     if (maker->mode == ZEROS && type->shape == VALUE_SCALAR)
         return 0;
+    if (maker->mode == MENTIONED && maker->integers->len && !type->format)
+        return op_number(maker->integers, maker->counter++ % maker->integers->len);
     switch (maker->mode) {
     case COUNTING:
     case ZEROS:
@@ -171,7 +183,7 @@ static double faint_float(Maker *maker, const ValueType *type) {
     const Function *function = maker->function;
     bool flushes = (function->traits & OP_ROUNDS_FREELY) ||
                    (function->narrowest && g_str_equal(function->narrowest->name, "bf16"));
-    int deepest = flushes ? MIN(type->format->bias / 2, SMALL) : type->format->bias + TINY;
+    int deepest = flushes ? MIN(type->format->bias / 2, FLUSH_DEPTH) : type->format->bias + TINY;
     int depth = between(maker, 0, 1) ? deepest : between(maker, 1, deepest);
     return ldexp(g_rand_double_range(maker->random, -2, 2), -depth);
 }
@@ -179,6 +191,11 @@ static double faint_float(Maker *maker, const ValueType *type) {
 /* Quarters keep sums and products exact, in whatever order they are taken. */
 static double make_float(Maker *maker, const ValueType *type) {
     const double uneven = 1.1;
+    if (maker->mode == MENTIONED && maker->floats->len) {
+        Near near = g_array_index(maker->floats, Near, maker->counter++ % maker->floats->len);
+        double number = near.number * (1 + (near.places * float_epsilon(type->format)));
+        return fabs(number) < ldexp(1, type->format->bias) ? number : 0;
+    }
     switch (maker->mode) {
     case ROUGH:
         return g_rand_double_range(maker->random, -QUARTERS, QUARTERS);
@@ -304,11 +321,34 @@ static int64_t element_count(const GPtrArray *input, bool only_dynamic) {
     return elements;
 }
 
-/* NULL if it is too large. */
-static GPtrArray *make_input(Maker *maker, unsigned number) {
+/* A comparison with one constant often follows the addition of another. */
+static void list_mentioned(Maker *maker) {
+    const GArray *constants = maker->function->constants;
+    for (guint i = 0; i < constants->len; i++) {
+        uint64_t one = (uint64_t)op_number(constants, i);
+        g_array_append_vals(maker->integers, (uint64_t[]){one, one + 1, one - 1}, 3);
+        for (guint k = 0; i < PAIRED_CONSTANTS && k < i; k++) {
+            uint64_t other = (uint64_t)op_number(constants, k);
+            g_array_append_vals(maker->integers,
+                                (uint64_t[]){one - other, other - one, one + other}, 3);
+        }
+    }
+    /* Large numbers would overflow in some orders of a sum and not in others. */
+    double limit = maker->function->traits & OP_ROUNDS_FREELY ? G_MAXUINT16 : INFINITY;
+    for (guint i = 0; i < maker->function->floats->len; i++) {
+        double one = g_array_index(maker->function->floats, double, i);
+        const Near near[] = {{one, 0}, {one, 1}, {one, -1}, {-one, 0}, {2 * one, 0}};
+        if (one != 0 && fabs(one) < limit)
+            g_array_append_vals(maker->floats, near, G_N_ELEMENTS(near));
+    }
+}
+
+/* Those from `usual` on are MENTIONED. NULL if it is too large. */
+static GPtrArray *make_input(Maker *maker, unsigned number, unsigned usual) {
     maker->mode =
         number <= COUNTING_DOWN ? (Mode)number : MODES[(number - NATURAL) % G_N_ELEMENTS(MODES)];
-    maker->counter = 0;
+    maker->mode = number < usual ? maker->mode : MENTIONED;
+    maker->counter = number < usual ? 0 : number - usual;
     maker->has_large_index = false;
     unsigned turn = number % SUBSCRIPT_TURNS;
     maker->subscripts =
@@ -348,7 +388,11 @@ GPtrArray *arguments_make(const Function *function) {
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, ir_bytes_unref, NULL);
     g_autoptr(GArray) large_sizes = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    Maker maker = {.function = function, .random = random, .large_sizes = large_sizes, .groups = 1};
+    g_autoptr(GArray) integers = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GArray) floats = g_array_new(FALSE, FALSE, sizeof(Near));
+    Maker maker = {function,        random, large_sizes, .groups = 1, .integers = integers,
+                   .floats = floats};
+    list_mentioned(&maker);
     unsigned wanted = function->argument_count ? SCALAR_INPUTS : 1;
     for (guint i = 0; i < function->argument_count; i++)
         wanted = value_is_buffer(function_type(function, i)) ||
@@ -356,9 +400,11 @@ GPtrArray *arguments_make(const Function *function) {
                      ? SHAPED_INPUTS
                      : wanted;
     wanted = plan_sizes(&maker) ? DYNAMIC_INPUTS : wanted;
+    unsigned more = MIN(MAX(integers->len, floats->len), MIN(wanted / 2, MENTIONED_INPUTS));
     int64_t total = 0;
-    for (unsigned n = 0; n < wanted && (total < MAX_TOTAL_ELEMENTS || n < LEAST_INPUTS); n++) {
-        g_autoptr(GPtrArray) input = make_input(&maker, n);
+    for (unsigned n = 0; n < wanted + more && (total < MAX_TOTAL_ELEMENTS || n < LEAST_INPUTS);
+         n++) {
+        g_autoptr(GPtrArray) input = make_input(&maker, n, wanted);
         if (input && g_hash_table_add(seen, contents_of(input))) {
             total += element_count(input, false);
             g_ptr_array_add(inputs, g_steal_pointer(&input));

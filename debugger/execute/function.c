@@ -17,7 +17,8 @@ static Function *new_function(const IrOp *op) {
                            .externals = g_ptr_array_new_with_free_func(function_free),
                            .globals = g_ptr_array_new_with_free_func(function_free),
                            .is_exact = g_array_new(FALSE, TRUE, sizeof(bool)),
-                           .constants = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+                           .constants = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                           .floats = g_array_new(FALSE, FALSE, sizeof(double))};
     return function;
 }
 
@@ -31,6 +32,7 @@ void function_free(void *data) {
     g_ptr_array_unref(function->globals);
     g_array_unref(function->is_exact);
     g_array_unref(function->constants);
+    g_array_unref(function->floats);
     g_clear_pointer(&function->sizes, g_array_unref);
     g_free(function);
 }

@@ -29,6 +29,7 @@ typedef struct {
     int64_t longest_sum;          /* the static size of a dimension that an op may reorder */
     bool has_memory, has_tensors;
     GArray *constants; /* int64_t: integers that it mentions */
+    GArray *floats;    /* double: the same */
     GArray *sizes;     /* of sizes_of_arguments */
 } Function;
 

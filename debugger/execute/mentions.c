@@ -20,13 +20,25 @@ static bool is_known(const GArray *constants, int64_t number) {
     return false;
 }
 
-/* The whole numbers in a type or an attribute, but for those in a name, a float or a string. */
-static void add_numbers(GArray *constants, guint *added, const Ir *ir, uint32_t term) {
+static void add_float(GArray *floats, double number) {
+    for (guint i = 0; i < floats->len; i++)
+        if (g_array_index(floats, double, i) == number)
+            return;
+    if (floats->len < MAX_NEW_CONSTANTS)
+        g_array_append_val(floats, number);
+}
+
+/* The numbers in a type or an attribute, but for those in a name or a string. */
+static void add_numbers(Function *function, guint *added, const Ir *ir, uint32_t term) {
+    GArray *constants = function->constants;
     g_autofree char *text = op_term_text(ir, term);
     for (char *at = text; *at && *at != '"' && *added < MAX_NEW_CONSTANTS;) {
         bool is_number = g_ascii_isdigit(at[*at == '-']);
+        const char *start = at;
         int64_t number = is_number ? g_ascii_strtoll(at, &at, 10) : 0;
-        if (is_number && *at != '.' && number != OP_DYNAMIC && !is_known(constants, number))
+        if (is_number && *at == '.')
+            add_float(function->floats, g_ascii_strtod(start, &at));
+        else if (is_number && number != OP_DYNAMIC && !is_known(constants, number))
             g_array_insert_val(constants, (*added)++, number);
         if ((*at == 'x' && (is_number || at == text || at[-1] == '?')) ||
             (!is_number && !g_ascii_isalpha(*at)))
@@ -44,9 +56,9 @@ static void add_constants(Function *function, const Ir *ir, const GPtrArray *ops
         for (uint32_t k = 0; (each = op_attribute_at(op, k)); k++)
             if (!op_word_in(ir_term_start(ir_terms(ir), each->name),
                             "alignment operandSegmentSizes predicate"))
-                add_numbers(function->constants, &added, ir, each->value);
+                add_numbers(function, &added, ir, each->value);
         if (op->form->result_count && !op_is(op, "llvm.insertvalue llvm.mlir.poison"))
-            add_numbers(function->constants, &added, ir, op->form->result_types[0]);
+            add_numbers(function, &added, ir, op->form->result_types[0]);
     }
 }
 

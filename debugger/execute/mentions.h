@@ -5,7 +5,7 @@
 
 #include "debugger/execute/function.h"
 
-/* Sets the fields from `traits` to `constants`. Returns the obstacle, or NULL. */
+/* Sets the fields from `traits` to `floats`. Returns the obstacle, or NULL. */
 char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
                     FunctionRunner runner);
 

@@ -256,5 +256,5 @@ uint64_t float_to_bits(const FloatFormat *format, double number) {
         return sign | ((uint64_t)top << width) | ((uint64_t)(isnan(number) != 0) << (width - 1));
     /* The leading bit of a normal number carries into its exponent. */
     return sign | (((uint64_t)(exponent - 1) << width) +
-                   (uint64_t)ldexp(fabs(number), width + format->bias - exponent));
+                   (uint64_t)nearbyint(ldexp(fabs(number), width + format->bias - exponent)));
 }

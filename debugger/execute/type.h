@@ -80,7 +80,7 @@ static inline bool value_is_packed_in_vectors(const ValueType *type) {
 /* The distance from 1 to the next number. */
 double float_epsilon(const FloatFormat *format);
 double float_from_bits(const FloatFormat *format, uint64_t bits);
-/* A number that the format lacks becomes one next to it. */
+/* A number that the format lacks becomes the nearest. */
 uint64_t float_to_bits(const FloatFormat *format, double number);
 
 #endif

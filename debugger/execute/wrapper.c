@@ -23,6 +23,7 @@ static const struct {
     {"enter", "", "i64", false},
     {"slot", POINTER, "i64", false},
     {"pass", "", POINTER ", i64, i64", false},
+    {"overwrite", "", POINTER ", i64, " POINTER ", i64, i64", false},
     {"fill", "", POINTER ", i64, " POINTER ", i64, i64", false},
 };
 
@@ -256,18 +257,40 @@ static void add_wrapper(Emitter *emitter, const Harness *harness, const HarnessE
     EMIT(emitter, "llvm.return", "", "", 0);
 }
 
+/* Puts small numbers in the buffer of a slot, and returns that. */
+static uint32_t make_pool(Emitter *emitter, const ValueType *type, uint32_t slot) {
+    int64_t bytes = value_part_bytes(type);
+    uint32_t pool = load(emitter, slot, 0, POINTER);
+    for (int i = 0; i < ANSWER_COUNT; i++) {
+        uint64_t bits = type->format ? float_to_bits(type->format, i) : (uint64_t)i;
+        store(emitter,
+              constant(emitter, (int64_t)bits, emit_text(emitter, "i%d", (int)bytes * CHAR_BIT)),
+              pool, i * bytes);
+    }
+    return pool;
+}
+
+static int64_t pool_count(const ValueType *type) {
+    return type->bits == 1 ? 2 : ANSWER_COUNT;
+}
+
 /* Returns the parameters that it has not used. A vector is passed as one large element. */
 static const uint32_t *pass_argument(Emitter *emitter, const ValueType *type,
                                      const uint32_t *parameters) {
     bool is_buffer = value_is_buffer(type);
     int64_t bytes = (is_buffer ? 1 : value_type_count(type)) * value_element_bytes(type);
     uint32_t slot = CALL(emitter, "irstep_slot", POINTER, number(emitter, bytes));
+    uint32_t pool = type->shape == VALUE_MEMREF ? make_pool(emitter, type, slot) : 0;
     if (!is_buffer)
         store_rows(emitter, type, *parameters++, load(emitter, slot, 0, POINTER));
     for (unsigned i = 0; is_buffer && i < RUNTIME_FIELD_COUNT(type->rank); i++)
         store(emitter, *parameters++, slot, (int64_t)(i * sizeof(int64_t)));
     uint32_t rank = number(emitter, is_buffer ? type->rank : 0);
-    CALL(emitter, "irstep_pass", "", slot, rank, number(emitter, bytes));
+    uint32_t size = number(emitter, bytes);
+    CALL(emitter, "irstep_pass", "", slot, rank, size);
+    if (pool)
+        CALL(emitter, "irstep_overwrite", "", slot, rank, pool,
+             number(emitter, pool_count(type) >> type->is_complex), size);
     return parameters;
 }
 
@@ -279,16 +302,10 @@ static uint32_t make_result(Emitter *emitter, const ValueType *type) {
     value_lay_out(&shape, 0);
     int64_t bytes = value_part_bytes(type);
     uint32_t slot = CALL(emitter, "irstep_slot", POINTER, number(emitter, 0));
-    uint32_t pool = load(emitter, slot, 0, POINTER);
-    for (int i = 0; i < ANSWER_COUNT; i++) {
-        uint64_t bits = type->format ? float_to_bits(type->format, i) : (uint64_t)i;
-        store(emitter,
-              constant(emitter, (int64_t)bits, emit_text(emitter, "i%d", (int)bytes * CHAR_BIT)),
-              pool, i * bytes);
-    }
+    uint32_t pool = make_pool(emitter, type, slot);
     int64_t count = value_extent(&shape) << type->is_complex;
     uint32_t data = CALL(emitter, "irstep_malloc", POINTER, number(emitter, count * bytes));
-    const int64_t numbers[] = {count, type->bits == 1 ? 2 : ANSWER_COUNT, bytes};
+    const int64_t numbers[] = {count, pool_count(type), bytes};
     uint32_t fields[RUNTIME_FIELD_COUNT(RUNTIME_MAX_RANK)] = {data, data};
     uint32_t given[G_N_ELEMENTS(numbers)];
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)

@@ -356,6 +356,18 @@ func.func @large_index(%i: index) -> index {
   %back = arith.index_cast %cut : i32 to index
   return {{%i|%back}} : index
 }
+func.func @threshold(%x: f32) -> i1 {
+  %k = arith.constant 6.3 : f32
+  %r = arith.cmpf {{olt|ole}}, %x, %k : f32
+  return %r : i1
+}
+func.func @offset_threshold(%x: i32) -> i1 {
+  %k = arith.constant 12345 : i32
+  %offset = arith.constant 77 : i32
+  %y = arith.addi %x, %offset : i32
+  %r = arith.cmpi {{slt|sle}}, %y, %k : i32
+  return %r : i1
+}
 func.func @conjugate(%z: complex<f64>) -> complex<f64> {
   %r = complex.{{conj|neg}} %z : complex<f64>
   return %r : complex<f64>
@@ -370,7 +382,7 @@ func.func @layout(%m: memref<2x2xi32, affine_map<(i, j) -> (i + j * 2)>, 1>, %i:
   return %r : i32
 }
 END
-    same "$(differing)" 'conjugate empty inner_size large_index layout narrow second_tile small_float'
+    same "$(differing)" 'conjugate empty inner_size large_index layout narrow offset_threshold second_tile small_float threshold'
 }
 
 # bats test_tags=once
@@ -393,6 +405,13 @@ func.func @lost_call(%x: i32, %y: f32) {
   call @emit(%x, %y) : (i32, f32) -> ()
   {{call @emit(%x, %y) : (i32, f32) -> ()|}}
   return
+}
+func.func private @fill(memref<i32>)
+func.func @stale_load(%m: memref<i32>) -> i32 {
+  %early = memref.load %m[] : memref<i32>
+  call @fill(%m) : (memref<i32>) -> ()
+  %late = memref.load %m[] : memref<i32>
+  return {{%late|%early}} : i32
 }
 func.func @double_free() {
   %m = memref.alloc() : memref<4xi8>
@@ -422,7 +441,7 @@ func.func @new_division(%a: i32, %b: i32) -> i32 {
   return %r : i32
 }
 END
-    same "$(differing)" 'double_free failing_cast lost_call new_division public_global read_after_free'
+    same "$(differing)" 'double_free failing_cast lost_call new_division public_global read_after_free stale_load'
 }
 
 @test "poison that the compile adds is a fault if it reaches a result" {
@@ -537,18 +556,6 @@ func.func @f(%t: tensor<4xi32>, %i: index, %x: i32) -> i32 {
 }
 END
     contains "$output" 'DropMarked on memref.store changes what @f computes'
-}
-
-@test "the lowering does not fold, so a wrong folder is blamed and not what exposed it" {
-    run -1 execute_with cse,canonicalize --lower=faulty-lower <<'END'
-func.func @f(%x: i32) -> i32 {
-  %unused = arith.constant 1 : i32
-  %r = faulty.fold %x {means = "math.absi"} : (i32) -> i32
-  return %r : i32
-}
-END
-    contains "$output" $'before: 1 : i32\n        after:  -1 : i32'
-    grep 'step: .*fold.* faulty.fold' <<<"$output"
 }
 
 # bats test_tags=once

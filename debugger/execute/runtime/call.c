@@ -4,6 +4,8 @@
 #include <setjmp.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     /* As numbers of any width, one is large, positive and odd, and the other negative and even. */
@@ -131,6 +133,17 @@ void irstep_fill(char *data, int64_t count, const char *pool, int64_t pool_count
         memcpy(data + (i * bytes), pool + ((int64_t)choice % pool_count * bytes), (size_t)bytes);
     }
     current.entries++;
+}
+
+/* A constant is left alone. The kernel tells one by refusing to write to it. */
+void irstep_overwrite(RuntimeSlot *slot, int64_t rank, const char *pool, int64_t pool_count,
+                      int64_t bytes) {
+    RuntimeValue value = {.rank = (uint32_t)rank, .element_bytes = (uint32_t)bytes};
+    int64_t count = element_count(slot, value.rank);
+    if (count && syscall(SYS_getrandom, element(&value, slot, 0), 1, 0) != 1)
+        return;
+    for (int64_t i = 0; i < MIN(count, RUNTIME_MAX_ELEMENTS); i++)
+        irstep_fill(element(&value, slot, i), 1, pool, pool_count, bytes);
 }
 
 static RuntimeSlot make_slot(const RuntimeValue *value, const char *pool) {

@@ -25,11 +25,13 @@ void irstep_printF64(double number);
 double irstep_rtclock(void);
 /* Which iteration of a parallel loop to do in place of `trip`. */
 int64_t irstep_iteration(int64_t trip, int64_t trips, int64_t loop);
-/* A function with no body enters, passes each argument in a slot, and fills each result with
- * some of the elements of a pool. */
+/* A function with no body enters, passes each argument in a slot, and fills each memref and each
+ * result with some of the elements of a pool. */
 void irstep_enter(int64_t external);
 RuntimeSlot *irstep_slot(int64_t bytes);
 void irstep_pass(RuntimeSlot *slot, int64_t rank, int64_t element_bytes);
+void irstep_overwrite(RuntimeSlot *slot, int64_t rank, const char *pool, int64_t pool_count,
+                      int64_t bytes);
 void irstep_fill(char *data, int64_t count, const char *pool, int64_t pool_count, int64_t bytes);
 
 #pragma GCC visibility push(hidden)
