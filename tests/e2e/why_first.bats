@@ -105,13 +105,13 @@ def build():
     try:
         {}["shape"]
     except KeyError as error:
-        raise ValueError("at 2:8:\n    x[33]\nthe range must be a power of 2") from error
+        raise ValueError("at 2:8:\n    x[33]\n“range” must be a power of 2") from error
 build()
 END
     run -1 irstep record -o run.irstep -- python3 host.py
     read_findings
     same "$(field '[.facts.exception, .location.line]')" \
-        '["ValueError: at 2:8: the range must be a power of 2",7]'
+        '["ValueError: at 2:8: “range” must be a power of 2",7]'
     lacks "$TEXT" Traceback
     lacks "$(irstep findings run.irstep)" "step -1"
 }
