@@ -17,12 +17,13 @@ CORE_LIBS="$CORE_LIBS -lm"
 dnl The demangler, without the rest of the C++ library.
 AC_CHECK_LIB([supc++], [__cxa_demangle], [CORE_LIBS="$CORE_LIBS -lsupc++"],
   [AC_MSG_ERROR([libsupc++ is needed. It comes with g++.])])
-AC_CHECK_DECL([__x86_64__], [
-  PKG_CHECK_MODULES([PATCHING], [glib-2.0])
+PKG_CHECK_MODULES([PATCHING], [glib-2.0])
+AC_CHECK_DECL([__aarch64__], [], [
+  AC_CHECK_DECL([__x86_64__], [], [AC_MSG_ERROR([irstep is for x86-64 and AArch64 only.])])
   AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [PATCHING_LIBS="$PATCHING_LIBS -lZydis"],
     [AC_MSG_ERROR([Zydis 4 is needed. On Debian it is libzydis-dev.])])
 ])
-AM_CONDITIONAL([WITH_PATCHING], [test -n "$PATCHING_LIBS"])
+AM_CONDITIONAL([FOR_AARCH64], [test "$ac_cv_have_decl___aarch64__" = yes])
 PKG_CHECK_MODULES([SCREEN], [ncursesw readline])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -87,7 +87,7 @@ static bool advise_static(GString *out, const char *holder, const char *command)
     } else {
         g_string_append(out, probe
                                  ? "It is stripped of the symbols that irstep needs to patch it.\n"
-                                 : "irstep can patch it only on x86-64.\n");
+                                 : EMBEDDED_PROBE_FILE " is missing: install irstep again.\n");
         advise_import(out, holder, command);
     }
     if (!packaged_is_installed(holder))

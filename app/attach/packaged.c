@@ -73,7 +73,7 @@ static void explain(GString *out, const char *library, EmbeddedState state, cons
     if (state == EMBEDDED_STRIPPED || !probe) {
         g_string_append_printf(out, "MLIR is linked into %s, %s.\n", library,
                                probe ? "which is stripped of the symbols that irstep needs"
-                                     : "and irstep can patch that only on x86-64");
+                                     : "but irstep's " EMBEDDED_PROBE_FILE " is missing");
         packaged_advise_log(out, library, command);
         return;
     }

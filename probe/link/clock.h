@@ -2,11 +2,12 @@
  * any probe can include it. All of it is for the holder of the lock.
  *
  * It is read around each attempt, and most attempts take less than a call of clock_gettime. So it
- * counts the processor's ticks where it can. */
+ * counts the processor's ticks. */
 #ifndef PROBE_LINK_CLOCK_H
 #define PROBE_LINK_CLOCK_H
 
 #include "ir/wire.h"
+#include "probe/link/machine.h"
 
 #include <stdbool.h>
 #include <time.h>
@@ -17,20 +18,12 @@ static inline uint64_t clock_system_nanoseconds(void) {
     return ((uint64_t)now.tv_sec * 1000000000) + (uint64_t)now.tv_nsec;
 }
 
-static inline uint64_t clock_ticks(void) {
-#ifdef __x86_64__
-    return __builtin_ia32_rdtsc();
-#else
-    return clock_system_nanoseconds();
-#endif
-}
-
 /* The length of a tick, and the cost of reading one, are measured anew each time the clock's age
  * has doubled. */
 __attribute__((cold, unused)) static void clock_calibrate(WireClock *clock) {
     uint64_t nanoseconds = clock_system_nanoseconds();
-    uint64_t ticks = clock_ticks();
-    uint64_t read_ticks = clock_ticks() - ticks;
+    uint64_t ticks = machine_ticks();
+    uint64_t read_ticks = machine_ticks() - ticks;
     if (!clock->first_ticks || read_ticks < clock->read_ticks)
         clock->read_ticks = read_ticks;
     if (!clock->first_ticks) {
@@ -45,7 +38,7 @@ __attribute__((cold, unused)) static void clock_calibrate(WireClock *clock) {
 
 /* Returns the time in nanoseconds, and from now on lets it run or not. */
 static inline uint64_t clock_switch(WireClock *clock, bool runs) {
-    uint64_t now = clock_ticks();
+    uint64_t now = machine_ticks();
     if (now > clock->calibrate_at)
         clock_calibrate(clock);
     int64_t ticks = (int64_t)(now - clock->switched_at - clock->read_ticks);

@@ -5,6 +5,8 @@
  * No code is changed. */
 #include "probe/link/rebind.h"
 
+#include "probe/link/machine.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
@@ -109,16 +111,6 @@ static void add_patch(Plan *plan, const Object *object, Address *place, Address 
         (Patch){place, value, protection_at(object->image, (Address)place)};
 }
 
-static bool is_copy(const ElfW(Rela) * relocation) {
-#if defined(__x86_64__)
-    return ELF64_R_TYPE(relocation->r_info) == R_X86_64_COPY;
-#elif defined(__aarch64__)
-    return ELF64_R_TYPE(relocation->r_info) == R_AARCH64_COPY;
-#else
-#error "the preloaded library is for x86-64 and AArch64 only"
-#endif
-}
-
 static void plan_references(Plan *plan, const Object *object, const ElfW(Rela) * relocations,
                             size_t first, size_t bytes) {
     for (size_t i = first; relocations && i < bytes / sizeof *relocations; i++) {
@@ -127,7 +119,7 @@ static void plan_references(Plan *plan, const Object *object, const ElfW(Rela) *
         if (index == 0 || (Address)place % sizeof *place != 0)
             continue;
         /* A program may hold a copy of a library's vtable. */
-        bool copied = is_copy(&relocations[i]);
+        bool copied = ELF64_R_TYPE(relocations[i].r_info) == MACHINE_COPY_RELOCATION;
         size_t words = copied ? object->symbols[index].st_size / sizeof *place : 1;
         for (; words > 0; words--, place++) {
             const Target *target = find_target(plan, *place, NULL);

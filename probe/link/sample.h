@@ -6,6 +6,7 @@
 #ifndef PROBE_LINK_SAMPLE_H
 #define PROBE_LINK_SAMPLE_H
 
+#include "probe/link/machine.h"
 #include "probe/link/ring.h"
 
 #include <sys/syscall.h>
@@ -17,7 +18,7 @@ enum {
     SAMPLE_SECONDS = 2,
     SAMPLE_SCANNED_BYTES = 1 << 16,
     SAMPLE_STACK_BYTES = 16 << 20,
-    SAMPLE_PAGE_BYTES = 4096,
+    SAMPLE_PAGE_BYTES = 4096, /* the smallest */
     SAMPLE_GUARD_BYTES = 1 << 20,
 };
 
@@ -31,26 +32,14 @@ typedef struct {
 typedef void SampleFinder(const SampleScene *scene);
 
 // NOLINTBEGIN(performance-no-int-to-ptr): registers are numbers.
-#if defined(__x86_64__)
-#define SAMPLE_PC(machine) ((uintptr_t)(machine)->uc_mcontext.gregs[REG_RIP])
-#define SAMPLE_SP(machine) ((const uintptr_t *)(machine)->uc_mcontext.gregs[REG_RSP])
-#define SAMPLE_REGISTERS(machine) ((const uintptr_t *)(machine)->uc_mcontext.gregs)
-enum { SAMPLE_REGISTER_COUNT = REG_RSP };
-#else
-#define SAMPLE_PC(machine) ((uintptr_t)(machine)->uc_mcontext.pc)
-#define SAMPLE_SP(machine) ((const uintptr_t *)(machine)->uc_mcontext.sp)
-#define SAMPLE_REGISTERS(machine) ((const uintptr_t *)(machine)->uc_mcontext.regs)
-enum { SAMPLE_REGISTER_COUNT = 29 };
-#endif
-
 /* Offers the registers and then the stack, from its innermost word, until `accepts` is true. */
 __attribute__((no_sanitize_address)) static inline void
 sample_scan(const SampleScene *scene, bool (*accepts)(void *context, uintptr_t word),
             void *context) {
-    for (size_t i = 0; i < SAMPLE_REGISTER_COUNT; i++)
-        if (accepts(context, SAMPLE_REGISTERS(scene->machine)[i]))
+    for (size_t i = 0; i < MACHINE_REGISTER_COUNT; i++)
+        if (accepts(context, MACHINE_REGISTERS(scene->machine)[i]))
             return;
-    const uintptr_t *start = SAMPLE_SP(scene->machine);
+    const uintptr_t *start = MACHINE_SP(scene->machine);
     bool is_readable = false;
     for (size_t i = 0; i < SAMPLE_SCANNED_BYTES / sizeof *start; i++) {
         /* After an overflow, the stack pointer lies in the guard. */
@@ -67,7 +56,7 @@ static inline _Unwind_Reason_Code sample_add_frame(struct _Unwind_Context *frame
     const SampleScene *scene = (const SampleScene *)context;
     WireSample *sample = scene->sample;
     uintptr_t address = _Unwind_GetIP(frame);
-    if (address && (sample->frame_count || address == SAMPLE_PC(scene->machine)))
+    if (address && (sample->frame_count || address == MACHINE_PC(scene->machine)))
         sample->frames[sample->frame_count++] = address;
     return sample->frame_count < WIRE_SAMPLE_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
@@ -141,7 +130,7 @@ static inline void sample_take(const Ring *ring, const void *machine, bool is_fa
         sample->op_name[0] = 0;
     }
     if (!sample->frame_count)
-        sample->frames[sample->frame_count++] = SAMPLE_PC(scene.machine);
+        sample->frames[sample->frame_count++] = MACHINE_PC(scene.machine);
     sample->is_fatal = is_fatal;
     sample->process = ring->process;
     errno = saved;

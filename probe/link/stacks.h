@@ -3,6 +3,7 @@
 #ifndef PROBE_LINK_STACKS_H
 #define PROBE_LINK_STACKS_H
 
+#include "probe/link/machine.h"
 #include "probe/link/ring.h"
 
 #include <limits.h>
@@ -174,7 +175,8 @@ static inline uint64_t stacks_unwind(Stacks *stacks, Ring *ring, const void *fro
         uint32_t words = is_end ? 0 : (trace.tops[i + 1] - trace.tops[i]) / sizeof(uintptr_t);
         bool is_new = !path->hash || path->frame_words != words;
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers */
-        bool is_at_top = ((const uintptr_t *)trace.tops[i])[-1] == trace.addresses[i];
+        bool is_at_top =
+            MACHINE_PUSHES_RETURN && ((const uintptr_t *)trace.tops[i])[-1] == trace.addresses[i];
         path->must_unwind |= !is_at_top || (path->hash && is_new);
         stacks->path_count += !path->hash;
         path->hash = hash;

@@ -1,5 +1,14 @@
-# The probe that needs no headers. It patches x86-64 code. accessors.c includes the engine.
-if WITH_PATCHING
+# The other back end needs these too.
+PROBE_PARTS += probe/link/machine.h probe/patched/aarch64/machine.h probe/patched/x86_64/machine.h
+
+PATCH_PARTS = probe/patched/patch/code.h probe/patched/patch/patch.c probe/patched/patch/patch.h
+if FOR_AARCH64
+PATCH_PARTS += probe/patched/aarch64/calls.c probe/patched/aarch64/code.c
+else
+PATCH_PARTS += probe/patched/x86_64/calls.c probe/patched/x86_64/code.c
+endif
+
+# The probe that needs no headers. accessors.c includes the engine.
 pkglibexec_PROGRAMS += irstep-probe-headerless.so
 irstep_probe_headerless_so_SOURCES = \
 	probe/patched/accessors.c \
@@ -17,7 +26,6 @@ irstep_probe_headerless_so_SOURCES = \
 	probe/patched/library/layout.h \
 	probe/patched/library/library.c \
 	probe/patched/library/library.h \
-	probe/patched/library/patch.h \
 	probe/patched/library/symbols.def \
 	probe/patched/print/describe.c \
 	probe/patched/print/locations.c \
@@ -30,9 +38,8 @@ irstep_probe_headerless_so_SOURCES = \
 	probe/patched/print/text.h \
 	probe/patched/print/weights.c \
 	probe/patched/print/weights.h \
-	probe/patched/x86_64/patch.c
+	$(PATCH_PARTS)
 irstep_probe_headerless_so_CFLAGS = -std=gnu11 $(WARNINGS) -Wshadow $(CORE_CFLAGS) -fPIC -fexceptions \
 	-fvisibility=hidden
 irstep_probe_headerless_so_LDFLAGS = -shared -Wl,--no-undefined -Wl,-z,now
 irstep_probe_headerless_so_LDADD = $(PATCHING_LIBS) -ldl -lpthread
-endif

@@ -7,7 +7,6 @@ load findings
 load miscompile
 
 setup_file() {
-    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
     local libraries llvm
     libraries=$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")
     read -ra llvm < <("$libraries/../bin/llvm-config" --libs)

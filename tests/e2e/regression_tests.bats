@@ -90,7 +90,6 @@ END
 
 # bats test_tags=once
 @test "for a translation" {
-    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
     cat >in.mlir <<'END'
 llvm.func @bystander() {
   llvm.return

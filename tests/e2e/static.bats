@@ -77,7 +77,6 @@ outcome() {
 }
 
 @test "a static tool with hidden symbols and no probe is patched, and gives the same patterns and IR" {
-    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
     lacks "$(nm --dynamic --defined-only "$TOOLS/bare")" PatternApplicator
     same "$(outcome bare)" "$(outcome static/tiny-opt)"
     contains "$(outcome bare)" '["pattern",'

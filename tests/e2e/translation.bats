@@ -21,7 +21,6 @@ END
 
 # translate FILE FLAG: records mlir-translate, which must print what it does alone.
 translate() {
-    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip 'it patches x86-64 only'
     irstep record -o run.irstep -- "$TRANSLATE" "$@" >stdout.txt 2>stderr.txt || true
     same "$(cat stdout.txt)" "$("$TRANSLATE" "$@" 2>/dev/null)"
     read_findings

@@ -44,14 +44,13 @@ static bool on_emit(void *const *with) {
     return listening_context() && g_steal_pointer(&reported) != with[1] && take(with[1]);
 }
 
-/* The first argument is where the result goes. */
 static bool on_op_emitting(void *const *with) {
-    structure_emit(with[1]);
+    structure_emit(with[MACHINE_AFTER_RESULT]);
     return false;
 }
 
 static bool on_state_emitting(void *const *with) {
-    structure_emit(*(Operation *const *)with[1]);
+    structure_emit(*(Operation *const *)with[MACHINE_AFTER_RESULT]);
     return false;
 }
 

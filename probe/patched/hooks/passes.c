@@ -108,15 +108,15 @@ static const struct {
     TRANSLATION(translateToLlvm, "LLVM IR"), TRANSLATION(translateToCpp, "C++"),
     TRANSLATION(serializeSpirv, "SPIR-V"), TRANSLATION(exportSmt, "SMT-LIB")};
 
-/* It returns a std::unique_ptr, whose place is the first argument. */
+/* It returns a std::unique_ptr. */
 static bool make_llvm_module(void *call) {
     library_forward(call);
-    return *(void **)((Call *)call)->registers[0] != NULL;
+    return *(void **)((Call *)call)->registers[MACHINE_RESULT_PLACE] != NULL;
 }
 
 static void translate(Call *call) {
     bool makes_module = call->symbol == SYMBOL_translateToLlvm;
-    Operation *op = call->registers[makes_module];
+    Operation *op = call->registers[makes_module ? MACHINE_AFTER_RESULT : 0];
     translation_run(layout_approach(op) == op ? op : NULL, TRANSLATIONS[call->symbol].name,
                     TRANSLATIONS[call->symbol].target,
                     (Work){makes_module ? make_llvm_module : library_forward, call});

@@ -1,7 +1,9 @@
 /* The ops of a transform script, and what their handles hold. */
 #include "probe/patched/hooks/hooks.h"
 
-/* The arguments are the place for the result, the state, the op and its interface's methods. */
+/* The registers of applyTransform. An op's interface is passed as the op and its methods. */
+enum { STATE = MACHINE_AFTER_RESULT, OP, METHODS };
+
 typedef struct {
     Transform transform;
     Call *call;
@@ -12,7 +14,7 @@ static bool apply(Transform *transform) {
     Call *call = ((ScriptOp *)transform)->call;
     uint64_t errors = watched ? emitted_errors : 0;
     library_forward(call);
-    const SmallVector *silenceable = call->registers[0];
+    const SmallVector *silenceable = call->registers[MACHINE_RESULT_PLACE];
     transform->is_silenceable = silenceable->count > 0;
     if (watched && transform->is_silenceable)
         diagnostic_print(silenceable->items, &transform->message);
@@ -21,7 +23,7 @@ static bool apply(Transform *transform) {
 
 static bool consumes(const Transform *transform, ValueRef handle) {
     return CALL(isHandleConsumed, bool, (ValueRef, Operation *, void *))(
-        handle, transform->op, ((const ScriptOp *)transform)->call->registers[3]);
+        handle, transform->op, ((const ScriptOp *)transform)->call->registers[METHODS]);
 }
 
 static bool read_handle(const Transform *transform, ValueRef handle, Payload *out) {
@@ -35,7 +37,7 @@ static bool read_handle(const Transform *transform, ValueRef handle, Payload *ou
     if (kind == HANDLE_UNKNOWN || !library.addresses[READERS[kind]])
         return false;
     Range held = ((Range (*)(void *, ValueRef))library.addresses[READERS[kind]])(
-        ((const ScriptOp *)transform)->call->registers[1], handle);
+        ((const ScriptOp *)transform)->call->registers[STATE], handle);
     if (kind != HANDLE_OF_PARAMETERS) {
         out->ops = kind == HANDLE_OF_OPS ? held.base : NULL;
         out->values = kind == HANDLE_OF_VALUES ? held.base : NULL;
@@ -54,7 +56,7 @@ static bool read_handle(const Transform *transform, ValueRef handle, Payload *ou
 
 static void apply_transform(Call *call) {
     ScriptOp op = {
-        {.op = call->registers[2], .apply = apply, .consumes = consumes, .read = read_handle},
+        {.op = call->registers[OP], .apply = apply, .consumes = consumes, .read = read_handle},
         call};
     transform_run(&op.transform);
 }

@@ -1,8 +1,7 @@
 #include "probe/patched/library/library.h"
 
-#include "probe/patched/library/patch.h"
-
 #include <dlfcn.h>
+#include <glib.h>
 
 /* No class that is searched has more virtual functions. What follows a table is readable too. */
 enum { MOST_SLOTS = 24 };
@@ -19,7 +18,6 @@ struct Library library;
 static struct {
     WireSymbol symbols[SYMBOL_COUNT];
     void *addresses[SYMBOL_COUNT]; /* as they were before any hook */
-    void (*wrappers[SYMBOL_COUNT])(Call *);
 } file;
 
 void library_read(const char *path, uintptr_t bias, const WireSymbol *symbols) {
@@ -47,9 +45,17 @@ bool library_misses(Symbol symbol) {
 }
 
 static bool hook(Symbol symbol, PatchTarget target) {
-    return library.is_hooked[symbol] =
-               library_misses(symbol) &&
-               patch_function(&library.addresses[symbol], file.symbols[symbol].size, target);
+    if (!library_misses(symbol))
+        return false;
+    const char *refusal =
+        patch_function(&library.addresses[symbol], file.symbols[symbol].size, target);
+    if (refusal) {
+        g_autofree char *loss =
+            g_strdup_printf("calls of %.*s, as %s", (int)strcspn(NAMES[symbol] + 1, "(") + 1,
+                            NAMES[symbol], refusal);
+        report_loss(loss);
+    }
+    return library.is_hooked[symbol] = !refusal;
 }
 
 bool library_observe(Symbol symbol, Observer *observer) {
@@ -68,31 +74,14 @@ bool library_replace_even_if_shared(Symbol symbol, void *replacement) {
     return hook(symbol, (PatchTarget){.replacement = replacement});
 }
 
-#define SYMBOL(name, function)                                                                     \
-    static uintptr_t wrap_##name(void *first, void *second, void *third, void *fourth,             \
-                                 void *fifth, void *sixth, StackArguments stack) {                 \
-        Call call = {SYMBOL_##name, {first, second, third, fourth, fifth, sixth}, &stack, 0};      \
-        file.wrappers[SYMBOL_##name](&call);                                                       \
-        return call.result;                                                                        \
-    }
-#include "probe/patched/library/symbols.def"
-
-typedef uintptr_t AnyFunction(void *, void *, void *, void *, void *, void *, StackArguments);
-
-bool library_wrap(Symbol symbol, void (*wrapper)(Call *)) {
-    static AnyFunction *const ENTRIES[] = {
-#define SYMBOL(name, function) wrap_##name,
-#include "probe/patched/library/symbols.def"
-    };
-    file.wrappers[symbol] = wrapper;
-    return library_replace(symbol, (void *)ENTRIES[symbol]);
+bool library_wrap(Symbol symbol, Wrapper *wrapper) {
+    return library_is_alone(symbol) &&
+           hook(symbol, (PatchTarget){.wrapper = wrapper, .symbol = (int)symbol});
 }
 
 bool library_forward(void *context) {
     Call *call = context;
-    void *const *with = call->registers;
-    call->result = ((AnyFunction *)library.addresses[call->symbol])(
-        with[0], with[1], with[2], with[3], with[4], with[5], *call->stack);
+    call->result = patch_forward(call, library.addresses[call->symbol]);
     return is_true(call->result);
 }
 

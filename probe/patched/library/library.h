@@ -3,6 +3,7 @@
 #define PROBE_PATCHED_LIBRARY_LIBRARY_H
 
 #include "probe/engine/engine.h"
+#include "probe/patched/patch/patch.h"
 
 typedef enum {
 #define SYMBOL(name, function) SYMBOL_##name,
@@ -23,22 +24,6 @@ extern struct Library {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `parameters` is part of a type
 #define CALL(name, Result, parameters) ((Result(*) parameters)library.addresses[SYMBOL_##name])
 
-/* It is given the six registers that carry arguments, before the function runs. If it returns true,
- * the function does not run, and gives 0. */
-typedef bool Observer(void *const *arguments);
-
-/* Lets a replacement pass on arguments whose types it does not know: six registers, and these. */
-typedef struct {
-    uintptr_t words[32];
-} StackArguments;
-
-typedef struct {
-    Symbol symbol;
-    void *registers[6];
-    const StackArguments *stack;
-    uintptr_t result; /* what the function returns: 0 until it has been forwarded */
-} Call;
-
 typedef struct {
     void *function;
     void *context;
@@ -53,7 +38,7 @@ bool library_observe_even_if_shared(Symbol symbol, Observer *observer);
 bool library_replace(Symbol symbol, void *replacement);
 bool library_replace_even_if_shared(Symbol symbol, void *replacement);
 /* `wrapper` runs in the function's place, and forwards the call. */
-bool library_wrap(Symbol symbol, void (*wrapper)(Call *call));
+bool library_wrap(Symbol symbol, Wrapper *wrapper);
 
 /* Takes a Call, and returns is_true of its result. */
 bool library_forward(void *call);
