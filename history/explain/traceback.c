@@ -41,7 +41,7 @@ ExplainException explain_exception(const Scene *scene, const char *printed) {
                                    line - first < MAX_EXCEPTION_LINES ? *line : "...");
         /* A line that ends in a colon leads to the next that starts at the margin and is no note.
          */
-        if (g_str_has_suffix(*first, ":") && (guchar)**line > ' ' && !strstr(*line, "note: "))
+        if (g_str_has_suffix(*first, ":") && (guchar)(*line)[0] > ' ' && !strstr(*line, "note: "))
             last = *line;
     }
     exception.text = explain_text(scene, "%s", g_strchomp(text->str));
