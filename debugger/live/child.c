@@ -1,5 +1,6 @@
 #include "debugger/live/child.h"
 
+#include "debugger/live/forker.h"
 #include "history/credentials.h"
 #include "ir/temporary.h"
 
@@ -77,12 +78,17 @@ bool child_start(Child *child, const Launch *launch, const char *socket_name, bo
     if (!share_terminal)
         flags |= G_SPAWN_STDOUT_TO_DEV_NULL;
     g_auto(GStrv) command = credentials_fill(launch->command, error);
-    if (!command || !g_spawn_async_with_pipes(launch->directory, command, environment,
-                                              (GSpawnFlags)flags, prepare, child, &child->pid, NULL,
-                                              NULL, &child->stderr_pipe, error))
+    if (!command)
+        return false;
+    if (launch->forker && forker_start(launch->forker, command, environment, launch->directory,
+                                       &child->pid, NULL, &child->stderr_pipe))
+        child->forker = launch->forker;
+    else if (!g_spawn_async_with_pipes(launch->directory, command, environment, (GSpawnFlags)flags,
+                                       prepare, child, &child->pid, NULL, NULL, &child->stderr_pipe,
+                                       error))
         return false;
     child->started_pid = child->pid;
-    if (child->own_group)
+    if (child->own_group && !child->forker)
         temporary_group_add(child->pid);
     fcntl(child->stderr_pipe, F_SETFL, O_NONBLOCK);
     return true;
@@ -92,13 +98,10 @@ static bool reap(Child *child, int options) {
     if (!child->pid)
         return true;
     int status = 0;
-    pid_t reaped;
-    do
-        reaped = waitpid(child->pid, &status, options);
-    while (reaped < 0 && errno == EINTR);
-    if (reaped == 0)
+    if (child->forker ? !forker_reap(child->forker, !options, &status)
+                      : TEMP_FAILURE_RETRY(waitpid(child->pid, &status, options)) == 0)
         return false;
-    if (child->own_group)
+    if (child->own_group && !child->forker)
         temporary_group_forget(child->pid);
     child->pid = 0;
     child->signalled = WIFSIGNALED(status);

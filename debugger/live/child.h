@@ -9,6 +9,7 @@
 typedef struct {
     GPid pid; /* 0 once it has been reaped */
     GPid started_pid;
+    Forker *forker; /* that made it, or NULL */
     bool own_group;
     int stderr_pipe; /* non-blocking; -1 after its end */
     int preload;     /* keeps a path that LD_PRELOAD can spell alive, or -1 */

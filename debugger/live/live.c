@@ -1,6 +1,7 @@
 #include "debugger/live/live.h"
 
 #include "debugger/live/child.h"
+#include "debugger/live/forker.h"
 #include "debugger/live/link.h"
 #include "debugger/live/round_trip.h"
 #include "debugger/live/unseen.h"
@@ -135,6 +136,8 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     history_recorder_watch(live->recorder, watch_step, live);
     if (!child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
         return NULL;
+    if (live->child.forker)
+        offers_inherit(live->link.offers, forker_offers(live->child.forker));
     describe_launch(live);
     return g_steal_pointer(&live);
 }

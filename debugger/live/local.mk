@@ -3,6 +3,9 @@ libcore_a_SOURCES += \
 	debugger/live/child.h \
 	debugger/live/experiment.c \
 	debugger/live/experiment.h \
+	debugger/live/fork_server.h \
+	debugger/live/forker.c \
+	debugger/live/forker.h \
 	debugger/live/journal.h \
 	debugger/live/launch.c \
 	debugger/live/launch.h \
@@ -21,3 +24,9 @@ pkglibexec_PROGRAMS += irstep-journal.so
 irstep_journal_so_SOURCES = debugger/live/journal.c
 irstep_journal_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
 irstep_journal_so_LDFLAGS = -shared
+
+pkglibexec_PROGRAMS += irstep-prefork.so
+irstep_prefork_so_SOURCES = debugger/live/fork_server.c
+irstep_prefork_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
+irstep_prefork_so_LDFLAGS = -shared
+irstep_prefork_so_LDADD = -ldl

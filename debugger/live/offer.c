@@ -110,12 +110,23 @@ void offers_ask(Offers *offers, int client, const char *library, GError **refusa
     serve(offers, refusal);
 }
 
-void offers_patch(Offers *offers, int client, const char *file) {
-    if (!g_hash_table_contains(offers->patches, file)) {
-        char *name = g_strdup(file);
-        g_ptr_array_add(offers->files, name);
-        g_hash_table_insert(offers->patches, name, offers->probes->patch_for(file));
+/* It takes `patch`. */
+static void add_file(Offers *offers, const char *file, GBytes *patch) {
+    char *name = g_strdup(file);
+    g_ptr_array_add(offers->files, name);
+    g_hash_table_insert(offers->patches, name, patch);
+}
+
+void offers_inherit(Offers *offers, const Offers *other) {
+    for (guint i = 0; i < other->files->len; i++) {
+        GBytes *patch = g_hash_table_lookup(other->patches, other->files->pdata[i]);
+        add_file(offers, other->files->pdata[i], patch ? g_bytes_ref(patch) : NULL);
     }
+}
+
+void offers_patch(Offers *offers, int client, const char *file) {
+    if (!g_hash_table_contains(offers->patches, file))
+        add_file(offers, file, offers->probes->patch_for(file));
     GBytes *patch = g_hash_table_lookup(offers->patches, file);
     if (patch)
         send(client, g_bytes_get_data(patch, NULL), g_bytes_get_size(patch), MSG_NOSIGNAL);

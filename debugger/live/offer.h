@@ -17,6 +17,8 @@ void offers_ask(Offers *offers, int client, const char *library, GError **refusa
 
 /* Answers a process that is loading a large file, at once. */
 void offers_patch(Offers *offers, int client, const char *file);
+/* For a process that is a copy of one that asked `other`. */
+void offers_inherit(Offers *offers, const Offers *other);
 /* The files that were asked about, in order; with `patched`, only those that hold MLIR. */
 GStrv offers_files(const Offers *offers, bool patched);
 

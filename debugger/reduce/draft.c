@@ -16,23 +16,25 @@ enum {
     VALUE_WEIGHT = 10,
 };
 
+Draft *draft_of(IrBuilder *builder, uint32_t root) {
+    Draft *draft = g_new0(Draft, 1);
+    draft->builder = builder;
+    draft->ir = ir_builder_ir(builder);
+    draft->terms = ir_terms(draft->ir);
+    draft->root = ir_op(draft->ir, root);
+    draft->suspects = g_hash_table_new(NULL, NULL);
+    draft->unused = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (const IrOp *op = draft->root; op; op = ir_op_walk(draft->root, op))
+        draft->has_arith |= g_str_has_prefix(op->form->name, "arith.");
+    return draft;
+}
+
 Draft *draft_new(History *history, int64_t step) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     const Ir *ir =
         step >= 0 && step < history_step_count(history) ? history_seek(cursor, step) : NULL;
     const IrOp *root = ir ? history_root(history, ir, step) : NULL;
-    if (!root)
-        return NULL;
-    Draft *draft = g_new0(Draft, 1);
-    draft->builder = ir_builder_copy(ir);
-    draft->ir = ir_builder_ir(draft->builder);
-    draft->terms = ir_terms(draft->ir);
-    draft->root = ir_op(draft->ir, root->node.id);
-    draft->suspects = g_hash_table_new(NULL, NULL);
-    draft->unused = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (const IrOp *op = root; op; op = ir_op_walk(root, op))
-        draft->has_arith |= g_str_has_prefix(op->form->name, "arith.");
-    return draft;
+    return root ? draft_of(ir_builder_copy(ir), root->node.id) : NULL;
 }
 
 void draft_free(Draft *draft) {

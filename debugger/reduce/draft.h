@@ -26,6 +26,8 @@ typedef struct {
 
 /* A copy of the IR after `step`. `history` must outlive it. NULL if there is no such IR. */
 Draft *draft_new(History *history, int64_t step);
+/* Of `root` in a builder, which it takes. */
+Draft *draft_of(IrBuilder *builder, uint32_t root);
 void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 

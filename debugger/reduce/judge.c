@@ -9,6 +9,9 @@ enum {
     CANNOT_TELL = 125,
     /* What a compile that irstep stops gets to be sampled and to end, before it is killed. */
     STOPPING_SECONDS = 10,
+    /* A candidate may have this much memory, and this many times what the first test had. */
+    LEAST_BYTES = 1 << 30,
+    MEMORY_GROWTH = 3,
 };
 
 struct Judge {
@@ -22,6 +25,7 @@ struct Judge {
 
     /* Set by judge_narrow. */
     bool is_narrow, is_first_error, has_valid_input, needs_rule, needs_syntax;
+    guint64 most_bytes;
     gint ending;   /* JudgeEnding */
     gint is_alone; /* the best test so far has no JudgeEvidence.other */
 };
@@ -145,7 +149,8 @@ static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
                      const HistoryStep *lacking, Progress progress) {
     TrialPlan plan = {.command = command,
                       .is_poisoned = judge->is_poisoned,
-                      .hides_frames = judge->is_narrow,
+                      .hides_frames = true,
+                      .most.bytes = judge->most_bytes,
                       .placeholder = TOOL_INPUT,
                       .seconds = judge->launch.timeout > 0
                                      ? judge->launch.timeout + STOPPING_SECONDS
@@ -214,6 +219,7 @@ void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_r
     judge->is_first_error = !judge->miscompile && is_first_error(&evidence);
     judge->has_valid_input = has_valid_input(trial, evidence.load);
     judge->seconds = seconds;
+    judge->most_bytes = LEAST_BYTES + (MEMORY_GROWTH * trial->peak_bytes);
     judge->launch.timeout = MIN(judge->launch.timeout, seconds);
     judge_follow(judge, trial);
 }

@@ -10,7 +10,9 @@ libcore_a_SOURCES += \
 	debugger/trials/tool.c \
 	debugger/trials/tool.h \
 	debugger/trials/trial.c \
-	debugger/trials/trial.h
+	debugger/trials/trial.h \
+	debugger/trials/usage.c \
+	debugger/trials/usage.h
 
 # irstep looks for it beside its libraries, in the build tree too.
 trialscriptdir = $(pkglibexecdir)

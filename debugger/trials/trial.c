@@ -1,19 +1,23 @@
 #include "debugger/trials/trial.h"
 
 #include "debugger/live/experiment.h"
+#include "debugger/live/forker.h"
 #include "debugger/live/live.h"
 #include "history/credentials.h"
 #include "history/store/steps.h"
 #include "ir/temporary.h"
 
-#include <gio/gio.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/personality.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
     WAKE_MILLISECONDS = 20,
+    EXIT_POLL_MILLISECONDS = 1,
+    LOOK_MICROSECONDS = 100000,
     MAX_OUTPUT_BYTES = 1 << 20,
     READ_BYTES = 1 << 16,
     LEAST_SECONDS = 10,
@@ -28,13 +32,28 @@ typedef struct {
     const TrialPlan *plan;
     GStrv command, environment;
     const char *directory;
-    gint64 deadline;
+    Forker *forker;
+    gint64 deadline, next_look;
     Progress progress;
     bool is_interrupted;
 } Run;
 
-static bool must_kill(Run *run) {
-    run->trial->timed_out = g_get_monotonic_time() >= run->deadline;
+static bool uses_too_much(Run *run, GPid pid) {
+    Usage most = run->plan->most;
+    Usage usage = usage_of_tree(pid);
+    run->trial->peak_bytes = MAX(run->trial->peak_bytes, usage.bytes);
+    run->trial->is_too_large = most.bytes && usage.bytes > most.bytes;
+    return run->trial->is_too_large || (most.seconds > 0 && usage.seconds > most.seconds);
+}
+
+/* `pid` is 0 if the process has ended. */
+static bool must_kill(Run *run, GPid pid) {
+    gint64 now = g_get_monotonic_time();
+    run->trial->timed_out |= now >= run->deadline;
+    if (pid && !run->trial->timed_out && now >= run->next_look) {
+        run->next_look = now + LOOK_MICROSECONDS;
+        run->trial->timed_out = uses_too_much(run, pid);
+    }
     run->is_interrupted = !progress_goes_on(run->progress);
     return run->trial->timed_out || run->is_interrupted;
 }
@@ -48,6 +67,7 @@ static void run_recorded(Run *run) {
     launch.directory = (char *)run->directory;
     launch.recording = recording;
     launch.environment = run->environment;
+    launch.forker = run->forker;
     Live *live = live_start(&launch, LIVE_DETACHED, &trial->error);
     if (!live || ((plan->skips || plan->disabled) &&
                   !live_choose(live, plan->skips, plan->disabled, &trial->error))) {
@@ -56,7 +76,7 @@ static void run_recorded(Run *run) {
     }
     live_allow(live, G_MAXINT64, false);
     while (live_wait(live, -1) != LIVE_ENDED)
-        if (must_kill(run))
+        if (must_kill(run, live_position(live).pid))
             live_signal(live, SIGKILL);
     trial->status = live_exit_status(live, &trial->error);
     live_free(live);
@@ -64,99 +84,82 @@ static void run_recorded(Run *run) {
         trial->history = history_open(recording, &trial->error);
 }
 
-/* False if the stream had nothing to give. */
-static gboolean read_stream(GObject *stream, void *context) {
-    GString *text = context;
-    char buffer[READ_BYTES];
-    gssize count = g_pollable_input_stream_read_nonblocking(G_POLLABLE_INPUT_STREAM(stream), buffer,
-                                                            sizeof buffer, NULL, NULL);
-    g_string_append_len(text, buffer, CLAMP(count, 0, MAX_OUTPUT_BYTES - (gssize)text->len));
-    return count > 0;
-}
+/* A process with no probe. */
+typedef struct {
+    GPid pid;
+    Forker *forker; /* that made it, or NULL */
+    struct pollfd streams[2];
+} Plain;
 
-static void attach(GSource *source, GSourceFunc call, void *data) {
-    g_source_set_callback(source, call, data, NULL);
-    g_source_attach(source, g_main_context_get_thread_default());
-    g_source_unref(source);
-}
-
-static GString *collect(GInputStream *stream) {
-    GString *text = g_string_new("");
-    attach(g_pollable_input_stream_create_source(G_POLLABLE_INPUT_STREAM(stream), NULL),
-           G_SOURCE_FUNC(read_stream), text);
-    return text;
-}
-
-/* What has left the process group may write for ever. */
-static void collect_rest(GInputStream *stream, GString *text) {
-    while (text->len < MAX_OUTPUT_BYTES && read_stream(G_OBJECT(stream), text)) {
-    }
-}
-
-static void note_exit(G_GNUC_UNUSED GObject *process, G_GNUC_UNUSED GAsyncResult *result,
-                      void *has_exited) {
-    *(bool *)has_exited = true;
-}
-
-static gboolean wake(G_GNUC_UNUSED void *context) {
-    return G_SOURCE_CONTINUE;
-}
-
-static void set_up_child(void *group) {
-    temporary_child_setup(NULL);
-    *(GPid *)group = getpid();
-}
-
-/* GSubprocess forgets the number of a child that has ended, whose own children may live on. So the
- * child tells it through shared memory. */
-static GSubprocess *spawn(const Run *run, GPid *group, GError **error) {
-    GPid *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
-        error_fail(error, "cannot start %s: %s", *run->command, g_strerror(errno));
-        return NULL;
-    }
-    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-        (GSubprocessFlags)(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE));
-    g_subprocess_launcher_set_cwd(launcher, run->directory);
-    g_subprocess_launcher_set_environ(launcher, run->environment);
-    g_subprocess_launcher_set_child_setup(launcher, set_up_child, shared, NULL);
+static bool start_plain(const Run *run, Plain *plain, GError **error) {
+    int *output = &plain->streams[0].fd;
+    int *errors = &plain->streams[1].fd;
     g_auto(GStrv) command = credentials_fill(run->command, error);
-    GSubprocess *process =
-        command ? g_subprocess_launcher_spawnv(launcher, (const char *const *)command, error)
-                : NULL;
-    *group = *shared;
-    munmap(shared, sizeof *shared);
-    return process;
+    if (command && run->forker &&
+        forker_start(run->forker, command, run->environment, run->directory, &plain->pid, output,
+                     errors)) {
+        plain->forker = run->forker;
+        return true;
+    }
+    unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES;
+    if (!command ||
+        !g_spawn_async_with_pipes(run->directory, command, run->environment, (GSpawnFlags)flags,
+                                  temporary_child_setup, NULL, &plain->pid, NULL, output, errors,
+                                  error))
+        return false;
+    temporary_group_add(plain->pid);
+    return true;
+}
+
+static bool reap_plain(const Plain *plain, bool waits, int *status) {
+    return plain->forker ? forker_reap(plain->forker, waits, status)
+                         : TEMP_FAILURE_RETRY(waitpid(plain->pid, status, waits ? 0 : WNOHANG)) != 0;
+}
+
+/* False if neither stream had anything that is kept. */
+static bool read_streams(Plain *plain, Trial *trial, int milliseconds) {
+    GString *texts[] = {trial->output, trial->errors};
+    bool has_read = false;
+    if (poll(plain->streams, G_N_ELEMENTS(texts), milliseconds) <= 0)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        char buffer[READ_BYTES];
+        struct pollfd *stream = &plain->streams[i];
+        ssize_t count = stream->revents ? read(stream->fd, buffer, sizeof buffer) : -1;
+        if (count == 0)
+            close(g_steal_fd(&stream->fd));
+        count = CLAMP(count, 0, MAX_OUTPUT_BYTES - (ssize_t)texts[i]->len);
+        g_string_append_len(texts[i], buffer, count);
+        has_read |= count > 0;
+    }
+    return has_read;
 }
 
 static void run_plain(Run *run) {
     Trial *trial = run->trial;
-    GPid group = 0;
-    g_autoptr(GSubprocess) process = spawn(run, &group, &trial->error);
-    /* A child that was killed before it could tell has started nothing. */
-    if (!process || (!group && !error_fail(&trial->error, "%s was killed", *run->command)))
+    Plain plain = {.streams = {{.events = POLLIN}, {.events = POLLIN}}};
+    if (!start_plain(run, &plain, &trial->error))
         return;
-    temporary_group_add(group);
-    g_autoptr(GMainContext) events = g_main_context_new();
-    g_main_context_push_thread_default(events);
-    trial->output = collect(g_subprocess_get_stdout_pipe(process));
-    trial->errors = collect(g_subprocess_get_stderr_pipe(process));
-    attach(g_timeout_source_new(WAKE_MILLISECONDS), wake, NULL);
-    bool has_exited = false;
-    g_subprocess_wait_async(process, NULL, note_exit, &has_exited);
-    while (!has_exited && !must_kill(run))
-        g_main_context_iteration(events, TRUE);
-    kill(-group, SIGKILL);
-    while (!has_exited)
-        g_main_context_iteration(events, TRUE);
-    temporary_group_forget(group);
-    g_main_context_pop_thread_default(events);
-    collect_rest(g_subprocess_get_stdout_pipe(process), trial->output);
-    collect_rest(g_subprocess_get_stderr_pipe(process), trial->errors);
-    trial->status = g_subprocess_get_if_signaled(process)
-                        ? HISTORY_SIGNAL_STATUS + g_subprocess_get_term_sig(process)
-                        : g_subprocess_get_exit_status(process);
+    trial->output = g_string_new("");
+    trial->errors = g_string_new("");
+    int status = 0;
+    bool has_ended;
+    while (!(has_ended = reap_plain(&plain, false, &status)) && !must_kill(run, plain.pid))
+        read_streams(&plain, trial,
+                     plain.streams[1].fd < 0 ? EXIT_POLL_MILLISECONDS : WAKE_MILLISECONDS);
+    /* Its own children may live on. */
+    kill(-plain.pid, SIGKILL);
+    if (!has_ended)
+        reap_plain(&plain, true, &status);
+    if (!plain.forker)
+        temporary_group_forget(plain.pid);
+    while (read_streams(&plain, trial, 0)) {
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(plain.streams); i++)
+        if (plain.streams[i].fd >= 0)
+            close(plain.streams[i].fd);
+    trial->status =
+        WIFSIGNALED(status) ? HISTORY_SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static GStrv fill_in(const TrialPlan *plan, const char *path) {
@@ -181,6 +184,14 @@ static GStrv make_environment(const TrialPlan *plan, const char *folder) {
     return environment;
 }
 
+static Forker *take_forker(const Run *run) {
+    const TrialPlan *plan = run->plan;
+    const LaunchProbes *probes = plan->recorded_as ? plan->recorded_as->probes : plan->forks_with;
+    return probes && !plan->environment
+               ? forker_take(*run->command, run->environment, probes, plan->recorded_as != NULL)
+               : NULL;
+}
+
 Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
     if (!progress_goes_on(progress))
         return NULL;
@@ -198,13 +209,16 @@ Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
                .command = command,
                .environment = environment,
                .directory = plan->directory ? plan->directory : trial->folder,
-               .deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC),
                .progress = progress};
     /* A personality is one thread's, and the processes that it starts inherit it. */
     unsigned persona = (unsigned)personality(READ_PERSONALITY);
     if (plan->is_poisoned)
         personality(persona | ADDR_NO_RANDOMIZE);
+    run.forker = take_forker(&run);
+    run.deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC);
+    run.next_look = g_get_monotonic_time() + LOOK_MICROSECONDS;
     (plan->recorded_as ? run_recorded : run_plain)(&run);
+    forker_give_back(run.forker);
     personality(persona);
     return run.is_interrupted ? NULL : g_steal_pointer(&trial);
 }

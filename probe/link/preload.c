@@ -77,10 +77,19 @@ static Constructor *prepare(const char *symbol, const void *caller) {
         prepare(symbol, __builtin_return_address(0))(context, first, second);                      \
     }
 
-CONSTRUCTOR(construct, "_ZN4mlir11MLIRContextC1ENS0_9ThreadingE")
+#define PLAIN_CONSTRUCTOR "_ZN4mlir11MLIRContextC1ENS0_9ThreadingE"
+
+CONSTRUCTOR(construct, PLAIN_CONSTRUCTOR)
 CONSTRUCTOR(construct_base, "_ZN4mlir11MLIRContextC2ENS0_9ThreadingE")
 CONSTRUCTOR(construct_with, "_ZN4mlir11MLIRContextC1ERKNS_15DialectRegistryENS0_9ThreadingE")
 CONSTRUCTOR(construct_base_with, "_ZN4mlir11MLIRContextC2ERKNS_15DialectRegistryENS0_9ThreadingE")
+
+/* For a process that is about to be forked many times, and has made no context yet. */
+void irstep_load_probe(void);
+void irstep_load_probe(void) {
+    if (dlsym(RTLD_NEXT, PLAIN_CONSTRUCTOR))
+        prepare(PLAIN_CONSTRUCTOR, NULL);
+}
 
 /* ---- An MLIR that is linked into a program or a library. ---- */
 

@@ -1,0 +1,32 @@
+/* A compiler that has been started once, and is forked for each run. That saves the loading of its
+ * libraries and of the probe, which is most of a small compile. fork_server.h has its side.
+ *
+ * A forker makes one copy at a time, for the thread that has taken it. */
+#ifndef DEBUGGER_LIVE_FORKER_H
+#define DEBUGGER_LIVE_FORKER_H
+
+#include "debugger/live/offer.h"
+
+/* An idle one for `program`, or else a new one, with the caller's personality(2). With `has_probe`
+ * its copies can be recorded. Of `environment`, only glibc's tunables may differ from that of an
+ * earlier call in a way that matters before the program's main.
+ *
+ * NULL if the program cannot be forked: it is a script, is no *-opt, *-translate or *-runner tool,
+ * or starts a thread as it loads. It is then to be run as a new process. */
+Forker *forker_take(const char *program, char *const *environment, const LaunchProbes *probes,
+                    bool has_probe);
+/* Its copy must have been reaped. `forker` may be NULL. */
+void forker_give_back(Forker *forker);
+
+/* Starts a copy, which leads a process group and has no standard input. `output` and `errors` are
+ * set to pipes, but with NULL for `output` that is dropped. False if there is none after all. */
+bool forker_start(Forker *forker, char *const *command, char *const *environment,
+                  const char *directory, GPid *pid, int *output, int *errors);
+
+/* Whether the copy has ended, and then its status as waitpid gives it. */
+bool forker_reap(Forker *forker, bool waits, int *status);
+
+/* What irstep was asked while the compiler started. */
+const Offers *forker_offers(const Forker *forker);
+
+#endif
