@@ -67,6 +67,9 @@ bool goal_init(Goal *goal, History *history, const ReproOptions *options, GError
     g_autoptr(GPtrArray) findings = explainer_findings(history);
     explainer_recover_facts(history, findings);
     guint index;
+    for (guint i = findings->len; options->finding && i-- > 0;)
+        if (((const HistoryFinding *)findings->pdata[i])->id != options->finding)
+            g_ptr_array_remove_index(findings, i);
     if (g_ptr_array_find(findings, choose_finding(findings, goal->step), &index))
         goal->finding = g_ptr_array_steal_index(findings, index);
     if (goal->finding && goal->step == HISTORY_NONE)

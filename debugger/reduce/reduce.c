@@ -14,6 +14,7 @@ enum { LEAST_SECONDS = 2, SLOWDOWN = 5 };
 typedef struct {
     Goal goal;
     Reduction reduction;
+    gint64 deadline; /* of the search; 0 for none */
 } Job;
 
 static void clear_job(Job *job) {
@@ -31,6 +32,8 @@ void reduce_result_clear(ReduceResult *result) {
 static bool show_progress(void *context, G_GNUC_UNUSED const char *text) {
     const Job *job = context;
     const Reduction *reduction = &job->reduction;
+    if (job->deadline && g_get_monotonic_time() > job->deadline)
+        return false;
     if (!reduction->work)
         return progress_goes_on(goal_progress(&job->goal));
     return progress_report(job->goal.options->progress,
@@ -140,6 +143,8 @@ bool reduce_run(History *history, const ReduceOptions *options, ReduceResult *re
     if (!(options->test ? start_from_test : start_from_finding)(&job, &result->repro, error))
         return false;
     double first_seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    if (options->search_seconds > 0)
+        job.deadline = g_get_monotonic_time() + (gint64)(options->search_seconds * G_USEC_PER_SEC);
     if (job.reduction.best.trial)
         search(&job, candidate_seconds(&job, first_seconds), result);
     regression_write(&job.goal, job.reduction.judge, &job.reduction.best, true,

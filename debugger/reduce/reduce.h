@@ -13,6 +13,7 @@ typedef struct {
     /* The user's command, which then decides in place of a finding, with the statuses of
      * `git bisect run`. "{}" in it stands for the IR. Or NULL. */
     char *const *test;
+    double search_seconds; /* then the best so far is the test; 0 for no limit */
 } ReduceOptions;
 
 typedef struct {

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     int64_t step;     /* HISTORY_NONE for the first error, or else the first warning */
+    int64_t finding;  /* the id of one at that step; 0 for the first */
     const char *tool; /* replaces the recorded compiler, or NULL */
     double seconds;   /* the limit of each run; 0 for one that suits the recording */
     const LaunchProbes *probes;
