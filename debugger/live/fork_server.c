@@ -2,6 +2,7 @@
 #include "debugger/live/fork_server.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

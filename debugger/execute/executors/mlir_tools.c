@@ -79,6 +79,7 @@ void mlir_tools_free(MlirTools *tools) {
 
 static Trial *start(MlirTools *tools, TrialPlan plan, const GString *text) {
     plan.seconds += SCRATCH_TOOL_SECONDS;
+    plan.forks_with = tools->recorded_as.probes;
     return scratch_run(&tools->scratch, plan, ir_string_slice(text));
 }
 
