@@ -3,6 +3,12 @@
 GStrv options_parse(GOptionContext *context, char *const *words, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "irstep");
+    /* GLib does not take make's "-j4". */
+    for (; *words && !g_str_equal(*words, "--"); words++) {
+        bool has_count = g_regex_match_simple("^-j\\d+$", *words, G_REGEX_RAW, 0);
+        g_strv_builder_add_many(builder, has_count ? "-j" : *words, has_count ? *words + 2 : NULL,
+                                NULL);
+    }
     g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(GError) cause = NULL;

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -20,7 +21,7 @@
 
 #define OPT_MAIN "_ZN4mlir11MlirOptMainEiPPcN4llvm9StringRefERNS_15DialectRegistryE"
 
-enum { CANNOT_START = 127, LINKS_OF_ONE_THREAD = 3, HIDDEN_COUNT = 2 };
+enum { CANNOT_START = 127, LINKS_OF_ONE_THREAD = 3, HIDDEN_COUNT = 2, KEPT_HEAP_BYTES = 64 << 20 };
 
 typedef struct {
     int count;
@@ -101,6 +102,8 @@ static Arguments serve(void) {
         load_probe();
     if (!can_be_copied())
         _exit(CANNOT_START);
+    /* Each part of a split file would give its memory back, and the next fault it in again. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
     reply(0);
     int files[2];
     for (size_t size; (size = receive(request, files));) {

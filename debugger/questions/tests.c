@@ -95,7 +95,8 @@ static bool answer_reduce(const QuestionScope *scope, const json_t *arguments, A
                           GError **error) {
     Request request = {question_reduce.name, scope, arguments, answer};
     g_auto(GStrv) test = data_words(data_get(arguments, "test"));
-    ReduceOptions options = {.repro = read_options(&request), .jobs = data_id(arguments, "jobs"), .test = test};
+    ReduceOptions options = {
+        .repro = read_options(&request), .jobs = data_id(arguments, "jobs"), .test = test};
     if (data_get(arguments, "jobs") && (options.jobs < 1 || options.jobs > REDUCE_MAX_JOBS))
         return error_set(error, ERROR_USAGE, "--jobs takes 1 to %d, not %u", REDUCE_MAX_JOBS,
                          options.jobs);

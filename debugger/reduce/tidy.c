@@ -59,7 +59,10 @@ static GString *print(const Candidate *best, const Tool *tool, const Judge *judg
                       double seconds, Progress progress) {
     g_auto(GStrv) loader = tool_pipeline_command(tool, NULL);
     g_auto(GStrv) command = tool_add_flag(loader, generic ? "--mlir-print-op-generic" : NULL);
-    TrialPlan plan = {.command = command, .placeholder = TOOL_INPUT, .seconds = seconds, .forks_with = tool->launch.probes};
+    TrialPlan plan = {.command = command,
+                      .placeholder = TOOL_INPUT,
+                      .seconds = seconds,
+                      .forks_with = tool->launch.probes};
     g_autoptr(Trial) trial = trial_run(&plan, ir_string_slice(best->ir), progress);
     if (trial && !trial->error && judge_ending(trial) == JUDGE_SUCCEEDS)
         return end_with_one_line_break(g_string_new(trial->output->str));

@@ -102,18 +102,18 @@ static bool start_plain(const Run *run, Plain *plain, GError **error) {
         return true;
     }
     unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES;
-    if (!command ||
-        !g_spawn_async_with_pipes(run->directory, command, run->environment, (GSpawnFlags)flags,
-                                  temporary_child_setup, NULL, &plain->pid, NULL, output, errors,
-                                  error))
+    if (!command || !g_spawn_async_with_pipes(run->directory, command, run->environment,
+                                              (GSpawnFlags)flags, temporary_child_setup, NULL,
+                                              &plain->pid, NULL, output, errors, error))
         return false;
     temporary_group_add(plain->pid);
     return true;
 }
 
 static bool reap_plain(const Plain *plain, bool waits, int *status) {
-    return plain->forker ? forker_reap(plain->forker, waits, status)
-                         : TEMP_FAILURE_RETRY(waitpid(plain->pid, status, waits ? 0 : WNOHANG)) != 0;
+    return plain->forker
+               ? forker_reap(plain->forker, waits, status)
+               : TEMP_FAILURE_RETRY(waitpid(plain->pid, status, waits ? 0 : WNOHANG)) != 0;
 }
 
 /* False if neither stream had anything that is kept. */
@@ -179,8 +179,10 @@ static GStrv make_environment(const TrialPlan *plan, const char *folder) {
     g_auto(GStrv) poison = g_strsplit(TRIAL_POISON, "=", 2);
     if (plan->is_poisoned)
         environment = g_environ_setenv(environment, poison[0], poison[1], TRUE);
-    if (plan->hides_frames)
-        environment = g_environ_setenv(environment, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
+    /* With only the first, LLVM still searches the dynamic symbols for each frame. */
+    const char *const hiding[] = {"LLVM_DISABLE_SYMBOLIZATION", "LLVM_ENABLE_SYMBOLIZER_MARKUP"};
+    for (size_t i = 0; plan->hides_frames && i < G_N_ELEMENTS(hiding); i++)
+        environment = g_environ_setenv(environment, hiding[i], "1", TRUE);
     return environment;
 }
 

@@ -29,16 +29,16 @@ typedef struct {
      * probe, and keeps its output instead. */
     const Launch *recorded_as;
     const LaunchProbes *forks_with; /* lets one with no probe be a fork too; or NULL */
-    const GArray *skips; /* these two are for a recorded one, as for live_choose */
+    const GArray *skips;            /* these two are for a recorded one, as for live_choose */
     char *const *disabled;
 } TrialPlan;
 
 typedef struct {
-    GError *error;  /* it could not be run, or recorded; nothing below holds then */
-    bool timed_out; /* a recording then shows where the compiler was killed */
-    bool is_too_large; /* it was killed for its memory; `timed_out` is set too */
+    GError *error;      /* it could not be run, or recorded; nothing below holds then */
+    bool timed_out;     /* a recording then shows where the compiler was killed */
+    bool is_too_large;  /* it was killed for its memory; `timed_out` is set too */
     guint64 peak_bytes; /* as far as irstep looked, ten times a second */
-    int status;     /* as a shell gives it */
+    int status;         /* as a shell gives it */
     History *history;
     GString *output, *errors; /* with no probe: the first megabyte of each stream */
     char *folder;
