@@ -2,7 +2,6 @@
 
 #include "ir/error.h"
 
-#include <glob.h>
 #include <inttypes.h>
 #include <signal.h>
 
@@ -12,20 +11,13 @@ enum { START_SECONDS = 15 };
 
 /* What a wheel puts beside the compiler is a script that takes longer to start than most calls do,
  * and hides the signal of a crash. */
-static char *find_in_wheel(const char *compiler) {
-    g_autofree char *libraries = scratch_find_beside(compiler, "../lib");
-    g_autofree char *pattern =
-        g_build_filename(libraries, "python3*/*-packages/iree/_runtime_libs/" PROGRAM, NULL);
-    glob_t found = {0};
-    char *path =
-        libraries && glob(pattern, 0, NULL, &found) == 0 ? g_strdup(*found.gl_pathv) : NULL;
-    globfree(&found);
-    return path ? path : scratch_find_beside(compiler, "../../_runtime_libs/" PROGRAM);
-}
+static const char *const PLACES[] = {"../lib/python3*/*-packages/iree/_runtime_libs/" PROGRAM,
+                                     "../../_runtime_libs/" PROGRAM, PROGRAM};
 
 char *iree_runtime_find(const char *compiler, GError **error) {
-    char *path = find_in_wheel(compiler);
-    path = path ? path : scratch_find_beside(compiler, PROGRAM);
+    char *path = NULL;
+    for (size_t i = 0; !path && i < G_N_ELEMENTS(PLACES); i++)
+        path = scratch_find_beside(compiler, PLACES[i]);
     if (!path)
         error_fail(error,
                    "running what IREE compiles needs " PROGRAM ", which is not beside %s; "

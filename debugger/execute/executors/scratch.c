@@ -4,6 +4,7 @@
 #include "ir/temporary.h"
 
 #include <glib/gstdio.h>
+#include <glob.h>
 
 enum { MAX_CAUSE_BYTES = 200 };
 
@@ -26,6 +27,8 @@ void scratch_empty(const Scratch *scratch) {
 
 bool scratch_write(const Scratch *scratch, const char *name, IrSlice contents, GError **error) {
     g_autofree char *path = g_build_filename(scratch->folder, name, NULL);
+    /* GLib 2.74 would keep the end of a longer file. */
+    g_remove(path);
     return g_file_set_contents_full(path, contents.data, (gssize)contents.size,
                                     G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
@@ -69,10 +72,19 @@ bool scratch_fail(const Trial *trial, const char *lead, GError **error) {
     return error_fail(error, "%s: %s", lead, cause);
 }
 
-char *scratch_find_beside(const char *program, const char *name) {
+char *scratch_find_beside(const char *program, const char *pattern) {
     g_autofree char *found = program ? g_find_program_in_path(program) : NULL;
     g_autofree char *real = found ? realpath(found, NULL) : NULL;
-    g_autofree char *folder = real ? g_path_get_dirname(real) : NULL;
-    g_autofree char *path = folder ? g_canonicalize_filename(name, folder) : NULL;
-    return path && g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+    if (!real)
+        return NULL;
+    g_autoptr(GString) whole = g_string_new("");
+    for (const char *at = real; at < strrchr(real, '/'); at++)
+        g_string_append_printf(whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    g_string_append_printf(whole, "/%s", pattern);
+    glob_t matches = {0};
+    char *path = glob(whole->str, 0, NULL, &matches) == 0
+                     ? g_canonicalize_filename(*matches.gl_pathv, NULL)
+                     : NULL;
+    globfree(&matches);
+    return path;
 }

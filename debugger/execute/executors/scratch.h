@@ -33,8 +33,8 @@ static inline bool scratch_has_succeeded(const Trial *trial) {
 /* Sets the error to `lead` and what the trial, which has no probe, complains of. */
 bool scratch_fail(const Trial *trial, const char *lead, GError **error);
 
-/* `name` is relative to the folder that truly holds `program`. NULL if there is no such file. The
- * caller frees it. */
-char *scratch_find_beside(const char *program, const char *name);
+/* The first file that matches a shell's pattern, from the folder that truly holds `program`; or
+ * NULL. The caller frees it. */
+char *scratch_find_beside(const char *program, const char *pattern);
 
 #endif
