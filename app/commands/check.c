@@ -9,12 +9,13 @@
 
 typedef struct {
     gboolean json, strict, execute;
-    char *lowering;
+    char *lowering, *executor;
     Baseline baseline;
 } CheckOptions;
 
 static void clear_options(CheckOptions *options) {
     g_free(options->lowering);
+    g_free(options->executor);
     baseline_clear(&options->baseline);
 }
 
@@ -51,6 +52,7 @@ static bool execute(Printer *printer, const CheckOptions *options, const char **
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = options->lowering,
+                       .executor = options->executor,
                        .progress = shell_progress(shell),
                        .show = printer->is_early ? print_finding : NULL,
                        .context = printer};
@@ -112,6 +114,8 @@ static int run_check(const Command *command, char **words, GError **error) {
          "Also call each function before and after, and compare", NULL},
         {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.lowering,
          "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
+        {"executor", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.executor,
+         "For --execute: run the IR with this command", "COMMAND"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_read,
          "Pass over the findings that FILE lists", "FILE"},
         {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_write,
@@ -124,6 +128,9 @@ static int run_check(const Command *command, char **words, GError **error) {
     launch.checks_round_trip = true;
     if (options.lowering && !options.execute)
         return error_set(error, ERROR_USAGE, "--lower needs --execute");
+    if (options.executor && (!options.execute || options.lowering))
+        return error_set(error, ERROR_USAGE,
+                         "--executor needs --execute, and takes the place of --lower");
     g_autoptr(TemporaryPath) directory = launch.recording ? NULL : temporary_folder(error);
     if (directory)
         launch.recording = g_build_filename(directory, "check.irstep", NULL);
@@ -135,9 +142,10 @@ static int run_check(const Command *command, char **words, GError **error) {
     return status;
 }
 
-const Command command_check = {"check",
-                               "[--strict] [--json] [--execute [--lower PIPELINE]] [-o REC] "
-                               "[--baseline FILE | --write-baseline FILE] "
-                               "(FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
-                               "Run a compile, print its findings, and exit 1 if one is an error.",
-                               run_check, LIVE_EXIT_OWN_FAILURE};
+const Command command_check = {
+    "check",
+    "[--strict] [--json] [--execute [--lower PIPELINE | --executor COMMAND]] [-o REC] "
+    "[--baseline FILE | --write-baseline FILE] "
+    "(FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
+    "Run a compile, print its findings, and exit 1 if one is an error.", run_check,
+    LIVE_EXIT_OWN_FAILURE};
