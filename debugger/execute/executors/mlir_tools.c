@@ -26,8 +26,9 @@ static char *find_jit(GError **error) {
     return jit;
 }
 
+/* conda-forge has only the names that end in a version. */
 static void add_library(GString *flag, const char *jit, const char *name) {
-    g_autofree char *relative = g_strconcat("../lib/", name, NULL);
+    g_autofree char *relative = g_strconcat("../lib/", name, "*", NULL);
     g_autofree char *library = name ? scratch_find_beside(jit, relative) : NULL;
     if (library)
         g_string_append_printf(flag, ",%s", library);
