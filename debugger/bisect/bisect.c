@@ -58,21 +58,25 @@ bool bisect_list_untrusted(const BisectPlan *plan, GString *text, GError **error
     return true;
 }
 
-static bool is_in_pass(History *history, int64_t number, const char *name) {
+/* The frame of that pass around a step, or 0. */
+static uint32_t run_of_pass(History *history, int64_t number, const char *name) {
     HistoryStep step;
-    g_autoptr(GPtrArray) passes =
-        history_step(history, number, &step) ? history_passes(history, step.frame.id) : NULL;
-    return passes && g_ptr_array_find_with_equal_func(passes, name, g_str_equal, NULL);
+    HistoryFrame pass = {.parent = history_step(history, number, &step) ? step.frame.id : 0};
+    while (history_enclosing(history, pass.parent, WIRE_FRAME_PASS, &pass))
+        if (g_str_equal(pass.name, name))
+            return pass.id;
+    return 0;
 }
 
-/* The step before each run of the pass stays too. */
-static void keep_pass(History *history, GArray *steps, const char *name) {
+static void keep_pass(History *history, GArray *steps, const BisectPlan *plan) {
     int64_t *numbers = (void *)steps->data;
     guint kept = 1;
-    for (guint i = 1; i < steps->len; i++)
-        if (i + 1 == steps->len || is_in_pass(history, numbers[i], name) ||
-            is_in_pass(history, numbers[i + 1], name))
+    for (guint i = 1; i < steps->len; i++) {
+        uint32_t run = run_of_pass(history, numbers[i], plan->pass);
+        if (i + 1 == steps->len || (run && plan->enters_pass) ||
+            run != run_of_pass(history, numbers[i + 1], plan->pass))
             numbers[kept++] = numbers[i];
+    }
     g_array_set_size(steps, kept);
 }
 
@@ -97,7 +101,7 @@ bool bisect_run(History *history, const BisectPlan *plan, BisectResult *result, 
     if (programs->len == 0)
         bisection_remark(&bisection, "no step has valid IR");
     for (guint i = 0; plan->pass && i < programs->len; i++)
-        keep_pass(history, programs->pdata[i], plan->pass);
+        keep_pass(history, programs->pdata[i], plan);
     for (guint i = 0; i < programs->len && !bisection.error; i++)
         (plan->test ? bisection_by_test : bisection_by_running)(&bisection, programs->pdata[i]);
     omissions_list(omissions, result->remarks);

@@ -13,8 +13,11 @@
 
 typedef struct {
     const Tool *tool;
-    SearchRange limits;   /* no step outside is tried */
-    const char *pass;     /* if not NULL, nor is one outside this pass, but for the ends */
+    SearchRange limits; /* no step outside is tried */
+    /* If not NULL, only the ends are tried, and the steps before and after each run of this pass.
+     * With `enters_pass`, so are those inside it. */
+    const char *pass;
+    bool enters_pass;
     char *const *test;    /* NULL has irstep run the program */
     bool is_generic;      /* the form of the IR that `test` gets */
     const char *lowering; /* --lower, or NULL */

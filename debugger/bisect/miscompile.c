@@ -101,7 +101,8 @@ static bool keeps_operands(Miscompile *miscompile, History *trial, const History
 HistoryFinding *miscompile_find(Miscompile *miscompile, History *trial, Progress progress) {
     BisectPlan plan = {.tool = miscompile->tool,
                        .limits = {0, G_MAXINT64},
-                       .pass = *miscompile->pass ? miscompile->pass : NULL,
+                       .pass = *miscompile->pass || !miscompile->rule ? miscompile->pass : NULL,
+                       .enters_pass = miscompile->rule != NULL,
                        .test = miscompile->test,
                        .is_generic = miscompile->is_generic,
                        .lowering = miscompile->lowering,

@@ -51,7 +51,7 @@ GPtrArray *operands_of_culprit(History *history, const HistoryFinding *finding) 
     const Ir *before = history_seek(earlier, finding->first_step - 1);
     const Ir *after = history_seek(later, finding->last_step);
     const IrOp *root = before ? history_root(history, before, finding->first_step - 1) : NULL;
-    if (!root || !after || finding->step == HISTORY_NONE)
+    if (!root || !after)
         return ops;
     g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(kinds, finding->op_name);
