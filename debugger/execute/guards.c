@@ -191,6 +191,14 @@ void guard_nan_bits(Guard *guard) {
                       "the bits of a NaN");
 }
 
+/* MLIR 20's runtime verification lacks this one. */
+void guard_dim(Guard *guard) {
+    ValueType type = op_operand_type(guard->ir, guard->op, 0);
+    if (!type.is_unranked)
+        guard_require_that(guard, GUARD_ULT, guard->op->refs[1], guard_index(guard, type.rank),
+                           "a dimension past the rank");
+}
+
 void guard_expansion(Guard *guard) {
     ValueType result = op_result_type(guard->ir, guard->op, 0);
     if (value_type_count(&result) != VALUE_DYNAMIC)

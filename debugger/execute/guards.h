@@ -78,6 +78,7 @@ void guard_shift(Guard *guard);
 void guard_float_to_signed(Guard *guard);
 void guard_float_to_unsigned(Guard *guard);
 void guard_nan_bits(Guard *guard); /* of its last operand */
+void guard_dim(Guard *guard);
 void guard_expansion(Guard *guard);
 void guard_reshape(Guard *guard);
 

@@ -36,7 +36,7 @@ END
 }
 
 # bats test_tags=once
-@test "an access out of a tensor's bounds is discarded" {
+@test "undefined behaviour is discarded, whatever the runtime verification of this MLIR lacks" {
     run -125 execute <<'END'
 func.func @outside(%t: tensor<?xi32>) -> i32 {
   %c0 = arith.constant 0 : index
@@ -44,8 +44,24 @@ func.func @outside(%t: tensor<?xi32>) -> i32 {
   %0 = tensor.extract %t[%size] {undefined} : tensor<?xi32>
   return %0 : i32
 }
+func.func @past_rank(%t: tensor<?xi32>, %i: index) -> index {
+  %c2 = arith.constant 2 : index
+  %position = arith.ori %i, %c2 : index
+  %0 = tensor.dim {undefined} %t, %position : tensor<?xi32>
+  return %0 : index
+}
+func.func @long_copy(%m: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %size = memref.dim %m, %c0 : memref<?xi32>
+  %more = arith.addi %size, %c1 : index
+  %longer = memref.alloc(%more) : memref<?xi32>
+  memref.copy %longer, %m {dead} : memref<?xi32> to memref<?xi32>
+  return
+}
 END
-    contains "$output" 'all inputs were discarded; on the first, it has undefined behaviour'
+    contains "$output" 'ran 0 of 3 functions'
+    same "$(grep -c 'it has undefined behaviour' <<<"$output")" 3
 }
 
 # bats test_tags=once

@@ -56,6 +56,18 @@ static void guard_subview(Guard *guard) {
                            "a negative size");
 }
 
+/* MLIR 20's runtime verification lacks this one. */
+static void guard_copy(Guard *guard) {
+    const uint32_t *buffers = guard->op->refs;
+    ValueType source = op_operand_type(guard->ir, guard->op, 0);
+    ValueType target = op_operand_type(guard->ir, guard->op, 1);
+    for (unsigned i = 0; i < MIN(source.rank, target.rank); i++)
+        if (source.sizes[i] == VALUE_DYNAMIC || target.sizes[i] == VALUE_DYNAMIC)
+            guard_require_that(guard, GUARD_EQ, guard_size(guard, buffers[0], i),
+                               guard_size(guard, buffers[1], i),
+                               "a copy between buffers of different sizes");
+}
+
 const Dialect dialect_memref = {
     "memref",
     (const DialectRow[]){
@@ -69,7 +81,8 @@ const Dialect dialect_memref = {
         {"atomic_rmw generic_atomic_rmw", .traits = OP_REORDERS | OP_ANY_ZERO | OP_IS_SEALED},
         {"cast copy memory_space_cast", .traits = OP_SAME_SHAPES},
         {"collapse_shape", .guard = guard_collapse},
-        {"dim", .tie = sizes_tie_dim},
+        {"copy", .guard = guard_copy},
+        {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
         {"expand_shape", .guard = guard_expansion},
         {"load store", .tie = sizes_tie_subscripts},
         {"subview", .guard = guard_subview},

@@ -38,7 +38,7 @@ const Dialect dialect_tensor = {
                          {"*", .stage = STAGE_BUFFERIZE, .passes = BUFFERIZE "}",
                           .other_passes = BUFFERIZE_BY_COPYING, .brings = "linalg. memref."},
                          {"cast bitcast insert insert_slice", .tie = tie_first_operand},
-                         {"dim", .tie = sizes_tie_dim},
+                         {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
                          {"empty generate", .tie = sizes_tie_allocation},
                          {"expand_shape", .guard = guard_expansion},
                          {"extract insert", .tie = sizes_tie_subscripts},
