@@ -161,14 +161,21 @@ static bool is_known(const Baseline *baseline, History *history, const HistoryFi
     return true;
 }
 
-bool baseline_apply(const Baseline *baseline, History *history, GPtrArray *findings,
-                    GError **error) {
+bool baseline_filter(const Baseline *baseline, History *history, GPtrArray *findings,
+                     GError **error) {
     if (baseline->to_write && !write_entries(baseline, history, findings, error))
         return false;
-    guint count = findings->len;
-    for (guint i = count; g_hash_table_size(baseline->known) && i-- > 0;)
+    for (guint i = findings->len; g_hash_table_size(baseline->known) && i-- > 0;)
         if (is_known(baseline, history, findings->pdata[i]))
             g_ptr_array_remove_index(findings, i);
+    return true;
+}
+
+bool baseline_apply(const Baseline *baseline, History *history, GPtrArray *findings,
+                    GError **error) {
+    guint count = findings->len;
+    if (!baseline_filter(baseline, history, findings, error))
+        return false;
     count -= findings->len;
     if (count)
         fprintf(stderr, "irstep: the baseline has %u finding%s of this run\n", count,

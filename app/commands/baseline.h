@@ -13,7 +13,10 @@ typedef struct {
 bool baseline_load(Baseline *baseline, GError **error);
 
 /* Adds `findings` (HistoryFinding *) to the file to write. Then it takes the known ones out of the
- * array, and says on stderr how many they were. */
+ * array. */
+bool baseline_filter(const Baseline *baseline, History *history, GPtrArray *findings,
+                     GError **error);
+/* The same, and it says on stderr how many they were. */
 bool baseline_apply(const Baseline *baseline, History *history, GPtrArray *findings,
                     GError **error);
 

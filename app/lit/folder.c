@@ -16,13 +16,14 @@ static void free_test(void *data) {
     LitTest *test = data;
     g_free(test->path);
     g_free(test->problem);
+    g_free(test->conditions.unsupported);
     g_ptr_array_unref(test->lines);
     g_free(test);
 }
 
 /* It takes `problem`. */
 static void add_unreadable(Walk *walk, const char *path, char *problem) {
-    LitTest *test = g_new(LitTest, 1);
+    LitTest *test = g_new0(LitTest, 1);
     test->path = g_strdup(path);
     test->problem = problem;
     test->lines = g_ptr_array_new();
@@ -65,6 +66,7 @@ static void add_file(Walk *walk, const char *path) {
     LitTest *test = g_new0(LitTest, 1);
     test->path = g_strdup(path);
     test->lines = run_lines_parse(path, (IrSlice){contents, size}, walk->substitutions);
+    test->conditions = lit_conditions_read(text, walk->substitutions);
     for (guint i = 0; i < test->lines->len; i++) {
         RunLine *line = test->lines->pdata[i];
         if (!line->problem)

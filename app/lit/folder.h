@@ -2,6 +2,7 @@
 #ifndef APP_LIT_FOLDER_H
 #define APP_LIT_FOLDER_H
 
+#include "app/lit/conditions.h"
 #include "app/lit/run_line.h"
 #include "debugger/live/launch.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     /* RunLine *: each compiler that it starts. One that cannot be found has a problem. A file with
      * no RUN line has none, and is no test: lit takes it for another test's input. */
     GPtrArray *lines;
+    LitConditions conditions;
 } LitTest;
 
 /* A LitTest for each file that `paths` name, and for each *.mlir under a folder that they name, in

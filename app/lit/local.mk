@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+	app/lit/conditions.c \
+	app/lit/conditions.h \
 	app/lit/features.c \
 	app/lit/features.h \
 	app/lit/folder.c \

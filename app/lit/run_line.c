@@ -23,6 +23,7 @@ typedef struct {
     const char *input;     /* after "<", or what `cat` pipes into it */
     bool piped;            /* into it, from the command before */
     const RunLine *source; /* the compiler whose output that is, or NULL */
+    bool may_fail;         /* "||" follows its pipe */
 } Command;
 
 const char *run_line_flag(const char *word, const char *name) {
@@ -82,6 +83,7 @@ static char *read_word(Reader *reader, const char *quoted) {
 typedef struct {
     GPtrArray *unset, *set; /* NAME, and NAME=VALUE */
     bool clears;
+    bool negates, expects_crash;
 } Environment;
 
 static void unset_variable(Environment *environment, char *name) {
@@ -106,6 +108,8 @@ static guint read_prefixes(Reader *reader, const Command *command, Environment *
         g_ptr_array_add(environment->set, read_word(reader, reader->exported->pdata[i]));
     for (guint i = 0;; i++) {
         const char *word = word_at(command, i);
+        environment->negates ^= g_str_equal(word, "not") || g_str_equal(word, "!");
+        environment->expects_crash |= g_str_equal(word, "--crash");
         if (g_regex_match(reader->assignment, word, 0, NULL))
             g_ptr_array_add(environment->set, read_word(reader, word));
         else if (g_str_equal(word, "-u") || g_str_equal(word, "--unset"))
@@ -185,6 +189,8 @@ static RunLine *add_compiler(Reader *reader, const Command *command, guint first
     RunLine *line = add_line(reader, text->str, NULL);
     line->command = g_strv_builder_end(builder);
     line->tool = tool;
+    line->expects_failure = environment->negates || command->may_fail;
+    line->expects_crash = environment->expects_crash;
     line->source = command->input || reads_file ? NULL : command->source;
     line->has_pass = run_line_has_pass(line->command + tool);
     line->problem = environment->clears
@@ -236,6 +242,13 @@ static bool split_words(const Reader *reader, const char *text, GPtrArray *token
     return true;
 }
 
+static bool is_in_excused_pipe(const GPtrArray *tokens, guint from) {
+    for (; from < tokens->len; from++)
+        if (g_strv_contains((const char *[]){"||", "&&", ";", NULL}, tokens->pdata[from]))
+            return g_str_equal(tokens->pdata[from], "||");
+    return false;
+}
+
 static void add_commands(Reader *reader, const GPtrArray *tokens) {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     Command command = {.words = words};
@@ -247,6 +260,7 @@ static void add_commands(Reader *reader, const GPtrArray *tokens) {
                 command.input = tokens->pdata[i + 1];
             i += i + 1 < tokens->len;
         } else if (strchr("|&;", *token)) {
+            command.may_fail = is_in_excused_pipe(tokens, i);
             Command next = add_command(reader, &command);
             g_ptr_array_set_size(words, 0);
             command = token[0] == '|' && token[1] != '|' ? next : (Command){.words = words};
@@ -271,7 +285,8 @@ static void add_run(Reader *reader, const ScriptLine *run) {
     else
         add_commands(reader, tokens);
     if (reader->lines->len == first)
-        add_line(reader, run->text, "it starts no *-opt, *-translate or *-compile tool");
+        add_line(reader, run->text, "it starts no *-opt, *-translate or *-compile tool")
+            ->has_no_compiler = true;
     guint count = reader->lines->len - first;
     for (guint i = 0; i < count; i++) {
         RunLine *line = reader->lines->pdata[first + i];

@@ -18,6 +18,8 @@ struct RunLine {
     guint tool;            /* the compiler's index in `command`, past any `env A=B` */
     const RunLine *source; /* the compiler that is piped into this one, or NULL */
     bool has_pass;
+    bool expects_failure, expects_crash; /* it has `not` or "||", or `not --crash` */
+    bool has_no_compiler;                /* which is then its problem */
 };
 
 /* One RunLine for each compiler in `text`, the contents of `path`, and one with a problem for each

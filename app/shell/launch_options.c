@@ -56,7 +56,7 @@ static void sort_words(Words *sorted, const GOptionEntry *shared, const GOptionE
     sorted->explicit_command = *words ? words + 1 : NULL;
 }
 
-static bool parse_check(const char *word, WireCheck *check, GError **error) {
+bool launch_parse_check(const char *word, WireCheck *check, GError **error) {
     for (*check = WIRE_CHECK_AUTO; *check <= WIRE_CHECK_FULL; ++*check)
         if (!word || g_str_equal(word, launch_check_word(*check)))
             return true;
@@ -106,7 +106,12 @@ static char *find_input(char *const *command) {
     return g_strdup(found);
 }
 
-static bool check_substitutions(char *const *substitutions, GError **error) {
+bool launch_check_timeout(double seconds, GError **error) {
+    return (seconds >= 0 && seconds <= G_MAXINT) ||
+           error_set(error, ERROR_USAGE, "--timeout takes a number of seconds");
+}
+
+bool launch_check_substitutions(char *const *substitutions, GError **error) {
     for (; substitutions && *substitutions; substitutions++) {
         if (**substitutions == '=' || !strchr(*substitutions, '=')) {
             error_set(error, ERROR_USAGE, "--subst takes %%NAME=VALUE or TOOL=PATH, not '%s'",
@@ -171,12 +176,10 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
         error_set(error, ERROR_USAGE, "--max-steps cannot be negative");
         return false;
     }
-    if (rest && !(launch->timeout >= 0 && launch->timeout <= G_MAXINT))
-        return error_set(error, ERROR_USAGE, "--timeout takes a number of seconds");
     int part;
-    if (!rest || !parse_check(check, &launch->check, error) ||
-        !parse_part(part_word, &part, error) ||
-        !check_substitutions(launch->substitutions, error) ||
+    if (!rest || !launch_check_timeout(launch->timeout, error) ||
+        !launch_parse_check(check, &launch->check, error) || !parse_part(part_word, &part, error) ||
+        !launch_check_substitutions(launch->substitutions, error) ||
         !choose_command(launch, &sorted, error))
         return false;
     launch->given = g_strdupv(launch->command);

@@ -10,4 +10,9 @@
 bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *entries, char **words,
                   GError **error);
 
+/* Its checks of --check (which may be NULL), --timeout and --subst. */
+bool launch_parse_check(const char *word, WireCheck *check, GError **error);
+bool launch_check_timeout(double seconds, GError **error);
+bool launch_check_substitutions(char *const *substitutions, GError **error);
+
 #endif

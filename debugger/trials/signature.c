@@ -117,6 +117,25 @@ static char *rule_key(const HistoryRule *rule) {
     return g_strjoin(" ", history_kind_word(rule->kind), title, rule->action, rule->op_name, NULL);
 }
 
+char *signature_culprit(History *history, const HistoryFinding *finding) {
+    HistoryStep step;
+    if (history_step(history, finding->step, &step) &&
+        history_step_kind(step.rule.kind)->is_attempt) {
+        g_autofree char *title = history_rule_title(&step.rule);
+        const char *misuse = history_finding_text(finding, "misuse");
+        /* The instances of a template share its code. */
+        title[strcspn(title, "<")] = '\0';
+        return g_strjoin("\n", finding->word, title, *step.rule.name ? "" : step.rule.op_name,
+                         misuse, NULL);
+    }
+    json_auto_t *facts = telling_facts(finding);
+    g_autofree char *told = json_dumps(facts, JSON_SORT_KEYS);
+    g_autofree char *pass = innermost_pass(history, finding->frame);
+    bool is_about_op = depends_on_op(finding) && finding->kind != HISTORY_FINDING_PASS_FAILURE &&
+                       finding->kind != HISTORY_FINDING_MISCOMPILE;
+    return g_strjoin("\n", finding->word, pass, is_about_op ? finding->op_name : "", told, NULL);
+}
+
 Signature *signature_new(History *history, const HistoryFinding *finding, int64_t step) {
     Signature *signature = g_new0(Signature, 1);
     HistoryStep culprit = {0};

@@ -28,6 +28,11 @@ bool signature_is_near(const Signature *signature, const Signature *other);
 /* The first step of a recording that the same pattern, fold or pass made, or HISTORY_NONE. */
 int64_t signature_find_step(const Signature *signature, History *history);
 
+/* Text that is equal for the findings of one fault, in whichever tests and passes they show: the
+ * kind, and the pattern or fold to blame; or else the pass, and what went wrong. The caller frees
+ * it. */
+char *signature_culprit(History *history, const HistoryFinding *finding);
+
 /* A compiler's `message` without locations, numbers, plurals, the names of values, blocks and
  * symbols, and what stands between the angle brackets of a type. The caller frees it. */
 char *signature_generalize(const char *message);

@@ -325,6 +325,8 @@ static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects
     }
     Scene scene = scene_of(explainer, finding);
     finding->is_error = false;
+    if (expected)
+        history_finding_set(finding, "expected", json_true());
     explain_note(&scene, NULL, "%s",
                  expected ? "the test expects this error"
                           : "the compiler still exits with status 0");

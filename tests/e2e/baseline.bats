@@ -70,38 +70,3 @@ check_input() {
     run -125 check_input legalize-rolled-back --baseline=short
     contains "$output" "short:1: the entry has no text for 'severity'"
 }
-
-# block NAME: the manual's code block with that name.
-block() {
-    sed -n "/^\`\`\`[a-z]* $1\$/,/^\`\`\`\$/p" "$ROOT/docs/ci.md" | sed '1d;$d'
-}
-
-# add_test NAME: that input as a lit test of the tool my-opt.
-add_test() {
-    sed -n "s|%plugin|$PLUGIN|g; s|RUN: mlir-opt|RUN: my-opt|; /TWIN:/!p" "$INPUTS/$1.mlir" >"test/$1.mlir"
-}
-
-@test "the manual's recipe checks a whole lit suite" {
-    local lit
-    lit=$(command -v "${MLIR_OPT%/*}/lit" || command -v lit) || skip "lit is not installed"
-    mkdir test bin
-    ln -s "$lit" bin/lit
-    ln -s "$(command -v "$MLIR_OPT")" bin/my-opt
-    ln -s "$IRSTEP" bin/irstep
-    block checked >test/checked && chmod +x test/checked
-    {
-        echo 'import lit.formats, os'
-        echo 'config.name, config.suffixes = "suite", [".mlir"]'
-        echo 'config.test_format = lit.formats.ShTest()'
-        echo 'config.environment.update(os.environ)'
-        block lit.cfg.py
-    } >test/lit.cfg.py
-    add_test misuse-silent-root-change
-    PATH=$PWD/bin:$PATH
-    run -0 bash -e <(block suite)
-    contains "$(<known.jsonl)" SilentRootChange
-    add_test misuse-silent-far-change
-    run -1 bash -e <(block suite | sed 1d)
-    contains "$output" "SilentFarChange changed"
-    lacks "$output" "SilentRootChange changed"
-}

@@ -1,7 +1,7 @@
 /* Findings, and the verifier's diagnostics. */
 #include "views/answers/renderers.h"
 
-enum { NOTE_INDENT = 8 };
+enum { NOTE_INDENT = 8, MAX_LISTED_TESTS = 10 };
 
 /* An op that still reads as in the source is shown once. */
 static void put_op(ViewText *text, const json_t *note, bool has_source, const char *lead) {
@@ -74,11 +74,28 @@ void view_put_finding(ViewText *text, const json_t *finding) {
     put_notes(text, finding, kind && kind->has_root ? data_get(finding, "location") : NULL);
 }
 
+/* For a finding of a whole suite. */
+static void put_tests(ViewText *text, const json_t *finding) {
+    const json_t *tests = data_get(finding, "tests");
+    DATA_EACH (test, tests) {
+        if (test_at == MAX_LISTED_TESTS) {
+            view_put_plain(text, "%*sand %zu more", NOTE_INDENT, "",
+                           json_array_size(tests) - test_at);
+            break;
+        }
+        bool has_line = test_at == 0 && data_get(finding, "run_line");
+        view_put_plain(text, "%-*s%s%s%s", NOTE_INDENT,
+                       test_at ? "" : "  test:", json_string_value(test), has_line ? " --run " : "",
+                       has_line ? data_text(finding, "run_line") : "");
+    }
+}
+
 void view_render_each_finding(ViewText *text) {
     DATA_EACH (finding, text->rows) {
         if (finding_at)
             view_put_plain(text, "%s", "");
         view_put_finding(text, finding);
+        put_tests(text, finding);
     }
 }
 

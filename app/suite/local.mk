@@ -1,0 +1,6 @@
+libapp_a_SOURCES += \
+	app/suite/culprits.c \
+	app/suite/junit.c \
+	app/suite/junit.h \
+	app/suite/suite.c \
+	app/suite/suite.h
