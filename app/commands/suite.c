@@ -110,9 +110,9 @@ static void say_totals(const Suite *suite, const SuitePlan *plan, const Totals *
     for (guint i = 0; i < patterns->len; i++)
         states[coverage_state(patterns->pdata[i])]++;
     if (patterns->len)
-        g_string_append_printf(
-            text, "\npatterns: %u applied, %u tried and never applied, %u never tried",
-            states[COVERAGE_APPLIED], states[COVERAGE_NEVER_APPLIED], states[COVERAGE_NEVER_TRIED]);
+        g_string_append_printf(text, "\npatterns: %u of %u applied, and %u more were tried",
+                               states[COVERAGE_APPLIED], patterns->len,
+                               states[COVERAGE_NEVER_APPLIED]);
     shell_say(shell, text->str);
 }
 

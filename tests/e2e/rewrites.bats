@@ -155,6 +155,21 @@ END
     says 'probably working on this faulty.a' 'passes.cpp:'
 }
 
+@test "a crash in a walk or in a loop names the op in hand, and neither of its neighbours" {
+    local action line
+    for action in Segfault SegfaultInWalk; do
+        for line in 3 4 5; do
+            {
+                printf 'func.func @f(%%x: i32) {\n%%v2 = arith.addi %%x, %%x : i32\n'
+                printf '%%v%s = faulty.a %%v%s : (i32) -> i32\n' 3 2 4 3 5 4
+                printf 'return\n}\n'
+            } | sed "${line}s/faulty.a %v./faulty.a %x/" >in.mlir
+            explain_file in.mlir "faulty-pass{action=$action}"
+            same "$action $(field '.notes[0].location.line')" "$action $line"
+        done
+    done
+}
+
 @test "--timeout ends a hang, and names the op and the C++ frames" {
     explain_file in.mlir 'faulty-pass{action=Hang}' --timeout=0.5
     same "$RECORD_STATUS" 124

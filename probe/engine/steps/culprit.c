@@ -7,7 +7,7 @@ typedef struct {
     WireSample *sample;
     const Mirror *mirror; /* or NULL */
     Map verified;
-    Operation *container;
+    Operation *container, *found;
 } CulpritSearch;
 
 static Node *culprit_node(const CulpritSearch *search, const Operation *op) {
@@ -49,7 +49,34 @@ static bool consider_word(void *context, uintptr_t word) {
                          (node && node->form ? node->form->symbol != 0 : !op_operand_count(op)));
     if (!is_container || !search->container || op_holds(search->container, op_parent(op)))
         name_culprit(search, search->container = op);
+    search->found = is_container ? NULL : op;
     return !is_container;
+}
+
+typedef struct {
+    const CulpritSearch *search;
+    Operation *previous, *next;
+    unsigned on_previous, on_found, on_next;
+} Votes;
+
+static bool count_vote(void *context, uintptr_t word) {
+    Votes *votes = (Votes *)context;
+    const Operation *op = op_at(votes->search, word);
+    votes->on_previous += op == votes->previous;
+    votes->on_found += op == votes->search->found;
+    votes->on_next += op && op == votes->next;
+    return false;
+}
+
+/* A walk also holds the op after the one that it visits, in case that one is erased. It is then the
+ * earlier of two that is passed down through the frames, and nothing holds a third. */
+static void look_behind(const CulpritSearch *search, const SampleScene *scene) {
+    Votes votes = {search, op_previous(search->found), op_next(search->found), 0, 0, 0};
+    if (!votes.previous)
+        return;
+    sample_scan(scene, count_vote, &votes);
+    if (!votes.on_next && votes.on_previous + (votes.next != NULL) > votes.on_found)
+        name_culprit(search, votes.previous);
 }
 
 static bool passes_while_named(const CulpritSearch *search, Operation *op, bool after_regions) {
@@ -79,7 +106,8 @@ static bool note_as_verified(void *context, Operation *op) {
 void culprit_find(const SampleScene *scene, const Run *run) {
     /* The ring is shared with the real process. */
     watched = NULL;
-    CulpritSearch search = {scene->sample, run && !run->is_blind ? &run->mirror : NULL, {}, NULL};
+    CulpritSearch search = {
+        scene->sample, run && !run->is_blind ? &run->mirror : NULL, {}, NULL, NULL};
     Operation *verified = run && run->is_blind ? NULL : being_verified;
     Operation *translated = run && !being_verified ? run->translating : NULL;
     search.sample->is_verifying = being_verified != NULL;
@@ -94,6 +122,8 @@ void culprit_find(const SampleScene *scene, const Run *run) {
     if (verified)
         op_walk(verified, note_as_verified, &search.verified);
     sample_scan(scene, consider_word, &search);
+    if (search.found)
+        look_behind(&search, scene);
     if (!verified || !scene->is_thorough)
         return;
     WireSample guess = *search.sample;

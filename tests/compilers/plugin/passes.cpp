@@ -141,6 +141,13 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
                 op->setAttr("seen", UnitAttr::get(&getContext()));
     }
 
+    void markInWalk() {
+        getOperation()->walk([&](AOp op) {
+            if (isDefinedByConstant(op->getOperand(0)))
+                op->setAttr("seen", UnitAttr::get(&getContext()));
+        });
+    }
+
     // Makes a long block from a short input.
     void pad() {
         for (Operation *op : roots()) {
@@ -268,6 +275,8 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             mark();
         else if (fault == "CastFirstOperand")
             castFirstOperand();
+        else if (fault == "SegfaultInWalk")
+            markInWalk();
         else if (fault == "Hang")
             hang();
         else if (fault == "Pad")
