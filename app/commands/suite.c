@@ -12,7 +12,7 @@ enum { MAX_JOBS = 256, DEFAULT_SECONDS = 300, MAX_LISTED_PROGRAMS = 20 };
 
 typedef struct {
     gboolean json, strict, execute, confirmed;
-    char *check, *lowering, *junit, *coverage;
+    char *check, *lowering, *executor, *junit, *coverage;
     GStrv substitutions;
     Baseline baseline;
     SuitePlan plan;
@@ -21,6 +21,7 @@ typedef struct {
 static void clear_options(SuiteOptions *options) {
     g_free(options->check);
     g_free(options->lowering);
+    g_free(options->executor);
     g_free(options->junit);
     g_free(options->coverage);
     g_strfreev(options->substitutions);
@@ -177,11 +178,15 @@ static bool check_options(SuiteOptions *options, GError **error) {
     plan->is_strict = options->strict;
     plan->executes = options->execute;
     plan->lowering = options->lowering;
+    plan->executor = options->executor;
     plan->baseline = &options->baseline;
     if (plan->jobs < 1 || plan->jobs > MAX_JOBS)
         return error_set(error, ERROR_USAGE, "--jobs takes 1 to %d, not %d", MAX_JOBS, plan->jobs);
     if (options->lowering && !options->execute)
         return error_set(error, ERROR_USAGE, "--lower needs --execute");
+    if (options->executor && (!options->execute || options->lowering))
+        return error_set(error, ERROR_USAGE,
+                         "--executor needs --execute, and takes the place of --lower");
     return launch_check_timeout(plan->timeout, error) &&
            launch_parse_check(options->check, &plan->check, error) &&
            launch_check_substitutions(options->substitutions, error) &&
@@ -205,6 +210,8 @@ static int run_suite(const Command *command, char **words, GError **error) {
          "Also call each function before and after, and compare", NULL},
         {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.lowering,
          "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
+        {"executor", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.executor,
+         "For --execute: run functions with this command", "COMMAND"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_read,
          "Pass over the findings that FILE lists", "FILE"},
         {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_write,

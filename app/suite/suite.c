@@ -103,6 +103,7 @@ static void execute(TestRun *run, const RunLine *line, History *history) {
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
                        .lowering = run->work->plan->lowering,
+                       .executor = run->work->plan->executor,
                        .progress = {goes_on, run->work}};
     g_auto(BisectResult) found = {0};
     g_autoptr(GError) error = NULL;

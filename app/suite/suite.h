@@ -14,7 +14,7 @@ typedef struct {
     double timeout; /* for each compile, in seconds; 0 for none */
     bool is_strict; /* a function that cannot be compared is a gap */
     bool executes;
-    const char *lowering; /* for that, or NULL */
+    const char *lowering, *executor; /* for that, or NULL */
     const Baseline *baseline;
     int jobs;
 } SuitePlan;
