@@ -7,5 +7,4 @@ libapp_a_SOURCES += \
 	app/commands/import.c \
 	app/commands/kept.c \
 	app/commands/probe.c \
-	app/commands/record.c \
-	app/commands/suite.c
+	app/commands/record.c
