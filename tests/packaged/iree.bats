@@ -31,6 +31,7 @@ MIRROR=$ROOT/examples/packaged/iree_mirror.mlir
     contains "$output" 'ran 1 of 1 function'
     contains "$output" 'could not fully check @mirror'
     run ! check_with IREE "$MIRROR" --strict
+    contains "$output" 'the check cannot pass'
     lacks "$output" miscompile
 }
 
@@ -46,7 +47,8 @@ util.func public @scalars(%x: i32, %y: f32, %flags: tensor<3xi1>) -> (i32, f32, 
   util.return %0, %1, %flags : i32, f32, tensor<3xi1>
 }
 func.func @demoted(%x: tensor<2xf64>) -> tensor<2xf64> {
-  return %x : tensor<2xf64>
+  %0 = arith.addf %x, %x : tensor<2xf64>
+  return %0 : tensor<2xf64>
 }
 END
     run -0 check_with IREE in.mlir
