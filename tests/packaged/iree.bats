@@ -26,6 +26,15 @@ MIRROR=$ROOT/examples/packaged/iree_mirror.mlir
     PATH=${ROW[2]%/*}:$PATH lit
 }
 
+@test "a pass on tensors that changes the result is named" {
+    choose OlderIREE
+    run -1 --separate-stderr irstep check --execute --json -- "${ROW[2]}" \
+        "$ROOT/examples/packaged/iree_product.mlir" "${ROW[@]:4}" -o out.vmfb \
+        --iree-global-opt-enable-demote-contraction-inputs-to-bf16=matmul
+    same "$(jq -r 'select(.kind == "miscompile") | .passes[-1]' <<<"$output")" \
+        iree-global-opt-demote-contraction-inputs-to-bf16
+}
+
 @test "a later IREE passes, but --strict minds that both sides converted StableHLO alike" {
     run -0 check_with IREE "$MIRROR"
     contains "$output" 'ran 1 of 1 function'

@@ -15,7 +15,8 @@ enum { UPSTREAM_TIME_FACTOR = 5 }; /* a model is larger than a test, and mlir-ru
  * way that can run it. */
 typedef enum {
     WAY_UPSTREAM,           /* mlir-runner, on the input */
-    WAY_UPSTREAM_CONVERTED, /* the same once the input's dialects, as StableHLO, are converted */
+    WAY_UPSTREAM_CONVERTED, /* the same once StableHLO is converted, until dispatches are outlined
+                             */
     WAY_VMVX,               /* another back end, until the dispatches have a target */
     WAY_PLAIN,              /* the CPU's default pipeline, while they are configured */
     WAY_PLAIN_CONFIGURED,   /* the same while they are translated */
@@ -141,6 +142,8 @@ static int64_t next_valid(History *history, int64_t number) {
 /* False if these are not the steps of a compile that has ended well. */
 static bool divide_steps(Iree *iree, Steps all) {
     Steps import = steps_of_pass(iree->history, "iree-import-public", all);
+    Steps outlining = steps_of_pass(
+        iree->history, "iree-dispatch-creation-convert-dispatch-regions-to-workgroups", all);
     Steps targeting = steps_of_pass(iree->history, "iree-hal-materialize-interfaces", all);
     Steps configuring = steps_of_pass(iree->history, "iree-hal-configure-executables", all);
     Steps translating = steps_of_pass(
@@ -156,7 +159,8 @@ static bool divide_steps(Iree *iree, Steps all) {
     for (Way way = 0; way < WAY_COUNT; way++)
         iree->steps[way] = (Steps){HISTORY_NONE, HISTORY_NONE};
     iree->steps[WAY_UPSTREAM] = (Steps){all.first, all.first};
-    iree->steps[WAY_UPSTREAM_CONVERTED] = (Steps){import.first - 1, import.first - 1};
+    iree->steps[WAY_UPSTREAM_CONVERTED] =
+        (Steps){import.first - 1, MAX(import.first, outlining.first) - 1};
     if (!iree_targets_vmvx(ir, root))
         iree->steps[WAY_VMVX] = (Steps){import.last, targeting.first - 1};
     if (iree->plain_pipeline) {
@@ -186,7 +190,8 @@ static int64_t control_of(void *state, int64_t step) {
     Way way = way_of(iree, step);
     /* The two plain ways end in the same passes. */
     way = way == WAY_PLAIN_CONFIGURED ? WAY_PLAIN : way;
-    return way >= WAY_VMVX && way < WAY_RECORDED ? iree->steps[way].first : HISTORY_NONE;
+    bool is_input = way == WAY_UPSTREAM || step == iree->steps[WAY_UPSTREAM_CONVERTED].first;
+    return !is_input && way < WAY_RECORDED ? iree->steps[way].first : HISTORY_NONE;
 }
 
 /* vmvx gets only the flags that say what the input means. */
@@ -209,35 +214,36 @@ static GStrv compile_command(const Iree *iree, Way way, const char *module) {
     return g_strv_builder_end(words);
 }
 
-/* A copy of the snapshot, as that way needs it. */
-static IrBuilder *prepare(const Iree *iree, Way way, int64_t step, const IrOp **root,
-                          GError **error) {
+/* Gives `copy` the snapshot, as that way needs it, and returns its root. Clear `copy` even after a
+ * failure. */
+static const IrOp *prepare(const Iree *iree, Way way, int64_t step, Emitter *copy, GError **error) {
     const Ir *ir = NULL;
-    *root = seek(iree, way == WAY_RECORDED ? iree->steps[WAY_UPSTREAM].first : step, &ir);
-    if (!*root) {
+    const IrOp *root =
+        seek(iree, way == WAY_RECORDED ? iree->steps[WAY_UPSTREAM].first : step, &ir);
+    emit_init(copy, root ? ir_builder_copy(ir) : ir_builder_new());
+    if (!root) {
         error_fail(error, "the recording is damaged");
         return NULL;
     }
-    IrBuilder *builder = ir_builder_copy(ir);
-    *root = ir_op(ir_builder_ir(builder), (*root)->node.id);
+    root = ir_op(copy->ir, root->node.id);
     if (way < WAY_VMVX)
-        iree_use_upstream_ops(builder, *root);
+        iree_use_upstream_ops(copy, root);
     else if (way == WAY_VMVX)
-        iree_use_vmvx(builder, *root);
+        iree_use_vmvx(copy->builder, root);
     else if (way < WAY_RECORDED)
-        iree_use_pipeline(builder, *root, iree->plain_pipeline, way == WAY_PLAIN);
-    return builder;
+        iree_use_pipeline(copy->builder, root, iree->plain_pipeline, way == WAY_PLAIN);
+    return root;
 }
 
 static bool compile(Iree *iree, Way way, int64_t step, const char *module, GError **error) {
     g_autofree char *path = g_build_filename(iree->scratch.folder, module, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    const IrOp *root = NULL;
-    g_autoptr(IrBuilder) builder = prepare(iree, way, step, &root, error);
-    if (!builder)
+    g_auto(Emitter) copy;
+    const IrOp *root = prepare(iree, way, step, &copy, error);
+    if (!root)
         return false;
-    g_autoptr(GString) text = ir_text(ir_builder_ir(builder), root, true, NULL, NULL);
+    g_autoptr(GString) text = ir_text(copy.ir, root, true, NULL, NULL);
     g_auto(GStrv) command = compile_command(iree, way, module);
     TrialPlan plan = {.command = command,
                       .seconds = SCRATCH_TOOL_SECONDS + trial_default_seconds(iree->history)};
@@ -248,12 +254,13 @@ static bool compile(Iree *iree, Way way, int64_t step, const char *module, GErro
     return scratch_fail(trial, "iree-compile fails", error);
 }
 
-static bool run_upstream(Iree *iree, Way way, ExecutorRole role, Job *job, GError **error) {
-    ExecutorRequest request = {.role = role, .step = iree->steps[way].first};
-    g_autoptr(IrBuilder) builder = prepare(iree, way, request.step, &request.root, error);
-    if (!builder)
+static bool run_upstream(Iree *iree, Way way, int64_t step, ExecutorRole role, Job *job,
+                         GError **error) {
+    g_auto(Emitter) copy;
+    const IrOp *root = prepare(iree, way, step, &copy, error);
+    if (!root)
         return false;
-    request.ir = ir_builder_ir(builder);
+    ExecutorRequest request = {.role = role, .step = step, .ir = copy.ir, .root = root};
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     g_ptr_array_add(jobs, job);
     iree->scratch.is_interrupted |= !executor_mlir_runner.run(iree->upstream, &request, jobs);
@@ -264,7 +271,7 @@ static bool run_upstream(Iree *iree, Way way, ExecutorRole role, Job *job, GErro
 static bool run_in_way(Iree *iree, Way way, int64_t step, ExecutorRole role, Job *job,
                        GError **error) {
     if (way < WAY_VMVX)
-        return run_upstream(iree, way, role, job, error);
+        return run_upstream(iree, way, step, role, job, error);
     g_autofree char *module = g_strdup_printf("%" G_GINT64_FORMAT ".vmfb", step);
     IreeRuntime runtime = {&iree->scratch, iree->runtime, module,
                            way == WAY_VMVX ? IREE_LOCAL_DRIVER : iree->driver};
@@ -327,11 +334,11 @@ static bool run_job(Iree *iree, const ExecutorRequest *request, Job *job, GError
         return find_original(iree, job, error);
     Way original = (Way)GPOINTER_TO_INT(known);
     Way way = way_of(iree, request->step);
-    if (way == WAY_UPSTREAM)
-        return run_in_way(iree, original, iree->steps[original].first, request->role, job, error);
-    if (way < original || way == WAY_COUNT)
+    if (way == WAY_COUNT)
         return error_fail(error, "there is no way to run this step");
-    return run_in_way(iree, way, request->step, request->role, job, error);
+    /* What comes before the original is taken to be right. */
+    return run_in_way(iree, MAX(way, original), MAX(request->step, iree->steps[original].first),
+                      request->role, job, error);
 }
 
 static bool run(void *state, const ExecutorRequest *request, const GPtrArray *jobs) {

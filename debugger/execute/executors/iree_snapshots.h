@@ -3,10 +3,10 @@
 #ifndef DEBUGGER_EXECUTE_EXECUTORS_IREE_SNAPSHOTS_H
 #define DEBUGGER_EXECUTE_EXECUTORS_IREE_SNAPSHOTS_H
 
-#include "ir/builder/builder.h"
+#include "debugger/execute/emit.h"
 
-/* Puts MLIR's own ops in place of IREE's functions and barriers. */
-void iree_use_upstream_ops(IrBuilder *builder, const IrOp *root);
+/* Puts MLIR's own ops in place of IREE's functions, entry points, dispatch regions and barriers. */
+void iree_use_upstream_ops(Emitter *emitter, const IrOp *root);
 
 /* Makes each device the local one, with the vmvx back end. */
 void iree_use_vmvx(IrBuilder *builder, const IrOp *root);
