@@ -6,6 +6,7 @@ It passes scalars and memrefs of a static shape, and takes at most one result, a
 import ctypes
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,7 @@ C_TYPES = {"i1": ctypes.c_bool, "i8": ctypes.c_int8, "i16": ctypes.c_int16, "i32
 
 def build(path, folder):
     """Any failure here ends the script with status 1, so irstep passes over that step."""
-    opt = os.environ.get("IRSTEP_MLIR_OPT", "mlir-opt")
+    opt = os.environ.get("IRSTEP_MLIR_OPT") or shutil.which("mlir-opt") or "mlir-opt-22"
     emitc = subprocess.check_output([opt, path, "--convert-to-emitc"])
     source = subprocess.check_output([opt.replace("mlir-opt", "mlir-translate"), "--mlir-to-cpp"],
                                      input=emitc)
