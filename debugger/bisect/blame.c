@@ -160,6 +160,8 @@ static void add_other_function(HistoryFinding *finding, const Subject *subject) 
 }
 
 static const char *account_words(ExecutorRole role) {
+    if (role == EXECUTOR_COMPILED)
+        return "the same with the compile's folds";
     return role == EXECUTOR_FOLDED ? "MLIR's folders on constant arguments" : "another lowering";
 }
 
@@ -238,7 +240,7 @@ static void ask_account(Search *search, const Job *compiled, const HistoryStep *
     if (!search->is_unconfirmed || subject->state != SUBJECT_OPEN)
         return;
     g_autoptr(Job) job = subject_repeat(subject, search->call, 1);
-    job->rules = rules_new_set();
+    job->rules = role == EXECUTOR_COMPILED ? NULL : rules_new_set();
     execution_run_one(execution, execution->ends.good, execution->ends, role, job);
     Standard other = search->standard;
     other.outcome = job_call(job, 0)->outcome;
@@ -250,9 +252,9 @@ static void ask_account(Search *search, const Job *compiled, const HistoryStep *
         compare_outcomes(&other, job_call(compiled, search->call)->outcome);
     /* A pass may call the folders itself. */
     bool may_share =
-        (rule && rules_have(job->rules, rule)) ||
+        (rule && job->rules && rules_have(job->rules, rule)) ||
         (role == EXECUTOR_FOLDED && !(rule && culprit->rule.kind == WIRE_STEP_PATTERN));
-    search->is_unconfirmed = from_usual != NULL;
+    search->is_unconfirmed = from_usual || role == EXECUTOR_COMPILED;
     if (from_usual && !from_compile && !may_share)
         omit_disagreement(subject, role, from_usual);
 }
@@ -328,11 +330,14 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
     else if (may_be_dead_code(subject, culprit))
         subject_omit(subject, "check", "it differs, but it is private and nothing calls it");
     search.is_unconfirmed = execution->executor->kind->has_accounts && !search.seeks_leak;
+    /* A lowering may count on a fold that irstep has switched off. */
+    if (subject->original->rules && culprit && culprit->rule.kind == WIRE_STEP_PATTERN)
+        ask_account(&search, compiled, culprit, EXECUTOR_COMPILED);
     ask_account(&search, compiled, culprit, EXECUTOR_OTHERWISE);
     ask_account(&search, compiled, culprit, EXECUTOR_FOLDED);
     search.is_unconfirmed &= culprit && culprit->rule.kind != WIRE_STEP_DRIVER &&
                              dialect_of(culprit->rule.op_name) &&
-                             !dialect_is_trusted(culprit->rule.op_name);
+                             !(dialect_named_traits(culprit->rule.op_name) & OP_IS_TRUSTED);
     if (subject->state == SUBJECT_OPEN)
         report(&search, suspects, g_hash_table_lookup(search.by_step, GSIZE_TO_POINTER(range.bad)));
 }

@@ -79,11 +79,11 @@ unsigned dialect_traits(const Ir *ir, const IrOp *op) {
                : traits;
 }
 
-bool dialect_is_trusted(const char *name) {
+unsigned dialect_named_traits(const char *name) {
+    unsigned traits = 0;
     for (const DialectRow *row = NULL; (row = dialect_next_named_row(name, row));)
-        if (row->traits & OP_IS_TRUSTED)
-            return true;
-    return false;
+        traits |= row->traits;
+    return traits;
 }
 
 bool dialect_is_on_tensors(const Ir *ir, const IrOp *op) {

@@ -38,6 +38,8 @@ typedef enum {
     OP_IS_UNGUARDED = 1 << 16,
     /* Where this row's guard fails, that lane of the op's one result is poison. */
     OP_POISONS = 1 << 17,
+    /* Its lowering goes wrong on a form that its folder removes. */
+    OP_MUST_FOLD = 1 << 18,
 } OpTrait;
 
 /* A lowering runs its passes in this order. The early ones spell ops out as others that can be
@@ -124,7 +126,8 @@ const DialectRow *dialect_next_named_row(const char *name, const DialectRow *row
 
 /* Those of all the rows that match, and of its fast-math flags. */
 unsigned dialect_traits(const Ir *ir, const IrOp *op);
-bool dialect_is_trusted(const char *name);
+/* The same by name alone. */
+unsigned dialect_named_traits(const char *name);
 
 /* The format with the fewest digits among its operands and results, or NULL. */
 const FloatFormat *dialect_narrowest_float(const Ir *ir, const IrOp *op);

@@ -18,7 +18,7 @@ typedef struct {
     /* What a run of the original has in common with the compile, and so cannot judge; or NULL. */
     const char *unchecked;
     /* If not NULL, an executor that lowers with MLIR adds the rules that it applied to the
-     * function, as debugger/execute/rules.h names them. It then folds as little as it can. The set
+     * function, as debugger/execute/rules.h names them. It then avoids the compile's folds. The set
      * is the job's own. */
     GHashTable *rules;
 } Job;

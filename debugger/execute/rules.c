@@ -19,8 +19,24 @@ const char *rules_name(const HistoryStep *step) {
 }
 
 bool rules_is_trusted(const HistoryStep *step) {
-    return step->rule.kind == WIRE_STEP_FOLD ? dialect_of(step->rule.op_name) == &dialect_builtin
-                                             : dialect_is_trusted(step->rule.op_name);
+    return step->rule.kind == WIRE_STEP_FOLD
+               ? dialect_of(step->rule.op_name) == &dialect_builtin
+               : dialect_named_traits(step->rule.op_name) & OP_IS_TRUSTED;
+}
+
+GStrv rules_list_folds(History *history) {
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    size_t bytes = 0;
+    HistoryRule rule;
+    for (uint32_t id = 1; history_rule(history, id, &rule); id++) {
+        if (rule.kind != WIRE_STEP_FOLD || !rule.applied ||
+            (dialect_named_traits(rule.op_name) & OP_MUST_FOLD))
+            continue;
+        g_autofree char *name = g_strconcat("fold of ", rule.op_name, NULL);
+        if ((bytes += strlen(name) + 1) < WIRE_GLOB_BYTES)
+            g_strv_builder_add(names, name);
+    }
+    return g_strv_builder_end(names);
 }
 
 static void unref_set(void *set) {

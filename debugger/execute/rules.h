@@ -17,6 +17,9 @@ const char *rules_name(const HistoryStep *step);
  * definition. */
 bool rules_is_trusted(const HistoryStep *step);
 
+/* For live_choose: the folds that a compile has applied, and that a lowering can do without. */
+GStrv rules_list_folds(History *history);
+
 /* A table from the name of a symbol to the set of the rules that were applied in it, by the steps
  * [first, last]. */
 GHashTable *rules_by_symbol(History *history, int64_t first, int64_t last, bool with_rewrites);

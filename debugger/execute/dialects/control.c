@@ -8,11 +8,12 @@ enum { LOWER_BOUND, UPPER_BOUND, STEP };
 #define BAD_STEP "a loop's step that is not positive"
 
 const Dialect dialect_builtin = {
-    "builtin", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED, .stage = STAGE_CONTROL_FLOW,
-                                     .passes = "lower-affine,convert-scf-to-cf"},
-                                    {"*", .stage = STAGE_LLVM,
-                                     .passes = "convert-to-llvm,reconcile-unrealized-casts"},
-                                    {0}}};
+    "builtin",
+    (const DialectRow[]){
+        {"*", .traits = OP_IS_TRUSTED | OP_MUST_FOLD, .stage = STAGE_CONTROL_FLOW,
+         .passes = "lower-affine,convert-scf-to-cf"},
+        {"*", .stage = STAGE_LLVM, .passes = "convert-to-llvm,reconcile-unrealized-casts"},
+        {0}}};
 
 const Dialect dialect_func = {"func", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED}, {0}}};
 

@@ -137,6 +137,7 @@ const Dialect dialect_vector = {
         {"load maskedload maskedstore print store", .traits = OP_IS_TRUSTED},
         {"contract fma multi_reduction outerproduct reduction scan",
          .traits = OP_REORDERS | OP_ANY_ZERO},
+        {"broadcast", .traits = OP_MUST_FOLD},
         {"bitcast", .guard = guard_nan_bits},
         {"extract insert", .guard = guard_position},
         {"shuffle", .guard = guard_shuffle},

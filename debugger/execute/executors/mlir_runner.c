@@ -27,7 +27,7 @@ typedef struct {
     GString *text;
     const char *library;
     bool adds_buffers;
-    bool stops_folds; /* the probe keeps the drivers of the lowering from folding */
+    bool stops_folds; /* the probe keeps the compile's folds out of the lowering */
 } Batch;
 
 static void *open_runner(const ExecutorPlan *plan, GError **error) {
@@ -305,8 +305,8 @@ static bool run(void *state, const ExecutorRequest *request, const GPtrArray *jo
     g_hash_table_iter_init(&each, kinds);
     for (GPtrArray *alike; g_hash_table_iter_next(&each, NULL, (void **)&alike);) {
         Batch batch = {runner, request, (Job **)alike->pdata, .count = alike->len};
-        batch.stops_folds =
-            request->role != EXECUTOR_FOLDED && (runner->tools->custom || wants_rules(&batch));
+        batch.stops_folds = request->role != EXECUTOR_FOLDED && *runner->tools->folds &&
+                            (runner->tools->custom || wants_rules(&batch));
         run_or_split(batch);
     }
     return !runner->tools->scratch.is_interrupted;

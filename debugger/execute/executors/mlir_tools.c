@@ -2,6 +2,7 @@
 
 #include "debugger/execute/harness.h"
 #include "debugger/execute/lowering.h"
+#include "debugger/execute/rules.h"
 #include "history/store/steps.h"
 
 #define LOWERED_FILE "lowered.mlir"
@@ -58,6 +59,7 @@ MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error) {
         return NULL;
     }
     tools->opt = g_strdupv((char *[]){opt, TOOL_INPUT, "--mlir-disable-threading", NULL});
+    tools->folds = rules_list_folds(plan->history);
     tools->jit = find_jit(error);
     tools->libraries = tools->jit ? libraries_flag(plan->tool, tools->jit, error) : NULL;
     if (!tools->libraries ||
@@ -72,6 +74,7 @@ void mlir_tools_free(MlirTools *tools) {
     scratch_clear(&tools->scratch);
     g_strfreev(tools->opt);
     g_strfreev(tools->custom);
+    g_strfreev(tools->folds);
     g_strfreev(tools->custom_folds);
     g_free(tools->jit);
     g_free(tools->libraries);
@@ -92,10 +95,9 @@ bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Tr
     g_strv_builder_addv(words, (const char **)how.flags);
     g_auto(GStrv) command = g_strv_builder_end(words);
     if (recording) {
-        char *folds[] = {"fold of *", NULL};
         TrialPlan plan = {.command = command,
                           .recorded_as = &tools->recorded_as,
-                          .disabled = how.stops_folds ? folds : NULL};
+                          .disabled = how.stops_folds ? tools->folds : NULL};
         *recording = start(tools, plan, text);
         if (scratch_has_succeeded(*recording) &&
             history_last_step((*recording)->history) != HISTORY_NONE)

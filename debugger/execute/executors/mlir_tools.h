@@ -9,6 +9,7 @@ typedef struct {
     Scratch scratch;
     GStrv opt;
     GStrv custom, custom_folds; /* the user's lowering, and LOWERING_FOLDS by its tool; or NULL */
+    GStrv folds;                /* of the compile, as from rules_list_folds */
     char *jit, *libraries;
     Launch recorded_as;
 } MlirTools;
@@ -21,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MlirTools, mlir_tools_free)
 typedef struct {
     char *const *tool;
     const char *const *flags; /* it ends with NULL */
-    bool stops_folds;         /* where it is recorded */
+    bool stops_folds;         /* those of the compile, where it is recorded */
 } MlirTransform;
 
 /* Replaces `text` with what the tool makes of it. Unless `recording` is NULL,
