@@ -444,6 +444,7 @@ END
     same "$(differing)" 'double_free failing_cast lost_call new_division public_global read_after_free stale_load'
 }
 
+# bats test_tags=once
 @test "poison that the compile adds is a fault if it reaches a result" {
     run -1 execute_change -o run.irstep <<'END'
 func.func @flagged(%a: vector<2xi8>, %b: vector<2xi8>) -> vector<2xi8> {
@@ -469,6 +470,7 @@ END
     same "$(differing)" 'flagged unmasked'
 }
 
+# bats test_tags=once
 @test "a leak is a warning, where the original freed all" {
     run -0 execute '' -o run.irstep <<'END'
 func.func @tidy() {
@@ -490,6 +492,7 @@ END
     same "$(differing)" tidy
 }
 
+# bats test_tags=once
 @test "a function that vanishes, or that only the original can finish, is named and fails --strict" {
     run -125 execute_change --strict --json <<'END'
 func.func @{{old|new}}() { return }
@@ -505,6 +508,7 @@ END
     lacks "$output" '{'
 }
 
+# bats test_tags=once
 @test "what irstep supplies raises no alarm: a race, and rows with gaps" {
     run -0 execute_change --strict <<'END'
 func.func @race(%at: memref<2xindex>, %out: memref<4xindex>) {
@@ -544,6 +548,7 @@ END
         'LowerRemainder 3 miscompile.cpp'
 }
 
+# bats test_tags=once
 @test "IR that is half bufferized is run" {
     run -1 execute one-shot-bufferize <<'END'
 func.func @f(%t: tensor<4xi32>, %i: index, %x: i32) -> i32 {
