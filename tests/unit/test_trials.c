@@ -36,6 +36,24 @@ static void a_trial_that_never_ends_is_killed(void **state) {
     assert_in_range(trial->output->len, 0, 1 << 20);
 }
 
+static void a_trial_that_uses_too_much_is_killed(void **state) {
+    (void)state;
+    char *command[] = {"sh", "-c", "tail /dev/zero; true", NULL};
+    TrialPlan plan = {.command = command,
+                      .placeholder = "{}",
+                      .seconds = PLENTY_OF_SECONDS,
+                      .most.bytes = 1 << 24};
+    g_autoptr(Trial) large = trial_run(&plan, ir_slice(""), (Progress){0});
+    assert_true(large->is_too_large);
+
+    command[2] = "while :; do :; done";
+    plan.most.seconds = 0.05;
+    plan.seconds = G_MAXINT;
+    g_autoptr(Trial) busy = trial_run(&plan, ir_slice(""), (Progress){0});
+    assert_true(busy->timed_out);
+    assert_false(busy->is_too_large);
+}
+
 static bool count_down(void *calls, G_GNUC_UNUSED const char *text) {
     return --*(int *)calls > 0;
 }
@@ -103,6 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trial_gives_its_status_and_output),
         cmocka_unit_test(a_trial_that_never_ends_is_killed),
+        cmocka_unit_test(a_trial_that_uses_too_much_is_killed),
         cmocka_unit_test(an_interrupted_trial_gives_nothing),
         cmocka_unit_test(a_missing_program_is_an_error),
         cmocka_unit_test(messages_differ_only_beyond_their_particulars),

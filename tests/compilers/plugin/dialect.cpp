@@ -152,5 +152,6 @@ extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
                 faulty::registerRewritePasses();
                 faulty::registerConversionPass();
                 faulty::registerMiscompilePass();
+                faulty::registerLatentPass();
             }};
 }

@@ -122,6 +122,7 @@ mlir::LogicalResult addRewrite(mlir::RewritePatternSet &patterns, llvm::StringRe
 void registerRewritePasses();
 void registerConversionPass();
 void registerMiscompilePass();
+void registerLatentPass();
 
 } // namespace faulty
 

@@ -1,0 +1,61 @@
+#include "debugger/fuzz/oracles.h"
+
+#include "debugger/bisect/bisect.h"
+
+enum {
+    MAX_STEPS = 20000,
+    /* It holds for a compile that sleeps. One that works meets the limit on processor time. */
+    WALL_SECONDS = 30,
+    HANG_SECONDS = 3,
+};
+
+static const double PROCESSOR_SECONDS = 1;
+static const double CALL_SECONDS = 0.05;
+
+static bool show_no_text(void *progress, G_GNUC_UNUSED const char *text) {
+    return progress_goes_on(*(const Progress *)progress);
+}
+
+static unsigned execute(const OraclePlan *plan, History *history) {
+    g_auto(Tool) tool = {0};
+    tool_init(&tool, history, NULL, plan->probes);
+    BisectPlan bisection = {.tool = &tool,
+                            .limits = {0, G_MAXINT64},
+                            .seconds = plan->is_patient ? 0 : CALL_SECONDS,
+                            .progress = {show_no_text, (void *)&plan->progress}};
+    g_auto(BisectResult) result = {0};
+    bisect_run(history, &bisection, &result, NULL);
+    if (result.findings && result.findings->len)
+        bisect_store(history, &bisection, &result, NULL);
+    return result.functions_compared;
+}
+
+Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran) {
+    Launch launch = {.probes = plan->probes,
+                     .checks_round_trip = plan->oracles & ORACLE_ROUND_TRIP,
+                     .max_steps = MAX_STEPS,
+                     .timeout = plan->is_patient ? HANG_SECONDS : 0};
+    TrialPlan trial_plan = {.command = plan->command,
+                            .placeholder = TOOL_INPUT,
+                            .seconds = WALL_SECONDS,
+                            .most.seconds = plan->is_patient ? 0 : PROCESSOR_SECONDS,
+                            .is_poisoned = plan->is_patient || plan->oracles & ORACLE_POISON,
+                            .hides_frames = true,
+                            .recorded_as = &launch};
+    Trial *trial = trial_run(&trial_plan, ir, plan->progress);
+    if (!trial || !trial->history)
+        return trial;
+    unsigned count =
+        plan->oracles & ORACLE_EXECUTE && !trial->status ? execute(plan, trial->history) : 0;
+    if (ran)
+        *ran = count;
+    return trial;
+}
+
+unsigned oracles_for(const char *culprit) {
+    if (g_str_has_prefix(culprit, "miscompile "))
+        return ORACLE_EXECUTE;
+    if (g_str_has_prefix(culprit, "nondeterminism "))
+        return ORACLE_REPEAT;
+    return g_str_has_prefix(culprit, "unparsable ") ? ORACLE_ROUND_TRIP : 0;
+}
