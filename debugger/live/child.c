@@ -1,6 +1,5 @@
 #include "debugger/live/child.h"
 
-#include "debugger/live/forker.h"
 #include "history/credentials.h"
 #include "ir/temporary.h"
 
@@ -31,8 +30,9 @@ bool child_check(const Launch *launch, GError **error) {
     return command != NULL;
 }
 
-static GStrv probe_environment(Child *child, const Launch *launch, const char *socket_name) {
-    GStrv environment = launch->environment ? g_strdupv(launch->environment) : g_get_environ();
+/* It takes `environment`. */
+static GStrv add_probe(GStrv environment, Child *child, const Launch *launch,
+                       const char *socket_name) {
     environment = g_environ_setenv(environment, WIRE_SOCKET_VARIABLE, socket_name, TRUE);
     g_autofree char *preload = launch->probes->preload();
     g_autofree char *spelled = preload ? launch_spell_preload(preload, &child->preload) : NULL;
@@ -63,29 +63,39 @@ static void prepare(void *context) {
             signal(number, SIG_IGN);
     if (child->own_group)
         setpgid(0, 0);
+    if (child->output)
+        dup2(open(child->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), STDOUT_FILENO);
 }
 
 bool child_start(Child *child, const Launch *launch, const char *socket_name, bool share_terminal,
                  GError **error) {
-    *child = (Child){.own_group = !share_terminal, .stderr_pipe = -1, .preload = -1};
+    *child = (Child){
+        .own_group = !share_terminal, .stderr_pipe = -1, .preload = -1, .output = launch->output};
     child->ignored = ignored_signals();
-    g_auto(GStrv) environment = probe_environment(child, launch, socket_name);
+    g_auto(GStrv) environment =
+        launch->environment ? g_strdupv(launch->environment) : g_get_environ();
+    if (launch->may_fork)
+        child->forker =
+            forker_take(*launch->command, launch->directory, environment, launch->probes, true);
+    environment = add_probe(environment, child, launch, socket_name);
     /* Open descriptors pass on, for process substitution: irstep <(gunzip -c f.mlir.gz). */
     unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES |
                      G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    if (share_terminal || !isatty(STDIN_FILENO))
+    if (share_terminal || (!launch->output && !isatty(STDIN_FILENO)))
         flags |= G_SPAWN_CHILD_INHERITS_STDIN;
     if (!share_terminal)
         flags |= G_SPAWN_STDOUT_TO_DEV_NULL;
     g_auto(GStrv) command = credentials_fill(launch->command, error);
     if (!command)
         return false;
-    if (launch->forker && forker_start(launch->forker, command, environment, launch->directory,
-                                       &child->pid, NULL, &child->stderr_pipe))
-        child->forker = launch->forker;
-    else if (!g_spawn_async_with_pipes(launch->directory, command, environment, (GSpawnFlags)flags,
-                                       prepare, child, &child->pid, NULL, NULL, &child->stderr_pipe,
-                                       error))
+    ForkerRequest request = {command, environment, launch->directory,
+                             launch->output ? launch->output : "/dev/null"};
+    if (child->forker &&
+        !forker_start(child->forker, request, &child->pid, NULL, &child->stderr_pipe))
+        g_clear_pointer(&child->forker, forker_give_back);
+    if (!child->forker && !g_spawn_async_with_pipes(launch->directory, command, environment,
+                                                    (GSpawnFlags)flags, prepare, child, &child->pid,
+                                                    NULL, NULL, &child->stderr_pipe, error))
         return false;
     child->started_pid = child->pid;
     if (child->own_group && !child->forker)
@@ -157,6 +167,7 @@ void child_pass_on_stderr(Child *child) {
 void child_clear(Child *child) {
     child_signal(child, SIGKILL);
     reap(child, 0);
+    g_clear_pointer(&child->forker, forker_give_back);
     if (child->stderr_pipe >= 0)
         close(child->stderr_pipe);
     if (child->preload >= 0)

@@ -2,7 +2,7 @@
 #ifndef DEBUGGER_LIVE_CHILD_H
 #define DEBUGGER_LIVE_CHILD_H
 
-#include "debugger/live/launch.h"
+#include "debugger/live/forker.h"
 
 #include <signal.h>
 
@@ -16,6 +16,7 @@ typedef struct {
     int status;      /* as a shell gives it */
     bool signalled;
     sigset_t ignored;
+    const char *output;
 } Child;
 
 /* Fails if the launch's compiler cannot be run, before anything is overwritten. */

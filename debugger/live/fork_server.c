@@ -51,6 +51,9 @@ static Arguments become_copy(char *request, size_t size, const int files[2]) {
     for (int i = 0; (text = next_text(text)) < request + size; i++)
         texts[i + (i >= arguments.count)] = text;
     environ = texts + arguments.count + 1;
+    void (*start_journal)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "irstep_journal_start");
+    if (start_journal)
+        start_journal();
     return arguments;
 }
 

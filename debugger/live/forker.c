@@ -1,6 +1,7 @@
 #include "debugger/live/forker.h"
 
 #include "debugger/live/fork_server.h"
+#include "debugger/live/journal.h"
 #include "debugger/live/link.h"
 #include "ir/temporary.h"
 
@@ -100,6 +101,8 @@ static bool start_server(Forker *forker, char *program, GStrv environment,
     forker->socket = ends[0];
     int library_file = -1;
     int preload_file = -1;
+    /* The experiment that asked for it ends before it does. */
+    all = g_environ_unsetenv(all, JOURNAL_VARIABLE);
     all = add_library(all, library, &library_file);
     all = g_environ_setenv(all, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
     if (has_probe) {
@@ -158,15 +161,19 @@ static Forker *take_idle(const char *key, const char *path, Stop *stop) {
     return NULL;
 }
 
-Forker *forker_take(const char *program, char *const *environment, const LaunchProbes *probes,
-                    bool has_probe) {
-    bool is_relative = strchr(program, '/') && !g_path_is_absolute(program);
-    g_autofree char *path = is_relative ? NULL : g_find_program_in_path(program);
+Forker *forker_take(const char *program, const char *directory, char *const *environment,
+                    const LaunchProbes *probes, bool has_probe) {
+    g_autofree char *base = g_canonicalize_filename(directory ? directory : ".", NULL);
+    g_autofree char *name =
+        strchr(program, '/') ? g_canonicalize_filename(program, base) : g_strdup(program);
+    g_autofree char *path = g_find_program_in_path(name);
     if (!path)
         return NULL;
     const char *tunables = g_environ_getenv((char **)environment, "GLIBC_TUNABLES");
-    g_autofree char *key = g_strdup_printf("%d %d %s %s", has_probe, personality(READ_PERSONALITY),
-                                           tunables ? tunables : "", path);
+    const char *preloaded = g_environ_getenv((char **)environment, "LD_PRELOAD");
+    g_autofree char *key =
+        g_strdup_printf("%d %d %s %s %s", has_probe, personality(READ_PERSONALITY),
+                        tunables ? tunables : "", preloaded ? preloaded : "", path);
     Stop stop;
     Forker *forker = take_idle(key, path, &stop);
     for (bool is_building = false; !forker && stop != STOP_NEVER && !is_building;) {
@@ -210,23 +217,24 @@ static bool send_request(const Forker *forker, const GString *request, const int
            sendmsg(forker->socket, &message, MSG_NOSIGNAL) > 0;
 }
 
-bool forker_start(Forker *forker, char *const *command, char *const *environment,
-                  const char *directory, GPid *pid, int *output, int *errors) {
-    g_autoptr(GString) request = g_string_new("");
-    g_autofree char *count = g_strdup_printf("%u", g_strv_length((char **)command));
-    g_autofree char *absolute = g_canonicalize_filename(directory ? directory : ".", NULL);
-    append_texts(request, (char *[]){absolute, count, NULL});
-    append_texts(request, command);
-    append_texts(request, environment);
-    int out[2] = {-1, output ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC)};
+bool forker_start(Forker *forker, ForkerRequest request, GPid *pid, int *output, int *errors) {
+    g_autoptr(GString) texts = g_string_new("");
+    g_autofree char *count = g_strdup_printf("%u", g_strv_length((char **)request.command));
+    g_autofree char *absolute =
+        g_canonicalize_filename(request.directory ? request.directory : ".", NULL);
+    append_texts(texts, (char *[]){absolute, count, NULL});
+    append_texts(texts, request.command);
+    append_texts(texts, request.environment);
+    const char *file = request.output_file;
+    int out[2] = {-1, file ? open(file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : -1};
     int err[2] = {-1, -1};
     int copy = -1;
-    if ((!output || pipe2(out, O_CLOEXEC) == 0) && pipe2(err, O_CLOEXEC) == 0 &&
-        send_request(forker, request, (const int[]){out[1], err[1]}) && hear(forker, true, &copy) &&
+    if ((file || pipe2(out, O_CLOEXEC) == 0) && pipe2(err, O_CLOEXEC) == 0 &&
+        send_request(forker, texts, (const int[]){out[1], err[1]}) && hear(forker, true, &copy) &&
         copy > 0) {
         *pid = copy;
         *errors = g_steal_fd(&err[0]);
-        if (output)
+        if (!file)
             *output = g_steal_fd(&out[0]);
     }
     for (int end = 0; end < 2; end++) {

@@ -7,21 +7,28 @@
 
 #include "debugger/live/offer.h"
 
+typedef struct Forker Forker;
+
 /* An idle one for `program`, or else a new one, with the caller's personality(2). With `has_probe`
- * its copies can be recorded. Of `environment`, only glibc's tunables may differ from that of an
- * earlier call in a way that matters before the program's main.
+ * its copies can be recorded. Of `environment`, only LD_PRELOAD and glibc's tunables may differ
+ * from that of an earlier call in a way that matters before the program's main.
  *
  * NULL if the program cannot be forked: it is a script, is no *-opt, *-translate or *-runner tool,
  * or starts a thread as it loads. It is then to be run as a new process. */
-Forker *forker_take(const char *program, char *const *environment, const LaunchProbes *probes,
-                    bool has_probe);
+Forker *forker_take(const char *program, const char *directory, char *const *environment,
+                    const LaunchProbes *probes, bool has_probe);
 /* Its copy must have been reaped. `forker` may be NULL. */
 void forker_give_back(Forker *forker);
 
-/* Starts a copy, which leads a process group and has no standard input. `output` and `errors` are
- * set to pipes, but with NULL for `output` that is dropped. False if there is none after all. */
-bool forker_start(Forker *forker, char *const *command, char *const *environment,
-                  const char *directory, GPid *pid, int *output, int *errors);
+typedef struct {
+    char *const *command, *const *environment;
+    const char *directory;   /* NULL for here */
+    const char *output_file; /* for its standard output; NULL for a pipe */
+} ForkerRequest;
+
+/* Starts a copy, which leads a process group and has no standard input. `errors` is set to a pipe,
+ * and so is `output` if there is no file. False if there is no copy after all. */
+bool forker_start(Forker *forker, ForkerRequest request, GPid *pid, int *output, int *errors);
 
 /* Whether the copy has ended, and then its status as waitpid gives it. */
 bool forker_reap(Forker *forker, bool waits, int *status);

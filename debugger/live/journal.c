@@ -29,8 +29,10 @@ typedef enum { WRITE, REPLACE, JUST_MADE } Change;
 
 static char journal[PATH_MAX];
 
-/* libc's own functions are asked for, since bash has others of these names. */
-__attribute__((constructor)) static void start(void) {
+/* A fork of a compiler calls it again, with its own environment. libc's own functions are asked
+ * for, since bash has others of these names. */
+void irstep_journal_start(void);
+__attribute__((constructor)) void irstep_journal_start(void) {
     char *(*get)(const char *) = (char *(*)(const char *))dlsym(RTLD_NEXT, "getenv");
     int (*put)(char *) = (int (*)(char *))dlsym(RTLD_NEXT, "putenv");
     const char *folder = get(JOURNAL_VARIABLE);

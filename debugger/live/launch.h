@@ -18,8 +18,6 @@ typedef struct {
     char *(*explain_silence)(char *const *files, const char *command);
 } LaunchProbes;
 
-typedef struct Forker Forker;
-
 typedef struct {
     const LaunchProbes *probes;
     GStrv command;   /* the compiler and its arguments */
@@ -29,7 +27,9 @@ typedef struct {
     /* Borrowed; NULL for irstep's own. A run that has one is an experiment, and leaves no process.
      */
     GStrv environment;
-    Forker *forker; /* borrowed; for a detached run, makes the process. NULL starts a new one */
+    /* For a detached run. */
+    bool may_fork; /* it may be a fork of a compiler that has started, with no standard input */
+    const char *output; /* borrowed; a file for its standard output, and then it has no input */
     WireCheck check;
     bool checks_round_trip;          /* whether the IR parses back */
     GStrv only_passes, only_symbols; /* globs; NULL for all */

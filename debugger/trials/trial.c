@@ -32,7 +32,6 @@ typedef struct {
     const TrialPlan *plan;
     GStrv command, environment;
     const char *directory;
-    Forker *forker;
     gint64 deadline, next_look;
     Progress progress;
     bool is_interrupted;
@@ -67,7 +66,7 @@ static void run_recorded(Run *run) {
     launch.directory = (char *)run->directory;
     launch.recording = recording;
     launch.environment = run->environment;
-    launch.forker = run->forker;
+    launch.may_fork = !plan->environment;
     Live *live = live_start(&launch, LIVE_DETACHED, &trial->error);
     if (!live || ((plan->skips || plan->disabled) &&
                   !live_choose(live, plan->skips, plan->disabled, &trial->error))) {
@@ -95,12 +94,13 @@ static bool start_plain(const Run *run, Plain *plain, GError **error) {
     int *output = &plain->streams[0].fd;
     int *errors = &plain->streams[1].fd;
     g_auto(GStrv) command = credentials_fill(run->command, error);
-    if (command && run->forker &&
-        forker_start(run->forker, command, run->environment, run->directory, &plain->pid, output,
-                     errors)) {
-        plain->forker = run->forker;
+    if (command && run->plan->forks_with)
+        plain->forker =
+            forker_take(*command, run->directory, run->environment, run->plan->forks_with, false);
+    ForkerRequest request = {command, run->environment, run->directory, NULL};
+    if (plain->forker && forker_start(plain->forker, request, &plain->pid, output, errors))
         return true;
-    }
+    g_clear_pointer(&plain->forker, forker_give_back);
     unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES;
     if (!command || !g_spawn_async_with_pipes(run->directory, command, run->environment,
                                               (GSpawnFlags)flags, temporary_child_setup, NULL,
@@ -153,6 +153,7 @@ static void run_plain(Run *run) {
         reap_plain(&plain, true, &status);
     if (!plain.forker)
         temporary_group_forget(plain.pid);
+    forker_give_back(plain.forker);
     while (read_streams(&plain, trial, 0)) {
     }
     for (size_t i = 0; i < G_N_ELEMENTS(plain.streams); i++)
@@ -186,14 +187,6 @@ static GStrv make_environment(const TrialPlan *plan, const char *folder) {
     return environment;
 }
 
-static Forker *take_forker(const Run *run) {
-    const TrialPlan *plan = run->plan;
-    const LaunchProbes *probes = plan->recorded_as ? plan->recorded_as->probes : plan->forks_with;
-    return probes && !plan->environment
-               ? forker_take(*run->command, run->environment, probes, plan->recorded_as != NULL)
-               : NULL;
-}
-
 Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
     if (!progress_goes_on(progress))
         return NULL;
@@ -216,11 +209,9 @@ Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
     unsigned persona = (unsigned)personality(READ_PERSONALITY);
     if (plan->is_poisoned)
         personality(persona | ADDR_NO_RANDOMIZE);
-    run.forker = take_forker(&run);
     run.deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC);
     run.next_look = g_get_monotonic_time() + LOOK_MICROSECONDS;
     (plan->recorded_as ? run_recorded : run_plain)(&run);
-    forker_give_back(run.forker);
     personality(persona);
     return run.is_interrupted ? NULL : g_steal_pointer(&trial);
 }
