@@ -3,6 +3,9 @@
 #include "debugger/fuzz/culprit.h"
 #include "debugger/reduce/reduce.h"
 
+/* For one suspect, beside the cutting of its samples. */
+enum { CONFIRM_SECONDS = 180 };
+
 typedef struct {
     const FuzzOptions *options;
     Suspect *suspect;
@@ -94,7 +97,8 @@ static void take_confirmation(Campaign *campaign, Confirmation *job, bool is_cut
 }
 
 void campaign_confirm(Campaign *campaign) {
-    g_autoptr(Workers) workers = campaign_workers(campaign, run_confirmation, 0);
+    g_autoptr(Workers) workers = campaign_workers(campaign, run_confirmation,
+ CONFIRM_SECONDS + (3 * campaign->options->reduce_seconds));
     if (!workers)
         return;
     for (guint i = 0; i < campaign->suspects->len; i++) {

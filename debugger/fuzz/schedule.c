@@ -266,7 +266,9 @@ static double cost_of(const Batch *batch) {
 void schedule_learn(Schedule *schedule, const Batch *batch, double gain) {
     FuzzCommand *command = batch->command;
     const GPtrArray *pipeline = command->pipeline;
-    command->is_refused |= batch->mutants->len && !batch->has_started;
+    command->has_started |= batch->has_started;
+    /* After a crash in the parser, it is started again. */
+    command->is_refused = !command->has_started && batch->starts == 1 && !batch->error;
     FuzzPass *pass = NULL;
     for (guint i = 0; i < pipeline->len; i++) {
         pass = g_hash_table_lookup(command->compiler->passes_named,

@@ -75,3 +75,18 @@ MLIR
     irstep repro --yes -o found.mlir run.irstep
     diff named.mlir found.mlir
 }
+
+@test "fuzz finds a crash in a folder of IREE's, from a test that does not show it" {
+    choose IREE
+    cat >seed.mlir <<'MLIR'
+// RUN: iree-opt --canonicalize %s | FileCheck %s
+util.func public @load() -> i32 {
+  %c1 = arith.constant 1 : index
+  %t = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
+  %0 = flow.tensor.load %t[%c1, %c1] : tensor<2x2xi32>
+  util.return %0 : i32
+}
+MLIR
+    run -1 irstep fuzz --yes --suite-passes --mutants=600 --subst "iree-opt=${ROW[2]%compile}opt" -o found seed.mlir
+    contains "$output" 'crash by fold of flow.tensor.load'
+}
