@@ -12,8 +12,9 @@
 #include <stdio.h>
 
 static const Command *const COMMANDS[] = {
-    &command_record, &command_replay, &command_check, &command_suite,  &command_import,
-    &command_list,   &command_prune,  &command_probe, &command_doctor, &command_mcp,
+    &command_record, &command_replay, &command_check, &command_suite,
+    &command_fuzz,   &command_import, &command_list,  &command_prune,
+    &command_probe,  &command_doctor, &command_mcp,
 };
 
 static int print_help(const Command *command, char **words, GError **error) {

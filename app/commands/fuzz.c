@@ -47,7 +47,7 @@ static bool check_arguments(const Arguments *given, GError **error) {
     if (given->mutants < 0 || given->memory < 1 || given->disk < 1)
         return error_set(error, ERROR_USAGE,
                          "--mutants, --memory and --disk take a number above 0");
-    return true; // TODO
+    return launch_check_substitutions(given->substitutions, error);
 }
 
 static void clear_test(void *test) {

@@ -4,6 +4,7 @@ libapp_a_SOURCES += \
 	app/commands/check.c \
 	app/commands/debug.c \
 	app/commands/doctor.c \
+	app/commands/fuzz.c \
 	app/commands/import.c \
 	app/commands/kept.c \
 	app/commands/probe.c \

@@ -26,6 +26,7 @@ GStrv command_parse(const Command *command, const GOptionEntry *entries, char **
 GOptionContext *command_context(const Command *command);
 
 extern const Command command_debug, command_replay, command_record, command_probe, command_doctor,
-    command_check, command_suite, command_import, command_list, command_prune, command_mcp;
+    command_check, command_suite, command_fuzz, command_import, command_list, command_prune,
+    command_mcp;
 
 #endif

@@ -97,8 +97,8 @@ static void take_confirmation(Campaign *campaign, Confirmation *job, bool is_cut
 }
 
 void campaign_confirm(Campaign *campaign) {
-    g_autoptr(Workers) workers = campaign_workers(campaign, run_confirmation,
- CONFIRM_SECONDS + (3 * campaign->options->reduce_seconds));
+    g_autoptr(Workers) workers = campaign_workers(
+        campaign, run_confirmation, CONFIRM_SECONDS + (3 * campaign->options->reduce_seconds));
     if (!workers)
         return;
     for (guint i = 0; i < campaign->suspects->len; i++) {

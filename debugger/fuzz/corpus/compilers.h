@@ -29,7 +29,7 @@ typedef struct {
     GPtrArray *pipeline; /* PipelinePass *, whose anchors may be NULL */
     GStrv settings;      /* the flags that are no pass */
     GStrv words;         /* all of it, with TOOL_INPUT */
-    bool has_started; /* on some batch */
+    bool has_started;    /* on some batch */
     bool is_refused;     /* the compiler does not take it */
 } FuzzCommand;
 
