@@ -184,7 +184,7 @@ static double faint_float(Maker *maker, const ValueType *type) {
     bool flushes = (function->traits & OP_ROUNDS_FREELY) ||
                    (function->narrowest && g_str_equal(function->narrowest->name, "bf16"));
     int deepest = flushes ? MIN(type->format->bias / 2, FLUSH_DEPTH) : type->format->bias + TINY;
-    int depth = between(maker, 0, 1) ? deepest : between(maker, 1, deepest);
+    int depth = between(maker, 0, 1) ? deepest : between(maker, 1, MAX(deepest, 1));
     return ldexp(g_rand_double_range(maker->random, -2, 2), -depth);
 }
 

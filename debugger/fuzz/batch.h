@@ -41,7 +41,7 @@ typedef struct {
 
 /* It takes `draft`. */
 Mutant *mutant_new(Seed *seed, Draft *draft);
-void mutant_free(void *mutant);
+void mutant_free(void *data);
 
 /* The function, if that is all its module holds; else NULL. */
 const IrOp *mutant_function(const Mutant *mutant);

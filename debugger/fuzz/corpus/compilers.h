@@ -41,7 +41,7 @@ struct FuzzCompiler {
     GHashTable *commands; /* by their text */
 };
 
-void fuzz_compiler_free(void *compiler);
+void fuzz_compiler_free(void *data);
 
 /* The words of a FuzzCompiler for a command whose program is `words[tool]`. */
 GStrv fuzz_compiler_words(char *const *words, guint tool);

@@ -42,7 +42,7 @@ typedef struct {
 /* The earlier of two that match wins. */
 void retype_add(Retype *retype, const char *from, const char *to);
 
-/* A CopyRewriter. A constant whose type changes gets a new literal, if it has to. */
-char *retype_text(void *retype, const char *text, CopyRole role);
+/* A CopyRewriter for a Retype. A constant whose type changes gets a new literal, if it has to. */
+char *retype_text(void *context, const char *text, CopyRole role);
 
 #endif
