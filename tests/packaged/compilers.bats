@@ -87,9 +87,9 @@ open("lowered.mlir", "w").write(jax.jit(jax.value_and_grad(norm)).lower(rows).as
     is_true last plain.out "${ROW[2]%python}catalyst" --tool=opt --allow-unregistered-dialect
 }
 
-# follow_advice: runs the commands that stand indented in $output.
+# follow_advice TEXT: runs the commands that stand indented in it.
 follow_advice() {
-    grep -E '^  .*(\.py|irstep import)' <<<"$output" >advice.sh
+    grep -E '^  .*(\.py|irstep import)' <<<"$1" >advice.sh
     PATH=${IRSTEP%/*}:$PATH sh -e advice.sh
 }
 
@@ -97,7 +97,7 @@ follow_advice() {
     choose CuTe
     run -125 irstep record -o run.irstep -- "${ROW[@]:2}"
     contains "$output" 'which is stripped'
-    follow_advice
+    follow_advice "$output"
     grep cute.print ir/*_.mlir
     grep cute.print ir/*_clean.mlir
 }
@@ -109,7 +109,7 @@ follow_advice() {
     run -125 irstep record -o run.irstep -- "${ROW[2]}" torch_layer.py
     grep -E '^  (context|pass_manager)' <<<"$output" | sed 's/^/  /' >lines.py
     sed -i '/pass_manager = /r lines.py' torch_layer.py
-    follow_advice
+    follow_advice "$output"
     contains "$(irstep log log.irstep)" convert-torch-to-linalg
 }
 

@@ -29,8 +29,8 @@ typedef struct {
 } CodeChange;
 
 /* Fills in `entry` and `moved`. False if the function cannot start anywhere else. */
-bool code_divert(const uint8_t *function, size_t size, const CodeJump *jump, Stub *stub,
-                 CodeChange *change);
+__attribute__((nonnull)) bool code_divert(const uint8_t *function, size_t size,
+                                          const CodeJump *jump, Stub *stub, CodeChange *change);
 
 /* The destinations of `entry` for an observer and for a wrapper. */
 void code_enter_observer(void);
