@@ -87,8 +87,12 @@ static intptr_t replace(intptr_t number) {
     return call_sample(heard.original, number);
 }
 
+static size_t sample_bytes(void) {
+    return (uintptr_t)sample_code_end - (uintptr_t)sample_code;
+}
+
 static char *copy_samples(int distance) {
-    size_t size = (size_t)(sample_code_end - sample_code);
+    size_t size = sample_bytes();
     size_t margin = distance == FAR ? FAR_BYTES : LARGEST_PAGE;
     char *area = mmap(NULL, (2 * margin) + size, PROT_NONE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -150,8 +154,7 @@ static void an_indirect_call_still_finds_its_landing(void **state) {
         if (!strstr(sample->name, "landing"))
             continue;
         try_sample(sample, copy + sample->offset, (PatchTarget){.wrapper = wrap}, true);
-        if (mprotect(copy, (size_t)(sample_code_end - sample_code),
-                     PROT_READ | PROT_EXEC | PROT_BTI) != 0)
+        if (mprotect(copy, sample_bytes(), PROT_READ | PROT_EXEC | PROT_BTI) != 0)
             skip();
         assert_int_equal(call_sample(copy + sample->offset, 4),
                          call_sample(sample_code + sample->offset, 4));
