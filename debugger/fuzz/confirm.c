@@ -37,9 +37,12 @@ static json_t *make_row(const Confirmation *job, const Sample *sample, History *
     json_t *row = data_of_finding(history, NULL, finding);
     for (size_t i = 0; i < G_N_ELEMENTS(stale); i++)
         json_object_set_new(row, stale[i], json_null());
+    /* With no step to blame, only the culprit names the op. */
+    const char *subject =
+        data_is(row, "step_kind", "load") ? job->suspect->culprit : repro->subject;
     json_t *tests = json_array();
     json_array_append_new(tests, history_json_text(sample->file->path));
-    DATA_ADD(row, FIELD("culprit", job->suspect->culprit), FIELD("subject", repro->subject),
+    DATA_ADD(row, FIELD("culprit", job->suspect->culprit), FIELD("subject", subject),
              FIELD("tests", tests), FIELD("run_line", repro->run));
     const char *outermost = json_string_value(json_array_get(data_get(row, "passes"), 0));
     const FuzzPass *pass =
