@@ -275,6 +275,21 @@ enum { WIRE_MAX_SYMBOLS = 256 };
 #define WIRE_HEADERLESS_LIMITS                                                                     \
     "the input's names for values, why a tensor is copied, and the values on a broken edge"
 
+/* What MLIR says of an op. Where a pair has neither bit, it could not be asked. */
+typedef enum {
+    WIRE_OP_EFFECT_FREE = 1 << 0,
+    WIRE_OP_MAY_HAVE_EFFECTS = 1 << 1, /* of kinds that are not known */
+    WIRE_OP_READS = 1 << 2,
+    WIRE_OP_WRITES = 1 << 3,
+    WIRE_OP_ALLOCATES = 1 << 4,
+    WIRE_OP_FREES = 1 << 5,
+    WIRE_OP_SPECULATABLE = 1 << 6,
+    WIRE_OP_NOT_SPECULATABLE = 1 << 7,
+} WireOpFact;
+
+/* For `followed_op`, until irstep knows its number. */
+#define WIRE_OP_UNKNOWN UINT32_MAX
+
 typedef enum { WIRE_CHECK_AUTO, WIRE_CHECK_INCREMENTAL, WIRE_CHECK_FULL } WireCheck;
 
 typedef enum {
@@ -347,8 +362,10 @@ typedef struct {
     uint64_t attempts;
     uint32_t frame_changed; /* one has begun or ended since irstep was last asked */
     uint32_t running_rule, running_op, running_parent; /* what to blame if the compiler dies */
-    uint64_t running_address; /* the coming pattern's code, for a native debugger */
-    uint64_t waits;           /* how many times it has stopped to wait, for `activity` */
+    uint64_t running_address;  /* the coming pattern's code, for a native debugger */
+    uint64_t followed_address; /* of `followed_op`, as of the last question with no rule */
+    uint32_t followed_facts;   /* its WireOpFact, if that was at the start of a pass */
+    uint64_t waits;            /* how many times it has stopped to wait, for `activity` */
     uint32_t activity;
     uint32_t open_root, open_run_failed; /* the top-level run that has begun and not ended */
     uint32_t retired_count;              /* roots of ended runs, which the next step erases */
@@ -373,6 +390,9 @@ typedef struct {
     uint32_t ask_at_frames; /* ask about the first attempt after `frame_changed` */
     uint64_t ask_from_step; /* and about each once this many steps exist; 0 for never */
     uint32_t ask_op;        /* but only if it is on this op; 0 for any */
+    /* Ask about each attempt on this op. With no rule, also ask when a pass or a conversion gets
+     * it; for a conversion, `running_address` is then ConversionTarget::isLegal. 0 for none. */
+    uint32_t followed_op;
     /* The answers. A conversion's attempts are never refused: a compile cannot do without them. */
     uint32_t refuses_attempts, omits_pass;
     uint64_t pause_at_call; /* pause inside this one of `calls`; 0 for none */

@@ -28,6 +28,8 @@ PROBE_PARTS = \
 	probe/engine/steps/culprit.h \
 	probe/engine/steps/driver.c \
 	probe/engine/steps/driver.h \
+	probe/engine/steps/follow.c \
+	probe/engine/steps/given.c \
 	probe/engine/steps/greedy.c \
 	probe/engine/steps/passes.c \
 	probe/engine/steps/passes.h \

@@ -12,6 +12,7 @@ static const struct Rule {
 } RULES[] = {
     {"sources", NULL, LEFT_OUT},
     {"source_files", NULL, LEFT_OUT},
+    {"binaries", NULL, LEFT_OUT},
     {"stderr", NULL, LEFT_OUT},
     {"terms", NULL, LEFT_OUT},
     {"large_terms", NULL, LEFT_OUT},
@@ -31,8 +32,6 @@ static const struct Rule {
     {"patterns", "name", HISTORY_TEXT_MESSAGE},
     {"patterns", "cxx_symbol", HISTORY_TEXT_MESSAGE},
     {"patterns", "ops", HISTORY_TEXT_MESSAGE},
-    {"patterns", "binary", LEFT_OUT},
-    {"patterns", "build", LEFT_OUT},
     {"patterns", "code", LEFT_OUT},
     {"diagnostics", "origin", HISTORY_TEXT_MESSAGE},
     {"diagnostics", "severity", HISTORY_TEXT_MESSAGE},

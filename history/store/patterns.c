@@ -13,10 +13,11 @@ static IrSlice column_bytes(sqlite3_stmt *row, int column) {
 
 GArray *history_patterns(History *history) {
     GArray *patterns = g_array_new(FALSE, FALSE, sizeof(HistoryPattern));
-    sqlite3_stmt *row = HISTORY_QUERY_SINCE(
-        3, history,
-        "SELECT name, cxx_symbol, ops, benefit, binary, build, code FROM patterns ORDER BY pattern",
-        "");
+    sqlite3_stmt *row =
+        HISTORY_QUERY_SINCE(3, history,
+                            "SELECT name, cxx_symbol, ops, benefit, path, build, code FROM patterns"
+                            " LEFT JOIN binaries USING(binary) ORDER BY pattern",
+                            "");
     while (history_row(history, row)) {
         HistoryPattern pattern = {keep_text(history, row, 0), keep_text(history, row, 1),
                                   keep_text(history, row, 2), history_column_u32(row, 3),
@@ -27,6 +28,14 @@ GArray *history_patterns(History *history) {
         g_array_append_val(patterns, pattern);
     }
     return patterns;
+}
+
+bool history_lists_patterns(History *history) {
+    return history_scalar(history,
+                          HISTORY_QUERY_SINCE(3, history,
+                                              "SELECT EXISTS(SELECT * FROM patterns) OR NOT "
+                                              "EXISTS(SELECT * FROM rule_rows WHERE kind = ?)",
+                                              "u", WIRE_STEP_PATTERN)) == 1;
 }
 
 const char *history_pattern_root(const HistoryPattern *pattern) {
@@ -112,9 +121,16 @@ GArray *history_frames_given(History *history, const GByteArray *is_wanted) {
 }
 
 void history_put_pattern(History *history, uint32_t number, const HistoryPattern *pattern) {
-    HISTORY_RUN(history, "INSERT INTO patterns VALUES(?,?,?,?,?,?,?,?)", "utttuttb", number,
-                pattern->name, pattern->cxx_symbol, pattern->ops, pattern->benefit, pattern->binary,
-                pattern->build, pattern->code);
+    if (*pattern->build)
+        HISTORY_RUN(history,
+                    "INSERT INTO binaries SELECT NULL, ?1, ?2"
+                    " WHERE NOT EXISTS(SELECT * FROM binaries WHERE build = ?2)",
+                    "tt", pattern->binary, pattern->build);
+    HISTORY_RUN(history,
+                "INSERT INTO patterns"
+                " VALUES(?,?,?,?,?,(SELECT binary FROM binaries WHERE build = ?),?)",
+                "utttutb", number, pattern->name, pattern->cxx_symbol, pattern->ops,
+                pattern->benefit, pattern->build, pattern->code);
 }
 
 void history_put_pattern_set(History *history, uint32_t number, IrSlice set) {

@@ -22,6 +22,9 @@ typedef struct {
  * are the history's, and the caller unrefs the array. */
 GArray *history_patterns(History *history);
 
+/* False if that list may be short, as the format or the probe could not tell. */
+bool history_lists_patterns(History *history);
+
 /* Its root if it has just one, and otherwise "". */
 const char *history_pattern_root(const HistoryPattern *pattern);
 /* Whether a driver is known to offer it ops of this name. */
@@ -36,7 +39,7 @@ typedef struct {
     bool is_dropped;  /* the driver ruled it out before it looked at any op */
 } HistoryGiven;
 
-/* HistoryGiven: what the drivers of one frame had. Those on one op are in the compiler's order. */
+/* HistoryGiven: what the drivers of one frame had. */
 GArray *history_given(History *history, uint32_t frame);
 /* The frames (uint32_t), in order, that had a pattern whose flag in `is_wanted` is set. */
 GArray *history_frames_given(History *history, const GByteArray *is_wanted);

@@ -12,6 +12,8 @@
 #include "probe/engine/steps/conversion.c"
 #include "probe/engine/steps/culprit.c"
 #include "probe/engine/steps/driver.c"
+#include "probe/engine/steps/follow.c"
+#include "probe/engine/steps/given.c"
 #include "probe/engine/steps/greedy.c"
 #include "probe/engine/steps/passes.c"
 #include "probe/engine/steps/rewrites.c"

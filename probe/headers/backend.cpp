@@ -115,6 +115,8 @@ PatternFacts pattern_facts(const Pattern *pattern, const void *set) {
     PatternBenefit benefit = pattern->getBenefit();
     PatternFacts facts = {textOf(pattern->getDebugName()),
                           benefit.isImpossibleToMatch() ? 0U : benefit.getBenefit()};
+    memcpy(static_cast<void *>(&facts.root), static_cast<const void *>(pattern),
+           sizeof facts.root); /* its first member */
     if (const RewritePattern *native = facts.name.size ? nullptr : asNative(pattern, set)) {
         facts.table = tableOf(native);
         facts.function = reinterpret_cast<const void *const *>(native + 1);
@@ -134,6 +136,45 @@ uintptr_t pattern_code(Rules * /*rules*/, const Pattern *pattern, const void *se
     return native ? reinterpret_cast<uintptr_t>(
                         tableOf(native)[slotOf(&RewritePattern::matchAndRewrite)])
                   : 0;
+}
+
+void pattern_put_roots(const Pattern *pattern, Bytes *out) {
+    std::optional<TypeID> interface = pattern->getRootInterfaceID();
+    std::optional<TypeID> trait = pattern->getRootTraitID();
+    std::optional<OperationName> root = pattern->getRootKind();
+    BytesStream stream(*out);
+    if (!interface && !trait)
+        stream << (root ? root->getStringRef() : WIRE_ANY_ROOT);
+    else
+        for (RegisteredOperationName kind : pattern->getContext()->getRegisteredOperations())
+            if (interface ? kind.hasInterface(*interface) : kind.hasTrait(*trait))
+                stream << kind.getStringRef() << ' ';
+}
+
+uintptr_t kind_fold_code(Uniqued kind) {
+    return (*static_cast<const uintptr_t *const *>(
+        kind))[slotOf(&OperationName::InterfaceConcept::foldHook)];
+}
+
+/* A compiler that has no conversion need not link it. */
+__attribute__((weak, visibility("default"))) void
+isLegal() __asm__("_ZNK4mlir16ConversionTarget7isLegalEPNS_9OperationE");
+
+uintptr_t backend_legality_test() {
+    return reinterpret_cast<uintptr_t>(&isLegal);
+}
+
+uint32_t op_facts(Operation *op) {
+    uint32_t facts = isSpeculatable(op) ? WIRE_OP_SPECULATABLE : WIRE_OP_NOT_SPECULATABLE;
+    auto effects = getEffectsRecursively(op);
+    if (!effects)
+        return facts | WIRE_OP_MAY_HAVE_EFFECTS;
+    for (const MemoryEffects::EffectInstance &each : *effects)
+        facts |= isa<MemoryEffects::Read>(each.getEffect())       ? WIRE_OP_READS
+                 : isa<MemoryEffects::Write>(each.getEffect())    ? WIRE_OP_WRITES
+                 : isa<MemoryEffects::Allocate>(each.getEffect()) ? WIRE_OP_ALLOCATES
+                                                                  : WIRE_OP_FREES;
+    return effects->empty() ? facts | WIRE_OP_EFFECT_FREE : facts;
 }
 
 } // namespace irstep

@@ -32,7 +32,7 @@ static inline bool choices_disable(const WireControl *control, const char *patte
 
 /* Whether irstep wants to be asked about the coming attempt, which is on `op`. */
 static inline bool choices_want_asking(const WireControl *control, uint32_t op) {
-    return (control->ask_at_frames && control->frame_changed) ||
+    return control->followed_op == op || (control->ask_at_frames && control->frame_changed) ||
            (control->ask_from_step && control->steps >= control->ask_from_step &&
             (!control->ask_op || control->ask_op == op));
 }

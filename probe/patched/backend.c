@@ -192,9 +192,9 @@ PatternFacts pattern_facts(const Pattern *pattern, const void *set UNUSED) {
         (pattern->context_and_flag & ~(uintptr_t)7) != (uintptr_t)watched->state->context ||
         pattern->debug_name.size >= LONGEST_NAME)
         return facts;
-    return (PatternFacts){pattern->debug_name,
-                          pattern->benefit == IMPOSSIBLE_BENEFIT ? 0 : pattern->benefit,
-                          pattern->debug_name.size ? NULL : facts.table, &pattern->function};
+    return (PatternFacts){
+        pattern->debug_name, pattern->benefit == IMPOSSIBLE_BENEFIT ? 0 : pattern->benefit,
+        pattern->debug_name.size ? NULL : facts.table, &pattern->function, pattern->root};
 }
 
 void pattern_class(const void *table UNUSED, Bytes *out UNUSED) {}
@@ -207,4 +207,33 @@ uintptr_t pattern_code(Rules *rules, const Pattern *pattern, const void *set UNU
         if (g_str_has_suffix(rules_symbol_at(rules, table[slot]), "::matchAndRewrite"))
             return (uintptr_t)table[slot];
     return 0;
+}
+
+/* Which ops have an interface, only the headers tell. */
+void pattern_put_roots(const Pattern *pattern, Bytes *out) {
+    enum { ANY, BY_NAME };
+    if (pattern_facts(pattern, NULL).function && pattern->root_kind <= BY_NAME)
+        bytes_append(out,
+                     pattern->root_kind == ANY ? text_of(WIRE_ANY_ROOT) : kind_name(pattern->root));
+}
+
+/* Between foldHook and hasTrait lies getCanonicalizationPatterns. */
+uintptr_t kind_fold_code(Uniqued kind) {
+    return layout.has_trait < 2 ? 0
+                                : (uintptr_t)((const OpKind *)kind)->table[layout.has_trait - 2];
+}
+
+uintptr_t backend_legality_test(void) {
+    return (uintptr_t)library.addresses[SYMBOL_isLegal];
+}
+
+uint32_t op_facts(Operation *op) {
+    uint32_t facts = 0;
+    if (HAS(isEffectFree))
+        facts = CALL(isEffectFree, bool, (Operation *))(op) ? WIRE_OP_EFFECT_FREE
+                                                            : WIRE_OP_MAY_HAVE_EFFECTS;
+    if (HAS(isSpeculatable))
+        facts |= CALL(isSpeculatable, bool, (Operation *))(op) ? WIRE_OP_SPECULATABLE
+                                                               : WIRE_OP_NOT_SPECULATABLE;
+    return facts;
 }

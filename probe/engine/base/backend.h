@@ -183,6 +183,7 @@ typedef struct {
     uint32_t benefit;
     const void *table; /* of virtual functions, if it has no name; NULL for a PDL pattern */
     const void *const *function; /* where the class that wraps a plain function would keep that */
+    const void *root;            /* what tells its roots from other roots */
 } PatternFacts;
 
 PatternFacts pattern_facts(const Pattern *pattern, const void *set);
@@ -190,6 +191,15 @@ PatternFacts pattern_facts(const Pattern *pattern, const void *set);
 void pattern_class(const void *table, Bytes *out);
 /* Its matchAndRewrite, for a native debugger; or 0. */
 uintptr_t pattern_code(Rules *rules, const Pattern *pattern, const void *set);
+/* As WIRE_PATTERNS has them: a name, WIRE_ANY_ROOT, or any number of names with a space after each.
+ */
+void pattern_put_roots(const Pattern *pattern, Bytes *out);
+
+/* ---- For a trace. Each is 0 if it is not known. ---- */
+
+uintptr_t kind_fold_code(Uniqued kind);
+uintptr_t backend_legality_test(void); /* ConversionTarget::isLegal */
+uint32_t op_facts(Operation *op);      /* WireOpFact */
 
 /* ---- What follows from the accessors ---- */
 

@@ -49,6 +49,7 @@ bool visit_can_apply(Visit *visit, const Pattern *pattern) {
     }
     visit->checkpoint = driver->journal.count;
     visit->step = 0;
+    visit->last_node = driver->run->control->nodes;
     visit->is_running = true;
     driver_start(driver, &visit->attempt);
     return true;
@@ -59,6 +60,11 @@ bool visit_on_success(Visit *visit, const Pattern *pattern) {
     stop_attempt(visit);
     send_declined(visit, false);
     visit->step = driver_record_success(driver, visit->attempt);
+    /* A conversion now tests the ops that the pattern has made. */
+    const WireControl *control = driver->run->control;
+    if (driver->mirror->is_converting && control->followed_op > visit->last_node &&
+        control->followed_op <= control->nodes)
+        follow_offer(driver->run, driver->scope, backend_legality_test());
     clock_run(&driver->run->control->clock);
     uint32_t parent = driver->parent;
     driver->parent = driver->mirror->is_converting ? visit->step : 0;
@@ -123,8 +129,7 @@ bool visit_run(Visit *visit) {
     Run *run = watched;
     if (driver_calling())
         return visit_for(run->driver, visit);
-    if (!run || run->opaque || run->is_working || run->is_blind || !run->frame->pass_matches ||
-        !backend_abilities().sees_every_driver)
+    if (!run || !run_sees_own_loops(run))
         return visit->apply(visit);
     rewrites_finish(run);
     DRIVER(loop, run, DRIVER_PLAIN, NULL);

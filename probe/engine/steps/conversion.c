@@ -135,6 +135,7 @@ bool conversion_run(Operation *const *ops, size_t count, const void *patterns, b
     driver_begin(&driver, WIRE_FRAME_CONVERSION, is_full ? "full" : "partial", "", entry.node,
                  "cast operands");
     driver.mirror->is_converting = true;
+    follow_offer(entry.run, entry.node, backend_legality_test());
     entry.has_failed = !work_do(work);
     finish_conversion(&driver, !entry.has_failed);
     return !entry.has_failed;

@@ -299,7 +299,8 @@ const char *driver_approve(const Driver *driver, Cause *attempt, const Pattern *
     attempt->parent = driver->parent;
     if (choices_want_asking(run->control, attempt->op->id))
         choices_ask(&run->channel->ring, attempt->rule, attempt->op->id,
-                    pattern ? pattern_code(run->rules, pattern, driver->patterns) : 0);
+                    pattern ? pattern_code(run->rules, pattern, driver->patterns)
+                            : kind_fold_code(attempt->op->kind));
     return rules_objection(run->rules, attempt->attempt, attempt->rule, attempt->op->id,
                            driver->kind != DRIVER_CONVERSION);
 }

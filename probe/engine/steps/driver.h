@@ -132,7 +132,7 @@ typedef struct Visit {
     Node *node;
     Cause attempt;
     size_t checkpoint;
-    uint32_t step, declined_count;
+    uint32_t step, declined_count, last_node;
     bool is_running;
     Bytes declined;
 } Visit;
@@ -143,7 +143,27 @@ bool visit_can_apply(Visit *visit, const Pattern *pattern);
 void visit_on_failure(Visit *visit, const Pattern *pattern);
 bool visit_on_success(Visit *visit, const Pattern *pattern);
 
+/* ---- A call of PatternApplicator::applyCostModel (given.c) ---- */
+
+typedef struct {
+    const Pattern *pattern;
+    bool is_dropped;
+} Given;
+typedef LIST(Given) GivenList;
+
+/* It frees the list. */
+void given_send(GivenList *list);
+
 /* ---- For the rest of the engine ---- */
+
+/* Whether a pass's own loop around an applicator is to be recorded now. */
+static inline bool run_sees_own_loops(const Run *run) {
+    return !run->opaque && !run->is_working && !run->is_blind && run->frame->pass_matches &&
+           backend_abilities().sees_every_driver;
+}
+
+/* If `scope` holds the op that irstep traces, pauses. At a pass's start, `legality_test` is 0. */
+void follow_offer(Run *run, const Node *scope, uintptr_t legality_test);
 
 /* With no frame yet. */
 void driver_open(Driver *driver, Run *run, DriverKind kind, const void *patterns);

@@ -1,5 +1,6 @@
 #include "probe/engine/steps/passes.h"
 
+#include "probe/engine/steps/driver.h"
 #include "probe/link/choices.h"
 
 bool pass_manager_run(Operation *op, Work work) {
@@ -25,6 +26,7 @@ bool pass_begin(Run *run, Node *op, Text name, Text pipeline) {
     run_expect_changes(run);
     run_begin(run, WIRE_FRAME_PASS, name, pipeline, op,
               rules_named(run->rules, WIRE_STEP_PASS, name, op->kind));
+    follow_offer(run, op, 0);
     return choices_omit_pass(&run->channel->ring, name.data, name.size);
 }
 

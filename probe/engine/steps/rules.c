@@ -80,19 +80,21 @@ static const char *class_of(Rules *rules, const void *table) {
 }
 
 /* RewritePatternSet::add wraps a function in a class of its own, whose one member it is. */
-static void put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out) {
-    const char *name = class_of(rules, facts->table);
+const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out) {
+    const char *name = facts->table ? class_of(rules, facts->table) : "";
     const char *maker = "mlir::RewritePatternSet::add<";
     const char *root = facts->function ? strstr(name, maker) : NULL;
     const char *end = root ? strstr(root, ">(") : NULL;
-    if (end && strcmp(strrchr(name, ':'), ":FnPattern") == 0)
-        name = rules_symbol_at(rules, *facts->function);
+    const void *function =
+        end && strcmp(strrchr(name, ':'), ":FnPattern") == 0 ? *facts->function : NULL;
+    name = function ? rules_symbol_at(rules, function) : name;
     bytes_append(out, text_of(name));
-    if (*name || !end)
-        return;
-    root += strlen(maker);
-    bytes_append(out, text_of("a function that takes "));
-    bytes_append(out, text_at(root, (size_t)(end - root)));
+    if (!*name && end) {
+        root += strlen(maker);
+        bytes_append(out, text_of("a function that takes "));
+        bytes_append(out, text_at(root, (size_t)(end - root)));
+    }
+    return function;
 }
 
 uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set, Uniqued op) {
@@ -101,8 +103,7 @@ uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set,
         return (uint32_t)known->number;
     PatternFacts facts = pattern_facts(pattern, set);
     AUTO_BYTES(symbol);
-    if (facts.table)
-        put_symbol(rules, &facts, &symbol);
+    rules_put_symbol(rules, &facts, &symbol);
     RuleFields fields = fields_of(rules, WIRE_STEP_PATTERN, facts.name, op);
     fields.benefit = facts.benefit;
     fields.symbol = channel_term(rules->channel, bytes_text(&symbol));
@@ -118,6 +119,7 @@ uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set,
 
 void rules_forget_addresses(Rules *rules, bool of_context) {
     map_clear(&rules->by_address);
+    rules->contexts += of_context;
     if (of_context)
         map_clear(&rules->by_action);
 }

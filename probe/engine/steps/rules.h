@@ -20,8 +20,9 @@ struct Rules {
     Map by_address, by_action, by_fields; /* numbers */
     Map by_number;                        /* Rule */
     Map symbols, classes;                 /* names, by address */
+    Map sets;                             /* of patterns: those that irstep has */
     Arena arena;
-    uint32_t choices;
+    uint32_t choices, contexts;
     Map skipped_attempts, skipped_ops;
 };
 
@@ -29,6 +30,8 @@ uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op);
 /* `name` must be a literal, or last as long as the op's context. */
 uint32_t rules_of(Rules *rules, WireStepKind kind, const char *name, Uniqued op);
 uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set, Uniqued op);
+/* What an unnamed pattern is known by. Returns its function, if it is no more than that. */
+const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out);
 /* The same rule, for a step that is only part of its work. `action` must be a literal. */
 uint32_t rules_with_action(Rules *rules, uint32_t rule, bool is_rewrite, const char *action,
                            Uniqued op);

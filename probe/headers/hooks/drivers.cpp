@@ -235,6 +235,17 @@ LogicalResult hook::matchAndRewrite(PatternApplicator *applicator, Operation *op
     return success(visit_run(&visit));
 }
 
+void hook::applyCostModel(PatternApplicator *applicator, PatternApplicator::CostModel model) {
+    GivenList list = {};
+    real::applyCostModel(applicator, [&](const Pattern &pattern) {
+        PatternBenefit benefit = model(pattern);
+        Given given = {&pattern, benefit.isImpossibleToMatch()};
+        LIST_ADD(list, given);
+        return benefit;
+    });
+    given_send(&list);
+}
+
 void hook::walkAndApplyPatterns(Operation *op, const FrozenRewritePatternSet &patterns,
                                 RewriterBase::Listener *listener) {
     walk_driver_run(op, &patterns, workOf([&] {

@@ -60,6 +60,25 @@ static bool match_and_rewrite(void *applicator, Operation *op, void *rewriter,
     return visit_run(&application.visit);
 }
 
+typedef struct {
+    FunctionRef theirs;
+    GivenList list;
+} CostModel;
+
+static uint16_t ask_cost(CostModel *model, const Pattern *pattern) {
+    uint16_t benefit = ((uint16_t (*)(void *, const Pattern *))model->theirs.function)(
+        model->theirs.context, pattern);
+    LIST_ADD(model->list, ((Given){pattern, benefit == UINT16_MAX}));
+    return benefit;
+}
+
+static void apply_cost_model(void *applicator, FunctionRef theirs) {
+    CostModel model = {.theirs = theirs};
+    CALL(applyCostModel, void, (void *, FunctionRef))(applicator,
+                                                      (FunctionRef){(void *)ask_cost, &model});
+    given_send(&model.list);
+}
+
 static void walk_and_apply(Call *call) {
     walk_driver_run(readable(call->registers[0]), NULL, forwarding(call));
 }
@@ -287,6 +306,7 @@ void hook_drivers(void) {
             report_loss("patterns");
         return;
     }
+    library_replace(SYMBOL_applyCostModel, (void *)apply_cost_model);
     library_wrap(SYMBOL_walkAndApplyPatterns, walk_and_apply);
     library.abilities.sees_every_driver =
         hook_greedy_driver() & hook_conversions() & !library_misses(SYMBOL_walkAndApplyPatterns);
