@@ -19,6 +19,7 @@ struct Guide {
     Live *live;
     HistoryCursor *cursor;
     GArray *targets;
+    uint32_t followed_op;
     GError *not_undone;
 };
 
@@ -62,7 +63,9 @@ static bool is_at(Guide *guide, Target *target, const HistoryFrame *frame,
 }
 
 static void ask(const Guide *guide, LiveQuestions questions) {
-    questions.at_frames = guide->targets->len || guide->limit.last_attempt;
+    questions.at_frames =
+        guide->targets->len || guide->limit.last_attempt || guide->followed_op == WIRE_OP_UNKNOWN;
+    questions.followed_op = guide->followed_op;
     questions.pass = guide->limit.pass;
     live_set_questions(guide->live, questions);
 }
@@ -87,6 +90,10 @@ static bool allows_attempts(void *context) {
         (target->is_skipped ? live_skip_attempt : live_pause_at_attempt)(guide->live);
         g_array_remove_index(guide->targets, i);
     }
+    if (guide->followed_op)
+        guide->followed_op = guide->limit.followed_op(guide->limit.context, history, &stage);
+    if (guide->followed_op && live_position(guide->live).op == guide->followed_op)
+        live_pause_at_attempt(guide->live);
     int64_t last = guide->limit.last_attempt
                        ? guide->limit.last_attempt(guide->limit.context, history, &stage)
                        : G_MAXINT64;
@@ -147,6 +154,7 @@ Guide *guide_start(const Launch *launch, const Choices *choices, const GuideLimi
     Guide *guide = g_new(Guide, 1);
     *guide = (Guide){.launch = *launch,
                      .limit = limit ? *limit : (GuideLimit){0},
+                     .followed_op = limit && limit->followed_op ? WIRE_OP_UNKNOWN : 0,
                      .keeps_files = limit != NULL,
                      .experiment = experiment,
                      .targets = g_array_new(FALSE, FALSE, sizeof(Target))};

@@ -9,8 +9,8 @@
 
 typedef struct Guide Guide;
 
-/* What a bisection switches off. Each function is given the recording so far, and the stage that
- * the compiler is in. */
+/* What a bisection switches off, or a trace looks at. Each function is given the recording so far,
+ * and the stage that the compiler is in. */
 typedef struct {
     void *context;
     /* How many steps may exist before patterns and folds are refused. It is asked whenever the
@@ -19,6 +19,8 @@ typedef struct {
     /* If `pass` is not NULL, whether the run of it that has just begun is left out. */
     const char *pass;
     bool (*omits_pass)(void *context, History *history, const HistoryFrame *stage);
+    /* If it is not NULL: the op to pause at, as WireControl's `followed_op` describes. */
+    uint32_t (*followed_op)(void *context, History *history, const HistoryFrame *stage);
 } GuideLimit;
 
 /* As live_start, detached. With no `limit`, the files are put back as soon as the run ends; with

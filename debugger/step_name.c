@@ -109,16 +109,21 @@ static char *rule_name(const HistoryRule *rule) {
     return g_strjoin(" ", history_kind_word(rule->kind), label, NULL);
 }
 
+StepName step_name_of_stage(History *history, HistoryCursor *cursor, const HistoryFrame *stage) {
+    StepName name = {.details = choose_details(history, cursor, stage)};
+    name.stage = stage_name(history, cursor, stage, name.details);
+    name.copy = count_copies(history, cursor, stage, name.stage, name.details, stage->id);
+    return name;
+}
+
 StepName step_name_of(History *history, const HistoryStep *step) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
     HistoryFrame stage = step->frame;
     stage_around(history, step->frame.id, &stage);
     int64_t first = first_step_of_attempt(history, step);
-    StepName name = {.details = choose_details(history, cursor, &stage),
-                     .offset = first - stage.first_step,
-                     .rule = rule_name(&step->rule)};
-    name.stage = stage_name(history, cursor, &stage, name.details);
-    name.copy = count_copies(history, cursor, &stage, name.stage, name.details, stage.id);
+    StepName name = step_name_of_stage(history, cursor, &stage);
+    name.offset = first - stage.first_step;
+    name.rule = rule_name(&step->rule);
     const IrOp *root = root_before(cursor, first, step->frame.root);
     const IrOp *op = root;
     for (; op && op->node.id != step->op; op = ir_op_walk(root, op))

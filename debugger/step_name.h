@@ -35,6 +35,8 @@ typedef struct {
 } StepName;
 
 StepName step_name_of(History *history, const HistoryStep *step);
+/* The start of a stage, for step_name_is_in. */
+StepName step_name_of_stage(History *history, HistoryCursor *cursor, const HistoryFrame *stage);
 StepName step_name_copy(const StepName *name);
 void step_name_clear(StepName *name);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepName, step_name_clear)

@@ -21,6 +21,14 @@ libscramble_so_SOURCES = tests/compilers/scramble.cpp
 libscramble_so_CXXFLAGS = $(MLIR_CXXFLAGS) $(WARNINGS) -fPIC
 libscramble_so_LDFLAGS = -shared
 
+# CXXFLAGS would come last, and decide the optimization.
+check_DATA = libpicky-O0.so libpicky-O2.so
+EXTRA_DIST += tests/compilers/picky.cpp
+CLEANFILES += $(check_DATA)
+test-programs: $(check_DATA)
+$(check_DATA): tests/compilers/picky.cpp
+	$(AM_V_CXX)$(CXX) $(MLIR_CXXFLAGS) $(WARNINGS) -g1 $(@:libpicky%.so=%) -fPIC -shared -o $@ $<
+
 check_PROGRAMS += embedder
 embedder_SOURCES = tests/compilers/embedder.cpp
 embedder_CXXFLAGS = $(MLIR_CXXFLAGS) -fexceptions $(WARNINGS) -O0

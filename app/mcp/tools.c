@@ -202,7 +202,7 @@ static json_t *run(const Question *tool, json_t *arguments, Call *call) {
     json_t *result = json_object();
     if (!ask(tool, arguments, call, &answer, &error))
         DATA_ADD(result, FIELD("error", error ? error->message : "interrupted"));
-    if (tool->runs_programs && (!error || answer.status))
+    if (question_runs_programs(tool, arguments) && (!error || answer.status))
         DATA_ADD(result, FIELD("status", answer.status));
     if (json_object_size(answer.about))
         json_object_set(result, "about", answer.about);
@@ -257,8 +257,8 @@ json_t *mcp_call_tool(const Question *tool, const json_t *given, Progress progre
     if (!start_page(arguments, &call.pager, &error))
         result = data_shorten(DATA(FIELD("error", error->message)), MOST_OTHER_BYTES);
     else
-        result = tool->runs_programs ? run_once(tool, arguments, &call, last)
-                                     : run(tool, arguments, &call);
+        result = question_runs_programs(tool, arguments) ? run_once(tool, arguments, &call, last)
+                                                         : run(tool, arguments, &call);
     DATA_ADD(result, FIELD("rows", call.pager.rows));
     if (call.pager.next)
         DATA_ADD(result, FIELD("next", call.pager.next));

@@ -14,7 +14,7 @@ int ask_in_shell(const ViewQuestion *question, char **words, Answer *answer, GEr
     if (!history)
         return 0;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(history);
-    Shell *shell = shell_open(question->question->runs_programs);
+    Shell *shell = shell_open(question_runs_programs(question->question, parsed.arguments));
     QuestionScope scope = {.history = history,
                            .cursor = cursor,
                            .probes = &probes_for_launch,

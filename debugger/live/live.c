@@ -411,6 +411,7 @@ void live_set_questions(Live *live, LiveQuestions questions) {
     control->ask_at_frames = questions.at_frames;
     control->ask_from_step = (uint64_t)questions.from_step;
     control->ask_op = questions.op;
+    control->followed_op = questions.followed_op;
     g_strlcpy(control->ask_pass, questions.pass ? questions.pass : "", sizeof control->ask_pass);
 }
 
@@ -608,10 +609,19 @@ LivePosition live_position(const Live *live) {
     if (live->state == LIVE_ENDED)
         return (LivePosition){0};
     const LinkPeer *holder = link_holder(&live->link);
-    return (LivePosition){holder ? holder->pid : live->child.pid,
-                          __atomic_load_n(&control->running_rule, __ATOMIC_RELAXED),
-                          __atomic_load_n(&control->running_op, __ATOMIC_RELAXED),
-                          live->state == LIVE_PAUSED_BEFORE_ATTEMPT ? control->running_address : 0};
+    return (LivePosition){
+        holder ? holder->pid : live->child.pid,
+        __atomic_load_n(&control->running_rule, __ATOMIC_RELAXED),
+        __atomic_load_n(&control->running_op, __ATOMIC_RELAXED),
+        live->state == LIVE_PAUSED_BEFORE_ATTEMPT ? control->running_address : 0,
+        (int)wire_holder_thread(__atomic_load_n(&control->holder, __ATOMIC_ACQUIRE)),
+        control->followed_address,
+        control->followed_facts};
+}
+
+NativeBinary *live_binary_at(const Live *live, uint64_t address, uint64_t *offset) {
+    const LinkPeer *holder = link_holder(&live->link);
+    return native_binary_at(live->native, holder ? holder->number : 0, address, offset);
 }
 
 const char *live_building(const Live *live) {

@@ -3,6 +3,7 @@
 #define DEBUGGER_LIVE_LIVE_H
 
 #include "debugger/live/launch.h"
+#include "debugger/native/binary.h"
 #include "history/store/backtraces.h"
 #include "history/store/history.h"
 
@@ -42,10 +43,11 @@ void live_set_guide(Live *live, LiveGuide guide);
 
 /* When the guide is asked. */
 typedef struct {
-    bool at_frames;    /* before the first attempt after a frame has begun or ended */
-    int64_t from_step; /* before each attempt once this many steps exist; 0 for never */
-    uint32_t op;       /* but only if it is on this op; 0 for any */
-    const char *pass;  /* when a pass of this name begins; or NULL */
+    bool at_frames;       /* before the first attempt after a frame has begun or ended */
+    int64_t from_step;    /* before each attempt once this many steps exist; 0 for never */
+    uint32_t op;          /* but only if it is on this op; 0 for any */
+    uint32_t followed_op; /* as in WireControl */
+    const char *pass;     /* when a pass of this name begins; or NULL */
 } LiveQuestions;
 
 void live_set_questions(Live *live, LiveQuestions questions);
@@ -79,10 +81,15 @@ typedef struct {
     int pid;          /* the process that has the probe, or 0 */
     uint32_t rule;    /* the pattern or fold that is running or about to, or 0 */
     uint32_t op;      /* its root */
-    uint64_t address; /* a pattern's matchAndRewrite, when paused before it; else 0 */
+    uint64_t address; /* its code, when paused before it; else 0 */
+    int thread;
+    uint64_t op_address; /* these two are of the followed op, when paused with no rule */
+    uint32_t op_facts;
 } LivePosition;
 
 LivePosition live_position(const Live *live);
+/* As native_binary_at, in that process. */
+NativeBinary *live_binary_at(const Live *live, uint64_t address, uint64_t *offset);
 
 /* The MLIR library whose probe is being built, while the compiler waits for it; else NULL. */
 const char *live_building(const Live *live);

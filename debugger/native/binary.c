@@ -143,6 +143,23 @@ const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
     return name;
 }
 
+bool native_binary_is_stub(NativeBinary *binary, uint64_t address) {
+    open_once(binary);
+    Dwarf_Addr bias = 0;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         elf && elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+            address - bias - header.sh_addr >= header.sh_size)
+            continue;
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        return name && g_str_has_prefix(name, ".plt");
+    }
+    return false;
+}
+
 const GArray *native_binary_frames(NativeBinary *binary, uint64_t address) {
     GArray *frames = g_hash_table_lookup(binary->frames, GSIZE_TO_POINTER(address));
     if (frames)

@@ -24,6 +24,9 @@ bool native_binary_has_lines(const NativeBinary *binary);
 /* The mangled symbol that holds `address`, or NULL. */
 const char *native_binary_symbol(NativeBinary *binary, uint64_t address);
 
+/* Whether the address is in the linker's stubs, through which other files are called. */
+bool native_binary_is_stub(NativeBinary *binary, uint64_t address);
+
 /* At least one BacktraceFrame: the calls that were inlined at `address`, innermost first, and then
  * its function. They last as long as the binary. */
 const GArray *native_binary_frames(NativeBinary *binary, uint64_t address);

@@ -31,8 +31,7 @@ static bool add_recording(Coverage *coverage, History *history, const Answer *an
     g_autofree char *symbols = history_meta(history, "only_symbols");
     if (passes || symbols)
         answer_say(answer, "%s lacks the attempts that --pass or --symbol left out", path);
-    g_autoptr(GArray) patterns = history_patterns(history);
-    if (!patterns->len)
+    if (!history_lists_patterns(history))
         answer_say(answer, "%s does not list what its drivers were given, only what they tried",
                    path);
     coverage_add(coverage, history);

@@ -32,5 +32,8 @@ libcore_a_SOURCES += \
 	debugger/questions/tests.c \
 	debugger/questions/texts.c \
 	debugger/questions/whynot.c \
+	debugger/questions/whynot.h \
+	debugger/questions/whynot_pattern.c \
+	debugger/questions/whynot_trace.c \
 	debugger/questions/words.c \
 	debugger/questions/words.h

@@ -103,7 +103,7 @@ bool question_ask(const Question *question, const QuestionScope *scope, const js
     g_autoptr(json_t) typed = question_read_arguments(question, scope, arguments, error);
     if (!typed)
         return false;
-    Progress reading = question->runs_programs ? (Progress){0} : scope->progress;
+    Progress reading = question_runs_programs(question, typed) ? (Progress){0} : scope->progress;
     g_autoptr(GError) cause = NULL;
     history_cursor_set_progress(scope->cursor, reading);
     question->answer(scope, typed, answer, &cause);

@@ -100,7 +100,13 @@ typedef struct {
     /* It runs programs, so it must see an interruption itself, to stop them and keep its results.
      */
     bool runs_programs;
+    const char *runs_programs_with; /* or only with this switch */
 } Question;
+
+static inline bool question_runs_programs(const Question *question, const json_t *arguments) {
+    return question->runs_programs ||
+           (question->runs_programs_with && data_flag(arguments, question->runs_programs_with));
+}
 
 static inline bool question_is_used(const QuestionParameter *parameter, QuestionUse use) {
     return (parameter->use & use) == use;

@@ -28,6 +28,8 @@ libcore_a_SOURCES += \
 	history/ask/stats.h \
 	history/ask/trace.c \
 	history/ask/trace.h \
+	history/ask/untried.c \
+	history/ask/untried.h \
 	history/ask/whynot.c \
 	history/ask/whynot.h \
 	history/ask/words.c \

@@ -16,11 +16,12 @@ static void add_decline(Tries *list, const HistoryVisit *visit, HistoryAttempt a
             break;
         if (old->rule == attempt.rule && g_str_equal(old->reason, attempt.reason)) {
             old->count++;
+            old->last_after_step = visit->after_step;
             return;
         }
     }
-    HistoryTry new = {visit->frame,      attempt.rule, attempt.reason, 1,
-                      visit->after_step, HISTORY_NONE};
+    HistoryTry new = {visit->frame,      attempt.rule, attempt.reason,   1,
+                      visit->after_step, HISTORY_NONE, visit->after_step};
     g_array_append_val(list->tries, new);
 }
 
@@ -48,7 +49,8 @@ GArray *history_tries(History *history, uint32_t op) {
             add_visit(&list, &g_array_index(visits, HistoryVisit, next));
         HistoryStep step;
         if (history_step(history, number, &step)) {
-            HistoryTry applied = {step.frame.id, step.rule.id, "", 1, number - 1, number};
+            HistoryTry applied = {step.frame.id, step.rule.id, "",        1,
+                                  number - 1,    number,       number - 1};
             g_array_append_val(list.tries, applied);
             list.mergeable = list.tries->len;
         }

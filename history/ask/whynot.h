@@ -10,8 +10,9 @@ typedef struct {
     uint32_t rule;      /* 0: a conversion had no pattern to try */
     const char *reason; /* why it declined; "" if it gave none. Raw */
     int64_t count;
-    int64_t after_step; /* the first attempt saw the IR after this step */
-    int64_t step;       /* the step that it made, or HISTORY_NONE if it declined */
+    int64_t after_step;      /* the first attempt saw the IR after this step */
+    int64_t step;            /* the step that it made, or HISTORY_NONE if it declined */
+    int64_t last_after_step; /* the last attempt saw that after this one */
 } HistoryTry;
 
 /* HistoryTry, in order, over the whole recording. The caller unrefs it. */

@@ -17,4 +17,5 @@ libviews_a_SOURCES += \
 	views/answers/table.c \
 	views/answers/table.h \
 	views/answers/text.c \
-	views/answers/text.h
+	views/answers/text.h \
+	views/answers/whynot.c

@@ -13,8 +13,10 @@ void view_put_finding(ViewText *text, const json_t *finding);
 char *view_finding_step(const json_t *finding);
 /* markdown.c */
 ViewRenderer view_render_bug_report;
+/* whynot.c */
+ViewRenderer view_render_whynot;
 /* attempts.c */
-ViewRenderer view_render_whynot, view_render_attempts, view_render_stats;
+ViewRenderer view_render_attempts, view_render_stats;
 /* coverage.c. Its rows are those of data_of_coverage. */
 ViewRenderer view_render_coverage;
 /* log.c */

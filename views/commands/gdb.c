@@ -1,4 +1,7 @@
 /* The commands that lead to the compiler's C++: gdb or lldb, its backtrace, and its source. */
+#include "debugger/glob.h"
+#include "debugger/native/patterns.h"
+#include "history/ask/whynot.h"
 #include "history/store/calls.h"
 #include "history/store/source_files.h"
 #include "views/commands/complete.h"
@@ -28,22 +31,45 @@ static char *stop_at_line(const HistoryCxxLine *line, bool lldb) {
                            file, line->line);
 }
 
-/* The breakpoint for the coming pattern or fold, or NULL. A fold has no address of its own. */
-static char *stop_command(const ViewContext *context, Live *live, const HistoryCxxLine *line,
-                          bool lldb) {
+/* These names go into a debugger's command, and may come from a recording. */
+static bool is_safe_to_quote(const char *name) {
+    return !strpbrk(name, "'\"`\\\n");
+}
+
+/* False unless the compiler waits before an attempt of this kind. */
+static bool is_before(Live *live, WireStepKind kind, HistoryRule *rule) {
+    return live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT &&
+           history_rule(live_history(live), live_position(live).rule, rule) && rule->kind == kind;
+}
+
+/* The address of a pattern is that of MLIR's wrapper, into which its own method may be inlined. */
+static char *stop_in_pattern(Live *live, const HistoryRule *rule, bool lldb) {
+    g_autoptr(GArray) patterns = history_patterns(live_history(live));
+    g_autoptr(GHashTable) binaries = native_binaries_new();
+    for (guint i = 0; i < patterns->len; i++) {
+        const HistoryPattern *pattern = &g_array_index(patterns, HistoryPattern, i);
+        g_auto(HistoryCxxLine) own = {0};
+        if (history_pattern_has_rule(pattern, rule) &&
+            native_pattern_line(binaries, pattern, &own) && *own.function &&
+            is_safe_to_quote(own.function))
+            return g_strdup_printf(lldb ? "breakpoint set -o true -n '%s'"
+                                        : "with breakpoint pending off -- tbreak -function '%s'",
+                                   own.function);
+    }
+    return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
+                           live_position(live).address);
+}
+
+/* The breakpoint for the coming pattern or fold, or NULL. */
+static char *stop_command(Live *live, const HistoryCxxLine *line, bool lldb) {
     LivePosition position = live_position(live);
     HistoryRule rule;
-    if (line->file && !position.rule)
-        return NULL;
     /* In optimized code a debugger may miss a line, but not the start of a function. */
-    if (line->file && !position.address)
-        return stop_at_line(line, lldb);
-    if (position.address)
-        return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
-                               position.address);
-    if (live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT &&
-        history_rule(debugger_history(context->debugger), position.rule, &rule) &&
-        rule.kind == WIRE_STEP_FOLD)
+    if (position.address && is_before(live, WIRE_STEP_PATTERN, &rule))
+        return stop_in_pattern(live, &rule, lldb);
+    if (line->file)
+        return position.rule ? stop_at_line(line, lldb) : NULL;
+    if (is_before(live, WIRE_STEP_FOLD, &rule))
         return g_strconcat(lldb ? "breakpoint set -o true -n " : "tbreak ", "mlir::Operation::fold",
                            NULL);
     return NULL;
@@ -65,7 +91,7 @@ static GStrv debugger_command(const ViewContext *context, Live *live, const Hist
     if (!lldb)
         g_strv_builder_add_many(words, "-iex", "set print symbol-loading off", NULL);
     g_strv_builder_add_many(words, "-p", pid, NULL);
-    g_autofree char *stop = stop_command(context, live, line, lldb);
+    g_autofree char *stop = stop_command(live, line, lldb);
     g_autofree char *ready =
         g_strdup_printf("%sshell kill -USR1 %d", lldb ? "platform " : "", getpid());
     if (stop)
@@ -85,8 +111,9 @@ static GStrv debugger_command(const ViewContext *context, Live *live, const Hist
         add_command(words, lldb, ready);
     if (stop)
         add_command(words, lldb, "continue");
-    g_autofree char *next =
-        line->file && live_position(live).address ? stop_at_line(line, lldb) : NULL;
+    bool is_pattern =
+        live_position(live).address && is_before(live, WIRE_STEP_PATTERN, &(HistoryRule){0});
+    g_autofree char *next = line->file && is_pattern ? stop_at_line(line, lldb) : NULL;
     if (next)
         add_command(words, lldb, next);
     return g_strv_builder_end(words);
@@ -154,6 +181,51 @@ static bool attach(ViewContext *context, const HistoryCxxLine *line, GError **er
            started;
 }
 
+/* `words` are a pattern and an op. Its last attempt there is given as the step that it would have
+ * made. */
+static bool find_decline(ViewContext *context, const char *words, HistoryStep *step,
+                         GError **error) {
+    History *history = debugger_history(context->debugger);
+    g_autofree char *glob = view_take_word(&words);
+    ViewTarget target;
+    if (!view_resolve_target(context, words, &target, error))
+        return false;
+    if (!target.op)
+        return error_fail(error, "no op is selected");
+    g_autoptr(GArray) tries = history_tries(history, target.op->node.id);
+    for (guint i = tries->len; i-- > 0;) {
+        const HistoryTry *try = &g_array_index(tries, HistoryTry, i);
+        *step = (HistoryStep){.number = try->last_after_step + 1, .op = target.op->node.id};
+        if (try->step == HISTORY_NONE && history_rule(history, try->rule, &step->rule) &&
+            glob_matches_pattern(glob, &step->rule))
+            return history_frame(history, try->frame, &step->frame) ||
+                   history_check(history, error);
+    }
+    return error_fail(error, "no pattern named %s declined this %s; 'whynot' lists those that did",
+                      glob, target.op->form->name);
+}
+
+static bool find_step(ViewContext *context, const char *word, HistoryStep *step,
+                      HistoryCxxLine *line, GError **error) {
+    History *history = debugger_history(context->debugger);
+    *step = *debugger_step(context->debugger);
+    int64_t number = step->number;
+    if (*word && (!history_parse_step(history, word, &number, error) ||
+                  !history_step(history, number, step)))
+        return false;
+    bool is_chosen = step->rule.kind == WIRE_STEP_REWRITE ||
+                     (!*word && step->result == HISTORY_CRASHED && step->attempt != HISTORY_NONE);
+    if (!is_chosen && !view_find_rewrite(context, word, step, error))
+        return false;
+    if (!history_line_behind(history, step->number, 0, line) && step->attempt == HISTORY_NONE)
+        return error_fail(error,
+                          "the C++ line of step %" PRId64 " is not known: compile the pass with -g",
+                          step->number);
+    if (line->file && !is_safe_to_quote(line->file))
+        history_cxx_line_clear(line);
+    return true;
+}
+
 static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
     gboolean confirmed = FALSE;
     const GOptionEntry entries[] = {VIEW_FLAG("yes", &confirmed), G_OPTION_ENTRY_NULL};
@@ -170,24 +242,12 @@ static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
         return false;
     if (debugger_choices(context->debugger)->pending)
         return error_fail(error, "'rerun' with the choices so far first");
-    HistoryStep step = *debugger_step(context->debugger);
-    History *history = debugger_history(context->debugger);
-    int64_t number = step.number;
-    if (*rest && (!history_parse_step(history, rest, &number, error) ||
-                  !history_step(history, number, &step)))
-        return false;
-    bool is_chosen = step.rule.kind == WIRE_STEP_REWRITE ||
-                     (!*rest && step.result == HISTORY_CRASHED && step.attempt != HISTORY_NONE);
-    if (!is_chosen && !view_find_rewrite(context, rest, &step, error))
-        return false;
+    HistoryStep step;
     g_auto(HistoryCxxLine) line = {0};
-    if (!history_line_behind(history, step.number, 0, &line) && step.attempt == HISTORY_NONE)
-        return error_fail(error,
-                          "the C++ line of step %" PRId64 " is not known: compile the pass with -g",
-                          step.number);
-    /* The name comes from a recording, and goes into a debugger's command. */
-    if (line.file && strpbrk(line.file, "'\"`\\\n"))
-        history_cxx_line_clear(&line);
+    bool is_step = !*rest || g_ascii_isdigit(*rest) || *rest == '-' || g_str_equal(rest, "last");
+    if (!(is_step ? find_step(context, rest, &step, &line, error)
+                  : find_decline(context, rest, &step, error)))
+        return false;
     return (confirmed || view_confirm_rerun(context, error)) &&
            debugger_rerun_to_attempt(context->debugger, &step, error) &&
            attach(context, &line, error);
@@ -224,7 +284,7 @@ static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GE
 
 // clang-format off
 const ViewCommand view_gdb_commands[] = {
-    {"gdb", "[--yes] [STEP]", "Attach gdb or lldb just before the coming pattern", do_gdb, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_usage},
+    {"gdb", "[--yes] [STEP|PATTERN [OP]]", "Attach gdb or lldb in the coming pattern, or in one that declined", do_gdb, .flags = VIEW_NEEDS_PROBE | VIEW_TRAVELS, .complete = view_complete_pattern},
     {"where", "", "List what this step lies in, or a busy compiler's C++ frames", view_do_where, .alias = "bt"},
     {"code", "", "Open the C++ line behind this op or step in $EDITOR", do_code, .flags = VIEW_NEEDS_PROBE},
     {0},

@@ -1,0 +1,31 @@
+/* What a path shows of how a pattern, a folder or a callback came to its answer. */
+#ifndef DEBUGGER_TRACE_DECISION_H
+#define DEBUGGER_TRACE_DECISION_H
+
+#include "debugger/trace/path.h"
+#include "debugger/trace/statement.h"
+#include "history/store/calls.h"
+
+/* The last test that one function made. */
+typedef struct {
+    HistoryCxxLine at;
+    Statement statement;
+    bool is_newer;  /* the source was written after its binary */
+    bool passes_on; /* it only returns what the next one gave */
+} DecisionLine;
+
+typedef struct {
+    char *name;   /* of a function, or of a class */
+    bool is_cast; /* it tested for that class of op, type, attribute, trait or interface */
+    char *answer; /* "true", "false", "null" or a count; NULL if its type is not known */
+} DecisionCall;
+
+/* DecisionLine: that of the user's function, and then of each helper that its test rested on. It is
+ * empty if the code has no line tables. Source files are read through `history`. */
+GArray *decision_lines(const Path *path, History *history, const PathPoint **last_call);
+
+/* DecisionCall: the last few, in order; or only `last_call`, if the code has line tables. */
+GArray *decision_calls(const Path *path, Live *live);
+GArray *decision_call_alone(const PathPoint *last_call);
+
+#endif

@@ -1,0 +1,46 @@
+/* All that tracing must know of a processor. Each has a file of its own. */
+#ifndef DEBUGGER_TRACE_PROCESSOR_H
+#define DEBUGGER_TRACE_PROCESSOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { PROCESSOR_REGISTERS = 34, PROCESSOR_CODE_BYTES = 16, PROCESSOR_ON_STACK = -1 };
+
+typedef enum {
+    INSTRUCTION_PLAIN,
+    INSTRUCTION_CHOICE, /* a conditional branch, move or set */
+    INSTRUCTION_JUMP,
+    INSTRUCTION_CALL,
+    INSTRUCTION_RETURN,
+} InstructionKind;
+
+typedef struct {
+    InstructionKind kind;
+    bool is_virtual; /* a jump or a call through a pointer, other than one that the linker set */
+} Instruction;
+
+typedef struct {
+    /* Places in the words of NT_PRSTATUS. The last is PROCESSOR_ON_STACK if a call pushes it. */
+    int program_counter, stack_pointer, result, second_argument, return_address;
+    /* A breakpoint, its bits in a word, and how far beyond it the program counter then stands. */
+    uint64_t trap, trap_mask, trap_advance;
+    /* `code` has PROCESSOR_CODE_BYTES. */
+    Instruction (*decode)(const uint8_t *code);
+    /* The global that a plain instruction at `address` has just named, or the slot that holds its
+     * address; or 0. It may be wrong. `registers` are those after the instruction. */
+    uint64_t (*global)(const uint8_t *code, uint64_t address, const uint64_t *registers);
+} Processor;
+
+extern const Processor processor_x86_64;
+
+/* NULL if irstep cannot trace on this one. */
+static inline const Processor *processor_here(void) {
+#ifdef __x86_64__
+    return &processor_x86_64;
+#else
+    return 0;
+#endif
+}
+
+#endif

@@ -1,0 +1,208 @@
+#!/usr/bin/env bats
+# Why a pattern did not fire: what was never tried, coverage, and whynot --trace.
+
+load helpers
+
+SOURCE=$ROOT/tests/compilers/picky.cpp
+
+setup() {
+    isolate
+    cat >in.mlir <<'END'
+func.func @f(%x: i32) -> (i32, i32, f64) {
+  %plain = "picky.item"(%x) : (i32) -> i32
+  %kept = "picky.item"(%x) {keep} : (i32) -> i32
+  %wide = "picky.item"(%x) {slow} : (i32) -> f64
+  return %plain, %kept, %wide : i32, i32, f64
+}
+END
+}
+
+# record_picky PLUGIN PASSES [ARGUMENT...]
+record_picky() {
+    irstep record -o run.irstep -- "$MLIR_OPT" in.mlir --load-dialect-plugin="$1" \
+        --pass-pipeline="builtin.module($2)" "${@:3}" >/dev/null 2>&1 || [ $? = 1 ]
+}
+
+# line_of COMMENT
+line_of() {
+    grep -n "// $1\$" "$SOURCE" | cut -d: -f1
+}
+
+# traced OP FILTER [ARGUMENT...]
+traced() {
+    irstep whynot --json --trace --yes run.irstep "$1" "${@:3}" | jq -r "$2"
+}
+
+# lines_in FILE NAME: those of the pattern's trace, from its own to its last helper's.
+lines_in() {
+    jq -r --arg name "$2" 'select(.name // "" | contains($name)) | [.trace.lines[].line] | join(" ")' "$1"
+}
+
+finds_each_condition() {
+    record_picky "$1" picky-decline
+    traced %plain . >rows.json
+    for name in SecondOfThree CleansUp IgnoresHelper GivesReason TakesLong plainFunction; do
+        same "$name $(lines_in rows.json "$name")" "$name $(line_of "$name")"
+    done
+    same "$(lines_in rows.json AsksHelper)" "$(line_of AsksHelper) $(line_of isNarrow)"
+    same "$(lines_in rows.json KeepsAnswer)" "$(line_of KeepsAnswer) $(line_of findSource)"
+    same "$(jq 'select(.name == "picky::PassesOn").cxx.line' rows.json)" "$(line_of dropIfMarked)"
+    same "$(jq 'select(.name == "picky::AsksHelper").cxx.line' rows.json)" "$(line_of AsksHelper)"
+    same "$(jq 'select(.kind == "fold").cxx.line' rows.json)" "$(line_of fold)"
+}
+
+follows_a_conversion() {
+    record_picky "$1" picky-convert
+    same "$(traced %plain 'select(.cxx and .trace) | "\(.result) \(.cxx.line)"')" \
+        "illegal $(line_of illegal)
+declined $(line_of fold)
+declined $(line_of NeedsIndex)"
+    sed -i /%plain\ =/d in.mlir
+    sed -i 's/return %plain/return %x/' in.mlir
+    record_picky "$1" picky-convert
+    same "$(traced %kept 'select(.cxx) | "\(.result) \(.cxx.line)"')" "legal $(line_of legal)"
+}
+
+@test "a trace finds each condition in unoptimized code, and the helper that decided it" {
+    finds_each_condition "$BUILD/libpicky-O0.so"
+    run -0 irstep whynot --trace --yes --pattern AsksHelper run.irstep %plain
+    contains "$output" "gave up at $SOURCE:$(line_of AsksHelper), in picky::AsksHelper::matchAndRewrite"
+    contains "$output" "| if (type.getIntOrFloatBitWidth() > 8)"
+    lacks "$output" CleansUp
+}
+
+# bats test_tags=once
+@test "a trace finds each condition in optimized code" {
+    finds_each_condition "$BUILD/libpicky-O2.so"
+}
+
+@test "a trace follows a conversion's patterns, its fold and its legality callback" {
+    follows_a_conversion "$BUILD/libpicky-O0.so"
+}
+
+# bats test_tags=once
+@test "a trace follows an optimized conversion" {
+    follows_a_conversion "$BUILD/libpicky-O2.so"
+}
+
+# bats test_tags=once
+@test "a helper that takes long is stepped over" {
+    record_picky "$BUILD/libpicky-O2.so" picky-decline
+    traced %wide . --pattern TakesLong >rows.json
+    same "$(lines_in rows.json TakesLong)" "$(line_of TakesLong)"
+}
+
+@test "with no line tables, a trace gives the last calls and casts" {
+    strip -g -o plugin.so "$BUILD/libpicky-O2.so"
+    record_picky ./plugin.so picky-decline
+    same "$(traced %plain '[.cxx, .trace.calls[-1].name, .trace.calls[-1].answer] | @json' --pattern AsksHelper)" \
+        '[null,"picky::isNarrow","false"]'
+    irstep record -o run.irstep "$ROOT/examples/tour.mlir" --canonicalize >/dev/null
+    contains "$(irstep whynot --trace --yes run.irstep CombineIfs)" "no line tables"
+}
+
+@test "a trace asks first, leaves the outputs alone, and says when the rerun differs" {
+    record_picky "$BUILD/libpicky-O0.so" picky-decline -o out.mlir
+    echo mine >out.mlir
+    run -2 irstep whynot --trace run.irstep %plain </dev/null
+    contains "$output" "nothing was run"
+    PICKY_RELENTS=1 run -0 irstep whynot --trace --yes --pattern SecondOfThree run.irstep %kept
+    contains "$output" "applied in the rerun"
+    lacks "$output" "gave up at"
+    same "$(<out.mlir)" mine
+    echo 'func.func private @other()' >in.mlir
+    run -2 irstep whynot --trace --yes run.irstep %plain
+    contains "$output" "did not compile the IR that was recorded"
+}
+
+# bats test_tags=once
+@test "a trace finds its op when the compiles come in another order" {
+    echo "func.func @g(%y: i32) -> i32 { %z = arith.addi %y, %y : i32 return %y : i32 }" >other.mlir
+    cat >build.sh <<END
+first() { "$MLIR_OPT" other.mlir --canonicalize; }
+[ -e again ] && first
+"$MLIR_OPT" in.mlir --load-dialect-plugin="$BUILD/libpicky-O0.so" --pass-pipeline='builtin.module(picky-decline)'
+[ -e again ] || first
+END
+    irstep record -o run.irstep -- sh build.sh >/dev/null
+    touch again
+    same "$(traced %plain .cxx.line --pattern CleansUp)" "$(line_of CleansUp)"
+}
+
+@test "a pattern that lost is listed with the winner" {
+    record_picky "$BUILD/libpicky-O2.so" picky-shadow
+    same "$(irstep whynot --json run.irstep %plain |
+        jq -r 'select(.result == "not-tried") | "\(.name) \(.cxx.line // 0 | . > 0) \(.reason)"')" \
+        "picky::Loses true picky::Wins applied first: its benefit is 2, against 1
+OnTrait true picky::Wins applied first: its benefit is 2, against 0"
+    record_picky "$BUILD/libpicky-O2.so" picky-convert
+    contains "$(irstep whynot --pattern MakesIllegal run.irstep @f)" "cannot all be legalized"
+}
+
+@test "a pattern's name tells whether a driver had it, and whether its op occurred" {
+    record_picky "$BUILD/libpicky-O0.so" picky-decline,picky-shadow
+    contains "$(irstep whynot run.irstep Rootless)" "no picky.absent ever occurred"
+    contains "$(irstep whynot run.irstep Unheard)" "No driver was given a pattern named Unheard"
+    same "$(irstep whynot --json run.irstep Loses | jq -c '[.state, .root_occurred, .passes, .example.op, .cxx.line]')" \
+        "[\"never-tried\",true,[\"picky-shadow\"],\"picky.item\",$(line_of 'Loses starts')]"
+}
+
+@test "for a pass with no patterns, whynot gives what MLIR says of the op" {
+    cat >in.mlir <<'END'
+func.func @f(%m: memref<i32>, %n: index, %a: i32, %b: i32) {
+  %two = arith.constant 2 : i32
+  scf.for %i = %n to %n step %n {
+    %risky = arith.divsi %a, %b : i32
+    %loaded = memref.load %m[] : memref<i32>
+    %half = arith.divsi %loaded, %two : i32
+  }
+  return
+}
+END
+    irstep record -o run.irstep in.mlir --loop-invariant-code-motion >/dev/null
+    facts='.facts | [.effects, .speculatable, .operands_inside] | @json'
+    same "$(traced %risky "$facts")" '[[],false,[]]'
+    same "$(traced %loaded "$facts")" '[["read"],false,[]]'
+    same "$(traced %half "$facts")" '[[],true,["%loaded"]]'
+    run -0 irstep whynot run.irstep %half
+    contains "$output" "No driver was given one for arith.divsi"
+    contains "$output" "%loaded defined inside the scf.for"
+}
+
+@test "coverage sums recordings, and has a line only while that build is there" {
+    cp "$BUILD/libpicky-O2.so" plugin.so
+    record_picky ./plugin.so picky-decline
+    mv run.irstep first.irstep
+    record_picky ./plugin.so picky-shadow
+    irstep coverage --json first.irstep run.irstep run.irstep >rows.json
+    same "$(jq -r 'select(.name | test("Wins|Loses|Rootless|OnTrait|CleansUp")) |
+        "\(.name) \(.op) \(.state) \(.attempts) \(.applied) \(.recordings)"' rows.json)" \
+        "OnTrait null never-tried 0 0 2
+Rootless picky.absent never-tried 0 0 1
+picky::Loses picky.item never-tried 0 0 2
+picky::CleansUp picky.item never-applied 3 0 1
+picky::Wins picky.item applied 6 6 2"
+    same "$(jq 'select(.name == "picky::SecondOfThree").cxx.line' rows.json)" "$(line_of 'SecondOfThree starts')"
+    contains "$(irstep coverage --op 'picky.a*' first.irstep)" "1 pattern: 1 never tried"
+    touch -d 2001-01-01 plugin.so
+    same "$(irstep coverage --json first.irstep | jq -s 'map(.cxx) | unique' -c)" '[null]'
+}
+
+@test "coverage has the attempts that stats has, and a format with no list says so" {
+    irstep record -o run.irstep "$ROOT/examples/tour.mlir" --canonicalize --convert-to-llvm >/dev/null
+    total='map(select(.kind == "pattern")) | [(map(.attempts) | add), (map(.applied) | add)]'
+    same "$(irstep coverage --json run.irstep | jq -cs "$total")" "$(irstep stats --json run.irstep | jq -cs "$total")"
+    contains "$(irstep coverage --pattern AddIAddConstant run.irstep)" "1 applied"
+    cp "$ROOT/tests/formats/v2.irstep" old.irstep
+    run -0 irstep coverage old.irstep
+    contains "$output" "only what they tried"
+}
+
+@test "gdb stops in the code of a pattern that declined" {
+    record_picky "$BUILD/libpicky-O0.so" picky-decline
+    run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes SecondOfThree %kept' run.irstep
+    contains "$output" "picky::SecondOfThree::matchAndRewrite"
+    lacks "$output" PatternMatch.h
+    run ! irstep replay --batch -ex 'gdb --yes Rootless %kept' run.irstep
+    contains "$output" "no pattern named Rootless declined"
+}
