@@ -50,11 +50,8 @@ static char *stop_in_pattern(Live *live, const HistoryRule *rule, bool lldb) {
         const HistoryPattern *pattern = &g_array_index(patterns, HistoryPattern, i);
         g_auto(HistoryCxxLine) own = {0};
         if (history_pattern_has_rule(pattern, rule) &&
-            native_pattern_line(binaries, pattern, &own) && *own.function &&
-            is_safe_to_quote(own.function))
-            return g_strdup_printf(lldb ? "breakpoint set -o true -n '%s'"
-                                        : "with breakpoint pending off -- tbreak -function '%s'",
-                                   own.function);
+            native_pattern_line(binaries, pattern, &own) && is_safe_to_quote(own.file))
+            return stop_at_line(&own, lldb);
     }
     return g_strdup_printf(lldb ? "breakpoint set -o true -a 0x%" PRIx64 : "tbreak *0x%" PRIx64,
                            live_position(live).address);
