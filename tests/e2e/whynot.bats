@@ -206,3 +206,10 @@ picky::Wins picky.item applied 6 6 2"
     run ! irstep replay --batch -ex 'gdb --yes Rootless %kept' run.irstep
     contains "$output" "no pattern named Rootless declined"
 }
+
+# bats test_tags=once
+@test "gdb stops in an optimized pattern that declined" {
+    record_picky "$BUILD/libpicky-O2.so" picky-decline
+    run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes CleansUp %kept' run.irstep
+    contains "$output" ", picky::CleansUp::matchAndRewrite ("
+}
