@@ -33,10 +33,6 @@ include app/local.mk
 include probe/local.mk
 include probe/patched/local.mk
 include tests/local.mk
-include debugger/fuzz/local.mk
-if WITH_MLIR
-libfaulty_so_SOURCES += tests/compilers/plugin/latent.cpp
-endif
 
 .PHONY: bench test-programs lint-flags-c lint-flags-cxx
 test-programs: all $(check_PROGRAMS)

@@ -1,6 +1,7 @@
 include debugger/bisect/local.mk
 include debugger/changes/local.mk
 include debugger/execute/local.mk
+include debugger/fuzz/local.mk
 include debugger/live/local.mk
 include debugger/native/local.mk
 

@@ -10,6 +10,7 @@ libfaulty_so_SOURCES = \
 	tests/compilers/plugin/conversion.cpp \
 	tests/compilers/plugin/dialect.cpp \
 	tests/compilers/plugin/faulty.h \
+	tests/compilers/plugin/latent.cpp \
 	tests/compilers/plugin/miscompile.cpp \
 	tests/compilers/plugin/passes.cpp \
 	tests/compilers/plugin/rewrites.cpp

@@ -43,11 +43,9 @@ Rerun *rerun_new(History *history, const Launch *recorded, double seconds, Progr
                      .folder = folder,
                      .cursor = history_cursor_new(history),
                      .output = g_canonicalize_filename("stdout", folder)};
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "sh", "-c", "exec \"$@\" </dev/null >\"$0\"", rerun->output,
-                            NULL);
-    g_strv_builder_addv(words, (const char **)recorded->command);
-    rerun->launch.command = g_strv_builder_end(words);
+    rerun->launch.command = g_strdupv(recorded->command);
+    rerun->launch.output = rerun->output;
+    rerun->launch.may_fork = true;
     rerun->launch.recording = g_canonicalize_filename("rerun.irstep", folder);
     rerun->launch.timeout = seconds;
     choices_init(&rerun->choices);

@@ -1,7 +1,6 @@
 #include "debugger/live/live.h"
 
 #include "debugger/live/child.h"
-#include "debugger/live/forker.h"
 #include "debugger/live/link.h"
 #include "debugger/live/round_trip.h"
 #include "debugger/live/unseen.h"
