@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+	debugger/trace/aarch64.c \
 	debugger/trace/calls.c \
 	debugger/trace/conditions.c \
 	debugger/trace/decision.h \

@@ -32,14 +32,13 @@ typedef struct {
     uint64_t (*global)(const uint8_t *code, uint64_t address, const uint64_t *registers);
 } Processor;
 
-extern const Processor processor_x86_64;
+extern const Processor processor_aarch64, processor_x86_64;
 
-/* NULL if irstep cannot trace on this one. */
 static inline const Processor *processor_here(void) {
-#ifdef __x86_64__
-    return &processor_x86_64;
+#ifdef __aarch64__
+    return &processor_aarch64;
 #else
-    return 0;
+    return &processor_x86_64;
 #endif
 }
 

@@ -350,8 +350,6 @@ static void rerun(Tracer *tracer, const HistoryFrame *run, const char *folder) {
 bool trace_run(const TracePlan *plan, TraceResult *result, GError **error) {
     *result = (TraceResult){.traces = g_array_new(FALSE, FALSE, sizeof(Trace))};
     g_array_set_clear_func(result->traces, clear_trace);
-    if (!processor_here())
-        return error_fail(error, "irstep cannot trace on this kind of processor");
     g_autoptr(TemporaryPath) folder =
         child_check(plan->launch, error) ? temporary_folder(error) : NULL;
     if (!folder)

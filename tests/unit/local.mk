@@ -16,11 +16,13 @@ tests_unit_test_run_line_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 tests_unit_test_trials_SOURCES = tests/unit/test_trials.c
 tests_unit_test_trials_LDADD = libcore.a $(CORE_LIBS) $(CMOCKA_LIBS)
 
-UNIT_TESTS += tests/unit/test_patch
+UNIT_TESTS += tests/unit/test_patch tests/unit/test_processor
 tests_unit_test_patch_SOURCES = tests/unit/test_patch.c tests/unit/patch_aarch64.inc \
 	tests/unit/patch_x86_64.inc $(PATCH_PARTS)
 tests_unit_test_patch_CFLAGS = -std=gnu11 $(WARNINGS)
 tests_unit_test_patch_LDADD = $(PATCHING_LIBS) $(CMOCKA_LIBS)
+tests_unit_test_processor_SOURCES = tests/unit/test_processor.c
+tests_unit_test_processor_LDADD = libcore.a $(CMOCKA_LIBS)
 
 UNIT_TESTS += tests/unit/test_condition tests/unit/test_config tests/unit/test_debugger \
 	tests/unit/test_credentials tests/unit/test_native

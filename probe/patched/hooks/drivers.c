@@ -103,7 +103,7 @@ static void run_greedily(Call *call, Operation *scope, bool iterates) {
     if (!greedy_facts.is_heard && !__atomic_exchange_n(&has_run, true, __ATOMIC_RELAXED))
         report_loss("misuse of the greedy driver's rewriter");
     Config config;
-    memcpy(&config, call->stack, sizeof config);
+    memcpy(&config, MACHINE_LARGE_ARGUMENT(call, iterates ? 2 : 3), sizeof config);
     if (config.words[3] && is_limit(config.words[3]))
         config = (Config){.words = {0, config.words[2], config.words[3], config.words[0]}};
     GreedyFacts facts = greedy_facts;
