@@ -591,3 +591,15 @@ END
     contains "$output" "@stores: LowerRemainder on arith.remui lowers the original too, and may be wrong: for the operands (1 : i16, 2 : i16) it gives 0 : i16, and the op's folder gives 1 : i16"
     contains "$output" '@has_no_folder: LowerA on faulty.a lowers the original too, and there is no second account'
 }
+
+@test "the lowering does without the compile's folds, so a wrong folder is found" {
+    run -1 execute_with cse,canonicalize --lower=faulty-lower <<'END'
+func.func @f(%x: f32) -> f32 {
+  %unused = arith.constant 1 : i32
+  %r = faulty.fold %x {means = "arith.negf"} : (f32) -> f32
+  return %r : f32
+}
+END
+    contains "$output" 'fold of faulty.fold changes what @f computes'
+    contains "$output" $'before: -1.0 : f32\n        after:  1.0 : f32'
+}

@@ -27,8 +27,27 @@ static RuleFields fields_of(const Rules *rules, WireStepKind kind, Text name, Un
     return fields;
 }
 
+#define FOLD_OF "fold of "
+
+/* Only a list of folds disables one, so that a glob for all patterns leaves them alone. */
+static bool is_disabled(const WireControl *control, const Rule *rule) {
+    return rule->pattern &&
+           (rule->fields.kind != WIRE_STEP_FOLD ||
+            strncmp(control->disabled, FOLD_OF, strlen(FOLD_OF)) == 0) &&
+           choices_disable(control, rule->pattern);
+}
+
 uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op) {
-    return number_rule(rules, fields_of(rules, kind, name, op));
+    uint32_t number = number_rule(rules, fields_of(rules, kind, name, op));
+    Rule *rule = rule_numbered(rules, number);
+    if (kind == WIRE_STEP_FOLD && !rule->pattern) {
+        AUTO_BYTES(title);
+        bytes_append(&title, text_of(FOLD_OF));
+        bytes_append(&title, kind_name(op));
+        rule->pattern = arena_copy(&rules->arena, bytes_text(&title));
+        rule->is_disabled = is_disabled(rules->channel->ring.control, rule);
+    }
+    return number;
 }
 
 static MapEntry *place_by_address(Rules *rules, const void *rule, Uniqued op, WireStepKind kind) {
@@ -130,7 +149,7 @@ static void read_choices(Rules *rules, const WireControl *control) {
         map_add(&rules->skipped_attempts, key_of(control->skips[i], 0));
     MAP_EACH (entry, rules->by_number) {
         Rule *rule = (Rule *)entry->pointer;
-        rule->is_disabled = rule->pattern && choices_disable(control, rule->pattern);
+        rule->is_disabled = is_disabled(control, rule);
     }
 }
 

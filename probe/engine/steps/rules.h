@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     RuleFields fields;
-    const char *pattern; /* what the user's globs are matched with; NULL if it is no pattern */
+    const char *pattern; /* what globs are matched with; NULL if it is no pattern or fold */
     bool is_disabled;
 } Rule;
 
