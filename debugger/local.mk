@@ -33,5 +33,6 @@ libcore_a_SOURCES += \
 	debugger/watch.h
 include debugger/questions/local.mk
 include debugger/reduce/local.mk
+include debugger/repeat/local.mk
 include debugger/trace/local.mk
 include debugger/trials/local.mk

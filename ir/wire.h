@@ -233,7 +233,7 @@ typedef enum {
     WIRE_PRINTER_CRASHES,
 } WireRoundTrip;
 
-/* ---- The control block: shared memory, followed by a ring of messages. ---- */
+/* ---- The control block: shared memory, followed by a ring and by copies of stacks. ---- */
 
 enum {
     WIRE_PROTOCOL = 3,
@@ -246,6 +246,8 @@ enum {
     WIRE_MAX_SKIPS = 256,
     WIRE_MAX_RETIRED_ROOTS = 16,
     WIRE_ANSWER_BYTES = 1024,
+    WIRE_STACK_COPIES = 8,
+    WIRE_STACK_COPY_WORDS = 8192,
     WIRE_SAMPLE_FRAMES = 256,
     WIRE_SAMPLE_NAME_BYTES = 256,
     WIRE_SAMPLE_SIGNAL = 61, /* a real-time one, to the thread that has the lock */
@@ -327,6 +329,22 @@ typedef struct {
     uint64_t frames[WIRE_SAMPLE_FRAMES];
 } WireSample;
 
+typedef struct {
+    uint64_t code, stack, frame;
+    uint64_t link; /* the return address, where the processor has a register for it */
+} WireRegisters;
+
+/* The innermost part of a thread's stack, for a profile: see probe/link/profile.h. */
+typedef struct {
+    uint32_t process, has_lock;
+    uint64_t written; /* to the ring by then */
+    WireRegisters registers;
+    uint64_t word_count, words[WIRE_STACK_COPY_WORDS];
+} WireStackCopy;
+
+/* Any probe may take a free one, and irstep frees one that is ready. */
+typedef enum { WIRE_COPY_FREE, WIRE_COPY_TAKEN, WIRE_COPY_READY } WireCopyState;
+
 /* A recording has one order of steps, so one thread of one process uses the link at a time: the
  * holder of its lock. Thread 0 is a process that has left the lock, and may soon be back. */
 static inline uint64_t wire_holder(uint32_t process, uint32_t thread) {
@@ -355,6 +373,7 @@ typedef struct {
     uint64_t idle_since;    /* when the lock was last left, in milliseconds of CLOCK_MONOTONIC */
     uint64_t stalled_at[2]; /* `written` + 1, when a far or a near waiter gave up on the holder */
     uint32_t unseen_calls;  /* pass managers and drivers that ran without the lock */
+    uint32_t copy_states[WIRE_STACK_COPIES]; /* WireCopyState */
 
     /* The holder writes these. They carry on from one holder to the next. */
     uint64_t written;
@@ -396,7 +415,7 @@ typedef struct {
     /* The answers. A conversion's attempts are never refused: a compile cannot do without them. */
     uint32_t refuses_attempts, omits_pass;
     uint64_t pause_at_call; /* pause inside this one of `calls`; 0 for none */
-    uint32_t samples_asked, sample_is_thorough;
+    uint32_t samples_asked, sample_is_thorough, wants_stacks;
     uint32_t must_exit; /* WIRE_SAMPLE_SIGNAL then ends the compiler as a failed compile would */
     char answer[WIRE_ANSWER_BYTES];
     uint32_t pause_on_invalid; /* the probe then lowers step_limit itself */
@@ -410,5 +429,14 @@ typedef struct {
     char only_passes[WIRE_GLOB_BYTES];
     char only_symbols[WIRE_GLOB_BYTES];
 } WireControl;
+
+enum {
+    WIRE_MAPPED_BYTES =
+        sizeof(WireControl) + WIRE_RING_BYTES + (WIRE_STACK_COPIES * sizeof(WireStackCopy))
+};
+
+static inline WireStackCopy *wire_stack_copies(WireControl *control) {
+    return (WireStackCopy *)((char *)(control + 1) + WIRE_RING_BYTES);
+}
 
 #endif

@@ -82,6 +82,7 @@ PROBE_PARTS = \
 	probe/link/greeting.h \
 	probe/link/holder.h \
 	probe/link/rebind.h \
+	probe/link/profile.h \
 	probe/link/ring.h \
 	probe/link/round_trip.h \
 	probe/link/sample.h \

@@ -40,7 +40,9 @@ static char *spell(const json_t *entry) {
 static char *entry_of(History *history, const HistoryFinding *finding, const json_t *function) {
     HistoryStep step;
     HistoryFrame pass;
-    bool has_step = history_step(history, finding->step, &step);
+    /* Which step of a pass that varies comes first varies too. */
+    bool has_step = finding->kind != HISTORY_FINDING_NONDETERMINISM &&
+                    history_step(history, finding->step, &step);
     bool has_pass = history_enclosing(history, finding->frame, WIRE_FRAME_PASS, &pass);
     /* A load's name is the input's path. */
     g_autofree char *name =

@@ -4,12 +4,14 @@
 #include "app/shell/run.h"
 #include "app/shell/shell.h"
 #include "debugger/bisect/bisect.h"
+#include "debugger/repeat/repeat.h"
 #include "ir/temporary.h"
 #include "views/answers/renderers.h"
 
 typedef struct {
     gboolean json, strict, execute;
     char *lowering, *executor;
+    gint64 reruns;
     Baseline baseline;
 } CheckOptions;
 
@@ -69,6 +71,20 @@ static bool execute(Printer *printer, const CheckOptions *options, const char **
     return !result.findings->len || bisect_store(history, &plan, &result, error);
 }
 
+/* Stores any nondeterminism among the findings. It fails if it cannot tell. */
+static bool repeat(History *history, const Launch *launch, unsigned reruns, Shell *shell,
+                   GError **error) {
+    g_auto(RepeatResult) result = {0};
+    if (!repeat_command(history, launch, reruns, shell_progress(shell), &result, error))
+        return false;
+    g_autofree char *summary = repeat_summary(&result);
+    shell_say(shell, summary);
+    if (result.finding)
+        return repeat_store(history, &result, error);
+    return !result.has_own_malloc ||
+           error_fail(error, "the heap was not varied, so --repeat has shown little");
+}
+
 static int check(const Launch *launch, const CheckOptions *options, Shell *shell, GError **error) {
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
     if (live)
@@ -83,6 +99,8 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
     const char *doubt = NULL;
     if (options->execute)
         execute(&printer, options, &doubt, &not_run);
+    if (options->reruns)
+        repeat(history, launch, (unsigned)options->reruns, shell, not_run ? NULL : &not_run);
     g_autoptr(GPtrArray) findings = history_findings(history);
     if (!baseline_apply(&options->baseline, history, findings, error))
         return 0;
@@ -107,6 +125,7 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
 
 static int run_check(const Command *command, char **words, GError **error) {
     g_auto(CheckOptions) options = {0};
+    gint64 reruns = G_MININT64;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print one JSON object a line", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &options.strict, "Exit 1 on a warning too", NULL},
@@ -116,6 +135,8 @@ static int run_check(const Command *command, char **words, GError **error) {
          "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
         {"executor", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.executor,
          "For --execute: run the IR with this command", "COMMAND"},
+        {"repeat", 0, 0, G_OPTION_ARG_INT64, &reruns,
+         "Run it up to N times more, on other layouts of the heap, to find nondeterminism", "N"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_read,
          "Pass over the findings that FILE lists", "FILE"},
         {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_write,
@@ -131,6 +152,10 @@ static int run_check(const Command *command, char **words, GError **error) {
     if (options.executor && (!options.execute || options.lowering))
         return error_set(error, ERROR_USAGE,
                          "--executor needs --execute, and takes the place of --lower");
+    if (reruns != G_MININT64 && !repeat_check_count(options.reruns = reruns, error))
+        return 0;
+    if (options.reruns && launch.is_default && !launch.input)
+        return error_set(error, ERROR_USAGE, "--repeat needs a file, which it can read again");
     g_autoptr(TemporaryPath) directory = launch.recording ? NULL : temporary_folder(error);
     if (directory)
         launch.recording = g_build_filename(directory, "check.irstep", NULL);
@@ -144,7 +169,8 @@ static int run_check(const Command *command, char **words, GError **error) {
 
 const Command command_check = {
     "check",
-    "[--strict] [--json] [--execute [--lower PIPELINE | --executor COMMAND]] [-o REC] "
+    "[--strict] [--json] [--execute [--lower PIPELINE | --executor COMMAND]] [--repeat N] "
+    "[-o REC] "
     "[--baseline FILE | --write-baseline FILE] "
     "(FILE.mlir [FLAGS] | -- COMPILER ARGS...)",
     "Run a compile, print its findings, and exit 1 if one is an error.", run_check,

@@ -225,6 +225,7 @@ const Question mcp_check = {
         QUESTION_SWITCH_OPTION("strict", "Count a warning as an error"),
         QUESTION_SWITCH_OPTION("execute", "Also call each function before and after, to find a miscompile"),
         {"lower", QUESTION_TEXT, "PIPELINE", "For 'execute': lower to the LLVM dialect with these passes", .use = 0},
+        {"repeat", QUESTION_NUMBER, "N", "Run it up to N times more, on other layouts of the heap, to find nondeterminism", .use = 0},
         {"baseline", QUESTION_FILE, "FILE", "Pass over the findings that this file lists", .use = 0}},
     .runs_programs = true};
 // clang-format on

@@ -9,7 +9,8 @@ static const HistoryFinding *find_same(const FateRun *run, const HistoryFinding 
 }
 
 static bool is_failure(const HistoryFinding *finding) {
-    return finding->is_error && finding->kind != HISTORY_FINDING_MISCOMPILE;
+    return finding->is_error && finding->kind != HISTORY_FINDING_MISCOMPILE &&
+           finding->kind != HISTORY_FINDING_NONDETERMINISM;
 }
 
 /* Whether the new run fails where the old one did, and the old one met `finding` on its way there.
@@ -82,6 +83,8 @@ static FateKind fate_of(const FateRun *before, const HistoryFinding *finding,
     bool is_miscompile = finding->kind == HISTORY_FINDING_MISCOMPILE;
     if (history_finding_text(finding, "test"))
         return FATE_NEEDS_TEST;
+    if (finding->kind == HISTORY_FINDING_NONDETERMINISM)
+        return FATE_NOT_REPEATED;
     if (history_state(after->history) != HISTORY_FINISHED)
         return FATE_NOT_ENDED;
     /* A build tool or a cache may leave out a compile, and still succeed. */

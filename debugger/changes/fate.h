@@ -12,6 +12,7 @@ typedef enum {
     FATE_NOT_ENDED,    /* the new run has not ended */
     FATE_NOT_REACHED,  /* it did not get far enough to show the finding */
     FATE_NEEDS_TEST,   /* only the user's test showed this miscompile */
+    FATE_NOT_REPEATED, /* one run cannot show nondeterminism */
     FATE_NOT_RUN,      /* the new program was not run */
     FATE_NOT_COMPARED, /* the function differs by another step, or could not be run */
 } FateKind;

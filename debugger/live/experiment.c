@@ -94,14 +94,8 @@ static GStrv make_environment(const char *folder, const char *library, const cha
 }
 
 Experiment *experiment_new(const LaunchProbes *probes, GError **error) {
-    g_autofree char *preload = probes->preload();
-    g_autofree char *own_files = preload ? g_path_get_dirname(preload) : NULL;
-    g_autofree char *library = g_build_filename(own_files, "irstep-journal.so", NULL);
-    if (!g_file_test(library, G_FILE_TEST_EXISTS)) {
-        error_fail(error, "irstep-journal.so is missing: install irstep again");
-        return NULL;
-    }
-    TemporaryPath *folder = temporary_folder(error);
+    g_autofree char *library = launch_own_library(probes, "irstep-journal.so", error);
+    TemporaryPath *folder = library ? temporary_folder(error) : NULL;
     if (!folder)
         return NULL;
     Experiment *experiment = g_new(Experiment, 1);

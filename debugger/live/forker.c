@@ -65,14 +65,6 @@ static bool hear(Forker *forker, bool waits, int *number) {
     return size > 0;
 }
 
-static char *library_path(const LaunchProbes *probes) {
-    g_autofree char *preload = probes->preload();
-    char *path = preload ? g_canonicalize_filename("../irstep-prefork.so", preload) : NULL;
-    if (path && !g_file_test(path, G_FILE_TEST_EXISTS))
-        g_clear_pointer(&path, g_free);
-    return path;
-}
-
 /* `file` is as for launch_spell_preload. */
 static GStrv add_library(GStrv environment, const char *library, int *file) {
     g_autofree char *spelled = launch_spell_preload(library, file);
@@ -93,7 +85,7 @@ static bool await_start(Forker *forker) {
 static bool start_server(Forker *forker, char *program, GStrv environment,
                          const LaunchProbes *probes, bool has_probe) {
     g_auto(GStrv) all = environment;
-    g_autofree char *library = library_path(probes);
+    g_autofree char *library = launch_own_library(probes, "irstep-prefork.so", NULL);
     int ends[2];
     if (!library || !link_open(&forker->link, probes, NULL) ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)

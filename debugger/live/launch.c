@@ -22,6 +22,16 @@ char *launch_quote(char *const *command) {
     return g_string_free(line, FALSE);
 }
 
+char *launch_own_library(const LaunchProbes *probes, const char *name, GError **error) {
+    g_autofree char *preload = probes->preload();
+    g_autofree char *own_files = g_path_get_dirname(preload ? preload : "");
+    g_autofree char *library = g_build_filename(own_files, name, NULL);
+    if (preload && g_file_test(library, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&library);
+    error_fail(error, "%s is missing: install irstep again", name);
+    return NULL;
+}
+
 char *launch_spell_preload(const char *library, int *file) {
     *file = strpbrk(library, " :") ? open(library, O_RDONLY | O_CLOEXEC) : -1;
     return *file < 0 ? g_strdup(library) : g_strdup_printf("/proc/%d/fd/%d", getpid(), *file);

@@ -53,6 +53,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 /* $IRSTEP_MLIR_OPT, or the one that this build's probe is for. */
 const char *launch_default_compiler(void);
 
+/* The path of a library that is installed beside the one that irstep preloads. It fails if there is
+ * none. The caller frees it. */
+char *launch_own_library(const LaunchProbes *probes, const char *name, GError **error);
+
 /* LD_PRELOAD has no way to quote its separators, so a path that has one is spelled as an open
  * `file`. Otherwise that is -1. The caller frees the one and closes the other. */
 char *launch_spell_preload(const char *library, int *file);

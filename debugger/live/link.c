@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-    MAPPED_BYTES = sizeof(WireControl) + WIRE_RING_BYTES,
     GREETING_BYTES = 4200,
     GREETING_MILLISECONDS = 2000,
     ROLL_CALL_MILLISECONDS = 20,
@@ -45,8 +44,10 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
                    .peers = g_array_new(FALSE, FALSE, sizeof(LinkPeer)),
                    .pending = g_string_new("")};
     void *mapping = MAP_FAILED;
-    if (link->memory >= 0 && ftruncate(link->memory, MAPPED_BYTES) == 0 && listen_privately(link))
-        mapping = mmap(NULL, MAPPED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, link->memory, 0);
+    if (link->memory >= 0 && ftruncate(link->memory, WIRE_MAPPED_BYTES) == 0 &&
+        listen_privately(link))
+        mapping =
+            mmap(NULL, WIRE_MAPPED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, link->memory, 0);
     if (mapping == MAP_FAILED) {
         error_fail(error, "cannot set up the link to the probe: %s", g_strerror(errno));
         return false;
@@ -112,7 +113,7 @@ void link_close(Link *link) {
     link_cut(link);
     close_file(&link->memory);
     if (link->control)
-        munmap(link->control, MAPPED_BYTES);
+        munmap(link->control, WIRE_MAPPED_BYTES);
     g_array_unref(link->peers);
     g_ptr_array_unref(link->losses);
     offers_free(link->offers);
@@ -268,6 +269,8 @@ bool link_poll(Link *link, struct pollfd *files, size_t count, int milliseconds)
         offers_advance(link->offers, &link->refusal);
     if (own[LISTENER].revents)
         accept_client(link);
+    if (own[OFFERS].revents || own[LISTENER].revents)
+        link->served_at = g_get_monotonic_time();
     return true;
 }
 
@@ -364,6 +367,10 @@ bool link_next(Link *link, WireMessage *kind, IrSlice *payload) {
     if (!reader.failed)
         link->parsed = link->pending->len - ir_reader_left(&reader);
     return !reader.failed;
+}
+
+uint64_t link_position(const Link *link) {
+    return link->control->consumed - (link->pending->len - link->parsed);
 }
 
 WireActivity link_activity(const Link *link) {

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t peer_count; /* all that have ever attached */
     WireControl *control;
     gint64 next_roll_call; /* when to look for the peers that have no socket */
+    gint64 served_at;      /* when a process that asked for a probe was last answered */
     GString *pending;      /* taken from the ring; its first `parsed` bytes are done with */
     size_t parsed;
 
@@ -66,6 +67,8 @@ bool link_has_peers(const Link *link);
 bool link_fill(Link *link);
 /* The next whole message that was taken. It lasts until link_fill. */
 bool link_next(Link *link, WireMessage *kind, IrSlice *payload);
+/* How many bytes the ring had carried before that message. */
+uint64_t link_position(const Link *link);
 
 /* What the probe is waiting for, if it is. All that it wrote before is then in the ring. */
 WireActivity link_activity(const Link *link);

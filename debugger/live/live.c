@@ -3,6 +3,7 @@
 #include "debugger/live/child.h"
 #include "debugger/live/link.h"
 #include "debugger/live/round_trip.h"
+#include "debugger/live/timing.h"
 #include "debugger/live/unseen.h"
 #include "debugger/native/native.h"
 #include "history/credentials.h"
@@ -43,6 +44,7 @@ struct Live {
     LoopWatch *loop_watch;
     Native *native;
     RoundTripSearch *round_trip;
+    Timing *timing;  /* NULL in an experiment */
     gint64 deadline; /* of --timeout; 0 for none */
     Link link;
     Child child;
@@ -132,6 +134,8 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     live->loop_watch = loop_watch_new();
     live->native = native_new(control, live->recorder);
     live->round_trip = round_trip_search_new(control, live->recorder, live->explainer);
+    if (!live->is_experiment)
+        live->timing = timing_new(&live->link, live->native, live->recorder);
     history_recorder_watch(live->recorder, watch_step, live);
     if (!child_start(&live->child, launch, live->link.name, streams == LIVE_PASS_THROUGH, error))
         return NULL;
@@ -148,7 +152,10 @@ static void follow_round_trip(Live *live, IrSlice payload) {
 
 /* False if the ring was empty. */
 static bool record_messages(Live *live) {
-    if (!link_fill(&live->link))
+    live->uncommitted |= timing_collect(live->timing);
+    bool has_news = link_fill(&live->link);
+    timing_catch_up(live->timing);
+    if (!has_news)
         return false;
     int64_t limit = live->launch->max_steps;
     WireMessage kind;
@@ -161,6 +168,7 @@ static bool record_messages(Live *live) {
         else if (!native_feed(live->native, kind, payload) &&
                  !history_recorder_feed(live->recorder, kind, payload))
             break;
+        timing_catch_up(live->timing);
     }
     live->uncommitted = true;
     live->ends_with_death = false;
@@ -332,6 +340,7 @@ static void end(Live *live, HistoryState state) {
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
     describe_unseen(live);
     describe_patched(live);
+    timing_finish(live->timing);
     /* A recording says that it has ended only once its findings are final. */
     history_recorder_finish(live->recorder, HISTORY_UNFINISHED, 0);
     explainer_finish(live->explainer, state, live->child.status);
@@ -361,6 +370,7 @@ void live_free(Live *live) {
     g_clear_error(&live->shortage);
     explainer_free(live->explainer);
     loop_watch_free(live->loop_watch);
+    timing_free(live->timing);
     native_free(live->native);
     round_trip_search_free(live->round_trip);
     history_recorder_free(live->recorder);
@@ -475,6 +485,7 @@ static bool part_from_survivors(Live *live) {
 }
 
 static void advance(Live *live) {
+    timing_look(live->timing, live->child.pid);
     bool ended = child_has_ended(&live->child);
     if (ended)
         link_poll(&live->link, NULL, 0, 0);

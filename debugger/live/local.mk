@@ -15,8 +15,12 @@ libcore_a_SOURCES += \
 	debugger/live/live.h \
 	debugger/live/offer.c \
 	debugger/live/offer.h \
+	debugger/live/processes.c \
+	debugger/live/processes.h \
 	debugger/live/round_trip.c \
 	debugger/live/round_trip.h \
+	debugger/live/timing.c \
+	debugger/live/timing.h \
 	debugger/live/unseen.c \
 	debugger/live/unseen.h
 

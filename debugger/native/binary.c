@@ -8,6 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A symbol, in the list of one page that it covers. */
+typedef struct {
+    const Elf64_Sym *symbol;
+    uint32_t names; /* the section that has its name */
+    uint32_t next;  /* its place + 1, or 0 */
+} Entry;
+
 struct NativeBinary {
     char *path, *identity;
     bool has_lines, is_opened;
@@ -15,6 +22,9 @@ struct NativeBinary {
     Dwfl_Module *module; /* NULL if it cannot be read */
     NativeLines *lines;
     GHashTable *frames; /* by address */
+    /* NULL until a symbol is looked up. A page has the place + 1 of its first entry. */
+    GArray *entries;
+    GHashTable *pages;
 };
 
 char *native_binary_identity(const char *path) {
@@ -73,6 +83,8 @@ void native_binary_free(NativeBinary *binary) {
     g_clear_pointer(&binary->lines, native_lines_free);
     dwfl_end(binary->session);
     g_hash_table_unref(binary->frames);
+    g_clear_pointer(&binary->entries, g_array_unref);
+    g_clear_pointer(&binary->pages, g_hash_table_unref);
     g_free(binary->identity);
     g_free(binary->path);
     g_free(binary);
@@ -121,26 +133,64 @@ static void open_once(NativeBinary *binary) {
         binary->lines = native_lines_new(dwarf);
 }
 
-/* libdw's own search is too slow for a library of half a million symbols. */
-const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
-    open_once(binary);
-    Dwarf_Addr bias = 0;
-    Elf *elf = dwfl_module_getelf(binary->module, &bias);
-    const char *name = NULL;
+static uint64_t page_of(uint64_t address) {
+    enum { PAGE_BITS = 14 };
+    return address >> PAGE_BITS;
+}
+
+static void add_symbol(const NativeBinary *binary, const Elf64_Sym *symbol, uint32_t names) {
+    if (!symbol->st_size || symbol->st_size > G_MAXINT32 ||
+        ELF64_ST_TYPE(symbol->st_info) == STT_TLS)
+        return;
+    for (uint64_t page = page_of(symbol->st_value);
+         page <= page_of(symbol->st_value + symbol->st_size - 1); page++) {
+        void *key = GSIZE_TO_POINTER(page);
+        Entry entry = {symbol, names, GPOINTER_TO_UINT(g_hash_table_lookup(binary->pages, key))};
+        g_array_append_val(binary->entries, entry);
+        g_hash_table_insert(binary->pages, key, GUINT_TO_POINTER(binary->entries->len));
+    }
+}
+
+static void index_symbols(NativeBinary *binary, Elf *elf) {
+    binary->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    binary->pages = g_hash_table_new(NULL, NULL);
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; elf && !name && (section = elf_nextscn(elf, section));) {
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) ||
             header.sh_entsize != sizeof(Elf64_Sym))
             continue;
         const Elf_Data *data = elf_getdata(section, NULL);
         const Elf64_Sym *symbols = data ? data->d_buf : NULL;
-        for (size_t i = 0; symbols && !name && i < data->d_size / sizeof *symbols; i++)
-            if (address - bias - symbols[i].st_value < symbols[i].st_size &&
-                ELF64_ST_TYPE(symbols[i].st_info) != STT_TLS)
-                name = elf_strptr(elf, header.sh_link, symbols[i].st_name);
+        for (size_t i = 0; symbols && i < data->d_size / sizeof *symbols; i++)
+            add_symbol(binary, &symbols[i], header.sh_link);
     }
-    return name;
+}
+
+/* libdw's own search is too slow for a library of half a million symbols. Of several at one address
+ * the file's first is taken, which is the last of a list. */
+const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
+    open_once(binary);
+    Dwarf_Addr bias = 0;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    if (!binary->pages)
+        index_symbols(binary, elf);
+    const Entry *found = NULL;
+    void *page = GSIZE_TO_POINTER(page_of(address - bias));
+    for (uint32_t next = GPOINTER_TO_UINT(g_hash_table_lookup(binary->pages, page)); next;) {
+        const Entry *entry = &g_array_index(binary->entries, Entry, next - 1);
+        found = address - bias - entry->symbol->st_value < entry->symbol->st_size ? entry : found;
+        next = entry->next;
+    }
+    return found ? elf_strptr(elf, found->names, found->symbol->st_name) : NULL;
+}
+
+Dwarf_Frame *native_binary_call_frame(NativeBinary *binary, uint64_t address) {
+    open_once(binary);
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI *tables = dwfl_module_eh_cfi(binary->module, &bias);
+    Dwarf_Frame *frame = NULL;
+    return tables && dwarf_cfi_addrframe(tables, address - bias, &frame) == 0 ? frame : NULL;
 }
 
 bool native_binary_is_stub(NativeBinary *binary, uint64_t address) {

@@ -4,6 +4,8 @@
 
 #include "history/store/backtraces.h"
 
+#include <elfutils/libdw.h>
+
 typedef struct NativeBinary NativeBinary;
 
 /* It reads the section headers now, and the rest when it is first needed. A file that cannot be
@@ -26,6 +28,9 @@ const char *native_binary_symbol(NativeBinary *binary, uint64_t address);
 
 /* Whether the address is in the linker's stubs, through which other files are called. */
 bool native_binary_is_stub(NativeBinary *binary, uint64_t address);
+
+/* What its tables for exceptions say of `address`, or NULL. The caller frees it with free. */
+Dwarf_Frame *native_binary_call_frame(NativeBinary *binary, uint64_t address);
 
 /* At least one BacktraceFrame: the calls that were inlined at `address`, innermost first, and then
  * its function. They last as long as the binary. */

@@ -8,4 +8,8 @@ libcore_a_SOURCES += \
 	debugger/native/native.c \
 	debugger/native/native.h \
 	debugger/native/patterns.c \
-	debugger/native/patterns.h
+	debugger/native/patterns.h \
+	debugger/native/sampler.c \
+	debugger/native/sampler.h \
+	debugger/native/unwind.c \
+	debugger/native/unwind.h

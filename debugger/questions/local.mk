@@ -21,8 +21,12 @@ libcore_a_SOURCES += \
 	debugger/questions/log.c \
 	debugger/questions/outline.c \
 	debugger/questions/passes.c \
+	debugger/questions/profile.c \
 	debugger/questions/question.c \
 	debugger/questions/question.h \
+	debugger/questions/remarks.c \
+	debugger/questions/remarks.h \
+	debugger/questions/repeat.c \
 	debugger/questions/scrub.c \
 	debugger/questions/shorten.c \
 	debugger/questions/shorten.h \

@@ -1,5 +1,6 @@
 #include "debugger/condition.h"
 #include "debugger/questions/answer.h"
+#include "debugger/questions/remarks.h"
 #include "history/ask/grep.h"
 #include "history/ask/passes.h"
 #include "history/explain/mid_pass.h"
@@ -57,6 +58,19 @@ static json_t *take_findings(GPtrArray *waiting, int64_t step, bool is_filtered)
     return taken;
 }
 
+/* Moves `*next` past the remarks of `step`. */
+static json_t *take_remarks(History *history, const GArray *remarks, guint *next, int64_t step) {
+    json_t *taken = json_array();
+    for (; *next < remarks->len; ++*next) {
+        const HistoryRemark *remark = &g_array_index(remarks, HistoryRemark, *next);
+        if (remark->diagnostic->step > step)
+            break;
+        if (remark->diagnostic->step == step)
+            json_array_append_new(taken, data_of_remark(history, remark));
+    }
+    return taken;
+}
+
 static bool answer_log(const QuestionScope *scope, const json_t *arguments, Answer *answer,
                        GError **error) {
     History *history = scope->history;
@@ -73,6 +87,8 @@ static bool answer_log(const QuestionScope *scope, const json_t *arguments, Answ
     for (guint i = findings->len; i-- > 0;)
         g_ptr_array_add(waiting, findings->pdata[i]);
     g_ptr_array_sort(waiting, compare_latest_first);
+    g_auto(HistoryRemarks) remarks = history_remarks(history);
+    guint next_remark = 0;
     int64_t next_with_causes = HISTORY_NONE;
     HistoryStep step;
     for (int64_t number = 0;
@@ -87,9 +103,11 @@ static bool answer_log(const QuestionScope *scope, const json_t *arguments, Answ
             continue;
         if (next_with_causes < number)
             next_with_causes = history_next_with_causes(history, number);
-        json_t *row = DATA_ADD(describe_step(scope, &step, next_with_causes == number),
-                               FIELD("mid_pass", mid_pass_at(history, findings, &step)),
-                               FIELD("findings", take_findings(waiting, number, where || grep)));
+        json_t *row =
+            DATA_ADD(describe_step(scope, &step, next_with_causes == number),
+                     FIELD("mid_pass", mid_pass_at(history, findings, &step)),
+                     FIELD("remarks", take_remarks(history, remarks.list, &next_remark, number)),
+                     FIELD("findings", take_findings(waiting, number, where || grep)));
         answer_row(answer,
                    matches ? DATA_ADD(row, FIELD("matches", describe_matches(matches))) : row);
     }

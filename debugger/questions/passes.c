@@ -27,12 +27,20 @@ static json_t *describe_pass(const HistoryPass *pass) {
                 FIELD("dialects", describe_dialects(pass->dialects)));
 }
 
+static int compare_times(const void *left, const void *right) {
+    int64_t a = (*(HistoryPass *const *)left)->nanoseconds;
+    int64_t b = (*(HistoryPass *const *)right)->nanoseconds;
+    return (a < b) - (a > b);
+}
+
 static bool answer_passes(const QuestionScope *scope, const json_t *arguments, Answer *answer,
                           G_GNUC_UNUSED GError **error) {
     g_autoptr(GPtrArray) findings = answer_findings(scope);
     g_autoptr(GPtrArray) passes = history_pipeline(scope->history, scope->cursor, findings);
     DATA_ADD(answer->about, FIELD("step", answer_step(scope, arguments)),
              FIELD("growing", json_boolean(history_state(scope->history) == HISTORY_GROWING)));
+    if (passes && data_is(arguments, "sort", "time"))
+        g_ptr_array_sort(passes, compare_times);
     for (guint i = 0; passes && i < passes->len; i++)
         answer_row(answer, describe_pass(passes->pdata[i]));
     return passes != NULL;
@@ -40,4 +48,6 @@ static bool answer_passes(const QuestionScope *scope, const json_t *arguments, A
 
 const Question question_passes = {
     "passes", "List what each pass did to the ops and dialects", answer_passes,
-    .parameters = {QUESTION_SWITCH_OPTION("all", "Include the passes that changed nothing")}};
+    .parameters = {QUESTION_SWITCH_OPTION("all", "Include the passes that changed nothing"),
+                   {"sort", QUESTION_CHOICE, "order|time",
+                    "List them in the order in which they ran, or the slowest first", .use = 0}}};

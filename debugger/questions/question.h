@@ -126,8 +126,8 @@ bool question_ask(const Question *question, const QuestionScope *scope, const js
 extern const Question question_attempts, question_became, question_bisect, question_blame,
     question_cfg, question_compare, question_coverage, question_diff, question_dominators,
     question_findings, question_handles, question_info, question_log, question_notes,
-    question_outline, question_passes, question_reduce, question_repro, question_scrub,
-    question_show, question_sources, question_stats, question_stderr, question_verify, question_why,
-    question_whynot;
+    question_outline, question_passes, question_profile, question_remarks, question_repeat,
+    question_reduce, question_repro, question_scrub, question_show, question_sources,
+    question_stats, question_stderr, question_verify, question_why, question_whynot;
 
 #endif

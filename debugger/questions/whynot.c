@@ -2,6 +2,7 @@
 
 #include "debugger/glob.h"
 #include "debugger/native/patterns.h"
+#include "debugger/questions/remarks.h"
 #include "history/ask/untried.h"
 #include "history/ask/words.h"
 
@@ -171,11 +172,15 @@ static bool answer_for_op(const QuestionScope *scope, const json_t *arguments, c
              FIELD("filtered", json_boolean(passes || symbols)),
              FIELD("has_patterns", has_patterns(&listing)), FIELD("pattern", glob),
              FIELD("facts", facts));
+    g_autoptr(json_t) remarks = glob ? NULL : data_of_remarks_near(history, found);
     add_rows(&listing);
     if (traced.traces && !glob)
         answer_row(answer, DATA(FIELD("kind", json_null()), FIELD("name", json_null()),
                                 FIELD("result", "facts"), FIELD("op", listing.op_name),
                                 FIELD("op_id", listing.op), FIELD("facts", json_incref(facts))));
+    for (size_t i = 0; i < json_array_size(remarks); i++)
+        answer_row(answer,
+                   DATA_ADD(json_incref(json_array_get(remarks, i)), FIELD("result", "remark")));
     return true;
 }
 

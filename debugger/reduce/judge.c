@@ -2,6 +2,7 @@
 
 #include "debugger/bisect/miscompile.h"
 #include "debugger/glob.h"
+#include "debugger/repeat/repeat.h"
 #include "history/ask/compare.h"
 #include "history/explain/explainer.h"
 
@@ -12,6 +13,7 @@ enum {
     /* A candidate may have this much memory, and this many times what the first test had. */
     LEAST_BYTES = 1 << 30,
     MEMORY_GROWTH = 3,
+    RERUNS = 5, /* of a candidate that is to vary */
 };
 
 struct Judge {
@@ -22,6 +24,7 @@ struct Judge {
     Miscompile *miscompile; /* for a miscompile, which only running the program shows */
     char *const *test;
     bool is_error, is_healthy, is_poisoned;
+    bool repeats; /* for nondeterminism, which only reruns show */
 
     /* Set by judge_narrow. */
     bool is_narrow, is_first_error, has_valid_input, needs_rule, needs_syntax;
@@ -47,6 +50,7 @@ Judge *judge_new(History *history, const HistoryFinding *finding, int64_t step, 
     if (finding && finding->kind == HISTORY_FINDING_MISCOMPILE)
         judge->miscompile = miscompile_new(history, finding, tool);
     judge->is_error = finding && finding->is_error;
+    judge->repeats = finding && finding->kind == HISTORY_FINDING_NONDETERMINISM;
     judge->is_healthy = !finding;
     judge->is_poisoned = finding != NULL;
     /* What had to be stopped once may never end. */
@@ -144,18 +148,22 @@ static bool has_valid_input(const Trial *trial, int64_t load) {
     return history_step(trial->history, load, &step) && step.verdict != WIRE_INVALID;
 }
 
+static TrialPlan plan_for(const Judge *judge, char *const *command) {
+    return (TrialPlan){.command = command,
+                       .is_poisoned = judge->is_poisoned,
+                       .hides_frames = true,
+                       .most.bytes = judge->most_bytes,
+                       .placeholder = TOOL_INPUT,
+                       .seconds = judge->launch.timeout > 0
+                                      ? judge->launch.timeout + STOPPING_SECONDS
+                                      : judge->seconds,
+                       .recorded_as = &judge->launch};
+}
+
 /* With no pattern or fold like that of `lacking`, unless that is NULL. */
 static Trial *record(const Judge *judge, char *const *command, IrSlice ir,
                      const HistoryStep *lacking, Progress progress) {
-    TrialPlan plan = {.command = command,
-                      .is_poisoned = judge->is_poisoned,
-                      .hides_frames = true,
-                      .most.bytes = judge->most_bytes,
-                      .placeholder = TOOL_INPUT,
-                      .seconds = judge->launch.timeout > 0
-                                     ? judge->launch.timeout + STOPPING_SECONDS
-                                     : judge->seconds,
-                      .recorded_as = &judge->launch};
+    TrialPlan plan = plan_for(judge, command);
     g_autoptr(GArray) skips = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_auto(GStrv) disabled = NULL;
     if (lacking) {
@@ -216,7 +224,7 @@ void judge_narrow(Judge *judge, const Trial *trial, double seconds, bool needs_r
     g_auto(JudgeEvidence) evidence = judge_evidence(judge, trial);
     judge->is_narrow = true;
     judge->needs_rule = needs_rule;
-    judge->is_first_error = !judge->miscompile && is_first_error(&evidence);
+    judge->is_first_error = !judge->miscompile && !judge->repeats && is_first_error(&evidence);
     judge->has_valid_input = has_valid_input(trial, evidence.load);
     judge->seconds = seconds;
     judge->most_bytes = LEAST_BYTES + (MEMORY_GROWTH * trial->peak_bytes);
@@ -288,8 +296,17 @@ static bool fails_test(const Judge *judge, IrSlice ir, Progress progress, GError
 static bool is_promising(const Judge *judge, const Trial *trial) {
     if (judge->test)
         return judge_ending(trial) == JUDGE_SUCCEEDS;
-    return (judge->miscompile || signature_is_in(judge->signature, trial)) &&
+    return (judge->miscompile || judge->repeats || signature_is_in(judge->signature, trial)) &&
            (!judge->is_narrow || is_as_narrow(judge, trial));
+}
+
+static bool varies(const Judge *judge, char *const *command, IrSlice ir, const Trial *trial,
+                   Progress progress) {
+    TrialPlan plan = plan_for(judge, command);
+    g_auto(RepeatResult) result = {0};
+    return repeat_trial(trial->history, &plan, ir, RERUNS, progress, &result, NULL) &&
+           result.finding && history_store_finding(trial->history, result.finding) &&
+           signature_is_in(judge->signature, trial);
 }
 
 bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, Progress progress,
@@ -300,6 +317,8 @@ bool judge_accepts(const Judge *judge, char *const *command, IrSlice ir, Progres
         return false;
     if (judge->test)
         return fails_test(judge, ir, progress, error);
+    if (judge->repeats)
+        return varies(judge, command, ir, *trial, progress);
     if (!judge->miscompile)
         return !(judge->needs_rule &&
                  judge_finds_rule_needless(judge, command, ir, *trial, progress));

@@ -9,6 +9,7 @@
 enum {
     MISCOMPILE_NOTES = 2,
     HANG_SECONDS = 5,
+    REPEATED_RUNS = 25, /* the most that a test of nondeterminism makes */
     FAILING_RUNS = 5,   /* a test must fail this many times in a row, */
     REPEAT_SECONDS = 2, /* or for this long */
     CHECK_FINDS = 1,    /* the status of `irstep check` */
@@ -35,6 +36,10 @@ static double hang_seconds(const Goal *goal) {
     return goal->options->seconds > 0 ? goal->options->seconds : HANG_SECONDS;
 }
 
+static bool varies(const Writer *writer) {
+    return writer->finding && writer->finding->kind == HISTORY_FINDING_NONDETERMINISM;
+}
+
 static void add_check(const Writer *writer, ReproSymptom symptom, GStrvBuilder *words) {
     const Goal *goal = writer->goal;
     g_strv_builder_add_many(words, writer->irstep, "check", NULL);
@@ -45,6 +50,9 @@ static void add_check(const Writer *writer, ReproSymptom symptom, GStrvBuilder *
         g_strv_builder_add_many(words, "--execute", lowering ? "--lower" : NULL, lowering, NULL);
         g_autofree char *executor = bisect_stored_executor(goal->history);
         g_strv_builder_add_many(words, executor ? "--executor" : NULL, executor, NULL);
+    } else if (varies(writer)) {
+        /* A smallest test has two ops in a map, which keep their order in every other run. */
+        g_strv_builder_add(words, "--repeat=12");
     } else if (!writer->finding->is_error) {
         g_strv_builder_add(words, "--strict");
     }
@@ -181,6 +189,8 @@ static Trial *run(const Writer *writer, char *const *command, GError **error) {
                       .seconds = goal->seconds + hang_seconds(goal)};
     if (writer->result->symptom == REPRO_EXECUTION_FAILS)
         plan.seconds = G_MAXINT; /* it limits each of its own runs */
+    if (varies(writer))
+        plan.seconds *= REPEATED_RUNS;
     g_autoptr(Trial) trial =
         trial_run(&plan, ir_string_slice(writer->result->text), writer->progress);
     if (trial && !trial->error)
@@ -300,7 +310,7 @@ static ReproSymptom expect_symptom(const Writer *writer) {
         return goal->test ? REPRO_USER_TEST_FAILS : REPRO_COMPILER_SUCCEEDS;
     if (goal_is_miscompile(goal))
         return goal->output_test ? REPRO_USER_TEST_FAILS : REPRO_EXECUTION_FAILS;
-    if (!writer->finding->is_error)
+    if (!writer->finding->is_error || varies(writer))
         return REPRO_CHECK_FAILS;
     JudgeEnding ending = trial ? judge_ending(trial) : recorded_ending(goal->history);
     return ending == JUDGE_SUCCEEDS && writer->finding->kind == HISTORY_FINDING_UNPARSABLE

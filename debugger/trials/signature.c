@@ -19,9 +19,9 @@ struct Signature {
 };
 
 /* The other facts are particulars, which change as the input shrinks. */
-static const char *const EXACT_FACTS[] = {"stage",   "target",     "exit_status", "in_verifier",
-                                          "misuse",  "stopped_by", "rules",       "outcome",
-                                          "pattern", "illegal_op", "user",        "keeper"};
+static const char *const EXACT_FACTS[] = {
+    "stage",   "target",  "exit_status", "in_verifier", "misuse", "stopped_by", "rules",
+    "outcome", "pattern", "illegal_op",  "user",        "keeper", "difference"};
 static const char *const WORDED_FACTS[] = {"diagnostic", "exception"};
 static const char *const ASSERTED_FACTS[] = {"assertion", "unreachable"};
 
@@ -148,6 +148,9 @@ Signature *signature_new(History *history, const HistoryFinding *finding, int64_
     signature->pass = innermost_pass(history, finding ? finding->frame : culprit.frame.id);
     if (!finding)
         return signature;
+    /* Which step of a pass that varies comes first varies too. */
+    if (finding->kind == HISTORY_FINDING_NONDETERMINISM)
+        g_clear_pointer(&signature->rule, g_free);
     signature->kind = g_strdup(finding->word);
     signature->is_error = finding->is_error;
     signature->is_hang = finding->kind == HISTORY_FINDING_LOOP || was_stopped(finding);

@@ -165,7 +165,7 @@ static void run_plain(Run *run) {
 
 static GStrv fill_in(const TrialPlan *plan, const char *path) {
     GStrv command = g_strdupv((char **)plan->command);
-    for (char **word = command; *word; word++) {
+    for (char **word = command; plan->placeholder && *word; word++) {
         GString *text = g_string_new(*word);
         g_string_replace(text, plan->placeholder, path, 0);
         g_free(*word);

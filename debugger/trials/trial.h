@@ -18,7 +18,7 @@
 
 typedef struct {
     char *const *command;
-    const char *placeholder;  /* wherever a word has it, it stands for the path of the IR */
+    const char *placeholder;  /* wherever a word has it, it stands for the IR's path; or NULL */
     const char *directory;    /* where it runs; NULL for the trial's own folder */
     double seconds;           /* after which it is killed */
     Usage most;               /* so it is if it uses more; 0 in a field for no limit */

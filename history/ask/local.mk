@@ -20,6 +20,8 @@ libcore_a_SOURCES += \
 	history/ask/pass_tree.h \
 	history/ask/passes.c \
 	history/ask/passes.h \
+	history/ask/remarks.c \
+	history/ask/remarks.h \
 	history/ask/resolve.c \
 	history/ask/resolve.h \
 	history/ask/snapshot.c \

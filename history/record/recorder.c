@@ -137,6 +137,25 @@ void history_recorder_calls(HistoryRecorder *recorder, int64_t calls_before, IrS
         history_put_calls(recorder->history, recorder->steps, calls_before, calls);
 }
 
+bool history_recorder_is_in_pass(const HistoryRecorder *recorder) {
+    return recorder->frames->len > 1;
+}
+
+void history_recorder_function(HistoryRecorder *recorder, uint32_t number, const char *name) {
+    if (history_begin(recorder->history))
+        history_put_function(recorder->history, number, name);
+}
+
+void history_recorder_sample(HistoryRecorder *recorder, const GArray *functions) {
+    if (history_begin(recorder->history))
+        history_put_sample(recorder->history, writer_frame(recorder)->id, functions);
+}
+
+void history_recorder_outside(HistoryRecorder *recorder, const HistoryOutside *outside) {
+    if (history_begin(recorder->history))
+        history_put_outside(recorder->history, outside);
+}
+
 bool history_recorder_commit(HistoryRecorder *recorder) {
     history_begin(recorder->history);
     writer_save_ir(recorder);

@@ -8,6 +8,7 @@
 #include "history/store/backtraces.h"
 #include "history/store/calls.h"
 #include "history/store/patterns.h"
+#include "history/store/samples.h"
 #include "ir/model.h"
 
 typedef struct HistoryRecorder HistoryRecorder;
@@ -55,6 +56,13 @@ void history_recorder_calls(HistoryRecorder *recorder, int64_t calls_before, IrS
 void history_recorder_pattern(HistoryRecorder *recorder, const HistoryPattern *pattern,
                               bool is_dropped);
 void history_recorder_pattern_set(HistoryRecorder *recorder, uint64_t name);
+
+/* For a profile: history/store/samples.h. A sample is of the innermost open frame, which must be
+ * more than a run. */
+bool history_recorder_is_in_pass(const HistoryRecorder *recorder);
+void history_recorder_function(HistoryRecorder *recorder, uint32_t number, const char *name);
+void history_recorder_sample(HistoryRecorder *recorder, const GArray *functions);
+void history_recorder_outside(HistoryRecorder *recorder, const HistoryOutside *outside);
 
 bool history_recorder_commit(HistoryRecorder *recorder);
 

@@ -39,6 +39,7 @@ static const HistoryFindingTraits FINDINGS[] = {
                                       .ends_run = true},
     [HISTORY_FINDING_UNPARSABLE] = {.word = "unparsable"},
     [HISTORY_FINDING_MISCOMPILE] = {.word = "miscompile"},
+    [HISTORY_FINDING_NONDETERMINISM] = {.word = "nondeterminism"},
 };
 
 static const char *const RESULTS[] = {[HISTORY_APPLIED] = "applied",

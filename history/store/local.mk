@@ -32,6 +32,8 @@ libcore_a_SOURCES += \
 	history/store/patterns.h \
 	history/store/rows.c \
 	history/store/rows.h \
+	history/store/samples.c \
+	history/store/samples.h \
 	history/store/schema.c \
 	history/store/schema.h \
 	history/store/search.c \

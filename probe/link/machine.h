@@ -1,6 +1,7 @@
 /* What the probe knows of the processor. Each folder's machine.h defines:
  *
  *   MACHINE_PC, MACHINE_SP, MACHINE_REGISTERS   of a signal's ucontext_t
+ *   MACHINE_FP, MACHINE_LINK   its frame pointer, and its return address if a register has that
  *   MACHINE_REGISTER_COUNT     how many of those registers may hold a pointer to an op
  *   MACHINE_COPY_RELOCATION    the type of the ELF relocation that copies a library's variable
  *   MACHINE_PUSHES_RETURN      a call leaves its return address just below the caller's frame

@@ -90,8 +90,7 @@ static inline bool ring_attach(Ring *ring, const char *mlir_version) {
         return false;
     }
     memcpy(files, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof files);
-    void *mapping = mmap(NULL, sizeof(WireControl) + WIRE_RING_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_SHARED, files[0], 0);
+    void *mapping = mmap(NULL, WIRE_MAPPED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, files[0], 0);
     close(files[0]);
     ring->lifeline = ring_file(files[1]);
     if (mapping == MAP_FAILED) {

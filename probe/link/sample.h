@@ -32,6 +32,11 @@ typedef struct {
 typedef void SampleFinder(const SampleScene *scene);
 
 // NOLINTBEGIN(performance-no-int-to-ptr): registers are numbers.
+/* It changes errno. */
+static inline bool sample_can_read(const volatile void *address) {
+    return syscall(SYS_faccessat, AT_FDCWD, address, F_OK) == 0 || errno != EFAULT;
+}
+
 /* Offers the registers and then the stack, from its innermost word, until `accepts` is true. */
 __attribute__((no_sanitize_address)) static inline void
 sample_scan(const SampleScene *scene, bool (*accepts)(void *context, uintptr_t word),
@@ -44,7 +49,7 @@ sample_scan(const SampleScene *scene, bool (*accepts)(void *context, uintptr_t w
     for (size_t i = 0; i < SAMPLE_SCANNED_BYTES / sizeof *start; i++) {
         /* After an overflow, the stack pointer lies in the guard. */
         if (i == 0 || (uintptr_t)(start + i) % SAMPLE_PAGE_BYTES == 0)
-            is_readable = syscall(SYS_faccessat, AT_FDCWD, start + i, F_OK) == 0 || errno != EFAULT;
+            is_readable = sample_can_read(start + i);
         if (is_readable && accepts(context, start[i]))
             return;
     }
@@ -169,13 +174,14 @@ static inline void sample_answer(const Ring *ring, const void *machine, SampleFi
 }
 
 /* A compiler that has its own use for the signal keeps it, and gives no samples. */
-static inline bool sample_listen(void (*handler)(int, siginfo_t *, void *)) {
+static inline bool sample_listen(int number, void (*handler)(int, siginfo_t *, void *)) {
     struct sigaction action;
-    if (sigaction(WIRE_SAMPLE_SIGNAL, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
+    if (sigaction(number, NULL, &action) != 0 ||
+        (action.sa_handler != SIG_DFL && action.sa_sigaction != handler))
         return false;
     action.sa_sigaction = handler;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
-    return sigaction(WIRE_SAMPLE_SIGNAL, &action, NULL) == 0;
+    return sigaction(number, &action, NULL) == 0;
 }
 
 #endif

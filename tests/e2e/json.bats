@@ -23,7 +23,7 @@ answer() {
         'notes run' 'info run faulty.use' 'info tour @order_total' 'info tour cf.cond_br --step 2' \
         'cfg run @main' 'dominators run @main' 'outline run' 'sources tour' 'sources tour tour.mlir' \
         'passes run' 'log run --grep .' 'show run 1' 'diff run 1' 'compare run tour.irstep' \
-        'attempts tour' 'coverage tour' 'repro run --no-run' 'reduce run --yes'; do
+        'attempts tour' 'profile tour' 'coverage tour' 'repro run --no-run' 'reduce run --yes'; do
         read -ra words <<<"$line"
         irstep "${words[0]}" --json "${words[1]}.irstep" "${words[@]:2}" >rows.json
         [ -s rows.json ] || { echo "no row for: $line" && false; }

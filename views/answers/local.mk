@@ -12,6 +12,8 @@ libviews_a_SOURCES += \
 	views/answers/ops.c \
 	views/answers/origins.c \
 	views/answers/passes.c \
+	views/answers/profile.c \
+	views/answers/remarks.c \
 	views/answers/renderers.h \
 	views/answers/scrub.c \
 	views/answers/table.c \

@@ -1,7 +1,7 @@
 /* The answers that go step by step: `log`, `stderr` and `notes`. */
 #include "views/answers/renderers.h"
 
-enum { MAX_MATCHES_SHOWN = 4 };
+enum { MAX_MATCHES_SHOWN = 4, MAX_REMARKS_SHOWN = 4 };
 
 /* A line for the passes that the steps below it ran in. */
 static void put_heading(ViewText *text, const json_t *step) {
@@ -22,6 +22,19 @@ static void put_matches(ViewText *text, int64_t step, const json_t *matches) {
     }
     if (count > MAX_MATCHES_SHOWN)
         view_put(text, step, 0, "%10sand %zu more", "", count - MAX_MATCHES_SHOWN);
+}
+
+static void put_remarks(ViewText *text, int64_t step, const json_t *remarks) {
+    size_t count = json_array_size(remarks);
+    for (size_t i = 0; i < MIN(count, MAX_REMARKS_SHOWN); i++) {
+        const json_t *remark = json_array_get(remarks, i);
+        const char *message = data_text(remark, "message");
+        view_put(text, step, data_id(remark, "op_id"), "%16s^ %s: %.*s", "",
+                 data_text(remark, "severity"), (int)strcspn(message, "\n"), message);
+    }
+    if (count > MAX_REMARKS_SHOWN)
+        view_put(text, step, 0, "%16s^ and %zu more, which 'remarks' lists", "",
+                 count - MAX_REMARKS_SHOWN);
 }
 
 static char *step_line(const json_t *step) {
@@ -59,6 +72,7 @@ static void put_step(ViewText *text, const json_t *step) {
         view_put(text, number, 0, "%16s^ silenceable failure: %s", "", failure);
     DATA_EACH (reason, data_get(step, "reasons"))
         view_put(text, number, 0, "%16s^ %s", "", json_string_value(reason));
+    put_remarks(text, number, data_get(step, "remarks"));
     put_matches(text, number, data_get(step, "matches"));
     DATA_EACH (finding, data_get(step, "findings")) {
         const char *message = data_text(finding, "message");
@@ -85,7 +99,8 @@ void view_render_log_row(ViewText *text) {
     size_t idle = json_array_size(text->rows) - 1;
     const json_t *step = json_array_get(text->rows, idle);
     if (data_flag(step, "idle") && !json_array_size(data_get(step, "findings")) &&
-        !data_get(text->arguments, "where") && !data_flag(text->arguments, "all"))
+        !json_array_size(data_get(step, "remarks")) && !data_get(text->arguments, "where") &&
+        !data_flag(text->arguments, "all"))
         return;
     put_idle(text, idle);
     put_step(text, step);

@@ -35,6 +35,11 @@ ViewRenderer view_render_diff, view_put_parting;
 ViewRenderer view_render_compare, view_render_side_by_side;
 /* files.c */
 ViewRenderer view_render_text, view_render_test;
+/* profile.c */
+ViewRenderer view_render_profile;
+/* remarks.c. It puts at most `most` of the array's remarks that differ. */
+ViewRenderer view_render_remarks;
+void view_put_remarks(ViewText *text, const json_t *remarks, guint most);
 /* scrub.c */
 ViewRenderer view_render_scrub;
 

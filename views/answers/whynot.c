@@ -1,7 +1,7 @@
 /* The answer to `whynot`. */
 #include "views/answers/renderers.h"
 
-enum { MAX_APPLIED_SHOWN = 20 };
+enum { MAX_APPLIED_SHOWN = 20, MAX_REMARKS_SHOWN = 10 };
 
 #define DETAIL "                 "
 
@@ -200,6 +200,18 @@ static bool is_silent(const json_t *try) {
     return data_is(try, "result", "declined") && !data_get(try, "reason");
 }
 
+static void put_remarks(ViewText *text) {
+    g_autoptr(json_t) remarks = json_array();
+    DATA_EACH (row, text->rows)
+        if (data_is(row, "result", "remark"))
+            json_array_append(remarks, (json_t *)row);
+    if (json_array_size(remarks) == 0)
+        return;
+    view_put_plain(text, "%s", "");
+    view_put_plain(text, "What the compiler said of it, or of the ops inside it:");
+    view_put_remarks(text, remarks, MAX_REMARKS_SHOWN);
+}
+
 void view_render_whynot(ViewText *text) {
     if (!data_get(text->about, "op")) {
         DATA_EACH (row, text->rows)
@@ -217,7 +229,7 @@ void view_render_whynot(ViewText *text) {
     DATA_EACH (try, text->rows) {
         const json_t *next = json_array_get(text->rows, try_at + 1);
         uint32_t frame = data_id(try, "frame");
-        if (data_is(try, "result", "facts"))
+        if (data_is(try, "result", "facts") || data_is(try, "result", "remark"))
             continue;
         if (!has_tries || frame != data_id(json_array_get(text->rows, try_at - 1), "frame")) {
             put_driver(text, try);
@@ -238,6 +250,7 @@ void view_render_whynot(ViewText *text) {
     if ((is_traced || !has_tries) && !data_get(text->about, "pattern") &&
         !data_flag(text->about, "imported"))
         put_facts(text, data_get(text->about, "facts"));
+    put_remarks(text);
     if (has_silent && !is_traced) {
         view_put_plain(text, "%s", "");
         view_put_plain(text, "%s reruns the compile, and finds where each pattern gave up.",

@@ -19,6 +19,7 @@ static char *describe(const Fate *fate) {
         [FATE_NOT_ENDED] = "unknown, as this run has not ended",
         [FATE_NOT_REACHED] = "unknown, as this run did not get far enough",
         [FATE_NEEDS_TEST] = "unknown until 'bisect' has your test again",
+        [FATE_NOT_REPEATED] = "unknown until 'repeat' runs it again",
         [FATE_NOT_RUN] = "unknown until 'bisect' runs the program",
         [FATE_NOT_COMPARED] =
             "unknown, as the function differs by another step, or could not be run",

@@ -484,6 +484,17 @@ static void send_diagnostic(void *context) {
     Node *op = diagnostics_encode(&run->diagnostics, report->diagnostic, run_root(run)->op, &bytes);
     if (diagnostic_severity(report->diagnostic) == WIRE_ERROR && !run->frame->first_error)
         run->frame->first_error = op;
+    if (!diagnostics_is_echo(&run->diagnostics, bytes_text(&bytes)))
+        channel_send(run->channel, WIRE_DIAGNOSTIC, NULL, 0, bytes_text(&bytes));
+}
+
+void remark_hear(Uniqued location, Text message) {
+    Run *run = watched;
+    if (capturing || !run || !run->verdict || run->is_blind)
+        return;
+    CLOCK_PAUSED(run->control);
+    AUTO_BYTES(bytes);
+    diagnostics_encode_remark(&run->diagnostics, location, message, run_root(run)->op, &bytes);
     channel_send(run->channel, WIRE_DIAGNOSTIC, NULL, 0, bytes_text(&bytes));
 }
 

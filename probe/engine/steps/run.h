@@ -158,5 +158,7 @@ bool run_symbol_matches(const Run *run, const Node *op);
 /* For the back end, with each diagnostic of a context that it listens to. Returns whether it is the
  * probe's own, which no other handler may see. */
 bool diagnostic_hear(Diagnostic *diagnostic);
+/* The same for a remark of MLIR's remark engine, which may go to a file and to no handler. */
+void remark_hear(Uniqued location, Text message);
 
 #endif

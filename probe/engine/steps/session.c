@@ -100,6 +100,13 @@ static void on_sample_signal(int number, siginfo_t *info, void *machine) {
     sample_answer(&locked_session->channel.ring, machine, find_culprit);
 }
 
+static void on_profile_signal(int number, siginfo_t *info, void *machine) {
+    (void)number;
+    const Session *session = known_session();
+    if (session && info->si_code == SI_TIMER)
+        profile_copy_stack(&session->channel.ring, machine, locked_session != NULL);
+}
+
 static void note_death(int status, bool is_out_of_memory, const void *machine) {
     const Session *session = known_session();
     if (session)
@@ -140,7 +147,7 @@ static Session *this_session(void) {
             watches_process = true;
             guard_listen(on_fatal_signal);
             on_exit(on_process_exit, NULL);
-            takes_samples = sample_listen(on_sample_signal);
+            takes_samples = sample_listen(WIRE_SAMPLE_SIGNAL, on_sample_signal);
             pthread_atfork(lock_sessions, unlock_sessions, after_fork_in_child);
         }
         __atomic_store_n(&current_session, session, __ATOMIC_RELEASE);
@@ -172,6 +179,7 @@ static bool take_lock(Session *session) {
     note_locked(session);
     stacks_list_binaries(&channel->stacks, &channel->ring);
     guard_install();
+    profile_follow(&session->profiler, &channel->ring, on_profile_signal);
     return true;
 }
 

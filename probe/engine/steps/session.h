@@ -3,12 +3,14 @@
 #define PROBE_ENGINE_STEPS_SESSION_H
 
 #include "probe/engine/steps/run.h"
+#include "probe/link/profile.h"
 
 typedef struct {
     Channel channel;
     Rules rules;
     Map contexts; /* ContextState */
     Run *run;
+    Profiler profiler;
     bool has_worker_threads;
     LIST(void *) dead_contexts;
 } Session;

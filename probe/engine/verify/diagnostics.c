@@ -114,6 +114,23 @@ Node *diagnostics_encode(Diagnostics *diagnostics, Diagnostic *diagnostic, Opera
     return op;
 }
 
+void diagnostics_encode_remark(Diagnostics *diagnostics, Uniqued location, Text message,
+                               Operation *scope, Bytes *out) {
+    Node *op = search_emitter(diagnostics, scope, location, message);
+    BYTES_PUT(out, WIRE_REMARK);
+    put_row(diagnostics, op ? mirror_id(diagnostics->mirror, op) : 0, message, location, out);
+    BYTES_PUT(out, 0);
+    backend_hash(bytes_text(out), diagnostics->last_remark);
+}
+
+bool diagnostics_is_echo(Diagnostics *diagnostics, Text encoded) {
+    uint64_t hash[2];
+    backend_hash(encoded, hash);
+    bool is_echo = memcmp(hash, diagnostics->last_remark, sizeof hash) == 0;
+    memset(diagnostics->last_remark, 0, sizeof hash);
+    return is_echo;
+}
+
 void diagnostics_encode_error(const Diagnostics *diagnostics, const Node *op, Text message,
                               Bytes *out) {
     BYTES_PUT(out, WIRE_ERROR);

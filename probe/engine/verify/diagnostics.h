@@ -10,6 +10,7 @@ typedef struct {
     Node *emitter;
     Uniqued emitter_location;
     size_t searched;
+    uint64_t last_remark[2]; /* its hash, until the next diagnostic */
 } Diagnostics;
 
 /* The op is about to emit one. */
@@ -18,6 +19,10 @@ void diagnostics_expect(Diagnostics *diagnostics, Operation *op);
  * unless it expects one. */
 Node *diagnostics_encode(Diagnostics *diagnostics, Diagnostic *diagnostic, Operation *scope,
                          Bytes *out);
+void diagnostics_encode_remark(Diagnostics *diagnostics, Uniqued location, Text message,
+                               Operation *scope, Bytes *out);
+/* Whether that encoding is of the last remark, which its engine has gone on to emit. */
+bool diagnostics_is_echo(Diagnostics *diagnostics, Text encoded);
 void diagnostics_encode_error(const Diagnostics *diagnostics, const Node *op, Text message,
                               Bytes *out);
 

@@ -5,6 +5,10 @@
  * called from outside its own is here. */
 #include "probe/headers/engine.h"
 
+#if __has_include("mlir/IR/Remarks.h")
+#include "mlir/IR/Remarks.h"
+#endif
+
 namespace irstep {
 
 /* The block or the region that a list is a member of. */
@@ -125,6 +129,20 @@ EMITTER_HOOK(emitStateError, OpState *, emitter->getOperation())
 EMITTER_HOOK(emitStateOpError, OpState *, emitter->getOperation())
 EMITTER_HOOK(emitStateWarning, OpState *, emitter->getOperation())
 EMITTER_HOOK(emitStateRemark, OpState *, emitter->getOperation())
+
+#if __has_include("mlir/IR/Remarks.h")
+/* Its two words are its engine, and its remark unless the engine's filter has refused that. */
+void hook::finishRemark(void *flight) {
+    static_assert(sizeof(remark::detail::InFlightRemark) == 2 * sizeof(void *));
+    if (const auto *made = static_cast<remark::detail::Remark **>(flight)[1]; made && watched) {
+        AUTO_BYTES(text);
+        BytesStream stream(text);
+        made->print(stream);
+        remark_hear(made->getLocation().getAsOpaquePointer(), bytes_text(&text));
+    }
+    real::finishRemark(flight);
+}
+#endif
 
 /* The probe's own diagnostics need no printed op or trace. It may not set the context to leave them
  * out: other threads read those settings, and MLIR asserts that no pass manager is running. */

@@ -8,6 +8,8 @@
 
 #define MACHINE_PC(machine) ((uintptr_t)(machine)->uc_mcontext.pc)
 #define MACHINE_SP(machine) ((const uintptr_t *)(machine)->uc_mcontext.sp)
+#define MACHINE_FP(machine) (MACHINE_REGISTERS(machine)[29])
+#define MACHINE_LINK(machine) (MACHINE_REGISTERS(machine)[30])
 #define MACHINE_REGISTERS(machine) ((const uintptr_t *)(machine)->uc_mcontext.regs)
 #define MACHINE_LARGE_ARGUMENT(call, index) ((const void *)(call)->registers[index])
 

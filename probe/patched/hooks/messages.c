@@ -44,6 +44,27 @@ static bool on_emit(void *const *with) {
     return listening_context() && g_steal_pointer(&reported) != with[1] && take(with[1]);
 }
 
+static void demand_location(void *word) {
+    if (CALL(contextOf, void *, (Uniqued *))(word) != listening_context())
+        guard_crash();
+}
+
+/* A remark in flight has its engine and then the remark. That has its kind, a function's name, and
+ * then its location. The name is a std::string of either C++ library, or in MLIR 22 a StringRef. */
+static bool on_remark(void *const *with) {
+    Uniqued *remark = ((Uniqued *const *)with[0])[1];
+    const GString *printed =
+        remark && watched && !watched->is_blind ? text_of_remark(remark) : NULL;
+    g_autofree char *text = printed ? g_strdup(printed->str) : NULL;
+    for (int word = 5; text && word >= 3; word--) {
+        if (guard_survives(demand_location, (void *)&remark[word])) {
+            remark_hear(remark[word], text_of(text));
+            break;
+        }
+    }
+    return false;
+}
+
 static bool on_op_emitting(void *const *with) {
     structure_emit(with[MACHINE_AFTER_RESULT]);
     return false;
@@ -78,6 +99,7 @@ bool hook_diagnostics(void) {
     if (!library_observe(SYMBOL_reportDiagnostic, on_report))
         return false;
     library_observe(SYMBOL_emitDiagnostic, on_emit);
+    library_observe(SYMBOL_finishRemark, on_remark);
     library_observe_even_if_shared(SYMBOL_printsOpOnDiagnostic, deny_printing_op);
     library_wrap(SYMBOL_verify, verify);
     const Symbol of_ops[] = {SYMBOL_emitError, SYMBOL_emitOpError, SYMBOL_emitWarning,

@@ -77,6 +77,10 @@ static void print_diagnostic(void *diagnostic) {
          (void *, void *, uintptr_t, uintptr_t))(diagnostic, (void *)stream.object, 0, 0);
 }
 
+static void print_remark(void *remark) {
+    CALL(printRemark, void, (void *, void *, bool))(remark, (void *)stream.object, false);
+}
+
 static void print_attribute(void *attribute) {
     CALL(printAttribute, void, (void **, void *, bool))(&attribute, (void *)stream.object, false);
 }
@@ -99,6 +103,10 @@ const GString *text_of_pass(void *pass) {
 
 const GString *text_of_diagnostic(const void *diagnostic) {
     return HAS(printDiagnostic) ? capture(print_diagnostic, diagnostic, G_MAXSIZE) : NULL;
+}
+
+const GString *text_of_remark(const void *remark) {
+    return HAS(printRemark) ? capture(print_remark, remark, G_MAXSIZE) : NULL;
 }
 
 const GString *text_of_location(Uniqued location) {

@@ -15,6 +15,7 @@ const GString *text_of_pass(void *pass);
 const GString *text_of_type(Uniqued type);
 const GString *text_of_attribute(Uniqued attribute);
 const GString *text_of_diagnostic(const void *diagnostic);
+const GString *text_of_remark(const void *remark);
 /* Only the start of a long one. */
 const GString *text_of_location(Uniqued location);
 

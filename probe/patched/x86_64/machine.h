@@ -8,6 +8,8 @@
 
 #define MACHINE_PC(machine) ((uintptr_t)(machine)->uc_mcontext.gregs[REG_RIP])
 #define MACHINE_SP(machine) ((const uintptr_t *)(machine)->uc_mcontext.gregs[REG_RSP])
+#define MACHINE_FP(machine) (MACHINE_REGISTERS(machine)[REG_RBP])
+#define MACHINE_LINK(machine) 0
 #define MACHINE_REGISTERS(machine) ((const uintptr_t *)(machine)->uc_mcontext.gregs)
 #define MACHINE_LARGE_ARGUMENT(call, index) ((void)(index), (call)->stack)
 

@@ -8,7 +8,12 @@
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "llvm/Config/llvm-config.h"
 
+#include <ctime>
 #include <thread>
+
+#if __has_include("mlir/IR/Remarks.h")
+#include "mlir/IR/Remarks.h"
+#endif
 
 using namespace mlir;
 
@@ -101,6 +106,14 @@ struct WalkPass : PatternPass<WalkPass> {
     StringRef getDescription() const override { return "Apply faulty patterns in one walk"; }
     void runOnOperation() override { walkAndApplyPatterns(getOperation(), patterns); }
 };
+
+// Takes half a second of the processor, in a function of its own.
+[[gnu::noinline]] void analyzeSlowly() {
+    constexpr int turnsALook = 1000000;
+    for (std::clock_t end = std::clock() + (CLOCKS_PER_SEC / 2); std::clock() < end;)
+        for (volatile int turn = 0; turn < turnsALook;)
+            turn = turn + 1;
+}
 
 struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
     PlainPass() = default;
@@ -240,6 +253,30 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             }
     }
 
+    // Gives each op a user, in the order of the ops' addresses. With `undoes`, they go again.
+    void useAll(bool fixed, bool undoes) {
+        SmallVector<Operation *> ops = roots();
+        if (!fixed)
+            llvm::sort(ops);
+        SmallVector<Operation *> users;
+        for (Operation *op : ops) {
+            OpBuilder builder(op->getBlock()->getTerminator());
+            users.push_back(UseOp::create(builder, op->getLoc(), {}, op->getResults()));
+        }
+        while (undoes && !users.empty())
+            users.pop_back_val()->erase();
+    }
+
+    void remark() {
+        for (Operation *op : roots()) {
+            op->emitWarning("this op is slow").attachNote() << "align its operand";
+#if __has_include("mlir/IR/Remarks.h")
+            remark::missed(op->getLoc(), remark::RemarkOpts::name("Widen").category("Faulty"))
+                << remark::reason("it is not aligned");
+#endif
+        }
+    }
+
     SmallVector<Operation *> roots() {
         SmallVector<Operation *> found;
         getOperation()->walk([&](AOp op) { found.push_back(op); });
@@ -279,6 +316,12 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             markInWalk();
         else if (fault == "Hang")
             hang();
+        else if (fault == "UseByAddress" || fault == "UseByAddressAndUndo")
+            useAll(fixed, fault != "UseByAddress");
+        else if (fault == "Remark")
+            remark();
+        else if (fault == "Analyze")
+            analyzeSlowly();
         else if (fault == "Pad")
             pad();
         else
