@@ -79,7 +79,7 @@ static void put_side(ViewText *text, const char *recording, const json_t *step) 
     if (!data_is(step, "result", "applied"))
         g_string_append_printf(line, "  [%s]", data_text(step, "result"));
     if (data_is(step, "verdict", "invalid"))
-        g_string_append(line, "  [invalid]");
+        g_string_append(line, data_flag(step, "mid_pass") ? "  [mid-pass]" : "  [invalid]");
     view_put(text, number, data_id(step, "op_id"), "%s, step " VIEW_NUMBER ": %s", recording,
              number, line->str);
     view_put_causes(text, number, data_id(step, "op_id"), "  ", step);
