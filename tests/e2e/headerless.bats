@@ -71,15 +71,38 @@ steps() {
     done
 }
 
-@test "a pass's rewrites are steps, with their lines of C++" {
+# account TOOL FILE PIPELINE [OPTION...]: the findings, the steps and their lines of C++.
+account() {
+    MLIR_OPT=$1 explain_file "${@:2}"
+    echo "$RECORD_STATUS $SUMMARY"
+    steps
+    irstep log --json run.irstep | jq -c .cxx
+}
+
+alike() {
+    same "$(account "$TOOLS/packaged-opt" "$@")" "$(account "$MLIR_OPT" "$@")"
+}
+
+@test "rewrites, nested drivers and MLIR's own passes are as with the compiled probe" {
     sed 's/faulty.a %x/& {wrong}/' "$ROOT/tests/inputs/misuse-erase-with-users.mlir" >in.mlir
-    local expected
-    explain_file in.mlir 'faulty-pass{action=EraseInUse}'
-    expected=$(steps && irstep log --json run.irstep | jq -c .cxx)
-    contains "$expected" '"rewrite","faulty-pass","erase"'
-    contains "$expected" passes.cpp
-    MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-pass{action=EraseInUse}'
-    same "$(steps && irstep log --json run.irstep | jq -c .cxx)" "$expected"
+    local action pipeline
+    for action in ReplaceLate ReplaceLateFixed SinkAndHoist Mark EraseInUse; do
+        alike in.mlir "faulty-pass{action=$action}" --check=incremental
+    done
+    contains "$(steps)" '"rewrite","faulty-pass","erase"'
+    contains "$(irstep log --json run.irstep | jq -c .cxx)" passes.cpp
+    alike in.mlir 'faulty-greedy{patterns=CallDriver}'
+    for pipeline in canonicalize 'func.func(cse,sccp),symbol-dce' inline; do
+        alike "$ROOT/examples/tour.mlir" "$pipeline"
+    done
+}
+
+@test "a step lists every fault of the IR" {
+    printf 'func.func @%s(%%x: i32) -> i32 {\n%%0 = faulty.a %%x : (i32) -> i32\nreturn %%0 : i32\n}\n' a b >in.mlir
+    MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-greedy{patterns=WrongType}'
+    run -0 sqlite3 run.irstep "SELECT message FROM diagnostics WHERE origin = 'verifier' AND until_step IS NULL"
+    contains "$output" 'in function @a'
+    contains "$output" 'in function @b'
 }
 
 @test "where a hook is missing, the checks that need it are off and the recording says so" {

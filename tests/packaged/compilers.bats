@@ -67,6 +67,27 @@ open("lowered.mlir", "w").write(jax.jit(jax.value_and_grad(norm)).lower(rows).as
     is_true last lowered.mlir "${ROW[2]%compile}opt"
 }
 
+@test "a transform script in IREE has a frame for each op, with its handles" {
+    choose IREE
+    cat >in.mlir <<'END'
+func.func @f(%t: tensor<8xf32>, %x: f32) -> tensor<8xf32> {
+  %filled = linalg.fill ins(%x : f32) outs(%t : tensor<8xf32>) -> tensor<8xf32>
+  return %filled : tensor<8xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %fill = transform.structured.match ops{["linalg.fill"]} in %root : (!transform.any_op) -> !transform.any_op
+    %tiled, %loop = transform.structured.tile_using_for %fill tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}
+END
+    irstep record -o run.irstep -- "${ROW[2]%compile}opt" in.mlir --transform-interpreter >/dev/null
+    same "$(irstep log --json run.irstep | jq -c 'select(.kind == "rewrite") | [.op, .transform.location.line]')" \
+        '["linalg.fill",8]'
+    same "$(sqlite3 run.irstep 'SELECT count(*) FROM handles')" 5
+}
+
 @test "CIRCT is stepped" {
     steps CIRCT
     is_true last plain.out "${ROW[2]}" "$REPRINT" circt

@@ -29,13 +29,25 @@ struct Terms {
     GHashTable *names;       /* of the aliases */
 };
 
+/* Each op's syntax has several holes, and printf would take as long as MLIR's printer. */
+static void put_number(GString *out, uint32_t number) {
+    if (number >= 10)
+        put_number(out, number / 10);
+    g_string_append_c(out, (char)('0' + (number % 10)));
+}
+
 void put_hole(GString *out, WireHole kind, uint32_t first) {
-    g_string_append_printf(out, "%c%c%u%c", WIRE_HOLE_OPEN, kind, first, WIRE_HOLE_CLOSE);
+    g_string_append_c(out, WIRE_HOLE_OPEN);
+    g_string_append_c(out, (char)kind);
+    put_number(out, first);
+    g_string_append_c(out, WIRE_HOLE_CLOSE);
 }
 
 void put_hole_of_two(GString *out, WireHole kind, uint32_t first, uint32_t second) {
-    g_string_append_printf(out, "%c%c%u,%u%c", WIRE_HOLE_OPEN, kind, first, second,
-                           WIRE_HOLE_CLOSE);
+    put_hole(out, kind, first);
+    out->str[out->len - 1] = ',';
+    put_number(out, second);
+    g_string_append_c(out, WIRE_HOLE_CLOSE);
 }
 
 void replace_by_hole(GString *syntax, const char *text, uint32_t term) {

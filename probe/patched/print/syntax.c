@@ -70,53 +70,63 @@ void syntax_hook(void) {
 }
 
 typedef struct {
-    GPtrArray *named;  /* what the printer names. The first result of an op names them all */
-    GHashTable *holes; /* by value; NULL for one that is only named */
+    WireHole kind; /* 0 for a value that is only named */
+    uint32_t first, second;
+} Hole;
+
+/* Kept from one op to the next, for its memory. */
+typedef struct {
+    ValueList named; /* what the printer names. The first result of an op names them all */
+    LIST(Hole) holes;
+    Map places; /* by value: its index in `holes`, plus 1 */
 } Values;
 
-static void add_value(Values *values, ValueRef value, GString *hole) {
-    Operation *op = value_op(value);
-    void *first = (void *)(op ? op_result(op, 0) : value);
-    if (!g_hash_table_contains(values->holes, first)) {
-        g_ptr_array_add(values->named, first);
-        g_hash_table_insert(values->holes, first, NULL);
+static Hole *hole_of(Values *values, ValueRef value, bool is_named) {
+    MapEntry *place = map_put(&values->places, (uintptr_t)value);
+    if (!place->number) {
+        LIST_ADD(values->holes, (Hole){0});
+        place->number = values->holes.count;
+        if (is_named)
+            LIST_ADD(values->named, value);
     }
-    if (!g_hash_table_lookup(values->holes, value))
-        g_hash_table_insert(values->holes, (void *)value, g_strdup(hole->str));
-    g_string_truncate(hole, 0);
+    return &values->holes.items[place->number - 1];
+}
+
+static void add_value(Values *values, ValueRef value, Hole hole) {
+    hole_of(values, value_op(value) ? op_result(value_op(value), 0) : value, true);
+    Hole *known = hole_of(values, value, false);
+    *known = known->kind ? *known : hole;
 }
 
 static void list_values(Values *values, Operation *op) {
-    g_autoptr(GString) hole = g_string_new("");
-    for (uint32_t i = 0; i < op_operand_count(op); i++) {
-        put_hole(hole, WIRE_HOLE_OPERAND, i);
-        add_value(values, op_operand(op, i), hole);
-    }
-    for (uint32_t i = 0; i < op->result_count; i++) {
-        put_hole(hole, WIRE_HOLE_RESULT, i);
-        add_value(values, op_result(op, i), hole);
-    }
+    values->named.count = values->holes.count = 0;
+    map_clear(&values->places);
+    for (uint32_t i = 0; i < op_operand_count(op); i++)
+        add_value(values, op_operand(op, i), (Hole){WIRE_HOLE_OPERAND, i, 0});
+    for (uint32_t i = 0; i < op->result_count; i++)
+        add_value(values, op_result(op, i), (Hole){WIRE_HOLE_RESULT, i, 0});
     for (uint32_t region = 0; region < op->region_count; region++) {
         Block *entry = region_next(op_region(op, region), NULL);
-        for (uint32_t i = 0; entry && i < block_argument_count(entry); i++) {
-            put_hole_of_two(hole, WIRE_HOLE_ARGUMENT, region, i);
-            add_value(values, block_argument(entry, i), hole);
-        }
+        for (uint32_t i = 0; entry && i < block_argument_count(entry); i++)
+            add_value(values, block_argument(entry, i), (Hole){WIRE_HOLE_ARGUMENT, region, i});
     }
 }
 
 /* These return what follows, or NULL. */
-static const char *put_value(GString *out, const Values *values, const char *at) {
+static const char *put_value(GString *out, Values *values, const char *at) {
     char *end;
     size_t number = strtoul(at + strlen("%arg"), &end, 10);
-    if (number >= values->named->len)
+    if (number >= values->named.count)
         return NULL;
-    ValueRef value = values->named->pdata[number];
+    ValueRef value = values->named.items[number];
     if (*end == '#' && value_op(value))
         value = op_result(value_op(value), (uint32_t)strtoul(end + 1, &end, 10));
-    const char *hole = g_hash_table_lookup(values->holes, value);
-    g_string_append(out, hole ? hole : "");
-    return hole ? end : NULL;
+    const Hole *hole = hole_of(values, value, false);
+    if (hole->kind == WIRE_HOLE_ARGUMENT)
+        put_hole_of_two(out, hole->kind, hole->first, hole->second);
+    else
+        put_hole(out, hole->kind, hole->first);
+    return hole->kind ? end : NULL;
 }
 
 static const char *put_mark(GString *out, const GString *text, const char *at) {
@@ -134,8 +144,7 @@ static const char *put_mark(GString *out, const GString *text, const char *at) {
     return NULL;
 }
 
-static const char *put_piece(GString *out, const Values *values, const GString *text,
-                             const char *at) {
+static const char *put_piece(GString *out, Values *values, const GString *text, const char *at) {
     if (g_str_has_prefix(at, "%arg"))
         return put_value(out, values, at);
     if (g_str_has_prefix(at, REGION_TEXT) || g_str_has_prefix(at, SUCCESSOR_TEXT))
@@ -167,17 +176,15 @@ static const char *after_name(Operation *op, const char *at) {
 GString *syntax_of(Operation *op, Operation *module) {
     if (op->region_count && !(HAS(skipRegions) && IS_HOOKED(printRegion)))
         return NULL;
-    g_autoptr(GPtrArray) named = g_ptr_array_new();
-    g_autoptr(GHashTable) holes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Values values = {named, holes};
+    static Values values;
     list_values(&values, op);
     g_array_set_size(printing.marks, 0);
     printing.is_expressible = true;
     printing.op = op;
-    const GString *text = text_of_op(op, module, named);
+    const GString *text = text_of_op(op, module, &values.named);
     printing.op = NULL;
     const char *at = text && printing.is_expressible ? after_name(op, text->str) : NULL;
-    g_autoptr(GString) out = g_string_new("");
+    g_autoptr(GString) out = g_string_sized_new(at ? 2 * text->len : 0);
     while (at && *at)
         at = put_piece(out, &values, text, at);
     return at ? g_steal_pointer(&out) : NULL;

@@ -175,11 +175,11 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
     return text;
 }
 
-const GString *text_of_op(Operation *op, Operation *module, const GPtrArray *values) {
+const GString *text_of_op(Operation *op, Operation *module, const ValueList *values) {
     if (!module)
         return capture(print_op, &(Printing){op, op, WITHOUT_REGIONS}, G_MAXSIZE);
-    return print_with((Printing){op, module, WITHOUT_REGIONS}, module, (ValueRef *)values->pdata,
-                      values->len);
+    return print_with((Printing){op, module, WITHOUT_REGIONS}, module, values->items,
+                      values->count);
 }
 
 const GString *text_of_file(Operation *module) {

@@ -25,7 +25,7 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
 
 /* The op without its regions or any alias. Value i of `values` is %argi. If `module` is NULL, the
  * op's results have the names that MLIR gives them. */
-const GString *text_of_op(Operation *op, Operation *module, const GPtrArray *values);
+const GString *text_of_op(Operation *op, Operation *module, const ValueList *values);
 
 /* A module with all that it holds, as a compiler would write it. */
 const GString *text_of_file(Operation *module);
