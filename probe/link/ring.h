@@ -36,7 +36,7 @@ typedef struct {
 static inline RingFile ring_file(int number) {
     struct stat status;
     RingFile file = {-1, 0, 0};
-    if (fstat(number, &status) == 0) {
+    if (number >= 0 && fstat(number, &status) == 0) {
         file.number = number;
         file.device = status.st_dev;
         file.inode = status.st_ino;
@@ -212,7 +212,7 @@ static inline void ring_unlock(const Ring *ring, bool may_resume) {
 /* ---- For the thread that has the lock. ---- */
 
 static inline void ring_bell(const Ring *ring) {
-    if (ring_file_is_ours(&ring->socket))
+    if (ring->socket.number >= 0 && ring_file_is_ours(&ring->socket))
         send(ring->socket.number, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 

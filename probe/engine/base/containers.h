@@ -66,12 +66,14 @@ void *list_grow(void *items, size_t *room, size_t wanted, size_t item_size);
     ((list).room * sizeof *(list).items > (1 << 16) ? LIST_FREE(list) : ((list).count = 0))
 // NOLINTEND(bugprone-sizeof-expression)
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument is the name of the loop's variable.
 /* It also meets the items that are added on the way. */
 #define LIST_EACH(name, list)                                                                      \
     for (__typeof__(*(list).items) name, *name##_at = NULL; !name##_at; name##_at = &name)         \
         for (size_t name##_index = 0;                                                              \
              name##_index < (list).count && ((name) = (list).items[name##_index], true);           \
              name##_index++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* ---- Bytes, as ir/wire.h writes them. ---- */
 
@@ -161,9 +163,11 @@ void map_reserve(Map *map, size_t count);
 void map_clear(Map *map);
 void map_free(Map *map);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument is the name of the loop's variable.
 #define MAP_EACH(entry, map)                                                                       \
     for (MapEntry *entry = (map).entries; entry && entry < (map).entries + (map).room; entry++)    \
         if (entry->key)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* ---- Memory that starts as zeros, and is freed all at once. ---- */
 

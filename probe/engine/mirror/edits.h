@@ -42,7 +42,7 @@ static inline void edits_position(Edits *edits, Position at) {
 
 /* `name` includes its "%" or "^". */
 static inline void edits_name(Edits *edits, const char *name) {
-    bytes_put_name(&edits->bytes, text_of(name + 1));
+    bytes_put_name(&edits->bytes, text_of(name ? name + 1 : NULL));
 }
 
 static inline void edits_clear(Edits *edits) {

@@ -133,6 +133,7 @@ static inline bool nodes_contain(const NodeList *list, const Node *wanted) {
     return false;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument is the name of the loop's variable.
 #define EACH_VALUE(value, node)                                                                    \
     for (ValueNode *value = node_values(node); (value) < (ValueNode *)node_chains(node); (value)++)
 #define EACH_CHAIN(chain, node)                                                                    \
@@ -141,6 +142,7 @@ static inline bool nodes_contain(const NodeList *list, const Node *wanted) {
 #define EACH_CHILD(child, node)                                                                    \
     EACH_CHAIN (child##_chain, node)                                                               \
         for (Node *child = child##_chain->first; child; (child) = (child)->next)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline void use_set(Use *use, ValueNode *to) {
     if (use->value) {

@@ -353,7 +353,7 @@ bool mirror_redirect(Mirror *mirror, const WideChange *changes, size_t count) {
     for (size_t i = 0; i < count; i++) {
         Use *use = changes[i].use;
         ValueNode *now = mirror->targets.items[i];
-        if (!now)
+        if (!use || !now)
             continue;
         infer_replacement(mirror, use->value, now);
         use_set(use, now);

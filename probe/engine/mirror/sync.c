@@ -323,8 +323,8 @@ static void arrange(Mirror *mirror, Chain *chain, void *list, bool is_deep) {
         if (!cursor || cursor->real != real || mirror->is_blind)
             node = chain->owner->is_block ? mirror_op(mirror, (Operation *)real)
                                           : mirror_block(mirror, (Block *)real);
-        if (node == cursor || (node->chain == chain && !node->is_displaced)) {
-            for (; cursor != node; cursor = cursor->next)
+        if (cursor && (node == cursor || (node->chain == chain && !node->is_displaced))) {
+            for (; cursor && cursor != node; cursor = cursor->next)
                 mirror_displace(mirror, cursor);
             cursor = node->next;
             note_in_place(mirror, node);

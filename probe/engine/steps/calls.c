@@ -1,15 +1,16 @@
 #include "probe/engine/steps/calls.h"
 
 __attribute__((noinline)) void calls_note(Calls *calls, Channel *channel, WireCall kind, Node *op) {
-    const NotedCall *last =
-        calls->pending.count ? &calls->pending.items[calls->pending.count - 1] : NULL;
-    if (!calls_are_wanted(channel) || !op || (last && last->op == op && last->kind == kind))
+    size_t count = calls->pending.count;
+    const NotedCall *noted = calls->pending.items;
+    if (!calls_are_wanted(channel) || !op ||
+        (count && noted[count - 1].op == op && noted[count - 1].kind == kind))
         return;
     CLOCK_PAUSED(channel->ring.control);
     NotedCall call = {op, stacks_take(&channel->stacks, &channel->ring), kind};
     if (!call.stack)
         return;
-    if (!last)
+    if (!count)
         calls->count_before = channel->ring.control->calls;
     LIST_ADD(calls->pending, call);
     stacks_count_call(&channel->ring);

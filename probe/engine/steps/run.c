@@ -18,6 +18,7 @@ PER_THREAD Run *watched;
 PER_THREAD uint64_t verified_hash;
 bool run_changed_elsewhere;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `open` is the name of the loop's variable.
 #define EACH_FRAME(open, run) for (Frame *open = (run)->frame; open; (open) = (open)->outer)
 
 /* In ops of a usual width. */

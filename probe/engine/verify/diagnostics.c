@@ -49,9 +49,8 @@ static Node *definition_named_by(Mirror *mirror, const char *message, const Node
     unsigned index = 0;
     int end = 0;
     // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the index is tested
-    if (!user || !user->op ||
-        sscanf(message, "operand #%u does not dominate%n", &index, &end) < 1 || !end ||
-        index >= op_operand_count(user->op))
+    int read = sscanf(message, "operand #%u does not dominate%n", &index, &end);
+    if (read < 1 || !end || !user || !user->op || index >= op_operand_count(user->op))
         return NULL;
     ValueRef value = op_operand(user->op, index);
     Operation *op = value_op(value);

@@ -176,6 +176,7 @@ static bool faults_stand(Verdict *verdict, bool has_new_suspect) {
 /* False if nothing need be verified, since the faults stand. */
 static bool find_scope(Verdict *verdict, Node *wholly, Node **scope) {
     Node *root = verdict->root;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a verdict always has its root.
     CAPTURE(op_context(root->op), NULL, NULL);
     bool is_unexplained = !verdict_is_valid(verdict) && !verdict->culprits.count;
     *scope = incremental_take_suspect(&verdict->incremental, is_unexplained ? root : wholly);

@@ -31,7 +31,8 @@ static Place read_place(const GString *text) {
     static GString *kept;
     Place place = {.file = kept = kept ? g_string_truncate(kept, 0) : g_string_new("")};
     g_autoptr(GString) file = g_string_new("");
-    for (const char *at = text ? text->str : "", *end; (at = strchr(at, '"')); at = end) {
+    const char *start = text ? text->str : "";
+    for (const char *at = start, *end; (at = strchr(at, '"')); at = end) {
         end = text_after_string(at);
         if (*end != ':' || !g_ascii_isdigit(end[1]))
             continue;
@@ -42,7 +43,7 @@ static Place read_place(const GString *text) {
         g_string_assign(kept, file->str);
         place.line = (uint32_t)strtoul(end + 1, &rest, 10);
         place.column = *rest == ':' ? (uint32_t)strtoul(rest + 1, NULL, 10) : 0;
-        place.is_plain = at == text->str + strlen("loc(");
+        place.is_plain = at == start + strlen("loc(");
         if (!is_installed(file->str))
             break;
     }
