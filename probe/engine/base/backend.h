@@ -242,6 +242,7 @@ static inline bool block_is_alone(Block *block) {
     return block_is_entry(block) && !region_next(block_region(block), block);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an argument is the name of the loop's variable.
 #define EACH_BLOCK(block, op)                                                                      \
     for (uint32_t block##_region_index = 0; block##_region_index < op_region_count(op);            \
          block##_region_index++)                                                                   \
@@ -250,6 +251,7 @@ static inline bool block_is_alone(Block *block) {
 
 #define EACH_OP(op, block) for (Operation *op = NULL; ((op) = block_next(block, op));)
 #define EACH_USE(use, first) for (UseRef use = (first); use; (use) = use_next(use))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Visits the op and then all that it holds, until `visit` is false. */
 static inline bool op_walk(Operation *op, bool (*visit)(void *context, Operation *op),

@@ -188,19 +188,23 @@ static bool hook_greedy_driver(void) {
     Symbol on_ops = HAS(applyOpPatternsGreedily) ? SYMBOL_applyOpPatternsGreedily
                                                  : SYMBOL_applyOpPatternsAndFold;
     greedy_facts.is_heard = hook_listeners();
-    if (!(library_wrap(on_region, apply_to_region) | library_wrap(on_ops, apply_to_ops)))
+    bool is_hooked = library_wrap(on_region, apply_to_region);
+    if (!library_wrap(on_ops, apply_to_ops) && !is_hooked)
         return !library_misses(on_region) && !library_misses(on_ops);
-    library.abilities.hears_dead_test =
-        library_replace(SYMBOL_isOpTriviallyDead, (void *)test_dead) |
-        library_wrap(SYMBOL_isCachedOpDead, test_dead_by_cache);
+    library_replace(SYMBOL_isOpTriviallyDead, (void *)test_dead);
+    library_wrap(SYMBOL_isCachedOpDead, test_dead_by_cache);
+    library.abilities.hears_dead_test = IS_HOOKED(isOpTriviallyDead) || IS_HOOKED(isCachedOpDead);
     if (!library_replace(SYMBOL_fold, (void *)fold))
         report_loss("folds as steps of their own");
     library_observe(SYMBOL_insertKnownConstant, on_hoisting);
     library_wrap(SYMBOL_eliminateInRegion, do_own_work);
-    greedy_facts.only_hoists = library_wrap(SYMBOL_simplifyRegions, do_own_work) &
-                               (library_wrap(SYMBOL_eraseUnreachableBlocks, do_own_work) |
-                                library_wrap(SYMBOL_eraseUnreachableBlocksIn, do_own_work)) &
-                               IS_HOOKED(fold) & library.abilities.hears_dead_test;
+    library_wrap(SYMBOL_simplifyRegions, do_own_work);
+    library_wrap(SYMBOL_eraseUnreachableBlocks, do_own_work);
+    library_wrap(SYMBOL_eraseUnreachableBlocksIn, do_own_work);
+    greedy_facts.only_hoists =
+        IS_HOOKED(simplifyRegions) && IS_HOOKED(fold) &&
+        (IS_HOOKED(eraseUnreachableBlocks) || IS_HOOKED(eraseUnreachableBlocksIn)) &&
+        library.abilities.hears_dead_test;
     return !library_misses(on_region) && !library_misses(on_ops);
 }
 
@@ -270,7 +274,7 @@ static void note_unconverted(Uniqued type) {
     static uintptr_t name##_heard(void *converter, const void *given, void *results) {             \
         uintptr_t result =                                                                         \
             CALL(name, uintptr_t, (void *, const void *, void *))(converter, given, results);      \
-        if (has_failed && watched && given)                                                        \
+        if ((has_failed) && watched && given)                                                      \
             note_unconverted(type);                                                                \
         return result;                                                                             \
     }
@@ -308,8 +312,9 @@ void hook_drivers(void) {
     }
     library_replace(SYMBOL_applyCostModel, (void *)apply_cost_model);
     library_wrap(SYMBOL_walkAndApplyPatterns, walk_and_apply);
+    bool sees_greedy_driver = hook_greedy_driver();
     library.abilities.sees_every_driver =
-        hook_greedy_driver() & hook_conversions() & !library_misses(SYMBOL_walkAndApplyPatterns);
+        hook_conversions() && sees_greedy_driver && !library_misses(SYMBOL_walkAndApplyPatterns);
     if (!library.abilities.sees_every_driver)
         report_loss("the steps of a driver that could not be patched, or misuse of a rewriter");
 }
