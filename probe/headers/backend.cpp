@@ -119,7 +119,8 @@ PatternFacts pattern_facts(const Pattern *pattern, const void *set) {
            sizeof facts.root); /* its first member */
     if (const RewritePattern *native = facts.name.size ? nullptr : asNative(pattern, set)) {
         facts.table = tableOf(native);
-        facts.function = reinterpret_cast<const void *const *>(native + 1);
+        facts.function = reinterpret_cast<const void *const *>(native) +
+                         (sizeof(RewritePattern) / sizeof(void *));
     }
     return facts;
 }
