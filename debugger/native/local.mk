@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
 	debugger/native/names.h \
 	debugger/native/native.c \
 	debugger/native/native.h \
+	debugger/native/pattern_line.c \
+	debugger/native/pattern_line.h \
 	debugger/native/patterns.c \
 	debugger/native/patterns.h \
 	debugger/native/sampler.c \

@@ -1,6 +1,7 @@
 /* The parts of a recording that many answers hold. */
 #include "debugger/questions/data.h"
 
+#include "debugger/native/pattern_line.h"
 #include "history/ask/words.h"
 #include "history/change.h"
 #include "history/store/evidence.h"
@@ -162,7 +163,11 @@ json_t *data_of_finding(History *history, HistoryCursor *cursor, const HistoryFi
     bool has_frame = finding->frame && history_frame(history, finding->frame, &frame);
     HistoryLocation location = history_finding_location(history, finding);
     g_auto(HistoryCxxLine) cxx = {0};
-    bool has_cxx = history_finding_cxx(history, finding, &cxx);
+    static const char *const CXX_KINDS[] = {[PATTERN_LINE_START] = "pattern",
+                                            [PATTERN_LINE_SETTER] = "setter"};
+    const char *cxx_kind = history_finding_cxx(history, finding, &cxx)
+                               ? "change"
+                               : CXX_KINDS[pattern_line_of(history, finding, &cxx)];
     json_t *range =
         finding->last_step == HISTORY_NONE
             ? NULL
@@ -182,7 +187,7 @@ json_t *data_of_finding(History *history, HistoryCursor *cursor, const HistoryFi
         FIELD("symbol", data_of_name(has_step ? step.symbol : frame.symbol)),
         FIELD("location", data_of_location(location)),
         FIELD("source", data_of_source(history, location)),
-        FIELD("cxx", has_cxx ? data_of_cxx_line(&cxx) : NULL),
+        FIELD("cxx", cxx_kind ? data_of_cxx_line(&cxx) : NULL), FIELD("cxx_kind", cxx_kind),
         FIELD("transform", data_of_transform(history, finding->frame)),
         FIELD("facts", json_incref(finding->facts)));
     return cursor ? DATA_ADD(data, FIELD("notes", data_of_notes(history, cursor, finding))) : data;

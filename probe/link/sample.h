@@ -8,6 +8,7 @@
 
 #include "probe/link/machine.h"
 #include "probe/link/ring.h"
+#include "probe/link/unwind_table.h"
 
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -95,7 +96,12 @@ static inline void sample_isolate(void) {
 /* A signal's own stack may be too small for the finder. */
 static inline void sample_look(SampleScene *scene, SampleFinder *finder) {
     sample_isolate();
-    _Unwind_Backtrace(sample_add_frame, scene);
+    WireSample *sample = scene->sample;
+    do {
+        sample->frame_count = 0;
+        _Unwind_Backtrace(sample_add_frame, scene);
+    } while (sample->frame_count && unwind_table_mend(sample->frames[sample->frame_count - 1] -
+                                                      (sample->frame_count > 1)));
     ucontext_t here;
     ucontext_t aside;
     getcontext(&aside);

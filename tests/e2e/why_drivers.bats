@@ -124,6 +124,18 @@ END
     done
 }
 
+@test "a pattern that makes no call is placed by its bare setter, or else by its start" {
+    explain_file "$INPUTS/misuse-silent-root-change.mlir" 'faulty-greedy{patterns=BareSetter}'
+    local line
+    line=$(grep -n 'op->setAttr("seen", UnitAttr' "$ROOT/tests/compilers/plugin/rewrites.cpp" | cut -d: -f1)
+    same "$(field '[.cxx_kind, .cxx.line]')" "[\"setter\",$line]"
+    says "only bare setter is at $ROOT/tests/compilers/plugin/rewrites.cpp:$line"
+    explain misuse-silent-root-change
+    says "the pattern starts at " NamedPattern::matchAndRewrite
+    explain_file "$INPUTS/legalize-rolled-back.mlir" 'faulty-convert{patterns=NeedsVector}'
+    says "the pattern starts at " NamedConversion::matchAndRewrite
+}
+
 # loops INPUT PART...
 loops() {
     explain "$1"

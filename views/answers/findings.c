@@ -44,6 +44,16 @@ char *view_finding_step(const json_t *finding) {
                            title, *symbol ? " in @" : "", symbol);
 }
 
+/* The line of a change is in the notes. */
+static void put_pattern_line(ViewText *text, const json_t *finding) {
+    const json_t *cxx = data_get(finding, "cxx");
+    if (cxx && !data_is(finding, "cxx_kind", "change"))
+        view_put(text, data_number(finding, "shown_at"), 0, "  note: %s at %s:%u, in %s",
+                 data_is(finding, "cxx_kind", "setter") ? "the pattern's only bare setter is"
+                                                        : "the pattern starts",
+                 data_text(cxx, "file"), data_id(cxx, "line"), data_text(cxx, "function"));
+}
+
 void view_put_finding(ViewText *text, const json_t *finding) {
     int64_t at = data_number(finding, "shown_at");
     uint32_t op = data_id(finding, "op_id");
@@ -72,6 +82,7 @@ void view_put_finding(ViewText *text, const json_t *finding) {
     if (kind && kind->has_root)
         view_put_source(text, at, data_id(finding, "step_op_id"), NOTE_INDENT, finding);
     put_notes(text, finding, kind && kind->has_root ? data_get(finding, "location") : NULL);
+    put_pattern_line(text, finding);
 }
 
 /* For a finding of a whole suite. */

@@ -484,6 +484,19 @@ template <bool fixed> LogicalResult sinkToTerminator(AOp op, PatternRewriter &re
     return useBeforeDef(op, rewriter, fixed);
 }
 
+struct BareSetter : OpRewritePattern<AOp> {
+    using OpRewritePattern::OpRewritePattern;
+    LogicalResult matchAndRewrite(AOp op, PatternRewriter &rewriter) const override {
+        if (op->hasAttr("seen"))
+            return rewriter.notifyMatchFailure(op, "} op->setAttr(");
+        if (op->hasAttr("announce"))
+            rewriter.modifyOpInPlace(op, [&] { op->setAttr("seen", rewriter.getUnitAttr()); });
+        else
+            op->setAttr("seen", UnitAttr::get(op.getContext()));
+        return success();
+    }
+};
+
 static LogicalResult localFunction(AOp op, PatternRewriter &rewriter) {
     return replaceWith<COp>(op, rewriter);
 }
@@ -497,6 +510,8 @@ LogicalResult addRewrite(RewritePatternSet &patterns, StringRef name) {
             patterns.add(std::make_unique<SinkToTerminator<true>>(context, 7));
         else
             patterns.add(std::make_unique<SinkToTerminator<false>>(context, 7));
+    } else if (fault == "BareSetter") {
+        patterns.add<BareSetter>(context);
     } else if (fault == "PlainFunction") {
         patterns.add(fixed ? sinkToTerminator<true> : sinkToTerminator<false>);
     } else if (fault == "LocalFunction") {
