@@ -52,7 +52,8 @@ static bool changes_types(const Ir *ir, const HistoryStep *step, const IrOp *roo
 static bool note_slip(const Scene *scene, const HistoryStep *step, const IrOp *root,
                       const IrOp *made, uint32_t index) {
     const IrValue *value = ir_value(scene->ir, made->refs[index]);
-    uint32_t own = 0;
+    bool is_in_place = index < root->form->operand_count && root->refs[index] == made->refs[index];
+    uint32_t own = is_in_place ? index : 0;
     while (own < root->form->operand_count && root->refs[own] != made->refs[index])
         own++;
     const IrValue *other =

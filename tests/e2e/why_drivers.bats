@@ -107,6 +107,7 @@ END
     found "error live-use pattern OldOperand faulty.a"
     says "not of the adaptor" "operand #1 of this faulty.legal is %x : i16" "the adaptor has %0 : i32"
     contains "$(field .cxx.file)" conversion.cpp
+    same "$(field .facts.unconverted_operand)" 1
     explain_file in.mlir 'faulty-convert{patterns=OldOperandFixed}'
     same "$RECORD_STATUS $SUMMARY" "0 "
     echo 'func.func @f(%x: i16) { faulty.a %x : (i16) -> () return }' >in.mlir
