@@ -25,7 +25,7 @@ static bool find_rule(History *history, const HistoryFinding *finding, HistoryRu
 /* It skips comments, literals and calls of modifyOpInPlace. Group 2 is a brace, and 3 a setter. */
 static GRegex *new_scanner(void) {
     return g_regex_new("//[^\\n]*|/\\*.*?\\*/|\"(?:[^\"\\\\\\n]|\\\\.)*\"|'(?:[^'\\\\\\n]|\\\\.)'|"
-                       "modifyOpInPlace\\s*(\\((?:[^()]++|(?1))*\\))|"
+                       "(?:\\w+\\s*(?:\\.|->)\\s*)?modifyOpInPlace\\s*(\\((?:[^()]++|(?1))*\\))|"
                        "\\b\\w*(?:[Rr]ewriter|[Bb]uilder)\\s*(?:\\.|->)\\s*\\w+|([{}])|"
                        "((?:\\.|->)\\s*(?:set(?!InsertionPoint)(?:[A-Z]\\w*)?|remove\\w*Attr|"
                        "\\w+Mutable|replace\\w*Uses\\w*|(?:insert|erase)Operands?)\\s*\\()",
