@@ -86,6 +86,7 @@ PROBE_PARTS = \
 	probe/link/ring.h \
 	probe/link/round_trip.h \
 	probe/link/sample.h \
+	probe/link/unwind_table.h \
 	probe/link/stacks.h \
 	probe/probe.cpp \
 	probe/released.def \
