@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/bench tests/clients tests/e2e tests/formats tests/inputs tests/packaged
+EXTRA_DIST += tests/arm tests/bench tests/clients tests/e2e tests/formats tests/inputs tests/packaged
 
 check_PROGRAMS += random-cfg
 random_cfg_SOURCES = tests/tools/random_cfg.c
