@@ -35,7 +35,7 @@ include probe/patched/local.mk
 include tests/local.mk
 
 .PHONY: bench test-programs lint-flags-c lint-flags-cxx
-test-programs: all $(check_PROGRAMS)
+test-programs: all $(check_PROGRAMS) $(check_DATA)
 
 bench: test-programs
 	IRSTEP='$(abs_builddir)/irstep' MLIR_OPT='$(MLIR_OPT)' $(srcdir)/tests/bench/run

@@ -26,7 +26,6 @@ libscramble_so_LDFLAGS = -shared
 check_DATA = libpicky-O0.so libpicky-O2.so
 EXTRA_DIST += tests/compilers/picky.cpp
 CLEANFILES += $(check_DATA)
-test-programs: $(check_DATA)
 $(check_DATA): tests/compilers/picky.cpp
 	$(AM_V_CXX)$(CXX) $(MLIR_CXXFLAGS) $(WARNINGS) -g1 $(@:libpicky%.so=%) -fPIC -shared -o $@ $<
 

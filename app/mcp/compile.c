@@ -204,16 +204,16 @@ static bool answer_check(const QuestionScope *scope, const json_t *arguments, An
     {"command", QUESTION_COMMAND, NULL, "The compiler, or a program that hosts one, and its arguments. No shell reads them.", .use = QUESTION_OPERAND}, \
     {"file", QUESTION_FILE, "FILE", "In place of 'command': an input for mlir-opt", .use = QUESTION_OPERAND}, \
     {"flags", QUESTION_COMMAND, NULL, "With 'file': mlir-opt's flags, such as --canonicalize", .use = QUESTION_OPERAND}, \
-    {"run", QUESTION_TEXT, "N", "With 'file': take the command from its Nth RUN line. It needs 'yes'.", .use = 0}, \
+    {"run", QUESTION_TEXT, "N", "With 'file': take the command from its Nth RUN line. It needs 'yes'.", .use = QUESTION_OPTION}, \
     {"yes", QUESTION_SWITCH, NULL, "Agree to run that RUN line", .use = QUESTION_OPERAND}, \
-    {"subst", QUESTION_COMMAND, NULL, "For a RUN line: each is %NAME=VALUE or TOOL=PATH", .use = 0}, \
-    {"part", QUESTION_NUMBER, "N", "Compile only the Nth part of a --split-input-file test", .use = 0}, \
+    {"subst", QUESTION_COMMAND, NULL, "For a RUN line: each is %NAME=VALUE or TOOL=PATH", .use = QUESTION_OPTION}, \
+    {"part", QUESTION_NUMBER, "N", "Compile only the Nth part of a --split-input-file test", .use = QUESTION_OPTION}, \
     {"recording", QUESTION_FILE, "REC", "Where to write the recording; by default, a new file that 'about' names", .use = QUESTION_OPERAND}, \
     {"directory", QUESTION_FILE, "FOLDER", "Where to run the command", .use = QUESTION_OPERAND}, \
-    {"timeout", QUESTION_SECONDS, "SECONDS", "Stop the compiler after this long, and say where it was", .use = 0}, \
-    {"max-steps", QUESTION_NUMBER, "N", "Stop the compiler after this many steps", .use = 0}, \
-    {"pass", QUESTION_COMMAND, NULL, "Step only inside passes that match one of these globs", .use = 0}, \
-    {"symbol", QUESTION_COMMAND, NULL, "Step only inside functions that match one of these globs", .use = 0}
+    {"timeout", QUESTION_SECONDS, "SECONDS", "Stop the compiler after this long, and say where it was", .use = QUESTION_OPTION}, \
+    {"max-steps", QUESTION_NUMBER, "N", "Stop the compiler after this many steps", .use = QUESTION_OPTION}, \
+    {"pass", QUESTION_COMMAND, NULL, "Step only inside passes that match one of these globs", .use = QUESTION_OPTION}, \
+    {"symbol", QUESTION_COMMAND, NULL, "Step only inside functions that match one of these globs", .use = QUESTION_OPTION}
 
 const Question mcp_record = {
     "record", "Record a compile, for the other tools to ask about. 'status' is the compiler's", answer_record,
@@ -224,8 +224,8 @@ const Question mcp_check = {
     .parameters = {COMPILE_PARAMETERS,
         QUESTION_SWITCH_OPTION("strict", "Count a warning as an error"),
         QUESTION_SWITCH_OPTION("execute", "Also call each function before and after, to find a miscompile"),
-        {"lower", QUESTION_TEXT, "PIPELINE", "For 'execute': lower to the LLVM dialect with these passes", .use = 0},
-        {"repeat", QUESTION_NUMBER, "N", "Run it up to N times more, on other layouts of the heap, to find nondeterminism", .use = 0},
-        {"baseline", QUESTION_FILE, "FILE", "Pass over the findings that this file lists", .use = 0}},
+        {"lower", QUESTION_TEXT, "PIPELINE", "For 'execute': lower to the LLVM dialect with these passes", .use = QUESTION_OPTION},
+        {"repeat", QUESTION_NUMBER, "N", "Run it up to N times more, on other layouts of the heap, to find nondeterminism", .use = QUESTION_OPTION},
+        {"baseline", QUESTION_FILE, "FILE", "Pass over the findings that this file lists", .use = QUESTION_OPTION}},
     .runs_programs = true};
 // clang-format on

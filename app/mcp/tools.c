@@ -15,9 +15,11 @@ static const Question *const COMPILES[] = {&mcp_check, &mcp_record};
 static const Question PAGING = {
     .parameters = {
         {"offset", QUESTION_NUMBER, "N",
-         "The first row to give. An answer's 'next' has this for its next page.", .use = 0},
-        {"byte", QUESTION_NUMBER, "N", "From 'next': where a row's long text goes on", .use = 0},
-        {"limit", QUESTION_NUMBER, "N", "The most rows to give", .use = 0}}};
+         "The first row to give. An answer's 'next' has this for its next page.",
+         .use = QUESTION_OPTION},
+        {"byte", QUESTION_NUMBER, "N", "From 'next': where a row's long text goes on",
+         .use = QUESTION_OPTION},
+        {"limit", QUESTION_NUMBER, "N", "The most rows to give", .use = QUESTION_OPTION}}};
 
 static const QuestionParameter RECORDING = {"recording", QUESTION_FILE, "REC",
                                             "The path of the recording", .use = QUESTION_REQUIRED};

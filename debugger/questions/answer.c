@@ -2,7 +2,7 @@
 
 #include "history/change.h"
 #include "history/explain/explainer.h"
-#include "history/scrub/scrub.h"
+#include "history/store/source_files.h"
 #include "ir/escape.h"
 
 #include <errno.h>
@@ -106,7 +106,7 @@ void answer_say_unseen(const Answer *answer, History *history) {
 void answer_say_gaps(const Answer *answer, History *history) {
     HistoryState state = history_state(history);
     g_autofree char *name = ir_escape(history_path(history));
-    g_autofree char *scrubbed = history_meta(history, SCRUB_META_KEY);
+    g_autofree char *scrubbed = history_meta(history, HISTORY_SCRUBBED_KEY);
     if (scrubbed)
         answer_say(answer, "%s is scrubbed, so its larger constants are not the true ones", name);
     if (state == HISTORY_GROWING || state == HISTORY_UNFINISHED)

@@ -64,4 +64,5 @@ static bool answer_attempts(const QuestionScope *scope, const json_t *arguments,
 
 const Question question_attempts = {
     "attempts", "List the patterns that declined before a step", answer_attempts,
-    .parameters = {{"step", QUESTION_STEP, "STEP", "Look at those before STEP", .use = 0}}};
+    .parameters = {
+        {"step", QUESTION_STEP, "STEP", "Look at those before STEP", .use = QUESTION_OPTION}}};

@@ -99,17 +99,18 @@ static bool answer_bisect(const QuestionScope *scope, const json_t *arguments, A
 
 const Question question_bisect = {
     "bisect", "Find the step that makes the program compute the wrong answer", answer_bisect,
-    .parameters = {QUESTION_YES_OPTION,
-                   {"lower", QUESTION_TEXT, "PIPELINE",
-                    "Lower each step to the LLVM dialect with these passes", .use = 0},
-                   {"executor", QUESTION_TEXT, "COMMAND", "Run each step with this command",
-                    .use = 0},
-                   QUESTION_SWITCH_OPTION(
-                       "rerun", "Test whole compiles, with later patterns and passes switched off"),
-                   {"good", QUESTION_STEP, "STEP", "Start from STEP, not the first", .use = 0},
-                   {"bad", QUESTION_STEP, "STEP", "End at STEP, not the last", .use = 0},
-                   {"timeout", QUESTION_SECONDS, "SECONDS",
-                    "Give up a test or a call after this long", .use = 0},
-                   QUESTION_GENERIC_OPTION,
-                   QUESTION_TEST_OPERAND},
+    .parameters =
+        {QUESTION_YES_OPTION,
+         {"lower", QUESTION_TEXT, "PIPELINE",
+          "Lower each step to the LLVM dialect with these passes", .use = QUESTION_OPTION},
+         {"executor", QUESTION_TEXT, "COMMAND", "Run each step with this command",
+          .use = QUESTION_OPTION},
+         QUESTION_SWITCH_OPTION("rerun",
+                                "Test whole compiles, with later patterns and passes switched off"),
+         {"good", QUESTION_STEP, "STEP", "Start from STEP, not the first", .use = QUESTION_OPTION},
+         {"bad", QUESTION_STEP, "STEP", "End at STEP, not the last", .use = QUESTION_OPTION},
+         {"timeout", QUESTION_SECONDS, "SECONDS", "Give up a test or a call after this long",
+          .use = QUESTION_OPTION},
+         QUESTION_GENERIC_OPTION,
+         QUESTION_TEST_OPERAND},
     .runs_programs = true};

@@ -111,5 +111,5 @@ const Question question_compare = {
                                "Align the passes, and say which made a lasting difference"),
         QUESTION_SWITCH_OPTION("outcome", "Say how the final IR differs, and what caused that"),
         {"after", QUESTION_NUMBER, "N", "Show the IR side by side, after pass N of --passes",
-         .use = 0},
+         .use = QUESTION_OPTION},
         QUESTION_SWITCH_OPTION("exit-code", "Exit 1 if the recordings part")}};

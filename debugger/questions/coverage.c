@@ -66,5 +66,7 @@ const Question question_coverage = {
     answer_coverage,
     .parameters = {
         {"others", QUESTION_FILES, "REC...", "More recordings to count", .use = QUESTION_OPERAND},
-        {"pattern", QUESTION_TEXT, "GLOB", "Only the patterns whose name matches GLOB", .use = 0},
-        {"op", QUESTION_TEXT, "GLOB", "Only the patterns whose root op matches GLOB", .use = 0}}};
+        {"pattern", QUESTION_TEXT, "GLOB", "Only the patterns whose name matches GLOB",
+         .use = QUESTION_OPTION},
+        {"op", QUESTION_TEXT, "GLOB", "Only the patterns whose root op matches GLOB",
+         .use = QUESTION_OPTION}}};

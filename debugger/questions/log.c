@@ -119,6 +119,6 @@ const Question question_log = {
     .parameters = {
         QUESTION_SWITCH_OPTION("all", "Include auxiliary IR, and each pass that changed nothing"),
         {"grep", QUESTION_TEXT, "REGEX",
-         "Only steps that made, changed or erased an op that matches", .use = 0},
+         "Only steps that made, changed or erased an op that matches", .use = QUESTION_OPTION},
         {"where", QUESTION_TEXT, "CONDITION", "Only steps that meet it, such as 'not kind fold'",
-         .use = 0}}};
+         .use = QUESTION_OPTION}}};

@@ -50,4 +50,5 @@ const Question question_passes = {
     "passes", "List what each pass did to the ops and dialects", answer_passes,
     .parameters = {QUESTION_SWITCH_OPTION("all", "Include the passes that changed nothing"),
                    {"sort", QUESTION_CHOICE, "order|time",
-                    "List them in the order in which they ran, or the slowest first", .use = 0}}};
+                    "List them in the order in which they ran, or the slowest first",
+                    .use = QUESTION_OPTION}}};

@@ -180,4 +180,5 @@ const Question question_profile = {
     .parameters = {{"by", QUESTION_CHOICE, GROUPINGS, "Rank only these, and more of them",
                     .use = QUESTION_ALSO_OPTION},
                    {"top", QUESTION_NUMBER, "N",
-                    "Of each kind, give the N slowest and the N that added most ops", .use = 0}}};
+                    "Of each kind, give the N slowest and the N that added most ops",
+                    .use = QUESTION_OPTION}}};

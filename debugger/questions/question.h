@@ -20,8 +20,9 @@ typedef enum {
     QUESTION_COMMAND, /* an array of words, which are typed after "--" */
 } QuestionType;
 
-/* How a parameter is typed. With none of these, it is an option. */
+/* How a parameter is typed. */
 typedef enum {
+    QUESTION_OPTION = 0,
     QUESTION_OPERAND = 1,
     QUESTION_REQUIRED = 2 | QUESTION_OPERAND, /* unless the screen's selection stands in for it */
     QUESTION_BEFORE_RECORDING = 4 | QUESTION_REQUIRED,
@@ -38,7 +39,7 @@ typedef struct {
 } QuestionParameter;
 
 // clang-format off
-#define QUESTION_STEP_OPTION {"step", QUESTION_STEP, "STEP", "Look at the IR after STEP", .use = 0}
+#define QUESTION_STEP_OPTION {"step", QUESTION_STEP, "STEP", "Look at the IR after STEP", .use = QUESTION_OPTION}
 #define QUESTION_OP_OPERAND(how) {"op", QUESTION_OP, "OP", "%name, @symbol, an op's name, FILE:LINE or an op's number", .use = (how)}
 #define QUESTION_SWITCH_OPTION(name, text) {(name), QUESTION_SWITCH, .help = (text)}
 #define QUESTION_GENERIC_OPTION QUESTION_SWITCH_OPTION("generic", "Print every op in the generic form")

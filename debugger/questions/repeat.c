@@ -47,5 +47,5 @@ const Question question_repeat = {
                    {"reruns", QUESTION_NUMBER, "N", "Run it up to N times more; the default is 4",
                     .use = QUESTION_ALSO_OPTION},
                    {"timeout", QUESTION_SECONDS, "SECONDS", "Give up a rerun after this long",
-                    .use = 0}},
+                    .use = QUESTION_OPTION}},
     .runs_programs = true};

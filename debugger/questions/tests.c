@@ -121,8 +121,8 @@ static bool answer_reduce(const QuestionScope *scope, const json_t *arguments, A
 #define TEST_PARAMETERS \
     {"step", QUESTION_STEP, "STEP", "The step to test; by default, the first finding", .use = QUESTION_OPERAND}, \
     QUESTION_OUTPUT_OPTION, QUESTION_YES_OPTION, \
-    {"tool", QUESTION_FILE, "TOOL", "Use this *-opt tool, not the recorded compiler", .use = 0}, \
-    {"timeout", QUESTION_SECONDS, "SECONDS", "Give up a run after this long", .use = 0}
+    {"tool", QUESTION_FILE, "TOOL", "Use this *-opt tool, not the recorded compiler", .use = QUESTION_OPTION}, \
+    {"timeout", QUESTION_SECONDS, "SECONDS", "Give up a run after this long", .use = QUESTION_OPTION}
 // clang-format on
 
 const Question question_repro = {

@@ -225,7 +225,8 @@ const Question question_whynot = {
           "%name, @symbol, an op's name, FILE:LINE or an op's number; or a pattern's name",
           .use = QUESTION_REQUIRED},
          QUESTION_STEP_OPTION,
-         {"pattern", QUESTION_TEXT, "GLOB", "Only the patterns whose name matches GLOB", .use = 0},
+         {"pattern", QUESTION_TEXT, "GLOB", "Only the patterns whose name matches GLOB",
+          .use = QUESTION_OPTION},
          QUESTION_SWITCH_OPTION("trace", "Rerun the compile, and find where each pattern gives up"),
          QUESTION_YES_OPTION},
     .runs_programs_with = "trace"};

@@ -9,6 +9,7 @@
 #include "history/store/findings.h"
 #include "history/store/rows.h"
 #include "history/store/schema.h"
+#include "history/store/source_files.h"
 #include "history/store/weights.h"
 
 #include <sys/stat.h>
@@ -191,7 +192,7 @@ json_t *scrub_recording(History *history, const char *path, GError **error) {
     history_begin(copy);
     write_terms(&scrub);
     history_copy_rows(history, copy, scrub_message, messages, unknown);
-    history_set_meta(copy, SCRUB_META_KEY, "1");
+    history_set_meta(copy, HISTORY_SCRUBBED_KEY, "1");
     bool is_whole = !history_failure(history) && history_commit(copy);
     history_seal(copy);
     if (is_whole && history_is_draft(copy))

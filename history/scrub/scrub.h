@@ -6,9 +6,6 @@
 
 #include <jansson.h>
 
-/* The meta key that such a copy has. */
-#define SCRUB_META_KEY "scrubbed"
-
 /* Returns what the copy still holds, as docs/sharing.md describes it, or NULL. */
 json_t *scrub_recording(History *history, const char *path, GError **error);
 

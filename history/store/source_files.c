@@ -134,11 +134,12 @@ const HistorySourceFile *history_source_file(History *history, const char *name)
     file = g_new(HistorySourceFile, 1);
     *file = (HistorySourceFile){.lines = g_array_new(FALSE, FALSE, sizeof(IrSlice))};
     g_hash_table_insert(history->source_files, g_strdup(name), file);
+    g_autofree char *scrubbed = history_meta(history, HISTORY_SCRUBBED_KEY);
     GBytes *input = history_source(history, name);
     file->text = input ? g_bytes_ref(input) : load_kept(history, name);
     if (file->text)
         file->origin = input ? HISTORY_SOURCE_INPUT : HISTORY_SOURCE_KEPT;
-    else
+    else if (!scrubbed)
         load_from_disk(history, name, file);
     if (file->text && g_bytes_get_size(file->text))
         cut_lines(file);

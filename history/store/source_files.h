@@ -9,6 +9,9 @@
 
 #include "history/store/history.h"
 
+/* The meta key of a scrubbed copy. No file on disk is read for one. */
+#define HISTORY_SCRUBBED_KEY "scrubbed"
+
 typedef enum {
     HISTORY_SOURCE_MISSING, /* or it is no regular text file of at most 16 MiB */
     HISTORY_SOURCE_INPUT,

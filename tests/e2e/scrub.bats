@@ -84,6 +84,17 @@ every_step_parses() {
     contains "$(irstep log public.irstep 2>&1)" 'is scrubbed'
 }
 
+@test "the page and the report of a scrubbed copy take no source from the disk" {
+    sed 's|faulty.a %x.*|& // moonshot|' "$INPUTS/invalid-same-block.mlir" >invalid-same-block.mlir
+    command_of invalid-same-block
+    run -1 irstep record -o run.irstep -- "${COMMAND[@]/#$INPUTS\//}"
+    irstep scrub -o public.irstep run.irstep >/dev/null
+    contains "$(irstep why --markdown run.irstep)" moonshot
+    lacks "$(irstep why --markdown public.irstep)" moonshot
+    irstep export html public.irstep -o page.html
+    lacks "$(<page.html)" moonshot
+}
+
 @test "an imported log is scrubbed too" {
     write_model
     "$MLIR_OPT" model.mlir --cse --canonicalize --mlir-print-ir-after-all --mlir-print-debuginfo \
