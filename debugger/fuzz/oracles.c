@@ -1,12 +1,14 @@
 #include "debugger/fuzz/oracles.h"
 
 #include "debugger/bisect/bisect.h"
+#include "debugger/repeat/repeat.h"
 
 enum {
     MAX_STEPS = 20000,
     /* It holds for a compile that sleeps. One that works meets the limit on processor time. */
     WALL_SECONDS = 30,
     HANG_SECONDS = 3,
+    RERUNS = 2, /* one with falling addresses, and one with rising */
 };
 
 static const double PROCESSOR_SECONDS = 1;
@@ -30,6 +32,12 @@ static unsigned execute(const OraclePlan *plan, History *history) {
     return result.functions_compared;
 }
 
+static void repeat(History *history, const TrialPlan *plan, IrSlice ir, Progress progress) {
+    g_auto(RepeatResult) result = {0};
+    if (repeat_trial(history, plan, ir, RERUNS, progress, &result, NULL) && result.finding)
+        repeat_store(history, &result, NULL);
+}
+
 Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran) {
     Launch launch = {.probes = plan->probes,
                      .checks_round_trip = plan->oracles & ORACLE_ROUND_TRIP,
@@ -45,6 +53,8 @@ Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran) {
     Trial *trial = trial_run(&trial_plan, ir, plan->progress);
     if (!trial || !trial->history)
         return trial;
+    if (plan->oracles & ORACLE_REPEAT)
+        repeat(trial->history, &trial_plan, ir, plan->progress);
     unsigned count =
         plan->oracles & ORACLE_EXECUTE && !trial->status ? execute(plan, trial->history) : 0;
     if (ran)

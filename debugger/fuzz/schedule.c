@@ -8,7 +8,7 @@ enum {
     BATCH_SIZE = 20,
     MAX_BATCH_OPS = 1200,
     ROUND_TRIP_PERCENT = 6,
-    REPEAT_PERCENT = 2,
+    REPEAT_PERCENT = 4,
     POISON_PERCENT = 25,
     /* A pass that has not run, as a flag or in a pipeline, after so many batches is left alone. */
     MAX_REFUSALS = 2,

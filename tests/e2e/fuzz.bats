@@ -30,14 +30,15 @@ END
 
 # bats test_tags=once
 @test "a planted fault of each kind is found, and its test fails until it is fixed" {
-    irstep check --strict --subst "%plugin=$PLUGIN" --run 1 "$INPUTS/seeds/latent.mlir"
+    irstep check --repeat=2 --strict --subst "%plugin=$PLUGIN" --run 1 "$INPUTS/seeds/latent.mlir"
     run --separate-stderr fuzz latent found --mutants=1500
     same "$status" 1
     same "$(jq -r '[.rank, .culprit] | join(" ")' <<<"$output")" "1 crash CrashOnEmpty
 2 invalid-ir WidenBytes
 3 loop RemakeNegative
-4 unparsable MisprintDynamic
-5 api-misuse ChangeTwinsAndDecline"
+4 nondeterminism SortDoublesByAddress
+5 unparsable MisprintDynamic
+6 api-misuse ChangeTwinsAndDecline"
     same "$(jq -r '.tests[]' <<<"$output" | uniq)" "$INPUTS/seeds/latent.mlir"
     for file in $(jq -r .file <<<"$output"); do
         cp "$file" test.mlir
