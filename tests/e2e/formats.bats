@@ -41,8 +41,9 @@ refused() {
 @test "the manual names each column of each table and view" {
     irstep record -o run.irstep "$ROOT/examples/tour.mlir" >/dev/null
     while IFS='|' read -r table column; do
-        grep "^| \`$table\` " "$ROOT/docs/format.md" | grep -q "\`$column\`" ||
-            { echo "$table.$column" && false; }
+        # A table has a row, and a view has a section.
+        awk -v name="\`$table\`" '/^(\*\*`|## )/ { inside = $1 == "**" name "**" } inside || $2 == name' \
+            "$ROOT/docs/format.md" | grep -q "\`$column\`" || { echo "$table.$column" && false; }
     done < <(sqlite3 run.irstep 'SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c')
 }
 
