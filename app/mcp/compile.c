@@ -87,7 +87,8 @@ static bool wait_for(GSubprocess *process, Progress progress, const char *record
     int ticks = 0;
     int deadline = 0;
     guint timer = g_timeout_add(TICK_MILLISECONDS, count_tick, &ticks);
-    for (g_subprocess_wait_async(process, NULL, note_end, &has_ended); !has_ended;) {
+    g_subprocess_wait_async(process, NULL, note_end, &has_ended);
+    while (!has_ended) { // NOLINT(bugprone-infinite-loop): the main loop calls note_end
         g_main_context_iteration(NULL, TRUE);
         if (!deadline && !has_ended &&
             !(ticks % TICKS_PER_LOOK ? progress_goes_on(progress)
