@@ -61,8 +61,13 @@ static void checkEdge(RegionBranchOpInterface op, Operation *source, ValueRange 
               target.getSuccessor() ? target.getSuccessor()->getRegionNumber() + 1 : 0);
     for (ValueRange values : {operands, inputs}) {
         BYTES_PUT(&out, values.size());
-        for (Value value : values)
-            BYTES_PUT(&out, mirror_value_id(mirror, value.getAsOpaquePointer()));
+        for (Value value : values) {
+            // An invalid op may give a range that goes past its values, into stray memory.
+            const ValueNode *known = mirror_find_value(mirror, value.getAsOpaquePointer());
+            if (value && !known)
+                return;
+            BYTES_PUT(&out, known ? known->id : 0);
+        }
     }
     BYTES_PUT(&out, mismatches.size());
     bytes_put_all(&out, mismatches.data(), mismatches.size());
