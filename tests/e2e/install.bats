@@ -15,7 +15,8 @@ setup_file() {
     eval "configured=($("$BUILD/config.status" --config))"
     (
         cd irstep-test/build || exit
-        ../configure --quiet "${configured[@]}" --prefix="$BATS_FILE_TMPDIR/a prefix"
+        ../configure --quiet "${configured[@]}" CFLAGS='-g -O0' CXXFLAGS=-O0 \
+            --prefix="$BATS_FILE_TMPDIR/a prefix"
         make -s -j2 install
     )
     cp irstep-test/examples/tour.mlir .
@@ -84,7 +85,7 @@ completions() (
     page=$(groff -man -Tascii -ww -P-cbou -rLL=200n "$PREFIX/share/man/man1/irstep.1" 2>said.txt)
     same "$(<said.txt)" ''
     for command in $(commands); do
-        contains "$page" "irstep $command "
+        grep -qE "irstep $command( |\$)" <<<"$page"
         grep -q "^| \`irstep ${command}[ \`]" "$PREFIX/share/doc/irstep/docs/commands.md"
     done
     contains "$page" --older-than=DAYS
