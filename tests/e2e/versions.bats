@@ -48,5 +48,6 @@ copy_mlir_without_a_hook() {
 # An MLIR with assertions aborts if one is changed while a pass manager runs.
 @test "the probe calls nothing that changes a context's settings" {
     run -0 nm --dynamic --undefined-only --demangle --just-symbols "$BUILD/irstep-probe.so"
-    same "$(grep '^mlir::MLIRContext::' <<<"$output")" 'mlir::MLIRContext::getDiagEngine()'
+    same "$(grep '^mlir::MLIRContext::' <<<"$output")" \
+        $'mlir::MLIRContext::getDiagEngine()\nmlir::MLIRContext::getRegisteredOperations()'
 }
