@@ -14,6 +14,7 @@ check_input() {
     irstep check "${@:3}" -- "${COMMAND[@]}"
 }
 
+# bats test_tags=once
 @test "no correct twin has a finding" {
     local count=0 file
     for file in "$INPUTS"/*.mlir; do

@@ -13,6 +13,7 @@ setup() {
     run -1 irstep record -o run.irstep -- "${COMMAND[@]}"
 }
 
+# bats test_tags=once
 @test "we find a violation in just those random inputs that the verifier rejects" {
     sed -n -e 's/^case:\([0-9]*\):1: error: operand #0 does not dominate.*/\1 dominance/p' \
         -e 's/^case:\([0-9]*\):1: error: .* defined outside the region/\1 other/p' \
@@ -23,6 +24,7 @@ setup() {
     same "$("$BUILD/random-cfg" judge run.irstep)" "$(cat expected.txt)"
 }
 
+# bats test_tags=once
 @test "our note on the definition is the verifier's, in each of its nine forms" {
     grep -o 'operand defined .*' verifier.txt >expected.txt
     [ "$(tr -d '0-9' <expected.txt | sort -u | wc -l)" = 9 ]

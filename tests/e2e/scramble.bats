@@ -35,6 +35,7 @@ normalize() {
         }'
 }
 
+# bats test_tags=once
 @test "random edits of ops, blocks and regions are mirrored and judged exactly" {
     local seed step verdicts=''
     for seed in $(seq "${SCRAMBLE_SEEDS:-8}"); do

@@ -230,6 +230,7 @@ CASES
     wait_for "live, running"
 }
 
+# bats test_tags=once
 @test "gdb attaches just before the coming pattern, and irstep goes on afterwards" {
     open_screen 120x40 -ex step "${PIPELINE[@]}"
     enter gdb
@@ -252,6 +253,7 @@ CASES
     wait_for "─ IR after step"
 }
 
+# bats test_tags=once
 @test "gdb stops at a coming fold, and is told when the step is over" {
     open_input 120x40 healthy-fold
     enter gdb

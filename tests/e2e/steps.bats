@@ -140,6 +140,7 @@ EOS
     same "$(irstep why --json run.irstep)" ''
 }
 
+# bats test_tags=once
 @test "incremental and full checks blame the same step, and mlir-opt agrees with each verdict" {
     local file name full
     for file in "$INPUTS"/{invalid,edge,parent,name}-*.mlir; do

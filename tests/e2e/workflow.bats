@@ -48,6 +48,7 @@ END
     contains "$output" "does not dominate this use"
 }
 
+# bats test_tags=once
 @test "repro confirms each kind of finding" {
     for name in legalize-rolled-back live-erased-op crash-segfault loop-two-patterns \
         misuse-success-no-change parent-symbol-erased parent-dangling-call pass-fails-with-error; do
