@@ -193,9 +193,13 @@ static void run_calls(Server *server) {
 static bool take_streams(Server *server, GError **error) {
     server->in = fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "r");
     server->out = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
-    return (server->in && server->out && freopen("/dev/null", "r", stdin) &&
-            dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
-           error_fail(error, "cannot use standard input and output: %s", g_strerror(errno));
+    if (server->in && server->out && freopen("/dev/null", "r", stdin) &&
+        dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+        return true;
+    error_fail(error, "cannot use standard input and output: %s", g_strerror(errno));
+    g_clear_pointer(&server->in, fclose);
+    g_clear_pointer(&server->out, fclose);
+    return false;
 }
 
 static int run(const Command *command, char **words, GError **error) {

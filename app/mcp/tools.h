@@ -19,8 +19,8 @@ typedef struct {
 
 void mcp_last_run_clear(McpLastRun *last);
 
-/* The result of tools/call, for a failure too. `arguments` may be NULL. */
-json_t *mcp_call_tool(const Question *tool, const json_t *arguments, Progress progress,
+/* The result of tools/call, for a failure too. `given` may be NULL. */
+json_t *mcp_call_tool(const Question *tool, const json_t *given, Progress progress,
                       McpLastRun *last);
 
 #endif

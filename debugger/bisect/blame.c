@@ -75,7 +75,8 @@ static SearchVerdict call_again(Search *search, const SourceResult *fetched, int
     g_autoptr(Difference) difference = compare_outcomes(&search->standard, outcome);
     if (!difference || (difference_is_leak(difference) && !search->seeks_leak))
         return SEARCH_GOOD;
-    if (control_of(search, step) != HISTORY_NONE && !is_wrong_as_at_end(search, outcome))
+    if (control_of(search, step) != HISTORY_NONE && search->at_end &&
+        !is_wrong_as_at_end(search, outcome))
         return SEARCH_UNTOLD;
     g_hash_table_insert(search->differences, g_strdup(key), g_steal_pointer(&difference));
     return SEARCH_BAD;

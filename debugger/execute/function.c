@@ -112,7 +112,7 @@ static char *add_type(Function *function, const char *text) {
 static char *read_signature(Function *function, const Ir *ir, const IrOp *op) {
     g_autoptr(GPtrArray) types = op_signature(ir, op, &function->argument_count);
     char *obstacle = types ? NULL : g_strdup("irstep cannot read its type");
-    for (guint i = 0; !obstacle && i < types->len; i++)
+    for (guint i = 0; types && !obstacle && i < types->len; i++)
         obstacle = add_type(function, types->pdata[i]);
     return obstacle;
 }

@@ -56,8 +56,8 @@ GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, Funct
 /* Its op in any snapshot, or NULL. */
 const IrOp *function_find(const Function *function, const IrOp *root);
 
-/* The symbols (IrOp *) beside `op` that it names, however indirectly; it is the first. */
-GPtrArray *function_closure(const Ir *ir, const IrOp *op);
+/* The symbols (IrOp *) beside `first` that it names, however indirectly, after itself. */
+GPtrArray *function_closure(const Ir *ir, const IrOp *first);
 
 /* Puts the constants that a later snapshot has added before the others. */
 void function_learn_constants(Function *function, const Ir *ir, const IrOp *root);

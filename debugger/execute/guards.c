@@ -250,7 +250,8 @@ void guard_reshape(Guard *guard) {
 static void spoil_poison(Guard guard, const DialectRow *row) {
     Emitter *emitter = guard.emitter;
     ValueType type = op_result_type(guard.ir, guard.op, 0);
-    if (value_is_index(&type) || (dialect_traits(guard.ir, ir_op_parent(guard.op)) & OP_FIXES_BODY))
+    if (!row->guard || value_is_index(&type) ||
+        (dialect_traits(guard.ir, ir_op_parent(guard.op)) & OP_FIXES_BODY))
         return;
     guard.collects = true;
     row->guard(&guard);

@@ -253,7 +253,7 @@ uint64_t float_to_bits(const FloatFormat *format, double number) {
         return sign;
     int exponent = isfinite(number) ? MAX(ilogb(number) + format->bias, 1) : top;
     if (exponent >= top)
-        return sign | ((uint64_t)top << width) | ((uint64_t)(isnan(number) != 0) << (width - 1));
+        return sign | ((uint64_t)top << width) | (((uint64_t)(isnan(number) != 0) << width) >> 1);
     /* The leading bit of a normal number carries into its exponent. */
     return sign | (((uint64_t)(exponent - 1) << width) +
                    (uint64_t)nearbyint(ldexp(fabs(number), width + format->bias - exponent)));

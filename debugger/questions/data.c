@@ -78,7 +78,9 @@ char *data_join(const json_t *array, const char *separator) {
 }
 
 GStrv data_words(const json_t *array) {
-    GStrv words = array ? g_new0(char *, json_array_size(array) + 1) : NULL;
+    if (!array)
+        return NULL;
+    GStrv words = g_new0(char *, json_array_size(array) + 1);
     DATA_EACH (word, array)
         words[word_at] = g_strdup(json_string_value(word));
     return words;

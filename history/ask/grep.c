@@ -105,7 +105,7 @@ static void compare(const Search *search, Touched *old, const Ir *after, GArray 
     HistoryGrepMatch match = {HISTORY_GREP_ERASED, old->id, NULL};
     if (op) {
         g_autofree char *text = line_of(search, after, op);
-        bool differs = old->form != op->form || g_strcmp0(old->text, text) != 0;
+        bool differs = !old->form || old->form != op->form || g_strcmp0(old->text, text) != 0;
         match.change = old->form ? HISTORY_GREP_CHANGED : HISTORY_GREP_MADE;
         if (differs && (old->summary || matches(search, after, op, text)))
             match.text = ir_print_op_summary(after, op);

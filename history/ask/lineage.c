@@ -199,7 +199,7 @@ static int best_likeness(const Follower *follower, const Ir *before, GArray *ops
     enum { MOST_RANKED = 32 };
     const uint32_t *operands = &g_array_index(follower->operands, uint32_t, birth->first_operand);
     int best = -1;
-    for (guint i = ops->len; i-- > 0 && ops->len - i <= MOST_RANKED;) {
+    for (guint i = ops->len, first = i - MIN(i, MOST_RANKED); i-- > first;) {
         const IrOp *op = ir_op(before, g_array_index(ops, uint32_t, i));
         int rank = op ? history_likeness(op, birth->form, operands, follower->erased) : -1;
         best = MAX(best, rank);

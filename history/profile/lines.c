@@ -70,8 +70,9 @@ static void choose_causes(G_GNUC_UNUSED void *number, void *element, G_GNUC_UNUS
     for (const GList *each = causes; each; each = each->next)
         if (!largest || ((const ProfileCause *)each->data)->ops > largest->ops)
             largest = each->data;
-    if (largest)
-        row->causes[row->cause_count++] = *largest;
+    if (!largest)
+        return;
+    row->causes[row->cause_count++] = *largest;
     for (const GList *each = causes; each && row->cause_count < PROFILE_CAUSES; each = each->next) {
         const ProfileCause *cause = each->data;
         if (cause != largest && cause->factor >= LEAST_FACTOR)

@@ -74,6 +74,7 @@ END
         read -r <../fifo
         kill -s "$signal" $!
         wait $! || true
+        # shellcheck disable=SC2016
         timeout 60 sh -c 'while [ -n "$(ls -A ../tmp)" ]; do sleep .1; done'
         same "$(files)" "$before"
     done
@@ -89,6 +90,7 @@ END
     run -1 grep -a hush ../run.irstep
     contains "$(sqlite3 ../run.irstep 'SELECT value FROM meta')" --tokenizer=bert
     sqlite3 ../run.irstep "SELECT writefile('source.zst', data) FROM sources"
+    # shellcheck disable=SC2016
     contains "$(zstdcat source.zst)" 'RUN_TOKEN=${RUN_TOKEN:?hidden} mlir-opt'
     run irstep --batch -ex 'rerun --yes' ../run.irstep
     contains "$output" "needs HF_TOKEN"

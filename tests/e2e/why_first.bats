@@ -105,7 +105,7 @@ def build():
     try:
         {}["shape"]
     except KeyError as error:
-        raise ValueError("at 2:8:\n    x[33]\n“range” must be a power of 2") from error
+        raise ValueError("at 2:8:\n    x[33]\n\u201crange\u201d must be a power of 2") from error
 build()
 END
     run -1 irstep record -o run.irstep -- python3 host.py

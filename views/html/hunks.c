@@ -73,7 +73,7 @@ static void add_hunk(Cutter *cutter, IrPlace seed) {
     if (g_hash_table_contains(cutter->taken, wanted))
         return;
     cutter->is_cut |= cutter->rows >= cutter->limits.most_rows;
-    if (cutter->is_cut)
+    if (cutter->is_cut || (!seed.op && !seed.block))
         return;
     HtmlHunk hunk = {.symbol = history_symbol_around(seed.op ? seed.op : seed.block->region->op),
                      .rows = g_ptr_array_new()};

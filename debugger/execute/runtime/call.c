@@ -91,8 +91,8 @@ static char *element(const RuntimeValue *value, const RuntimeSlot *slot, int64_t
 /* How many elements lie one after another. */
 static int64_t run_length(const RuntimeSlot *slot, uint32_t rank) {
     int64_t length = 1;
-    for (uint32_t i = rank; i-- > 0 && slot->dimensions[rank + i] == length;)
-        length *= slot->dimensions[i];
+    for (uint32_t i = rank; i > 0 && slot->dimensions[rank + i - 1] == length; i--)
+        length *= slot->dimensions[i - 1];
     return length;
 }
 
