@@ -46,4 +46,4 @@ lint-flags-c:
 		$(AM_CFLAGS) $(CMOCKA_CFLAGS)
 lint-flags-cxx:
 	@printf 'flag %s\n' -I$(abs_top_srcdir) -I$(abs_top_builddir) $(MLIR_CXXFLAGS) $(WARNINGS) \
-		-DIRSTEP_LOADABLE_PROBE
+		-fexceptions -DIRSTEP_LOADABLE_PROBE
