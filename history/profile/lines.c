@@ -66,16 +66,16 @@ static void choose_causes(G_GNUC_UNUSED void *number, void *element, G_GNUC_UNUS
     const Line *line = element;
     ProfileLine *row = line->row;
     g_autoptr(GList) causes = g_list_sort(g_hash_table_get_values(line->shares), by_factor);
-    const ProfileCause *largest = NULL;
-    for (const GList *each = causes; each; each = each->next)
-        if (!largest || ((const ProfileCause *)each->data)->ops > largest->ops)
-            largest = each->data;
-    if (!largest)
+    if (!causes)
         return;
-    row->causes[row->cause_count++] = *largest;
+    const GList *largest = causes;
+    for (const GList *each = causes; each; each = each->next)
+        if (((const ProfileCause *)each->data)->ops > ((const ProfileCause *)largest->data)->ops)
+            largest = each;
+    row->causes[row->cause_count++] = *(const ProfileCause *)largest->data;
     for (const GList *each = causes; each && row->cause_count < PROFILE_CAUSES; each = each->next) {
         const ProfileCause *cause = each->data;
-        if (cause != largest && cause->factor >= LEAST_FACTOR)
+        if (each != largest && cause->factor >= LEAST_FACTOR)
             row->causes[row->cause_count++] = *cause;
     }
     qsort(row->causes, row->cause_count, sizeof *row->causes, by_first_step);
