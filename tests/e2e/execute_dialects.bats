@@ -113,3 +113,19 @@ END
     same "$(blamed)" @wrong
     contains "$output" 'shapes that do not broadcast'
 }
+
+@test "a sound pattern is not blamed for a masked transfer that MLIR lowers wrongly" {
+    cat >in.mlir <<'END'
+func.func @f(%m: memref<4x4x4xf32>, %mask: vector<3x2xi1>, %pad: f32) -> vector<2x3xf32> {
+  %c0 = arith.constant 0 : index
+  %plane = memref.subview %m[0, 1, 0] [4, 1, 4] [1, 1, 1]
+      : memref<4x4x4xf32> to memref<4x4xf32, strided<[16, 1], offset: 4>>
+  %v = vector.transfer_read %plane[%c0, %c0], %pad, %mask
+      {permutation_map = affine_map<(a, b) -> (b, a)>, in_bounds = [true, true]}
+      : memref<4x4xf32, strided<[16, 1], offset: 4>>, vector<2x3xf32>
+  return %v : vector<2x3xf32>
+}
+END
+    run -125 irstep check --execute in.mlir --fold-memref-alias-ops
+    contains "$output" 'a masked transfer that MLIR lowers wrongly'
+}

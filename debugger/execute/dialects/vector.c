@@ -112,6 +112,28 @@ static bool is_packed(const Ir *ir, const IrOp *op) {
     return value_is_packed_in_vectors(&access.buffer);
 }
 
+/* Both of MLIR's lowerings misplace the mask of a transfer that reorders dimensions and skips an
+ * inner one, so neither can expose the other. */
+static bool misplaces_mask(const Ir *ir, const IrOp *op) {
+    g_autofree char *map = op_attribute(ir, op, "permutation_map");
+    g_autoptr(GPtrArray) lanes = op_map_results(map);
+    int rank = (int)access_of(ir, op).buffer.rank;
+    int least = rank;
+    int last = -1;
+    int count = 0;
+    bool reorders = false;
+    for (guint i = 0; i < lanes->len; i++) {
+        int dimension = op_map_dimension(lanes->pdata[i]);
+        if (dimension < 0)
+            continue;
+        reorders |= dimension < last;
+        least = MIN(least, dimension);
+        last = dimension;
+        count++;
+    }
+    return has_mask(ir, op) && reorders && least < rank - count;
+}
+
 static bool prints_vector(const Ir *ir, const IrOp *op) {
     return op_operand_type(ir, op, 0).shape == VALUE_VECTOR;
 }
@@ -148,6 +170,7 @@ const Dialect dialect_vector = {
         {TRANSFERS, .traits = OP_NEEDS_NATURAL, .check = check_transfer, .stage = STAGE_TRANSFERS,
          .passes = "convert-vector-to-scf", .other_passes = LANE_BY_LANE, .brings = "memref."},
         {TRANSFERS, is_packed, .stage = STAGE_TRANSFERS, .passes = LANE_BY_LANE},
+        {TRANSFERS, misplaces_mask, .obstacle = "a masked transfer that MLIR lowers wrongly"},
         {"print", prints_vector, .brings = "vector.transfer_read"},
         {"mask", .traits = OP_IS_SEALED, .stage = STAGE_MASKS,
          .passes = "func.func(lower-vector-mask)"},
