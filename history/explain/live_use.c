@@ -308,14 +308,19 @@ static void describe(const Casts *casts, size_t count) {
     const Scene *scene = &casts->scene;
     history_finding_set(scene->finding, "casts", cast_facts(casts));
     bool is_cut = casts->uses->len >= MAX_LISTED;
+    const IrOp *first_keeper = g_array_index(casts->uses, Use, 0).keeper;
     if (!first_lost(casts->uses))
-        history_finding_set_text(scene->finding, "keeper",
-                                 g_array_index(casts->uses, Use, 0).keeper->form->name);
+        history_finding_set_text(scene->finding, "keeper", first_keeper->form->name);
     const Use *needy = keep_like_failed(casts);
     const Use *lost = first_lost(casts->uses);
     history_finding_set_text(scene->finding, "outcome", lost ? "erased" : "retyped");
-    if (needy && !lost)
+    if (needy && !lost) {
         name_missing_callback(casts, needy);
+        /* Unlike the use that failed, this is the same in each run, as a baseline needs. A function
+         * only holds the casts of its arguments, and says less than their user. */
+        if (!*first_keeper->form->symbol)
+            explain_concern(scene, first_keeper->node.id, first_keeper->form->name);
+    }
     note_lost_values(casts);
     guint keepers;
     const IrOp *keeper = note_groups(casts, &keepers);

@@ -239,3 +239,19 @@ loops() {
     explain crash-in-pass
     found "error crash pass faulty-pass faulty.a"
 }
+
+@test "whichever cast MLIR fails on, the finding is about the op that keeps them" {
+    cat >in.mlir <<'END'
+func.func @f(%n: index, %start: i64) -> i64 {
+  %sum = scf.for %i = %n to %n step %n iter_args(%so_far = %start) -> i64 {
+    %next = arith.addi %so_far, %start : i64
+    scf.yield %next : i64
+  }
+  return %sum : i64
+}
+END
+    for _ in 1 2 3 4 5 6; do
+        run -1 --separate-stderr irstep check --json in.mlir --arith-emulate-wide-int=widest-int-supported=32
+        same "$(jq -r '[.kind, .op] | join(" ")' <<<"$output")" 'live-use scf.for'
+    done
+}
