@@ -91,6 +91,9 @@ static json_t *telling_facts(const HistoryFinding *finding) {
         json_object_set_new(
             facts, ASSERTED_FACTS[i],
             json_deep_copy(json_object_get(json_object_get(all, ASSERTED_FACTS[i]), "text")));
+    /* What a Python host makes of a crash depends on the host, which a trial may do without. */
+    if (json_object_get(all, "signal"))
+        json_object_del(facts, "exception");
     if (!was_stopped(finding))
         json_object_set_new(facts, "signal", json_deep_copy(json_object_get(all, "signal")));
     json_object_set_new(facts, "declined", reasons_of(json_object_get(all, "declined")));
