@@ -62,7 +62,7 @@ static json_t *describe_pipelines(const ComparePipelines *pipelines, const json_
                  FIELD("outcome", differences_of_outcome(pipelines)));
         return json_pack("[o]", describe_parting(result));
     }
-    const ComparePass *pass = differences_find_pass(pipelines, data_number(arguments, "after"));
+    const ComparePass *pass = compare_find_pass(pipelines, data_number(arguments, "after"));
     if (!pass) {
         error_set(error, ERROR_RANGE, "no pass has that number; 'compare --passes' lists them");
         return NULL;

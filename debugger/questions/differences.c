@@ -16,16 +16,6 @@ json_t *differences_name_pass(const ComparePass *pass) {
                 FIELD("b_step", pass->steps[1]));
 }
 
-const ComparePass *differences_find_pass(const ComparePipelines *pipelines, int64_t number) {
-    for (guint i = 0; number >= 0 && i < pipelines->runs->len; i++) {
-        const GPtrArray *passes = ((const CompareRun *)pipelines->runs->pdata[i])->passes;
-        if (number < passes->len)
-            return passes->pdata[number];
-        number -= passes->len;
-    }
-    return NULL;
-}
-
 static json_t *describe_value(const ComparePipelines *pipelines,
                               const CompareDifference *difference, int side) {
     if (!difference->part)
@@ -132,13 +122,12 @@ static json_t *describe_example(const ComparePipelines *pipelines, CompareCauses
 static json_t *describe_pass(const ComparePipelines *pipelines, CompareCauses *causes,
                              const ComparePass *pass) {
     const HistoryPass *either = pass->sides[pass->sides[1] != NULL];
-    bool changed = (pass->sides[0] && pass->sides[0]->changing_frames->len) ||
-                   (pass->sides[1] && pass->sides[1]->changing_frames->len);
     return DATA_ADD(
         differences_name_pass(pass), FIELD("symbol", data_of_name(pass->run->symbol)),
         FIELD("a_run", pass->run->numbers[0]), FIELD("b_run", pass->run->numbers[1]),
         FIELD("only_on", either && either->only_on ? data_of_texts(either->only_on) : NULL),
-        FIELD("changed", changed), FIELD("options", describe_options(pass)),
+        FIELD("changed", json_boolean(compare_pass_has_changes(pass))),
+        FIELD("options", describe_options(pass)),
         FIELD("lasting",
               pass->fate == COMPARE_UNKNOWN ? NULL : json_boolean(pass->fate == COMPARE_LASTS)),
         FIELD("line_count", pass->lasting_lines),
@@ -150,7 +139,7 @@ json_t *differences_of_passes(const ComparePipelines *pipelines) {
     g_autoptr(CompareCauses) causes = compare_causes_new(pipelines);
     json_t *rows = json_array();
     const ComparePass *pass;
-    for (int64_t number = 0; (pass = differences_find_pass(pipelines, number)); number++)
+    for (int64_t number = 0; (pass = compare_find_pass(pipelines, number)); number++)
         if (pass->sides[0] || pass->sides[1] || pass->change != COMPARE_SAME)
             json_array_append_new(rows, describe_pass(pipelines, causes, pass));
     return rows;

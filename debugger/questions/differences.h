@@ -10,8 +10,6 @@ json_t *differences_of_passes(const ComparePipelines *pipelines);
 json_t *differences_of_outcome(const ComparePipelines *pipelines);
 json_t *differences_of_ir(const ComparePipelines *pipelines, const ComparePass *pass);
 
-/* The pass with that number, or NULL. */
-const ComparePass *differences_find_pass(const ComparePipelines *pipelines, int64_t number);
 /* {number, name, change, a_step, b_step} */
 json_t *differences_name_pass(const ComparePass *pass);
 

@@ -255,7 +255,7 @@ static void settle_fates(const Vocabulary *vocabulary, CompareRun *run) {
 
 ComparePipelines *compare_pipelines(History *first, History *second, Progress progress) {
     g_autoptr(ComparePipelines) pipelines = g_new(ComparePipelines, 1);
-    *pipelines = (ComparePipelines){.histories = {first, second}};
+    *pipelines = (ComparePipelines){.histories = {first, second}, .passes = g_ptr_array_new()};
     for (int side = 0; side < 2; side++) {
         pipelines->cursors[side] = history_cursor_new(pipelines->histories[side]);
         history_cursor_set_progress(pipelines->cursors[side], progress);
@@ -265,12 +265,13 @@ ComparePipelines *compare_pipelines(History *first, History *second, Progress pr
         return NULL;
     LineSums *sums = line_sums_new(pipelines->vocabulary);
     g_autoptr(GArray) turns = g_array_new(FALSE, TRUE, sizeof(Turn));
-    for (guint i = 0, number = 0; i < pipelines->runs->len; i++) {
+    for (guint i = 0; i < pipelines->runs->len; i++) {
         CompareRun *run = pipelines->runs->pdata[i];
         g_autoptr(GPtrArray) first_effects = read_effects(pipelines, run, 0, sums);
         g_autoptr(GPtrArray) second_effects = read_effects(pipelines, run, 1, sums);
         for (guint k = 0; k < run->passes->len; k++)
-            ((ComparePass *)run->passes->pdata[k])->number = number++;
+            ((ComparePass *)run->passes->pdata[k])->number = pipelines->passes->len + k;
+        g_ptr_array_extend(pipelines->passes, run->passes, NULL, NULL);
         g_array_set_size(turns, vocabulary_count(pipelines->vocabulary));
         follow_lines(pipelines->vocabulary, run, (Effects *[]){first_effects, second_effects},
                      turns);
@@ -285,6 +286,7 @@ ComparePipelines *compare_pipelines(History *first, History *second, Progress pr
 void compare_pipelines_free(ComparePipelines *pipelines) {
     if (!pipelines)
         return;
+    g_ptr_array_unref(pipelines->passes);
     g_clear_pointer(&pipelines->runs, g_ptr_array_unref);
     vocabulary_free(pipelines->vocabulary);
     for (int side = 0; side < 2; side++) {
@@ -292,6 +294,15 @@ void compare_pipelines_free(ComparePipelines *pipelines) {
         history_cursor_free(pipelines->cursors[side]);
     }
     g_free(pipelines);
+}
+
+const ComparePass *compare_find_pass(const ComparePipelines *pipelines, int64_t number) {
+    return number >= 0 && number < pipelines->passes->len ? pipelines->passes->pdata[number] : NULL;
+}
+
+bool compare_pass_has_changes(const ComparePass *pass) {
+    return (pass->sides[0] && pass->sides[0]->changing_frames->len) ||
+           (pass->sides[1] && pass->sides[1]->changing_frames->len);
 }
 
 bool compare_ends_alike(const ComparePipelines *pipelines) {

@@ -78,12 +78,19 @@ typedef struct {
     Vocabulary *vocabulary;
     GPtrArray *tables[2]; /* of history_pipeline */
     GPtrArray *runs;      /* CompareRun * */
+    GPtrArray *passes;    /* ComparePass * of all runs, by number */
 } ComparePipelines;
 
 /* NULL if `progress` interrupts, or a recording is damaged. */
 ComparePipelines *compare_pipelines(History *first, History *second, Progress progress);
 void compare_pipelines_free(ComparePipelines *pipelines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ComparePipelines, compare_pipelines_free)
+
+/* NULL if no pass has that number. */
+const ComparePass *compare_find_pass(const ComparePipelines *pipelines, int64_t number);
+
+/* Whether it changed the IR on either side. */
+bool compare_pass_has_changes(const ComparePass *pass);
 
 /* The pass since which that line or part differed when `pass` began, or with NULL at the end. NULL
  * if it did not differ then. */

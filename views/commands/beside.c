@@ -22,9 +22,9 @@ void view_beside_free(ViewBeside *beside) {
 
 /* The pass in which the first recording made `step`. */
 static const ComparePass *pass_holding(const ViewBeside *beside, int64_t step) {
-    const ComparePass *best = differences_find_pass(beside->pipelines, 0);
+    const ComparePass *best = compare_find_pass(beside->pipelines, 0);
     const ComparePass *pass;
-    for (int64_t number = 1; (pass = differences_find_pass(beside->pipelines, number)); number++)
+    for (int64_t number = 1; (pass = compare_find_pass(beside->pipelines, number)); number++)
         if (pass->steps[0] >= step && (best->steps[0] < step || pass->steps[0] < best->steps[0]))
             best = pass;
     return best;
@@ -76,8 +76,7 @@ static bool do_beside(ViewContext *context, const ViewCall *call, GError **error
 
 static bool changes_ir(const ComparePass *pass) {
     return pass->sides[0] || pass->sides[1]
-               ? (pass->sides[0] && pass->sides[0]->changing_frames->len) ||
-                     (pass->sides[1] && pass->sides[1]->changing_frames->len)
+               ? compare_pass_has_changes(pass)
                : pass->change != COMPARE_SAME || pass == pass->run->passes->pdata[0];
 }
 
@@ -90,8 +89,8 @@ static bool do_move(ViewContext *context, const ViewCall *call, GError **error) 
     const ComparePass *start = beside->pass;
     const ComparePass *pass = start;
     for (int left = call->count;
-         left && (pass = differences_find_pass(beside->pipelines,
-                                               (int64_t)pass->number + call->command->variant));) {
+         left && (pass = compare_find_pass(beside->pipelines,
+                                           (int64_t)pass->number + call->command->variant));) {
         left -= changes_ir(pass);
         beside->pass = changes_ir(pass) ? pass : beside->pass;
     }
