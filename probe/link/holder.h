@@ -10,23 +10,28 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    HOLDER_TEXT_BYTES = 512,
-    HOLDER_GENERATIONS = 4,
-    /* How long a holder may sleep, and how long it may send nothing, before a waiter gives up. */
-    HOLDER_NEAR_ASLEEP_MILLISECONDS = 400,
-    HOLDER_NEAR_SILENT_MILLISECONDS = 30000,
-    HOLDER_FAR_ASLEEP_MILLISECONDS = 10000,
-    HOLDER_PARENT_ASLEEP_MILLISECONDS = 30000,
-    HOLDER_FAR_SILENT_MILLISECONDS = 300000,
-};
+enum { HOLDER_TEXT_BYTES = 512, HOLDER_GENERATIONS = 4 };
+
+typedef enum {
+    /* The waiter is a thread or a descendant of the holder's process, so the holder's pass may have
+     * started it. The others can wait for it only as for a server, which is rare. */
+    HOLDER_NEAR,
+    HOLDER_FAR,
+    HOLDER_WITH_CHILD, /* it is far, or it waits for another program */
+    HOLDER_KINDS
+} HolderKind;
 
 typedef struct {
-    /* The waiter is a thread or a descendant of the holder's process, so the holder's pass may have
-     * started it. One that is far can be waited for only as a server is, which is rare. */
-    bool is_near;
-    bool is_asleep; /* for a far one, so are the programs that it has started */
-    unsigned most_asleep, most_silent;
+    unsigned asleep, silent;
+} HolderMilliseconds;
+
+/* How long a holder may sleep, and how long it may send nothing, before a waiter gives up. */
+static const HolderMilliseconds HOLDER_LIMITS[HOLDER_KINDS] = {
+    {400, 30000}, {10000, 300000}, {30000, 300000}};
+
+typedef struct {
+    HolderKind kind;
+    bool is_asleep; /* unless it is near, so are the programs that it has started */
 } HolderView;
 
 /* `text` is "" if the thread has no such file. */
@@ -72,14 +77,11 @@ static inline HolderView holder_look(unsigned thread) {
     /* A pass that runs ptxas waits for ptxas. One that waits for a thread does so on a futex. */
     bool waits_for_program = process == (unsigned)getpid() && is_parent &&
                              !strstr(holder_read(thread, "wchan", text), "futex");
-    HolderView view = {process && !waits_for_program, *holder_status(thread, text) == 'S',
-                       HOLDER_NEAR_ASLEEP_MILLISECONDS, HOLDER_NEAR_SILENT_MILLISECONDS};
-    if (view.is_near)
+    HolderView view = {HOLDER_NEAR, *holder_status(thread, text) == 'S'};
+    if (process && !waits_for_program)
         return view;
+    view.kind = is_parent ? HOLDER_WITH_CHILD : HOLDER_FAR;
     view.is_asleep = view.is_asleep && !holder_has_busy_child(thread, HOLDER_GENERATIONS);
-    view.most_asleep =
-        is_parent ? HOLDER_PARENT_ASLEEP_MILLISECONDS : HOLDER_FAR_ASLEEP_MILLISECONDS;
-    view.most_silent = HOLDER_FAR_SILENT_MILLISECONDS;
     return view;
 }
 

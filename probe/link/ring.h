@@ -148,32 +148,35 @@ static inline bool ring_relock(Ring *ring) {
 
 /* What a waiter has seen of the holder since that last made progress. */
 typedef struct {
-    uint64_t written, active_at, looked_at, asleep;
+    uint64_t written, looked_at;
+    /* Kept apart, so that a long wait for a program is not held against the moments after it. */
+    HolderMilliseconds spent[HOLDER_KINDS];
 } RingVigil;
 
 /* Whether the holder may be waiting for this thread, which must then go on unseen. */
 static inline bool ring_is_stalled(WireControl *control, uint32_t thread, RingVigil *vigil) {
     uint64_t now = ring_milliseconds();
-    if (vigil->active_at && now < vigil->looked_at + RING_LOOK_MILLISECONDS)
+    if (now < vigil->looked_at + RING_LOOK_MILLISECONDS)
         return false;
     uint64_t written = __atomic_load_n(&control->written, __ATOMIC_RELAXED);
     bool waits_for_irstep = written != __atomic_load_n(&control->consumed, __ATOMIC_RELAXED) ||
                             __atomic_load_n(&control->waits, __ATOMIC_RELAXED) !=
                                 __atomic_load_n(&control->waits_answered, __ATOMIC_RELAXED);
-    if (!vigil->active_at || waits_for_irstep || written != vigil->written) {
-        vigil->written = written;
-        vigil->active_at = now;
-        vigil->asleep = 0;
-    }
+    HolderView holder = holder_look(thread);
+    HolderMilliseconds *spent = &vigil->spent[holder.kind];
+    spent->silent += (unsigned)(now - vigil->looked_at);
+    if (!vigil->looked_at || waits_for_irstep || written != vigil->written)
+        memset(vigil->spent, 0, sizeof vigil->spent);
+    vigil->written = written;
     vigil->looked_at = now;
     /* One that wakes now and then, to see if its child has ended, counts as asleep too. */
-    HolderView holder = holder_look(thread);
     if (holder.is_asleep)
-        vigil->asleep += RING_LOOK_MILLISECONDS;
-    else if (vigil->asleep)
-        vigil->asleep -= RING_LOOK_MILLISECONDS;
-    uint64_t *stalled_at = &control->stalled_at[holder.is_near];
-    if (vigil->asleep > holder.most_asleep || now > vigil->active_at + holder.most_silent)
+        spent->asleep += RING_LOOK_MILLISECONDS;
+    else if (spent->asleep)
+        spent->asleep -= RING_LOOK_MILLISECONDS;
+    uint64_t *stalled_at = &control->stalled_at[holder.kind == HOLDER_NEAR];
+    if (spent->asleep > HOLDER_LIMITS[holder.kind].asleep ||
+        spent->silent > HOLDER_LIMITS[holder.kind].silent)
         __atomic_store_n(stalled_at, written + 1, __ATOMIC_RELAXED);
     return __atomic_load_n(stalled_at, __ATOMIC_RELAXED) == written + 1;
 }
@@ -182,7 +185,7 @@ static inline bool ring_is_stalled(WireControl *control, uint32_t thread, RingVi
  * this thread or process, and waits for it, holds the lock. */
 static inline bool ring_lock(Ring *ring) {
     WireControl *control = ring->control;
-    RingVigil vigil = {0, 0, 0, 0};
+    RingVigil vigil = {0, 0, {{0, 0}}};
     for (; ring_is_attached(ring); usleep(RING_LOCK_POLL_MICROSECONDS)) {
         uint64_t holder = __atomic_load_n(&control->holder, __ATOMIC_ACQUIRE);
         if (wire_holder_thread(holder)) {
@@ -197,7 +200,7 @@ static inline bool ring_lock(Ring *ring) {
             __atomic_store_n(&control->stalled_at[true], 0, __ATOMIC_RELAXED);
             return true;
         }
-        vigil.active_at = 0;
+        vigil.looked_at = 0;
     }
     return false;
 }

@@ -325,6 +325,7 @@ LogicalResult awaitAssembler(ModuleOp module, char **arguments) {
     });
     LogicalResult first = inPass(module, [&](ModuleOp) {
         llvm::sys::ExecuteAndWait("/bin/sh", {"sh", "-c", "touch ready; sleep 1.2"});
+        usleep(60000); // It reads the assembler's output.
         return finishAll(module);
     });
     return success(succeeded(second.get()) && succeeded(first));
