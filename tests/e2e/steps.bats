@@ -122,8 +122,13 @@ func.func @f(%x: i32) -> i32 {
   %b = scf.if %yes -> i32 { %t = arith.muli %a, %x : i32  scf.yield %t : i32 } else { scf.yield %x : i32 }
   return %b : i32
 }
+func.func @later(%y: i32) -> i32 {
+  %t = arith.muli %y, %y : i32
+  return %t : i32
+}
 EOS
     irstep record -o run.irstep twins.mlir --canonicalize >/dev/null
+    contains "$(irstep show run.irstep 0)" '%t = arith.muli %y, %y'
     contains "$(irstep show run.irstep 0)" '%t_1 = arith.muli %a, %x'
     contains "$(irstep show run.irstep last)" '%t_1 = arith.muli %t, %x'
 }

@@ -23,7 +23,6 @@ void mirror_start(Mirror *mirror, Forms *forms, SourceNames *source) {
     mirror->forms = forms;
     mirror->names.source = source;
     mirror->round = 1;
-    map_reserve(&mirror->ops, source->places.count);
 }
 
 void mirror_free(Mirror *mirror) {
@@ -31,7 +30,7 @@ void mirror_free(Mirror *mirror) {
     changes_free(&mirror->changes);
     names_free(&mirror->names);
     arena_free(&mirror->arena);
-    Map *maps[] = {&mirror->ops, &mirror->blocks, &mirror->destroyed_values, &mirror->scratch};
+    Map *maps[] = {&mirror->pages, &mirror->destroyed_values, &mirror->scratch};
     for (size_t i = 0; i < sizeof maps / sizeof(Map *); i++)
         map_free(maps[i]);
     void *lists[] = {mirror->unannounced_casts.items,
@@ -57,6 +56,12 @@ static Node *new_node(Mirror *mirror, void *real, uint32_t value_count, uint32_t
     Node *node =
         (Node *)arena_take(&mirror->arena, sizeof(Node) + (value_count * sizeof(ValueNode)) +
                                                (chain_count * sizeof(Chain)));
+    MapEntry *page = map_put(&mirror->pages, mirror_page_key(real));
+    if (!page->pointer)
+        page->pointer = arena_take(&mirror->arena, MIRROR_PAGE_SLOTS * sizeof(Node *));
+    Node **slot = mirror_slot(page->pointer, real);
+    node->same_slot = *slot;
+    *slot = node;
     node->real = real;
     node->value_count = value_count;
     node->chain_count = chain_count;
@@ -66,34 +71,29 @@ static Node *new_node(Mirror *mirror, void *real, uint32_t value_count, uint32_t
 }
 
 Node *mirror_op(Mirror *mirror, Operation *op) {
-    MapEntry *entry = map_put(&mirror->ops, (uintptr_t)op);
-    Node *known = (Node *)entry->pointer;
+    Node *known = mirror_find(mirror, op);
     if (known && known->kind == op_kind(op) && known->value_count == op_result_count(op) &&
         known->chain_count == op_region_count(op))
         return known;
-    if (known) {
+    if (known)
         mirror_release(mirror, known);
-        entry = map_put(&mirror->ops, (uintptr_t)op);
-    }
     Node *node = new_node(mirror, op, op_result_count(op), op_region_count(op));
     node->kind = op_kind(op);
     for (uint32_t i = 0; i < node->value_count; i++) {
         node_values(node)[i].identity = op_result(op, i);
         node_values(node)[i].type = value_type(op_result(op, i));
     }
-    entry->pointer = node;
     return node;
 }
 
 Node *mirror_block(Mirror *mirror, Block *block) {
-    MapEntry *entry = map_put(&mirror->blocks, (uintptr_t)block);
-    if (!entry->pointer) {
-        Node *node = new_node(mirror, block, 1, 1);
+    Node *node = mirror_find_block(mirror, block);
+    if (!node) {
+        node = new_node(mirror, block, 1, 1);
         node->is_block = true;
         node_values(node)->identity = block;
-        entry->pointer = node;
     }
-    return (Node *)entry->pointer;
+    return node;
 }
 
 Node *mirror_find_around(const Mirror *mirror, Operation *op) {
@@ -206,7 +206,10 @@ void mirror_release_value(Mirror *mirror, ValueNode *value) {
 }
 
 void mirror_release(Mirror *mirror, Node *node) {
-    map_remove(node->is_block ? &mirror->blocks : &mirror->ops, (uintptr_t)node->real);
+    Node **link = mirror_slot(map_get(&mirror->pages, mirror_page_key(node->real)), node->real);
+    while (*link != node)
+        link = &(*link)->same_slot;
+    *link = node->same_slot;
     node->real = NULL;
     EACH_VALUE (value, node)
         mirror_release_value(mirror, value);

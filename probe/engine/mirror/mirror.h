@@ -43,7 +43,7 @@ struct Mirror {
     Forms *forms;
     Names names;
     Arena arena;
-    Map ops, blocks;
+    Map pages;            /* of slots, which hold the nodes by their real addresses */
     Map destroyed_values; /* destroyed while still in use */
     uint32_t round, stamps;
     bool is_blind;
@@ -64,13 +64,33 @@ void mirror_free(Mirror *mirror);
 
 /* ---- Nodes, and what happens to the IR (events.c) ---- */
 
+/* The slots are in the order of the compiler's memory, so a walk of the IR walks them too. A hash
+ * table would miss the cache for each op. */
+enum { MIRROR_SLOT_BYTES = 64, MIRROR_PAGE_SLOTS = 256 };
+
+static inline uint64_t mirror_page_key(const void *real) {
+    return (uintptr_t)real | ((MIRROR_SLOT_BYTES * MIRROR_PAGE_SLOTS) - 1);
+}
+
+static inline Node **mirror_slot(void *page, const void *real) {
+    return (Node **)page + ((uintptr_t)real / MIRROR_SLOT_BYTES % MIRROR_PAGE_SLOTS);
+}
+
 /* These give NULL for what the mirror has never met, and take NULL too. */
+static inline Node *mirror_find_real(const Mirror *mirror, const void *real, bool is_block) {
+    void *page = map_get(&mirror->pages, mirror_page_key(real));
+    Node *node = page ? *mirror_slot(page, real) : NULL;
+    while (node && (node->real != real || node->is_block != is_block))
+        node = node->same_slot;
+    return node;
+}
+
 static inline Node *mirror_find(const Mirror *mirror, const Operation *op) {
-    return (Node *)map_get(&mirror->ops, (uintptr_t)op);
+    return mirror_find_real(mirror, op, false);
 }
 
 static inline Node *mirror_find_block(const Mirror *mirror, const Block *block) {
-    return (Node *)map_get(&mirror->blocks, (uintptr_t)block);
+    return mirror_find_real(mirror, block, true);
 }
 
 /* The value may have been freed. */

@@ -26,7 +26,7 @@ void source_names_add(SourceNames *source, const void *identity, Uniqued locatio
     if (!name) {
         entry->pointer = name = (SourceName *)arena_take(&source->arena, sizeof *name);
         name->text = arena_copy(&source->arena, text_at(start, length));
-        name->key = entry->key;
+        name->index = (uint32_t)source->definitions.count;
     }
     name->count++;
     SourcePlace *place = (SourcePlace *)arena_take(&source->place_arena, sizeof *place);
@@ -68,12 +68,27 @@ void source_names_free(SourceNames *source) {
     arena_free(&source->place_arena);
 }
 
+/* A stem stands for all its suffixes up to the last, so that the table stays small. */
+static bool is_invented(const Names *names, Text name) {
+    size_t stem = name.size;
+    uint64_t suffix = 0;
+    for (uint64_t power = 1; is_digit(name.data[stem - 1]); power *= 10)
+        suffix += power * (uint64_t)(name.data[--stem] - '0');
+    bool has_suffix = stem < name.size && name.data[stem - 1] == '_' && name.data[stem] != '0';
+    const MapEntry *last =
+        has_suffix ? map_find(&names->invented, key_of_text(text_start(name, stem - 1))) : NULL;
+    return (last && suffix <= last->number) || map_find(&names->invented, key_of_text(name));
+}
+
 const char *names_keep(Names *names, const SourceName *wanted, uint32_t scope, uint32_t owner) {
     /* A value outside any function is visible in all of them. */
     bool is_free = !(scope == 0 && *wanted->text == '%' && wanted->count > 1) &&
-                   !map_find(&names->invented, wanted->key);
+                   (wanted->index <= names->avoided || !names->invented.count ||
+                    !is_invented(names, text_of(wanted->text)));
     if (is_free && wanted->count > 1) {
-        MapEntry *first = map_put(&names->owners, key_of(wanted->key, scope));
+        /* As an address would, this key gives a function's names neighbouring places. */
+        uint64_t pair = ((uint64_t)scope << 32) | wanted->index;
+        MapEntry *first = map_put(&names->owners, (pair << 6) | (pair >> 58));
         first->number = first->number ? first->number : owner;
         is_free = first->number == owner;
     }
@@ -94,6 +109,8 @@ static Text draft_with(Bytes *draft, size_t kept, const char *joint, uint64_t nu
 }
 
 const char *names_invent(Names *names, char sigil, const char *hint) {
+    if (!names->invented.count)
+        names->avoided = names->source->definitions.count;
     Bytes *draft = &names->draft;
     draft->count = 0;
     LIST_ADD(*draft, sigil);
@@ -107,15 +124,16 @@ const char *names_invent(Names *names, char sigil, const char *hint) {
     size_t length = draft->count;
     Text prefix = bytes_text(draft);
     uint64_t stem = key_of_text(prefix);
-    collides |= source_names_find(names->source, prefix) != NULL;
+    collides |= source_names_find(names->source, prefix) || is_invented(names, prefix);
     while (is_digit(prefix.data[prefix.size - 1]))
         prefix.size--;
-    if (map_add(&names->invented, stem) && !collides && !text_equals(prefix, text_of("%arg")) &&
-        !text_equals(prefix, text_of("^bb")))
+    map_add(&names->invented, stem);
+    if (!collides && !text_equals(prefix, text_of("%arg")) && !text_equals(prefix, text_of("^bb")))
         return arena_copy(&names->arena, bytes_text(draft));
     for (;;) {
         Text name = draft_with(draft, length, "_", ++map_put(&names->invented, stem)->number);
-        if (!source_names_find(names->source, name) && map_add(&names->invented, key_of_text(name)))
+        if (!source_names_find(names->source, name) &&
+            !map_find(&names->invented, key_of_text(name)))
             return arena_copy(&names->arena, name);
     }
 }

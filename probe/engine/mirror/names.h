@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *text;
-    uint64_t key;
+    uint32_t index; /* from 1, in the order of first definitions */
     uint32_t count; /* how often the source defines it */
 } SourceName;
 
@@ -39,8 +39,9 @@ typedef enum { NAME_RESULT, NAME_ARGUMENT, NAME_BLOCK, NAME_KINDS } NameKind;
 typedef struct {
     SourceNames *source;
     Arena arena;
-    Map owners;   /* by scope and source name */
-    Map invented; /* with the last suffix that each has had */
+    Map owners;     /* by scope and source name */
+    Map invented;   /* the stems, with the last suffix that each has had */
+    size_t avoided; /* how many of the source's names there were at the first invention */
     uint64_t counters[NAME_KINDS];
     Bytes draft;
 } Names;

@@ -43,7 +43,8 @@ struct Node {
     };
     Chain *chain;
     Node *previous, *next;
-    uint32_t id; /* given when it is first needed */
+    Node *same_slot; /* see mirror_find_real */
+    uint32_t id;     /* given when it is first needed */
     /* The rounds of mirror_sync in which it was put in the mirror, known to be in its place, and
      * announced by a rewriter. */
     uint32_t born, settled, announced;
