@@ -4,6 +4,8 @@
 #include "app/attach/mlir_build.h"
 #include "app/attach/prototype.h"
 
+#include <sys/stat.h>
+
 typedef enum {
 #define SYMBOL(name, function) SYMBOL_##name,
 #include "probe/patched/library/symbols.def"
@@ -145,7 +147,7 @@ static void find_folded(const ElfSymbol *symbol, void *context) {
             search->symbols[each].is_shared |= search->symbols[each].address == symbol->address;
 }
 
-bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]) {
+static bool search_symbols(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]) {
     memset(symbols, 0, WIRE_MAX_SYMBOLS * sizeof *symbols);
     if (mlir_is_shared_core(path))
         return false;
@@ -164,6 +166,42 @@ bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]) {
         !symbols[SYMBOL_verify].address)
         return false;
     elf_visit_symbols(path, table, find_folded, &search, NULL);
+    return true;
+}
+
+/* It changes when the file is written or replaced. */
+typedef struct {
+    guint64 device, inode, size, seconds, nanoseconds;
+} FileState;
+
+static FileState state_of(const char *path) {
+    struct stat file = {0};
+    stat(path, &file);
+    return (FileState){file.st_dev, file.st_ino, (guint64)file.st_size,
+                       (guint64)file.st_ctim.tv_sec, (guint64)file.st_ctim.tv_nsec};
+}
+
+/* The search takes longer than a small compile does, so the cache keeps what it has found. */
+bool embedded_find(const char *path, WireSymbol symbols[WIRE_MAX_SYMBOLS]) {
+    struct {
+        FileState files[2];
+        WireSymbol symbols[WIRE_MAX_SYMBOLS];
+    } entry = {.files = {state_of(path), state_of("/proc/self/exe")}};
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "irstep", "symbols", NULL);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, path, -1);
+    g_autofree char *file = g_build_filename(folder, name, NULL);
+    g_autofree char *kept = NULL;
+    size_t size = 0;
+    if (g_file_get_contents(file, &kept, &size, NULL) && size == sizeof entry &&
+        memcmp(kept, entry.files, sizeof entry.files) == 0) {
+        memcpy(symbols, kept + sizeof entry.files, sizeof entry.symbols);
+        return true;
+    }
+    if (!search_symbols(path, symbols))
+        return false;
+    memcpy(entry.symbols, symbols, sizeof entry.symbols);
+    if (g_mkdir_with_parents(folder, 0700) == 0)
+        g_file_set_contents(file, (const char *)&entry, sizeof entry, NULL);
     return true;
 }
 

@@ -63,9 +63,8 @@ static guint64 hash_sources(const char *directory, const char *name) {
     guint64 sum = 0;
     for (const char *entry; listing && (entry = g_dir_read_name(listing));)
         sum += hash_sources(path, entry);
-    bool is_source = g_str_has_suffix(name, ".cpp") || g_str_has_suffix(name, ".h") ||
-                     g_str_has_suffix(name, ".def");
-    if (is_source && g_file_get_contents(path, &text, &size, NULL))
+    if (g_regex_match_simple("\\.(c|cpp|h|def|inc)$", name, 0, 0) &&
+        g_file_get_contents(path, &text, &size, NULL))
         sum += XXH3_64bits_withSeed(text, size, g_str_hash(name));
     return sum;
 }
