@@ -93,9 +93,8 @@ static bool apply_visit(void *visit) {
     return ((Visit *)visit)->apply((Visit *)visit);
 }
 
-static bool visit_for(Driver *driver, Visit *visit) {
-    uint32_t parent = driver->parent;
-    const void *rewriter = driver->rewriter;
+static void begin_visit(Driver *driver, Visit *visit) {
+    CLOCK_SAMPLED(driver->run->control);
     if (driver->kind == DRIVER_GREEDY)
         greedy_begin_visit(driver);
     else if (driver->kind == DRIVER_CONVERSION)
@@ -103,11 +102,17 @@ static bool visit_for(Driver *driver, Visit *visit) {
     driver->rewriter = visit->rewriter;
     visit->driver = driver;
     visit->node = driver_prepare(driver, visit->op);
-    size_t checkpoint = driver->journal.count;
     /* A conversion's visits nest, so each takes the buffer for itself. */
+    visit->declined = driver->run->declined;
+    memset(&driver->run->declined, 0, sizeof visit->declined);
+}
+
+static bool visit_for(Driver *driver, Visit *visit) {
+    uint32_t parent = driver->parent;
+    const void *rewriter = driver->rewriter;
+    begin_visit(driver, visit);
+    size_t checkpoint = driver->journal.count;
     Bytes *kept = &driver->run->declined;
-    visit->declined = *kept;
-    memset(kept, 0, sizeof *kept);
     Work work = {apply_visit, visit};
     bool has_succeeded = visit->node ? visit->apply(visit) : session_do_unseen(work);
     if (visit->node) {

@@ -72,7 +72,7 @@ bool conversion_try_fold(Operation *op, Work work, const FoldResults *results) {
     if (!driver || driver->kind != DRIVER_CONVERSION)
         return work_do(work);
     /* A materialization that folds what it builds is no step. */
-    Node *node = mirror_find_sent(driver->mirror, op) ? driver_prepare(driver, op) : NULL;
+    Node *node = mirror_find_sent(driver->mirror, op) ? driver_prepare_timed(driver, op) : NULL;
     if (!node)
         return session_do_unseen(work);
     uint32_t parent = driver->parent;

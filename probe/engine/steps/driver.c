@@ -280,7 +280,6 @@ static bool is_left_out(Driver *driver, Operation *op) {
 }
 
 Node *driver_prepare(Driver *driver, Operation *op) {
-    CLOCK_SAMPLED(driver->run->control);
     if (driver->run->is_blind || (*driver->run->control->only_symbols && is_left_out(driver, op)))
         return NULL;
     driver_flush(driver);
@@ -291,6 +290,11 @@ Node *driver_prepare(Driver *driver, Operation *op) {
         run_record_if_changed(driver->run, driver_unannounced_cause(driver));
     }
     return node;
+}
+
+Node *driver_prepare_timed(Driver *driver, Operation *op) {
+    CLOCK_SAMPLED(driver->run->control);
+    return driver_prepare(driver, op);
 }
 
 const char *driver_approve(const Driver *driver, Cause *attempt, const Pattern *pattern) {
@@ -370,7 +374,6 @@ uint32_t driver_record_success(Driver *driver, Cause attempt) {
 }
 
 bool driver_failure_changed(Driver *driver, Cause *attempt) {
-    CLOCK_SAMPLED(driver->run->control);
     Mirror *mirror = driver->mirror;
     set_running(driver, 0, NULL);
     if (!mirror_has_news(mirror) && (mirror->is_converting || !run_checks_fully(driver->run)) &&
@@ -382,12 +385,20 @@ bool driver_failure_changed(Driver *driver, Cause *attempt) {
     return run_sync(driver->run, attempt);
 }
 
-bool driver_attempt_fold(Driver *driver, Cause *attempt, Work work) {
+static bool start_fold(Driver *driver, Cause *attempt) {
+    CLOCK_SAMPLED(driver->run->control);
     attempt->rule = rules_of(driver->run->rules, WIRE_STEP_FOLD, "", attempt->op->kind);
     if (driver_approve(driver, attempt, NULL))
         return false;
     driver_start(driver, attempt);
+    return true;
+}
+
+bool driver_attempt_fold(Driver *driver, Cause *attempt, Work work) {
+    if (!start_fold(driver, attempt))
+        return false;
     bool has_succeeded = work_do(work);
+    CLOCK_SAMPLED(driver->run->control);
     driver_stop(driver, attempt, false);
     if (!has_succeeded && driver_failure_changed(driver, attempt))
         run_send(driver->run, attempt);

@@ -192,6 +192,8 @@ Cause driver_unannounced_cause(const Driver *driver);
 void driver_flush(Driver *driver);
 /* Makes steps of all that came before work on `op`. NULL if that work is not to be seen. */
 Node *driver_prepare(Driver *driver, Operation *op);
+/* The same, for a caller that is in no CLOCK_SAMPLED scope. */
+Node *driver_prepare_timed(Driver *driver, Operation *op);
 /* Numbers the attempt and obeys irstep. Returns why it must not be made, or NULL. `pattern` is NULL
  * for a fold. */
 const char *driver_approve(const Driver *driver, Cause *attempt, const Pattern *pattern);

@@ -30,11 +30,12 @@ bool greedy_test_dead(Operation *op, Work work) {
     if (!driver)
         return work_do(work);
     driver->current = NULL;
-    Node *node = driver_prepare(driver, op);
+    Node *node = driver_prepare_timed(driver, op);
     bool is_dead = session_do_unseen(work);
     driver->current = is_dead ? NULL : node;
     if (!node || !is_dead)
         return is_dead;
+    CLOCK_SAMPLED(driver->run->control);
     /* Any users that it has in the mirror left it behind the rewriter's back. */
     mirror_suspect_users(driver->mirror, node, SIZE_MAX);
     if (mirror_has_news(driver->mirror))
@@ -45,7 +46,7 @@ bool greedy_test_dead(Operation *op, Work work) {
 
 static bool fold_for(Driver *driver, Operation *op, Work work, const FoldResults *results) {
     if (!backend_abilities().hears_dead_test && !(driver->current && driver->current->op == op))
-        driver->current = driver_prepare(driver, op);
+        driver->current = driver_prepare_timed(driver, op);
     if (!driver->current || driver->current->op != op || driver->open.rule)
         return session_do_unseen(work);
     Cause attempt = cause_of(0, driver->current);
@@ -83,6 +84,7 @@ void greedy_hoist(Operation *constant) {
     Driver *driver = greedy_calling();
     if (!driver || driver->run->is_blind)
         return;
+    CLOCK_SAMPLED(driver->run->control);
     if (driver->open.rule)
         driver_flush(driver);
     mirror_suspect(driver->mirror, mirror_op(driver->mirror, constant));
