@@ -72,7 +72,10 @@ static inline void profile_copy_stack(const Ring *ring, const void *machine, boo
         copy->process = ring->process;
         copy->has_lock = has_lock;
         copy->written = __atomic_load_n(&control->written, __ATOMIC_RELAXED);
+        uint64_t start = clock_system_nanoseconds();
         profile_fill(copy, (const ucontext_t *)machine);
+        if (has_lock)
+            control->clock.overhead += clock_system_nanoseconds() - start;
         __atomic_store_n(&control->copy_states[i], WIRE_COPY_READY, __ATOMIC_RELEASE);
         errno = saved;
         return;

@@ -118,7 +118,6 @@ static bool visit_for(Driver *driver, Visit *visit) {
     if (visit->node) {
         decline_if_skipped(visit);
         send_declined(visit, !has_succeeded);
-        clock_run(&driver->run->control->clock);
     } else if (!has_succeeded) {
         driver_undo(driver, checkpoint);
     }
@@ -127,6 +126,8 @@ static bool visit_for(Driver *driver, Visit *visit) {
     *kept = visit->declined;
     driver->parent = parent;
     driver->rewriter = rewriter;
+    if (visit->node)
+        clock_run(&driver->run->control->clock);
     return has_succeeded;
 }
 
