@@ -9,15 +9,14 @@
 #include "views/answers/renderers.h"
 
 typedef struct {
-    gboolean json, strict, execute;
-    char *lowering, *executor;
+    gboolean json, strict;
+    ExecuteOptions execute;
     gint64 reruns;
     Baseline baseline;
 } CheckOptions;
 
 static void clear_options(CheckOptions *options) {
-    g_free(options->lowering);
-    g_free(options->executor);
+    execute_options_clear(&options->execute);
     baseline_clear(&options->baseline);
 }
 
@@ -53,8 +52,8 @@ static bool execute(Printer *printer, const CheckOptions *options, const char **
     tool_init(&tool, history, NULL, &probes_for_launch);
     BisectPlan plan = {.tool = &tool,
                        .limits = {0, G_MAXINT64},
-                       .lowering = options->lowering,
-                       .executor = options->executor,
+                       .lowering = options->execute.lowering,
+                       .executor = options->execute.executor,
                        .progress = shell_progress(shell),
                        .show = printer->is_early ? print_finding : NULL,
                        .context = printer};
@@ -95,9 +94,9 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
     g_autoptr(GError) not_run = NULL;
     Printer printer = {
         history, shell, options->json,
-        options->execute && !options->baseline.to_read && !options->baseline.to_write, 0};
+        options->execute.is_on && !options->baseline.to_read && !options->baseline.to_write, 0};
     const char *doubt = NULL;
-    if (options->execute)
+    if (options->execute.is_on)
         execute(&printer, options, &doubt, &not_run);
     if (options->reruns)
         repeat(history, launch, (unsigned)options->reruns, shell, not_run ? NULL : &not_run);
@@ -129,12 +128,7 @@ static int run_check(const Command *command, char **words, GError **error) {
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print one JSON object a line", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &options.strict, "Exit 1 on a warning too", NULL},
-        {"execute", 0, 0, G_OPTION_ARG_NONE, &options.execute,
-         "Also call each function before and after, and compare", NULL},
-        {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.lowering,
-         "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
-        {"executor", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.executor,
-         "For --execute: run the IR with this command", "COMMAND"},
+        EXECUTE_OPTION_ENTRIES(options.execute),
         {"repeat", 0, 0, G_OPTION_ARG_INT64, &reruns,
          "Run it up to N times more, on other layouts of the heap, to find nondeterminism", "N"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_read,
@@ -147,11 +141,8 @@ static int run_check(const Command *command, char **words, GError **error) {
         !baseline_load(&options.baseline, error))
         return 0;
     launch.checks_round_trip = true;
-    if (options.lowering && !options.execute)
-        return error_set(error, ERROR_USAGE, "--lower needs --execute");
-    if (options.executor && (!options.execute || options.lowering))
-        return error_set(error, ERROR_USAGE,
-                         "--executor needs --execute, and takes the place of --lower");
+    if (!execute_options_check(&options.execute, error))
+        return 0;
     if (reruns != G_MININT64 && !repeat_check_count(options.reruns = reruns, error))
         return 0;
     if (options.reruns && launch.is_default && !launch.input)

@@ -186,3 +186,17 @@ bool launch_parse(Launch *launch, const Command *command, const GOptionEntry *en
     launch->input = find_input(launch->command);
     return pick_command(launch, run, part, error);
 }
+
+bool execute_options_check(const ExecuteOptions *options, GError **error) {
+    if (options->lowering && !options->is_on)
+        return error_set(error, ERROR_USAGE, "--lower needs --execute");
+    if (options->executor && (!options->is_on || options->lowering))
+        return error_set(error, ERROR_USAGE,
+                         "--executor needs --execute, and takes the place of --lower");
+    return true;
+}
+
+void execute_options_clear(ExecuteOptions *options) {
+    g_free(options->lowering);
+    g_free(options->executor);
+}

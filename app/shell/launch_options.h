@@ -15,4 +15,23 @@ bool launch_parse_check(const char *word, WireCheck *check, GError **error);
 bool launch_check_timeout(double seconds, GError **error);
 bool launch_check_substitutions(char *const *substitutions, GError **error);
 
+/* Those of `check` and `suite`. */
+typedef struct {
+    gboolean is_on;
+    char *lowering, *executor;
+} ExecuteOptions;
+
+/* clang-format off */
+#define EXECUTE_OPTION_ENTRIES(options)                                                            \
+    {"execute", 0, 0, G_OPTION_ARG_NONE, &(options).is_on,                                         \
+     "Also call each function before and after, and compare", NULL},                               \
+    {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&(options).lowering,                            \
+     "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},                    \
+    {"executor", 0, 0, G_OPTION_ARG_FILENAME, (void *)&(options).executor,                         \
+     "For --execute: run the IR with this command", "COMMAND"}
+/* clang-format on */
+
+bool execute_options_check(const ExecuteOptions *options, GError **error);
+void execute_options_clear(ExecuteOptions *options);
+
 #endif

@@ -11,8 +11,9 @@
 enum { MAX_JOBS = 256, DEFAULT_SECONDS = 300, MAX_LISTED_PROGRAMS = 20 };
 
 typedef struct {
-    gboolean json, strict, execute, confirmed;
-    char *check, *lowering, *executor, *junit, *coverage;
+    gboolean json, strict, confirmed;
+    ExecuteOptions execute;
+    char *check, *junit, *coverage;
     GStrv substitutions;
     Baseline baseline;
     SuitePlan plan;
@@ -20,8 +21,7 @@ typedef struct {
 
 static void clear_options(SuiteOptions *options) {
     g_free(options->check);
-    g_free(options->lowering);
-    g_free(options->executor);
+    execute_options_clear(&options->execute);
     g_free(options->junit);
     g_free(options->coverage);
     g_strfreev(options->substitutions);
@@ -142,7 +142,7 @@ static void refuse_to_pass(const Totals *totals, const SuiteOptions *options, GE
     else if (totals->gaps[SUITE_UNSEEN] ||
              (options->strict && (totals->gaps[SUITE_NOT_RUN] || totals->gaps[SUITE_PARTLY_SEEN])))
         error_fail(error, "the suite cannot pass, since irstep did not see all of the work");
-    else if (options->execute && !totals->functions_compared)
+    else if (options->execute.is_on && !totals->functions_compared)
         error_fail(error, "nothing could be run and compared, so --execute has shown nothing");
 }
 
@@ -176,18 +176,14 @@ static int check_suite(const GPtrArray *tests, const SuiteOptions *options, Shel
 static bool check_options(SuiteOptions *options, GError **error) {
     SuitePlan *plan = &options->plan;
     plan->is_strict = options->strict;
-    plan->executes = options->execute;
-    plan->lowering = options->lowering;
-    plan->executor = options->executor;
+    plan->executes = options->execute.is_on;
+    plan->lowering = options->execute.lowering;
+    plan->executor = options->execute.executor;
     plan->baseline = &options->baseline;
     if (plan->jobs < 1 || plan->jobs > MAX_JOBS)
         return error_set(error, ERROR_USAGE, "--jobs takes 1 to %d, not %d", MAX_JOBS, plan->jobs);
-    if (options->lowering && !options->execute)
-        return error_set(error, ERROR_USAGE, "--lower needs --execute");
-    if (options->executor && (!options->execute || options->lowering))
-        return error_set(error, ERROR_USAGE,
-                         "--executor needs --execute, and takes the place of --lower");
-    return launch_check_timeout(plan->timeout, error) &&
+    return execute_options_check(&options->execute, error) &&
+           launch_check_timeout(plan->timeout, error) &&
            launch_parse_check(options->check, &plan->check, error) &&
            launch_check_substitutions(options->substitutions, error) &&
            baseline_load(&options->baseline, error);
@@ -206,12 +202,7 @@ static int run_suite(const Command *command, char **words, GError **error) {
          "Fail on a warning too, and on a RUN line that cannot be run", NULL},
         {"subst", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&options.substitutions,
          "In a RUN line, put VALUE for a %NAME or for a tool's name", "NAME=VALUE"},
-        {"execute", 0, 0, G_OPTION_ARG_NONE, &options.execute,
-         "Also call each function before and after, and compare", NULL},
-        {"lower", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.lowering,
-         "For --execute: lower to the LLVM dialect with these passes", "PIPELINE"},
-        {"executor", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.executor,
-         "For --execute: run functions with this command", "COMMAND"},
+        EXECUTE_OPTION_ENTRIES(options.execute),
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_read,
          "Pass over the findings that FILE lists", "FILE"},
         {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, (void *)&options.baseline.to_write,

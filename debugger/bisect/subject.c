@@ -80,7 +80,8 @@ static void add_calls(Subject *subject) {
     int64_t microseconds = MAX((int64_t)((given > 0 ? given : usual) * G_USEC_PER_SEC), 1);
     g_ptr_array_extend_and_steal(subject->inputs, arguments_make(subject->function));
     for (guint i = 0; i < subject->inputs->len; i++)
-        job_add_call(subject->original, subject->inputs->pdata[i], microseconds);
+        job_add_call(subject->original,
+                     (JobCall){subject->inputs->pdata[i], microseconds, .seed = i});
     if (!subject->inputs->len)
         subject_omit(subject, "run", "its arguments are too large");
 }
@@ -141,9 +142,11 @@ static int64_t time_for(const JobCall *original) {
 
 Job *subject_repeat(const Subject *subject, guint first, guint count) {
     Job *job = job_new(subject->function);
-    for (guint i = first; i < first + count; i++)
-        job_add_call(job, job_call(subject->original, i)->arguments,
-                     time_for(job_call(subject->original, i)));
+    for (guint i = first; i < first + count; i++) {
+        JobCall call = *job_call(subject->original, i);
+        call.microseconds = time_for(&call);
+        job_add_call(job, call);
+    }
     return job;
 }
 
@@ -189,12 +192,11 @@ static void add_doubts(Subject *subject, const JobCall *call, Job *job) {
     for (guint i = 0; i < nearby_count(function); i++) {
         GPtrArray *arguments = arguments_nearby(function, call->arguments, i);
         g_ptr_array_add(subject->inputs, arguments);
-        job_add_call(job, arguments, microseconds);
+        job_add_call(job, (JobCall){arguments, microseconds, .seed = call->seed});
     }
-    for (guint i = 0; i < order_count(function); i++) {
-        job_add_call(job, call->arguments, microseconds);
-        job_call(job, job->calls->len - 1)->order = FIRST_MIXED_ORDER + i;
-    }
+    for (guint i = 0; i < order_count(function); i++)
+        job_add_call(
+            job, (JobCall){call->arguments, microseconds, FIRST_MIXED_ORDER + i, call->seed, NULL});
 }
 
 /* The calls of `job` from `first` on are about that one of the original. It ceases to be a standard
@@ -229,6 +231,7 @@ Difference *subject_difference(const Subject *subject, const Job *other, guint c
 /* Looks into up to `most` of the calls that differ, from `first` on. */
 static void doubt(Subject *subject, const Job *other, guint first, guint most) {
     Job *job = job_new(subject->function);
+    job->rules = subject->original->rules ? rules_new_set() : NULL;
     g_ptr_array_add(subject->doubts, job);
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = first; i < other->calls->len && calls->len < most; i++) {

@@ -173,6 +173,8 @@ static double edge_float(Maker *maker, const ValueType *type) {
     const double extremes[] = {INFINITY, -INFINITY, NAN, 8388609, -4294967296.0, huge, -huge};
     /* Large numbers would overflow in some orders of a sum and not in others. */
     int last = traits & OP_ROUNDS_FREELY ? 2 : (int)G_N_ELEMENTS(extremes) - 1;
+    /* LLVM widens a NaN that has no fraction to an infinity, where MLIR's expansion keeps it. */
+    last = format->specials == FLOAT_EXPONENT_ONLY ? 1 : last;
     return !(traits & OP_FINITE_ONLY) && between(maker, 1, QUARTERS) == 1
                ? extremes[between(maker, 0, last)]
                : PICK(maker, edges);

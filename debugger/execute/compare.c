@@ -6,6 +6,7 @@
 enum {
     MAX_QUOTED_BYTES = 300,
     NOWHERE = -1,
+    MAX_CALL_PAIRS = 1 << 20, /* that are held against each other, where they have no order */
     /* In units of the last place. An approximation of a narrow type is made in f32. */
     REORDER_ERROR = 4,
     APPROXIMATION_ERROR = 32,
@@ -195,9 +196,8 @@ static char *describe(const Value *value) {
 
 /* Its summary says only where, and lacks the start of the sentence. */
 static Difference *compare_at(const Standard *standard, const Leeway *leeway, Place place,
-                              const Outcome *outcome) {
+                              const Value *after) {
     const Value *before = value_at(standard->outcome, place);
-    const Value *after = value_at(outcome, place);
     if (!before || !after)
         return NULL;
     bool is_alike = same_shape(before, after);
@@ -230,10 +230,12 @@ static Difference *compare_values(const Standard *standard, const Leeway *leeway
     const Leeway exact = {.any_zero = leeway->any_zero};
     Difference *found = NULL;
     for (guint at = 0, i = 0; at < function->types->len; at++) {
-        if (!outcome_includes(function, at) ||
-            !(found = compare_at(standard,
+        if (!outcome_includes(function, at))
+            continue;
+        Place place = {IN_VALUES, 0, i++};
+        if (!(found = compare_at(standard,
                                  g_array_index(function->is_exact, bool, at) ? &exact : leeway,
-                                 (Place){IN_VALUES, 0, i++}, after)))
+                                 place, value_at(after, place))))
             continue;
         if (at < function->argument_count)
             return name(found, "argument", at,
@@ -241,11 +243,13 @@ static Difference *compare_values(const Standard *standard, const Leeway *leeway
         at -= function->argument_count;
         return name(found, "result", at, g_strdup_printf("result %u", at));
     }
-    for (guint i = 0; i < function->globals->len; i++)
-        if ((found = compare_at(standard, leeway, (Place){IN_GLOBALS, 0, i}, after)))
-            return name(found, "global", i,
-                        g_strdup_printf("what it leaves in @%s",
-                                        ((Function *)function->globals->pdata[i])->name));
+    for (Place place = {.list = IN_GLOBALS}; place.position < function->globals->len;
+         place.position++)
+        if ((found = compare_at(standard, leeway, place, value_at(after, place))))
+            return name(
+                found, "global", place.position,
+                g_strdup_printf("what it leaves in @%s",
+                                ((Function *)function->globals->pdata[place.position])->name));
     return NULL;
 }
 
@@ -253,28 +257,100 @@ static char *describe_call(const OutcomeCall *call) {
     return call ? g_strdup_printf("a call of @%s", call->callee->name) : g_strdup("(nothing)");
 }
 
-static Difference *compare_calls(const Standard *standard, const Leeway *leeway,
-                                 const Outcome *after) {
-    for (guint i = 0; i < MAX(standard->outcome->calls->len, after->calls->len); i++) {
-        const OutcomeCall *one = call_at(standard->outcome, i);
-        const OutcomeCall *other = call_at(after, i);
-        if (!one || !other || !g_str_equal(one->callee->name, other->callee->name))
-            return new_difference(
-                COMPARE_CALL, i + 1,
-                g_strdup_printf("call %u of a function with no body differs", i + 1),
-                describe_call(one), describe_call(other));
-        for (guint k = 0; k < one->arguments->len; k++) {
-            Difference *found =
-                standard->outcome->passes_garbage && value_is_buffer(function_type(one->callee, k))
-                    ? NULL
-                    : compare_at(standard, leeway, (Place){IN_CALL, i, k}, after);
-            if (found)
-                return name(
-                    found, COMPARE_CALL, i + 1,
-                    g_strdup_printf("argument %u of its call of @%s", k, one->callee->name));
-        }
+static bool is_compared(const Standard *standard, const OutcomeCall *call, guint argument) {
+    return !standard->outcome->passes_garbage ||
+           !value_is_buffer(function_type(call->callee, argument));
+}
+
+/* The standard's call at `position` with `other`. Either may be missing. */
+static Difference *compare_call(const Standard *standard, const Leeway *leeway, guint position,
+                                const OutcomeCall *other) {
+    const OutcomeCall *one = call_at(standard->outcome, position);
+    if (!one || !other || !g_str_equal(one->callee->name, other->callee->name))
+        return new_difference(
+            COMPARE_CALL, position + 1,
+            g_strdup_printf("call %u of a function with no body differs", position + 1),
+            describe_call(one), describe_call(other));
+    for (guint k = 0; k < MIN(one->arguments->len, other->arguments->len); k++) {
+        Difference *found = is_compared(standard, one, k)
+                                ? compare_at(standard, leeway, (Place){IN_CALL, position, k},
+                                             other->arguments->pdata[k])
+                                : NULL;
+        if (found)
+            return name(found, COMPARE_CALL, position + 1,
+                        g_strdup_printf("argument %u of its call of @%s", k, one->callee->name));
     }
     return NULL;
+}
+
+/* With those of its arguments that are compared. */
+static char *call_text(const Standard *standard, const OutcomeCall *call) {
+    g_autofree char *start = describe_call(call);
+    GString *text = g_string_new(start);
+    for (guint i = 0; i < call->arguments->len; i++)
+        if (is_compared(standard, call, i))
+            value_print(call->arguments->pdata[i], g_string_append(text, i ? ", " : " with "));
+    return g_string_free(text, FALSE);
+}
+
+static GBytes *call_bytes(const Standard *standard, const OutcomeCall *call) {
+    GString *bytes = g_string_append_c(g_string_new(call->callee->name), '\0');
+    for (guint i = 0; i < call->arguments->len; i++) {
+        const Value *value = call->arguments->pdata[i];
+        if (!is_compared(standard, call, i))
+            continue;
+        g_string_append_len(bytes, (const char *)value->slot.dimensions,
+                            (gssize)(value->type->rank * sizeof(int64_t)));
+        g_string_append_len(bytes, (const char *)value->elements->data, value->elements->len);
+    }
+    return g_string_free_to_bytes(bytes);
+}
+
+/* A call of `one` that `other` never makes, or NULL. One of them is the standard's. */
+static const OutcomeCall *lone_call(const Standard *standard, const Leeway *leeway,
+                                    const Outcome *one, const Outcome *other) {
+    g_autoptr(GHashTable) known =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, ir_bytes_unref, NULL);
+    for (guint k = 0; k < other->calls->len; k++)
+        g_hash_table_add(known, call_bytes(standard, call_at(other, k)));
+    for (guint i = 0, pairs = 0; i < one->calls->len && pairs < MAX_CALL_PAIRS; i++) {
+        bool is_lone = g_hash_table_add(known, call_bytes(standard, call_at(one, i)));
+        for (guint k = 0; is_lone && k < other->calls->len; k++, pairs++) {
+            g_autoptr(Difference) difference =
+                one == standard->outcome ? compare_call(standard, leeway, i, call_at(other, k))
+                                         : compare_call(standard, leeway, k, call_at(one, i));
+            is_lone = difference != NULL;
+        }
+        if (is_lone)
+            return call_at(one, i);
+    }
+    return NULL;
+}
+
+static Difference *compare_sets_of_calls(const Standard *standard, const Leeway *leeway,
+                                         const Outcome *after) {
+    const Outcome *before = standard->outcome;
+    const OutcomeCall *lost =
+        after->lacks_calls ? NULL : lone_call(standard, leeway, before, after);
+    const OutcomeCall *added =
+        lost || before->lacks_calls ? NULL : lone_call(standard, leeway, after, before);
+    if (!lost && !added)
+        return NULL;
+    return new_difference(
+        COMPARE_CALL, (unsigned)(lost ? lost - call_at(before, 0) : added - call_at(after, 0)) + 1,
+        g_strdup("its calls of functions with no body differ, in whatever order"),
+        lost ? call_text(standard, lost) : describe_call(NULL),
+        added ? call_text(standard, added) : describe_call(NULL));
+}
+
+static Difference *compare_calls(const Standard *standard, const Leeway *leeway,
+                                 const Outcome *after) {
+    if (standard->function->calls_in_any_order)
+        return compare_sets_of_calls(standard, leeway, after);
+    Difference *found = NULL;
+    for (guint i = 0; !found && i < MAX(standard->outcome->calls->len, after->calls->len); i++)
+        found = compare_call(standard, leeway, i, call_at(after, i));
+    return found;
 }
 
 static bool read_float(const char *word, double *number) {

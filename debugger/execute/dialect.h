@@ -40,6 +40,8 @@ typedef enum {
     OP_POISONS = 1 << 17,
     /* Its lowering goes wrong on a form that its folder removes. */
     OP_MUST_FOLD = 1 << 18,
+    /* A compile may run its body in any order, and more than once for one iteration. */
+    OP_IS_UNORDERED = 1 << 19,
 } OpTrait;
 
 /* A lowering runs its passes in this order. The early ones spell ops out as others that can be

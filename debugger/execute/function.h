@@ -28,9 +28,10 @@ typedef struct {
     const FloatFormat *narrowest; /* of the ops that round freely, or else of all; or NULL */
     int64_t longest_sum;          /* the static size of a dimension that an op may reorder */
     bool has_memory, has_tensors;
-    GArray *constants; /* int64_t: integers that it mentions */
-    GArray *floats;    /* double: the same */
-    GArray *sizes;     /* of sizes_of_arguments */
+    bool calls_in_any_order; /* a call is in a loop whose iterations have no order */
+    GArray *constants;       /* int64_t: integers that it mentions */
+    GArray *floats;          /* double: the same */
+    GArray *sizes;           /* of sizes_of_arguments */
 } Function;
 
 void function_free(void *data);

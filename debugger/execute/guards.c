@@ -245,6 +245,50 @@ void guard_reshape(Guard *guard) {
     guard_require_that(guard, GUARD_EQ, before, after, WRONG_PRODUCT);
 }
 
+/* The body of a loop or a branch beside `op` that has all its uses, or NULL. */
+static const IrBlock *block_of_uses(const Ir *ir, const IrOp *op) {
+    g_autoptr(GArray) uses = ir_find_uses_of(ir, op->results[0].node.id);
+    const IrBlock *common = NULL;
+    for (guint i = 0; i < uses->len; i++) {
+        const IrBlock *block = g_array_index(uses, IrUse, i).user->block;
+        while (block && block->region->op->block != op->block)
+            block = block->region->op->block;
+        if (!block || (common && common != block))
+            return NULL;
+        common = block;
+    }
+    return common && op_is(common->region->op, "scf.for scf.if") ? common : NULL;
+}
+
+void guard_excuse_slice(Guard *guard) {
+    const IrOp *op = guard->op;
+    Emitter *emitter = guard->emitter;
+    if (guard->plan.is_original)
+        return;
+    bool is_view = op_is(op, "tensor.extract_slice memref.subview");
+    for (const IrBlock *block; is_view && (block = block_of_uses(guard->ir, op));) {
+        if (!ir_builder_move_op(emitter->builder, op->node.id, block->node.id, 0))
+            break;
+        emit_before(emitter, op);
+    }
+    uint32_t segment = is_view ? 1 : 2;
+    uint32_t offset = op_segment_start(guard->ir, op, segment);
+    uint32_t size = op_segment_start(guard->ir, op, segment + 1);
+    g_autoptr(GArray) offsets = op_numbers(guard->ir, op, "static_offsets");
+    g_autoptr(GArray) sizes = op_numbers(guard->ir, op, "static_sizes");
+    for (guint i = 0; i < MIN(offsets->len, sizes->len); i++) {
+        if (op_number(offsets, i) == OP_DYNAMIC && op_number(sizes, i) == OP_DYNAMIC) {
+            uint32_t zero = guard_index(guard, 0);
+            uint32_t is_empty = guard_compare(guard, GUARD_EQ, op->refs[size], zero);
+            ir_rewrite_set_use(
+                emitter->builder, op->node.id, offset,
+                EMIT(emitter, "arith.select", "index", "", is_empty, zero, op->refs[offset]));
+        }
+        offset += op_number(offsets, i) == OP_DYNAMIC;
+        size += op_number(sizes, i) == OP_DYNAMIC;
+    }
+}
+
 /* A processor seldom shows poison: an addition wraps whatever its flags say. MLIR takes it that an
  * index does not overflow, so that is left alone. */
 static void spoil_poison(Guard guard, const DialectRow *row) {

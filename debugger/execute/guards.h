@@ -8,6 +8,7 @@
 #include "debugger/execute/emit.h"
 
 #define GUARD_OUT_OF_BOUNDS "out-of-bounds access"
+#define GUARD_WRONG_SHAPES "shapes that do not match"
 
 typedef struct {
     bool is_original; /* else it gets only the checks */
@@ -81,5 +82,8 @@ void guard_nan_bits(Guard *guard); /* of its last operand */
 void guard_dim(Guard *guard);
 void guard_expansion(Guard *guard);
 void guard_reshape(Guard *guard);
+/* A check for an op with offsets and sizes. A compile may soundly make a slice outside its source
+ * that is empty, or that is hoisted from where it would not have been reached. */
+void guard_excuse_slice(Guard *guard);
 
 #endif

@@ -93,16 +93,10 @@ static void write_call(GString *out, RuntimeCall head, const Function *function,
         write_result(out, function_type(function->globals->pdata[at], 0));
 }
 
-/* It depends on the arguments alone, since a call may be made again in another job. */
-static uint32_t seed_of(const Function *function, const GPtrArray *arguments) {
-    uint32_t seed = 0;
-    for (guint i = 0; i < arguments->len; i++) {
-        const Value *value = arguments->pdata[i];
-        if (value_stored_count(value) &&
-            !(value->type->format && (function->traits & OP_ROUNDS_FREELY)))
-            seed = (seed * G_MAXUINT16) + (uint32_t)(value_bits(value, 0) % G_MAXINT32);
-    }
-    return seed;
+static RuntimeAnswers answers_for(const Function *function) {
+    if (!function->calls_in_any_order)
+        return RUNTIME_BY_TURN;
+    return function->traits & OP_ROUNDS_FREELY ? RUNTIME_BY_INTEGERS : RUNTIME_BY_NUMBERS;
 }
 
 GString *harness_write_calls(const Harness *harness) {
@@ -119,7 +113,8 @@ GString *harness_write_calls(const Harness *harness) {
                                 .is_original = harness->is_original,
                                 .is_alone = is_alone,
                                 .order = call->order,
-                                .seed = seed_of(function, call->arguments),
+                                .seed = call->seed,
+                                .answers = answers_for(function),
                                 .microseconds = call->microseconds};
             write_call(out, head, function, call);
             head.is_repeat = true;
@@ -160,6 +155,7 @@ static bool read_value(GPtrArray *values, const ValueType *type, bool has_sizes,
 }
 
 static void read_passed(Outcome *outcome, const Harness *harness, IrSlice rest) {
+    outcome->lacks_calls = rest.size >= RUNTIME_MAX_PASSED_BYTES;
     for (uint64_t number;
          take_into(&rest, &number, sizeof number) && number < harness->externals->len;) {
         const Function *external = harness->externals->pdata[number];

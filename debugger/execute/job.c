@@ -19,7 +19,7 @@ void job_free(void *data) {
     g_free(job);
 }
 
-void job_add_call(Job *job, const GPtrArray *arguments, int64_t microseconds) {
-    JobCall call = {.arguments = arguments, .microseconds = microseconds, .outcome = outcome_new()};
+void job_add_call(Job *job, JobCall call) {
+    call.outcome = outcome_new();
     g_array_append_val(job->calls, call);
 }

@@ -8,6 +8,7 @@ typedef struct {
     const GPtrArray *arguments; /* Value * */
     int64_t microseconds;       /* of the processor's time, after which it counts as a hang */
     unsigned order;             /* of parallel loops, as in RuntimeCall; it may be ignored */
+    uint32_t seed;              /* the same */
     Outcome *outcome;           /* the job's own; RUNTIME_NOT_CALLED until an executor fills it */
 } JobCall;
 
@@ -27,8 +28,8 @@ Job *job_new(const Function *function);
 void job_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
-/* `arguments` must outlive the job. */
-void job_add_call(Job *job, const GPtrArray *arguments, int64_t microseconds);
+/* Its arguments must outlive the job. It gets an outcome of its own. */
+void job_add_call(Job *job, JobCall call);
 
 static inline JobCall *job_call(const Job *job, guint position) {
     return &g_array_index(job->calls, JobCall, position);

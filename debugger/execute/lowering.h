@@ -10,8 +10,9 @@
  * runs. */
 #define LOWERING_SCRIPT_FILE "script.mlir"
 
-/* The passes that have MLIR's folders compute a call on constants. */
-#define LOWERING_FOLDS "inline,sccp,canonicalize,symbol-dce"
+/* The passes that have MLIR's folders compute a call on constants. No pattern may get there first,
+ * so the inliner does not canonicalize. */
+#define LOWERING_FOLDS "inline{default-pipeline=},sccp,canonicalize,symbol-dce"
 
 typedef struct {
     const DialectRow *stages[STAGE_COUNT];

@@ -116,6 +116,16 @@ static void find_exact_results(Function *function, const Ir *ir, const IrOp *op)
             is_exact(ir, end->refs[i]);
 }
 
+static bool calls_in_any_order(const Ir *ir, const GPtrArray *symbols) {
+    for (guint i = 0; i < symbols->len; i++)
+        for (const IrOp *op = symbols->pdata[i]; op; op = ir_op_walk(symbols->pdata[i], op))
+            for (const IrOp *outer = op_is(op, "func.call llvm.call") ? op : NULL; outer;
+                 outer = ir_op_parent(outer))
+                if (dialect_traits(ir, outer) & (OP_IS_PARALLEL | OP_IS_UNORDERED))
+                    return true;
+    return false;
+}
+
 char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
                     FunctionRunner runner) {
     g_autoptr(GPtrArray) ops = mentions_distinct_ops(symbols);
@@ -140,6 +150,7 @@ char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
         }
     }
     function->narrowest = function->narrowest ? function->narrowest : of_all;
+    function->calls_in_any_order = function->externals->len && calls_in_any_order(ir, symbols);
     add_constants(function, ir, ops);
     g_array_set_size(function->is_exact, function->types->len);
     if (!runner.traits)

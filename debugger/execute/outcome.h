@@ -19,6 +19,7 @@ typedef struct {
     GPtrArray *values;   /* Value *: each memref argument as the call left it, then the results */
     GPtrArray *globals;  /* Value *, as the call left them; none if the executor cannot tell */
     GArray *calls;       /* OutcomeCall */
+    bool lacks_calls;    /* there were too many, and those are the first */
     bool passes_garbage; /* a buffer in one of those was not initialized */
     int64_t leaked_buffers; /* -1 if the executor cannot tell */
 } Outcome;

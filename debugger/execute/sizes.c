@@ -1,5 +1,7 @@
 #include "debugger/execute/sizes.h"
 
+#include "debugger/execute/emit.h"
+
 static ValueType type_of(const Sizes *sizes, uint32_t node) {
     const IrValue *value = ir_value(sizes->ir, node);
     return op_term_type(sizes->ir, value ? value->type : 0);
@@ -108,30 +110,27 @@ static void number_group(GHashTable *groups, void *root) {
         g_hash_table_insert(groups, root, GUINT_TO_POINTER(g_hash_table_size(groups) + 1));
 }
 
-GArray *sizes_of_arguments(const Ir *ir, const IrOp *function) {
+/* SizeTie for each of `values`, as `ops` (IrOp *) tie them. */
+static GArray *find_ties(const Ir *ir, const GPtrArray *ops, const uint32_t *values, guint count) {
     g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) fixed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
     Sizes sizes = {ir, parents, fixed};
-    const IrBlock *entry = op_body(function);
-    bool has_shapes = false;
-    for (uint32_t i = 0; i < entry->argument_count; i++)
-        has_shapes |= op_term_type(ir, entry->arguments[i]->type).shape >= VALUE_TENSOR;
-    for (const IrOp *op = function; has_shapes && op; op = ir_op_walk(function, op)) {
-        for (const DialectRow *row = NULL; (row = dialect_next_row(ir, op, row));) {
+    for (guint i = 0; i < ops->len; i++) {
+        for (const DialectRow *row = NULL; (row = dialect_next_row(ir, ops->pdata[i], row));) {
             if (row->traits & OP_SAME_SHAPES)
-                tie_same_shapes(&sizes, op);
+                tie_same_shapes(&sizes, ops->pdata[i]);
             if (row->tie)
-                row->tie(&sizes, op);
+                row->tie(&sizes, ops->pdata[i]);
         }
     }
-    for (uint32_t i = 0; i < entry->argument_count; i++)
-        for (unsigned k = 0; k < op_term_type(ir, entry->arguments[i]->type).rank; k++)
-            number_group(groups, root_of(&sizes, entry->arguments[i]->node.id, k));
+    for (guint i = 0; i < count; i++)
+        for (unsigned k = 0; k < type_of(&sizes, values[i]).rank; k++)
+            number_group(groups, root_of(&sizes, values[i], k));
     GArray *ties = g_array_new(FALSE, FALSE, sizeof(SizeTie));
-    for (uint32_t i = 0; i < entry->argument_count; i++) {
+    for (guint i = 0; i < count; i++) {
         for (unsigned k = 0; k <= SIZES_NUMBER; k++) {
-            void *root = root_of(&sizes, entry->arguments[i]->node.id, k);
+            void *root = root_of(&sizes, values[i], k);
             int64_t size = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(fixed, root));
             SizeTie tie = {GPOINTER_TO_INT(g_hash_table_lookup(groups, root)) - 1,
                            size ? size : VALUE_DYNAMIC};
@@ -139,4 +138,21 @@ GArray *sizes_of_arguments(const Ir *ir, const IrOp *function) {
         }
     }
     return ties;
+}
+
+GArray *sizes_of_arguments(const Ir *ir, const IrOp *function) {
+    g_autoptr(GArray) arguments = emit_arguments(function);
+    bool has_shapes = false;
+    for (guint i = 0; i < arguments->len; i++)
+        has_shapes |= op_term_type(ir, op_body(function)->arguments[i]->type).shape >= VALUE_TENSOR;
+    g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    for (const IrOp *op = function; has_shapes && op; op = ir_op_walk(function, op))
+        g_ptr_array_add(ops, (void *)op);
+    return find_ties(ir, ops, (const void *)arguments->data, arguments->len);
+}
+
+GArray *sizes_of_operands(const Ir *ir, const IrOp *op) {
+    g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    g_ptr_array_add(ops, (void *)op);
+    return find_ties(ir, ops, op->refs, op->form->operand_count);
 }

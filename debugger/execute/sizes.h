@@ -1,5 +1,5 @@
-/* Works out which sizes of a function's arguments must agree, from the ops that use them. It only
- * guides the choice of arguments: the guards find what it misses. */
+/* Works out which sizes of a function's arguments must agree, from the ops that use them. The
+ * guards find what it misses. */
 #ifndef DEBUGGER_EXECUTE_SIZES_H
 #define DEBUGGER_EXECUTE_SIZES_H
 
@@ -21,6 +21,8 @@ typedef struct {
 
 /* SizeTie, for each dimension and then SIZES_NUMBER of each argument. */
 GArray *sizes_of_arguments(const Ir *ir, const IrOp *function);
+/* The same for the operands of one op, by that op alone. */
+GArray *sizes_of_operands(const Ir *ir, const IrOp *op);
 
 static inline SizeTie sizes_at(const GArray *ties, guint argument, unsigned dimension) {
     return g_array_index(ties, SizeTie, (argument * (SIZES_NUMBER + 1)) + dimension);

@@ -23,6 +23,7 @@ static const struct {
     {"enter", "", "i64", false},
     {"slot", POINTER, "i64", false},
     {"pass", "", POINTER ", i64, i64", false},
+    {"heed", "", POINTER ", i64, i64", false},
     {"overwrite", "", POINTER ", i64, " POINTER ", i64, i64", false},
     {"fill", "", POINTER ", i64, " POINTER ", i64, i64", false},
 };
@@ -281,8 +282,11 @@ static const uint32_t *pass_argument(Emitter *emitter, const ValueType *type,
     int64_t bytes = (is_buffer ? 1 : value_type_count(type)) * value_element_bytes(type);
     uint32_t slot = CALL(emitter, "irstep_slot", POINTER, number(emitter, bytes));
     uint32_t pool = type->shape == VALUE_MEMREF ? make_pool(emitter, type, slot) : 0;
-    if (!is_buffer)
+    if (!is_buffer) {
         store_rows(emitter, type, *parameters++, load(emitter, slot, 0, POINTER));
+        uint32_t part_bytes = number(emitter, value_part_bytes(type));
+        CALL(emitter, "irstep_heed", "", slot, part_bytes, number(emitter, type->format != NULL));
+    }
     for (unsigned i = 0; is_buffer && i < RUNTIME_FIELD_COUNT(type->rank); i++)
         store(emitter, *parameters++, slot, (int64_t)(i * sizeof(int64_t)));
     uint32_t rank = number(emitter, is_buffer ? type->rank : 0);

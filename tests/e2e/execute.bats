@@ -603,3 +603,103 @@ END
     contains "$output" 'fold of faulty.fold changes what @f computes'
     contains "$output" $'before: -1.0 : f32\n        after:  1.0 : f32'
 }
+
+# bats test_tags=once
+@test "a loop with no order may call in any order, but must make the same calls" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func private @g(index) -> i32
+func.func @reversed(%m: memref<4xi32>) {
+  %c3 = arith.constant 3 : index
+  scf.forall (%i) in (4) {
+    %k = {{arith.minui %i, %c3|arith.subi %c3, %i}} : index
+    %x = func.call @g(%k) : (index) -> i32
+    memref.store %x, %m[%k] : memref<4xi32>
+  }
+  return
+}
+func.func @misplaced(%m: memref<4xi32>) {
+  %c3 = arith.constant 3 : index
+  scf.forall (%i) in (4) {
+    %k = arith.subi %c3, %i : index
+    %x = func.call @g(%i) : (index) -> i32
+    memref.store %x, %m[{{%i|%k}}] : memref<4xi32>
+  }
+  return
+}
+func.func @one_short() {
+  scf.forall (%i) in ({{4|3}}) {
+    %x = func.call @g(%i) : (index) -> i32
+  }
+  return
+}
+END
+    contains "$output" 'ran 3 of 3 functions'
+    same "$(differing)" 'misplaced one_short'
+}
+
+# bats test_tags=once
+@test "a slice that is empty or unused may lie outside, and an op with no iterations must have its shapes" {
+    run -0 execute_change --strict <<'END'
+func.func @empty_tile(%m: memref<?xi8>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %size = memref.dim %m, %c0 : memref<?xi8>
+  %none = arith.minui %n, %c0 : index
+  %past = arith.addi %size, %size : index
+  %s = memref.subview %m[{{%c0|%past}}] [%none] [1] : memref<?xi8> to memref<?xi8, strided<[1], offset: ?>>
+  memref.copy %s, %s : memref<?xi8, strided<[1], offset: ?>> to memref<?xi8, strided<[1], offset: ?>>
+  return
+}
+func.func @hoisted(%t: tensor<?xi8>, %wanted: i1, %x: i8) -> i8 {
+  %c1 = arith.constant 1 : index
+  {{|%s = tensor.extract_slice %t[0] [2] [1] : tensor<?xi8> to tensor<2xi8>}}
+  %r = scf.if %wanted -> i8 {
+    {{%s = tensor.extract_slice %t[0] [2] [1] : tensor<?xi8> to tensor<2xi8>|}}
+    %e = tensor.extract %s[%c1] : tensor<2xi8>
+    scf.yield %e : i8
+  } else {
+    scf.yield %x : i8
+  }
+  return %r : i8
+}
+func.func @copied(%a: tensor<?x?xi8>, %b: tensor<?x?xi8>) -> tensor<?x?xi8> {
+  %r = linalg.copy ins(%a : tensor<?x?xi8>) outs(%b : tensor<?x?xi8>) -> tensor<?x?xi8>
+  return {{%r|%a}} : tensor<?x?xi8>
+}
+func.func @viewed(%m: memref<8xi8>, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %v = memref.view %m[%c0][%n] : memref<8xi8> to memref<?xi32>
+  %fits = arith.minui %n, %c2 : index
+  return {{%n|%fits}} : index
+}
+END
+    contains "$output" 'ran 4 of 4 functions'
+}
+
+# bats test_tags=once
+@test "a buffer that nothing uses is no new leak, and hides no argument" {
+    run -1 execute convert-to-llvm -o run.irstep <<'END'
+func.func @unused() {
+  %m = memref.alloc() : memref<4xi8>
+  return
+}
+func.func @stores(%m: memref<i8>, %x: i8) {
+  %unused = memref.alloca() : memref<4xi8>
+  memref.store %x, %m[] {dead} : memref<i8>
+  return
+}
+END
+    contains "$output" 'what it leaves in argument 0 differs'
+    same "$(differing)" stores
+}
+
+# bats test_tags=once
+@test "a lowering is not blamed for a wrong pattern of the canonicalizer" {
+    run -0 execute_with convert-arith-to-llvm --strict <<'END'
+func.func @f(%x: index) -> index {
+  %cut = arith.index_cast %x : index to i8
+  %back = arith.index_cast %cut : i8 to index
+  return %back : index
+}
+END
+}

@@ -83,6 +83,12 @@ static void guard_forall(Guard *guard) {
                         guard_value(steps, i));
 }
 
+static void excuse_slices(Guard *guard) {
+    Guard inner = *guard;
+    for (inner.op = op_body(guard->op)->first; inner.op; inner.op = inner.op->next)
+        guard_excuse_slice(&inner);
+}
+
 static void tie_for(Sizes *sizes, const IrOp *op) {
     const IrBlock *body = op_body(op);
     sizes_tie(sizes, op->refs[UPPER_BOUND], SIZES_NUMBER, body->arguments[0]->node.id,
@@ -108,6 +114,6 @@ const Dialect dialect_scf = {
         {"for", .guard = guard_for, .tie = tie_for},
         {"parallel", .traits = OP_IS_PARALLEL, .guard = guard_parallel, .tie = tie_parallel},
         {"forall", .traits = OP_IS_PARALLEL, .guard = guard_forall},
-        {"forall.in_parallel", .traits = OP_IS_SEALED},
+        {"forall.in_parallel", .traits = OP_IS_SEALED, .check = excuse_slices},
         {"reduce", .traits = OP_REORDERS | OP_ANY_ZERO},
         {0}}};

@@ -32,6 +32,45 @@ static void guard_tiles(Guard *guard) {
     }
 }
 
+/* Such as a convolution, in which one size follows from a sum of others. */
+static bool has_window(const Ir *ir, const IrOp *op) {
+    g_autofree char *text = op_attribute(ir, op, "indexing_maps");
+    g_autoptr(GPtrArray) maps = op_split_list(text);
+    bool has_sum = strstr(op->form->name, "conv_") || strstr(op->form->name, "pooling_");
+    for (guint i = 0; i < maps->len; i++) {
+        g_autoptr(GPtrArray) results = op_map_results(maps->pdata[i]);
+        for (guint k = 0; k < results->len; k++)
+            has_sum |= strchr(results->pdata[k], ' ') != NULL;
+    }
+    return has_sum;
+}
+
+/* MLIR's runtime verification passes any op that has no iterations. */
+static void guard_shapes(Guard *guard) {
+    const IrOp *op = guard->op;
+    g_autoptr(GArray) ties = sizes_of_operands(guard->ir, op);
+    g_autofree uint32_t *firsts = g_new0(uint32_t, ties->len); /* by group */
+    bool must_be_filled = has_window(guard->ir, op);
+    bool is_dynamic = false;
+    for (uint32_t i = 0; i < op->form->operand_count; i++) {
+        ValueType type = op_operand_type(guard->ir, op, i);
+        is_dynamic |= value_type_count(&type) == VALUE_DYNAMIC;
+    }
+    for (uint32_t i = 0; is_dynamic && i < op->form->operand_count; i++) {
+        ValueType type = op_operand_type(guard->ir, op, i);
+        for (unsigned k = 0; value_is_buffer(&type) && k < type.rank; k++) {
+            uint32_t size = guard_size(guard, op->refs[i], k);
+            uint32_t *first = &firsts[sizes_at(ties, i, k).group];
+            if (*first)
+                guard_require_that(guard, GUARD_EQ, size, *first, GUARD_WRONG_SHAPES);
+            else if (must_be_filled)
+                guard_require_that(guard, GUARD_NE, size, guard_index(guard, 0),
+                                   "a window on an empty operand");
+            *first = size;
+        }
+    }
+}
+
 static void tie_by_maps(Sizes *sizes, const IrOp *op) {
     static const char *const unmapped[][2] = {{"linalg.dot", "k k"},
                                               {"linalg.matvec", "ik k i"},
@@ -117,8 +156,9 @@ static const char LOWER_SOFTMAX[] =
 const Dialect dialect_linalg = {
     "linalg", (const DialectRow[]){
                   /* An op's maps and body are its definition, and the loops only spell them out. */
-                  {"*", .traits = OP_LOOPS | OP_IS_TRUSTED, .tie = tie_by_maps,
-                   .stage = STAGE_LOOPS, .passes = "convert-linalg-to-loops", .brings = "memref."},
+                  {"*", .traits = OP_LOOPS | OP_IS_TRUSTED | OP_IS_UNORDERED, .guard = guard_shapes,
+                   .tie = tie_by_maps, .stage = STAGE_LOOPS, .passes = "convert-linalg-to-loops",
+                   .brings = "memref."},
                   {"*", .stage = STAGE_VERIFY_TENSORS, .passes = DIALECT_VERIFICATION},
                   {"*", reduces, .traits = OP_REORDERS | OP_ANY_ZERO},
                   {"*", is_named_op, .traits = OP_FIXES_BODY},

@@ -4,8 +4,21 @@
 #include "ir/analysis/uses.h"
 #include "ir/builder/rewrite.h"
 
-static void mark_as_stack(Guard *guard) {
-    emit_runtime_call(guard->emitter, "irstep_on_stack", "", (const uint32_t[]){0});
+/* The runtime gets its address, since a lowering would drop a buffer that nothing uses. */
+static void note_buffer(Guard *guard, const char *function, uint32_t buffer) {
+    uint32_t address =
+        EMIT(guard->emitter, "memref.extract_aligned_pointer_as_index", "index", "", buffer);
+    emit_runtime_call(guard->emitter, function, "", (const uint32_t[]){address, 0});
+}
+
+static bool has_known_layout(const Ir *ir, const IrOp *op) {
+    return !op_result_type(ir, op, 0).is_foreign;
+}
+
+/* Else an original that leaks it would seem to free all. */
+static void keep_buffer(Guard *guard) {
+    emit_after(guard->emitter, guard->op);
+    note_buffer(guard, "irstep_keep", guard->op->results[0].node.id);
 }
 
 /* On the heap, the runtime fills it with garbage and puts fences around it. */
@@ -16,7 +29,35 @@ static void move_to_heap(Guard *guard) {
     ir_builder_update_op(builder, guard->op->node.id, ir_builder_form(builder, &shape, NULL),
                          guard->op->refs);
     emit_after(guard->emitter, guard->op);
-    mark_as_stack(guard);
+    note_buffer(guard, "irstep_on_stack", guard->op->results[0].node.id);
+}
+
+/* MLIR's lowering hands `free` a pointer of the buffer's own memory space. */
+static void leave_space(Guard *guard) {
+    Emitter *emitter = guard->emitter;
+    const char *type = emit_type_text(emitter, guard->op->refs[0]);
+    if (!emit_type(emitter, guard->op->refs[0]).space)
+        return;
+    type = emit_text(emitter, "%.*s>", (int)(strrchr(type, ',') - type), type);
+    ir_rewrite_set_use(emitter->builder, guard->op->node.id, 0,
+                       EMIT(emitter, "memref.memory_space_cast", type, "", guard->op->refs[0]));
+}
+
+static void guard_view(Guard *guard) {
+    const uint32_t *operands = guard->op->refs;
+    ValueType result = op_result_type(guard->ir, guard->op, 0);
+    uint32_t room = guard_size(guard, operands[0], 0);
+    guard_require_that(guard, GUARD_ULE, operands[1], room, GUARD_OUT_OF_BOUNDS);
+    uint32_t bytes = guard_index(guard, value_element_bytes(&result));
+    for (unsigned i = 0, next = 2; i < result.rank; i++) {
+        uint32_t size = result.sizes[i] == VALUE_DYNAMIC ? operands[next++]
+                                                         : guard_index(guard, result.sizes[i]);
+        guard_require_that(guard, GUARD_ULT, size, guard_index(guard, G_MAXINT32),
+                           GUARD_OUT_OF_BOUNDS);
+        bytes = guard_binary(guard, "muli", bytes, size);
+    }
+    guard_require_that(guard, GUARD_ULE, bytes, guard_binary(guard, "subi", room, operands[1]),
+                       GUARD_OUT_OF_BOUNDS);
 }
 
 /* The rows of a group must follow one another with no gap. */
@@ -76,7 +117,9 @@ const Dialect dialect_memref = {
         {"*", .stage = STAGE_STRIDES, .passes = "expand-strided-metadata"},
         {"realloc", .stage = STAGE_REALLOC, .passes = "expand-realloc"},
         {"reshape", .guard = guard_reshape, .stage = STAGE_RESHAPE, .passes = "memref-expand"},
-        {"alloca", .check = move_to_heap},
+        {"alloc", has_known_layout, .guard = keep_buffer},
+        {"alloca", has_known_layout, .check = move_to_heap},
+        {"dealloc", .check = leave_space},
         {"alloc alloca", .tie = sizes_tie_allocation},
         {"atomic_rmw generic_atomic_rmw", .traits = OP_REORDERS | OP_ANY_ZERO | OP_IS_SEALED},
         {"cast copy memory_space_cast", .traits = OP_SAME_SHAPES},
@@ -85,7 +128,8 @@ const Dialect dialect_memref = {
         {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
         {"expand_shape", .guard = guard_expansion},
         {"load store", .tie = sizes_tie_subscripts},
-        {"subview", .guard = guard_subview},
+        {"subview", .guard = guard_subview, .check = guard_excuse_slice},
+        {"view", .guard = guard_view},
         {0}}};
 
 /* Vectorization pads each read with poison, and builds vectors from it, and it seldom gets through.
@@ -105,7 +149,7 @@ static void guard_poison_value(Guard *guard) {
     const char *type = emit_type_text(emitter, value);
     uint32_t garbage = EMIT(emitter, "memref.alloc", emit_text(emitter, "memref<%s>", type),
                             "operandSegmentSizes = array<i32: 0, 0>", 0);
-    mark_as_stack(guard);
+    note_buffer(guard, "irstep_on_stack", garbage);
     ir_rewrite_replace_uses(emitter->builder, value,
                             EMIT(emitter, "memref.load", type, "", garbage));
 }

@@ -27,6 +27,25 @@ static void guard_padding(Guard *guard) {
     }
 }
 
+static void guard_concat(Guard *guard) {
+    const IrOp *op = guard->op;
+    ValueType result = op_result_type(guard->ir, op, 0);
+    g_autofree char *along = op_attribute(guard->ir, op, "dim");
+    for (unsigned k = 0; along && k < result.rank; k++) {
+        uint32_t size = guard_size(guard, op->refs[0], k);
+        for (uint32_t i = 1; i < op->form->operand_count; i++) {
+            uint32_t other = guard_size(guard, op->refs[i], k);
+            if (k == g_ascii_strtoull(along, NULL, 10))
+                size = guard_binary(guard, "addi", size, other);
+            else
+                guard_require_that(guard, GUARD_EQ, size, other, GUARD_WRONG_SHAPES);
+        }
+        if (result.sizes[k] != VALUE_DYNAMIC)
+            guard_require_that(guard, GUARD_EQ, size, guard_index(guard, result.sizes[k]),
+                               GUARD_WRONG_SHAPES);
+    }
+}
+
 static void tie_first_operand(Sizes *sizes, const IrOp *op) {
     uint32_t destination = op_is(op, "tensor.insert tensor.insert_slice");
     sizes_tie_all(sizes, op->refs[destination], op->results[0].node.id);
@@ -38,10 +57,12 @@ const Dialect dialect_tensor = {
                          {"*", .stage = STAGE_BUFFERIZE, .passes = BUFFERIZE "}",
                           .other_passes = BUFFERIZE_BY_COPYING, .brings = "linalg. memref."},
                          {"cast bitcast insert insert_slice", .tie = tie_first_operand},
+                         {"concat", .guard = guard_concat},
                          {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
                          {"empty generate", .tie = sizes_tie_allocation},
                          {"expand_shape", .guard = guard_expansion},
                          {"extract insert", .tie = sizes_tie_subscripts},
+                         {"extract_slice insert_slice", .check = guard_excuse_slice},
                          {"pad", .traits = OP_NEEDS_NATURAL, .guard = guard_padding},
                          {"reshape", .guard = guard_reshape, .brings = "memref.reshape"},
                          {0}}};

@@ -21,6 +21,16 @@ static void guard_shuffle(Guard *guard) {
         guard_poison(guard);
 }
 
+/* MLIR takes it that arithmetic on a size does not overflow, and by default even in 32 bits. */
+static void guard_mask_sizes(Guard *guard) {
+    const int64_t limit = G_MAXINT32 / 2;
+    for (uint32_t i = 0; i < guard->op->form->operand_count; i++)
+        guard_require_that(
+            guard, GUARD_ULT,
+            guard_binary(guard, "addi", guard->op->refs[i], guard_index(guard, limit)),
+            guard_index(guard, 2 * limit), "a mask's size near an overflow");
+}
+
 /* A vector's way from or to a buffer. */
 typedef struct {
     uint32_t base; /* the buffer's position among the operands; its indices follow it */
@@ -161,6 +171,7 @@ const Dialect dialect_vector = {
          .traits = OP_REORDERS | OP_ANY_ZERO},
         {"broadcast", .traits = OP_MUST_FOLD},
         {"bitcast", .guard = guard_nan_bits},
+        {"create_mask", .guard = guard_mask_sizes},
         {"extract insert", .guard = guard_position},
         {"shuffle", .guard = guard_shuffle},
         {"load store", .traits = OP_NEEDS_NATURAL, .guard = guard_plain_access},

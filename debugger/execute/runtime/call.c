@@ -1,6 +1,7 @@
 /* One call: its arguments, what it asks for on its way, and what it leaves. */
 #include "debugger/execute/runtime/inside.h"
 
+#include <limits.h>
 #include <setjmp.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,7 +14,6 @@ enum {
     OTHER_GARBAGE = 0xd4,
     NUMBER_BYTES = 32,
     MAX_PASSED_ELEMENTS = 1 << 12,
-    MAX_PASSED_BYTES = MEGABYTE,
     MAX_SLOT_BYTES = 1 << 16,
 };
 
@@ -107,8 +107,8 @@ static void report(const RuntimeValue *value, const RuntimeSlot *slot, int64_t m
 }
 
 void irstep_enter(int64_t external) {
-    current.entries++;
-    current.notes_arguments = ftell(current.passed) < MAX_PASSED_BYTES;
+    current.entries = current.head->answers == RUNTIME_BY_TURN ? current.entries + 1 : 0;
+    current.notes_arguments = ftell(current.passed) < RUNTIME_MAX_PASSED_BYTES;
     if (current.notes_arguments)
         fwrite(&external, sizeof external, 1, current.passed);
 }
@@ -126,7 +126,22 @@ void irstep_pass(RuntimeSlot *slot, int64_t rank, int64_t element_bytes) {
         report(&value, slot, MAX_PASSED_ELEMENTS, current.passed);
 }
 
-/* The arguments are compared by themselves, so the results need not depend on them. */
+/* A compile may choose among zeros and among NaNs, so all those count as one. In every format, a
+ * NaN has the five bits after its sign set, or none. */
+void irstep_heed(const RuntimeSlot *slot, int64_t bytes, int64_t is_float) {
+    const unsigned top_bits = 5;
+    const unsigned word_bits = 64;
+    uint64_t bits = 0;
+    for (int64_t i = 0; i < bytes; i++)
+        bits = (bits >> CHAR_BIT) |
+               ((uint64_t)(unsigned char)slot->aligned[i] << (word_bits - CHAR_BIT));
+    uint64_t magnitude = bits << 1;
+    if (is_float && (!magnitude || !(~magnitude >> (word_bits - top_bits))))
+        bits = 0;
+    if (current.head->answers >= (is_float ? RUNTIME_BY_NUMBERS : RUNTIME_BY_INTEGERS))
+        current.entries = mix(current.entries, bits);
+}
+
 void irstep_fill(char *data, int64_t count, const char *pool, int64_t pool_count, int64_t bytes) {
     for (int64_t i = 0; i < count; i++) {
         uint64_t choice = mix(mix(current.head->seed, current.entries), (uint64_t)i);

@@ -84,9 +84,14 @@ void *irstep_malloc(size_t size) {
     return irstep_aligned_alloc(ALIGNMENT, size);
 }
 
-void irstep_on_stack(void) {
-    if (heap.live.bytes)
-        TAILQ_LAST(&heap.live.blocks, Blocks)->state = ON_STACK;
+void irstep_keep(void *data) {
+    (void)data;
+}
+
+void irstep_on_stack(void *data) {
+    Block *block = TAILQ_LAST(&heap.live.blocks, Blocks);
+    if (block && (size_t)((unsigned char *)data - data_of(block)) <= block->size)
+        block->state = ON_STACK;
 }
 
 void heap_give_newest(void) {

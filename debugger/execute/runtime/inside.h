@@ -17,7 +17,8 @@ void irstep_run(int64_t number, Wrapper wrapper);
 void *irstep_malloc(size_t size);
 void *irstep_aligned_alloc(size_t alignment, size_t size);
 void irstep_free(void *data);
-void irstep_on_stack(void); /* the newest buffer stands for one that is */
+void irstep_keep(void *data);     /* it does nothing, but no lowering knows that */
+void irstep_on_stack(void *data); /* that buffer, the newest, stands for one that is */
 void irstep_abort(void);
 void irstep_note_defined(unsigned char is_defined); /* an i1, whose other bits are anything */
 void irstep_printF32(float number);
@@ -30,6 +31,7 @@ int64_t irstep_iteration(int64_t trip, int64_t trips, int64_t loop);
 void irstep_enter(int64_t external);
 RuntimeSlot *irstep_slot(int64_t bytes);
 void irstep_pass(RuntimeSlot *slot, int64_t rank, int64_t element_bytes);
+void irstep_heed(const RuntimeSlot *slot, int64_t bytes, int64_t is_float); /* its first number */
 void irstep_overwrite(RuntimeSlot *slot, int64_t rank, const char *pool, int64_t pool_count,
                       int64_t bytes);
 void irstep_fill(char *data, int64_t count, const char *pool, int64_t pool_count, int64_t bytes);

@@ -16,7 +16,12 @@
 enum {
     RUNTIME_MAX_RANK = 8,
     RUNTIME_MAX_ELEMENTS = 1 << 20, /* that are reported of one value */
+    RUNTIME_MAX_PASSED_BYTES =
+        1 << 20, /* past that, calls of functions with no body are not noted */
 };
+
+/* What the answer of a function with no body depends on, besides the seed. */
+typedef enum { RUNTIME_BY_TURN, RUNTIME_BY_INTEGERS, RUNTIME_BY_NUMBERS } RuntimeAnswers;
 
 /* MLIR's memref descriptor, with room for any rank. A scalar or a vector lies in a buffer too. The
  * wrapper of a function gets one for each argument, then for each result, then for each global. */
@@ -34,8 +39,10 @@ typedef struct {
     uint32_t is_original; /* it gets less time once other calls have been quick */
     uint32_t is_repeat;   /* of the call before, if that returned, with other garbage in memory */
     uint32_t is_alone;    /* it may change a global, so it gets a process of its own */
-    uint32_t order; /* of parallel loops: 0 is forwards, 1 backwards, and the rest are mixed */
-    uint32_t seed;  /* for what functions with no body return */
+    uint32_t order;   /* of parallel loops: 0 is forwards, 1 backwards, and the rest are mixed */
+    uint32_t seed;    /* for what functions with no body return */
+    uint32_t answers; /* RuntimeAnswers */
+    uint32_t unused;
     int64_t microseconds;
 } RuntimeCall;
 
