@@ -4,8 +4,11 @@
 
 #include <glib.h>
 
-/* "give one of a, b, c", and before it "did you mean 'a'?" if one of `known` (const char *) is near
- * to `word`. The caller frees it. */
+/* The one of `known` (const char *) that `word` may be a slip for, or NULL. */
+const char *spelling_nearest(const char *word, const GPtrArray *known);
+
+/* "give one of a, b, c", and before it "did you mean 'a'?" if one is near to `word`. The caller
+ * frees it. */
 char *spelling_advice(const char *word, const GPtrArray *known);
 
 #endif

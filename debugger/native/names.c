@@ -105,8 +105,7 @@ bool native_is_matcher(const char *function) {
 }
 
 bool native_is_probe_binary(const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = basename(path);
     return g_str_has_prefix(name, "irstep-pr") && g_str_has_suffix(name, ".so");
 }
 

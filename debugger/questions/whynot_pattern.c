@@ -2,6 +2,7 @@
 #include "debugger/glob.h"
 #include "debugger/questions/coverage.h"
 #include "debugger/questions/whynot.h"
+#include "debugger/spelling.h"
 #include "history/store/visits.h"
 
 /* Each reads through the recording. */
@@ -106,6 +107,19 @@ static json_t *add_example(const QuestionScope *scope, json_t *row, const Covera
               op ? DATA_ADD(data_of_op(ir, op), FIELD("step", search.found.step)) : NULL));
 }
 
+static json_t *nearest_name(const Coverage *coverage, const char *word) {
+    g_autoptr(GPtrArray) patterns = coverage_patterns(coverage);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < patterns->len; i++) {
+        char *name = history_rule_label(&((CoveragePattern *)patterns->pdata[i])->totals);
+        name[strcspn(name, "<")] = 0;
+        const char *colon = strrchr(name, ':');
+        g_ptr_array_add(names, g_strdup(colon && !strchr(word, ':') ? colon + 1 : name));
+        g_free(name);
+    }
+    return data_of_name(spelling_nearest(word, names));
+}
+
 json_t *whynot_patterns(const QuestionScope *scope, const char *glob) {
     g_autoptr(Coverage) coverage = coverage_new();
     coverage_add(coverage, scope->history);
@@ -123,6 +137,7 @@ json_t *whynot_patterns(const QuestionScope *scope, const char *glob) {
     if (!patterns->len)
         json_array_append_new(
             rows, DATA(FIELD("kind", "pattern"), FIELD("name", glob),
+                       FIELD("nearest", nearest_name(coverage, glob)),
                        FIELD("state",
                              history_lists_patterns(scope->history) ? "never-given" : "unknown")));
     return rows;

@@ -46,11 +46,6 @@ struct Vocabulary {
     GHashTable *file_keys;   /* Line.text by the address of a file's name */
 };
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static void free_kind(void *kind) {
     g_hash_table_unref(((Kind *)kind)->properties);
     g_free(kind);
@@ -83,7 +78,7 @@ static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
         return true;
     if (g_hash_table_add(side->seen_terms, GUINT_TO_POINTER(edit->location.file)))
         g_hash_table_add(side->files,
-                         (void *)base_name(ir_term_start(side->terms, edit->location.file)));
+                         (void *)basename(ir_term_start(side->terms, edit->location.file)));
     if (g_hash_table_add(side->seen_terms, GUINT_TO_POINTER(edit->form)) &&
         ir_form(side->terms, edit->form))
         note_form(side, ir_form(side->terms, edit->form));
@@ -246,7 +241,7 @@ uint32_t vocabulary_line_at(Vocabulary *vocabulary, HistoryLocation location) {
         return 0;
     const char *key = g_hash_table_lookup(vocabulary->file_keys, location.file);
     if (!key) {
-        const char *name = base_name(location.file);
+        const char *name = basename(location.file);
         bool is_shared = g_hash_table_contains(vocabulary->sides[0].files, name) &&
                          g_hash_table_contains(vocabulary->sides[1].files, name);
         key = g_intern_string(is_shared ? name : "");

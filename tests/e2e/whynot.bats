@@ -143,6 +143,7 @@ OnTrait true picky::Wins applied first: its benefit is 2, against 0"
     record_picky "$BUILD/libpicky-O0.so" picky-decline,picky-shadow
     contains "$(irstep whynot run.irstep Rootless)" "no picky.absent ever occurred"
     contains "$(irstep whynot run.irstep Unheard)" "No driver was given a pattern named Unheard"
+    contains "$(irstep whynot run.irstep RootLes)" "Did you mean Rootless?"
     same "$(irstep whynot --json run.irstep Loses | jq -c '[.state, .root_occurred, .passes, .example.op, .cxx.line]')" \
         "[\"never-tried\",true,[\"picky-shadow\"],\"picky.item\",$(line_of 'Loses starts')]"
 }
@@ -164,6 +165,7 @@ END
     same "$(traced %risky "$facts")" '[[],false,[]]'
     same "$(traced %loaded "$facts")" '[["read"],false,[]]'
     same "$(traced %half "$facts")" '[[],true,["%loaded"]]'
+    contains "$(irstep whynot --trace --yes run.irstep %loaded)" "read, so it stays where it is"
     run -0 irstep whynot run.irstep %half
     contains "$output" "No driver was given one for arith.divsi"
     contains "$output" "%loaded defined inside the scf.for"

@@ -113,7 +113,7 @@ static Legend make_legend(const ViewText *text) {
 static void append_part(const Legend *legend, guint dialect, size_t columns, Painted line) {
     g_autofree char *name = as_ascii(legend->dialects->pdata[dialect]);
     char letter = legend->letters->str[dialect];
-    bool is_named = legend->has_colours && strlen(name) <= columns;
+    bool is_named = legend->has_colours && strlen(name) < columns;
     size_t start = line.text->len;
     if (is_named)
         g_string_append(line.text, name);

@@ -148,7 +148,9 @@ static void put_facts(ViewText *text, const json_t *facts) {
         view_put_plain(text, "What a pass with no patterns goes by:");
     }
     if (effects)
-        view_put_plain(text, "  memory effects  %s", *kinds ? kinds : "none");
+        view_put_plain(text, "  memory effects  %s%s", *kinds ? kinds : "none",
+                       *kinds && inside ? ", so it stays where it is unless a pass proves more"
+                                        : "");
     if (data_get(facts, "speculatable"))
         view_put_plain(text, "  speculatable    %s",
                        data_flag(facts, "speculatable")
@@ -171,6 +173,8 @@ static void put_pattern(ViewText *text, const json_t *row) {
                            ? "No pattern named %s was tried. The recording lists no others."
                            : "No driver was given a pattern named %s, and no op has that name.",
                        data_text(row, "name"));
+        if (data_get(row, "nearest"))
+            view_put_plain(text, "Did you mean %s?", data_text(row, "nearest"));
         return;
     }
     const json_t *example = data_get(row, "example");

@@ -8,11 +8,6 @@
 
 enum { SHELL_SIGNAL_BASE = 128, LEAST_NAME_BYTES = 10 };
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* The right end is cut last. */
 static void join(ViewLine *line, const ViewLine *right, int columns) {
     if (columns)
@@ -51,7 +46,7 @@ static void add_place(History *history, const HistoryStep *step, ViewLine *line,
     HistoryFrame run = step->frame;
     while (run.parent && history_frame(history, run.parent, &run)) {
     }
-    const char *input = base_name(*run.name ? run.name : history_path(history));
+    const char *input = basename(*run.name ? run.name : history_path(history));
     if (passes->len == 0 || view_line_width(place) + (int)strlen(input) + 2 <= columns)
         view_line_add(line, VIEW_HEADING, " %s ", input);
     view_line_copy(line, place, 0, SIZE_MAX);
@@ -143,7 +138,7 @@ void view_status_step(const HistoryStep *step, ViewLine *line, int columns) {
     else
         view_line_add(line, VIEW_PLAIN, "  %s %s", history_kind_word(step->rule.kind),
                       is_pattern ? shorter
-                                 : (step->rule.kind == WIRE_STEP_LOAD ? base_name(title) : title));
+                                 : (step->rule.kind == WIRE_STEP_LOAD ? basename(title) : title));
 
     g_autoptr(ViewLine) right = view_line_new();
     if (step->parent != HISTORY_NONE)
@@ -152,7 +147,7 @@ void view_status_step(const HistoryStep *step, ViewLine *line, int columns) {
         view_line_add(right, VIEW_HEADING, "  ↩ rolled back at %" PRId64, step->undone_by);
     if (step->location.line && history_step_kind(step->rule.kind)->has_root)
         view_line_add(right->text->len ? line : right, VIEW_PLAIN, "  %s:%u:%u",
-                      base_name(step->location.file), step->location.line, step->location.column);
+                      basename(step->location.file), step->location.line, step->location.column);
     view_line_add(right, VIEW_PLAIN, "%s", columns ? " " : "");
     if (columns && view_line_width(line) + view_line_width(right) > columns &&
         step->parent == HISTORY_NONE && step->undone_by == HISTORY_NONE)

@@ -109,12 +109,11 @@ static void describe_rule(const HistoryStep *step, ViewLine *line, int columns) 
     if (rule->kind != WIRE_STEP_DRIVER)
         view_line_add(line, role, "%s ", history_kind_word(rule->kind));
     g_autofree char *title = history_step_title(step);
-    const char *slash = rule->kind == WIRE_STEP_LOAD ? strrchr(title, '/') : NULL;
     if (rule->kind == WIRE_STEP_DRIVER)
         view_line_add(line, VIEW_NOTE, "%s", title);
     else
         view_line_add(line, rule->kind == WIRE_STEP_PASS ? VIEW_HEADING : VIEW_DIM, "%s",
-                      slash ? slash + 1 : title);
+                      rule->kind == WIRE_STEP_LOAD ? basename(title) : title);
     if (rule->kind == WIRE_STEP_LOAD && step->frame.run > 0)
         view_line_add(line, VIEW_DIM, ", run %u", step->frame.run);
     if (rule->kind == WIRE_STEP_PASS && *step->symbol)
