@@ -171,14 +171,14 @@ END
 }
 
 @test "--timeout ends a hang, and names the op and the C++ frames" {
-    explain_file in.mlir 'faulty-pass{action=Hang}' --timeout=0.5
+    explain_file in.mlir 'faulty-pass{action=Hang}' --timeout=1.5
     same "$RECORD_STATUS" 124
     found 'error loop - - faulty.a'
-    says 'had not ended after 0.5 s' 'in the pass faulty-pass' '%second = faulty.a' 'PlainPass::hang'
-    explain hang-in-pattern --timeout=0.5
+    says 'had not ended after 1.5 s' 'in the pass faulty-pass' '%second = faulty.a' 'PlainPass::hang'
+    explain hang-in-pattern --timeout=1.5
     says 'in Hang on faulty.a' spinForever
     command_of hang-in-pattern
-    run -1 irstep check --timeout=0.5 -- "${COMMAND[@]}"
+    run -1 irstep check --timeout=1.5 -- "${COMMAND[@]}"
     run -125 irstep check --timeout=-1 -- "${COMMAND[@]}"
 }
 

@@ -259,8 +259,8 @@ CASES
     enter gdb
     wait_for "Temporary breakpoint 1"
     wait_for "(gdb)"
-    type_line "pipe frame | grep -o 'Operation::fold' | tr a-z A-Z"
-    wait_for OPERATION::FOLD
+    type_line "pipe frame | grep -o 'FoldOp::fold' | tr a-z A-Z"
+    wait_for FOLDOP::FOLD
     type_line continue
     wait_for "the compiler has made step 1, and waits"
     keys C-c

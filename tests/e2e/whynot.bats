@@ -205,6 +205,8 @@ picky::Wins picky.item applied 6 6 2"
     run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes SecondOfThree %kept' run.irstep
     contains "$output" "picky::SecondOfThree::matchAndRewrite"
     lacks "$output" PatternMatch.h
+    run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes fold %kept' run.irstep
+    contains "$output" "picky::ItemOp::fold ("
     run ! irstep replay --batch -ex 'gdb --yes Rootless %kept' run.irstep
     contains "$output" "no pattern named Rootless declined"
 }

@@ -1,5 +1,6 @@
 /* The commands that lead to the compiler's C++: gdb or lldb, its backtrace, and its source. */
 #include "debugger/glob.h"
+#include "debugger/native/names.h"
 #include "debugger/native/patterns.h"
 #include "history/ask/whynot.h"
 #include "history/store/calls.h"
@@ -57,6 +58,24 @@ static char *stop_in_pattern(Live *live, const HistoryRule *rule, bool lldb) {
                            live_position(live).address);
 }
 
+/* Goes on from MLIR's fold to the op's own, if it has one. The fold's address is that of a wrapper
+ * whose name has the op's class. NULL with no line tables, since gdb then misses an inlined one. */
+static char *advance_to_folder(Live *live) {
+    uint64_t offset = 0;
+    NativeBinary *binary = live_binary_at(live, live_position(live).address, &offset);
+    const char *symbol =
+        binary && native_binary_has_lines(binary) ? native_binary_symbol(binary, offset) : NULL;
+    g_autofree char *name = symbol ? native_readable_name(symbol) : g_strdup("");
+    const char *start = "mlir::RegisteredOperationName::Model<";
+    const char *end = g_str_has_prefix(name, start) ? g_strrstr(name, ">::foldHook") : NULL;
+    return end && is_safe_to_quote(name)
+               ? g_strdup_printf("python stop = gdb.Breakpoint('%.*s::fold', temporary=True); "
+                                 "stop.condition = '!$_caller_matches(\".*@plt\", 0)'; "
+                                 "stop.delete() if stop.pending else gdb.execute('continue')",
+                                 (int)(end - name - strlen(start)), name + strlen(start))
+               : NULL;
+}
+
 /* The breakpoint for the coming pattern or fold, or NULL. */
 static char *stop_command(Live *live, const HistoryCxxLine *line, bool lldb) {
     LivePosition position = live_position(live);
@@ -108,6 +127,12 @@ static GStrv debugger_command(const ViewContext *context, Live *live, const Hist
         add_command(words, lldb, ready);
     if (stop)
         add_command(words, lldb, "continue");
+    g_autofree char *advance =
+        !lldb && !line->file && is_before(live, WIRE_STEP_FOLD, &(HistoryRule){0})
+            ? advance_to_folder(live)
+            : NULL;
+    if (advance)
+        add_command(words, lldb, advance);
     bool is_pattern =
         live_position(live).address && is_before(live, WIRE_STEP_PATTERN, &(HistoryRule){0});
     g_autofree char *next = line->file && is_pattern ? stop_at_line(line, lldb) : NULL;
@@ -178,6 +203,28 @@ static bool attach(ViewContext *context, const HistoryCxxLine *line, GError **er
            started;
 }
 
+/* A recording holds no fold that declined. This is the first try of it in the last driver that had
+ * the op by the step on show, or else in the first after that. */
+static bool find_fold(Debugger *debugger, const IrOp *op, HistoryStep *step, GError **error) {
+    History *history = debugger_history(debugger);
+    int64_t next = debugger_step(debugger)->number + 1;
+    *step = (HistoryStep){.op = op->node.id,
+                          .rule = {0, WIRE_STEP_FOLD, "", op->form->name, "", "", .benefit = 0}};
+    HistoryFrame frame;
+    for (uint32_t id = 1;
+         history_frame(history, id, &frame) && (!step->frame.id || frame.first_step <= next);
+         id++) {
+        const IrOp *scope = op;
+        while (scope && scope->node.id != frame.op)
+            scope = ir_op_parent(scope);
+        if (scope && (frame.kind == WIRE_FRAME_GREEDY || frame.kind == WIRE_FRAME_CONVERSION) &&
+            (frame.end_step == HISTORY_NONE || frame.end_step > op->stamp.born))
+            step->frame = frame;
+    }
+    step->number = MAX(step->frame.first_step, (int64_t)op->stamp.born + 1);
+    return step->frame.id || error_fail(error, "no driver that folds had this %s", op->form->name);
+}
+
 /* `words` are a pattern and an op. Its last attempt there is given as the step that it would have
  * made. */
 static bool find_decline(ViewContext *context, const char *words, HistoryStep *step,
@@ -189,6 +236,8 @@ static bool find_decline(ViewContext *context, const char *words, HistoryStep *s
         return false;
     if (!target.op)
         return error_fail(error, "no op is selected");
+    if (g_str_equal(glob, "fold"))
+        return find_fold(context->debugger, target.op, step, error);
     g_autoptr(GArray) tries = history_tries(history, target.op->node.id);
     for (guint i = tries->len; i-- > 0;) {
         const HistoryTry *try = &g_array_index(tries, HistoryTry, i);
