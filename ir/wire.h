@@ -275,7 +275,7 @@ enum { WIRE_MAX_SYMBOLS = 256 };
 /* What that probe gives as MLIR's version, and what it never records. */
 #define WIRE_HEADERLESS_VERSION "unknown"
 #define WIRE_HEADERLESS_LIMITS                                                                     \
-    "the input's names for values, why a tensor is copied, and the values on a broken edge"
+    "the input's names for blocks and aliases, and why a tensor is copied"
 
 /* What MLIR says of an op. Where a pair has neither bit, it could not be asked. */
 typedef enum {

@@ -31,10 +31,13 @@ PROBE_PARTS = \
 	probe/engine/steps/follow.c \
 	probe/engine/steps/given.c \
 	probe/engine/steps/greedy.c \
+	probe/engine/steps/input.c \
+	probe/engine/steps/input.h \
 	probe/engine/steps/passes.c \
 	probe/engine/steps/passes.h \
 	probe/engine/steps/rewrites.c \
 	probe/engine/steps/rewrites.h \
+	probe/engine/steps/round_trip.c \
 	probe/engine/steps/rules.c \
 	probe/engine/steps/rules.h \
 	probe/engine/steps/run.c \
@@ -48,6 +51,8 @@ PROBE_PARTS = \
 	probe/engine/verify/diagnostics.h \
 	probe/engine/verify/dominance.c \
 	probe/engine/verify/dominance.h \
+	probe/engine/verify/edges.c \
+	probe/engine/verify/edges.h \
 	probe/engine/verify/hash.h \
 	probe/engine/verify/incremental.c \
 	probe/engine/verify/incremental.h \
@@ -62,7 +67,6 @@ PROBE_PARTS = \
 	probe/headers/hooks/drivers.cpp \
 	probe/headers/hooks/input.cpp \
 	probe/headers/hooks/passes.cpp \
-	probe/headers/hooks/round_trip.cpp \
 	probe/headers/hooks/structure.cpp \
 	probe/headers/hooks/transforms.cpp \
 	probe/headers/print/describe.cpp \
@@ -84,12 +88,12 @@ PROBE_PARTS = \
 	probe/link/rebind.h \
 	probe/link/profile.h \
 	probe/link/ring.h \
-	probe/link/round_trip.h \
 	probe/link/sample.h \
 	probe/link/unwind_table.h \
 	probe/link/stacks.h \
 	probe/probe.cpp \
 	probe/released.def \
+	probe/traits.def \
 	ir/wire.h
 probesourcedir = $(pkgdatadir)
 nobase_dist_probesource_DATA = $(PROBE_PARTS) cmake/irstepConfig.cmake

@@ -8,7 +8,6 @@
 #include "probe/headers/hooks/drivers.cpp"
 #include "probe/headers/hooks/input.cpp"
 #include "probe/headers/hooks/passes.cpp"
-#include "probe/headers/hooks/round_trip.cpp"
 #include "probe/headers/hooks/structure.cpp"
 #include "probe/headers/hooks/transforms.cpp"
 #include "probe/headers/print/describe.cpp"

@@ -1,5 +1,5 @@
 /* Finds the step after which the IR no longer parses back. The probe reports such IR and waits, and
- * this has it try earlier snapshots (probe/link/round_trip.h). */
+ * this has it try earlier snapshots (probe/engine/steps/round_trip.c). */
 #ifndef DEBUGGER_LIVE_ROUND_TRIP_H
 #define DEBUGGER_LIVE_ROUND_TRIP_H
 

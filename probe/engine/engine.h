@@ -3,8 +3,8 @@
 #define PROBE_ENGINE_ENGINE_H
 
 #include "probe/engine/steps/driver.h"
+#include "probe/engine/steps/input.h"
 #include "probe/engine/steps/passes.h"
 #include "probe/engine/steps/structure.h"
-#include "probe/engine/verify/hash.h"
 
 #endif

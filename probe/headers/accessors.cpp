@@ -80,24 +80,12 @@ Text kind_name(Uniqued kind) {
 bool kind_has(Uniqued kind, uint32_t trait) {
     OperationName name = OperationName::getFromOpaquePointer(kind);
     switch (trait) {
-    case WIRE_TRAIT_TERMINATOR:
-        return name.hasTrait<OpTrait::IsTerminator>();
-    case WIRE_TRAIT_ISOLATED:
-        return name.hasTrait<OpTrait::IsIsolatedFromAbove>();
-    case WIRE_TRAIT_SYMBOL_TABLE:
-        return name.hasTrait<OpTrait::SymbolTable>();
-    case WIRE_TRAIT_NO_TERMINATOR:
-        return name.hasTrait<OpTrait::NoTerminator>();
-    case WIRE_TRAIT_CONSTANT:
-        return name.hasTrait<OpTrait::ConstantLike>();
-    case WIRE_TRAIT_COMMUTATIVE:
-        return name.hasTrait<OpTrait::IsCommutative>();
-    case WIRE_TRAIT_RETURN_LIKE:
-        return name.hasTrait<OpTrait::ReturnLike>();
-    case WIRE_TRAIT_RECURSIVE_EFFECTS:
-        return name.hasTrait<OpTrait::HasRecursiveMemoryEffects>();
-    case TRAIT_ELEMENTWISE:
-        return name.hasTrait<OpTrait::Elementwise>();
+#define TRAIT(bit, Trait)                                                                          \
+    case bit:                                                                                      \
+        return name.hasTrait<OpTrait::Trait>();
+#include "probe/traits.def"
+    case WIRE_TRAIT_REGION_BRANCH:
+        return name.hasInterface<RegionBranchOpInterface>();
     default:
         return !name.isRegistered();
     }

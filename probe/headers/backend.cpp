@@ -16,6 +16,7 @@ ACCESSOR Abilities backend_abilities() {
     all.sees_every_driver = has(Feature::GREEDY) && has(Feature::CONVERSION) && has(Feature::WALK);
     all.hears_lists = all.hears_conversions = all.hears_dead_test = all.hears_context_end = true;
     all.verifies_symbol_uses = true;
+    all.can_parse = has(Feature::SOURCE);
     return all;
 }
 

@@ -1,4 +1,4 @@
-/* MLIR's verifiers, one by one, and the control-flow edges on which values do not fit. */
+/* MLIR's verifiers, one by one, and the edges of region control flow. */
 #include "probe/headers/engine.h"
 #include "probe/headers/tokens.h"
 
@@ -46,60 +46,27 @@ void symbol_tables_free(void *tables) {
     delete static_cast<SymbolTableCollection *>(tables);
 }
 
-static void checkEdge(RegionBranchOpInterface op, Operation *source, ValueRange operands,
-                      const RegionSuccessor &target, Mirror *mirror, Bytes *observations) {
-    ValueRange inputs = inputsOf(op, target);
-    SmallVector<uint64_t> mismatches;
-    for (auto [index, pair] : llvm::enumerate(llvm::zip(operands, inputs)))
-        if (!op.areTypesCompatible(std::get<0>(pair).getType(), std::get<1>(pair).getType()))
-            mismatches.push_back(index);
-    if (operands.size() == inputs.size() && mismatches.empty())
-        return;
-    AUTO_BYTES(out);
-    BYTES_PUT(&out, WIRE_SAW_BAD_EDGE, mirror_id(mirror, mirror_op(mirror, op)),
-              mirror_id(mirror, mirror_op(mirror, source)),
-              target.getSuccessor() ? target.getSuccessor()->getRegionNumber() + 1 : 0);
-    for (ValueRange values : {operands, inputs}) {
-        BYTES_PUT(&out, values.size());
-        for (Value value : values) {
-            // An invalid op may give a range that goes past its values, into stray memory.
-            const ValueNode *known = mirror_find_value(mirror, value.getAsOpaquePointer());
-            if (value && !known)
-                return;
-            BYTES_PUT(&out, known ? known->id : 0);
-        }
-    }
-    BYTES_PUT(&out, mismatches.size());
-    bytes_put_all(&out, mismatches.data(), mismatches.size());
-    bytes_put_name(observations, bytes_text(&out));
+bool op_read_edge(Operation *op, Operation *source, size_t index, Edge *out) {
+    auto branching = cast<RegionBranchOpInterface>(op);
+    auto terminator = source == op ? nullptr : dyn_cast<RegionBranchTerminatorOpInterface>(source);
+    SmallVector<RegionSuccessor> targets;
+    if (terminator || source == op)
+        branching.getSuccessorRegions(
+            terminator ? branchPointOf(terminator) : RegionBranchPoint::parent(), targets);
+    if (index >= targets.size())
+        return false;
+    const RegionSuccessor &target = targets[index];
+    out->target = target.getSuccessor();
+    OperandRange operands = terminator ? terminator.getSuccessorOperands(target)
+                                       : branching.getEntrySuccessorOperands(target);
+    addValues(operands.take_front(MOST_EDGE_VALUES), &out->operands);
+    addValues(inputsOf(branching, target).take_front(MOST_EDGE_VALUES), &out->inputs);
+    return true;
 }
 
-void op_find_bad_edges(Operation *op, Mirror *mirror, Bytes *observations) {
-    auto branching = dyn_cast<RegionBranchOpInterface>(op);
-    if (!branching)
-        return;
-    survives([&] {
-        SmallVector<RegionSuccessor> targets;
-        branching.getSuccessorRegions(RegionBranchPoint::parent(), targets);
-        for (const RegionSuccessor &target : targets)
-            checkEdge(branching, op, branching.getEntrySuccessorOperands(target), target, mirror,
-                      observations);
-    });
-    for (Region &region : op->getRegions()) {
-        for (Block &block : region) {
-            auto terminator =
-                block.empty() ? nullptr : dyn_cast<RegionBranchTerminatorOpInterface>(block.back());
-            if (!terminator)
-                continue;
-            survives([&] {
-                SmallVector<RegionSuccessor> targets;
-                branching.getSuccessorRegions(branchPointOf(terminator), targets);
-                for (const RegionSuccessor &target : targets)
-                    checkEdge(branching, terminator, terminator.getSuccessorOperands(target),
-                              target, mirror, observations);
-            });
-        }
-    }
+bool op_edge_types_fit(Operation *op, Uniqued operand, Uniqued input) {
+    return cast<RegionBranchOpInterface>(op).areTypesCompatible(Type::getFromOpaquePointer(operand),
+                                                                Type::getFromOpaquePointer(input));
 }
 
 } // namespace irstep

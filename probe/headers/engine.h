@@ -37,6 +37,11 @@ inline Value valueOf(ValueRef value) {
     return Value::getFromOpaquePointer(value);
 }
 
+template <typename Values> void addValues(const Values &values, ValueList *out) {
+    for (Value value : values)
+        LIST_ADD(*out, value.getAsOpaquePointer());
+}
+
 inline bool isTrue(bool result) {
     return result;
 }

@@ -1,4 +1,4 @@
-/* The user's choices in the control block. It is C, so that any probe can include it. */
+/* The user's choices in the control block. */
 #ifndef PROBE_LINK_CHOICES_H
 #define PROBE_LINK_CHOICES_H
 

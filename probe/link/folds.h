@@ -1,5 +1,5 @@
 /* OpBuilder::tryFold calls a folder for as long as it reports a change in place, and those calls
- * make no steps. This tells irstep when they will not end. It is C, for both probes. */
+ * make no steps. This tells irstep when they will not end. */
 #ifndef PROBE_LINK_FOLDS_H
 #define PROBE_LINK_FOLDS_H
 

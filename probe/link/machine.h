@@ -12,7 +12,8 @@
  *   MACHINE_RESULT_PLACE       the index of the address at which a class is returned
  *   MACHINE_AFTER_RESULT       that of the first argument of a function that returns one
  *   MACHINE_LARGE_ARGUMENT     the address of a plain struct of over 16 bytes that is passed by
- *                              value, after `index` words of other arguments */
+ *                              value, after `index` words of other arguments
+ *   MACHINE_LARGE_REGISTERS    how many registers such a struct takes */
 #ifndef PROBE_LINK_MACHINE_H
 #define PROBE_LINK_MACHINE_H
 

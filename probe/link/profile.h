@@ -1,6 +1,5 @@
 /* Copies a thread's stack after each few milliseconds of its processor time. irstep unwinds the
- * copies, since an unwinder that ran here could crash or wait for a lock. It is C, so that any
- * probe can include it.
+ * copies, since an unwinder that ran here could crash or wait for a lock.
  *
  * Such a timer fires only while its thread computes, so it wakes no call that sleeps. Its signal is
  * SIGURG, which a process ignores by default and gdb passes on in silence. */

@@ -1,5 +1,4 @@
-/* Where a thread was when a signal struck: its frames, and the op that it was working on. It is C,
- * so that any probe can include it.
+/* Where a thread was when a signal struck: its frames, and the op that it was working on.
  *
  * The signal may have come in the middle of anything, and the stack may be corrupt. So a copy of
  * the process does the looking: it may crash or hang, and it changes nothing but the sample. */

@@ -1,5 +1,5 @@
 /* The C++ stacks from which the IR is changed. The probe sends addresses, and irstep reads the line
- * tables. It is C, so that any probe can include it. All of it is for the holder of the lock. */
+ * tables. All of it is for the holder of the lock. */
 #ifndef PROBE_LINK_STACKS_H
 #define PROBE_LINK_STACKS_H
 

@@ -1,5 +1,5 @@
 /* lld may index a function's unwinding rules under an empty function that has the same address. An
- * unwinder then stops there, LLVM's own too. It is C, so that any probe can include it. */
+ * unwinder then stops there, LLVM's own too. */
 #ifndef PROBE_LINK_UNWIND_TABLE_H
 #define PROBE_LINK_UNWIND_TABLE_H
 

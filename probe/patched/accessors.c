@@ -8,10 +8,6 @@ static inline void *without_flags(uintptr_t word) {
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
-static inline const Operands *operands_of(const Operation *op) {
-    return (const Operands *)(op + 1);
-}
-
 static inline Link *link_after(const Link *ring, const Link *link) {
     Link *next = (link ? link : ring)->next;
     return next == ring ? NULL : next;

@@ -79,24 +79,12 @@ static bool ask(const OpKind *kind, int slot, const void *argument) {
 
 static Symbol variable_of(uint32_t trait) {
     switch (trait) {
-    case WIRE_TRAIT_TERMINATOR:
-        return SYMBOL_IsTerminator;
-    case WIRE_TRAIT_ISOLATED:
-        return SYMBOL_IsIsolatedFromAbove;
-    case WIRE_TRAIT_SYMBOL_TABLE:
-        return SYMBOL_SymbolTable;
-    case WIRE_TRAIT_NO_TERMINATOR:
-        return SYMBOL_NoTerminator;
-    case WIRE_TRAIT_CONSTANT:
-        return SYMBOL_ConstantLike;
-    case WIRE_TRAIT_COMMUTATIVE:
-        return SYMBOL_IsCommutative;
-    case WIRE_TRAIT_RETURN_LIKE:
-        return SYMBOL_ReturnLike;
-    case WIRE_TRAIT_RECURSIVE_EFFECTS:
-        return SYMBOL_HasRecursiveMemoryEffects;
+#define TRAIT(bit, name)                                                                           \
+    case bit:                                                                                      \
+        return SYMBOL_##name;
+#include "probe/traits.def"
     default:
-        return SYMBOL_Elementwise;
+        return SYMBOL_branchTrait;
     }
 }
 
@@ -122,7 +110,7 @@ Uniqued diagnostic_location(Diagnostic *diagnostic) {
 }
 
 void diagnostic_print(Diagnostic *diagnostic, Bytes *out) {
-    const GString *text = text_of_diagnostic(diagnostic);
+    const GString *text = text_by(SYMBOL_printDiagnostic, diagnostic);
     bytes_append(out, text_of(text ? text->str : "a diagnostic that irstep cannot print"));
 }
 
@@ -166,9 +154,6 @@ bool op_verify_symbol_uses(Operation *op UNUSED, void **tables UNUSED) {
 }
 
 void symbol_tables_free(void *tables UNUSED) {}
-
-/* That takes the op's interfaces. The verifier's own message names the edge. */
-void op_find_bad_edges(Operation *op UNUSED, Mirror *mirror UNUSED, Bytes *observations UNUSED) {}
 
 /* A RewritePattern has its table of virtual functions in the word before. */
 struct Pattern {

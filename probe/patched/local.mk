@@ -13,12 +13,13 @@ pkglibexec_PROGRAMS += irstep-probe-headerless.so
 irstep_probe_headerless_so_SOURCES = \
 	probe/patched/accessors.c \
 	probe/patched/backend.c \
+	probe/patched/edges.c \
 	probe/patched/hooks/drivers.c \
 	probe/patched/hooks/hooks.h \
+	probe/patched/hooks/input.c \
 	probe/patched/hooks/listeners.c \
 	probe/patched/hooks/messages.c \
 	probe/patched/hooks/passes.c \
-	probe/patched/hooks/round_trip.c \
 	probe/patched/hooks/start.c \
 	probe/patched/hooks/structure.c \
 	probe/patched/hooks/transforms.c \
@@ -29,15 +30,12 @@ irstep_probe_headerless_so_SOURCES = \
 	probe/patched/library/symbols.def \
 	probe/patched/print/describe.c \
 	probe/patched/print/locations.c \
-	probe/patched/print/locations.h \
 	probe/patched/print/spelling.c \
-	probe/patched/print/spelling.h \
 	probe/patched/print/syntax.c \
-	probe/patched/print/syntax.h \
+	probe/patched/print/terms.h \
 	probe/patched/print/text.c \
 	probe/patched/print/text.h \
 	probe/patched/print/weights.c \
-	probe/patched/print/weights.h \
 	$(PATCH_PARTS)
 irstep_probe_headerless_so_CFLAGS = -std=gnu11 $(WARNINGS) -Wshadow $(CORE_CFLAGS) -fPIC -fexceptions \
 	-fvisibility=hidden

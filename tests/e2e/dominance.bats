@@ -2,6 +2,7 @@
 # Our dominance analysis against MLIR's verifier, on random nests of control-flow graphs.
 
 load helpers
+load patched
 
 setup() {
     isolate

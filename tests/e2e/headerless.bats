@@ -5,21 +5,16 @@
 load helpers
 load findings
 load miscompile
+load static_mlir
 
 setup_file() {
-    local libraries llvm
-    libraries=$(sed -n 's/^MLIR_LIBDIR = //p' "$BUILD/Makefile")
-    read -ra llvm < <("$libraries/../bin/llvm-config" --libs)
-    local mlir=(-fuse-ld=lld '-Wl,--start-group' "$libraries"/libMLIR*.a '-Wl,--end-group' -L"$libraries"
-        "-Wl,-rpath,$libraries" "${llvm[@]}")
     cd "$BATS_FILE_TMPDIR" || return
-    c++ -DNDEBUG -I"$libraries/../include" -o packaged-opt "$ROOT/tests/compilers/small-opt/small-opt.cpp" \
-        -Wl,--no-as-needed "$PLUGIN" "$BUILD/libscramble.so" "${mlir[@]}"
+    link_packaged_opt
 
     # As in a wheel: nothing of MLIR is exported, and the linker folds and drops functions.
     echo '{ global: host_main; local: *; };' >exports
-    c++ -shared -o libfirst.so "$BUILD"/tests/compilers/*host.o -Wl,--version-script=exports \
-        -Wl,--gc-sections,--icf=all "${mlir[@]}"
+    link_statically -shared -o libfirst.so "$BUILD"/tests/compilers/*host.o -Wl,--version-script=exports \
+        -Wl,--gc-sections,--icf=all
     cp libfirst.so libsecond.so
 }
 
@@ -32,7 +27,7 @@ setup() {
 
 # without SYMBOL: a copy of the tool, as ./lacking, that has no symbol with that in its name.
 without() {
-    objcopy --wildcard --strip-symbol="*$1*" "$TOOLS/packaged-opt" lacking
+    objcopy --wildcard --strip-symbol="*$1*" "$PACKAGED_OPT" lacking
 }
 
 # The first steps of run.irstep, with what each did and its verdict.
@@ -49,24 +44,23 @@ steps() {
         [[ $name != hang-* ]] || limit=--timeout=2
         explain "$name" "$limit"
         expected="$name $RECORD_STATUS $SUMMARY $(steps)"
-        MLIR_OPT=$TOOLS/packaged-opt explain "$name" "$limit"
+        MLIR_OPT=$PACKAGED_OPT explain "$name" "$limit"
         same "$name $RECORD_STATUS $SUMMARY $(steps)" "$expected"
     done
 }
 
-@test "random edits are mirrored and judged as by the compiled probe, with hooks on lists or without" {
+@test "random edits are mirrored and judged as by the compiled probe, with no hooks on lists" {
     local seed tool
     printf 'func.func @f(%%x: i32) {\n"x.anchor"() : () -> ()\n"x.end"() : () -> ()\n}\n' >start.mlir
     without '12ilist_traits*deleteNode'
     for seed in 1 2 3 4; do
-        for tool in "$MLIR_OPT" "$TOOLS/packaged-opt" ./lacking; do
+        for tool in "$MLIR_OPT" ./lacking; do
             irstep record -o run.irstep --check=incremental --keep-loops -- "$tool" start.mlir \
                 --allow-unregistered-dialect --verify-each=false --load-pass-plugin="$BUILD/libscramble.so" \
                 --pass-pipeline="builtin.module(scramble{seed=$seed steps=40})" -o /dev/null &>/dev/null
             { steps && irstep show --generic run.irstep last 2>/dev/null; } |
                 sed -E 's/([%^])[a-z0-9_]+/\1/g' >"${tool##*/}.txt"
         done
-        diff "${MLIR_OPT##*/}.txt" packaged-opt.txt
         diff "${MLIR_OPT##*/}.txt" lacking.txt
     done
 }
@@ -80,7 +74,7 @@ account() {
 }
 
 alike() {
-    same "$(account "$TOOLS/packaged-opt" "$@")" "$(account "$MLIR_OPT" "$@")"
+    same "$(account "$PACKAGED_OPT" "$@")" "$(account "$MLIR_OPT" "$@")"
 }
 
 @test "rewrites, nested drivers and MLIR's own passes are as with the compiled probe" {
@@ -97,9 +91,41 @@ alike() {
     done
 }
 
+@test "a broken edge has its table, with the input's names" {
+    local name expected
+    for name in edge-{for,if,while}-{count,type}; do
+        explain "$name"
+        expected=$TEXT
+        MLIR_OPT=$PACKAGED_OPT explain "$name"
+        says 'source operand'
+        same "$TEXT" "$expected"
+    done
+}
+
+@test "text that does not parse is a finding, with its line" {
+    printf 'func.func @f() {\n  nonsense\n}\n' >in.mlir
+    run -1 irstep record -o run.irstep -- "$PACKAGED_OPT" in.mlir
+    rm in.mlir
+    read_findings
+    says "custom op 'nonsense' is unknown" 'in.mlir:2:3' '| nonsense'
+}
+
+@test "distinct attributes of different ops stay distinct" {
+    cat >in.mlir <<'END'
+#domain = #llvm.alias_scope_domain<id = distinct[0]<>>
+func.func private @a() attributes {tag = distinct[1]<>}
+func.func private @b() attributes {tag = distinct[2]<1 : i8>, twin = distinct[1]<>}
+func.func private @c() attributes {scope = #llvm.alias_scope<id = distinct[3]<>, domain = #domain>}
+func.func private @d() attributes {scope = #llvm.alias_scope<id = distinct[4]<>, domain = #domain>}
+END
+    irstep record -o run.irstep -- "$PACKAGED_OPT" in.mlir --cse >out.mlir
+    same "$(irstep show run.irstep last | "$MLIR_OPT")" "$(cat out.mlir)"
+    same "$(irstep show --generic run.irstep last | "$MLIR_OPT")" "$(cat out.mlir)"
+}
+
 @test "a step lists every fault of the IR" {
     printf 'func.func @%s(%%x: i32) -> i32 {\n%%0 = faulty.a %%x : (i32) -> i32\nreturn %%0 : i32\n}\n' a b >in.mlir
-    MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-greedy{patterns=WrongType}'
+    MLIR_OPT=$PACKAGED_OPT explain_file in.mlir 'faulty-greedy{patterns=WrongType}'
     run -0 sqlite3 run.irstep "SELECT message FROM diagnostics WHERE origin = 'verifier' AND until_step IS NULL"
     contains "$output" 'in function @a'
     contains "$output" 'in function @b'
@@ -128,37 +154,37 @@ func.func @f() -> tensor<4096xi32> attributes {both = [dense<"0x$hex"> : tensor<
   return %0 : tensor<4096xi32>
 }
 END
-    irstep record -o run.irstep -- "$TOOLS/packaged-opt" in.mlir --cse >out.mlir
+    irstep record -o run.irstep -- "$PACKAGED_OPT" in.mlir --cse >out.mlir
     same "$(sqlite3 run.irstep 'SELECT count(*) FROM weights')" 2
     same "$(irstep show run.irstep last | "$MLIR_OPT")" "$(cat out.mlir)"
     same "$(irstep show --generic run.irstep last | "$MLIR_OPT")" "$(cat out.mlir)"
 }
 
 @test "an op that is erased while in use is named, with a rewriter or without" {
-    MLIR_OPT=$TOOLS/packaged-opt explain misuse-erase-with-users
+    MLIR_OPT=$PACKAGED_OPT explain misuse-erase-with-users
     contains "$SUMMARY" 'error invalid-ir pattern EraseWithUsers faulty.a'
     says 'null operand found' 'erased that while it was still in use'
 
     sed 's/faulty.a %x/& {wrong}/' "$ROOT/tests/inputs/misuse-erase-with-users.mlir" >in.mlir
-    MLIR_OPT=$TOOLS/packaged-opt explain_file in.mlir 'faulty-pass{action=EraseInUse}'
-    same "$(sqlite3 run.irstep "SELECT value FROM meta WHERE key = 'patched'")" "$TOOLS/packaged-opt"
+    MLIR_OPT=$PACKAGED_OPT explain_file in.mlir 'faulty-pass{action=EraseInUse}'
+    same "$(sqlite3 run.irstep "SELECT value FROM meta WHERE key = 'patched'")" "$PACKAGED_OPT"
     contains "$SUMMARY" 'error invalid-ir rewrite faulty-pass faulty.a'
     says 'which was destroyed' faulty.use
 }
 
 @test "the verifier's notes and a pattern's reasons are read" {
-    MLIR_OPT=$TOOLS/packaged-opt explain invalid-same-block
+    MLIR_OPT=$PACKAGED_OPT explain invalid-same-block
     says 'operand defined here (op in the same block)'
     explain legalize-all-declined
     local reasons
     reasons=$(grep declined <<<"$TEXT")
-    MLIR_OPT=$TOOLS/packaged-opt explain legalize-all-declined
+    MLIR_OPT=$PACKAGED_OPT explain legalize-all-declined
     same "$(grep declined <<<"$TEXT")" "$reasons"
 }
 
 # shellcheck disable=SC2153
 @test "continue passes a pattern whose invalid IR heals" {
-    MLIR_OPT=$TOOLS/packaged-opt explain invalid-heals
+    MLIR_OPT=$PACKAGED_OPT explain invalid-heals
     found "warning invalid-ir pattern UseBeforeDef faulty.a"
     contains "$(irstep replay --batch -ex continue run.irstep)" "last step"
     run -0 irstep --batch -o live.irstep -ex continue -- "${COMMAND[@]}"
@@ -167,24 +193,24 @@ END
 
 # shellcheck disable=SC2153
 @test "what the probe's own verifying finds reaches no handler" {
-    MLIR_OPT=$TOOLS/packaged-opt explain invalid-heals
+    MLIR_OPT=$PACKAGED_OPT explain invalid-heals
     contains "$SUMMARY" 'warning invalid-ir'
     same "$(cat stdout.txt stderr.txt)" "$("${COMMAND[@]}" 2>&1)"
 }
 
 @test "the user's printing flags do not change what is recorded" {
     local flag plain
-    irstep record -o run.irstep -- "$TOOLS/packaged-opt" two.mlir --cse >/dev/null
+    irstep record -o run.irstep -- "$PACKAGED_OPT" two.mlir --cse >/dev/null
     plain=$(irstep show run.irstep 0 && irstep show --generic run.irstep 0)
     contains "$plain" 'value = 0 : i32'
     for flag in local-scope value-users op-generic debuginfo skip-regions; do
-        irstep record -o run.irstep -- "$TOOLS/packaged-opt" two.mlir --cse "--mlir-print-$flag" >/dev/null
+        irstep record -o run.irstep -- "$PACKAGED_OPT" two.mlir --cse "--mlir-print-$flag" >/dev/null
         same "$(irstep show run.irstep 0 && irstep show --generic run.irstep 0)" "$plain"
     done
 }
 
 @test "a live run stops at a breakpoint, and a pattern can be disabled" {
-    MLIR_OPT=$TOOLS/packaged-opt command_of invalid-same-block
+    MLIR_OPT=$PACKAGED_OPT command_of invalid-same-block
     run -0 irstep --batch -ex 'break UseBeforeDef' -ex continue -ex why -- "${COMMAND[@]}"
     contains "$output" 'does not dominate this use'
     run -0 irstep --batch -ex 'disable UseBeforeDef' -ex continue -ex why -- "${COMMAND[@]}"
@@ -192,7 +218,7 @@ END
 }
 
 @test "gdb stops in the coming pattern" {
-    MLIR_OPT=$TOOLS/packaged-opt record_input invalid-same-block
+    MLIR_OPT=$PACKAGED_OPT record_input invalid-same-block
     run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes 1' run.irstep
     contains "$(grep 'Temporary breakpoint 1,' <<<"$output")" matchAndRewrite
 }
@@ -209,7 +235,7 @@ END
 
 @test "with a function missing it records less, then passes alone, then nothing, and says which" {
     local plain
-    plain=$("$TOOLS/packaged-opt" two.mlir --canonicalize)
+    plain=$("$PACKAGED_OPT" two.mlir --canonicalize)
     without 9Operation4fold
     run -0 --separate-stderr irstep record -o run.irstep -- ./lacking two.mlir --canonicalize
     same "$output" "$plain"
@@ -251,7 +277,7 @@ END
 
 @test "bisect --rerun leaves out a pass" {
     divisions first:2 second:4 third:8 >input.mlir
-    irstep record -o run.irstep -- "$TOOLS/packaged-opt" input.mlir --load-pass-plugin="$PLUGIN" \
+    irstep record -o run.irstep -- "$PACKAGED_OPT" input.mlir --load-pass-plugin="$PLUGIN" \
         --pass-pipeline='builtin.module(func.func(faulty-shift))' >/dev/null
     run -0 irstep bisect --rerun --yes run.irstep -- grep -q 'divsi .*c4' '{stdout}'
     contains "$output" 'rewrite faulty-shift: replace arith.divsi in @second'

@@ -2,6 +2,7 @@
 # Passes that use no driver, and drivers that a pattern calls.
 
 load helpers
+load patched
 load findings
 
 setup() {

@@ -3,6 +3,7 @@
 # verdict is that of full checks. SCRAMBLE_SEEDS runs more.
 
 load helpers
+load patched
 
 STEPS=40
 

@@ -2,6 +2,7 @@
 # What the probe makes a step of, and whether each step's IR and verdict are true.
 
 load helpers
+load patched
 
 setup() {
     isolate

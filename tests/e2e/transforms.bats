@@ -2,6 +2,7 @@
 # Transform scripts.
 
 load helpers
+load patched
 load findings
 
 # record_script LINE: with that line at the end of the script, as line 12.

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016
 
 load helpers
+load patched
 load findings
 
 setup() {

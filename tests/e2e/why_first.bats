@@ -2,6 +2,7 @@
 # What is a finding, which one comes first, and the facts that each has.
 
 load helpers
+load patched
 load findings
 load terminal
 

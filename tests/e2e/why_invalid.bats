@@ -2,6 +2,7 @@
 # invalid-ir: who is blamed, and how each kind of invalid IR is explained.
 
 load helpers
+load patched
 load findings
 
 setup() {

@@ -46,6 +46,7 @@ typedef struct {
     bool hears_dead_test;   /* with which the greedy driver begins its work on an op */
     bool hears_context_end;
     bool verifies_symbol_uses; /* of one op, without the rest of its symbol table */
+    bool can_parse;            /* it has module_parse */
     bool may_misread;          /* its layouts are assumptions, so reading the IR is guarded */
 } Abilities;
 
@@ -118,7 +119,7 @@ Text kind_name(Uniqued kind);
 /* Beside those of WireTrait. */
 enum { TRAIT_ELEMENTWISE = 1 << 30 };
 
-/* Whether the kind of op has a trait of MLIR's, or is WIRE_TRAIT_UNREGISTERED. */
+/* For a row of probe/traits.def, WIRE_TRAIT_REGION_BRANCH or WIRE_TRAIT_UNREGISTERED. */
 bool kind_has(Uniqued kind, uint32_t trait);
 
 /* ---- Printing ---- */
@@ -154,6 +155,13 @@ void op_describe(Terms *terms, Mirror *mirror, Operation *op, bool is_sound, boo
 /* What a sound op would call its one result, with no "%". */
 void op_suggest_name(Operation *op, Bytes *out);
 
+/* The module as a compiler would write it, whatever the user's options. Nothing after a crash. */
+void module_print(Operation *module, Bytes *out);
+/* It verifies too. A NUL follows the text. NULL after an error. */
+Operation *module_parse(void *context, Text text);
+/* The main file of a SourceMgr. */
+Text source_text(const void *sources, Text *name);
+
 WireSeverity diagnostic_severity(Diagnostic *diagnostic);
 Uniqued diagnostic_location(Diagnostic *diagnostic);
 void diagnostic_print(Diagnostic *diagnostic, Bytes *out);
@@ -173,8 +181,19 @@ bool op_may_use_symbols(Operation *op);
 /* `*tables` starts as NULL, and serves until a symbol comes or goes. */
 bool op_verify_symbol_uses(Operation *op, void **tables);
 void symbol_tables_free(void *tables);
-/* Puts the payload of each WIRE_SAW_BAD_EDGE observation, as a name. */
-void op_find_bad_edges(Operation *op, Mirror *mirror, Bytes *observations);
+
+/* An edge of region control flow. An invalid op may claim any number of values, so a back end adds
+ * at most so many to each list. */
+enum { MOST_EDGE_VALUES = 1 << 20 };
+
+typedef struct {
+    Region *target; /* NULL for the op's results */
+    ValueList operands, inputs;
+} Edge;
+
+/* One of the edges from `source`: the op, or the last in a block of its. False after the last. */
+bool op_read_edge(Operation *op, Operation *source, size_t index, Edge *out);
+bool op_edge_types_fit(Operation *op, Uniqued operand, Uniqued input);
 
 /* ---- Patterns. `set` is their FrozenRewritePatternSet, or NULL. ---- */
 

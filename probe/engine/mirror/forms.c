@@ -20,14 +20,10 @@ bool op_passes_own_checks(Operation *op) {
 }
 
 static uint32_t traits_of(Operation *op) {
-    static const uint32_t TRAITS[] = {WIRE_TRAIT_TERMINATOR,        WIRE_TRAIT_ISOLATED,
-                                      WIRE_TRAIT_SYMBOL_TABLE,      WIRE_TRAIT_NO_TERMINATOR,
-                                      WIRE_TRAIT_UNREGISTERED,      WIRE_TRAIT_CONSTANT,
-                                      WIRE_TRAIT_COMMUTATIVE,       WIRE_TRAIT_RETURN_LIKE,
-                                      WIRE_TRAIT_RECURSIVE_EFFECTS, TRAIT_ELEMENTWISE};
-    uint32_t traits = 0;
-    for (size_t i = 0; i < sizeof TRAITS / sizeof *TRAITS; i++)
-        traits |= op_has(op, TRAITS[i]) ? TRAITS[i] : 0;
+    uint32_t traits = op_has(op, WIRE_TRAIT_UNREGISTERED) ? WIRE_TRAIT_UNREGISTERED : 0;
+    traits |= op_has(op, WIRE_TRAIT_REGION_BRANCH) ? WIRE_TRAIT_REGION_BRANCH : 0;
+#define TRAIT(bit, name) traits |= op_has(op, bit) ? (bit) : 0;
+#include "probe/traits.def"
     return traits;
 }
 

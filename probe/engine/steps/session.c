@@ -254,10 +254,7 @@ void session_record_rejected(ContextState *state, Operation *invalid) {
     session_end_run();
 }
 
-/* Printing an op verifies it too, and a front end may print one that it is still building. */
 void session_note_invalid(Operation *op) {
-    if (!op_has(op, WIRE_TRAIT_SYMBOL_TABLE))
-        return;
     SESSION_LOCK(lock, op_context(op));
     if (lock.is_outermost && !has_recorded(op))
         session_record_rejected(lock.state, op);
@@ -373,8 +370,8 @@ static void leave_run(const Entry *entry, Run *run) {
     if (!entry->lock.is_outermost)
         return;
     if (entry->kind == ENTRY_PASS_MANAGER && !entry->has_failed &&
-        run->control->checks_round_trip && is_valid_module(run))
-        backend_check_round_trip(&run->channel->ring, run_root(run)->op);
+        run->control->checks_round_trip && backend_abilities().can_parse && is_valid_module(run))
+        round_trip_check(run->channel, run_root(run)->op);
     run->control->open_run_failed = entry->has_failed;
     __atomic_store_n(&watched_root, NULL, __ATOMIC_RELAXED);
     watched = NULL;

@@ -9,6 +9,7 @@ typedef struct {
     Channel channel;
     Rules rules;
     Map contexts; /* ContextState */
+    Map sent_sources;
     Run *run;
     Profiler profiler;
     bool has_worker_threads;
@@ -73,7 +74,7 @@ void session_leave(Entry *entry);
 bool session_do_unseen(Work work);
 /* The compiler calls MLIR's verifier. */
 bool session_verify(Operation *op, bool is_recursive, Work work);
-/* It has failed on an op with no parent, outside any run. */
+/* It has failed on a module with no parent, outside any run. */
 void session_note_invalid(Operation *op);
 
 /* These are for the holder of the outermost lock. The second records a run that ends where it
@@ -86,7 +87,7 @@ void session_record_rejected(ContextState *state, Operation *invalid);
 void session_note_assertion(WireObservation kind, const char *text, const char *file, unsigned line,
                             const char *function);
 
-/* The back end's: probe/link/round_trip.h, with MLIR's printer and parser. */
-void backend_check_round_trip(Ring *ring, Operation *module);
+/* Tells irstep if the module does not parse back (round_trip.c). */
+void round_trip_check(Channel *channel, Operation *module);
 
 #endif

@@ -1,6 +1,7 @@
 #include "probe/engine/verify/verdict.h"
 
 #include "probe/engine/base/guard.h"
+#include "probe/engine/verify/edges.h"
 
 enum {
     MOST_FAULTS = 50,

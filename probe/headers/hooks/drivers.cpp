@@ -4,11 +4,6 @@
 namespace irstep {
 namespace {
 
-template <typename Values> void addValues(const Values &values, ValueList *out) {
-    for (Value value : values)
-        LIST_ADD(*out, value.getAsOpaquePointer());
-}
-
 /* `each` has a value, or several, for each result. */
 template <typename Each> Replacements replacementsIn(const Each &each) {
     return {&each, [](const void *source, uint32_t index, ValueList *out) {

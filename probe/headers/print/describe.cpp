@@ -85,9 +85,8 @@ void op_describe(Terms *terms, Mirror *mirror, Operation *op, bool is_sound, boo
     bool isPure = false;
     if (auto effects = dyn_cast<MemoryEffectOpInterface>(op); effects && (is_sound || hasSyntax))
         survives([&] { isPure = effects.hasNoEffect(); });
-    out->traits = (hasSyntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0) |
-                  (isPure ? WIRE_TRAIT_NO_MEMORY_EFFECT : 0) |
-                  (isa<RegionBranchOpInterface>(op) ? WIRE_TRAIT_REGION_BRANCH : 0);
+    out->traits =
+        (hasSyntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0) | (isPure ? WIRE_TRAIT_NO_MEMORY_EFFECT : 0);
     out->has_flat_properties = hasFlatProperties(op);
     if (auto symbol = op->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName()))
         out->symbol = textOf(symbol.getValue());
@@ -103,6 +102,14 @@ void op_suggest_name(Operation *op, Bytes *out) {
     };
     if (auto naming = dyn_cast<OpAsmOpInterface>(op))
         survives([&] { naming.getAsmResultNames(take); });
+}
+
+void module_print(Operation *module, Bytes *out) {
+    OpPrintingFlags flags;
+    flags.enableDebugInfo(false).printGenericOpForm(false).skipRegions(false).assumeVerified();
+    flags.elideLargeElementsAttrs(INT64_MAX).elideLargeResourceString(INT64_MAX);
+    BytesStream stream(*out);
+    module->print(stream, flags);
 }
 
 } // namespace irstep

@@ -19,6 +19,7 @@ enum {
     MACHINE_PUSHES_RETURN = 0,
     MACHINE_RESULT_PLACE = 8,
     MACHINE_AFTER_RESULT = 0,
+    MACHINE_LARGE_REGISTERS = 1,
 };
 
 static inline uint64_t machine_ticks(void) {

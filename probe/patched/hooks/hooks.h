@@ -9,6 +9,7 @@ bool hook_passes(void);
 bool hook_diagnostics(void);
 
 void hook_process(void);
+void hook_input(void);
 void hook_structure(void);
 void hook_translations(void);
 void hook_transforms(void);
@@ -18,8 +19,6 @@ void hook_drivers(void);
 bool hook_listeners(void);
 /* A RewriterBase::Listener that tells the running driver all; NULL if none could be made. */
 void *listener_of_our_own(void);
-/* For Replacements: `source` is a ValueRange, with a value for each result. */
-void read_value_range(const void *source, uint32_t index, ValueList *out);
 
 /* How many errors the watched thread has emitted. */
 extern uint64_t emitted_errors;

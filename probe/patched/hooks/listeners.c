@@ -8,13 +8,6 @@ enum {
     REWRITER_LISTENER = 1, /* the kind that hears more than a builder's does */
 };
 
-void read_value_range(const void *source, uint32_t index, ValueList *out) {
-    const Range *range = source;
-    if (HAS(valueInRange) && index < range->count)
-        LIST_ADD(*out,
-                 CALL(valueInRange, ValueRef, (void *const *, ptrdiff_t))(&range->base, index));
-}
-
 /* The arguments are the listener, a location and a function_ref. */
 static void explain(void *context, Bytes *out) {
     static DiagnosticWords scratch;

@@ -1,5 +1,4 @@
-/* Diagnostics and the verifier. What the probe's own calls make the compiler say never reaches a
- * handler, or stderr. */
+/* Diagnostics. What the probe's own calls make the compiler say reaches no handler, or stderr. */
 #include "probe/patched/hooks/hooks.h"
 
 typedef struct {
@@ -13,6 +12,8 @@ static const Diagnostic *reported; /* by the watched thread; it is about to be e
 static void *listening_context(void) {
     if (capturing)
         return capturing->context;
+    if (parsing && !watched)
+        return parsing->lock.state->context;
     return watched && !watched->is_blind ? watched->state->context : NULL;
 }
 
@@ -26,6 +27,8 @@ static bool take(Diagnostic *diagnostic) {
     if (!fits || text_is_printing())
         return fits;
     emitted_errors += !capturing && diagnostic->severity == WIRE_ERROR;
+    if (!capturing && !watched)
+        input_hear_diagnostic(diagnostic);
     return diagnostic_hear(diagnostic);
 }
 
@@ -54,7 +57,7 @@ static void demand_location(void *word) {
 static bool on_remark(void *const *with) {
     Uniqued *remark = ((Uniqued *const *)with[0])[1];
     const GString *printed =
-        remark && watched && !watched->is_blind ? text_of_remark(remark) : NULL;
+        remark && watched && !watched->is_blind ? text_by(SYMBOL_printRemark, remark) : NULL;
     g_autofree char *text = printed ? g_strdup(printed->str) : NULL;
     for (int word = 5; text && word >= 3; word--) {
         if (guard_survives(demand_location, (void *)&remark[word])) {
@@ -79,29 +82,12 @@ static bool deny_printing_op(void *const *with) {
     return capturing && capturing->context == with[0];
 }
 
-static void verify(Call *call) {
-    Operation *op = call->registers[0];
-    bool is_recursive = is_true((uintptr_t)call->registers[1]);
-    /* The printer verifies first, if the linker has dropped the way to tell it not to. */
-    if ((call->result = text_is_printing()))
-        return;
-    bool is_valid = session_verify(op, is_recursive, forwarding(call));
-    if (locked_session || being_verified || !is_recursive ||
-        (layout_is_trusted() ? op->block != NULL : layout_approach(op) != op || op->block))
-        return;
-    if (is_valid)
-        verified_hash = hash_ir(without_parser_module(op));
-    else
-        session_note_invalid(without_parser_module(op));
-}
-
 bool hook_diagnostics(void) {
     if (!library_observe(SYMBOL_reportDiagnostic, on_report))
         return false;
     library_observe(SYMBOL_emitDiagnostic, on_emit);
     library_observe(SYMBOL_finishRemark, on_remark);
     library_observe_even_if_shared(SYMBOL_printsOpOnDiagnostic, deny_printing_op);
-    library_wrap(SYMBOL_verify, verify);
     const Symbol of_ops[] = {SYMBOL_emitError, SYMBOL_emitOpError, SYMBOL_emitWarning,
                              SYMBOL_emitRemark};
     const Symbol of_states[] = {SYMBOL_emitStateError, SYMBOL_emitStateOpError,

@@ -17,7 +17,7 @@ static Text name_in(const char *pipeline) {
 static bool is_adaptor(void *pass) {
     if (HAS(runAdaptor))
         return library_slot(*(void *const **)pass, SYMBOL_runAdaptor) >= 0;
-    const GString *text = text_of_pass(pass);
+    const GString *text = text_by(SYMBOL_printPipeline, pass);
     return text && !g_str_has_prefix(text->str, "unknown<") &&
            text->str[strcspn(text->str, "({")] == '(';
 }
@@ -28,7 +28,7 @@ static const Frame *begin_pass(Run *run, void *pass, const Operation *op, bool *
     Node *node = pass_prepare(run, op, is_adaptor(pass));
     if (!node)
         return NULL;
-    const GString *text = text_of_pass(pass);
+    const GString *text = text_by(SYMBOL_printPipeline, pass);
     g_autofree char *pipeline = text ? g_strdup(text->str) : NULL;
     *is_omitted = pass_begin(run, node, name_in(pipeline ? pipeline : "a pass"), text_of(pipeline));
     return run->frame;

@@ -1,7 +1,6 @@
 /* The probe that needs no headers. probe/link/preload.c loads one copy for each MLIR. */
 #include "probe/patched/hooks/hooks.h"
-#include "probe/patched/print/syntax.h"
-#include "probe/patched/print/weights.h"
+#include "probe/patched/print/terms.h"
 
 /* Returns why the compile is left alone, or NULL. */
 __attribute__((visibility("default"))) const char *irstep_patch(const char *path, uintptr_t bias,
@@ -24,6 +23,7 @@ const char *irstep_patch(const char *path, uintptr_t bias, const WireSymbol *sym
     }
     syntax_hook();
     weights_hook();
+    hook_input();
     hook_structure();
     hook_translations();
     hook_transforms();

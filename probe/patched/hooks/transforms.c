@@ -30,7 +30,7 @@ static bool read_handle(const Transform *transform, ValueRef handle, Payload *ou
     static const Symbol READERS[] = {[HANDLE_OF_OPS] = SYMBOL_payloadOps,
                                      [HANDLE_OF_VALUES] = SYMBOL_payloadValues,
                                      [HANDLE_OF_PARAMETERS] = SYMBOL_parameters};
-    const GString *type = text_of_type(value_type(handle));
+    const GString *type = text_by(SYMBOL_printType, &(Uniqued){value_type(handle)});
     HandleKind kind = type && type->len
                           ? handle_kind(text_at(type->str + 1, strcspn(type->str + 1, "<")))
                           : HANDLE_UNKNOWN;
@@ -46,7 +46,7 @@ static bool read_handle(const Transform *transform, ValueRef handle, Payload *ou
     }
     bytes_append(&out->text, text_of("["));
     for (size_t i = 0; i < held.count; i++) {
-        const GString *text = text_of_attribute(((const Uniqued *)held.base)[i]);
+        const GString *text = text_by(SYMBOL_printAttribute, (const Uniqued *)held.base + i);
         bytes_append(&out->text, text_of(i ? ", " : ""));
         bytes_append(&out->text, text_of(text ? text->str : ""));
     }

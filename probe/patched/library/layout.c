@@ -2,9 +2,34 @@
 
 #include <glib.h>
 
-enum { CHECKED_OPS = 2000, MOST_UNKNOWN_BYTES = 32 };
+enum { CHECKED_OPS = 2000, MOST_UNKNOWN_BYTES = 32, DEFAULT_DIALECT_SLOT = 3 };
 
 struct Layout layout;
+
+Interface interface_of(Operation *op, Symbol variable) {
+    void *const *id = library.addresses[variable];
+    void *const *pairs = op->kind->interfaces.items;
+    for (size_t i = 0; id && i < op->kind->interfaces.count; i++)
+        if (pairs[2 * i] == *id)
+            return (Interface){op, (void *const *)pairs[(2 * i) + 1]};
+    return (Interface){op, NULL};
+}
+
+Text op_default_dialect(Operation *op) {
+    void *const *methods = interface_of(op, SYMBOL_assemblyInterface).methods;
+    return methods ? ((Text (*)(void))methods[DEFAULT_DIALECT_SLOT])() : NO_TEXT;
+}
+
+static bool is_builtin_default(Operation *module) {
+    return text_equals(op_default_dialect(module), text_of("builtin"));
+}
+
+void read_value_range(const void *source, uint32_t index, ValueList *out) {
+    const Range *range = source;
+    if (HAS(valueInRange) && index < range->count)
+        LIST_ADD(*out,
+                 CALL(valueInRange, ValueRef, (void *const *, ptrdiff_t))(&range->base, index));
+}
 
 void layout_measure_regions(Operation *op) {
     const char *first = (const char *)op_region(op, 0);
@@ -31,9 +56,8 @@ static bool measure_block(const Block *empty) {
 
 /* Whether all that the op holds points back to it. It may crash if the layout is another. */
 static bool op_fits(Operation *op) {
-    const Operands *operands = (const Operands *)(op + 1);
     for (uint32_t i = 0; i < op_operand_count(op); i++)
-        if (operands->items[i].owner != op)
+        if (operands_of(op)->items[i].owner != op)
             return false;
     const Operand *successors = (const Operand *)(op_properties(op) + op->property_words);
     for (uint32_t i = 0; i < op->successor_count; i++)
@@ -117,6 +141,7 @@ static bool learn(void *context) {
         layout.has_trait = -1;
         report_loss("the traits of ops");
     }
+    layout.knows_assembly = guard_passes(is_builtin_default, module);
     if (HAS(attachNote))
         guard_survives(find_notes, module);
     if (!layout.notes_word)

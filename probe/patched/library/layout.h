@@ -58,8 +58,15 @@ typedef struct {
 } BlockBody;
 
 typedef struct {
+    void *items;
+    uint32_t count, capacity;
+} SmallVector;
+
+typedef struct {
     void *const *table;
     Uniqued text;
+    const void *id, *dialect;
+    SmallVector interfaces; /* a TypeID and a table of methods for each */
 } OpKind;
 
 /* Results lie before it, last first. Operands, properties, successors and regions follow it. */
@@ -77,11 +84,6 @@ typedef struct {
     uint32_t capacity, count;
     Operand *items;
 } Operands;
-
-typedef struct {
-    void *items;
-    uint32_t count, capacity;
-} SmallVector;
 
 /* A ValueRange, a TypeRange or an ArrayRef. */
 typedef struct {
@@ -102,9 +104,14 @@ extern struct Layout {
     int has_trait, verify, verify_regions; /* in the table of an OpKind; -1 if not found */
     size_t notes_word;                     /* in a Diagnostic; 0 if not found */
     bool notes_have_count;                 /* they are a SmallVector, and no std::vector */
+    bool knows_assembly;                   /* the methods of OpAsmOpInterface */
     bool is_learnt;
     bool is_distrusted; /* only passes are recorded */
 } layout;
+
+static inline const Operands *operands_of(const Operation *op) {
+    return (const Operands *)(op + 1);
+}
 
 static inline BlockBody *block_body(const Block *block) {
     return (BlockBody *)((const char *)block + layout.block_body);
@@ -122,6 +129,18 @@ static inline bool layout_is_trusted(void) {
     return __atomic_load_n(&layout.is_learnt, __ATOMIC_ACQUIRE) && !layout.is_distrusted;
 }
 
+typedef struct {
+    Operation *op;
+    void *const *methods; /* NULL if the op lacks the interface */
+} Interface;
+
+/* `variable` holds the interface's TypeID. */
+Interface interface_of(Operation *op, Symbol variable);
+/* The dialect that the op's regions need not spell out. It may crash. */
+Text op_default_dialect(Operation *op);
+
+/* For Replacements: `source` is a ValueRange, with a value for each result. */
+void read_value_range(const void *source, uint32_t index, ValueList *out);
 /* Sets layout.next_region, with an op that has several. */
 void layout_measure_regions(Operation *op);
 /* Before the engine first meets an op: learns the layouts if need be, and tests them on it. Returns

@@ -1,7 +1,5 @@
 /* The parts of a form that take MLIR's printer. */
-#include "probe/patched/print/spelling.h"
-#include "probe/patched/print/syntax.h"
-#include "probe/patched/print/text.h"
+#include "probe/patched/print/terms.h"
 
 typedef struct {
     Operation *op;
@@ -24,8 +22,8 @@ static void put_entries(const Dictionary *dictionary, GString *syntax, Descripti
     bytes_append(&out->attributes, bytes_text(&dictionary->entries));
     LIST_EACH (name, dictionary->symbol_names)
         LIST_ADD(out->references, name);
-    if (dictionary->symbol)
-        out->symbol = text_of(dictionary->symbol);
+    if (dictionary->symbol.size)
+        out->symbol = dictionary->symbol;
     for (size_t i = 0; syntax && i < dictionary->long_values.count; i++)
         replace_by_hole(syntax, dictionary->long_values.items[i].text,
                         dictionary->long_values.items[i].term);
@@ -47,9 +45,11 @@ void op_describe(Terms *terms, Mirror *mirror G_GNUC_UNUSED, Operation *op,
         guard_survives(read_effects, &subject);
     const Dictionary *properties = spelling_dictionary(terms, subject.properties);
     const Dictionary *attributes = spelling_dictionary(terms, op->attributes);
-    g_autoptr(GString) syntax = is_printable ? syntax_of(op, spelling_module(terms)) : NULL;
+    g_autoptr(GString) syntax = is_printable ? syntax_of(op, terms->module) : NULL;
     out->traits = (syntax ? WIRE_TRAIT_CUSTOM_SYNTAX : 0) |
                   (subject.is_pure ? WIRE_TRAIT_NO_MEMORY_EFFECT : 0);
+    if (op->region_count && layout.knows_assembly)
+        out->default_dialect = channel_term(terms->channel, op_default_dialect(op));
     BYTES_PUT(&out->attributes, 0);
     put_entries(properties, syntax, out);
     put_entries(attributes, syntax, out);
@@ -68,8 +68,28 @@ void op_describe(Terms *terms, Mirror *mirror G_GNUC_UNUSED, Operation *op,
     bytes_append(&out->syntax, text_at(syntax->str, syntax->len));
 }
 
+typedef struct {
+    Interface assembly;
+    Bytes *name;
+} Naming;
+
+static void take_name(Bytes *out, ValueRef result G_GNUC_UNUSED, Text name) {
+    out->count = 0;
+    bytes_append(out, name);
+}
+
+/* getAsmResultNames is the first method. */
+static void ask_name(void *context) {
+    const Naming *naming = context;
+    void *const *methods = naming->assembly.methods;
+    ((void (*)(void *const *, Operation *, FunctionRef))methods[0])(
+        methods, naming->assembly.op, (FunctionRef){(void *)take_name, naming->name});
+}
+
 void op_suggest_name(Operation *op, Bytes *out) {
-    const GString *text = op_has(op, WIRE_TRAIT_CONSTANT) ? text_of_op(op, NULL, NULL) : NULL;
-    if (text && text->str[0] == '%' && !g_ascii_isdigit(text->str[1]))
-        bytes_append(out, text_at(text->str + 1, strcspn(text->str + 1, " :,")));
+    if (!layout.knows_assembly)
+        return;
+    Naming naming = {interface_of(op, SYMBOL_assemblyInterface), out};
+    if (naming.assembly.methods)
+        guard_survives(ask_name, &naming);
 }

@@ -1,7 +1,5 @@
 /* Of the files that a location names, the first that is no part of an installed package. */
-#include "probe/patched/print/locations.h"
-
-#include "probe/patched/print/text.h"
+#include "probe/patched/print/terms.h"
 
 enum { LONGEST_LOCATION_TEXT = 400 };
 
@@ -63,34 +61,35 @@ static const void *kind_of(Uniqued location) {
 }
 
 /* A parsed file has another location for each op, and these need no printing. */
-static Position read_plainly(Locations *locations, Channel *channel, Uniqued location) {
+static Position read_plainly(Terms *terms, Uniqued location) {
     Uniqued file = CALL(fileOf, Uniqued, (Uniqued *))(&location);
-    if (file != locations->last_file)
-        locations->last_file_term = channel_term(channel, CALL(stringOf, Text, (Uniqued *))(&file));
-    locations->last_file = file;
-    return (Position){locations->last_file_term, CALL(lineOf, uint32_t, (Uniqued *))(&location),
+    if (file != terms->last_file)
+        terms->last_file_term =
+            channel_term(terms->channel, CALL(stringOf, Text, (Uniqued *))(&file));
+    terms->last_file = file;
+    return (Position){terms->last_file_term, CALL(lineOf, uint32_t, (Uniqued *))(&location),
                       CALL(columnOf, uint32_t, (Uniqued *))(&location), 0};
 }
 
-Position locations_position(Locations *locations, Channel *channel, Uniqued location) {
+Position terms_position(Terms *terms, Uniqued location) {
     if (!location)
         return (Position){0};
-    if (kind_of(location) == locations->plain_kind)
-        return read_plainly(locations, channel, location);
-    const Position *known = map_get(&locations->positions, (uintptr_t)location);
+    if (kind_of(location) == terms->plain_kind)
+        return read_plainly(terms, location);
+    const Position *known = map_get(&terms->positions, (uintptr_t)location);
     if (known)
         return *known;
     const GString *text = text_of_location(location);
     Place place = read_place(text);
-    Position *at = arena_take(&locations->arena, sizeof *at);
-    *at = (Position){channel_word(channel, place.file->str), place.line, place.column, 0};
+    Position *at = arena_take(&terms->arena, sizeof *at);
+    *at = (Position){channel_word(terms->channel, place.file->str), place.line, place.column, 0};
     if (place.is_plain && HAS(fileOf) && HAS(lineOf) && HAS(columnOf))
-        locations->plain_kind = kind_of(location);
+        terms->plain_kind = kind_of(location);
     if (text && !place.is_plain && !g_str_equal(text->str, "loc(unknown)")) {
         g_autofree char *start = g_strdup_printf("%.*s%s", LONGEST_LOCATION_TEXT, text->str,
                                                  text->len > LONGEST_LOCATION_TEXT ? "...)" : "");
-        at->text = channel_word(channel, start);
+        at->text = channel_word(terms->channel, start);
     }
-    map_put(&locations->positions, (uintptr_t)location)->pointer = at;
+    map_put(&terms->positions, (uintptr_t)location)->pointer = at;
     return *at;
 }

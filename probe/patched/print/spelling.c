@@ -1,8 +1,4 @@
-#include "probe/patched/print/spelling.h"
-
-#include "probe/patched/print/locations.h"
-#include "probe/patched/print/text.h"
-#include "probe/patched/print/weights.h"
+#include "probe/patched/print/terms.h"
 
 enum {
     LONG_VALUE = 256,
@@ -12,22 +8,6 @@ enum {
 
 static const char WORD[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$.";
 static const char MODULE[] = "\"builtin.module\"() (";
-
-typedef struct {
-    char *hole;
-    char *plain; /* its definition with no alias in it; NULL if that is long */
-} Alias;
-
-struct Terms {
-    Channel *channel;
-    Operation *module;
-    Locations locations;
-    Map types;
-    GHashTable *dictionaries;
-    GPtrArray *aliases;      /* each after those that it uses */
-    GHashTable *definitions; /* Alias, by the term of its definition */
-    GHashTable *names;       /* of the aliases */
-};
 
 /* Each op's syntax has several holes, and printf would take as long as MLIR's printer. */
 static void put_number(GString *out, uint32_t number) {
@@ -64,58 +44,35 @@ void replace_by_hole(GString *syntax, const char *text, uint32_t term) {
     }
 }
 
-static void alias_free(void *data) {
-    Alias *alias = data;
-    g_free(alias->hole);
-    g_free(alias->plain);
-    g_free(alias);
-}
-
-static void dictionary_free(void *data) {
-    Dictionary *dictionary = data;
-    LIST_FREE(dictionary->entries);
-    LIST_FREE(dictionary->references);
-    LIST_FREE(dictionary->symbol_names);
-    LIST_EACH (value, dictionary->long_values)
-        g_free(value.text);
-    LIST_FREE(dictionary->long_values);
-    g_free(dictionary->symbol);
-    g_free(dictionary);
-}
-
 Terms *terms_new(Channel *channel, void *context) {
-    Terms terms = {.channel = channel,
-                   .module = context == backend_stand_in() ? NULL : layout_new_module(context),
-                   .dictionaries = g_hash_table_new_full(NULL, NULL, NULL, dictionary_free),
-                   .aliases = g_ptr_array_new_with_free_func(alias_free),
-                   .definitions = g_hash_table_new(NULL, NULL),
-                   .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    return g_memdup2(&terms, sizeof terms);
-}
-
-Operation *spelling_module(const Terms *terms) {
-    return terms->module;
-}
-
-Position terms_position(Terms *terms, Uniqued location) {
-    return locations_position(&terms->locations, terms->channel, location);
+    Terms *terms = NEW(Terms);
+    terms->channel = channel;
+    terms->module = context == backend_stand_in() ? NULL : layout_new_module(context);
+    return terms;
 }
 
 void terms_free(Terms *terms) {
-    map_free(&terms->locations.positions);
-    arena_free(&terms->locations.arena);
+    MAP_EACH (entry, terms->dictionaries) {
+        Dictionary *dictionary = entry->pointer;
+        LIST_FREE(dictionary->entries);
+        LIST_FREE(dictionary->references);
+        LIST_FREE(dictionary->symbol_names);
+        LIST_FREE(dictionary->long_values);
+    }
     map_free(&terms->types);
-    g_hash_table_unref(terms->dictionaries);
-    g_ptr_array_unref(terms->aliases);
-    g_hash_table_unref(terms->definitions);
-    g_hash_table_unref(terms->names);
-    g_free(terms);
+    map_free(&terms->dictionaries);
+    map_free(&terms->positions);
+    map_free(&terms->definitions);
+    map_free(&terms->alias_names);
+    LIST_FREE(terms->aliases);
+    arena_free(&terms->arena);
+    free(terms);
 }
 
 /* One printed module. MLIR numbers its aliases afresh each time. */
 typedef struct {
-    GHashTable *aliases; /* by their names here */
-    const char *module;  /* where it starts; NULL if it could not be printed */
+    Map aliases;        /* by their names here */
+    const char *module; /* where it starts; NULL if it could not be printed */
 } Page;
 
 /* NULL if `plainly` makes it long. */
@@ -128,8 +85,8 @@ static GString *resolve(const Page *page, const char *at, const char *end, bool 
             next = text_after_string(at);
         if (*at == '#' || *at == '!') {
             next = at + 1 + strspn(at + 1, WORD);
-            g_autofree char *name = g_strndup(at, (size_t)(next - at));
-            alias = *next == '<' ? NULL : g_hash_table_lookup(page->aliases, name);
+            Text name = text_at(at, (size_t)(next - at));
+            alias = *next == '<' ? NULL : map_get(&page->aliases, key_of_text(name));
         }
         if (plainly && ((alias && !alias->plain) || out->len > LONGEST_DEFINITION)) {
             g_string_free(out, TRUE);
@@ -144,31 +101,30 @@ static GString *resolve(const Page *page, const char *at, const char *end, bool 
     return out;
 }
 
-static const Alias *define(Terms *terms, const Page *page, const char *name, const char *at,
-                           const char *end) {
+static uint32_t unique_name(Terms *terms, Text name) {
+    g_autoptr(GString) unique = g_string_new_len(name.data, (gssize)name.size);
+    while (g_ascii_isdigit(name.data[name.size - 1]))
+        name.size--;
+    for (uint32_t suffix = 1; !map_add(&terms->alias_names, key_of_text(text_of(unique->str)));
+         suffix++)
+        put_number(g_string_truncate(unique, name.size),
+                   suffix < MOST_TRIED_ALIASES ? suffix : suffix + (uint32_t)terms->aliases.count);
+    return channel_word(terms->channel, unique->str);
+}
+
+static Alias *define(Terms *terms, const Page *page, Text name, const char *at, const char *end) {
     g_autoptr(GString) definition = resolve(page, at, end, false);
     uint32_t term = weights_term(terms->channel, definition);
-    Alias *alias = g_hash_table_lookup(terms->definitions, GUINT_TO_POINTER(term));
-    if (alias)
-        return alias;
-    char *unique = g_strdup(name);
-    int stem = (int)strlen(name);
-    while (g_ascii_isdigit(name[stem - 1]))
-        stem--;
-    for (unsigned suffix = 1; g_hash_table_contains(terms->names, unique); suffix++) {
-        g_free(unique);
-        unique =
-            g_strdup_printf("%.*s%u", stem, name,
-                            suffix < MOST_TRIED_ALIASES ? suffix : suffix + terms->aliases->len);
-    }
-    g_hash_table_add(terms->names, unique);
-    GString *hole = g_string_new("");
-    put_hole_of_two(hole, WIRE_HOLE_ALIAS, channel_word(terms->channel, unique), term);
-    GString *plain = resolve(page, at, end, true);
-    alias = g_new(Alias, 1);
-    *alias = (Alias){g_string_free(hole, FALSE), plain ? g_string_free(plain, FALSE) : NULL};
-    g_ptr_array_add(terms->aliases, alias);
-    g_hash_table_insert(terms->definitions, GUINT_TO_POINTER(term), alias);
+    MapEntry *known = map_put(&terms->definitions, key_of(term, 0));
+    if (known->pointer)
+        return known->pointer;
+    g_autoptr(GString) hole = g_string_new("");
+    put_hole_of_two(hole, WIRE_HOLE_ALIAS, unique_name(terms, name), term);
+    g_autoptr(GString) plain = resolve(page, at, end, true);
+    Alias *alias = known->pointer = arena_take(&terms->arena, sizeof *alias);
+    alias->hole = arena_copy(&terms->arena, text_of(hole->str));
+    alias->plain = plain ? arena_copy(&terms->arena, text_of(plain->str)) : NULL;
+    LIST_ADD(terms->aliases, alias);
     return alias;
 }
 
@@ -181,16 +137,13 @@ static const char *next_definition(const char *at, const char *module) {
 
 static Page read_page(Terms *terms, Uniqued type, Uniqued dictionary) {
     const GString *text = text_of_module(terms->module, type, dictionary);
-    Page page = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                 text ? strstr(text->str, MODULE) : NULL};
+    Page page = {.module = text ? strstr(text->str, MODULE) : NULL};
     for (const char *at = text ? text->str : NULL, *next; page.module && at < page.module;
          at = next) {
         next = next_definition(at, page.module);
-        size_t length = strcspn(at, " ");
-        char *name = g_strndup(at, length);
-        g_hash_table_insert(
-            page.aliases, name,
-            (void *)define(terms, &page, name, at + length + strlen(" = "), next - 1));
+        Text name = text_at(at, strcspn(at, " "));
+        Alias *alias = define(terms, &page, name, at + name.size + strlen(" = "), next - 1);
+        map_put(&page.aliases, key_of_text(name))->pointer = alias;
     }
     return page;
 }
@@ -215,7 +168,7 @@ uint32_t terms_type(Terms *terms, Uniqued type) {
     uint32_t term =
         text ? weights_term(terms->channel, text) : channel_word(terms->channel, "<<UNPRINTABLE>>");
     map_put(&terms->types, (uintptr_t)type)->number = term;
-    g_hash_table_unref(page.aliases);
+    map_free(&page.aliases);
     return term;
 }
 
@@ -282,14 +235,16 @@ static const char *read_entry(Terms *terms, const Page *page, const char *at, co
         next = after_value(terms->channel, start, end, dictionary);
         g_autoptr(GString) value = resolve(page, start, next, false);
         if (g_str_has_prefix(at, "sym_name = \""))
-            dictionary->symbol = g_strndup(value->str + 1, value->len - 2);
+            dictionary->symbol =
+                text_of(arena_copy(&terms->arena, text_at(value->str + 1, value->len - 2)));
         add_resource(terms, value, end);
         bool is_long = value->len > LONG_VALUE || weights_are_in(value->str) ||
                        strstr(value->str, "dense_resource<");
         term = weights_term(terms->channel, value);
         if (is_long)
             LIST_ADD(dictionary->long_values,
-                     ((LongValue){g_strndup(start, (size_t)(next - start)), term}));
+                     ((LongValue){arena_copy(&terms->arena, text_at(start, (size_t)(next - start))),
+                                  term}));
     }
     BYTES_PUT(&dictionary->entries, name, term);
     dictionary->entry_count++;
@@ -297,23 +252,22 @@ static const char *read_entry(Terms *terms, const Page *page, const char *at, co
 }
 
 const Dictionary *spelling_dictionary(Terms *terms, Uniqued uniqued) {
-    Dictionary *dictionary = g_hash_table_lookup(terms->dictionaries, uniqued);
-    if (dictionary)
-        return dictionary;
-    dictionary = g_new0(Dictionary, 1);
-    g_hash_table_insert(terms->dictionaries, (void *)uniqued, dictionary);
+    MapEntry *known = map_put(&terms->dictionaries, key_of((uintptr_t)uniqued, 0));
+    if (known->pointer)
+        return known->pointer;
+    Dictionary *dictionary = known->pointer = arena_take(&terms->arena, sizeof *dictionary);
     Page page = read_page(terms, NULL, uniqued);
     const char *end;
     for (const char *at = cut(&page, "\n}) {", "} : () -> ()\n", &end); at && at < end;)
         at = read_entry(terms, &page, at, end, dictionary);
-    g_hash_table_unref(page.aliases);
+    map_free(&page.aliases);
     return dictionary;
 }
 
 void spelling_abbreviate(const Terms *terms, GString *syntax) {
-    guint count = terms->aliases->len;
-    for (guint i = count; i > 0 && count - i < MOST_TRIED_ALIASES; i--) {
-        const Alias *alias = terms->aliases->pdata[i - 1];
+    size_t count = terms->aliases.count;
+    for (size_t i = count; i > 0 && count - i < MOST_TRIED_ALIASES; i--) {
+        const Alias *alias = terms->aliases.items[i - 1];
         if (alias->plain && strstr(syntax->str, alias->plain))
             replace_by_hole(syntax, alias->plain, channel_word(terms->channel, alias->hole));
     }

@@ -1,7 +1,4 @@
-#include "probe/patched/print/syntax.h"
-
-#include "probe/patched/print/spelling.h"
-#include "probe/patched/print/text.h"
+#include "probe/patched/print/terms.h"
 
 /* What MLIR prints for a region that it skips, and for a block that it has not named. */
 static const char REGION_TEXT[] = "{...}";

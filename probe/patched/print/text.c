@@ -26,22 +26,21 @@ static uint64_t tell(void *self G_GNUC_UNUSED) {
     return stream.text->len;
 }
 
-bool text_open(void) {
+void text_open(void) {
     void *make = library.addresses[HAS(makeStream) ? SYMBOL_makeStream : SYMBOL_makeBaseStream];
     if (!make)
-        return false;
+        return;
     ((void (*)(void *, int, bool, bool, int))make)((void *)stream.object, -1, false, true, 0);
     int slot = library_slot(stream.object[0], SYMBOL_writeToStream);
     if (slot < 0 || (HAS(tellOfStream) && ((void **)stream.object[0])[slot + 1] !=
                                               library.addresses[SYMBOL_tellOfStream]))
-        return false;
+        return;
     memcpy((void *)stream.table, (void *)((void **)stream.object[0] - TABLE_HEADER),
            sizeof stream.table);
     stream.table[TABLE_HEADER + slot] = (void *)append;
     stream.table[TABLE_HEADER + slot + 1] = (void *)tell;
     stream.object[0] = (void *)(stream.table + TABLE_HEADER);
     stream.text = g_string_new("");
-    return true;
 }
 
 bool text_can_print_ir(const char **lacking) {
@@ -67,50 +66,26 @@ static const GString *capture(void (*print)(void *), const void *subject, size_t
     return is_printed ? stream.text : NULL;
 }
 
-/* Later versions of these take options, for which zeros are the defaults. */
-static void print_pass(void *pass) {
-    CALL(printPipeline, void, (void *, void *, uintptr_t))(pass, (void *)stream.object, 0);
+typedef struct {
+    void *method;
+    const void *object;
+} Method;
+
+/* These take further options, for which zeros are the defaults. */
+static void print_object(void *context) {
+    const Method *print = context;
+    ((void (*)(const void *, void *, uintptr_t, uintptr_t))print->method)(
+        print->object, (void *)stream.object, 0, 0);
 }
 
-static void print_diagnostic(void *diagnostic) {
-    CALL(printDiagnostic, void,
-         (void *, void *, uintptr_t, uintptr_t))(diagnostic, (void *)stream.object, 0, 0);
-}
-
-static void print_remark(void *remark) {
-    CALL(printRemark, void, (void *, void *, bool))(remark, (void *)stream.object, false);
-}
-
-static void print_attribute(void *attribute) {
-    CALL(printAttribute, void, (void **, void *, bool))(&attribute, (void *)stream.object, false);
-}
-
-static void print_type(void *type) {
-    CALL(printType, void, (void **, void *))(&type, (void *)stream.object);
-}
-
-const GString *text_of_type(Uniqued type) {
-    return HAS(printType) ? capture(print_type, type, G_MAXSIZE) : NULL;
-}
-
-const GString *text_of_attribute(Uniqued attribute) {
-    return capture(print_attribute, attribute, G_MAXSIZE);
-}
-
-const GString *text_of_pass(void *pass) {
-    return HAS(printPipeline) ? capture(print_pass, pass, G_MAXSIZE) : NULL;
-}
-
-const GString *text_of_diagnostic(const void *diagnostic) {
-    return HAS(printDiagnostic) ? capture(print_diagnostic, diagnostic, G_MAXSIZE) : NULL;
-}
-
-const GString *text_of_remark(const void *remark) {
-    return HAS(printRemark) ? capture(print_remark, remark, G_MAXSIZE) : NULL;
+const GString *text_by(Symbol method, const void *object) {
+    Method print = {library.addresses[method], object};
+    return print.method ? capture(print_object, &print, G_MAXSIZE) : NULL;
 }
 
 const GString *text_of_location(Uniqued location) {
-    return capture(print_attribute, location, LONGEST_LOCATION);
+    return capture(print_object, &(Method){library.addresses[SYMBOL_printAttribute], &location},
+                   LONGEST_LOCATION);
 }
 
 typedef struct {
@@ -176,14 +151,13 @@ const GString *text_of_module(Operation *module, Uniqued type, Uniqued attribute
 }
 
 const GString *text_of_op(Operation *op, Operation *module, const ValueList *values) {
-    if (!module)
-        return capture(print_op, &(Printing){op, op, WITHOUT_REGIONS}, G_MAXSIZE);
     return print_with((Printing){op, module, WITHOUT_REGIONS}, module, values->items,
                       values->count);
 }
 
-const GString *text_of_file(Operation *module) {
-    return capture(print_op, &(Printing){module, module, CUSTOM_FILE}, G_MAXSIZE);
+void module_print(Operation *module, Bytes *out) {
+    const GString *text = capture(print_op, &(Printing){module, module, CUSTOM_FILE}, G_MAXSIZE);
+    bytes_append(out, text ? text_at(text->str, text->len) : NO_TEXT);
 }
 
 bool text_is_printing(void) {

@@ -6,16 +6,13 @@
 
 #include <glib.h>
 
-/* False if the library has no stream that the probe can read. */
-bool text_open(void);
+/* Every text is NULL if the library has no stream that the probe can read. */
+void text_open(void);
 /* Whether the library has all that it takes to print IR. Otherwise `lacking` names a function. */
 bool text_can_print_ir(const char **lacking);
 
-const GString *text_of_pass(void *pass);
-const GString *text_of_type(Uniqued type);
-const GString *text_of_attribute(Uniqued attribute);
-const GString *text_of_diagnostic(const void *diagnostic);
-const GString *text_of_remark(const void *remark);
+/* By one of the object's print methods. That of a type or an attribute is its address. */
+const GString *text_by(Symbol method, const void *object);
 /* Only the start of a long one. */
 const GString *text_of_location(Uniqued location);
 
@@ -23,12 +20,8 @@ const GString *text_of_location(Uniqued location);
  * `attributes` for its dictionary. */
 const GString *text_of_module(Operation *module, Uniqued type, Uniqued attributes);
 
-/* The op without its regions or any alias. Value i of `values` is %argi. If `module` is NULL, the
- * op's results have the names that MLIR gives them. */
+/* The op without its regions or any alias. Value i of `values` is %argi. */
 const GString *text_of_op(Operation *op, Operation *module, const ValueList *values);
-
-/* A module with all that it holds, as a compiler would write it. */
-const GString *text_of_file(Operation *module);
 
 /* These two are about the calling thread. The second is for text_of_module and text_of_op. */
 bool text_is_printing(void);

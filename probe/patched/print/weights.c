@@ -1,18 +1,19 @@
-#include "probe/patched/print/weights.h"
-
-#include "probe/patched/print/spelling.h"
-#include "probe/patched/print/text.h"
+#include "probe/patched/print/terms.h"
 
 /* A mark is the attribute's address between these. A printer escapes them in any string. */
 enum { MARK_START = 3, MARK_END = 4 };
-enum { MUST_ELIDE_TYPE = 2, ALIGNMENT_DIGITS = 8 };
+enum { MUST_ELIDE_TYPE = 2, ALIGNMENT_DIGITS = 8, KIND_WORDS = 20 };
+
+static void print_attribute(void *printer, Uniqued attribute, int elision);
 
 static Text bytes_of(Uniqued dense) {
     return CALL(rawDataOf, Text, (Uniqued *))(&dense);
 }
 
 static bool is_weight(Uniqued attribute) {
-    if (!attribute || !CALL(isDense, bool, (Uniqued))(attribute))
+    if (!HAS(isDense) || !HAS(elementTypeOf) || !HAS(isNumberType) || !HAS(rawDataOf) ||
+        !HAS(shapedTypeOf) || !HAS(printAnyType) || !attribute ||
+        !CALL(isDense, bool, (Uniqued))(attribute))
         return false;
     Uniqued element = CALL(elementTypeOf, Uniqued, (Uniqued *))(&attribute);
     return CALL(isNumberType, bool, (Uniqued *))(&element) &&
@@ -24,7 +25,34 @@ static void write_for(void *printer, const char *text) {
     CALL(write, void *, (void *, const char *, size_t))(*(void **)printer, text, strlen(text));
 }
 
+/* An attribute starts with a pointer to what all of its kind share, and that holds their TypeID. */
+static bool has_id(Uniqued attribute, const void *id) {
+    for (int word = 0; attribute && id && word < KIND_WORDS; word++)
+        if ((*(const void *const *const *)attribute)[word] == id)
+            return true;
+    return false;
+}
+
+/* MLIR numbers these from 0 each time that it prints, which would make equals of them. */
+static void print_distinct(void *printer, Uniqued distinct) {
+    static Map numbers;
+    MapEntry *known = map_put(&numbers, (uintptr_t)distinct);
+    known->number = known->number ? known->number : numbers.count;
+    char start[sizeof "distinct[4294967295]<"];
+    snprintf(start, sizeof start, "distinct[%u]<", (uint32_t)known->number - 1);
+    write_for(printer, start);
+    Uniqued referenced = ((const Uniqued *)distinct)[1];
+    if (!has_id(referenced, library.addresses[SYMBOL_unitId]))
+        print_attribute(printer, referenced, 0);
+    write_for(printer, ">");
+}
+
 static void print_attribute(void *printer, Uniqued attribute, int elision) {
+    void *const *distinct_id = library.addresses[SYMBOL_distinctId];
+    if (text_marks_weights() && distinct_id && has_id(attribute, *distinct_id)) {
+        print_distinct(printer, attribute);
+        return;
+    }
     if (!text_marks_weights() || !is_weight(attribute)) {
         CALL(printAnyAttribute, void, (void *, Uniqued, int))(printer, attribute, elision);
         return;
@@ -39,8 +67,7 @@ static void print_attribute(void *printer, Uniqued attribute, int elision) {
 }
 
 void weights_hook(void) {
-    if (HAS(isDense) && HAS(elementTypeOf) && HAS(isNumberType) && HAS(rawDataOf) &&
-        HAS(shapedTypeOf) && HAS(write) && HAS(printAnyType))
+    if (HAS(write))
         library_replace(SYMBOL_printAnyAttribute, (void *)print_attribute);
 }
 

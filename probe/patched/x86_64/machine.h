@@ -19,6 +19,7 @@ enum {
     MACHINE_PUSHES_RETURN = 1,
     MACHINE_RESULT_PLACE = 0,
     MACHINE_AFTER_RESULT = 1,
+    MACHINE_LARGE_REGISTERS = 0,
 };
 
 static inline uint64_t machine_ticks(void) {

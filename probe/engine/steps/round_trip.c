@@ -1,13 +1,8 @@
-/* Whether the IR parses back, by the compiler's own printer and parser. It is C, so that any probe
- * can include it. All of it is for the holder of the lock.
+/* Whether the IR parses back, by the compiler's own printer and parser.
  *
  * Parsing loads dialects, interns attributes and adds resources, and either half may crash. So a
- * copy of the process does the work, and the compiler sees nothing of it. */
-#ifndef PROBE_LINK_ROUND_TRIP_H
-#define PROBE_LINK_ROUND_TRIP_H
-
-#include "probe/link/sample.h"
-#include "probe/link/stacks.h"
+ * copy of the process does the work, and the compiler sees nothing of it. The copy may leak. */
+#include "probe/engine/steps/session.h"
 
 enum {
     ROUND_TRIP_SECONDS = 60,
@@ -25,38 +20,21 @@ typedef struct {
     char text[ROUND_TRIP_TEXT_BYTES]; /* of that line */
 } RoundTrip;
 
-/* Both run in the copy, and may leak. Texts end with a NUL. */
-typedef struct {
-    /* NULL if the printer crashed. */
-    const char *(*print)(void *context, void *module, size_t *size);
-    /* It verifies too, and calls round_trip_note_error for each error. Returns the module or NULL.
-     */
-    void *(*parse)(void *context, const char *text, size_t size, RoundTrip *result);
-    void *context, *module;
-} RoundTripTools;
-
-static inline void round_trip_note_error(RoundTrip *result, uint32_t line, const char *message) {
-    if (*result->message)
+static void note_parser_error(void *listener, Diagnostic *diagnostic) {
+    RoundTrip *result = (RoundTrip *)listener;
+    if (diagnostic_severity(diagnostic) != WIRE_ERROR || *result->message)
         return;
-    result->line = line;
-    snprintf(result->message, sizeof result->message, "%s", message);
+    uint32_t column = 0;
+    location_file(diagnostic_location(diagnostic), &result->line, &column);
+    AUTO_BYTES(message);
+    diagnostic_print(diagnostic, &message);
+    snprintf(result->message, sizeof result->message, "%s", message.count ? message.items : "");
 }
 
-static inline const char *round_trip_read(const char *path, size_t *size) {
-    FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t room = 0;
-    ssize_t length = file ? getdelim(&text, &room, '\0', file) : -1;
-    *size = (size_t)length;
-    if (file)
-        fclose(file);
-    return length < 0 ? NULL : text;
-}
-
-static inline void *round_trip_parse(const RoundTripTools *tools, const char *text, size_t size,
-                                     RoundTrip *result) {
+static Operation *round_trip_parse(void *context, const char *text, RoundTrip *result) {
+    CAPTURE(context, note_parser_error, result);
     result->outcome = WIRE_PARSER_CRASHES;
-    void *module = tools->parse(tools->context, text, size, result);
+    Operation *module = module_parse(context, text_of(text));
     result->outcome = module ? WIRE_PARSES : WIRE_DOES_NOT_PARSE;
     for (uint32_t line = 1; line < result->line && strchr(text, '\n'); line++)
         text = strchr(text, '\n') + 1;
@@ -66,25 +44,29 @@ static inline void *round_trip_parse(const RoundTripTools *tools, const char *te
     return module;
 }
 
-static inline void round_trip_in_copy(const RoundTripTools *tools, const char *path,
-                                      RoundTrip *result) {
-    size_t size = 0;
-    void *module = tools->module;
-    if (path) {
-        const char *snapshot = round_trip_read(path, &size);
-        if (!snapshot || !(module = round_trip_parse(tools, snapshot, size, result)))
-            return;
+static void round_trip_in_copy(Operation *module, const char *path, RoundTrip *result) {
+    void *context = op_context(module);
+    watched = NULL;
+    CAPTURE(context, NULL, NULL);
+    if (*path) {
+        FILE *file = fopen(path, "re");
+        char *snapshot = NULL;
+        size_t room = 0;
+        if (!file || getdelim(&snapshot, &room, '\0', file) < 0 ||
+            !(module = round_trip_parse(context, snapshot, result)))
+            _exit(0);
     }
     result->outcome = WIRE_PRINTER_CRASHES;
-    const char *text = tools->print(tools->context, module, &size);
-    if (text)
-        round_trip_parse(tools, text, size, result);
+    AUTO_BYTES(text);
+    module_print(module, &text);
+    if (text.count)
+        round_trip_parse(context, text.items, result);
 }
 
 /* Returns the signal that ended the copy, or 0. The copy has one thread, so if it sleeps, it waits
  * for a lock that another thread held when it was made: it is then killed. The empty messages tell
  * those who wait for the link's lock that its holder is at work. */
-static inline int round_trip_await(Ring *ring, pid_t copy) {
+static int round_trip_await(Ring *ring, pid_t copy) {
     int status = 0;
     pid_t ended = 0;
     unsigned naps = 0;
@@ -103,9 +85,8 @@ static inline int round_trip_await(Ring *ring, pid_t copy) {
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
-/* Tries the IR in the file at `path`, or with NULL the compiler's own. */
-static inline void round_trip_try(Ring *ring, const RoundTripTools *tools, const char *path,
-                                  RoundTrip *result) {
+/* Tries the IR in the file at `path`, or with "" the compiler's own. */
+static void round_trip_try(Ring *ring, Operation *module, const char *path, RoundTrip *result) {
     int ending = SIGKILL;
     for (int tries = 0; ending == SIGKILL && tries < ROUND_TRIP_TRIES; tries++) {
         memset(result, 0, sizeof *result);
@@ -115,8 +96,8 @@ static inline void round_trip_try(Ring *ring, const RoundTripTools *tools, const
             ring_detach(ring, WIRE_STAYS);
             sample_isolate();
             alarm(ROUND_TRIP_SECONDS);
-            round_trip_in_copy(tools, path, result);
-            syscall(SYS_exit_group, 0);
+            round_trip_in_copy(module, path, result);
+            _exit(0);
         }
         ending = copy < 0 ? SIGKILL : round_trip_await(ring, (pid_t)copy);
     }
@@ -124,18 +105,10 @@ static inline void round_trip_try(Ring *ring, const RoundTripTools *tools, const
         result->outcome = WIRE_NOT_TRIED;
 }
 
-static inline void round_trip_send(Ring *ring, const RoundTrip *result, bool is_snapshot) {
-    uint8_t head[(3 * STACKS_NUMBER_BYTES) + ROUND_TRIP_TEXT_BYTES];
-    size_t length = strnlen(result->message, sizeof result->message);
-    uint8_t *end = stacks_put(stacks_put(stacks_put(head, result->outcome), is_snapshot), length);
-    memcpy(end, result->message, length);
-    ring_send(ring, WIRE_ROUND_TRIP, head, (size_t)(end - head) + length, result->text,
-              strnlen(result->text, sizeof result->text));
-}
-
 /* If the IR does not parse back, irstep looks for the step that made it so. It names one earlier
  * snapshot after another, and each is tried in the same way. */
-static inline void round_trip_check(Ring *ring, const RoundTripTools *tools) {
+void round_trip_check(Channel *channel, Operation *module) {
+    Ring *ring = &channel->ring;
     CLOCK_PAUSED(ring->control);
     int saved = errno;
     RoundTrip failed = {WIRE_NOT_TRIED, 0, "", ""};
@@ -144,11 +117,14 @@ static inline void round_trip_check(Ring *ring, const RoundTripTools *tools) {
     RoundTrip *result = shared == MAP_FAILED ? &failed : (RoundTrip *)shared;
     char path[WIRE_ANSWER_BYTES] = "";
     do {
-        round_trip_try(ring, tools, *path ? path : NULL, result);
+        round_trip_try(ring, module, path, result);
         if (!*path && result->outcome == WIRE_PARSES)
             break;
         ring->control->answer[0] = 0;
-        round_trip_send(ring, result, *path != 0);
+        AUTO_BYTES(error);
+        bytes_put_name(&error, text_of(result->message));
+        bytes_append(&error, text_of(result->text));
+        CHANNEL_SEND(channel, WIRE_ROUND_TRIP, bytes_text(&error), result->outcome, *path != 0);
         ring_wait(ring, WIRE_WAITING_FOR_ANSWER);
         memcpy(path, ring->control->answer, sizeof path - 1);
     } while (*path);
@@ -156,5 +132,3 @@ static inline void round_trip_check(Ring *ring, const RoundTripTools *tools) {
         munmap(shared, sizeof failed);
     errno = saved;
 }
-
-#endif
