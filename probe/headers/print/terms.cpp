@@ -160,7 +160,10 @@ bool Terms::spellContainer(Attribute attribute, raw_ostream &out) {
     };
     DialectPrinter printer(*this, out);
     if (auto array = dyn_cast<ArrayAttr>(attribute); array && llvm::any_of(array, holdsHoles)) {
-        llvm::interleaveComma(array, out << '[', [&](Attribute part) { print(part, out); });
+        llvm::interleaveComma(array, out << '[', [&](Attribute part) {
+            auto number = dyn_cast<IntegerAttr>(part);
+            print(part, out, number && number.getType().isSignlessInteger(64));
+        });
         out << ']';
         return true;
     }
