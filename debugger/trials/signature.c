@@ -100,11 +100,19 @@ static json_t *telling_facts(const HistoryFinding *finding) {
     return facts;
 }
 
+/* A guess from the stack may differ from run to run, and an assertion tells the fault without it.
+ */
+static bool is_known_by_assertion(const HistoryFinding *finding) {
+    return json_object_get(finding->facts, "op_is_guessed") &&
+           (json_object_get(finding->facts, "assertion") ||
+            json_object_get(finding->facts, "unreachable"));
+}
+
 /* A cycle may be entered at any of its ops. And a smaller input is checked more closely, so a trial
  * may pin a misuse on a step, and on that step's op. Which cast MLIR fails on first differs from
  * run to run. */
 static bool depends_on_op(const HistoryFinding *finding) {
-    return !json_object_get(finding->facts, "rules") &&
+    return !json_object_get(finding->facts, "rules") && !is_known_by_assertion(finding) &&
            !json_object_get(finding->facts, "materialization") &&
            (finding->kind != HISTORY_FINDING_API_MISUSE || finding->step != HISTORY_NONE);
 }
@@ -152,7 +160,7 @@ Signature *signature_new(History *history, const HistoryFinding *finding, int64_
     if (!finding)
         return signature;
     /* Which step of a pass that varies comes first varies too. */
-    if (finding->kind == HISTORY_FINDING_NONDETERMINISM)
+    if (finding->kind == HISTORY_FINDING_NONDETERMINISM || is_known_by_assertion(finding))
         g_clear_pointer(&signature->rule, g_free);
     signature->kind = g_strdup(finding->word);
     signature->is_error = finding->is_error;

@@ -63,6 +63,8 @@ const char *explain_suspects(const Scene *scene, const Backtrace *backtrace) {
         return NULL;
     const BacktraceOp *first = op_at(backtrace, 0);
     const IrOp *common = common_op(scene->ir, backtrace);
+    if (!backtrace->is_certain)
+        history_finding_set(scene->finding, "op_is_guessed", json_true());
     if (common && common->node.id != first->id && !backtrace->is_certain) {
         explain_concern(scene, common->node.id, common->form->name);
         explain_note(scene, common, "it was probably working inside this %s", common->form->name);

@@ -261,6 +261,20 @@ END
     run -0 irstep reduce --yes -j1 run.irstep
 }
 
+@test "an assertion in a walk is reduced, whichever op was guessed for it" {
+    record_faulty 'faulty-pass{action=AssertInWalk}' <<'END'
+func.func @f(%x: i32) -> i32 {
+  %0 = arith.addi %x, %x : i32
+  %1 = faulty.a %0 {wrong} : (i32) -> i32
+  return %1 : i32
+}
+END
+    sqlite3 run.irstep "UPDATE findings SET op = 'arith.addi'"
+    irstep reduce --yes -o test.mlir run.irstep
+    contains "$(ir)" '{wrong}'
+    lacks "$(ir)" arith.addi
+}
+
 @test "a finding in a recording of format 2 is reduced" {
     cp "$ROOT/tests/formats/v2.irstep" run.irstep
     printf '#!/bin/sh\nexec "%s" --load-dialect-plugin="%s" --load-pass-plugin="%s" "$@"\n' \

@@ -15,6 +15,10 @@
 #include "mlir/IR/Remarks.h"
 #endif
 
+// Whether or not MLIR has assertions.
+#undef NDEBUG
+#include <cassert>
+
 using namespace mlir;
 
 namespace faulty {
@@ -314,6 +318,8 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
             castFirstOperand();
         else if (fault == "SegfaultInWalk")
             markInWalk();
+        else if (fault == "AssertInWalk")
+            getOperation()->walk([](AOp op) { assert(!op->hasAttr("wrong")); });
         else if (fault == "Hang")
             hang();
         else if (fault == "UseByAddress" || fault == "UseByAddressAndUndo")
