@@ -7,6 +7,9 @@
 
 static const DataDiffStyle DIFF_STYLE = {.term_limit = 120, .context_lines = 2};
 
+static const char MIXED[] = "an imported log holds only text, so it differs from any recorded "
+                            "compile. Import both, or record both";
+
 static json_t *first_difference(const HistorySide *side) {
     g_autoptr(HistoryCursor) cursor = history_cursor_new(side->history);
     const Ir *ir = side->op ? history_seek(cursor, side->step) : NULL;
@@ -41,8 +44,17 @@ static json_t *describe_decline(const HistoryComparison *comparison, int side) {
                     FIELD("after_step", decline.after_step), FIELD("op_id", decline.op));
 }
 
+static const char *ending_word(const History *history) {
+    static const char *const WORDS[] = {[COMPARE_ENDED_WELL] = "success",
+                                        [COMPARE_FAILED] = "failure",
+                                        [COMPARE_CUT_SHORT] = "cut-short"};
+    return WORDS[compare_ending(history)];
+}
+
 static json_t *describe_parting(const HistoryComparison *result) {
     return DATA(
+        FIELD("a_ending", ending_word(result->sides[0].history)),
+        FIELD("b_ending", ending_word(result->sides[1].history)),
         FIELD("difference", history_parting_word(result->parting)),
         FIELD("common_steps", result->common_steps), FIELD("same_final_ir", result->same_ending),
         FIELD("a", describe_step(&result->sides[0])), FIELD("b", describe_step(&result->sides[1])),
@@ -80,16 +92,24 @@ static bool answer_compare(const QuestionScope *scope, const json_t *arguments, 
     g_autoptr(History) other = answer_open(answer, data_text(arguments, "other"), error);
     if (!other)
         return false;
+    bool is_mixed = history_is_imported(scope->history) != history_is_imported(other);
+    if (is_mixed && views)
+        return error_set(error, ERROR_USAGE, "%s", MIXED);
+    if (is_mixed)
+        answer_say(answer, "%s", MIXED);
     HistoryComparison result = history_compare(scope->history, other, scope->progress);
     bool are_alike = result.parting == HISTORY_PART_NEVER;
     g_autoptr(ComparePipelines) pipelines =
-        views || !are_alike ? compare_pipelines(scope->history, other, scope->progress) : NULL;
+        views || (!are_alike && !is_mixed)
+            ? compare_pipelines(scope->history, other, scope->progress)
+            : NULL;
     if (!progress_goes_on(scope->progress) || !history_check(other, error) ||
         !history_check(scope->history, error))
         return false;
     result.same_ending = pipelines ? compare_ends_alike(pipelines) : result.same_ending;
     DATA_ADD(answer->about, FIELD("a", history_path(scope->history)),
-             FIELD("b", history_path(other)), FIELD("same_final_ir", result.same_ending),
+             FIELD("b", history_path(other)), FIELD("a_ending", ending_word(scope->history)),
+             FIELD("b_ending", ending_word(other)), FIELD("same_final_ir", result.same_ending),
              FIELD("same_translated_ir",
                    json_boolean(pipelines && compare_translations_alike(pipelines))));
     g_autoptr(json_t) rows =

@@ -16,16 +16,19 @@ json_t *differences_name_pass(const ComparePass *pass) {
                 FIELD("b_step", pass->steps[1]));
 }
 
-static json_t *describe_value(const ComparePipelines *pipelines,
-                              const CompareDifference *difference, int side) {
-    if (!difference->part)
-        return json_integer(difference->counts[side]);
-    if (!difference->has_part[side])
+static json_t *describe_term(const ComparePipelines *pipelines, const ComparePart *part, int side) {
+    if (!part->is_present[side])
         return json_null();
     g_autoptr(GString) text = g_string_new("");
-    ir_print_term(history_terms(pipelines->histories[side]), difference->terms[side], TERM_LIMIT,
-                  true, text, NULL);
+    ir_print_term(history_terms(pipelines->histories[side]), part->terms[side], TERM_LIMIT, true,
+                  text, NULL);
     return history_json_text(*text->str ? text->str : "unit");
+}
+
+static json_t *describe_value(const ComparePipelines *pipelines,
+                              const CompareDifference *difference, int side) {
+    return difference->part ? describe_term(pipelines, &difference->example, side)
+                            : json_integer(difference->counts[side]);
 }
 
 static json_t *describe_difference(const ComparePipelines *pipelines,
@@ -62,9 +65,34 @@ static json_t *describe_line(const ComparePipelines *pipelines, uint32_t line) {
     return data_of_location(vocabulary_location(pipelines->vocabulary, line));
 }
 
+static json_t *describe_example(const ComparePipelines *pipelines, CompareCauses *causes,
+                                const ComparePass *pass) {
+    if (!pass->has_example)
+        return json_null();
+    g_autoptr(GPtrArray) differences = compare_example(pipelines, pass);
+    json_t *list = json_array();
+    for (guint i = 0; i < MIN(differences->len, MAX_EXAMPLES); i++)
+        if (!((const CompareDifference *)differences->pdata[i])->is_syntax)
+            json_array_append_new(list, describe_difference(pipelines, differences->pdata[i]));
+    CompareCause cause = differences->len ? compare_last_cause(causes, differences->pdata[0], pass)
+                                          : (CompareCause){0};
+    return DATA(FIELD("location", describe_line(pipelines, pass->line)), FIELD("differences", list),
+                FIELD("cause", describe_cause(pipelines, cause)));
+}
+
+/* `known` keeps each pass's, by its number. */
+static json_t *example_of(const ComparePipelines *pipelines, CompareCauses *causes,
+                          const ComparePass *pass, json_t *known) {
+    g_autofree char *key = g_strdup_printf("%u", pass->number);
+    if (!json_object_get(known, key))
+        json_object_set_new(known, key, describe_example(pipelines, causes, pass));
+    return json_incref(json_object_get(known, key));
+}
+
 json_t *differences_of_outcome(const ComparePipelines *pipelines) {
     g_autoptr(GPtrArray) differences = compare_outcome(pipelines);
     g_autoptr(CompareCauses) causes = compare_causes_new(pipelines);
+    g_autoptr(json_t) examples = json_object();
     json_t *rows = json_array();
     for (guint i = 0; i < differences->len; i++) {
         const CompareDifference *difference = differences->pdata[i];
@@ -84,6 +112,9 @@ json_t *differences_of_outcome(const ComparePipelines *pipelines) {
                      FIELD("symbol", data_of_name(difference->run->symbol)), FIELD("lines", lines),
                      FIELD("line_count", shares->len),
                      FIELD("cause", describe_cause(pipelines, first)),
+                     FIELD("began_as", first.pass == last.pass
+                                           ? NULL
+                                           : example_of(pipelines, causes, first.pass, examples)),
                      FIELD("made_by",
                            first.pass == last.pass ? NULL : describe_cause(pipelines, last))));
     }
@@ -102,21 +133,6 @@ static json_t *describe_options(const ComparePass *pass) {
                                          FIELD("b", option->values[1])));
     }
     return list;
-}
-
-static json_t *describe_example(const ComparePipelines *pipelines, CompareCauses *causes,
-                                const ComparePass *pass) {
-    if (pass->fate != COMPARE_LASTS)
-        return json_null();
-    g_autoptr(GPtrArray) differences = compare_example(pipelines, pass);
-    json_t *list = json_array();
-    for (guint i = 0; i < MIN(differences->len, MAX_EXAMPLES); i++)
-        if (!((const CompareDifference *)differences->pdata[i])->is_syntax)
-            json_array_append_new(list, describe_difference(pipelines, differences->pdata[i]));
-    CompareCause cause = differences->len ? compare_last_cause(causes, differences->pdata[0], pass)
-                                          : (CompareCause){0};
-    return DATA(FIELD("location", describe_line(pipelines, pass->line)), FIELD("differences", list),
-                FIELD("cause", describe_cause(pipelines, cause)));
 }
 
 static json_t *describe_pass(const ComparePipelines *pipelines, CompareCauses *causes,
@@ -152,14 +168,31 @@ static json_t *describe_op(const Ir *ir, const IrOp *op) {
     return op ? DATA_ADD(data_of_op(ir, op), FIELD("depth", depth)) : json_null();
 }
 
+static json_t *describe_parts(const ComparePipelines *pipelines, const CompareOpPair *pair) {
+    json_t *list = json_array();
+    g_autoptr(GArray) parts =
+        pair->differs
+            ? compare_parts(pipelines, (const IrForm *[]){pair->ops[0]->form, pair->ops[1]->form})
+            : NULL;
+    for (guint i = 0; parts && i < parts->len; i++) {
+        const ComparePart *part = &g_array_index(parts, ComparePart, i);
+        if (!part->is_syntax)
+            json_array_append_new(list, DATA(FIELD("part", part->name),
+                                             FIELD("a", describe_term(pipelines, part, 0)),
+                                             FIELD("b", describe_term(pipelines, part, 1))));
+    }
+    return list;
+}
+
 json_t *differences_of_ir(const ComparePipelines *pipelines, const ComparePass *pass) {
     const Ir *irs[2];
-    g_autoptr(GArray) pairs = compare_side_by_side(pipelines, pass->steps, irs);
+    g_autoptr(GArray) pairs = compare_side_by_side(pipelines, pass, irs);
     json_t *rows = json_array();
     for (guint i = 0; i < pairs->len; i++) {
         const CompareOpPair *pair = &g_array_index(pairs, CompareOpPair, i);
         json_array_append_new(rows, DATA(FIELD("a", describe_op(irs[0], pair->ops[0])),
                                          FIELD("b", describe_op(irs[1], pair->ops[1])),
+                                         FIELD("differences", describe_parts(pipelines, pair)),
                                          FIELD("same", json_boolean(pair->ops[0] && pair->ops[1] &&
                                                                     !pair->differs))));
     }

@@ -17,9 +17,12 @@ json_t *data_of_remark(History *history, const HistoryRemark *remark) {
                 FIELD("source", data_of_source(history, said->location)), FIELD("notes", notes));
 }
 
-json_t *data_of_remarks_near(History *history, const AnswerOp *found) {
+json_t *data_of_remarks_near(const QuestionScope *scope, const AnswerOp *found) {
+    History *history = scope->history;
     g_auto(HistoryRemarks) remarks = history_remarks(history);
-    history_remarks_keep_near(&remarks, found->ir, found->op);
+    history_remarks_keep_near(
+        &remarks, scope->cursor,
+        &(HistoryTarget){.op = found->op->node.id, .step = found->target.step}, 1);
     json_t *list = json_array();
     for (guint i = 0; i < remarks.list->len; i++)
         json_array_append_new(
@@ -27,15 +30,31 @@ json_t *data_of_remarks_near(History *history, const AnswerOp *found) {
     return list;
 }
 
+/* Unlike other questions, it takes a word that names several ops. */
+static bool keep_named(const QuestionScope *scope, const json_t *arguments, Answer *answer,
+                       HistoryRemarks *remarks, GError **error) {
+    const char *word = data_text(arguments, "op");
+    int64_t step = answer_step(scope, arguments);
+    g_autoptr(GArray) targets =
+        history_resolve(scope->history, scope->cursor, word,
+                        step == HISTORY_NONE ? history_last_step(scope->history) : step);
+    if (!targets->len)
+        return answer_op(scope, arguments, answer, &(AnswerOp){0}, error);
+    HistoryLocation place;
+    g_autofree char *file = *word == '@' ? NULL : history_parse_place(word, &place);
+    if (file)
+        history_remarks_keep_at(remarks, place);
+    else
+        history_remarks_keep_near(remarks, scope->cursor, &g_array_index(targets, HistoryTarget, 0),
+                                  targets->len);
+    return true;
+}
+
 static bool answer_remarks(const QuestionScope *scope, const json_t *arguments, Answer *answer,
                            GError **error) {
     g_auto(HistoryRemarks) remarks = history_remarks(scope->history);
-    AnswerOp found;
-    if (data_get(arguments, "op")) {
-        if (!answer_op(scope, arguments, answer, &found, error))
-            return false;
-        history_remarks_keep_near(&remarks, found.ir, found.op);
-    }
+    if (data_get(arguments, "op") && !keep_named(scope, arguments, answer, &remarks, error))
+        return false;
     for (guint i = 0; i < remarks.list->len && progress_goes_on(scope->progress); i++)
         answer_row(answer,
                    data_of_remark(scope->history, &g_array_index(remarks.list, HistoryRemark, i)));

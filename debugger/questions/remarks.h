@@ -8,6 +8,6 @@
 json_t *data_of_remark(History *history, const HistoryRemark *remark);
 
 /* Those near an op: see history_remarks_keep_near. */
-json_t *data_of_remarks_near(History *history, const AnswerOp *found);
+json_t *data_of_remarks_near(const QuestionScope *scope, const AnswerOp *found);
 
 #endif

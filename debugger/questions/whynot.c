@@ -172,7 +172,7 @@ static bool answer_for_op(const QuestionScope *scope, const json_t *arguments, c
              FIELD("filtered", json_boolean(passes || symbols)),
              FIELD("has_patterns", has_patterns(&listing)), FIELD("pattern", glob),
              FIELD("facts", facts));
-    g_autoptr(json_t) remarks = glob ? NULL : data_of_remarks_near(history, found);
+    g_autoptr(json_t) remarks = glob ? NULL : data_of_remarks_near(scope, found);
     add_rows(&listing);
     if (traced.traces && !glob)
         answer_row(answer, DATA(FIELD("kind", json_null()), FIELD("name", json_null()),

@@ -29,13 +29,30 @@ static char *spell(HistoryLocation location) {
     return g_strdup_printf("%u:%u:%s", location.line, location.column, location.file);
 }
 
-void history_remarks_keep_near(HistoryRemarks *remarks, const Ir *ir, const IrOp *op) {
+void history_remarks_keep_at(HistoryRemarks *remarks, HistoryLocation place) {
+    guint kept = 0;
+    for (guint i = 0; i < remarks->list->len; i++) {
+        HistoryRemark remark = g_array_index(remarks->list, HistoryRemark, i);
+        HistoryLocation at = remark.diagnostic->location;
+        if (*at.file && at.line == place.line && (!place.column || at.column == place.column) &&
+            history_is_same_file(place.file, at.file))
+            g_array_index(remarks->list, HistoryRemark, kept++) = remark;
+    }
+    g_array_set_size(remarks->list, kept);
+}
+
+void history_remarks_keep_near(HistoryRemarks *remarks, HistoryCursor *cursor,
+                               const HistoryTarget *targets, guint count) {
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) ops = g_hash_table_new(NULL, NULL);
-    for (const IrOp *each = remarks->list->len ? op : NULL; each; each = ir_op_walk(op, each)) {
-        g_hash_table_add(ops, GUINT_TO_POINTER(each->node.id));
-        if (each->location.line)
-            g_hash_table_add(places, spell(history_op_location(ir_terms(ir), each->location)));
+    for (guint i = 0; remarks->list->len && i < count; i++) {
+        const Ir *ir = history_seek(cursor, targets[i].step);
+        const IrOp *op = ir ? ir_op(ir, targets[i].op) : NULL;
+        for (const IrOp *each = op; each; each = ir_op_walk(op, each)) {
+            g_hash_table_add(ops, GUINT_TO_POINTER(each->node.id));
+            if (each->location.line)
+                g_hash_table_add(places, spell(history_op_location(ir_terms(ir), each->location)));
+        }
     }
     guint kept = 0;
     for (guint i = 0; i < remarks->list->len; i++) {

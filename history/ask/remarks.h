@@ -2,8 +2,8 @@
 #ifndef HISTORY_ASK_REMARKS_H
 #define HISTORY_ASK_REMARKS_H
 
+#include "history/ask/resolve.h"
 #include "history/store/evidence.h"
-#include "ir/model.h"
 
 typedef struct {
     const HistoryDiagnostic *diagnostic; /* its notes follow it */
@@ -19,8 +19,12 @@ HistoryRemarks history_remarks(History *history);
 void history_remarks_clear(HistoryRemarks *remarks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HistoryRemarks, history_remarks_clear)
 
-/* Keeps those that are about `op` or an op inside it, or that stand at the location of one, as do
- * those about the ops that it came from and became. */
-void history_remarks_keep_near(HistoryRemarks *remarks, const Ir *ir, const IrOp *op);
+/* Keeps those that are about a target or an op inside it, or that stand at the location of one, as
+ * do those about the ops that it came from and became. `cursor` moves to each target's step. */
+void history_remarks_keep_near(HistoryRemarks *remarks, HistoryCursor *cursor,
+                               const HistoryTarget *targets, guint count);
+
+/* `place` is from history_parse_place. */
+void history_remarks_keep_at(HistoryRemarks *remarks, HistoryLocation place);
 
 #endif

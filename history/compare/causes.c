@@ -55,7 +55,7 @@ void compare_causes_free(CompareCauses *causes) {
 /* `otherwise` is the line of a root op that has no location. */
 static uint32_t root_ops(Vocabulary *vocabulary, int side, const HistoryStep *step,
                          uint32_t otherwise) {
-    uint32_t line = vocabulary_line_at(vocabulary, step->location);
+    uint32_t line = vocabulary_line_at(vocabulary, side, step->location);
     return vocabulary_ops_on(vocabulary, line ? line : otherwise,
                              vocabulary_name(vocabulary, side, step->rule.op_name));
 }
@@ -88,8 +88,8 @@ static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
     if (!form || !reader->rule)
         return true;
     Vocabulary *vocabulary = reader->vocabulary;
-    uint32_t line =
-        vocabulary_line_at(vocabulary, history_op_location(reader->terms, edit->location));
+    uint32_t line = vocabulary_line_at(vocabulary, reader->side,
+                                       history_op_location(reader->terms, edit->location));
     count(reader,
           vocabulary_ops_on(vocabulary, line, vocabulary_op(vocabulary, reader->side, form)->name),
           edit->kind == WIRE_EDIT_OP_INSERT);
@@ -178,6 +178,7 @@ CompareCause compare_last_cause(CompareCauses *causes, const CompareDifference *
     uint32_t ops =
         vocabulary_ops_on(causes->pipelines->vocabulary,
                           g_array_index(difference->shares, CompareShare, 0).line, difference->op);
+    pass = pass ? pass : difference->since;
     pass = pass ? pass
                 : compare_since(difference->run, ops,
                                 difference->part ? LEVEL_DETAILS : LEVEL_NAMES, NULL);

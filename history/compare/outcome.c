@@ -1,5 +1,7 @@
 #include "history/compare/outcome.h"
 
+#include <math.h>
+
 enum { ALL_LINES = UINT32_MAX };
 
 typedef struct {
@@ -20,6 +22,16 @@ typedef struct {
     GPtrArray *differences;
     GHashTable *known; /* CompareDifference * by a text of its op, its part and its cause */
 } Search;
+
+static CompareDifference *new_difference(const CompareRun *run, const char *op, const char *part) {
+    CompareDifference *difference = g_new(CompareDifference, 1);
+    *difference = (CompareDifference){.run = run,
+                                      .op = op,
+                                      .first_op = op,
+                                      .part = part,
+                                      .shares = g_array_new(FALSE, FALSE, sizeof(CompareShare))};
+    return difference;
+}
 
 static void free_difference(void *element) {
     g_array_unref(((CompareDifference *)element)->shares);
@@ -75,13 +87,7 @@ static CompareDifference *difference_of(Search *search, const Entry *entry, cons
         g_strdup_printf("%s %s %u", entry->op->name, part ? part : "", since ? since->number : 0);
     CompareDifference *difference = g_hash_table_lookup(search->known, key);
     if (!difference) {
-        difference = g_new(CompareDifference, 1);
-        *difference =
-            (CompareDifference){.run = search->run,
-                                .op = entry->op->name,
-                                .first_op = entry->op->name,
-                                .part = part,
-                                .shares = g_array_new(FALSE, FALSE, sizeof(CompareShare))};
+        difference = new_difference(search->run, entry->op->name, part);
         g_ptr_array_add(search->differences, difference);
         g_hash_table_insert(search->known, g_steal_pointer(&key), difference);
     }
@@ -95,73 +101,16 @@ static void add_share(CompareDifference *difference, uint32_t line, int64_t ops)
     g_array_index(shares, CompareShare, shares->len - 1).ops += ops;
 }
 
-/* A term of NULL stands for a part that the op lacks. */
-static bool note_part(Search *search, const Entry *entry, const char *part,
-                      const uint32_t *const terms[2], bool is_syntax) {
-    Vocabulary *vocabulary = search->pipelines->vocabulary;
-    if (terms[0] && terms[1] &&
-        vocabulary_term(vocabulary, 0, *terms[0]) == vocabulary_term(vocabulary, 1, *terms[1]))
-        return false;
-    CompareDifference *difference = difference_of(search, entry, part, is_syntax);
-    for (int side = 0; !difference->weight && side < 2; side++) {
-        difference->has_part[side] = terms[side] != NULL;
-        difference->terms[side] = terms[side] ? *terms[side] : 0;
-    }
-    difference->is_syntax = is_syntax;
-    difference->weight++;
-    add_share(difference, entry->line, 1);
-    return true;
-}
-
-/* Notes the first that differs, and returns whether one does. */
-static bool note_types(Search *search, const Entry *entry, const char *part,
-                       const uint32_t *const types[2], const uint32_t counts[2]) {
-    for (uint32_t i = 0; i < MAX(counts[0], counts[1]); i++)
-        if (note_part(search, entry, part,
-                      (const uint32_t *[]){i < counts[0] ? &types[0][i] : NULL,
-                                           i < counts[1] ? &types[1][i] : NULL},
-                      false))
-            return true;
-    return false;
-}
-
-static const IrNamedTerm *named_entry(const IrForm *form, uint32_t index) {
-    return index < form->property_count ? &form->properties[index]
-                                        : &form->attributes[index - form->property_count];
-}
-
-static const uint32_t *find_named(IrTerms *terms, const IrForm *form, const char *name) {
-    for (uint32_t i = 0; i < form->property_count + form->attribute_count; i++)
-        if (g_str_equal(ir_term_start(terms, named_entry(form, i)->name), name))
-            return &named_entry(form, i)->value;
-    return NULL;
-}
-
 static void compare_forms(Search *search, const Entry *const pair[2]) {
-    const IrForm *forms[] = {pair[0]->form, pair[1]->form};
-    IrTerms *terms[] = {history_terms(search->pipelines->histories[0]),
-                        history_terms(search->pipelines->histories[1])};
-    if (!note_types(search, pair[0], "type",
-                    (const uint32_t *[]){forms[0]->result_types, forms[1]->result_types},
-                    (uint32_t[]){forms[0]->result_count, forms[1]->result_count}))
-        note_types(search, pair[0], "operand type",
-                   (const uint32_t *[]){forms[0]->operand_types, forms[1]->operand_types},
-                   (uint32_t[]){forms[0]->operand_count, forms[1]->operand_count});
-    note_part(search, pair[0], "properties",
-              (const uint32_t *[]){&forms[0]->opaque_properties, &forms[1]->opaque_properties},
-              false);
-    for (int side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < forms[side]->property_count + forms[side]->attribute_count; i++) {
-            const IrNamedTerm *own = named_entry(forms[side], i);
-            const char *name = ir_term_start(terms[side], own->name);
-            const uint32_t *values[2];
-            values[side] = &own->value;
-            values[!side] = find_named(terms[!side], forms[!side], name);
-            if (side == 0 || !values[0])
-                note_part(search, pair[0], name, values,
-                          vocabulary_is_syntax(search->pipelines->vocabulary, side, forms[side],
-                                               own->name));
-        }
+    g_autoptr(GArray) parts =
+        compare_parts(search->pipelines, (const IrForm *[]){pair[0]->form, pair[1]->form});
+    for (guint i = 0; i < parts->len; i++) {
+        const ComparePart *part = &g_array_index(parts, ComparePart, i);
+        CompareDifference *difference = difference_of(search, pair[0], part->name, part->is_syntax);
+        if (!difference->weight++)
+            difference->example = *part;
+        difference->is_syntax = part->is_syntax;
+        add_share(difference, pair[0]->line, 1);
     }
 }
 
@@ -225,11 +174,20 @@ static int compare_shares(const void *left, const void *right, void *direction) 
     return (a < b) - (a > b);
 }
 
-/* Returns whether it is a difference at all. */
-static bool weigh(CompareDifference *difference) {
+/* The change in a count, times the logarithm of its factor. So 0 -> 6 outranks 288 -> 224. */
+static double rank_of(int64_t before, int64_t after) {
+    const double least = 0.01;
+    return (double)(after - before) * log(((double)after + least) / ((double)before + least));
+}
+
+/* `count` is that of the same op. Returns whether it is a difference at all. */
+static bool weigh(CompareDifference *difference, const CompareDifference *count) {
     int64_t more = difference->counts[1] - difference->counts[0];
     int64_t direction = more < 0 ? -1 : 1;
     g_array_sort_with_data(difference->shares, compare_shares, &direction);
+    difference->rank =
+        rank_of(count->counts[0],
+                difference->part ? count->counts[0] - difference->weight : count->counts[1]);
     if (difference->part)
         return true;
     difference->weight = more * direction;
@@ -243,6 +201,7 @@ static void find_differences(const ComparePipelines *pipelines, const CompareRun
     g_autoptr(GArray) second = read_entries(pipelines, run, 1, steps[1], only_line);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(free_difference);
     Search search = {pipelines, run, found, known};
     const GArray *entries[] = {first, second};
     for (guint at[] = {0, 0}; at[0] < first->len || at[1] < second->len;) {
@@ -260,11 +219,10 @@ static void find_differences(const ComparePipelines *pipelines, const CompareRun
         }
         compare_groups(&search, groups);
     }
-    for (guint i = 0; i < found->len; i++)
-        if (weigh(found->pdata[i]))
-            g_ptr_array_add(out, found->pdata[i]);
-        else
-            free_difference(found->pdata[i]);
+    for (guint i = 0; i < found->len; i++) {
+        CompareDifference *each = found->pdata[i];
+        g_ptr_array_add(weigh(each, g_hash_table_lookup(known, each->op)) ? out : dropped, each);
+    }
 }
 
 static int compare_weights(const void *left, const void *right) {
@@ -272,14 +230,39 @@ static int compare_weights(const void *left, const void *right) {
     const CompareDifference *b = *(CompareDifference *const *)right;
     if (a->is_syntax != b->is_syntax)
         return a->is_syntax - b->is_syntax;
-    return (a->weight < b->weight) - (a->weight > b->weight);
+    return (a->rank < b->rank) - (a->rank > b->rank);
+}
+
+/* For a run whose ops are all alike: one line for each pass that ordered or connected them
+ * otherwise. */
+static void add_orders(const ComparePipelines *pipelines, const CompareRun *run, GPtrArray *out) {
+    g_autoptr(GArray) entries = read_entries(pipelines, run, 1, run->last_steps[1], ALL_LINES);
+    for (guint i = 0; i < run->passes->len; i++) {
+        const ComparePass *pass = run->passes->pdata[i];
+        guint at = pass->fate == COMPARE_LASTS && pass->closeness == LEVEL_COUNT ? 0 : entries->len;
+        while (at < entries->len && g_array_index(entries, Entry, at).line != pass->line)
+            at++;
+        if (at == entries->len)
+            continue;
+        const char *op = g_array_index(entries, Entry, at).op->name;
+        CompareDifference *difference = new_difference(run, op, COMPARE_ORDER);
+        difference->weight = 1;
+        difference->since = pass;
+        add_share(difference, pass->line, 1);
+        g_ptr_array_add(out, difference);
+    }
 }
 
 GPtrArray *compare_outcome(const ComparePipelines *pipelines) {
     GPtrArray *differences = g_ptr_array_new_with_free_func(free_difference);
     for (guint i = 0; i < pipelines->runs->len; i++) {
         const CompareRun *run = pipelines->runs->pdata[i];
+        guint before = differences->len;
+        if (run->ends_alike)
+            continue;
         find_differences(pipelines, run, run->last_steps, ALL_LINES, differences);
+        if (differences->len == before)
+            add_orders(pipelines, run, differences);
     }
     g_ptr_array_sort(differences, compare_weights);
     return differences;
@@ -288,6 +271,11 @@ GPtrArray *compare_outcome(const ComparePipelines *pipelines) {
 GPtrArray *compare_example(const ComparePipelines *pipelines, const ComparePass *pass) {
     GPtrArray *differences = g_ptr_array_new_with_free_func(free_difference);
     find_differences(pipelines, pass->run, pass->line_steps, pass->line, differences);
+    for (guint i = differences->len; i-- > 0;) {
+        const CompareDifference *each = differences->pdata[i];
+        if (!compare_began(pass, vocabulary_ops_on(pipelines->vocabulary, pass->line, each->op)))
+            g_ptr_array_remove_index(differences, i);
+    }
     g_ptr_array_sort(differences, compare_weights);
     return differences;
 }

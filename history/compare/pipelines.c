@@ -104,6 +104,21 @@ const ComparePass *compare_since(const CompareRun *run, uint32_t line, LineLevel
                                                                                    : NULL;
 }
 
+bool compare_began(const ComparePass *pass, uint32_t line) {
+    const CompareLine *known = g_hash_table_lookup(pass->run->lines, GUINT_TO_POINTER(line));
+    for (int level = 0; known && level < LEVEL_COUNT; level++)
+        for (const CompareSpan *span = known->spans[level]; span; span = span->earlier)
+            if (span->since == pass)
+                return true;
+    return false;
+}
+
+CompareEnding compare_ending(const History *history) {
+    if (history_state(history) != HISTORY_FINISHED)
+        return COMPARE_CUT_SHORT;
+    return history_exit_status(history) > 0 ? COMPARE_FAILED : COMPARE_ENDED_WELL;
+}
+
 static bool ends_differ(const CompareRun *run, VocabularyPart tie) {
     return compare_since(run, tie.line, LEVEL_NAMES, NULL) ||
            compare_since(run, tie.other, LEVEL_NAMES, NULL);
@@ -117,8 +132,16 @@ static void close_span(CompareSpan *span, const ComparePass *pass, bool is_of_pa
         ((ComparePass *)other->data)->undone_by = pass;
 }
 
+static void note_example(ComparePass *pass, uint32_t line, int closeness, const int64_t steps[2]) {
+    pass->has_example = true;
+    pass->line = line;
+    pass->closeness = closeness;
+    memcpy(pass->line_steps, steps, sizeof pass->line_steps);
+}
+
 /* Returns whether the pass has an effect of its own, and not just one that follows from IR that
- * differed before it. The ops of one name on a line do not count: they are followed for causes. */
+ * differed before it. The ops of one name on a line count only if it changed them in place, as a
+ * pass does that chooses a tile size. They are followed for causes too. */
 static bool apply_turn(CompareRun *run, ComparePass *pass, uint32_t number, VocabularyPart part,
                        const Turn *turn) {
     bool is_own = false;
@@ -140,7 +163,10 @@ static bool apply_turn(CompareRun *run, ComparePass *pass, uint32_t number, Voca
                                .is_inherited = part.kind == PART_TIE && ends_differ(run, part),
                                .earlier = span};
             line->spans[level] = g_memdup2(&new, sizeof new);
-            is_own |= part.kind != PART_OPS && !new.is_inherited;
+            bool is_in_place = !turn->sums[0][LEVEL_NAMES] && !turn->sums[1][LEVEL_NAMES];
+            is_own |= part.kind == PART_OPS ? is_in_place : !new.is_inherited;
+            if (part.kind == PART_OPS && is_in_place && !pass->has_example)
+                note_example(pass, part.line, LEVEL_DETAILS, new.steps);
         } else if (line->differences[level] == 0) {
             close_span(span, pass, part.kind != PART_OPS && !span->is_inherited);
         } else if (!is_noted) {
@@ -216,11 +242,8 @@ static void note_lasting(const CompareSpan *span, uint32_t line, int closeness) 
                      (closeness == pass->closeness && line < pass->line);
     pass->fate = COMPARE_LASTS;
     pass->lasting_lines += closeness < LEVEL_COUNT;
-    if (!is_better)
-        return;
-    pass->line = line;
-    pass->closeness = closeness;
-    memcpy(pass->line_steps, span->steps, sizeof span->steps);
+    if (is_better)
+        note_example(pass, line, closeness, span->steps);
 }
 
 static void settle_line(const CompareRun *run, VocabularyPart part, const CompareLine *line) {
@@ -243,7 +266,7 @@ static void settle_line(const CompareRun *run, VocabularyPart part, const Compar
 static void settle_fates(const Vocabulary *vocabulary, CompareRun *run) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, run->lines);
-    for (void *key, *line; g_hash_table_iter_next(&each, &key, &line);)
+    for (void *key, *line; !run->ends_alike && g_hash_table_iter_next(&each, &key, &line);)
         settle_line(run, vocabulary_part(vocabulary, GPOINTER_TO_UINT(key)), line);
     for (guint i = 0; i < run->passes->len; i++) {
         ComparePass *pass = run->passes->pdata[i];
@@ -275,6 +298,9 @@ ComparePipelines *compare_pipelines(History *first, History *second, Progress pr
         g_array_set_size(turns, vocabulary_count(pipelines->vocabulary));
         follow_lines(pipelines->vocabulary, run, (Effects *[]){first_effects, second_effects},
                      turns);
+        run->ends_alike =
+            run->last_steps[0] != HISTORY_NONE && run->last_steps[1] != HISTORY_NONE &&
+            history_same_ir(pipelines->histories, pipelines->cursors, run->last_steps);
         settle_fates(pipelines->vocabulary, run);
     }
     line_sums_free(sums);
@@ -306,12 +332,9 @@ bool compare_pass_has_changes(const ComparePass *pass) {
 }
 
 bool compare_ends_alike(const ComparePipelines *pipelines) {
-    for (guint i = 0; i < pipelines->runs->len; i++) {
-        const int64_t *steps = ((const CompareRun *)pipelines->runs->pdata[i])->last_steps;
-        if (steps[0] == HISTORY_NONE || steps[1] == HISTORY_NONE ||
-            !history_same_ir(pipelines->histories, pipelines->cursors, steps))
+    for (guint i = 0; i < pipelines->runs->len; i++)
+        if (!((const CompareRun *)pipelines->runs->pdata[i])->ends_alike)
             return false;
-    }
     return true;
 }
 
@@ -329,6 +352,7 @@ bool compare_translations_alike(const ComparePipelines *pipelines) {
 }
 
 const char *compare_change_word(CompareChange change) {
-    static const char *const words[] = {"same", "added", "removed", "options", "effect"};
+    static const char *const words[] = {"same",    "added",  "removed",
+                                        "options", "effect", "unreached"};
     return words[change];
 }

@@ -11,7 +11,8 @@ typedef enum {
     COMPARE_ADDED,
     COMPARE_REMOVED,
     COMPARE_OPTIONS,
-    COMPARE_EFFECT, /* it made lines differ that were alike, or changed a line on one side only */
+    COMPARE_EFFECT,    /* it made ops differ that were alike, or changed a line on one side only */
+    COMPARE_UNREACHED, /* one side ended early, and may have been about to run it */
 } CompareChange;
 
 typedef enum {
@@ -19,6 +20,8 @@ typedef enum {
     COMPARE_UNKNOWN, /* it changed only lines that differed already, and still do at the end */
     COMPARE_LASTS,
 } CompareFate;
+
+typedef enum { COMPARE_ENDED_WELL, COMPARE_FAILED, COMPARE_CUT_SHORT } CompareEnding;
 
 typedef struct CompareRun CompareRun;
 
@@ -34,7 +37,9 @@ typedef struct ComparePass {
     CompareFate fate;
     const struct ComparePass *undone_by; /* with COMPARE_GONE: the last that undid part of it */
     guint lasting_lines;
-    /* With COMPARE_LASTS: one such line, how it differs, and the steps that show it. */
+    /* With COMPARE_LASTS, or if it set a type or an attribute otherwise: one such line, how it
+     * differs, and the steps that show it. */
+    bool has_example;
     uint32_t line;
     int closeness; /* its LineLevel, or LEVEL_COUNT for a tie */
     int64_t line_steps[2];
@@ -68,6 +73,7 @@ struct CompareRun {
     int64_t last_steps[2];
     GArray *translated[2]; /* CompareTranslated, in order */
     const char *symbol;    /* its first, or "" */
+    bool ends_alike;       /* but for names and locations */
     GPtrArray *passes;     /* ComparePass *, of which the first is the input */
     GHashTable *lines;     /* CompareLine * for each line or part of one that ever differed */
 };
@@ -97,7 +103,13 @@ bool compare_pass_has_changes(const ComparePass *pass);
 const ComparePass *compare_since(const CompareRun *run, uint32_t line, LineLevel level,
                                  const ComparePass *pass);
 
-/* Whether every run has a partner, and ends in the same IR but for names and locations. */
+/* Whether `pass` made that line or part differ. */
+bool compare_began(const ComparePass *pass, uint32_t line);
+
+/* An imported log is taken to have ended well. */
+CompareEnding compare_ending(const History *history);
+
+/* Whether every run has a partner, and ends in the same IR. */
 bool compare_ends_alike(const ComparePipelines *pipelines);
 
 /* Whether both translate parts of their IR out of MLIR on the way, and those are the same. */

@@ -3,6 +3,9 @@
 #include "history/ask/pass_tree.h"
 #include "history/compare/options.h"
 
+/* What two runs pair by, the surest first. An autotuner compiles one symbol many times. */
+typedef enum { BY_RESULT, BY_INPUT, BY_SYMBOL, BY_ORDER, PAIRINGS } Pairing;
+
 /* One side's run. */
 typedef struct {
     uint32_t number;
@@ -10,6 +13,7 @@ typedef struct {
     const char *symbol; /* interned */
     GPtrArray *passes;  /* const HistoryPass * */
     GArray *translated; /* CompareTranslated */
+    uint64_t keys[PAIRINGS];
     bool is_paired;
 } Run;
 
@@ -23,6 +27,16 @@ static const char *first_symbol(const IrOp *root) {
         if (*op->form->symbol)
             return op->form->symbol;
     return "";
+}
+
+static uint64_t key_of_ir(const ComparePipelines *pipelines, int side, const Run *run,
+                          int64_t step) {
+    const Ir *ir;
+    const IrOp *root = compare_root(pipelines, side, step, &ir);
+    uint64_t key = (uintptr_t)run->symbol;
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op))
+        key = vocabulary_mix(key, vocabulary_op(pipelines->vocabulary, side, op->form)->key.detail);
+    return key;
 }
 
 /* `places` has the index of each run, plus 1, by its number. */
@@ -68,6 +82,12 @@ static GArray *read_runs(const ComparePipelines *pipelines, int side) {
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, GUINT_TO_POINTER(pass->run)));
         if (place)
             g_ptr_array_add(g_array_index(runs, Run, place - 1).passes, pass);
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = &g_array_index(runs, Run, i);
+        run->keys[BY_INPUT] = key_of_ir(pipelines, side, run, run->first_step);
+        run->keys[BY_RESULT] = key_of_ir(pipelines, side, run, run->last_step);
+        run->keys[BY_SYMBOL] = (uintptr_t)run->symbol;
     }
     read_translated(pipelines, side, runs, places);
     return runs;
@@ -120,6 +140,21 @@ static CompareChange change_of(const HistoryPass *const sides[2]) {
     return options->len ? COMPARE_OPTIONS : COMPARE_SAME;
 }
 
+/* A compile that ended early has not dropped the passes that it never came to. */
+static void note_unreached(const ComparePipelines *pipelines, CompareRun *run, int side) {
+    History *history = pipelines->histories[side];
+    if (compare_ending(history) == COMPARE_ENDED_WELL ||
+        (run->last_steps[side] != HISTORY_NONE &&
+         run->last_steps[side] < history_last_step(history)))
+        return;
+    for (guint i = run->passes->len - 1; i > 0; i--) {
+        ComparePass *pass = run->passes->pdata[i];
+        if (pass->sides[side])
+            return;
+        pass->change = COMPARE_UNREACHED;
+    }
+}
+
 /* Either side may be NULL. */
 static void add_run(ComparePipelines *pipelines, const Run *const sides[2]) {
     CompareRun *run = g_new(CompareRun, 1);
@@ -150,37 +185,30 @@ static void add_run(ComparePipelines *pipelines, const Run *const sides[2]) {
         }
         pass->change = change_of(pass->sides);
     }
+    note_unreached(pipelines, run, 0);
+    note_unreached(pipelines, run, 1);
     add_pass(run, "outside a pass", run->last_steps);
 }
 
-/* For each run of `first`, that of `second` or NULL. Runs of one symbol pair in their order, and so
- * do those that are left. */
-static GPtrArray *find_partners(const GArray *first, GArray *second) {
-    GPtrArray *partners = g_ptr_array_sized_new(first->len);
+/* Runs that have no partner yet pair in their order, if they have the same key. */
+static void pair_by(Pairing pairing, const GArray *first, GArray *second, GPtrArray *partners) {
     g_autoptr(GHashTable) waiting =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free);
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_queue_free);
     for (guint i = 0; i < second->len; i++) {
         Run *run = &g_array_index(second, Run, i);
-        if (!g_hash_table_contains(waiting, run->symbol))
-            g_hash_table_insert(waiting, (void *)run->symbol, g_queue_new());
-        g_queue_push_tail(g_hash_table_lookup(waiting, run->symbol), run);
+        if (!g_hash_table_contains(waiting, &run->keys[pairing]))
+            g_hash_table_insert(waiting, &run->keys[pairing], g_queue_new());
+        if (!run->is_paired)
+            g_queue_push_tail(g_hash_table_lookup(waiting, &run->keys[pairing]), run);
     }
     for (guint i = 0; i < first->len; i++) {
-        GQueue *namesakes = g_hash_table_lookup(waiting, g_array_index(first, Run, i).symbol);
-        Run *partner = namesakes ? g_queue_pop_head(namesakes) : NULL;
-        g_ptr_array_add(partners, partner);
-        if (partner)
+        GQueue *alike = g_hash_table_lookup(waiting, &g_array_index(first, Run, i).keys[pairing]);
+        Run *partner = alike && !partners->pdata[i] ? g_queue_pop_head(alike) : NULL;
+        if (partner) {
+            partners->pdata[i] = partner;
             partner->is_paired = true;
+        }
     }
-    for (guint i = 0, next = 0; i < first->len; i++) {
-        while (next < second->len && g_array_index(second, Run, next).is_paired)
-            next++;
-        if (partners->pdata[i] || next == second->len)
-            continue;
-        partners->pdata[i] = &g_array_index(second, Run, next);
-        g_array_index(second, Run, next).is_paired = true;
-    }
-    return partners;
 }
 
 /* Notes, for each symbol with a pipeline of its own, which one that is. */
@@ -223,7 +251,10 @@ bool compare_pair_runs(ComparePipelines *pipelines) {
         return false;
     g_autoptr(GArray) first = read_runs(pipelines, 0);
     g_autoptr(GArray) second = read_runs(pipelines, 1);
-    g_autoptr(GPtrArray) partners = find_partners(first, second);
+    g_autoptr(GPtrArray) partners = g_ptr_array_new();
+    g_ptr_array_set_size(partners, (gint)first->len);
+    for (Pairing pairing = 0; pairing < PAIRINGS; pairing++)
+        pair_by(pairing, first, second, partners);
     for (guint i = 0; i < first->len; i++)
         add_run(pipelines, (const Run *[]){&g_array_index(first, Run, i), partners->pdata[i]});
     for (guint i = 0; i < second->len; i++)

@@ -4,7 +4,7 @@
 
 #include "history/compare/pipelines.h"
 
-/* Sets `tables` and `runs`. A pass is then SAME, ADDED, REMOVED or OPTIONS. False if a seek gave
+/* Sets `tables` and `runs`. A pass then has any change but EFFECT. False if a seek gave
  * up. */
 bool compare_pair_runs(ComparePipelines *pipelines);
 

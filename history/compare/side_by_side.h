@@ -9,9 +9,9 @@ typedef struct {
     bool differs;       /* in a type or an attribute */
 } CompareOpPair;
 
-/* Every op after `steps`, paired by source line and name. The pairs (CompareOpPair) and `irs` last
- * until a cursor of `pipelines` moves. */
-GArray *compare_side_by_side(const ComparePipelines *pipelines, const int64_t steps[2],
+/* Every op that `pass` may have run on, after it, paired by source line and name. The pairs
+ * (CompareOpPair) and `irs` last until a cursor of `pipelines` moves. */
+GArray *compare_side_by_side(const ComparePipelines *pipelines, const ComparePass *pass,
                              const Ir *irs[2]);
 
 #endif

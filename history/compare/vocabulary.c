@@ -2,6 +2,7 @@
 
 #include "history/ask/canon.h"
 #include "history/ask/words.h"
+#include "history/compare/line_shifts.h"
 #include "ir/arena.h"
 
 /* What one side's ops of one name have had. */
@@ -18,6 +19,7 @@ typedef struct {
 } Property;
 
 typedef struct {
+    History *history;
     IrTerms *terms;
     HistoryCanon *canon;
     bool is_imported;
@@ -25,6 +27,9 @@ typedef struct {
     GHashTable *seen_terms; /* the forms and files that `kinds` and `files` hold */
     GHashTable *files;      /* their base names */
     GPtrArray *ops;         /* VocabularyOp * by the form's term */
+    GHashTable *inputs;     /* a GArray of LineOp by the term of each file */
+    GHashTable *places;     /* each op's last file and line, packed */
+    HistoryStep step;       /* that is being read */
 } Side;
 
 /* A line or a part of one. The first two fields tell it from all others. */
@@ -44,6 +49,7 @@ struct Vocabulary {
     GPtrArray *lines;        /* Line * by number */
     GHashTable *known_lines; /* the same, as a set */
     GHashTable *file_keys;   /* Line.text by the address of a file's name */
+    GHashTable *shifts;      /* of line_shifts_find, by Line.text */
 };
 
 static void free_kind(void *kind) {
@@ -72,10 +78,36 @@ static void note_form(Side *side, const IrForm *form) {
     }
 }
 
-static bool note_edit(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *edit) {
+enum { LINE_BITS = 32 };
+
+static GArray *line_ops_of(GHashTable *files, const void *key) {
+    if (!g_hash_table_contains(files, key))
+        g_hash_table_insert(files, (void *)key, g_array_new(FALSE, FALSE, sizeof(LineOp)));
+    return g_hash_table_lookup(files, key);
+}
+
+static GHashTable *new_table_of_arrays(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+static void note_place(Side *side, int64_t step, const IrEdit *edit) {
+    IrLocation at = edit->location;
+    g_hash_table_insert(side->places, GUINT_TO_POINTER(edit->node),
+                        GSIZE_TO_POINTER(((gsize)at.file << LINE_BITS) | at.line));
+    const IrForm *form = ir_form(side->terms, edit->form);
+    if (form && at.line &&
+        (side->step.number == step || history_step(side->history, step, &side->step)) &&
+        side->step.rule.kind == WIRE_STEP_LOAD)
+        g_array_append_vals(line_ops_of(side->inputs, GUINT_TO_POINTER(at.file)),
+                            &(LineOp){at.line, form->name}, 1);
+}
+
+static bool note_edit(void *context, int64_t step, const IrEdit *edit) {
     Side *side = context;
     if (!ir_edit_kind(edit->kind)->has_state)
         return true;
+    if (edit->location.file)
+        note_place(side, step, edit);
     if (g_hash_table_add(side->seen_terms, GUINT_TO_POINTER(edit->location.file)))
         g_hash_table_add(side->files,
                          (void *)basename(ir_term_start(side->terms, edit->location.file)));
@@ -136,26 +168,70 @@ static uint32_t number_line(Vocabulary *vocabulary, Line line) {
     return known->number;
 }
 
+/* Two compiles often read copies of one input, so a file's folder does not count, nor its name if
+ * the other side has no file of that name. */
+static const char *file_key(Vocabulary *vocabulary, const char *file) {
+    const char *key = g_hash_table_lookup(vocabulary->file_keys, file);
+    if (!key) {
+        const char *name = basename(file);
+        bool is_shared = g_hash_table_contains(vocabulary->sides[0].files, name) &&
+                         g_hash_table_contains(vocabulary->sides[1].files, name);
+        key = g_intern_string(is_shared ? name : "");
+        g_hash_table_insert(vocabulary->file_keys, (void *)file, (void *)key);
+    }
+    return key;
+}
+
+/* Side.inputs by Line.text. */
+static GHashTable *inputs_by_key(Vocabulary *vocabulary, const Side *side) {
+    GHashTable *by_key = new_table_of_arrays();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, side->inputs);
+    for (void *file, *ops; g_hash_table_iter_next(&each, &file, &ops);) {
+        const char *key = file_key(vocabulary, ir_term_start(side->terms, GPOINTER_TO_UINT(file)));
+        g_array_append_vals(line_ops_of(by_key, key), ((GArray *)ops)->data, ((GArray *)ops)->len);
+    }
+    return by_key;
+}
+
+static void find_shifts(Vocabulary *vocabulary) {
+    g_autoptr(GHashTable) first = inputs_by_key(vocabulary, &vocabulary->sides[0]);
+    g_autoptr(GHashTable) second = inputs_by_key(vocabulary, &vocabulary->sides[1]);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, second);
+    for (void *key, *ops; g_hash_table_iter_next(&each, &key, &ops);) {
+        GArray *shifts = line_shifts_find(line_ops_of(first, key), ops);
+        if (shifts)
+            g_hash_table_insert(vocabulary->shifts, key, shifts);
+    }
+}
+
 Vocabulary *vocabulary_new(History *const histories[2], HistoryCursor *const cursors[2]) {
     Vocabulary *vocabulary = g_new(Vocabulary, 1);
     *vocabulary = (Vocabulary){.lines = g_ptr_array_new(),
                                .known_lines = g_hash_table_new(hash_line, is_same_line),
-                               .file_keys = g_hash_table_new(NULL, NULL)};
+                               .file_keys = g_hash_table_new(NULL, NULL),
+                               .shifts = new_table_of_arrays()};
     number_line(vocabulary, (Line){.location.file = ""});
     for (int i = 0; i < 2; i++) {
         Side *side = &vocabulary->sides[i];
         IrTerms *terms = history_terms(histories[i]);
         bool is_imported = history_is_imported(histories[i]);
-        *side = (Side){.terms = terms,
+        *side = (Side){.history = histories[i],
+                       .terms = terms,
                        .canon = history_canon_new(terms, is_imported),
                        .is_imported = is_imported,
                        .kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_kind),
                        .seen_terms = g_hash_table_new(NULL, NULL),
                        .files = g_hash_table_new(g_str_hash, g_str_equal),
-                       .ops = g_ptr_array_new_with_free_func(g_free)};
+                       .ops = g_ptr_array_new_with_free_func(g_free),
+                       .inputs = new_table_of_arrays(),
+                       .places = g_hash_table_new(NULL, NULL),
+                       .step.number = HISTORY_NONE};
         history_scan_edits(cursors[i], 0, history_step_count(histories[i]) - 1, note_edit, side);
     }
     pair_renamed(&vocabulary->sides[0], &vocabulary->sides[1]);
+    find_shifts(vocabulary);
     return vocabulary;
 }
 
@@ -166,9 +242,12 @@ void vocabulary_free(Vocabulary *vocabulary) {
         g_hash_table_unref(side->seen_terms);
         g_hash_table_unref(side->files);
         g_ptr_array_unref(side->ops);
+        g_hash_table_unref(side->inputs);
+        g_hash_table_unref(side->places);
     }
     g_hash_table_unref(vocabulary->known_lines);
     g_hash_table_unref(vocabulary->file_keys);
+    g_hash_table_unref(vocabulary->shifts);
     g_ptr_array_unref(vocabulary->lines);
     ir_arena_release(&vocabulary->arena, (IrArena){0});
     g_free(vocabulary);
@@ -234,28 +313,33 @@ const VocabularyOp *vocabulary_op(Vocabulary *vocabulary, int side, const IrForm
     return ops->pdata[form->term];
 }
 
-/* Two compiles often read copies of one input, so a file's folder does not count, nor its name if
- * the other side has no file of that name. */
-uint32_t vocabulary_line_at(Vocabulary *vocabulary, HistoryLocation location) {
+uint32_t vocabulary_line_at(Vocabulary *vocabulary, int side, HistoryLocation location) {
     if (!*location.file)
         return 0;
-    const char *key = g_hash_table_lookup(vocabulary->file_keys, location.file);
-    if (!key) {
-        const char *name = basename(location.file);
-        bool is_shared = g_hash_table_contains(vocabulary->sides[0].files, name) &&
-                         g_hash_table_contains(vocabulary->sides[1].files, name);
-        key = g_intern_string(is_shared ? name : "");
-        g_hash_table_insert(vocabulary->file_keys, (void *)location.file, (void *)key);
-    }
-    return number_line(vocabulary, (Line){key, location.line, .location = location});
+    const char *key = file_key(vocabulary, location.file);
+    const GArray *shifts = side ? g_hash_table_lookup(vocabulary->shifts, key) : NULL;
+    return number_line(vocabulary,
+                       (Line){key, line_shifts_apply(shifts, location.line), .location = location});
+}
+
+/* A constant that is hoisted loses its location alone, and then belongs to no one line. */
+static IrLocation last_location(const Side *side, const IrOp *op) {
+    if (op->location.file || (op->block && ir_op_parent(op)->location.file))
+        return op->location;
+    gsize packed =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(side->places, GUINT_TO_POINTER(op->node.id)));
+    return (IrLocation){.file = (uint32_t)(packed >> LINE_BITS), .line = (uint32_t)packed};
 }
 
 uint32_t vocabulary_line(Vocabulary *vocabulary, int side, const IrOp *op) {
-    while (!op->location.file && !*op->form->symbol && op->block)
+    const Side *own = &vocabulary->sides[side];
+    IrLocation location = last_location(own, op);
+    while (!location.file && !*op->form->symbol && op->block) {
         op = ir_op_parent(op);
-    if (op->location.file)
-        return vocabulary_line_at(vocabulary,
-                                  history_op_location(vocabulary->sides[side].terms, op->location));
+        location = last_location(own, op);
+    }
+    if (location.file)
+        return vocabulary_line_at(vocabulary, side, history_op_location(own->terms, location));
     return number_line(vocabulary,
                        (Line){g_intern_string(op->form->symbol), UINT32_MAX, .location.file = ""});
 }

@@ -31,10 +31,11 @@ bool vocabulary_is_syntax(Vocabulary *vocabulary, int side, const IrForm *form, 
 /* Equal for equal text, with aliases written out. */
 uint64_t vocabulary_term(Vocabulary *vocabulary, int side, uint32_t term);
 
-/* Source lines are numbered from 0, which stands for no line. An op with no location is on the line
- * of the op around it, or else on a line that stands for its function. */
+/* Source lines are numbered from 0, which stands for no line. A line that has moved in its file has
+ * one number. IR that was stripped of its locations keeps its lines. Another op with no location is
+ * on the line of the op around it, or else on a line that stands for its function. */
 uint32_t vocabulary_line(Vocabulary *vocabulary, int side, const IrOp *op);
-uint32_t vocabulary_line_at(Vocabulary *vocabulary, HistoryLocation location);
+uint32_t vocabulary_line_at(Vocabulary *vocabulary, int side, HistoryLocation location);
 /* Its `file` is "" if it is no line of a file. */
 HistoryLocation vocabulary_location(const Vocabulary *vocabulary, uint32_t line);
 

@@ -92,6 +92,9 @@ rows() {
     done
     contains "$(irstep compare a.irstep b.irstep)" "first difference: %c6_i32 = arith.constant 6"
     contains "$(irstep info a.irstep arith.muli)" "An imported log holds no types"
+    irstep record -o recorded.irstep a.mlir --canonicalize >/dev/null
+    run -2 irstep compare --outcome a.irstep recorded.irstep
+    contains "$output" 'Import both, or record both'
     run -0 irstep repro --yes a.irstep 1
     contains "$output" "irstep: confirmed"
 }
@@ -154,6 +157,64 @@ cse same false null'
     irstep record -o a.irstep -- sh -c "$script" - "$MLIR_OPT" in.mlir other.mlir --cse >/dev/null
     irstep record -o b.irstep -- sh -c "$script" - "$MLIR_OPT" other.mlir in.mlir --cse >/dev/null
     same "$(rows --passes '[.symbol, .a_run, .b_run, .change]')" $'f 0 1 same\ng 1 0 same'
+}
+
+@test "runs of one symbol pair with their like" {
+    two --cse --cse
+    # shellcheck disable=SC2016
+    irstep record -o a.irstep -- sh -c '"$0" in.mlir --convert-to-llvm && "$0" in.mlir --cse' "$MLIR_OPT" >/dev/null
+    same "$(rows --passes 'select(.name == "cse") | [.a_run, .b_run, .change]')" '1 0 same'
+    contains "$(irstep compare --outcome a.irstep b.irstep)" 'From a run of @f that only A has'
+}
+
+@test "a compile that failed or was cut short is not taken for a whole one" {
+    two '--cse --symbol-dce --canonicalize' --cse
+    run -124 irstep record -o b.irstep --max-steps 1 in.mlir --cse --symbol-dce --canonicalize
+    same "$(rows --passes 'select(.name == "canonicalize") | [.change]')" unreached
+    run -0 irstep compare a.irstep b.irstep
+    contains "$output" 'B was cut short'
+    lacks "$output" 'below MLIR'
+    # shellcheck disable=SC2016
+    run -1 irstep record -o b.irstep -- sh -c '"$0" in.mlir --cse && false' "$MLIR_OPT"
+    same "$(irstep compare --json a.irstep b.irstep | jq -r '.a_ending + " " + .b_ending')" 'success failure'
+}
+
+@test "lines that have moved, or lost their locations, are still the same lines" {
+    local outcome='[.op, .a, .b, .lines[0].location.line, .cause.passes[0]]' expected
+    two --cse '--math-uplift-to-fma --cse'
+    expected=$(rows --outcome "$outcome")
+    contains "$expected" 'math.fma 0 1 5 math-uplift-to-fma'
+    irstep record -o b.irstep in.mlir --math-uplift-to-fma --cse --strip-debuginfo >/dev/null
+    same "$(rows --outcome "$outcome")" "$expected"
+    sed -i '1i // one\n// two' in.mlir
+    sed -i '/%product =/i // three' in.mlir
+    irstep record -o b.irstep in.mlir --math-uplift-to-fma --cse >/dev/null
+    same "$(rows --outcome "$outcome")" "$expected"
+}
+
+@test "swapped operands have a line and a cause" {
+    two --cse --cse
+    sed -i 's/addf %product, %a/addf %a, %product/' in.mlir
+    irstep record -o b.irstep in.mlir --cse >/dev/null
+    same "$(rows --outcome '[.op, .part, .lines[0].location.line, .cause.name]')" \
+        'arith.addf order or operands 5 the input'
+}
+
+@test "an op that appears outranks a count that shifts, and an alias hides no difference" {
+    local side count
+    for side in a:40 b:50; do
+        {
+            echo 'func.func @f(%x: f32) {'
+            for ((count = 0; count < ${side#*:}; count++)); do echo -n "%v$count = math.exp %x : f32 "; done
+            echo
+            echo "%map = arith.negf %x {map = affine_map<(d0) -> (d0 + ${side#*:})>} : f32"
+            [ "${side%:*}" = a ] || echo '%new = math.sin %x : f32'
+            echo 'return }'
+        } >in.mlir
+        irstep record -o "${side%:*}.irstep" in.mlir --symbol-dce >/dev/null
+    done
+    same "$(rows --outcome 'select(.part | not) | [.op]' | xargs)" 'math.sin math.exp'
+    contains "$(irstep compare --after 0 a.irstep b.irstep)" 'B: affine_map<(d0) -> (d0 + 50)>'
 }
 
 @test "compare takes one view, and a pass that there is" {

@@ -28,6 +28,9 @@ static char *differing_part(const char *own, const char *other) {
         end--;
     end = MIN(MIN(end + (SHARED_CHARACTERS / 2), start + MAX_DIFFERING_BYTES), strlen(own));
     start -= MIN(start, SHARED_CHARACTERS);
+    for (int left = SHARED_CHARACTERS;
+         left && start && (g_ascii_isalnum(own[start - 1]) || own[start - 1] == '_'); left--)
+        start--;
     return g_strdup_printf("%s%.*s%s", start ? "..." : "", (int)(end - start), own + start,
                            own[end] ? "..." : "");
 }
@@ -50,6 +53,13 @@ static char *line_list(const json_t *difference) {
     return g_string_free(list, FALSE);
 }
 
+static void put_values(ViewText *text, int64_t step, int indent, const json_t *difference) {
+    g_autofree char *a = differing_part(data_text(difference, "a"), data_text(difference, "b"));
+    g_autofree char *b = differing_part(data_text(difference, "b"), data_text(difference, "a"));
+    view_put(text, step, 0, "%*sA: %s", indent, "", *a ? a : "(none)");
+    view_put(text, step, 0, "%*sB: %s", indent, "", *b ? b : "(none)");
+}
+
 static void put_difference(ViewText *text, int64_t step, int indent, const json_t *difference) {
     const char *op = data_text(difference, "op");
     g_autofree char *lines = line_list(difference);
@@ -59,13 +69,15 @@ static void put_difference(ViewText *text, int64_t step, int indent, const json_
                  data_id(difference, "b"), lines);
         return;
     }
+    if (!data_get(difference, "a") && !data_get(difference, "b")) {
+        view_put(text, step, 0, "%*s%s: in another order, or with other operands%s", indent, "", op,
+                 lines);
+        return;
+    }
     uint32_t ops = data_id(difference, "ops");
     view_put(text, step, 0, "%*s%s: %s differs on %u op%s%s", indent, "", op,
              data_text(difference, "part"), ops, history_plural(ops), lines);
-    g_autofree char *a = differing_part(data_text(difference, "a"), data_text(difference, "b"));
-    g_autofree char *b = differing_part(data_text(difference, "b"), data_text(difference, "a"));
-    view_put(text, step, 0, "%*s  A: %s", indent, "", *a ? a : "(none)");
-    view_put(text, step, 0, "%*s  B: %s", indent, "", *b ? b : "(none)");
+    put_values(text, step, indent + 2, difference);
 }
 
 /* "by AddOne on my.op, step 12 of B, at File.cpp:30", or "". */
@@ -85,11 +97,33 @@ static const char *change_phrase(const json_t *pass) {
         return ", which only B runs";
     if (data_is(pass, "change", "removed"))
         return ", which only A runs";
+    if (data_is(pass, "change", "unreached"))
+        return ", which one compile did not reach";
     return data_is(pass, "change", "options") ? ", which has other options" : "";
 }
 
-static int64_t cause_number(const json_t *difference) {
-    return data_number(data_get(data_get(difference, "cause"), "pass"), "number");
+/* All passes of a run that one side lacks are one cause. */
+static char *cause_key(const json_t *difference) {
+    const json_t *pass = data_get(data_get(difference, "cause"), "pass");
+    if (pass && !(data_get(pass, "a_step") && data_get(pass, "b_step")))
+        return g_strconcat(data_get(pass, "a_step") ? "A" : "B", data_text(difference, "symbol"),
+                           NULL);
+    return g_strdup_printf(VIEW_NUMBER, data_number(pass, "number"));
+}
+
+/* A layout or a tile size is mostly gone from the final IR. */
+static void put_beginning(ViewText *text, int64_t step, const json_t *group) {
+    const json_t *example = NULL;
+    DATA_EACH (difference, group)
+        example = example ? example : data_get(difference, "began_as");
+    DATA_EACH (difference, data_get(example, "differences")) {
+        if (!data_get(difference, "part"))
+            continue;
+        view_put(text, step, 0, "  it began as another %s on %s:", data_text(difference, "part"),
+                 data_text(difference, "op"));
+        put_values(text, step, 4, difference);
+        return;
+    }
 }
 
 /* `group` has the differences that one pass caused. */
@@ -99,12 +133,16 @@ static void put_cause(ViewText *text, const json_t *group, size_t most) {
     int64_t step = data_number(pass, "a_step");
     const char *title = "";
     view_put_plain(text, "%s", "");
-    if (pass)
+    if (pass && !(data_get(pass, "a_step") && data_get(pass, "b_step")))
+        view_put(text, step, 0, "From a run of @%s that only %c has:", data_text(first, "symbol"),
+                 data_get(pass, "a_step") ? 'A' : 'B');
+    else if (pass)
         view_put(text, step, 0, "%s %s (%u)%s:",
                  data_flag(data_get(first, "cause"), "guess") ? "Perhaps from" : "From",
                  data_text(pass, "name"), data_id(pass, "number"), change_phrase(pass));
     else
         view_put_plain(text, "Only in a name, or in what one release prints for every such op:");
+    put_beginning(text, step, group);
     for (size_t i = 0; i < MIN(json_array_size(group), most); i++) {
         const json_t *difference = json_array_get(group, i);
         const json_t *cause = data_get(difference, "cause");
@@ -118,10 +156,25 @@ static void put_cause(ViewText *text, const json_t *group, size_t most) {
         view_put_plain(text, "  and %zu more", json_array_size(group) - most);
 }
 
+/* Returns whether that compile ended well. */
+static bool put_if_early(ViewText *text, const char *field, char side) {
+    if (data_is(text->about, field, "failure"))
+        view_put_plain(text, "The compile of %c failed; 'why' says how.", side);
+    else if (data_is(text->about, field, "cut-short"))
+        view_put_plain(text, "%c was cut short, so its last IR is not the compile's final one.",
+                       side);
+    return data_is(text->about, field, "success");
+}
+
 static void put_ending(ViewText *text, const json_t *differences) {
     view_put_plain(text, "A is %s, and B is %s.", data_text(text->about, "a"),
                    data_text(text->about, "b"));
-    if (data_flag(text->about, "same_final_ir"))
+    bool are_whole = put_if_early(text, "a_ending", 'A');
+    are_whole &= put_if_early(text, "b_ending", 'B');
+    if (!are_whole)
+        view_put_plain(text, "As far as they got, they have %s IR.",
+                       data_flag(text->about, "same_final_ir") ? "the same" : "different");
+    else if (data_flag(text->about, "same_final_ir"))
         view_put_plain(
             text, "They end in the same IR, so any difference in the result arises below MLIR.");
     else if (data_flag(text->about, "same_translated_ir"))
@@ -139,7 +192,7 @@ static void put_outcome(ViewText *text, const json_t *differences, size_t causes
     put_ending(text, differences);
     g_autoptr(json_t) groups = json_object();
     DATA_EACH (difference, differences) {
-        g_autofree char *key = g_strdup_printf(VIEW_NUMBER, cause_number(difference));
+        g_autofree char *key = cause_key(difference);
         if (!data_get(groups, key))
             DATA_ADD(groups, FIELD(key, json_array()));
         json_array_append(data_get(groups, key), (json_t *)difference);
@@ -174,6 +227,11 @@ static char *fate_phrase(const json_t *pass) {
 static void put_pass(ViewText *text, const json_t *pass) {
     enum { INDENT = 15 };
     int64_t step = data_number(pass, "a_step");
+    if (data_is(pass, "change", "unreached")) {
+        view_put(text, step, 0, "%4u  %-8s %s: one compile ended before it",
+                 data_id(pass, "number"), "", data_text(pass, "name"));
+        return;
+    }
     g_autofree char *fate = fate_phrase(pass);
     view_put(text, step, 0, "%4u  %-8s %s: %s", data_id(pass, "number"), data_text(pass, "change"),
              data_text(pass, "name"), fate);
@@ -203,7 +261,7 @@ static void put_counts(ViewText *text, const json_t *passes) {
     size_t counts[G_N_ELEMENTS(CHANGES)] = {0};
     size_t lasting = 0;
     DATA_EACH (pass, passes) {
-        lasting += data_flag(pass, "lasting");
+        lasting += data_flag(pass, "lasting") && !data_is(pass, "change", "unreached");
         for (size_t i = 0; i < G_N_ELEMENTS(CHANGES); i++)
             counts[i] += data_is(pass, "change", CHANGES[i]);
     }
@@ -277,6 +335,14 @@ static void put_pair(ViewText *text, int64_t step, const json_t *pair, int colum
         view_put(text, step, data_id(a, "op_id"), "%s %s %s", left, a && b ? paired : one_sided,
                  right);
     }
+    /* An alias, or the end of the last row, may hide what differs. */
+    DATA_EACH (difference, data_get(pair, "differences")) {
+        if (strstr(data_text(a, "text"), data_text(difference, "a")) &&
+            strstr(data_text(b, "text"), data_text(difference, "b")))
+            continue;
+        view_put(text, step, data_id(a, "op_id"), "  ^ its %s:", data_text(difference, "part"));
+        put_values(text, step, 4, difference);
+    }
 }
 
 static bool is_near_difference(const json_t *rows, size_t at) {
@@ -294,16 +360,16 @@ void view_render_side_by_side(ViewText *text) {
         DATA(FIELD("text", data_take_text(g_strdup_printf("step " VIEW_NUMBER " of %s", step,
                                                           data_text(text->about, "a")))));
     g_autofree char *heading = op_column(first, columns, 0);
-    view_put_plain(text, "After %s (%u)%s:", data_text(pass, "name"), data_id(pass, "number"),
-                   change_phrase(pass));
+    size_t differing = 0;
+    DATA_EACH (row, text->rows)
+        differing += !data_flag(row, "same");
+    view_put_plain(text, "After %s (%u)%s: %zu of %zu ops differ", data_text(pass, "name"),
+                   data_id(pass, "number"), change_phrase(pass), differing, text->row_count);
     view_put_plain(text, "%s   step " VIEW_NUMBER " of %s", heading, data_number(pass, "b_step"),
                    data_text(text->about, "b"));
-    bool has_difference = false;
-    DATA_EACH (row, text->rows)
-        has_difference |= !data_flag(row, "same");
     size_t hidden = 0;
     DATA_EACH (row, text->rows) {
-        bool is_shown = !has_difference || is_near_difference(text->rows, row_at);
+        bool is_shown = !differing || is_near_difference(text->rows, row_at);
         hidden += !is_shown;
         if (hidden && (is_shown || row_at + 1 == text->row_count))
             view_put_plain(text, "%*s... %zu op%s alike", MAX(columns - 8, 0), "", hidden,
@@ -328,6 +394,8 @@ void view_render_compare(ViewText *text) {
         view_put_plain(text, "%s", "");
         view_put_parting(text);
     } else {
+        if (data_flag(text->about, "same_final_ir"))
+            put_ending(text, NULL);
         view_put_parting(text);
     }
 }
