@@ -260,6 +260,38 @@ static void ask_account(Search *search, const Job *compiled, const HistoryStep *
         omit_disagreement(subject, role, from_usual);
 }
 
+/* The usual lowering may go wrong on what a sound step has made. If another gives the original's
+ * value, the subject is omitted. An assertion that has failed needs no second account. */
+static void ask_account_after(const Search *search, SearchRange range,
+                              const Difference *difference) {
+    Subject *subject = search->subject;
+    if (!search->is_unconfirmed || subject->state != SUBJECT_OPEN ||
+        g_str_equal(difference->ending, "aborts"))
+        return;
+    g_autoptr(Job) job = subject_repeat(subject, search->call, 1);
+    execution_run_one(subject->execution, range.bad, range, EXECUTOR_OTHERWISE, job);
+    const Outcome *outcome = job_call(job, 0)->outcome;
+    if (outcome->ending != RUNTIME_RETURNED)
+        return;
+    g_autoptr(Difference) other = compare_outcomes(&search->standard, outcome);
+    if (!other)
+        subject_omit(subject, "check",
+                     "irstep's usual lowering and %s disagree on step %" PRId64
+                     ", and the second agrees with the original: %s (%s, or %s)",
+                     account_words(EXECUTOR_OTHERWISE), range.bad, difference->summary,
+                     difference->after, difference->before);
+}
+
+/* A rule of a dialect that irstep knows has no business with an op of one that MLIR does not. Any
+ * other step, or one on whole functions, may know what such an op means. */
+static bool may_know_more(const Subject *subject, const HistoryStep *culprit,
+                          const Difference *difference) {
+    const Dialect *dialect =
+        culprit && rules_name(culprit) ? dialect_of(culprit->rule.op_name) : NULL;
+    return subject->function->has_unknown_ops && g_str_equal(difference->part, COMPARE_CALL) &&
+           (!dialect || dialect == &dialect_builtin || dialect == &dialect_func);
+}
+
 /* A pass over a whole module may do as it likes with a function that nothing can call. */
 static bool may_be_dead_code(const Subject *subject, const HistoryStep *culprit) {
     HistoryFrame pass;
@@ -326,11 +358,18 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
     g_autoptr(GArray) suspects = source_suspects(bisection->source, range);
     HistoryStep step;
     const HistoryStep *culprit = culprit_step(bisection->history, suspects, &step) ? &step : NULL;
+    const Difference *difference = g_hash_table_lookup(search.by_step, GSIZE_TO_POINTER(range.bad));
     if (!suspects->len)
         subject_omit(subject, "check", "it gave different results, but no step is suspect");
     else if (may_be_dead_code(subject, culprit))
         subject_omit(subject, "check", "it differs, but it is private and nothing calls it");
+    else if (may_know_more(subject, culprit, difference))
+        subject_omit(subject, "check",
+                     "step %" PRId64
+                     " changes what its unregistered ops do, and may know what they mean: %s",
+                     range.bad, difference->summary);
     search.is_unconfirmed = execution->executor->kind->has_accounts && !search.seeks_leak;
+    ask_account_after(&search, range, difference);
     /* A lowering may count on a fold that irstep has switched off. */
     if (subject->original->rules && culprit && culprit->rule.kind == WIRE_STEP_PATTERN)
         ask_account(&search, compiled, culprit, EXECUTOR_COMPILED);
@@ -340,7 +379,7 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
                              dialect_of(culprit->rule.op_name) &&
                              !(dialect_named_traits(culprit->rule.op_name) & OP_IS_TRUSTED);
     if (subject->state == SUBJECT_OPEN)
-        report(&search, suspects, g_hash_table_lookup(search.by_step, GSIZE_TO_POINTER(range.bad)));
+        report(&search, suspects, difference);
 }
 
 void subject_blame_shared(Subject *subject, guint call, ExecutorRole role, const Job *account,

@@ -12,6 +12,7 @@ enum {
     OTHER_ORDERS = 24,
     FIRST_MIXED_ORDER = 2,
     DOUBT_GROWTH = 6,
+    ENOUGH_INPUTS = 4,
 };
 
 static void unref_array(void *array) {
@@ -111,6 +112,33 @@ static void discard_flawed_calls(Subject *subject) {
                      job->failure ? job->failure : first_flaw);
 }
 
+/* If guards have stopped nearly all its calls, it gets a new job with the others and many more. */
+static bool add_fitting_calls(Subject *subject) {
+    Job *old = subject->original;
+    guint returned = 0;
+    guint stopped = 0;
+    for (guint i = 0; !old->failure && i < old->calls->len; i++) {
+        returned += job_call(old, i)->outcome->ending == RUNTIME_RETURNED;
+        stopped += job_call(old, i)->outcome->ending == RUNTIME_ABORTED;
+    }
+    g_autoptr(GPtrArray) more = returned < ENOUGH_INPUTS && stopped >= ENOUGH_INPUTS
+                                    ? arguments_make_fitting(subject->function)
+                                    : NULL;
+    if (!more || !more->len)
+        return false;
+    subject->original = job_new(subject->function);
+    subject->original->rules = g_steal_pointer(&old->rules);
+    for (guint i = 0; i < old->calls->len; i++)
+        if (i == 0 || job_call(old, i)->outcome->ending == RUNTIME_RETURNED)
+            job_add_call(subject->original, *job_call(old, i));
+    for (guint i = 0; i < more->len; i++)
+        job_add_call(subject->original,
+                     (JobCall){more->pdata[i], job_call(old, 0)->microseconds, .seed = i});
+    g_ptr_array_extend_and_steal(subject->inputs, g_steal_pointer(&more));
+    job_free(old);
+    return true;
+}
+
 void subjects_run_originals(Execution *execution, const GPtrArray *subjects) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     for (guint i = 0; i < subjects->len; i++) {
@@ -124,6 +152,12 @@ void subjects_run_originals(Execution *execution, const GPtrArray *subjects) {
         if (subject->state == SUBJECT_OPEN)
             g_ptr_array_add(jobs, subject->original);
     }
+    if (!execution_run(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, jobs))
+        return;
+    g_ptr_array_set_size(jobs, 0);
+    for (guint i = 0; !execution->executor->kind->takes_modules && i < subjects->len; i++)
+        if (add_fitting_calls(subjects->pdata[i]))
+            g_ptr_array_add(jobs, ((Subject *)subjects->pdata[i])->original);
     if (!execution_run(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, jobs))
         return;
     for (guint i = 0; i < subjects->len; i++) {

@@ -31,6 +31,9 @@ enum {
     FLUSH_DEPTH = 16,
     MENTIONED_INPUTS = 96,
     PAIRED_CONSTANTS = 5,
+    ANSWERED_INPUTS = 24,
+    FITTING_INPUTS = 360,
+    MAX_FITTING_SIZE = 128,
 };
 
 /* How the numbers of an input are chosen. */
@@ -75,13 +78,19 @@ typedef struct {
     guint large_turn, least_turn;
     int groups;
     GArray *integers, *floats; /* int64_t and Near: for MENTIONED */
+    GPtrArray *inputs;
+    GHashTable *seen; /* their contents */
+    int64_t total;    /* of their elements */
 
     /* Of one input. */
     Mode mode;
     unsigned counter;
     int64_t sizes[GROUP_COUNT];
     bool heeds_ties, has_large_index;
-    const int *subscripts; /* the least and the greatest index, or NULL for any */
+    const int *subscripts;              /* the least and the greatest index, or NULL for any */
+    GArray *fitting;                    /* int64_t: if it has any, each index is one of them */
+    bool has_parts;                     /* a size that is expanded is the product of its parts */
+    int64_t parts[VALUE_WORD_BITS + 1]; /* by argument, and last for any other */
 } Maker;
 
 static int between(Maker *maker, int least, int most) {
@@ -136,11 +145,17 @@ static uint64_t edge_integer(Maker *maker, unsigned bits) {
     return PICK(maker, edges);
 }
 
+static int64_t pick_fitting(Maker *maker) {
+    return op_number(maker->fitting, (guint)between(maker, 0, (int)maker->fitting->len - 1));
+}
+
 /* MLIR takes it that arithmetic on loop bounds and subscripts does not overflow. So where there
  * are any, just one index of an input is large, and only large enough not to fit 32 bits. */
 static int64_t make_index(Maker *maker, const ValueType *type) {
     const Function *function = maker->function;
     bool is_bounded = function->has_memory || (function->traits & OP_LOOPS);
+    if (maker->fitting->len)
+        return pick_fitting(maker);
     if (maker->subscripts)
         return between(maker, maker->subscripts[0], maker->subscripts[1]);
     int64_t number = plain_integer(maker, type);
@@ -232,9 +247,21 @@ static void fill(Maker *maker, Value *value) {
 }
 
 static int64_t size_for(const Maker *maker, SizeTie tie) {
-    return tie.fixed != VALUE_DYNAMIC && maker->heeds_ties
-               ? tie.fixed
-               : maker->sizes[MAX(tie.group, 0) % GROUP_COUNT];
+    if (tie.fixed != VALUE_DYNAMIC && maker->heeds_ties)
+        return tie.fixed;
+    if (!tie.factor || !maker->has_parts)
+        return maker->sizes[MAX(tie.group, 0) % GROUP_COUNT];
+    int64_t size = tie.factor * (tie.has_others ? maker->parts[VALUE_WORD_BITS] : 1);
+    for (unsigned i = 0; i < VALUE_WORD_BITS; i++)
+        size = MIN(size * (tie.arguments >> i & 1 ? maker->parts[i] : 1), G_MAXINT32);
+    return size;
+}
+
+/* Nothing ties the sizes of an unranked argument. */
+static SizeTie tie_of(const Function *function, guint position, unsigned dimension) {
+    return function_type(function, position)->is_unranked
+               ? (SizeTie){(int)dimension, .fixed = VALUE_DYNAMIC}
+               : sizes_at(function->sizes, position, dimension);
 }
 
 /* NULL if its rows would overlap by irstep's choice. */
@@ -244,7 +271,7 @@ static Value *make_value(Maker *maker, guint position) {
     Value *value = value_new(type);
     for (unsigned i = 0; i < type->rank; i++)
         value->slot.dimensions[i] = type->sizes[i] == VALUE_DYNAMIC
-                                        ? size_for(maker, sizes_at(ties, position, i))
+                                        ? size_for(maker, tie_of(maker->function, position, i))
                                         : type->sizes[i];
     if (!value_lay_out(value, maker->mode == COUNTING ? 0 : between(maker, 0, 1)) &&
         value_type_count(type) == VALUE_DYNAMIC) {
@@ -254,6 +281,8 @@ static Value *make_value(Maker *maker, guint position) {
     SizeTie as_size = sizes_at(ties, position, SIZES_NUMBER);
     if (!type->shape && as_size.group >= 0 && maker->heeds_ties)
         value_append(value, (uint64_t)size_for(maker, as_size));
+    else if (!type->shape && value_is_index(type) && maker->has_parts)
+        value_append(value, (uint64_t)maker->parts[position % VALUE_WORD_BITS]);
     else
         fill(maker, value);
     return value;
@@ -308,7 +337,7 @@ static bool plan_sizes(Maker *maker) {
         is_dynamic |= value_type_count(function_type(function, i)) == VALUE_DYNAMIC ||
                       (function->has_memory && value_is_index(function_type(function, i)));
         for (unsigned k = 0; k < function_type(function, i)->rank; k++)
-            maker->groups = MAX(maker->groups, sizes_at(function->sizes, i, k).group + 1);
+            maker->groups = MAX(maker->groups, tie_of(function, i, k).group + 1);
     }
     return is_dynamic;
 }
@@ -345,7 +374,21 @@ static void list_mentioned(Maker *maker) {
     }
 }
 
-/* Those from `usual` on are MENTIONED. NULL if it is too large. */
+/* NULL if it is too large. */
+static GPtrArray *make_values(Maker *maker, bool may_be_large) {
+    g_autoptr(GPtrArray) input = g_ptr_array_new_with_free_func(value_free);
+    for (guint i = 0; i < maker->function->argument_count; i++) {
+        Value *value = make_value(maker, i);
+        if (!value)
+            return NULL;
+        g_ptr_array_add(input, value);
+    }
+    bool is_large = !may_be_large && element_count(input, true) > MAX_CHOSEN_ELEMENTS;
+    return is_large || element_count(input, false) > MAX_INPUT_ELEMENTS ? NULL
+                                                                        : g_steal_pointer(&input);
+}
+
+/* Those from `usual` on are MENTIONED. */
 static GPtrArray *make_input(Maker *maker, unsigned number, unsigned usual) {
     maker->mode =
         number <= COUNTING_DOWN ? (Mode)number : MODES[(number - NATURAL) % G_N_ELEMENTS(MODES)];
@@ -358,16 +401,37 @@ static GPtrArray *make_input(Maker *maker, unsigned number, unsigned usual) {
             ? SUBSCRIPTS[turn]
             : NULL;
     choose_sizes(maker, number);
-    g_autoptr(GPtrArray) input = g_ptr_array_new_with_free_func(value_free);
-    for (guint i = 0; i < maker->function->argument_count; i++) {
-        Value *value = make_value(maker, i);
-        if (!value)
-            return NULL;
-        g_ptr_array_add(input, value);
+    return make_values(maker, number < LEAST_INPUTS);
+}
+
+static int64_t pick_factor(Maker *maker) {
+    int64_t constant = pick_constant(maker, 2);
+    return constant > 0 && constant <= MAX_FITTING_SIZE ? constant : 1;
+}
+
+/* An input has few different numbers, so that those which must agree often do. A slice wants small
+ * indices in large sizes, and a reshape wants sizes that are products of indices and constants. */
+static GPtrArray *make_fitting_input(Maker *maker, unsigned number) {
+    static const Mode modes[] = {SMALL_MIX, NATURAL, AROUND_ZERO, ROUGH, DISTINCT};
+    maker->mode = modes[number % G_N_ELEMENTS(modes)];
+    maker->heeds_ties = true;
+    bool is_roomy = number % TINY == 0;
+    maker->has_parts = number % TINY == 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(maker->parts); i++)
+        maker->parts[i] = between(maker, 1, TINY);
+    int64_t unit = between(maker, 1, 2);
+    int64_t one = pick_factor(maker);
+    int64_t other = pick_factor(maker);
+    const int64_t indices[] = {unit, is_roomy ? 0 : one, is_roomy ? one : other, other};
+    g_array_set_size(maker->fitting, 0);
+    g_array_append_vals(maker->fitting, indices, (guint)between(maker, 1, G_N_ELEMENTS(indices)));
+    for (size_t i = 0; i < GROUP_COUNT; i++) {
+        const int64_t factors[] = {1, 1, 1, unit, one, other};
+        int64_t size =
+            is_roomy ? (2 * (one + other)) + between(maker, 0, TINY) : pick_fitting(maker);
+        maker->sizes[i] = size * (is_roomy ? 1 : PICK(maker, factors));
     }
-    bool is_large = number >= LEAST_INPUTS && element_count(input, true) > MAX_CHOSEN_ELEMENTS;
-    return is_large || element_count(input, false) > MAX_INPUT_ELEMENTS ? NULL
-                                                                        : g_steal_pointer(&input);
+    return make_values(maker, false);
 }
 
 static GBytes *contents_of(const GPtrArray *input) {
@@ -384,35 +448,74 @@ static void unref_input(void *input) {
     g_ptr_array_unref(input);
 }
 
+static Maker start_making(const Function *function) {
+    return (Maker){function,
+                   g_rand_new_with_seed(SEED),
+                   g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                   .groups = 1,
+                   .integers = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                   .floats = g_array_new(FALSE, FALSE, sizeof(Near)),
+                   .inputs = g_ptr_array_new_with_free_func(unref_input),
+                   .seen = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, ir_bytes_unref, NULL),
+                   .fitting = g_array_new(FALSE, FALSE, sizeof(int64_t))};
+}
+
+/* Returns the inputs. */
+static GPtrArray *finish_making(Maker *maker) {
+    g_rand_free(maker->random);
+    g_array_unref(maker->large_sizes);
+    g_array_unref(maker->integers);
+    g_array_unref(maker->floats);
+    g_array_unref(maker->fitting);
+    g_hash_table_unref(maker->seen);
+    return maker->inputs;
+}
+
+/* Whether a function with no body gives it something. */
+static bool gets_answers(const Function *function) {
+    for (guint i = 0; i < function->externals->len; i++) {
+        const Function *external = function->externals->pdata[i];
+        if (external->types->len > external->argument_count)
+            return true;
+    }
+    return false;
+}
+
+/* It takes `input`, which may be NULL. */
+static void keep(Maker *maker, GPtrArray *input) {
+    if (input && (g_hash_table_add(maker->seen, contents_of(input)) ||
+                  (maker->inputs->len < ANSWERED_INPUTS && gets_answers(maker->function)))) {
+        maker->total += element_count(input, false);
+        g_ptr_array_add(maker->inputs, input);
+    } else if (input) {
+        g_ptr_array_unref(input);
+    }
+}
+
 GPtrArray *arguments_make(const Function *function) {
-    GPtrArray *inputs = g_ptr_array_new_with_free_func(unref_input);
-    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-    g_autoptr(GHashTable) seen =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, ir_bytes_unref, NULL);
-    g_autoptr(GArray) large_sizes = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GArray) integers = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GArray) floats = g_array_new(FALSE, FALSE, sizeof(Near));
-    Maker maker = {function,        random, large_sizes, .groups = 1, .integers = integers,
-                   .floats = floats};
+    Maker maker = start_making(function);
     list_mentioned(&maker);
-    unsigned wanted = function->argument_count ? SCALAR_INPUTS : 1;
+    unsigned wanted = function->argument_count ? SCALAR_INPUTS : ANSWERED_INPUTS;
     for (guint i = 0; i < function->argument_count; i++)
         wanted = value_is_buffer(function_type(function, i)) ||
                          value_type_count(function_type(function, i)) > RARITY
                      ? SHAPED_INPUTS
                      : wanted;
     wanted = plan_sizes(&maker) ? DYNAMIC_INPUTS : wanted;
-    unsigned more = MIN(MAX(integers->len, floats->len), MIN(wanted / 2, MENTIONED_INPUTS));
-    int64_t total = 0;
-    for (unsigned n = 0; n < wanted + more && (total < MAX_TOTAL_ELEMENTS || n < LEAST_INPUTS);
-         n++) {
-        g_autoptr(GPtrArray) input = make_input(&maker, n, wanted);
-        if (input && g_hash_table_add(seen, contents_of(input))) {
-            total += element_count(input, false);
-            g_ptr_array_add(inputs, g_steal_pointer(&input));
-        }
-    }
-    return inputs;
+    unsigned more =
+        MIN(MAX(maker.integers->len, maker.floats->len), MIN(wanted / 2, MENTIONED_INPUTS));
+    for (unsigned n = 0;
+         n < wanted + more && (maker.total < MAX_TOTAL_ELEMENTS || n < LEAST_INPUTS); n++)
+        keep(&maker, make_input(&maker, n, wanted));
+    return finish_making(&maker);
+}
+
+GPtrArray *arguments_make_fitting(const Function *function) {
+    Maker maker = start_making(function);
+    unsigned wanted = plan_sizes(&maker) ? FITTING_INPUTS : 0;
+    for (unsigned n = 0; n < wanted && maker.total < MAX_TOTAL_ELEMENTS; n++)
+        keep(&maker, make_fitting_input(&maker, n));
+    return finish_making(&maker);
 }
 
 GPtrArray *arguments_nearby(const Function *function, const GPtrArray *arguments, guint32 seed) {

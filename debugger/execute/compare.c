@@ -254,7 +254,7 @@ static Difference *compare_values(const Standard *standard, const Leeway *leeway
 }
 
 static char *describe_call(const OutcomeCall *call) {
-    return call ? g_strdup_printf("a call of @%s", call->callee->name) : g_strdup("(nothing)");
+    return call ? g_strdup_printf("a call of %s", call->callee->title) : g_strdup("(nothing)");
 }
 
 static bool is_compared(const Standard *standard, const OutcomeCall *call, guint argument) {
@@ -278,7 +278,7 @@ static Difference *compare_call(const Standard *standard, const Leeway *leeway, 
                                 : NULL;
         if (found)
             return name(found, COMPARE_CALL, position + 1,
-                        g_strdup_printf("argument %u of its call of @%s", k, one->callee->name));
+                        g_strdup_printf("argument %u of its call of %s", k, one->callee->title));
     }
     return NULL;
 }

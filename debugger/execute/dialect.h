@@ -100,9 +100,13 @@ typedef struct {
     DialectStage stage;
     const char *passes;
     const char *other_passes; /* a second way to do the same, or NULL */
-    /* Or a change to the whole program that makes it a second account of itself. */
+    /* Or a change that makes the program a second account of itself: to all of it, or to the op. */
     void (*restate)(Emitter *emitter);
-    const char *same_as; /* for an op that no pass lowers: one that means the same */
+    void (*restate_op)(Guard *guard);
+    const char *same_as;           /* for an op that no pass lowers: one that means the same */
+    void (*respell)(Guard *guard); /* or it puts several such in the op's place */
+    /* Makes the op suit its types once those are no longer scalable. It may replace it. */
+    void (*scale)(Guard *guard);
     const char *brings;  /* the dialects, as "scf.", and the ops that the passes may make */
     const char *script;  /* ops of the transform dialect, on %root */
     const char *library; /* one of mlir-runner's, which the lowered op calls */

@@ -1,5 +1,6 @@
 #include "debugger/execute/emit.h"
 
+#include "ir/builder/rewrite.h"
 #include "ir/builder/term_list.h"
 
 void emit_init(Emitter *emitter, IrBuilder *builder) {
@@ -120,19 +121,38 @@ uint32_t emit_op(Emitter *emitter, const char *name, const char *results, const 
     return emitter->after + 1;
 }
 
+const IrOp *emit_op_with_regions(Emitter *emitter, const char *name, const char *results,
+                                 const char *attributes, const uint32_t *operands,
+                                 uint32_t regions) {
+    emitter->after = insert(emitter, (IrForm){.name = name, .region_count = regions}, results,
+                            attributes, operands);
+    return ir_op(emitter->ir, emitter->after);
+}
+
+const IrBlock *emit_block(Emitter *emitter, const IrOp *op, uint32_t region,
+                          const char *arguments) {
+    g_autoptr(GArray) types = terms_of(emitter, arguments);
+    emitter->block = ir_builder_insert_block(emitter->builder, op->node.id, region, 0,
+                                             (const void *)types->data, types->len);
+    emitter->after = 0;
+    return ir_block(emitter->ir, emitter->block);
+}
+
+void emit_replace(Emitter *emitter, const IrOp *op, uint32_t first) {
+    for (uint32_t i = 0; i < op->form->result_count; i++)
+        ir_rewrite_replace_uses(emitter->builder, op->results[i].node.id, first + i);
+    ir_builder_erase_op(emitter->builder, op->node.id);
+}
+
 static const IrOp *add_symbol(Emitter *emitter, IrForm shape, const char *attributes,
                               const char *arguments) {
     Emitter top = *emitter;
     top.block = emitter->module ? op_body(emitter->module)->node.id : 0;
     top.after = 0;
-    uint32_t op = insert(&top, shape, "", attributes, (const uint32_t[]){0});
-    if (arguments) {
-        g_autoptr(GArray) types = terms_of(emitter, arguments);
-        emitter->block = ir_builder_insert_block(emitter->builder, op, 0, 0,
-                                                 (const void *)types->data, types->len);
-        emitter->after = 0;
-    }
-    return ir_op(emitter->ir, op);
+    const IrOp *op = ir_op(emitter->ir, insert(&top, shape, "", attributes, (const uint32_t[]){0}));
+    if (arguments)
+        emit_block(emitter, op, 0, arguments);
+    return op;
 }
 
 const IrOp *emit_symbol(Emitter *emitter, const char *name, const char *attributes,

@@ -44,6 +44,16 @@ uint32_t emit_op(Emitter *emitter, const char *name, const char *results, const 
 #define EMIT(emitter, name, results, attributes, ...)                                              \
     emit_op((emitter), (name), (results), (attributes), (const uint32_t[]){__VA_ARGS__, 0})
 
+/* The same with regions, which have no blocks yet. */
+const IrOp *emit_op_with_regions(Emitter *emitter, const char *name, const char *results,
+                                 const char *attributes, const uint32_t *operands,
+                                 uint32_t regions);
+/* Adds a block with arguments of those types, and the next op goes there. */
+const IrBlock *emit_block(Emitter *emitter, const IrOp *op, uint32_t region, const char *arguments);
+
+/* Erases `op`. `first` and the values that follow it take the place of its results. */
+void emit_replace(Emitter *emitter, const IrOp *op, uint32_t first);
+
 /* An op with one region, at the start of the module. Unless `arguments` is NULL, it has a block
  * with arguments of those types, and the next op goes there. */
 const IrOp *emit_symbol(Emitter *emitter, const char *name, const char *attributes,

@@ -2,7 +2,9 @@
 
 #include "debugger/execute/mentions.h"
 #include "debugger/execute/sizes.h"
+#include "debugger/execute/unknown.h"
 #include "ir/analysis/symbols.h"
+#include "ir/analysis/uses.h"
 #include "ir/print/text.h"
 
 /* A lowering calls these itself, so no call can be told from the program's own. */
@@ -11,6 +13,7 @@
 static Function *new_function(const IrOp *op) {
     Function *function = g_new(Function, 1);
     *function = (Function){.name = g_strdup(op->form->symbol),
+                           .title = g_strconcat("@", op->form->symbol, NULL),
                            .scope = op->block ? ir_op_parent(op)->node.id : 0,
                            .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .types = g_array_new(FALSE, FALSE, sizeof(ValueType)),
@@ -25,6 +28,7 @@ static Function *new_function(const IrOp *op) {
 void function_free(void *data) {
     Function *function = data;
     g_free(function->name);
+    g_free(function->title);
     g_free(function->obstacle);
     g_hash_table_unref(function->symbols);
     g_array_unref(function->types);
@@ -48,6 +52,13 @@ static const IrOp *symbol_beside(const IrOp *op, const char *name) {
     while (each && !g_str_equal(each->form->symbol, name))
         each = each->next;
     return each;
+}
+
+const Function *function_external(const Function *function, const char *name) {
+    for (guint i = 0; i < function->externals->len; i++)
+        if (g_str_equal(((Function *)function->externals->pdata[i])->name, name))
+            return function->externals->pdata[i];
+    return NULL;
 }
 
 /* A pass may move it to a new module. */
@@ -109,11 +120,36 @@ static char *add_type(Function *function, const char *text) {
     return NULL;
 }
 
+/* The first rank that an unranked argument is cast to, or else 2. */
+static void choose_rank(ValueType *type, const Ir *ir, const IrValue *argument) {
+    g_autoptr(GArray) uses = ir_find_uses_of(ir, argument->node.id);
+    type->rank = 2;
+    type->sizes[0] = type->sizes[1] = VALUE_DYNAMIC;
+    for (guint i = uses->len; i-- > 0;) {
+        const IrOp *user = g_array_index(uses, IrUse, i).user;
+        ValueType cast = op_result_type(ir, user, 0);
+        if (!op_is(user, "tensor.cast memref.cast") || cast.is_unranked)
+            continue;
+        type->rank = cast.rank;
+        memcpy(type->sizes, cast.sizes, sizeof cast.sizes);
+    }
+}
+
 static char *read_signature(Function *function, const Ir *ir, const IrOp *op) {
     g_autoptr(GPtrArray) types = op_signature(ir, op, &function->argument_count);
     char *obstacle = types ? NULL : g_strdup("irstep cannot read its type");
-    for (guint i = 0; types && !obstacle && i < types->len; i++)
-        obstacle = add_type(function, types->pdata[i]);
+    const IrBlock *body = op_is(op, "func.func") ? op_body(op) : NULL;
+    for (guint i = 0; types && !obstacle && i < types->len; i++) {
+        ValueType type = value_type_read(types->pdata[i]);
+        if (!body || i >= body->argument_count || !type.is_unranked || type.rank || type.space) {
+            obstacle = add_type(function, types->pdata[i]);
+            continue;
+        }
+        choose_rank(&type, ir, body->arguments[i]);
+        g_autofree char *ranked = value_type_text(&type, type.element);
+        if (!(obstacle = add_type(function, ranked)))
+            g_array_index(function->types, ValueType, i).is_unranked = true;
+    }
     return obstacle;
 }
 
@@ -129,20 +165,53 @@ static bool is_harmless(const char *name) {
            (g_str_has_prefix(name, "print") && g_ascii_isupper(name[strlen("print")]));
 }
 
+static bool has_sparse_type(const Function *function) {
+    for (guint i = 0; i < function->types->len; i++)
+        if (function_type(function, i)->is_sparse)
+            return true;
+    return false;
+}
+
 static char *add_external(Function *function, const Ir *ir, const IrOp *op) {
     Function *external = new_function(op);
     g_ptr_array_add(function->externals, external);
     g_autofree char *obstacle = read_signature(external, ir, op);
-    bool can_stand_in = !obstacle && !op_word_in(external->name, RESERVED_EXTERNALS);
-    for (guint i = 0; can_stand_in && i < external->types->len; i++) {
-        const ValueType *type = function_type(external, i);
-        can_stand_in =
-            !type->is_sparse && (i < external->argument_count || type->shape != VALUE_TENSOR);
-    }
-    return can_stand_in ? NULL
-                        : g_strdup_printf("it calls @%s, which has no body, and for which irstep "
-                                          "cannot stand in",
-                                          external->name);
+    return obstacle || op_word_in(external->name, RESERVED_EXTERNALS) || has_sparse_type(external)
+               ? g_strdup_printf("it calls @%s, which has no body, and for which irstep "
+                                 "cannot stand in",
+                                 external->name)
+               : NULL;
+}
+
+/* The ops (IrOp *) that unknown_is_call holds for. */
+static GPtrArray *unknown_ops(const GPtrArray *symbols) {
+    GPtrArray *ops = g_ptr_array_new();
+    for (guint i = 0; i < symbols->len; i++)
+        for (const IrOp *op = symbols->pdata[i]; op; op = ir_op_walk(symbols->pdata[i], op))
+            if (unknown_is_call(op))
+                g_ptr_array_add(ops, (void *)op);
+    return ops;
+}
+
+static char *add_unknown_op(Function *function, const Ir *ir, const IrOp *op) {
+    g_autofree char *name = unknown_callee(ir, op);
+    if (function_external(function, name))
+        return NULL;
+    Function *external = new_function(op);
+    g_ptr_array_add(function->externals, external);
+    function->has_unknown_ops = true;
+    g_free(external->name);
+    g_free(external->title);
+    external->name = g_steal_pointer(&name);
+    external->title = g_strdup_printf("\"%s\"", op->form->name);
+    external->argument_count = op->form->operand_count;
+    g_autoptr(GPtrArray) types = unknown_signature(ir, op);
+    char *obstacle = NULL;
+    for (guint i = 0; !obstacle && i < types->len; i++)
+        obstacle = add_type(external, types->pdata[i]);
+    return obstacle || !has_sparse_type(external)
+               ? obstacle
+               : g_strdup_printf("it has %s, which needs --lower", op->form->name);
 }
 
 static char *add_global(Function *function, const Ir *ir, const IrOp *op) {
@@ -175,6 +244,13 @@ static char *examine(Function *function, const Ir *ir, const IrOp *op, FunctionR
     char *obstacle = read_signature(function, ir, op);
     for (guint i = 1; !obstacle && i < symbols->len; i++)
         obstacle = read_symbol(function, ir, symbols->pdata[i]);
+    /* An executor of modules is given them as they are. */
+    for (guint i = 0; !obstacle && runner.any_function && i < function->types->len; i++)
+        if (function_type(function, i)->scalable || function_type(function, i)->is_unranked)
+            obstacle = g_strdup("only mlir-runner is given scalable or unranked values");
+    g_autoptr(GPtrArray) unknown = unknown_ops(symbols);
+    for (guint i = 0; !obstacle && !runner.any_dialect && i < unknown->len; i++)
+        obstacle = add_unknown_op(function, ir, unknown->pdata[i]);
     if (!obstacle)
         obstacle = mentions_read(function, ir, symbols, runner);
     if (!obstacle)
@@ -228,6 +304,14 @@ static guint lowered_argument_count(const Function *function) {
     return count;
 }
 
+/* A machine that has no wide integers has no wide index either, which irstep could not mimic. */
+static bool may_split(const Function *function, const IrOp *op) {
+    for (guint i = 0; i < function->types->len; i++)
+        if (value_is_index(function_type(function, i)))
+            return false;
+    return op_body(op) != NULL;
+}
+
 static bool has_signature(const Function *function, const Ir *ir, const IrOp *op) {
     g_autoptr(Function) now = new_function(op);
     g_autofree char *obstacle = read_signature(now, ir, op);
@@ -238,8 +322,14 @@ static bool has_signature(const Function *function, const Ir *ir, const IrOp *op
                   now->argument_count == function->argument_count;
     for (guint i = 0; agrees && i < now->types->len; i++) {
         const ValueType *old = function_type(function, i);
-        agrees = value_types_agree(old, function_type(now, i)) ||
-                 (i >= function->argument_count && value_types_agree(function_type(now, i), old));
+        ValueType type = *function_type(now, i);
+        if (old->is_unranked && type.is_unranked) {
+            type.rank = old->rank;
+            memcpy(type.sizes, old->sizes, sizeof type.sizes);
+        }
+        agrees = value_types_agree(old, &type) ||
+                 (i >= function->argument_count && value_types_agree(&type, old)) ||
+                 (value_type_is_split(old, &type) && may_split(function, op));
     }
     return agrees;
 }
@@ -264,6 +354,14 @@ char *function_mismatch(const Function *function, const Ir *ir, const IrOp *root
         const IrOp *now = symbol_beside(op, external->name);
         if (now && (op_body(now) || !has_signature(external, ir, now)))
             return g_strdup_printf("@%s, which it calls, has changed", external->name);
+    }
+    g_autoptr(GPtrArray) symbols = function->has_unknown_ops ? function_closure(ir, op) : NULL;
+    g_autoptr(GPtrArray) unknown = symbols ? unknown_ops(symbols) : NULL;
+    for (guint i = 0; unknown && i < unknown->len; i++) {
+        g_autofree char *name = unknown_callee(ir, unknown->pdata[i]);
+        if (!function_external(function, name))
+            return g_strdup_printf("it has a %s with other types or attributes",
+                                   ((IrOp *)unknown->pdata[i])->form->name);
     }
     for (guint i = 0; i < function->globals->len; i++) {
         const Function *global = function->globals->pdata[i];

@@ -14,6 +14,7 @@ typedef enum {
 /* It points into no IR. What it says of its ops goes for all that it calls, too. */
 typedef struct {
     char *name;
+    char *title;    /* for people: "@f", or the op that an external stands for, in quotes */
     uint32_t scope; /* the module that holds it */
     FunctionVisibility visibility;
     GHashTable *symbols; /* the names of all that it needs, with its own */
@@ -28,6 +29,7 @@ typedef struct {
     const FloatFormat *narrowest; /* of the ops that round freely, or else of all; or NULL */
     int64_t longest_sum;          /* the static size of a dimension that an op may reorder */
     bool has_memory, has_tensors;
+    bool has_unknown_ops;    /* as in unknown.h; they are among its externals */
     bool calls_in_any_order; /* a call is in a loop whose iterations have no order */
     GArray *constants;       /* int64_t: integers that it mentions */
     GArray *floats;          /* double: the same */
@@ -53,6 +55,9 @@ typedef struct {
 
 /* Each function with a body (Function *), or with `only` that one. */
 GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, FunctionRunner runner);
+
+/* NULL if it has none of that name. */
+const Function *function_external(const Function *function, const char *name);
 
 /* Its op in any snapshot, or NULL. */
 const IrOp *function_find(const Function *function, const IrOp *root);

@@ -245,6 +245,12 @@ void guard_reshape(Guard *guard) {
     guard_require_that(guard, GUARD_EQ, before, after, WRONG_PRODUCT);
 }
 
+void guard_fix_vscale(Guard *guard) {
+    emit_replace(guard->emitter, guard->op,
+                 guard_constant_like(guard, guard->op->results[0].node.id,
+                                     emit_text(guard->emitter, "%d", VALUE_VSCALE)));
+}
+
 /* The body of a loop or a branch beside `op` that has all its uses, or NULL. */
 static const IrBlock *block_of_uses(const Ir *ir, const IrOp *op) {
     g_autoptr(GArray) uses = ir_find_uses_of(ir, op->results[0].node.id);
@@ -322,16 +328,20 @@ void guard_redirect(Guard *guard, const GArray *uses, uint32_t value) {
 
 void guards_insert(Emitter *emitter, GuardPlan plan) {
     g_autoptr(GPtrArray) ops = g_ptr_array_new();
+    bool has_unguarded = false;
     for (const IrOp *op = emitter->module; op;) {
         g_ptr_array_add(ops, (void *)op);
+        has_unguarded = has_unguarded ||
+                        (plan.is_original && (dialect_traits(emitter->ir, op) & OP_IS_UNGUARDED));
         op = op_body(op) && ((dialect_traits(emitter->ir, op) & OP_IS_SEALED) ||
                              (plan.is_sparse && dialect_of(op->form->name) == &dialect_linalg))
                  ? ir_op_walk_over(emitter->module, op)
                  : ir_op_walk(emitter->module, op);
     }
     for (guint i = 1; i < ops->len; i++) {
-        Guard guard = {emitter, emitter->ir, ops->pdata[i], .plan = plan};
-        const char *same_as = NULL;
+        Guard guard = {emitter, emitter->ir, ops->pdata[i], .plan = plan,
+                       .has_unguarded = has_unguarded};
+        const DialectRow *other = NULL;
         for (const DialectRow *row = NULL; (row = dialect_next_row(guard.ir, guard.op, row));) {
             emit_before(emitter, guard.op);
             if (row->check)
@@ -340,9 +350,12 @@ void guards_insert(Emitter *emitter, GuardPlan plan) {
                 row->guard(&guard);
             else if (plan.spoils_poison && (row->traits & OP_POISONS))
                 spoil_poison(guard, row);
-            same_as = row->same_as ? row->same_as : same_as;
+            other = row->same_as || row->respell ? row : other;
         }
-        if (same_as)
-            ir_rewrite_set_name(emitter->builder, guard.op->node.id, same_as);
+        emit_before(emitter, guard.op);
+        if (other && other->respell)
+            other->respell(&guard);
+        else if (other)
+            ir_rewrite_set_name(emitter->builder, guard.op->node.id, other->same_as);
     }
 }

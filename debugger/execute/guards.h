@@ -23,6 +23,7 @@ struct Guard {
     const Ir *ir;
     const IrOp *op;
     GuardPlan plan;
+    bool has_unguarded;  /* the program has an op with OP_IS_UNGUARDED */
     bool collects;       /* what is required stops nothing, and is added to the next */
     uint32_t is_defined; /* for each lane; or 0 */
 };
@@ -82,6 +83,12 @@ void guard_nan_bits(Guard *guard); /* of its last operand */
 void guard_dim(Guard *guard);
 void guard_expansion(Guard *guard);
 void guard_reshape(Guard *guard);
+/* For a row's `scale`: an op that gives vscale. */
+void guard_fix_vscale(Guard *guard);
+/* Those of arith's flags, for its ops and their like in the llvm dialect. */
+void guard_exact(Guard *guard);
+void guard_overflow(Guard *guard);
+void guard_not_negative(Guard *guard);
 /* A check for an op with offsets and sizes. A compile may soundly make a slice outside its source
  * that is empty, or that is hoisted from where it would not have been reached. */
 void guard_excuse_slice(Guard *guard);

@@ -46,8 +46,8 @@ Harness *harness_new(Program *program, Job *const *jobs, guint count, bool is_or
             add_bound_entries(harness, jobs[i]);
             continue;
         }
-        HarnessEntry entry = {jobs[i], 0, jobs[i]->calls->len,
-                              program_add_dense_entry(program, function), false};
+        HarnessEntry entry = {jobs[i], 0, jobs[i]->calls->len, program_add_entry(program, function),
+                              false};
         g_array_append_val(harness->entries, entry);
     }
     return harness;

@@ -35,10 +35,14 @@ libcore_a_SOURCES += \
 	debugger/execute/rules.h \
 	debugger/execute/samples.c \
 	debugger/execute/samples.h \
+	debugger/execute/scalable.c \
+	debugger/execute/scalable.h \
 	debugger/execute/sizes.c \
 	debugger/execute/sizes.h \
 	debugger/execute/type.c \
 	debugger/execute/type.h \
+	debugger/execute/unknown.c \
+	debugger/execute/unknown.h \
 	debugger/execute/value.c \
 	debugger/execute/value.h \
 	debugger/execute/wrapper.c \

@@ -1,5 +1,6 @@
 #include "debugger/execute/lowering.h"
 
+#include "debugger/execute/guards.h"
 #include "debugger/execute/mentions.h"
 
 static const DialectRow SCRIPT = {
@@ -16,6 +17,7 @@ static const char *add_row(Lowering *lowering, const DialectRow *row) {
         lowering->stages[STAGE_SCRIPT] = &SCRIPT;
         g_string_append(lowering->script, row->script);
     }
+    lowering->restates_ops |= row->restate_op != NULL;
     lowering->library = row->library ? row->library : lowering->library;
     lowering->obstacle = row->obstacle ? row->obstacle : lowering->obstacle;
     return row->brings ? row->brings : "";
@@ -81,13 +83,30 @@ bool lowering_has_other(const Lowering *lowering) {
         if (lowering->stages[i] &&
             (lowering->stages[i]->other_passes || lowering->stages[i]->restate))
             return true;
-    return false;
+    return lowering->restates_ops;
+}
+
+/* Inner ops go first, and one may take the op around it along. */
+static void restate_ops(Emitter *emitter) {
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (const IrOp *op = emitter->module; op; op = ir_op_walk(emitter->module, op))
+        g_array_append_val(nodes, op->node.id);
+    for (guint i = nodes->len; i-- > 0;) {
+        Guard guard = {emitter, emitter->ir, .op = ir_op(emitter->ir, guard_value(nodes, i))};
+        const DialectRow *row = NULL;
+        while (guard.op && (row = dialect_next_row(guard.ir, guard.op, row)) && !row->restate_op) {
+        }
+        if (row)
+            row->restate_op(&guard);
+    }
 }
 
 void lowering_restate(const Lowering *lowering, Emitter *emitter) {
     for (size_t i = 0; i < STAGE_COUNT; i++)
         if (lowering->stages[i] && lowering->stages[i]->restate)
             lowering->stages[i]->restate(emitter);
+    if (lowering->restates_ops)
+        restate_ops(emitter);
 }
 
 static char *pipeline_flag(const char *passes) {

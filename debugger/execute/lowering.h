@@ -20,6 +20,7 @@ typedef struct {
     GString *script;
     const char *library;  /* as in DialectRow, or NULL */
     const char *obstacle; /* the same */
+    bool restates_ops;
 } Lowering;
 
 Lowering *lowering_new(const Ir *ir, const IrOp *module);

@@ -1,5 +1,7 @@
 #include "debugger/execute/mentions.h"
 
+#include "debugger/execute/unknown.h"
+
 enum { MAX_NEW_CONSTANTS = 32 };
 
 GPtrArray *mentions_distinct_ops(const GPtrArray *symbols) {
@@ -8,7 +10,8 @@ GPtrArray *mentions_distinct_ops(const GPtrArray *symbols) {
     for (guint i = 0; i < symbols->len; i++)
         for (const IrOp *op = symbols->pdata[i]; op; op = ir_op_walk(symbols->pdata[i], op))
             if (g_hash_table_add(forms, (void *)op->form) ||
-                (op->block && op_is(ir_op_parent(op), "vector.mask")))
+                (op->block && op_is(ir_op_parent(op), "vector.mask")) ||
+                (ir_op_has(op, WIRE_TRAIT_UNREGISTERED) && !op->next))
                 g_ptr_array_add(ops, (void *)op);
     return ops;
 }
@@ -119,8 +122,9 @@ static void find_exact_results(Function *function, const Ir *ir, const IrOp *op)
 static bool calls_in_any_order(const Ir *ir, const GPtrArray *symbols) {
     for (guint i = 0; i < symbols->len; i++)
         for (const IrOp *op = symbols->pdata[i]; op; op = ir_op_walk(symbols->pdata[i], op))
-            for (const IrOp *outer = op_is(op, "func.call llvm.call") ? op : NULL; outer;
-                 outer = ir_op_parent(outer))
+            for (const IrOp *outer = op_is(op, "func.call llvm.call") || unknown_is_call(op) ? op
+                                                                                             : NULL;
+                 outer; outer = ir_op_parent(outer))
                 if (dialect_traits(ir, outer) & (OP_IS_PARALLEL | OP_IS_UNORDERED))
                     return true;
     return false;
@@ -134,8 +138,8 @@ char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
         const IrOp *op = ops->pdata[i];
         bool is_foreign = !dialect_of(op->form->name);
         unsigned traits = is_foreign ? OP_LOOPS : dialect_traits(ir, op);
-        if (!runner.any_dialect &&
-            (is_foreign || ((traits & OP_IS_UNGUARDED) && !function_is_main(function))))
+        if (!runner.any_dialect && ((is_foreign && !unknown_is_call(op)) ||
+                                    ((traits & OP_IS_UNGUARDED) && !function_is_main(function))))
             return g_strdup_printf("it has %s, which needs --lower", op->form->name);
         const FloatFormat *format = dialect_narrowest_float(ir, op);
         traits |= format ? runner.traits : 0;

@@ -12,7 +12,8 @@ char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
 /* Those that are new go first. */
 void mentions_add_constants(Function *function, const Ir *ir, const GPtrArray *symbols);
 
-/* One op (IrOp *) of each form, and each that is masked, since no form shows that. */
+/* One op (IrOp *) of each form, and each that is masked or may be a terminator, since no form
+ * shows that. */
 GPtrArray *mentions_distinct_ops(const GPtrArray *symbols);
 
 #endif

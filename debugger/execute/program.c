@@ -1,5 +1,7 @@
 #include "debugger/execute/program.h"
 
+#include "debugger/execute/scalable.h"
+#include "debugger/execute/unknown.h"
 #include "ir/analysis/symbols.h"
 #include "ir/builder/rewrite.h"
 
@@ -114,6 +116,63 @@ static void mark_as_reading(Emitter *emitter, const IrOp *op) {
                                  emit_text(emitter, "[%s]", list));
 }
 
+static const char *join_types(Emitter *emitter, const GPtrArray *types, guint first, guint end) {
+    const char *text = "";
+    for (guint i = first; i < end; i++)
+        text = emit_listed(emitter, text, types->pdata[i]);
+    return text;
+}
+
+static void call_in_place_of(Program *program, const IrOp *op) {
+    Emitter *emitter = &program->emitter;
+    const char *name = emit_keep(emitter, unknown_callee(emitter->ir, op));
+    g_autoptr(GPtrArray) types = unknown_signature(emitter->ir, op);
+    guint count = op->form->operand_count;
+    const char *results = join_types(emitter, types, count, types->len);
+    if (!op_named(program, name))
+        g_hash_table_insert(program->ops, (char *)name,
+                            (void *)emit_function(emitter, name,
+                                                  join_types(emitter, types, 0, count), results,
+                                                  false));
+    g_autoptr(GArray) operands = g_array_new(TRUE, TRUE, sizeof(uint32_t));
+    g_array_append_vals(operands, op->refs, count);
+    emit_before(emitter, op);
+    emit_replace(emitter, op, emit_call(emitter, name, results, (const void *)operands->data));
+}
+
+/* Bufferization cannot tell what buffer a function with no body returns for a tensor. */
+static void return_buffers(Emitter *emitter, const IrOp *function) {
+    guint count = 0;
+    g_autoptr(GPtrArray) types = op_is(function, "func.func") && !op_body(function)
+                                     ? op_signature(emitter->ir, function, &count)
+                                     : NULL;
+    const char *callee = emit_text(emitter, "@%s", emit_quoted(emitter, function->form->symbol));
+    for (guint i = count; types && i < types->len; i++) {
+        ValueType type = value_type_read(types->pdata[i]);
+        if (type.shape != VALUE_TENSOR)
+            continue;
+        const char *tensor = emit_keep(emitter, types->pdata[i]);
+        type.shape = VALUE_MEMREF;
+        types->pdata[i] = value_type_text(&type, type.element);
+        ir_rewrite_set_attribute(emitter->builder, function->node.id, "function_type",
+                                 emit_text(emitter, "(%s) -> (%s)",
+                                           join_types(emitter, types, 0, count),
+                                           join_types(emitter, types, count, types->len)));
+        for (const IrOp *op = emitter->module; op; op = ir_op_walk(emitter->module, op)) {
+            if (!op_is(op, "func.call") || !op_attribute_has(emitter->ir, op, "callee", callee))
+                continue;
+            uint32_t buffer = op->results[i - count].node.id;
+            emit_after(emitter, op);
+            uint32_t value =
+                EMIT(emitter, "bufferization.to_tensor", tensor, "restrict, writable", 0);
+            ir_rewrite_replace_uses(emitter->builder, buffer, value);
+            ir_rewrite_set_type(emitter->builder, buffer,
+                                ir_builder_term(emitter->builder, types->pdata[i]));
+            ir_rewrite_set_operands(emitter->builder, emitter->after, &buffer, 1);
+        }
+    }
+}
+
 Program *program_new(const Ir *ir, const IrOp *root, Job *const *jobs, guint count) {
     Program *program = g_new(Program, 1);
     Emitter *emitter = &program->emitter;
@@ -133,8 +192,19 @@ Program *program_new(const Ir *ir, const IrOp *root, Job *const *jobs, guint cou
                                body->last ? body->last->node.id : 0);
     }
     rename_symbols(program, jobs, count);
-    for (const IrOp *op = body->first; op; op = op->next)
+    bool has_unknown_ops = false;
+    for (guint i = 0; i < count; i++)
+        has_unknown_ops |= jobs[i]->function->has_unknown_ops;
+    for (const IrOp *op = emitter->module, *next; has_unknown_ops && op; op = next) {
+        next = ir_op_walk(emitter->module, op);
+        if (unknown_is_call(op))
+            call_in_place_of(program, op);
+    }
+    scalable_fix(emitter);
+    for (const IrOp *op = body->first; op; op = op->next) {
         mark_as_reading(emitter, op);
+        return_buffers(emitter, op);
+    }
     return program;
 }
 
@@ -158,7 +228,7 @@ bool program_has_state(const Program *program, const Function *function) {
 static bool must_hide(const Ir *ir, const IrOp *op, uint32_t position, unsigned traits) {
     ValueType type = op_operand_type(ir, op, position);
     const IrValue *value = ir_value(ir, op->refs[position]);
-    if (!value || !type.bits || type.shape == VALUE_MEMREF || type.is_scalable ||
+    if (!value || !type.bits || type.shape == VALUE_MEMREF ||
         (type.shape == VALUE_TENSOR && !(traits & OP_HIDES_TENSORS)) ||
         (type.shape == VALUE_VECTOR && value_type_count(&type) > MAX_HIDDEN_LANES) ||
         (!(traits & OP_HIDES_CONSTANTS) && value_is_index(&type) && !type.shape))
@@ -207,57 +277,66 @@ void program_hide_operands(Program *program) {
         hide_in_function(&program->emitter, op);
 }
 
-static const char *join_types(Emitter *emitter, const GPtrArray *types, guint first, guint end,
-                              bool is_dense) {
-    const char *text = "";
-    for (guint i = first; i < end; i++) {
-        ValueType type = value_type_read(types->pdata[i]);
-        text = emit_listed(emitter, text,
-                           is_dense && type.is_sparse
-                               ? emit_keep(emitter, value_type_text(&type, type.element))
-                               : (char *)types->pdata[i]);
+/* Of an entry: the types (char *) that the runtime has values of, where the function has `own`. */
+static GPtrArray *entry_types(Emitter *emitter, const Function *function, const GPtrArray *own) {
+    GPtrArray *types = g_ptr_array_new();
+    for (guint i = 0; i < own->len; i++) {
+        ValueType now = value_type_read(own->pdata[i]);
+        ValueType type = now.is_sparse ? now : *function_type(function, i);
+        type.shape = now.is_unranked ? now.shape : type.shape;
+        g_ptr_array_add(types,
+                        now.is_sparse || now.is_unranked || value_type_is_split(&type, &now)
+                            ? (char *)emit_keep(emitter, value_type_text(&type, type.element))
+                            : own->pdata[i]);
     }
-    return text;
+    return types;
 }
 
-static uint32_t convert(Emitter *emitter, uint32_t value, const char *type) {
-    return g_str_equal(emit_type_text(emitter, value), type)
-               ? value
-               : EMIT(emitter, "sparse_tensor.convert", type, "", value);
+static uint32_t convert(Emitter *emitter, uint32_t value, const char *text) {
+    ValueType type = value_type_read(text);
+    if (g_str_equal(emit_type_text(emitter, value), text) || !value_is_buffer(&type))
+        return emit_cast(emitter, value, text);
+    if (!type.is_unranked)
+        return EMIT(emitter, "sparse_tensor.convert", text, "", value);
+    return EMIT(emitter, type.shape == VALUE_TENSOR ? "tensor.cast" : "memref.cast", text, "",
+                value);
 }
 
 /* Ends an entry with a call of the function. `values` are its arguments, and end with 0. */
 static void call_and_return(Program *program, const Function *function, const GPtrArray *types,
                             GArray *values) {
     Emitter *emitter = &program->emitter;
-    uint32_t result =
-        emit_call(emitter, program_name(program, function->name),
-                  join_types(emitter, types, function->argument_count, types->len, false),
-                  (const void *)values->data);
+    g_autoptr(GPtrArray) outer = entry_types(emitter, function, types);
+    uint32_t result = emit_call(emitter, program_name(program, function->name),
+                                join_types(emitter, types, function->argument_count, types->len),
+                                (const void *)values->data);
     g_array_set_size(values, 0);
     for (guint i = function->argument_count; i < types->len; i++, result++)
-        g_array_append_vals(
-            values,
-            &(uint32_t){convert(emitter, result, join_types(emitter, types, i, i + 1, true))}, 1);
+        g_array_append_vals(values, &(uint32_t){convert(emitter, result, outer->pdata[i])}, 1);
     emit_op(emitter, "func.return", "", "", (const void *)values->data);
 }
 
-static const IrOp *start_entry(Emitter *emitter, const GPtrArray *types, guint taken,
-                               guint argument_count, const char **name) {
+static const IrOp *start_entry(Emitter *emitter, const Function *function, const GPtrArray *types,
+                               guint taken, const char **name) {
+    g_autoptr(GPtrArray) outer = entry_types(emitter, function, types);
     *name = emit_text(emitter, "irstep.entry.%u", ir_builder_last_node(emitter->builder));
-    return emit_function(emitter, *name, join_types(emitter, types, 0, taken, true),
-                         join_types(emitter, types, argument_count, types->len, true), true);
+    return emit_function(emitter, *name, join_types(emitter, outer, 0, taken),
+                         join_types(emitter, outer, function->argument_count, outer->len), true);
 }
 
-const char *program_add_dense_entry(Program *program, const Function *function) {
+const char *program_add_entry(Program *program, const Function *function) {
     Emitter *emitter = &program->emitter;
     const IrOp *op = op_named(program, function->name);
     const char *name = program_name(program, function->name);
-    if (!op_attribute_has(emitter->ir, op, "function_type", "#sparse_tensor.encoding"))
+    if (!op_is(op, "func.func"))
         return name;
     guint count = 0;
     g_autoptr(GPtrArray) types = op_signature(emitter->ir, op, &count);
-    g_autoptr(GArray) values = emit_arguments(start_entry(emitter, types, count, count, &name));
+    g_autoptr(GPtrArray) outer = entry_types(emitter, function, types);
+    if (!types->len ||
+        memcmp((void *)types->pdata, (void *)outer->pdata, types->len * sizeof(char *)) == 0)
+        return name;
+    g_autoptr(GArray) values = emit_arguments(start_entry(emitter, function, types, count, &name));
     for (guint i = 0; i < count; i++) {
         uint32_t *value = &g_array_index(values, uint32_t, i);
         *value = convert(emitter, *value, types->pdata[i]);
@@ -271,6 +350,7 @@ static bool can_be_constant(const Value *value, const char *text) {
     int64_t count = value_type_count(&type);
     return type.shape != VALUE_MEMREF && !type.is_sparse && count > 0 &&
            count <= MAX_BOUND_ELEMENTS && type.shape == value->type->shape &&
+           type.rank == value->type->rank && !type.is_unranked &&
            (type.format || *type.element == 'i');
 }
 
@@ -288,7 +368,7 @@ const char *program_add_bound_entry(Program *program, const Function *function,
     /* So the inliner drops it. */
     ir_rewrite_set_attribute(emitter->builder, op->node.id, "sym_visibility", "\"private\"");
     const char *name = NULL;
-    g_autoptr(GArray) values = emit_arguments(start_entry(emitter, types, 0, count, &name));
+    g_autoptr(GArray) values = emit_arguments(start_entry(emitter, function, types, 0, &name));
     for (guint i = 0; i < count; i++) {
         const ValueType *type = function_type(function, i);
         g_autofree char *attribute = value_attribute(arguments->pdata[i]);

@@ -26,9 +26,9 @@ bool program_has_state(const Program *program, const Function *function);
  * passes operands through calls, which no folder sees through. */
 void program_hide_operands(Program *program);
 
-/* These add a function, and return its name. The first takes and gives dense tensors for sparse
- * ones; it is the function itself if there are none. */
-const char *program_add_dense_entry(Program *program, const Function *function);
+/* These add a function, and return its name. The first takes and gives the values that the runtime
+ * has: dense for sparse, ranked for unranked, whole for split. It may be the function itself. */
+const char *program_add_entry(Program *program, const Function *function);
 /* The second takes nothing, and calls the function with constants. NULL if there are none for
  * those arguments. */
 const char *program_add_bound_entry(Program *program, const Function *function,

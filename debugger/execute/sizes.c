@@ -75,6 +75,10 @@ void sizes_tie_allocation(Sizes *sizes, const IrOp *op) {
             sizes_tie(sizes, op->results[0].node.id, i, op->refs[operand++], SIZES_NUMBER);
 }
 
+void sizes_tie_expansion(Sizes *sizes, const IrOp *op) {
+    g_ptr_array_add(sizes->expansions, (void *)op);
+}
+
 /* A loop's counter stands for its bound. */
 void sizes_tie_subscripts(Sizes *sizes, const IrOp *op) {
     uint32_t base = op_operand_type(sizes->ir, op, 0).shape < VALUE_TENSOR;
@@ -110,12 +114,41 @@ static void number_group(GHashTable *groups, void *root) {
         g_hash_table_insert(groups, root, GUINT_TO_POINTER(g_hash_table_size(groups) + 1));
 }
 
+static void find_factors(Sizes *sizes, const IrOp *op, const void *root, const uint32_t *values,
+                         guint count, SizeTie *tie) {
+    g_autoptr(GArray) parts = op_numbers(sizes->ir, op, "static_output_shape");
+    g_autofree char *text = op_attribute(sizes->ir, op, "reassociation");
+    g_autoptr(GPtrArray) groups = op_split_list(text);
+    for (guint i = 0, next = 0, operand = 1; i < MIN(groups->len, RUNTIME_MAX_RANK) && !tie->factor;
+         i++) {
+        g_autoptr(GPtrArray) members = op_split_list(groups->pdata[i]);
+        SizeTie found = {tie->group, tie->fixed, .factor = 1};
+        for (guint k = 0; k < members->len && next < parts->len; k++) {
+            int64_t part = op_number(parts, next++);
+            if (part != OP_DYNAMIC || operand == op->form->operand_count) {
+                found.factor = MIN(found.factor * CLAMP(part, 1, G_MAXINT32), G_MAXINT32);
+                continue;
+            }
+            guint at = 0;
+            while (at < count && values[at] != op->refs[operand])
+                at++;
+            bool is_argument = at < MIN(count, VALUE_WORD_BITS);
+            found.arguments |= is_argument ? (uint64_t)1 << at : 0;
+            found.has_others |= !is_argument;
+            operand++;
+        }
+        if (root_of(sizes, op->refs[0], i) == root)
+            *tie = found;
+    }
+}
+
 /* SizeTie for each of `values`, as `ops` (IrOp *) tie them. */
 static GArray *find_ties(const Ir *ir, const GPtrArray *ops, const uint32_t *values, guint count) {
     g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) fixed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
-    Sizes sizes = {ir, parents, fixed};
+    g_autoptr(GPtrArray) expansions = g_ptr_array_new();
+    Sizes sizes = {ir, parents, fixed, expansions};
     for (guint i = 0; i < ops->len; i++) {
         for (const DialectRow *row = NULL; (row = dialect_next_row(ir, ops->pdata[i], row));) {
             if (row->traits & OP_SAME_SHAPES)
@@ -133,7 +166,9 @@ static GArray *find_ties(const Ir *ir, const GPtrArray *ops, const uint32_t *val
             void *root = root_of(&sizes, values[i], k);
             int64_t size = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(fixed, root));
             SizeTie tie = {GPOINTER_TO_INT(g_hash_table_lookup(groups, root)) - 1,
-                           size ? size : VALUE_DYNAMIC};
+                           .fixed = size ? size : VALUE_DYNAMIC};
+            for (guint n = 0; k < type_of(&sizes, values[i]).rank && n < expansions->len; n++)
+                find_factors(&sizes, expansions->pdata[n], root, values, count, &tie);
             g_array_append_val(ties, tie);
         }
     }

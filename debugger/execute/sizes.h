@@ -10,13 +10,19 @@ enum { SIZES_NUMBER = RUNTIME_MAX_RANK };
 
 struct Sizes {
     const Ir *ir;
-    GHashTable *parents; /* a forest of the sizes that are tied */
-    GHashTable *fixed;   /* by the root of a tree: the static size among them */
+    GHashTable *parents;   /* a forest of the sizes that are tied */
+    GHashTable *fixed;     /* by the root of a tree: the static size among them */
+    GPtrArray *expansions; /* IrOp * */
 };
 
 typedef struct {
     int group;     /* from 0; -1 for a number that is no size */
     int64_t fixed; /* what it must be, or VALUE_DYNAMIC */
+    /* If an op expands it: the product of the static parts, and a bit for each argument that is a
+     * part. `has_others` says that a part is neither. */
+    int64_t factor;
+    uint64_t arguments;
+    bool has_others;
 } SizeTie;
 
 /* SizeTie, for each dimension and then SIZES_NUMBER of each argument. */
@@ -39,6 +45,7 @@ void sizes_tie_letters(Sizes *sizes, const IrOp *op, const char *letters);
 /* Ties that suit ops of several dialects. */
 void sizes_tie_dim(Sizes *sizes, const IrOp *op);
 void sizes_tie_allocation(Sizes *sizes, const IrOp *op);
+void sizes_tie_expansion(Sizes *sizes, const IrOp *op);
 void sizes_tie_subscripts(Sizes *sizes, const IrOp *op);
 /* Each result has the sizes of one of the last operands. */
 void sizes_tie_destinations(Sizes *sizes, const IrOp *op);

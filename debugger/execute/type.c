@@ -72,13 +72,15 @@ static void read_element(const char *text, size_t length, ValueType *type) {
 static void read_sizes(const char **rest, ValueType *type) {
     type->is_unranked = take(rest, "*x");
     for (int64_t size;; take(rest, "]"), take(rest, "x")) {
-        type->is_scalable |= take(rest, "[");
+        bool is_scalable = take(rest, "[");
         if (!take_extent(rest, &size))
             return;
-        if (type->rank == RUNTIME_MAX_RANK)
+        if (type->rank == RUNTIME_MAX_RANK) {
             type->is_unranked = true;
-        else
-            type->sizes[type->rank++] = size;
+            continue;
+        }
+        type->scalable |= (unsigned)is_scalable << type->rank;
+        type->sizes[type->rank++] = is_scalable ? MIN(size, G_MAXINT32) * VALUE_VSCALE : size;
     }
 }
 
@@ -146,8 +148,7 @@ ValueType value_type_read(const char *text) {
 
 bool value_type_parse(const char *text, ValueType *type) {
     *type = value_type_read(text);
-    return type->bits && type->bits <= VALUE_WORD_BITS && !type->is_foreign && !type->is_scalable &&
-           !type->is_unranked &&
+    return type->bits && type->bits <= VALUE_WORD_BITS && !type->is_foreign && !type->is_unranked &&
            (!type->is_complex || (type->bits > CHAR_BIT && !value_is_packed_in_vectors(type))) &&
            (type->shape != VALUE_VECTOR || value_type_count(type) <= MAX_VECTOR_ELEMENTS);
 }
@@ -163,12 +164,22 @@ static bool extents_agree(const int64_t *one, const int64_t *other, unsigned cou
 bool value_types_agree(const ValueType *one, const ValueType *other) {
     if (one->bits != other->bits || one->format != other->format ||
         one->is_complex != other->is_complex || one->rank != other->rank ||
-        one->space != other->space || !extents_agree(one->sizes, other->sizes, one->rank) ||
+        one->space != other->space || one->scalable != other->scalable ||
+        !extents_agree(one->sizes, other->sizes, one->rank) ||
         (one->shape != other->shape && !(value_is_buffer(one) && value_is_buffer(other))))
         return false;
     return one->shape != VALUE_MEMREF ||
            (one->is_strided == other->is_strided && one->offset == other->offset &&
             extents_agree(one->strides, other->strides, one->rank));
+}
+
+bool value_type_is_split(const ValueType *whole, const ValueType *parts) {
+    return whole->shape <= VALUE_VECTOR && parts->shape == VALUE_VECTOR && !whole->format &&
+           !parts->format && !whole->is_complex && !value_is_index(whole) &&
+           parts->bits >= CHAR_BIT && whole->bits == 2 * parts->bits &&
+           parts->rank == whole->rank + 1 && parts->sizes[whole->rank] == 2 &&
+           whole->scalable == parts->scalable &&
+           extents_agree(whole->sizes, parts->sizes, whole->rank);
 }
 
 char *value_type_text(const ValueType *type, const char *element) {

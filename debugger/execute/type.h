@@ -9,6 +9,7 @@
 
 typedef enum { VALUE_SCALAR, VALUE_VECTOR, VALUE_TENSOR, VALUE_MEMREF } ValueShape;
 
+enum { VALUE_VSCALE = 2 }; /* of the machine that irstep takes a scalable vector to be for */
 enum { VALUE_DYNAMIC = -1, VALUE_ELEMENT_NAME_BYTES = 32, VALUE_WORD_BITS = 64 };
 
 /* Which bits are no finite number. */
@@ -38,8 +39,9 @@ typedef struct {
     int64_t sizes[RUNTIME_MAX_RANK];
     bool is_strided; /* the next two hold only then */
     int64_t strides[RUNTIME_MAX_RANK], offset;
-    unsigned space; /* of a memref */
-    bool is_sparse, is_scalable, is_unranked;
+    unsigned space;    /* of a memref */
+    unsigned scalable; /* a bit for each such dimension, whose size has VALUE_VSCALE in it */
+    bool is_sparse, is_unranked;
     bool is_foreign; /* it has a layout, a space or an encoding that is none of the above */
 } ValueType;
 
@@ -52,6 +54,9 @@ bool value_type_parse(const char *text, ValueType *type);
 
 /* Whether data made for one means the same to the other, as after bufferization. */
 bool value_types_agree(const ValueType *one, const ValueType *other);
+
+/* Whether `parts` has each integer of `whole` in two halves, as a last dimension of its own. */
+bool value_type_is_split(const ValueType *whole, const ValueType *parts);
 
 /* "tensor<2x?xi1>": its shape and sizes with another element, and no layout or encoding. The
  * caller frees it. */

@@ -703,3 +703,15 @@ func.func @f(%x: index) -> index {
 }
 END
 }
+
+# bats test_tags=once
+@test "if few inputs fit its slices and reshapes, a function gets others" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func @f(%t: tensor<?x?xi8>, %a: index, %b: index, %c: index) -> tensor<?x7x?x?x5xi8> {
+  %r = tensor.expand_shape %t [[0, 1], [2, 3, 4]] output_shape [%a, 7, {{%b, %c|%c, %b}}, 5]
+      : tensor<?x?xi8> into tensor<?x7x?x?x5xi8>
+  return %r : tensor<?x7x?x?x5xi8>
+}
+END
+    same "$(differing)" f
+}

@@ -127,5 +127,130 @@ func.func @f(%m: memref<4x4x4xf32>, %mask: vector<3x2xi1>, %pad: f32) -> vector<
 }
 END
     run -125 irstep check --execute in.mlir --fold-memref-alias-ops
-    contains "$output" 'a masked transfer that MLIR lowers wrongly'
+    contains "$output" "could not check @f: irstep's usual lowering and another lowering disagree on step"
+    lacks "$output" 'miscompile]'
+}
+
+# bats test_tags=once
+@test "MLIR's lowering of vector ops is judged by the same ops said lane by lane" {
+    run -0 execute_with 'func.func(lower-vector-mask,lower-vector-multi-reduction),convert-vector-to-scf,convert-vector-to-llvm' --strict <<'END'
+func.func @contracts(%a: vector<2x3xi4>, %x: vector<3xi4>, %y: vector<2xi4>) -> vector<2xi4> {
+  %r = vector.contract {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>],
+      iterator_types = ["parallel", "reduction"]} %a, %x, %y : vector<2x3xi4>, vector<3xi4> into vector<2xi4>
+  return %r : vector<2xi4>
+}
+func.func @reduces(%v: vector<3x2xf32>, %start: vector<3xf32>, %n: index) -> f32 {
+  %rows = vector.multi_reduction <add>, %v, %start [1] : vector<3x2xf32> to vector<3xf32>
+  %mask = vector.create_mask %n : vector<3xi1>
+  %r = vector.mask %mask { vector.reduction <mul>, %rows : vector<3xf32> into f32 } : vector<3xi1> -> f32
+  return %r : f32
+}
+func.func @moves(%m: memref<?x?xi8>, %t: tensor<?xi8>, %i: index, %mask: vector<3xi1>, %x: i8) -> tensor<?xi8> {
+  %v = vector.transfer_read %m[%i, %i], %x {permutation_map = affine_map<(a, b) -> (b, a)>} : memref<?x?xi8>, vector<2x3xi8>
+  %row = vector.extract %v[%i] : vector<3xi8> from vector<2x3xi8>
+  %r = vector.mask %mask { vector.transfer_write %row, %t[%i] : vector<3xi8>, tensor<?xi8> } : vector<3xi1> -> tensor<?xi8>
+  return %r : tensor<?xi8>
+}
+END
+    contains "$output" 'ran 3 of 3 functions'
+}
+
+# bats test_tags=once
+@test "scalable vectors, unranked arguments, split integers and rows of a buffer are run" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func @forgets_vscale(%v: vector<[4]xi8>) -> vector<[4]xi8> {
+  %c4 = arith.constant 4 : index
+  %scale = vector.vscale
+  %all = arith.muli %c4, %scale : index
+  %mask = vector.create_mask {{%all|%c4}} : vector<[4]xi1>
+  %none = arith.constant dense<0> : vector<[4]xi8>
+  %r = arith.select %mask, %v, %none : vector<[4]xi1>, vector<[4]xi8>
+  return %r : vector<[4]xi8>
+}
+func.func @keeps_vscale(%v: vector<[4]xi8>) -> (vector<[4]xi1>, vector<[2]xi8>) {
+  %c4 = arith.constant 4 : index
+  %scale = vector.vscale
+  %all = arith.muli %c4, %scale : index
+  %mask = {{vector.create_mask %all|vector.constant_mask [4]}} : vector<[4]xi1>
+  %half = vector.scalable.extract %v[2] : vector<[2]xi8> from vector<[4]xi8>
+  return %mask, %half : vector<[4]xi1>, vector<[2]xi8>
+}
+func.func @unranked(%t: tensor<*xi8>) -> index {
+  %cube = tensor.cast %t : tensor<*xi8> to tensor<?x?x?xi8>
+  %which = arith.constant {{1|2}} : index
+  %r = tensor.dim %cube, %which : tensor<?x?x?xi8>
+  return %r : index
+}
+func.func @split(%x: {{i64|vector<2xi32>}}) -> i32 {
+  %r = {{arith.trunci %x : i64 to i32|vector.extract %x[0] : i32 from vector<2xi32>}}
+  return %r : i32
+}
+func.func @wrong_half(%x: {{i64|vector<2xi32>}}) -> i32 {
+  %r = {{arith.trunci %x : i64 to i32|vector.extract %x[1] : i32 from vector<2xi32>}}
+  return %r : i32
+}
+func.func @rows(%m: memref<4x4xi32>, %i: index, %j: index) {
+  %v = vector.load %m[%i, %j] : memref<4x4xi32>, vector<2x2xi32>
+  vector.store %v, %m[{{%j, %i|%i, %j}}] : memref<4x4xi32>, vector<2x2xi32>
+  return
+}
+END
+    contains "$output" 'ran 6 of 6 functions'
+    same "$(differing)" 'forgets_vscale rows unranked wrong_half'
+}
+
+# bats test_tags=once
+@test "an unregistered op is like a call, unless the step may know what it means" {
+    cat >input.mlir <<'END'
+func.func @f() -> tensor<2xi8> {
+  %two = arith.constant 2 : i32
+  %x = "my.source"() : () -> i32
+  %y = arith.subi %two, %x : i32
+  %z = arith.subi %y, %two : i32
+  %half = arith.divsi %z, %two : i32
+  %t = "my.sink"(%half) : (i32) -> tensor<2xi8>
+  return %t : tensor<2xi8>
+}
+END
+    miscompile_flags
+    run -1 irstep check --execute input.mlir --allow-unregistered-dialect "${FLAGS[@]}"
+    contains "$output" 'DivideByShifting on arith.divsi changes what @f computes'
+    contains "$output" 'argument 0 of its call of "my.sink" differs'
+    sed 's/%x = .*/%x = arith.constant 4 : i32/' input.mlir >after.mlir
+    run -125 irstep check --execute input.mlir --allow-unregistered-dialect "${FLAGS[0]}" \
+        '--pass-pipeline=builtin.module(faulty-become{file=after.mlir})'
+    contains "$output" 'changes what its unregistered ops do, and may know what they mean'
+}
+
+# bats test_tags=once
+@test "an original in the llvm dialect is run, and its undefined behaviour is discarded" {
+    run -1 execute_change -o run.irstep <<'END'
+llvm.func @wraps(%x: i8) -> i1 {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %next = llvm.add %x, %one : i8
+  %r = llvm.icmp {{"sgt" %next|"eq" %x}}, %x : i8
+  llvm.return %r : i1
+}
+llvm.func @never_wraps(%x: i8) -> i1 {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %next = llvm.add %x, %one overflow<nsw> : i8
+  %r = llvm.icmp {{"sgt" %next|"eq" %x}}, %x : i8
+  llvm.return %r : i1
+}
+llvm.func @maybe_unset(%x: i32, %sets: i1) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %slot = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+  llvm.cond_br %sets, ^set, ^end
+^set:
+  llvm.store %x, %slot : i32, !llvm.ptr
+  llvm.br ^end
+^end:
+  %r = llvm.load %slot : !llvm.ptr -> i32
+  llvm.return {{%r|%x}} : i32
+}
+llvm.func @promises(%x: i32 {llvm.range = #llvm.constant_range<i32, 0, 4>}) { llvm.return }
+END
+    contains "$output" 'ran 3 of 4 functions'
+    contains "$output" 'could not run @promises'
+    same "$(differing)" wraps
 }

@@ -1,11 +1,19 @@
 /* arith and index. */
 #include "debugger/execute/guards.h"
 
+/* That of the op of arith. */
 static const char *short_name(const Guard *guard) {
+    static const char *const others[][2] = {{"llvm.add", "addi"},   {"llvm.sub", "subi"},
+                                            {"llvm.mul", "muli"},   {"llvm.shl", "shli"},
+                                            {"llvm.udiv", "divui"}, {"llvm.sdiv", "divsi"},
+                                            {"llvm.lshr", "shrui"}, {"llvm.ashr", "shrsi"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (op_is(guard->op, others[i][0]))
+            return others[i][1];
     return strchr(guard->op->form->name, '.') + 1;
 }
 
-static void guard_exact(Guard *guard) {
+void guard_exact(Guard *guard) {
     uint32_t left = guard_integer_operand(guard, 0);
     uint32_t right = guard_integer_operand(guard, 1);
     if (!left || !op_attribute_has(guard->ir, guard->op, "isExact", ""))
@@ -29,14 +37,17 @@ static void require_no_overflow(Guard *guard, const char *extension) {
         guard_require_fit(guard, extension, left, bits);
 }
 
-static void guard_overflow(Guard *guard) {
-    if (op_attribute_has(guard->ir, guard->op, "overflowFlags", "nsw"))
+/* The llvm dialect may have the flags as the bits of a number. */
+void guard_overflow(Guard *guard) {
+    g_autofree char *flags = op_attribute(guard->ir, guard->op, "overflowFlags");
+    guint64 bits = flags ? g_ascii_strtoull(flags, NULL, 10) : 0;
+    if (flags && (strstr(flags, "nsw") || (bits & 1)))
         require_no_overflow(guard, "extsi");
-    if (op_attribute_has(guard->ir, guard->op, "overflowFlags", "nuw"))
+    if (flags && (strstr(flags, "nuw") || (bits & 2)))
         require_no_overflow(guard, "extui");
 }
 
-static void guard_not_negative(Guard *guard) {
+void guard_not_negative(Guard *guard) {
     uint32_t value =
         op_attribute_has(guard->ir, guard->op, "nonNeg", "") ? guard_integer_operand(guard, 0) : 0;
     if (value)

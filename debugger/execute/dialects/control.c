@@ -1,4 +1,4 @@
-/* The dialects of functions and control flow: builtin, func, cf, scf and llvm. */
+/* The dialects of functions and control flow: builtin, func, cf and scf. */
 #include "debugger/execute/guards.h"
 #include "debugger/execute/sizes.h"
 #include "ir/analysis/uses.h"
@@ -7,12 +7,42 @@ enum { LOWER_BOUND, UPPER_BOUND, STEP };
 
 #define BAD_STEP "a loop's step that is not positive"
 
+static bool splits_or_joins(const Ir *ir, const IrOp *op) {
+    ValueType from = op_operand_type(ir, op, 0);
+    ValueType to = op_result_type(ir, op, 0);
+    return op->form->operand_count == 1 && op->form->result_count == 1 &&
+           (value_type_is_split(&from, &to) || value_type_is_split(&to, &from));
+}
+
+/* The low half comes first, as MLIR's emulation of wide integers has it. */
+static void cast_bits(Guard *guard) {
+    Emitter *emitter = guard->emitter;
+    uint32_t value = guard->op->refs[0];
+    ValueType from = op_operand_type(guard->ir, guard->op, 0);
+    ValueType to = op_result_type(guard->ir, guard->op, 0);
+    const char *result = emit_type_text(emitter, guard->op->results[0].node.id);
+    bool splits = from.bits > to.bits;
+    ValueType shape = splits ? to : from;
+    shape.sizes[shape.rank - 1] = 1;
+    const char *whole =
+        emit_keep(emitter, value_type_text(&shape, splits ? from.element : to.element));
+    if (splits)
+        value =
+            EMIT(emitter, from.shape ? "vector.shape_cast" : "vector.broadcast", whole, "", value);
+    value = EMIT(emitter, "vector.bitcast", splits ? result : whole, "", value);
+    if (!splits)
+        value = EMIT(emitter, to.shape ? "vector.shape_cast" : "vector.extract", result,
+                     to.shape ? "" : "static_position = array<i64: 0>", value);
+    emit_replace(emitter, guard->op, value);
+}
+
 const Dialect dialect_builtin = {
     "builtin",
     (const DialectRow[]){
         {"*", .traits = OP_IS_TRUSTED | OP_MUST_FOLD, .stage = STAGE_CONTROL_FLOW,
          .passes = "lower-affine,convert-scf-to-cf"},
         {"*", .stage = STAGE_LLVM, .passes = "convert-to-llvm,reconcile-unrealized-casts"},
+        {"unrealized_conversion_cast", splits_or_joins, .respell = cast_bits},
         {0}}};
 
 const Dialect dialect_func = {"func", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED}, {0}}};
@@ -20,9 +50,6 @@ const Dialect dialect_func = {"func", (const DialectRow[]){{"*", .traits = OP_IS
 const Dialect dialect_cf = {"cf", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED},
                                                        {"br cond_br switch", .traits = OP_LOOPS},
                                                        {0}}};
-
-const Dialect dialect_llvm = {
-    "llvm", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED | OP_LOOPS | OP_IS_UNGUARDED}, {0}}};
 
 /* No index gets near an overflow, but a narrow counter may. */
 static void guard_for(Guard *guard) {

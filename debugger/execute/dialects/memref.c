@@ -126,7 +126,7 @@ const Dialect dialect_memref = {
         {"collapse_shape", .guard = guard_collapse},
         {"copy", .guard = guard_copy},
         {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
-        {"expand_shape", .guard = guard_expansion},
+        {"expand_shape", .guard = guard_expansion, .tie = sizes_tie_expansion},
         {"load store", .tie = sizes_tie_subscripts},
         {"subview", .guard = guard_subview, .check = guard_excuse_slice},
         {"view", .guard = guard_view},

@@ -46,6 +46,32 @@ static void guard_concat(Guard *guard) {
     }
 }
 
+static bool has_two_open_sizes(const Ir *ir, const IrOp *op) {
+    ValueType result = op_result_type(ir, op, 0);
+    g_autofree char *text = op_attribute(ir, op, "reassociation");
+    g_autoptr(GPtrArray) groups = op_split_list(text);
+    for (guint i = 0, next = 0; i < groups->len; i++) {
+        g_autoptr(GPtrArray) members = op_split_list(groups->pdata[i]);
+        for (guint k = 0, open = 0; k < members->len && next < result.rank; k++)
+            if ((open += result.sizes[next++] == VALUE_DYNAMIC) > 1)
+                return true;
+    }
+    return false;
+}
+
+/* MLIR's lowering of an expansion works out one size of a group from the others. */
+static void expand_by_reshape(Guard *guard) {
+    Emitter *emitter = guard->emitter;
+    g_autoptr(GArray) sizes = guard_sizes(guard, "static_output_shape", 1);
+    const char *type = emit_text(emitter, "tensor<%uxindex>", sizes->len);
+    g_array_append_vals(sizes, &(uint32_t){0}, 1);
+    uint32_t shape = emit_op(emitter, "tensor.from_elements", type, "", (const void *)sizes->data);
+    emit_replace(emitter, guard->op,
+                 EMIT(emitter, "tensor.reshape",
+                      emit_type_text(emitter, guard->op->results[0].node.id), "",
+                      guard->op->refs[0], shape));
+}
+
 static void tie_first_operand(Sizes *sizes, const IrOp *op) {
     uint32_t destination = op_is(op, "tensor.insert tensor.insert_slice");
     sizes_tie_all(sizes, op->refs[destination], op->results[0].node.id);
@@ -60,7 +86,8 @@ const Dialect dialect_tensor = {
                          {"concat", .guard = guard_concat},
                          {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
                          {"empty generate", .tie = sizes_tie_allocation},
-                         {"expand_shape", .guard = guard_expansion},
+                         {"expand_shape", .guard = guard_expansion, .tie = sizes_tie_expansion},
+                         {"expand_shape", has_two_open_sizes, .respell = expand_by_reshape},
                          {"extract insert", .tie = sizes_tie_subscripts},
                          {"extract_slice insert_slice", .check = guard_excuse_slice},
                          {"pad", .traits = OP_NEEDS_NATURAL, .guard = guard_padding},

@@ -119,9 +119,15 @@ bool mlir_tools_run(MlirTools *tools, const char *library, double seconds, GStri
     g_autoptr(GString) libraries = g_string_new(tools->libraries);
     add_library(libraries, tools->jit, library);
     char *command[] = {tools->jit,     TOOL_INPUT, "-e", HARNESS_ENTRY, "--entry-point-result=void",
-                       libraries->str, NULL};
-    g_autoptr(Trial) trial =
-        start(tools, (TrialPlan){.command = command, .seconds = seconds}, text);
+                       libraries->str, "--O0",     NULL};
+    TrialPlan plan = {.command = command, .seconds = seconds};
+    g_autoptr(Trial) trial = start(tools, plan, text);
+    /* The calls are made in children, so that is LLVM's own crash. Its two back ends share few. */
+    if (trial && !trial->error && !trial->timed_out && trial->status > HISTORY_SIGNAL_STATUS) {
+        command[G_N_ELEMENTS(command) - 2] = "--O1";
+        trial_free(trial);
+        trial = start(tools, plan, text);
+    }
     return scratch_has_succeeded(trial)
                ? scratch_read(&tools->scratch, RUNTIME_RESULTS_FILE, text, error)
                : scratch_fail(trial, "mlir-runner cannot run it", error);

@@ -94,6 +94,12 @@ void irstep_on_stack(void *data) {
         block->state = ON_STACK;
 }
 
+void *irstep_alloca(size_t size) {
+    void *data = irstep_malloc(size);
+    irstep_on_stack(data);
+    return data;
+}
+
 void heap_give_newest(void) {
     TAILQ_LAST(&heap.live.blocks, Blocks)->state = GIVEN;
 }

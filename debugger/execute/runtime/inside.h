@@ -19,6 +19,7 @@ void *irstep_aligned_alloc(size_t alignment, size_t size);
 void irstep_free(void *data);
 void irstep_keep(void *data);     /* it does nothing, but no lowering knows that */
 void irstep_on_stack(void *data); /* that buffer, the newest, stands for one that is */
+void *irstep_alloca(size_t size);
 void irstep_abort(void);
 void irstep_note_defined(unsigned char is_defined); /* an i1, whose other bits are anything */
 void irstep_printF32(float number);
