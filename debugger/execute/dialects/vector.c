@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_PRODUCTS = 1 << 16 };
+
 static void guard_position(Guard *guard) {
     const IrOp *op = guard->op;
     uint32_t whole = op_is(op, "vector.insert");
@@ -213,6 +215,16 @@ static bool has_outer_position(const Ir *ir, const IrOp *op) {
     return false;
 }
 
+/* MLIR writes out each of its products. Each loop runs along two of its three vectors, or all. */
+static bool is_too_large(const Ir *ir, const IrOp *op) {
+    double square = 1;
+    for (uint32_t i = 0; i < op->form->operand_count; i++) {
+        ValueType type = op_operand_type(ir, op, i);
+        square *= (double)value_type_count(&type);
+    }
+    return square > (double)MAX_PRODUCTS * MAX_PRODUCTS;
+}
+
 static bool prints_vector(const Ir *ir, const IrOp *op) {
     return op_operand_type(ir, op, 0).shape == VALUE_VECTOR;
 }
@@ -275,6 +287,7 @@ const Dialect dialect_vector = {
         {"contract fma multi_reduction outerproduct reduction scan",
          .traits = OP_REORDERS | OP_ANY_ZERO},
         {"broadcast", .traits = OP_MUST_FOLD},
+        {"contract", is_too_large, .obstacle = "a vector.contract that is too large to compile"},
         {"bitcast", .guard = guard_nan_bits},
         {"create_mask", .guard = guard_mask_sizes},
         {"extract insert", .guard = guard_position},

@@ -228,7 +228,8 @@ static bool run_together(Batch batch, GError **error) {
     scratch_empty(&tools->scratch);
     if (!lower(&batch, program, error) || !harness_attach(harness, text, error) ||
         !scratch_write(&tools->scratch, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
-        !mlir_tools_run(tools, batch.library, seconds_for(&batch), text, error))
+        !mlir_tools_run(tools, batch.library, function_is_main(batch.jobs[0]->function),
+                        seconds_for(&batch), text, error))
         return false;
     harness_read_results(harness, ir_string_slice(text), !batch.adds_buffers);
     return true;

@@ -114,15 +114,21 @@ bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Tr
                : scratch_fail(trial, "it does not lower", error);
 }
 
-bool mlir_tools_run(MlirTools *tools, const char *library, double seconds, GString *text,
-                    GError **error) {
+bool mlir_tools_run(MlirTools *tools, const char *library, bool runs_long, double seconds,
+                    GString *text, GError **error) {
     g_autoptr(GString) libraries = g_string_new(tools->libraries);
     add_library(libraries, tools->jit, library);
-    char *command[] = {tools->jit,     TOOL_INPUT, "-e", HARNESS_ENTRY, "--entry-point-result=void",
-                       libraries->str, "--O0",     NULL};
+    char *command[] = {tools->jit,
+                       TOOL_INPUT,
+                       "-e",
+                       HARNESS_ENTRY,
+                       "--entry-point-result=void",
+                       libraries->str,
+                       runs_long ? NULL : "--O0",
+                       NULL};
     TrialPlan plan = {.command = command, .seconds = seconds};
     g_autoptr(Trial) trial = start(tools, plan, text);
-    /* The calls are made in children, so that is LLVM's own crash. Its two back ends share few. */
+    /* The calls are made in children, so that is LLVM's own crash. Other code may not meet it. */
     if (trial && !trial->error && !trial->timed_out && trial->status > HISTORY_SIGNAL_STATUS) {
         command[G_N_ELEMENTS(command) - 2] = "--O1";
         trial_free(trial);
