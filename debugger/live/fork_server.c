@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -36,7 +37,16 @@ static char *next_text(char *text) {
     return text + strlen(text) + 1;
 }
 
+/* What the copy itself has registered has run by now. The destructors of the libraries would only
+ * have the kernel copy each page that they free. */
+static void leave(int status, void *unused) {
+    (void)unused;
+    fflush(NULL);
+    _exit(status);
+}
+
 static Arguments become_copy(char *request, size_t size, const int files[2]) {
+    on_exit(leave, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Until now, standard output has been /dev/null. */
@@ -107,6 +117,7 @@ static Arguments serve(void) {
         _exit(CANNOT_START);
     /* Each part of a split file would give its memory back, and the next fault it in again. */
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 2);
     reply(0);
     int files[2];
     for (size_t size; (size = receive(request, files));) {

@@ -153,8 +153,19 @@ static Forker *take_idle(const char *key, const char *path, Stop *stop) {
     return NULL;
 }
 
-Forker *forker_take(const char *program, const char *directory, char *const *environment,
+/* Then no copy has to look up the functions that it calls. But it holds for a plugin too, which may
+ * name a function that does not exist and that it never calls. */
+static bool may_bind_at_start(char *const *command) {
+    while (*++command)
+        if (**command == '-' && strstr(*command, "plugin"))
+            return false;
+    return true;
+}
+
+Forker *forker_take(char *const *command, const char *directory, char *const *environment,
                     const LaunchProbes *probes, bool has_probe) {
+    const char *program = *command;
+    bool binds = may_bind_at_start(command);
     g_autofree char *base = g_canonicalize_filename(directory ? directory : ".", NULL);
     g_autofree char *name =
         strchr(program, '/') ? g_canonicalize_filename(program, base) : g_strdup(program);
@@ -164,7 +175,7 @@ Forker *forker_take(const char *program, const char *directory, char *const *env
     const char *tunables = g_environ_getenv((char **)environment, "GLIBC_TUNABLES");
     const char *preloaded = g_environ_getenv((char **)environment, "LD_PRELOAD");
     g_autofree char *key =
-        g_strdup_printf("%d %d %s %s %s", has_probe, personality(READ_PERSONALITY),
+        g_strdup_printf("%d %d %d %s %s %s", has_probe, binds, personality(READ_PERSONALITY),
                         tunables ? tunables : "", preloaded ? preloaded : "", path);
     Stop stop;
     Forker *forker = take_idle(key, path, &stop);
@@ -172,6 +183,8 @@ Forker *forker_take(const char *program, const char *directory, char *const *env
         forker = g_new(Forker, 1);
         *forker = (Forker){.key = g_strdup(key), .socket = -1};
         GStrv own = g_strdupv((char **)environment);
+        if (binds)
+            own = g_environ_setenv(own, "LD_BIND_NOW", "1", FALSE);
         if (stop == STOP_AT_OPT_MAIN)
             own = g_environ_setenv(own, FORK_SERVER_LATE_VARIABLE, "1", TRUE);
         if (start_server(forker, path, own, probes, has_probe))

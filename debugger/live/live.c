@@ -362,9 +362,9 @@ void live_stop(Live *live) {
     }
 }
 
-void live_free(Live *live) {
+History *live_hand_over(Live *live) {
     if (!live)
-        return;
+        return NULL;
     live_stop(live);
     link_close(&live->link);
     g_clear_error(&live->shortage);
@@ -373,9 +373,14 @@ void live_free(Live *live) {
     timing_free(live->timing);
     native_free(live->native);
     round_trip_search_free(live->round_trip);
-    history_recorder_free(live->recorder);
+    History *history = history_recorder_hand_over(live->recorder);
     g_string_free(live->stderr_text, TRUE);
     g_free(live);
+    return history;
+}
+
+void live_free(Live *live) {
+    history_close(live_hand_over(live));
 }
 
 static void resume(Live *live) {

@@ -90,6 +90,40 @@ void native_binary_free(NativeBinary *binary) {
     g_free(binary);
 }
 
+/* Those that were given back, the last one first. */
+static struct {
+    GMutex mutex;
+    GQueue binaries;
+} idle;
+
+static int compare_identity(const void *binary, const void *identity) {
+    return strcmp(((const NativeBinary *)binary)->identity, identity);
+}
+
+NativeBinary *native_binary_take(const char *path) {
+    g_autofree char *identity = native_binary_identity(path);
+    g_mutex_lock(&idle.mutex);
+    GList *link = g_queue_find_custom(&idle.binaries, identity, compare_identity);
+    NativeBinary *binary = link ? link->data : NULL;
+    if (link)
+        g_queue_delete_link(&idle.binaries, link);
+    g_mutex_unlock(&idle.mutex);
+    return binary ? binary : native_binary_new(path);
+}
+
+/* An earlier build of the same file will not be asked for again. */
+void native_binary_give_back(NativeBinary *binary) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&idle.mutex);
+    for (guint left = idle.binaries.length; left > 0; left--) {
+        NativeBinary *other = g_queue_pop_tail(&idle.binaries);
+        if (g_str_equal(other->path, binary->path) && !g_str_equal(other->identity, binary->identity))
+            native_binary_free(other);
+        else
+            g_queue_push_head(&idle.binaries, other);
+    }
+    g_queue_push_head(&idle.binaries, binary);
+}
+
 const char *native_binary_path(const NativeBinary *binary) {
     return binary->path;
 }

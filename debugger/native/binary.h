@@ -13,6 +13,11 @@ typedef struct NativeBinary NativeBinary;
 NativeBinary *native_binary_new(const char *path);
 void native_binary_free(NativeBinary *binary);
 
+/* The same for one that is kept for the next compile, on any thread: to index a library's symbols
+ * takes longer than a small compile. */
+NativeBinary *native_binary_take(const char *path);
+void native_binary_give_back(NativeBinary *binary);
+
 /* Text that differs once the file has been built again. The caller frees it. */
 char *native_binary_identity(const char *path);
 

@@ -20,7 +20,7 @@ struct Native {
 };
 
 static void free_binary(void *binary) {
-    native_binary_free(binary);
+    native_binary_give_back(binary);
 }
 
 static void unref_array(void *array) {
@@ -65,7 +65,7 @@ static void add_binary(Native *native, IrReader *reader) {
     g_autofree char *identity = native_binary_identity(path);
     mapping.binary = g_hash_table_lookup(native->binaries, identity);
     if (!mapping.binary) {
-        mapping.binary = native_binary_new(path);
+        mapping.binary = native_binary_take(path);
         g_hash_table_insert(native->binaries, g_steal_pointer(&identity), mapping.binary);
     }
     if (index == 0 || !g_hash_table_contains(native->processes, process))

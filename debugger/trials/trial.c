@@ -60,11 +60,10 @@ static bool must_kill(Run *run, GPid pid) {
 static void run_recorded(Run *run) {
     Trial *trial = run->trial;
     const TrialPlan *plan = run->plan;
-    g_autofree char *recording = g_build_filename(trial->folder, "trial.irstep", NULL);
     Launch launch = *plan->recorded_as;
     launch.command = run->command;
     launch.directory = (char *)run->directory;
-    launch.recording = recording;
+    launch.recording = NULL;
     launch.environment = run->environment;
     launch.may_fork = !plan->environment;
     Live *live = live_start(&launch, LIVE_DETACHED, &trial->error);
@@ -78,9 +77,9 @@ static void run_recorded(Run *run) {
         if (must_kill(run, live_position(live).pid))
             live_signal(live, SIGKILL);
     trial->status = live_exit_status(live, &trial->error);
-    live_free(live);
-    if (!trial->error)
-        trial->history = history_open(recording, &trial->error);
+    trial->history = live_hand_over(live);
+    if (trial->error)
+        g_clear_pointer(&trial->history, history_close);
 }
 
 /* A process with no probe. */
@@ -96,7 +95,7 @@ static bool start_plain(const Run *run, Plain *plain, GError **error) {
     g_auto(GStrv) command = credentials_fill(run->command, error);
     if (command && run->plan->forks_with)
         plain->forker =
-            forker_take(*command, run->directory, run->environment, run->plan->forks_with, false);
+            forker_take(command, run->directory, run->environment, run->plan->forks_with, false);
     ForkerRequest request = {command, run->environment, run->directory, NULL};
     if (plain->forker && forker_start(plain->forker, request, &plain->pid, output, errors))
         return true;

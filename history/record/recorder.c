@@ -36,13 +36,13 @@ HistoryRecorder *history_recorder_create(const char *path, bool is_bulky, GError
     return recorder->history ? g_steal_pointer(&recorder) : NULL;
 }
 
-void history_recorder_free(HistoryRecorder *recorder) {
+History *history_recorder_hand_over(HistoryRecorder *recorder) {
     if (!recorder)
-        return;
+        return NULL;
     ir_edit_reader_clear(&recorder->edit_reader);
-    if (recorder->history)
-        history_seal(recorder->history);
-    history_close(recorder->history);
+    History *history = recorder->history;
+    if (history)
+        history_seal(history);
     g_string_free(recorder->terms, TRUE);
     g_string_free(recorder->edits, TRUE);
     g_string_free(recorder->trial, TRUE);
@@ -58,6 +58,11 @@ void history_recorder_free(HistoryRecorder *recorder) {
     g_clear_pointer(&recorder->faults, g_hash_table_unref);
     g_ptr_array_unref(recorder->diagnostics);
     g_free(recorder);
+    return history;
+}
+
+void history_recorder_free(HistoryRecorder *recorder) {
+    history_close(history_recorder_hand_over(recorder));
 }
 
 History *history_recorder_history(HistoryRecorder *recorder) {

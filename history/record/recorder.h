@@ -13,11 +13,13 @@
 
 typedef struct HistoryRecorder HistoryRecorder;
 
-/* Replaces a recording or an empty file at `path`, and refuses to replace anything else. */
+/* `path` and `is_bulky` are as for history_create. */
 HistoryRecorder *history_recorder_create(const char *path, bool is_bulky, GError **error);
 /* What was not committed is dropped. This closes its history too. */
 void history_recorder_free(HistoryRecorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HistoryRecorder, history_recorder_free)
+/* The same, but the history stays open, and is the caller's. */
+History *history_recorder_hand_over(HistoryRecorder *recorder);
 
 /* The recording as of the last commit. Read it, or store through it, only right after one. */
 History *history_recorder_history(HistoryRecorder *recorder);

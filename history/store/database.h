@@ -15,7 +15,7 @@ struct History {
     GHashTable *statements; /* by the address of their SQL */
     GError *failure;
     /* For history/store/locks.h. It stays open, as closing it would drop SQLite's locks on the
-     * file. */
+     * file. -1 for a temporary database. */
     int file;
     bool writing; /* it came from history_create */
     bool sealed;
@@ -38,10 +38,11 @@ struct History {
     GHashTable *step_pages, *frames, *rules; /* dropped on each refresh */
 };
 
-/* Opens the file without looking at what it holds. */
+/* Opens the file without looking at what it holds. With no `path` it is a new temporary database,
+ * which SQLite keeps in memory while it is small. */
 History *history_connect(const char *path, GError **error);
 
-/* Ends the connection, and opens one to `path`. Either may be absent. */
+/* Ends the connection, and opens one to `path`. Either may be absent. "" is a temporary database. */
 bool history_reconnect(History *history, const char *path);
 
 /* Forgets cached rows, and reads the count of steps and the state again. */

@@ -128,7 +128,23 @@ static History *create_draft(const char *path, GError **error) {
     return history;
 }
 
-History *history_create(const char *path, bool is_bulky, GError **error) {
+static void describe_start(History *history) {
+    history_set_meta(history, "state", "unfinished");
+    history_set_meta(history, "irstep_version", PACKAGE_VERSION);
+}
+
+static History *create_nameless(GError **error) {
+    History *history = history_connect(NULL, error);
+    if (!history)
+        return NULL;
+    history->writing = true;
+    history_script(history, "PRAGMA journal_mode = MEMORY");
+    history_schema_copy_tables(history);
+    describe_start(history);
+    return history;
+}
+
+static History *create_named(const char *path, bool is_bulky, GError **error) {
     g_autoptr(History) history = create_draft(path, error);
     bool has_steps = false;
     if (!history || !reserve_target(history, &has_steps, error))
@@ -138,12 +154,19 @@ History *history_create(const char *path, bool is_bulky, GError **error) {
     history_script(history, WRITER_SETTINGS);
     history_script(history, "PRAGMA journal_mode = MEMORY; BEGIN");
     history_schema_create(history);
-    history_set_meta(history, "state", "unfinished");
-    history_set_meta(history, "irstep_version", PACKAGE_VERSION);
+    describe_start(history);
     history_mark_own(history);
     history_script(history, "COMMIT");
     if (!has_steps)
         publish(history);
+    return g_steal_pointer(&history);
+}
+
+History *history_create(const char *path, bool is_bulky, GError **error) {
+    g_autoptr(History) history =
+        path ? create_named(path, is_bulky, error) : create_nameless(error);
+    if (!history)
+        return NULL;
     history_terms(history); /* makes the table that the recorder adds to */
     history_reload(history);
     return history_check(history, error) ? g_steal_pointer(&history) : NULL;
@@ -166,7 +189,7 @@ bool history_commit(History *history) {
     history_reload(history);
     if (history->draft && history->step_count > 0)
         publish(history);
-    if (history->draft || history->failure)
+    if (history->draft || history->file < 0 || history->failure)
         return !history->failure;
     int status = sqlite3_wal_checkpoint(history->db, NULL);
     if (status != SQLITE_OK && status != SQLITE_BUSY && status != SQLITE_LOCKED)
@@ -257,7 +280,7 @@ void history_seal(History *history) {
     history->sealed = true;
     if (!sqlite3_get_autocommit(history->db))
         sqlite3_exec(history->db, "ROLLBACK", NULL, NULL, NULL);
-    if (history->draft)
+    if (history->draft || history->file < 0)
         return;
     lock_log(history->file, false);
     int status = history_drop_log(history);

@@ -10,7 +10,7 @@
 /* Replaces a recording or an empty file at `path`, and refuses to replace anything else. A
  * recording that has steps stays until the new one has committed a step of its own.
  * `is_bulky` gives it large pages: weights go in several times faster, and an empty one takes 2 MB.
- */
+ * With no `path` it has no name, so nothing else can open it, and it is gone once it is closed. */
 History *history_create(const char *path, bool is_bulky, GError **error);
 
 /* Whether it has yet to replace the old recording. If it never does, history_close removes it. */

@@ -23,7 +23,15 @@ static void has_root(sqlite3_context *call, G_GNUC_UNUSED int count, sqlite3_val
     sqlite3_result_int(call, kind && kind->has_root);
 }
 
+/* To count its memory, SQLite takes one lock for all threads at each allocation. */
+static void *set_up_sqlite(G_GNUC_UNUSED void *unused) {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    return NULL;
+}
+
 bool history_reconnect(History *history, const char *path) {
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, set_up_sqlite, NULL);
     g_hash_table_remove_all(history->statements);
     sqlite3_close(g_steal_pointer(&history->db));
     if (!path)
@@ -33,8 +41,8 @@ bool history_reconnect(History *history, const char *path) {
     g_autofree char *directory = g_get_current_dir();
     g_autofree char *absolute =
         g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
-    if (sqlite3_open_v2(absolute, &history->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(*path ? absolute : "", &history->db,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         history_fail(history, ERROR_FILE, "%s", sqlite3_errmsg(history->db));
         return false;
     }
@@ -52,14 +60,14 @@ bool history_reconnect(History *history, const char *path) {
 
 History *history_connect(const char *path, GError **error) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, R_OK) != 0) {
+    if (path && (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, R_OK) != 0)) {
         error_set(error, ERROR_FILE, "%s: %s", path,
                   access(path, R_OK) != 0 ? g_strerror(errno) : "not a regular file");
         return NULL;
     }
     g_autoptr(History) history = g_new0(History, 1);
-    history->path = g_strdup(path);
-    history->file = open(path, O_RDONLY | O_CLOEXEC);
+    history->path = g_strdup(path ? path : "a trial's recording");
+    history->file = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     history->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     history->version = HISTORY_FORMAT_VERSION;
     history->texts = g_string_chunk_new(TEXT_CHUNK_BYTES);
@@ -69,7 +77,7 @@ History *history_connect(const char *path, GError **error) {
     history->frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->rules = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     history->replaced = -1;
-    history_reconnect(history, path);
+    history_reconnect(history, path ? path : "");
     return history_check(history, error) ? g_steal_pointer(&history) : NULL;
 }
 

@@ -123,3 +123,21 @@ bool history_schema_create(History *history) {
     return history_script(history, identity) && history_script(history, TABLES) &&
            history_script(history, visits) && history_script(history, definitions);
 }
+
+bool history_schema_copy_tables(History *history) {
+    static GMutex mutex;
+    static sqlite3 *empty;
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&mutex);
+    if (!empty && (sqlite3_open(":memory:", &empty) != SQLITE_OK ||
+                   sqlite3_exec(empty, TABLES, NULL, NULL, NULL) != SQLITE_OK)) {
+        history_fail(history, ERROR_FILE, "%s", sqlite3_errmsg(empty));
+        sqlite3_close(g_steal_pointer(&empty));
+        return false;
+    }
+    sqlite3_backup *backup = sqlite3_backup_init(history->db, "main", empty, "main");
+    if (backup)
+        sqlite3_backup_step(backup, -1);
+    if (!backup || sqlite3_backup_finish(backup) != SQLITE_OK)
+        history_fail_in_sqlite(history);
+    return !history->failure;
+}

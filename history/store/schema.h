@@ -15,4 +15,8 @@ enum {
 
 bool history_schema_create(History *history);
 
+/* The tables alone, which are all that irstep reads, in a fraction of the time. No transaction may
+ * be open. */
+bool history_schema_copy_tables(History *history);
+
 #endif

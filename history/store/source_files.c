@@ -54,6 +54,8 @@ void history_mark_own(History *history) {
 }
 
 static bool is_own(History *history) {
+    if (history->file < 0)
+        return true;
     g_autofree char *identity = file_identity(history);
     g_autofree char *mark = history_meta(history, OWN_KEY);
     return identity && g_strcmp0(identity, mark) == 0;
