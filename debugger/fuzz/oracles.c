@@ -48,6 +48,7 @@ Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran) {
                             .seconds = WALL_SECONDS,
                             .most.seconds = plan->is_patient ? 0 : PROCESSOR_SECONDS,
                             .is_poisoned = plan->is_patient || plan->oracles & ORACLE_POISON,
+                            .is_fixed = true,
                             .hides_frames = true,
                             .recorded_as = &launch};
     Trial *trial = trial_run(&trial_plan, ir, plan->progress);

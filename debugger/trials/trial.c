@@ -206,7 +206,7 @@ Trial *trial_run(const TrialPlan *plan, IrSlice ir, Progress progress) {
                .progress = progress};
     /* A personality is one thread's, and the processes that it starts inherit it. */
     unsigned persona = (unsigned)personality(READ_PERSONALITY);
-    if (plan->is_poisoned)
+    if (plan->is_poisoned || plan->is_fixed)
         personality(persona | ADDR_NO_RANDOMIZE);
     run.deadline = g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC);
     run.next_look = g_get_monotonic_time() + LOOK_MICROSECONDS;

@@ -24,6 +24,7 @@ typedef struct {
     Usage most;               /* so it is if it uses more; 0 in a field for no limit */
     char *const *environment; /* NULL for irstep's, but with empty caches of its own */
     bool is_poisoned;  /* it has TRIAL_POISON and, if the system allows, no random addresses */
+    bool is_fixed;     /* it has no random addresses, even without the poison */
     bool hides_frames; /* LLVM does not name a crash's frames, which takes longer than a compile */
     /* How to record it. Its command, directory and recording are ignored. NULL runs it with no
      * probe, and keeps its output instead. */
