@@ -6,6 +6,7 @@
 #include "app/shell/launch_options.h"
 #include "app/shell/shell.h"
 #include "debugger/reduce/reduce.h"
+#include "history/ask/words.h"
 #include "ir/escape.h"
 
 #include <stdio.h>
@@ -132,10 +133,11 @@ static void print_summary(Shell *shell, const FuzzResult *result) {
         g_string_append(text, "the search ended early, since the folder has grown past --disk\n");
     if (counts->seeds)
         g_string_append_printf(text,
-                               "%u seeds from %u tests gave %" G_GUINT64_FORMAT
+                               "%u seed%s from %u test%s gave %" G_GUINT64_FORMAT
                                " mutants: %" G_GUINT64_FORMAT " valid, %u kept, %" G_GUINT64_FORMAT
                                " run as programs\n",
-                               counts->seeds, counts->files, counts->mutants, counts->valid,
+                               counts->seeds, history_plural(counts->seeds), counts->files,
+                               history_plural(counts->files), counts->mutants, counts->valid,
                                counts->kept, counts->executed);
     g_string_append_printf(text, "culprits: %u in the folder, %u new, %u not confirmed",
                            result->rows->len, counts->confirmed, counts->unconfirmed);
@@ -220,8 +222,9 @@ static int run_fuzz(const Command *command, char **words, GError **error) {
         return error_fail(error, "no test has a RUN line that can be used%s%s", problem ? "\n" : "",
                           problem ? problem : "");
     Shell *shell = shell_open(true);
-    g_autofree char *warning =
-        unused ? g_strdup_printf("%u tests are left out, such as %s", unused, problem) : NULL;
+    g_autofree char *warning = unused ? g_strdup_printf("left out %u test%s, such as %s", unused,
+                                                        history_plural(unused), problem)
+                                      : NULL;
     if (warning)
         shell_say(shell, warning);
     int status = fuzz(&given, tests, shell, error);

@@ -78,6 +78,11 @@ bool lowering_has_stages(const Lowering *lowering, DialectStage first, DialectSt
     return first < end;
 }
 
+bool lowering_sets_apart(const Lowering *lowering, DialectStage stage) {
+    const DialectRow *row = lowering->stages[stage];
+    return row && (stage < STAGE_FIRST_LATE || stage == STAGE_BUFFERIZE || row->applies);
+}
+
 bool lowering_has_other(const Lowering *lowering) {
     for (size_t i = 0; i < STAGE_COUNT; i++)
         if (lowering->stages[i] &&

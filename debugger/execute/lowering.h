@@ -31,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lowering, lowering_free)
 
 /* Whether any of the stages [first, end) has passes, and whether any has other passes. */
 bool lowering_has_stages(const Lowering *lowering, DialectStage first, DialectStage end);
+
+/* Whether it has the stage, and may not be run with a function that lacks it. */
+bool lowering_sets_apart(const Lowering *lowering, DialectStage stage);
 bool lowering_has_other(const Lowering *lowering);
 /* Makes the changes that such another way needs. The program then needs a new Lowering. */
 void lowering_restate(const Lowering *lowering, Emitter *emitter);

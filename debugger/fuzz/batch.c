@@ -216,9 +216,10 @@ static void read_patterns(Batch *batch, History *history) {
     }
 }
 
-static Trial *start(Batch *batch, const OraclePlan *plan, const GString *text) {
+static Trial *start(Batch *batch, const OraclePlan *plan, const GString *text,
+                    GHashTable **unchanged) {
     batch->starts++;
-    g_autoptr(Trial) trial = oracles_try(plan, ir_string_slice(text), &batch->ran);
+    g_autoptr(Trial) trial = oracles_try(plan, ir_string_slice(text), unchanged);
     if (trial && trial->error && !batch->error)
         batch->error = g_error_copy(trial->error);
     if (!trial || !trial->history)
@@ -234,7 +235,7 @@ static guint compile_from(Batch *batch, const OraclePlan *plan, guint first) {
     g_autoptr(GString) text = g_string_new("");
     for (guint i = first; i < mutants->len; i++)
         batch_append_part(text, ((const Mutant *)mutants->pdata[i])->text->str, i + 1);
-    g_autoptr(Trial) trial = start(batch, plan, text);
+    g_autoptr(Trial) trial = start(batch, plan, text, NULL);
     if (!trial)
         return mutants->len;
     g_autoptr(HistoryCursor) cursor = history_cursor_new(trial->history);
@@ -282,8 +283,9 @@ static GString *merge_functions(const Batch *batch) {
 static void execute(Batch *batch, const OraclePlan *plan) {
     const GPtrArray *mutants = batch->mutants;
     g_autoptr(GString) merged = mutants->len > 1 ? merge_functions(batch) : NULL;
+    g_autoptr(GHashTable) unchanged = NULL;
     g_autoptr(Trial) trial =
-        start(batch, plan, merged ? merged : ((const Mutant *)mutants->pdata[0])->text);
+        start(batch, plan, merged ? merged : ((const Mutant *)mutants->pdata[0])->text, &unchanged);
     g_autoptr(GPtrArray) findings = trial ? history_findings(trial->history) : NULL;
     for (guint i = 0; findings && i < findings->len; i++) {
         const HistoryFinding *finding = findings->pdata[i];
@@ -294,6 +296,14 @@ static void execute(Batch *batch, const OraclePlan *plan) {
                             : NULL;
         if (culprit)
             g_ptr_array_add(((Mutant *)mutants->pdata[index])->culprits, culprit);
+    }
+    for (guint i = 0; unchanged && i < mutants->len; i++) {
+        Mutant *mutant = mutants->pdata[i];
+        g_autofree char *name = g_strdup_printf("m%u", i);
+        mutant->was_compared =
+            mutant->culprits->len ||
+            (merged ? g_hash_table_contains(unchanged, name) : g_hash_table_size(unchanged) > 0);
+        batch->ran += mutant->was_compared;
     }
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     GArray *rules;       /* RuleKey: those that changed it */
     bool is_affected;    /* by more than the folding that most passes do */
     GPtrArray *culprits; /* char * */
+    bool was_compared;   /* by ORACLE_EXECUTE */
 } Mutant;
 
 /* It takes `draft`. */

@@ -44,10 +44,7 @@ static json_t *make_row(const Confirmation *job, const Sample *sample, History *
     json_array_append_new(tests, history_json_text(sample->file->path));
     DATA_ADD(row, FIELD("culprit", job->suspect->culprit), FIELD("subject", subject),
              FIELD("tests", tests), FIELD("run_line", repro->run));
-    const char *outermost = json_string_value(json_array_get(data_get(row, "passes"), 0));
-    const FuzzPass *pass =
-        g_hash_table_lookup(sample->command->compiler->passes_named, outermost ? outermost : "");
-    culprit_weigh(row, repro->text->str, pass && pass->is_in_suite);
+    culprit_weigh(row, repro->text->str, sample->command->compiler);
     return row;
 }
 
@@ -99,15 +96,39 @@ static void take_confirmation(Campaign *campaign, Confirmation *job, bool is_cut
     g_free(job);
 }
 
+/* As far as its first sample tells how it will rank. */
+static json_t *foresee_row(const Suspect *suspect) {
+    const Sample *sample = suspect->samples->pdata[0];
+    const GPtrArray *pipeline = sample->command->pipeline;
+    json_t *passes = json_array();
+    if (pipeline->len)
+        json_array_append_new(passes,
+                              history_json_text(((const PipelinePass *)pipeline->pdata[0])->name));
+    char *kind = g_strndup(suspect->culprit, strcspn(suspect->culprit, " "));
+    json_t *row = DATA(FIELD("severity", g_str_equal(kind, "api-misuse") ? "warning" : "error"),
+                       FIELD("culprit", suspect->culprit), FIELD("passes", passes));
+    DATA_ADD(row, FIELD("kind", data_take_text(kind)));
+    culprit_weigh(row, sample->text, sample->command->compiler);
+    return row;
+}
+
 void campaign_confirm(Campaign *campaign) {
     g_autoptr(Workers) workers = campaign_workers(
         campaign, run_confirmation, CONFIRM_SECONDS + (3 * campaign->options->reduce_seconds));
     if (!workers)
         return;
-    for (guint i = 0; i < campaign->suspects->len; i++) {
-        Confirmation job = {.options = campaign->options, .suspect = campaign->suspects->pdata[i]};
-        if (job.suspect->samples->len)
-            workers_add(workers, g_memdup2(&job, sizeof job));
+    /* The worst come first, since there may be no time for all. */
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < campaign->suspects->len; i++)
+        if (((const Suspect *)campaign->suspects->pdata[i])->samples->len)
+            g_ptr_array_add(rows, foresee_row(campaign->suspects->pdata[i]));
+    g_ptr_array_sort(rows, culprit_compare);
+    for (guint i = 0; i < rows->len; i++) {
+        g_autoptr(json_t) row = rows->pdata[i];
+        Confirmation job = {
+            .options = campaign->options,
+            .suspect = g_hash_table_lookup(campaign->suspects_named, data_text(row, "culprit"))};
+        workers_add(workers, g_memdup2(&job, sizeof job));
     }
     Progress progress = campaign->options->progress;
     for (guint count = workers_pending(workers); workers_pending(workers);) {

@@ -1,6 +1,5 @@
 #include "debugger/fuzz/culprit.h"
 
-#include "debugger/fuzz/corpus/compilers.h"
 #include "debugger/questions/data.h"
 
 enum { MAX_NAME_BYTES = 60, CHECKSUM_DIGITS = 6 };
@@ -82,10 +81,11 @@ static bool is_absurd(const char *test) {
                                 body ? body : test, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-void culprit_weigh(json_t *row, const char *test, bool is_suites_pass) {
-    const char *pipeline = is_suites_pass ? "suite" : "other";
+void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler) {
     const json_t *passes = data_get(row, "passes");
     const char *outermost = json_string_value(json_array_get(passes, 0));
+    const FuzzPass *pass = g_hash_table_lookup(compiler->passes_named, outermost ? outermost : "");
+    const char *pipeline = pass && pass->is_in_suite ? "suite" : "other";
     if (!outermost || g_strv_contains(DEFAULT_PASSES, outermost))
         pipeline = "default";
     else if (fuzz_pass_is_test_only(outermost))

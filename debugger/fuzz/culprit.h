@@ -2,6 +2,7 @@
 #ifndef DEBUGGER_FUZZ_CULPRIT_H
 #define DEBUGGER_FUZZ_CULPRIT_H
 
+#include "debugger/fuzz/corpus/compilers.h"
 #include "history/store/findings.h"
 #include "history/store/steps.h"
 
@@ -17,7 +18,7 @@ char *culprit_of_rule(const HistoryRule *rule);
 char *culprit_file_name(const char *culprit);
 
 /* Adds to the row of a finding what its rank depends on. `test` is the text of its reduced test. */
-void culprit_weigh(json_t *row, const char *test, bool is_suites_pass);
+void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler);
 
 /* For pointers to such rows: the most harmful comes first. */
 int culprit_compare(const void *left, const void *right);

@@ -18,7 +18,7 @@ static bool show_no_text(void *progress, G_GNUC_UNUSED const char *text) {
     return progress_goes_on(*(const Progress *)progress);
 }
 
-static unsigned execute(const OraclePlan *plan, History *history) {
+static void execute(const OraclePlan *plan, History *history, GHashTable **unchanged) {
     g_auto(Tool) tool = {0};
     tool_init(&tool, history, NULL, plan->probes);
     BisectPlan bisection = {.tool = &tool,
@@ -29,7 +29,8 @@ static unsigned execute(const OraclePlan *plan, History *history) {
     bisect_run(history, &bisection, &result, NULL);
     if (result.findings && result.findings->len)
         bisect_store(history, &bisection, &result, NULL);
-    return result.functions_compared;
+    if (unchanged)
+        *unchanged = g_steal_pointer(&result.unchanged);
 }
 
 static void repeat(History *history, const TrialPlan *plan, IrSlice ir, Progress progress) {
@@ -38,7 +39,7 @@ static void repeat(History *history, const TrialPlan *plan, IrSlice ir, Progress
         repeat_store(history, &result, NULL);
 }
 
-Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran) {
+Trial *oracles_try(const OraclePlan *plan, IrSlice ir, GHashTable **unchanged) {
     Launch launch = {.probes = plan->probes,
                      .checks_round_trip = plan->oracles & ORACLE_ROUND_TRIP,
                      .max_steps = MAX_STEPS,
@@ -56,10 +57,8 @@ Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran) {
         return trial;
     if (plan->oracles & ORACLE_REPEAT)
         repeat(trial->history, &trial_plan, ir, plan->progress);
-    unsigned count =
-        plan->oracles & ORACLE_EXECUTE && !trial->status ? execute(plan, trial->history) : 0;
-    if (ran)
-        *ran = count;
+    if (plan->oracles & ORACLE_EXECUTE && !trial->status)
+        execute(plan, trial->history, unchanged);
     return trial;
 }
 

@@ -22,9 +22,9 @@ typedef struct {
     Progress progress;
 } OraclePlan;
 
-/* Compiles `ir`. What the oracles find is among the recording's findings. `ran` (or NULL) is set to
- * how many functions were run and compared. NULL if `progress` interrupts the compile. */
-Trial *oracles_try(const OraclePlan *plan, IrSlice ir, unsigned *ran);
+/* Compiles `ir`. What the oracles find is among the recording's findings. If functions are run,
+ * `unchanged` (or NULL) is set as in BisectResult. NULL if `progress` interrupts the compile. */
+Trial *oracles_try(const OraclePlan *plan, IrSlice ir, GHashTable **unchanged);
 
 /* Those that it takes to find a culprit again. */
 unsigned oracles_for(const char *culprit);

@@ -8,7 +8,7 @@ enum {
     BATCH_SIZE = 20,
     MAX_BATCH_OPS = 1200,
     ROUND_TRIP_PERCENT = 6,
-    REPEAT_PERCENT = 4,
+    REPEAT_PERCENT = 3,
     POISON_PERCENT = 25,
     /* A pass that has not run, as a flag or in a pipeline, after so many batches is left alone. */
     MAX_REFUSALS = 2,
@@ -70,7 +70,7 @@ static Seed *pick_seed(GRand *chance, const GPtrArray *seeds) {
 }
 
 static void add_mutant(Schedule *schedule, Batch *batch, Seed *seed, const char *focus) {
-    static const guint counts[] = {0, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 5};
+    static const guint counts[] = {0, 0, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4};
     if (!seed || seed->file->compiler != batch->command->compiler)
         return;
     seed->tries++;

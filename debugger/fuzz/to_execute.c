@@ -1,34 +1,59 @@
 #include "debugger/fuzz/to_execute.h"
 
 #include "debugger/execute/function.h"
+#include "debugger/execute/lowering.h"
+#include "debugger/fuzz/mutations/types.h"
 
 enum {
-    MAX_FUNCTIONS = 24,
-    MAX_WAITING = 200, /* batches */
+    MAX_FUNCTIONS = 16,
+    MAX_WAITING = 500, /* groups */
     MAX_OPS = 50,
     MAX_RULES = 100,
-    /* How many runs it counts for if nothing of a batch could be compared. */
-    FAILED_RUNS = 4,
 };
 
+/* Mutants that have one command and are lowered alike, so that each tool starts once for all. */
+typedef struct {
+    Batch *batch;
+    guint64 stages;   /* a bit for each DialectStage */
+    GPtrArray *parts; /* for each mutant, as list_parts gives them */
+    double worth;
+} Group;
+
+/* Of the mutants that had some part, and were sent to be run. */
+typedef struct {
+    guint sent, compared;
+} Record;
+
 struct ToExecute {
-    GPtrArray *batches;
+    GPtrArray *groups;
     GHashTable *runs;    /* how often, by a rule's id */
+    GHashTable *records; /* by the hash of a part */
     GHashTable *avoided; /* a set of RuleKey.culprit */
 };
+
+static void unref_array(void *array) {
+    g_ptr_array_unref(array);
+}
+
+static void free_group(void *data) {
+    Group *group = data;
+    g_clear_pointer(&group->batch, batch_free);
+    g_ptr_array_unref(group->parts);
+    g_free(group);
+}
 
 ToExecute *to_execute_new(void) {
     ToExecute *waiting = g_new(ToExecute, 1);
     *waiting =
-        (ToExecute){g_ptr_array_new(), g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+        (ToExecute){g_ptr_array_new_with_free_func(free_group), g_hash_table_new(NULL, NULL),
+                    g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
     return waiting;
 }
 
 void to_execute_free(ToExecute *waiting) {
-    for (guint i = 0; i < waiting->batches->len; i++)
-        batch_free(waiting->batches->pdata[i]);
-    g_ptr_array_unref(waiting->batches);
+    g_ptr_array_unref(waiting->groups);
     g_hash_table_unref(waiting->runs);
+    g_hash_table_unref(waiting->records);
     g_hash_table_unref(waiting->avoided);
     g_free(waiting);
 }
@@ -42,12 +67,52 @@ static guint runs_of(const ToExecute *waiting, const RuleKey *rule) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(waiting->runs, GSIZE_TO_POINTER(rule->id)));
 }
 
-static void count_runs(ToExecute *waiting, const Mutant *mutant, guint runs) {
+static void count_run(ToExecute *waiting, const Mutant *mutant) {
     for (guint i = 0; i < mutant->rules->len; i++) {
         const RuleKey *rule = &g_array_index(mutant->rules, RuleKey, i);
         g_hash_table_insert(waiting->runs, GSIZE_TO_POINTER(rule->id),
-                            GUINT_TO_POINTER(runs_of(waiting, rule) + runs));
+                            GUINT_TO_POINTER(runs_of(waiting, rule) + 1));
     }
+}
+
+static void add_part(ToExecute *waiting, GPtrArray *parts, guint64 hash) {
+    Record *record = g_hash_table_lookup(waiting->records, GSIZE_TO_POINTER(hash));
+    if (!record) {
+        record = g_new0(Record, 1);
+        g_hash_table_insert(waiting->records, GSIZE_TO_POINTER(hash), record);
+    }
+    if (!g_ptr_array_find(parts, record, NULL))
+        g_ptr_array_add(parts, record);
+}
+
+/* The records of whatever may keep it from being run: its ops, their element types, and the rules
+ * that changed it. */
+static GPtrArray *list_parts(ToExecute *waiting, const Mutant *mutant) {
+    GPtrArray *parts = g_ptr_array_new();
+    const Draft *draft = mutant->draft;
+    for (const IrOp *op = draft->root; op; op = ir_op_walk(draft->root, op)) {
+        add_part(waiting, parts, batch_hash(op->form->name));
+        for (uint32_t i = 0; i < op->form->operand_count; i++) {
+            g_auto(TypeParts) type;
+            type_split(&type, ir_term_start(draft->terms, op->form->operand_types[i]));
+            add_part(waiting, parts, batch_hash(type.element));
+        }
+    }
+    for (guint i = 0; i < mutant->rules->len; i++)
+        add_part(waiting, parts, g_array_index(mutant->rules, RuleKey, i).id);
+    return parts;
+}
+
+/* A function that does not lower costs more than one that does, as its group is split to find it.
+ */
+static double chance_to_compare(const GPtrArray *parts) {
+    static const double CREDIT = 0.5;
+    double least = 1;
+    for (guint i = 0; i < parts->len; i++) {
+        const Record *record = parts->pdata[i];
+        least = MIN(least, (record->compared + CREDIT) / (record->sent + CREDIT));
+    }
+    return least;
 }
 
 static double worth(const ToExecute *waiting, const Mutant *mutant) {
@@ -69,17 +134,26 @@ static bool lowers_to_llvm(const FuzzCommand *command) {
     return false;
 }
 
-/* For its cost, which is counted in ops. */
-static double batch_worth(const ToExecute *waiting, const Batch *batch) {
-    enum { START_COST = 150, FUNCTION_COST = 10, LOWERING_DISCOUNT = 4 };
+/* For its cost, which is counted in ops. Mutants that have lost their worth leave it. */
+static void weigh(const ToExecute *waiting, Group *group) {
+    enum { START_COST = 120, FUNCTION_COST = 10, FAILURE_COST = 60, LOWERING_DISCOUNT = 4 };
+    GPtrArray *mutants = group->batch->mutants;
     double sum = 0;
     double cost = START_COST;
-    for (guint i = 0; i < batch->mutants->len; i++) {
-        const Mutant *mutant = batch->mutants->pdata[i];
-        sum += worth(waiting, mutant);
-        cost += (double)(FUNCTION_COST + ir_op_count(mutant->draft->ir) + mutant->rules->len);
+    for (guint i = mutants->len; i-- > 0;) {
+        const Mutant *mutant = mutants->pdata[i];
+        double chance = chance_to_compare(group->parts->pdata[i]);
+        double own = chance * worth(waiting, mutant);
+        if (own <= 0) {
+            g_ptr_array_remove_index(mutants, i);
+            g_ptr_array_remove_index(group->parts, i);
+            continue;
+        }
+        sum += own;
+        cost += (double)(FUNCTION_COST + ir_op_count(mutant->draft->ir) + mutant->rules->len) +
+                (FAILURE_COST * (1 - chance));
     }
-    return sum / cost / (lowers_to_llvm(batch->command) ? LOWERING_DISCOUNT : 1);
+    group->worth = sum / cost / (lowers_to_llvm(group->batch->command) ? LOWERING_DISCOUNT : 1);
 }
 
 /* Some function can be called, and has a result or memory to show what it did. */
@@ -95,27 +169,22 @@ static bool can_be_run(const Mutant *mutant) {
     return false;
 }
 
-/* The index of the batch that is worth most, or with a `sign` of -1 least. */
-static guint find_extreme(const ToExecute *waiting, int sign) {
-    guint found = 0;
-    double most = -G_MAXDOUBLE;
-    for (guint i = 0; i < waiting->batches->len; i++) {
-        double value = sign * batch_worth(waiting, waiting->batches->pdata[i]);
-        found = value > most ? i : found;
-        most = MAX(most, value);
+static Group *group_for(ToExecute *waiting, FuzzCommand *command, const Mutant *mutant,
+                        const Lowering *lowering) {
+    guint64 stages = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        stages |= (guint64)lowering_sets_apart(lowering, stage) << stage;
+    for (guint i = mutant_function(mutant) ? waiting->groups->len : 0; i-- > 0;) {
+        Group *group = waiting->groups->pdata[i];
+        const GPtrArray *mutants = group->batch->mutants;
+        if (group->batch->command == command && group->stages == stages &&
+            mutants->len < MAX_FUNCTIONS && mutant_function(mutants->pdata[0]))
+            return group;
     }
-    return found;
-}
-
-static Batch *batch_for(ToExecute *waiting, FuzzCommand *command, const Mutant *mutant) {
-    for (guint i = mutant_function(mutant) ? waiting->batches->len : 0; i-- > 0;) {
-        Batch *batch = waiting->batches->pdata[i];
-        if (batch->command == command && batch->mutants->len < MAX_FUNCTIONS &&
-            mutant_function(batch->mutants->pdata[0]))
-            return batch;
-    }
-    g_ptr_array_add(waiting->batches, batch_new(command, ORACLE_EXECUTE));
-    return waiting->batches->pdata[waiting->batches->len - 1];
+    Group group = {batch_new(command, ORACLE_EXECUTE), stages,
+                   g_ptr_array_new_with_free_func(unref_array), 0};
+    g_ptr_array_add(waiting->groups, g_memdup2(&group, sizeof group));
+    return waiting->groups->pdata[waiting->groups->len - 1];
 }
 
 void to_execute_offer(ToExecute *waiting, Batch *batch) {
@@ -126,29 +195,48 @@ void to_execute_offer(ToExecute *waiting, Batch *batch) {
             mutant->rules->len > MAX_RULES || ir_op_count(mutant->draft->ir) > MAX_OPS ||
             worth(waiting, mutant) < LEAST_WORTH || !can_be_run(mutant))
             continue;
-        g_ptr_array_add(batch_for(waiting, batch->command, mutant)->mutants, mutant);
+        g_autoptr(Lowering) lowering = lowering_new(mutant->draft->ir, mutant->draft->root);
+        if (lowering->obstacle)
+            continue;
+        Group *group = group_for(waiting, batch->command, mutant, lowering);
+        g_ptr_array_add(group->batch->mutants, mutant);
+        g_ptr_array_add(group->parts, list_parts(waiting, mutant));
         batch->mutants->pdata[i] = NULL;
     }
 }
 
+static int compare_worth(const void *left, const void *right) {
+    double ours = (*(Group *const *)left)->worth;
+    double theirs = (*(Group *const *)right)->worth;
+    return (ours < theirs) - (ours > theirs);
+}
+
 Batch *to_execute_next(ToExecute *waiting) {
-    while (waiting->batches->len > MAX_WAITING)
-        batch_free(g_ptr_array_steal_index(waiting->batches, find_extreme(waiting, -1)));
-    if (!waiting->batches->len)
-        return NULL;
-    Batch *batch = g_ptr_array_steal_index(waiting->batches, find_extreme(waiting, 1));
-    for (guint i = batch->mutants->len; i-- > 0;) {
-        if (worth(waiting, batch->mutants->pdata[i]) > 0)
-            count_runs(waiting, batch->mutants->pdata[i], 1);
-        else
-            g_ptr_array_remove_index(batch->mutants, i);
+    GPtrArray *groups = waiting->groups;
+    guint count = 0;
+    for (guint i = 0; i < groups->len; i++) {
+        weigh(waiting, groups->pdata[i]);
+        count += ((const Group *)groups->pdata[i])->worth > 0;
     }
-    if (!batch->mutants->len)
-        g_clear_pointer(&batch, batch_free);
+    g_ptr_array_sort(groups, compare_worth);
+    g_ptr_array_set_size(groups, (gint)MIN(count, (guint)MAX_WAITING));
+    if (!groups->len)
+        return NULL;
+    Batch *batch = g_steal_pointer(&((Group *)groups->pdata[0])->batch);
+    g_ptr_array_remove_index(groups, 0);
+    for (guint i = 0; i < batch->mutants->len; i++)
+        count_run(waiting, batch->mutants->pdata[i]);
     return batch;
 }
 
 void to_execute_learn(ToExecute *waiting, const Batch *batch) {
-    for (guint i = 0; !batch->ran && i < batch->mutants->len; i++)
-        count_runs(waiting, batch->mutants->pdata[i], FAILED_RUNS);
+    for (guint i = 0; i < batch->mutants->len; i++) {
+        const Mutant *mutant = batch->mutants->pdata[i];
+        g_autoptr(GPtrArray) parts = list_parts(waiting, mutant);
+        for (guint k = 0; k < parts->len; k++) {
+            Record *record = parts->pdata[k];
+            record->sent++;
+            record->compared += mutant->was_compared;
+        }
+    }
 }

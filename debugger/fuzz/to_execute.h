@@ -1,5 +1,6 @@
 /* The mutants that wait to be run, before and after their compile. That costs many times what the
- * compile does, so it goes to those whose rules have been run least. */
+ * compile does, so it goes to those whose rules have been run least, and that are like
+ * others that could be run. */
 #ifndef DEBUGGER_FUZZ_TO_EXECUTE_H
 #define DEBUGGER_FUZZ_TO_EXECUTE_H
 

@@ -9,9 +9,9 @@
 
 typedef struct Forker Forker;
 
-/* An idle one for the program of `command`, or else a new one, with the caller's personality(2). With `has_probe`
- * its copies can be recorded. Of `environment`, only LD_PRELOAD and glibc's tunables may differ
- * from that of an earlier call in a way that matters before the program's main.
+/* An idle one for the program of `command`, or else a new one, with the caller's personality(2).
+ * With `has_probe` its copies can be recorded. Of `environment`, only LD_PRELOAD and glibc's
+ * tunables may differ from that of an earlier call in a way that matters before the program's main.
  *
  * NULL if the program cannot be forked: it is a script, is no *-opt, *-translate or *-runner tool,
  * or starts a thread as it loads. It is then to be run as a new process. */

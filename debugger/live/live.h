@@ -29,7 +29,8 @@ void live_stop(Live *live);
 /* That, and closes the recording. */
 void live_free(Live *live);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Live, live_free)
-/* The same, but the recording stays open, and is the caller's. So a launch can do without a file. */
+/* The same, but the recording stays open, and is the caller's. So a launch can do without a file.
+ */
 History *live_hand_over(Live *live);
 
 /* Who alters the run. While it is asked, the compiler waits, and the recording is up to date. */

@@ -116,7 +116,8 @@ void native_binary_give_back(NativeBinary *binary) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&idle.mutex);
     for (guint left = idle.binaries.length; left > 0; left--) {
         NativeBinary *other = g_queue_pop_tail(&idle.binaries);
-        if (g_str_equal(other->path, binary->path) && !g_str_equal(other->identity, binary->identity))
+        if (g_str_equal(other->path, binary->path) &&
+            !g_str_equal(other->identity, binary->identity))
             native_binary_free(other);
         else
             g_queue_push_head(&idle.binaries, other);

@@ -42,7 +42,8 @@ struct History {
  * which SQLite keeps in memory while it is small. */
 History *history_connect(const char *path, GError **error);
 
-/* Ends the connection, and opens one to `path`. Either may be absent. "" is a temporary database. */
+/* Ends the connection, and opens one to `path`. Either may be absent. "" is a temporary database.
+ */
 bool history_reconnect(History *history, const char *path);
 
 /* Forgets cached rows, and reads the count of steps and the state again. */

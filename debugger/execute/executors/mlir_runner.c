@@ -275,11 +275,9 @@ static char *examine(const Runner *runner, const ExecutorRequest *request, const
         (runner->tools->custom || !lowering_has_other(lowering)))
         return g_strdup("there is no other account of it");
     GString *text = g_string_new("");
-    g_string_printf(text, "%u %d %d", ir_op_parent(op)->node.id, function_is_main(function),
-                    lowering->stages[STAGE_BUFFERIZE] != NULL);
+    g_string_printf(text, "%u %d", ir_op_parent(op)->node.id, function_is_main(function));
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        if (lowering->stages[stage] &&
-            (stage < STAGE_FIRST_LATE || lowering->stages[stage]->applies))
+        if (lowering_sets_apart(lowering, stage))
             g_string_append_printf(text, " %d", stage);
     *kind = g_string_free(text, FALSE);
     return NULL;
