@@ -24,6 +24,9 @@ typedef struct {
     const char *executor; /* the command of the user's own executor, or NULL */
     bool prefers_main;    /* if there is a @main, no other function is called */
     bool reruns;
+    /* For a first look at many functions. There is no second account, so a rule that also lowers
+     * the original goes unjudged. */
+    bool is_hasty;
     double seconds; /* for a test, a rerun, or a call of a function; 0 for the usual */
     Progress progress;
     /* Optional. It gets each finding of a run with no test once that is made, before it is stored.

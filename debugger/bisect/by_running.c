@@ -95,7 +95,8 @@ static void check_batch(Execution *execution, const GPtrArray *subjects, GHashTa
     subjects_run_originals(execution, subjects);
     if (!bisection->error)
         run_results(execution, subjects);
-    subjects_judge_shared_rules(execution, subjects);
+    if (!bisection->plan->is_hasty)
+        subjects_judge_shared_rules(execution, subjects);
     for (guint i = 0; i < subjects->len; i++)
         count(subjects->pdata[i], reached);
     while (bisection->plan->show && shown < findings->len)

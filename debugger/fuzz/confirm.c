@@ -37,9 +37,10 @@ static json_t *make_row(const Confirmation *job, const Sample *sample, History *
     json_t *row = data_of_finding(history, NULL, finding);
     for (size_t i = 0; i < G_N_ELEMENTS(stale); i++)
         json_object_set_new(row, stale[i], json_null());
-    /* With no step to blame, only the culprit names the op. */
-    const char *subject =
-        data_is(row, "step_kind", "load") ? job->suspect->culprit : repro->subject;
+    /* With no step to blame, the subject would not name the op. */
+    g_autofree char *of_op =
+        g_strconcat(finding->word, " ", *finding->op_name ? finding->op_name : "IR", NULL);
+    const char *subject = data_is(row, "step_kind", "load") ? of_op : repro->subject;
     json_t *tests = json_array();
     json_array_append_new(tests, history_json_text(sample->file->path));
     DATA_ADD(row, FIELD("culprit", job->suspect->culprit), FIELD("subject", subject),

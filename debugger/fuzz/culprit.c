@@ -40,6 +40,11 @@ static const char *kind_of(const HistoryFinding *finding) {
     return !is_only_long && g_strv_contains(KINDS, finding->word) ? finding->word : NULL;
 }
 
+/* Its ops share their parsers, so one fault shows in dozens of them. */
+static char *dialect_named_in(const char *op) {
+    return *op ? g_strndup(op, strcspn(op, ".")) : g_strdup("IR");
+}
+
 char *culprit_of(History *history, const HistoryFinding *finding) {
     const char *kind = kind_of(finding);
     if (!kind || !has_valid_input(history, finding))
@@ -48,14 +53,16 @@ char *culprit_of(History *history, const HistoryFinding *finding) {
     HistoryFrame pass;
     const char *pattern = history_finding_text(finding, "pattern");
     g_autofree char *name = NULL;
-    /* What a pass does between its rewrites has the same name in every pass. */
+    /* What a driver does between its rewrites has the same name in every pass. */
     if (history_step(history, finding->step, &step) && step.rule.kind != WIRE_STEP_LOAD &&
-        (step.rule.kind != WIRE_STEP_DRIVER || step.frame.kind != WIRE_FRAME_PASS))
+        (step.rule.kind != WIRE_STEP_DRIVER || step.frame.kind == WIRE_FRAME_TRANSFORM))
         name = culprit_of_rule(&step.rule);
     else if (pattern)
         name = without_arguments(pattern);
     else if (history_enclosing(history, finding->frame, WIRE_FRAME_PASS, &pass))
         name = g_strdup(pass.name);
+    else if (finding->kind == HISTORY_FINDING_UNPARSABLE)
+        name = dialect_named_in(finding->op_name);
     else if (finding->kind != HISTORY_FINDING_INVALID_IR)
         name = g_strdup(finding->op_name);
     return name ? g_strconcat(kind, " ", name, NULL) : NULL;

@@ -4,7 +4,8 @@
 #include "debugger/repeat/repeat.h"
 
 enum {
-    MAX_STEPS = 20000,
+    MAX_STEPS = 5000,
+    MAX_PATIENT_STEPS = 20000,
     /* It holds for a compile that sleeps. One that works meets the limit on processor time. */
     WALL_SECONDS = 30,
     HANG_SECONDS = 3,
@@ -23,6 +24,7 @@ static void execute(const OraclePlan *plan, History *history, GHashTable **uncha
     tool_init(&tool, history, NULL, plan->probes);
     BisectPlan bisection = {.tool = &tool,
                             .limits = {0, G_MAXINT64},
+                            .is_hasty = plan->oracles & ORACLE_HASTY,
                             .seconds = plan->is_patient ? 0 : CALL_SECONDS,
                             .progress = {show_no_text, (void *)&plan->progress}};
     g_auto(BisectResult) result = {0};
@@ -42,7 +44,7 @@ static void repeat(History *history, const TrialPlan *plan, IrSlice ir, Progress
 Trial *oracles_try(const OraclePlan *plan, IrSlice ir, GHashTable **unchanged) {
     Launch launch = {.probes = plan->probes,
                      .checks_round_trip = plan->oracles & ORACLE_ROUND_TRIP,
-                     .max_steps = MAX_STEPS,
+                     .max_steps = plan->is_patient ? MAX_PATIENT_STEPS : MAX_STEPS,
                      .timeout = plan->is_patient ? HANG_SECONDS : 0};
     TrialPlan trial_plan = {.command = plan->command,
                             .placeholder = TOOL_INPUT,
@@ -55,7 +57,8 @@ Trial *oracles_try(const OraclePlan *plan, IrSlice ir, GHashTable **unchanged) {
     Trial *trial = trial_run(&trial_plan, ir, plan->progress);
     if (!trial || !trial->history)
         return trial;
-    if (plan->oracles & ORACLE_REPEAT)
+    if (plan->oracles & ORACLE_REPEAT && !trial->timed_out &&
+        history_state(trial->history) == HISTORY_FINISHED)
         repeat(trial->history, &trial_plan, ir, plan->progress);
     if (plan->oracles & ORACLE_EXECUTE && !trial->status)
         execute(plan, trial->history, unchanged);

@@ -10,6 +10,7 @@ typedef enum {
     ORACLE_EXECUTE = 2,
     ORACLE_REPEAT = 4,
     ORACLE_POISON = 8, /* a read of freed memory crashes; see TRIAL_POISON */
+    ORACLE_HASTY = 16, /* with ORACLE_EXECUTE; see BisectPlan */
 } Oracle;
 
 typedef struct {

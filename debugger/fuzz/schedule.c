@@ -124,7 +124,9 @@ static double pass_promise(const FuzzPass *pass) {
         (!pass->is_in_suite && fuzz_pass_is_test_only(pass->name)))
         return 0;
     double gain = 1 + pass->gain + (0.1 * MIN(pass->seeds->len, 20U));
-    return (pass->is_in_suite ? 2 : 1) * gain / ((1 + pass->cost) * (1 + (pass->cost / 50)));
+    /* Most of a compiler's passes are for ops that the suite does not have. */
+    double patience = pass->seeds->len || pass->kinds->len || pass->gain > 0 ? 50 : 1;
+    return (pass->is_in_suite ? 2 : 1) * gain / ((1 + pass->cost) * (1 + (pass->cost / patience)));
 }
 
 /* With few passes in the suite, they would be lost among the compiler's hundreds. */

@@ -9,6 +9,7 @@ enum {
     MAX_WAITING = 500, /* groups */
     MAX_OPS = 50,
     MAX_RULES = 100,
+    BATCHES_A_THOROUGH_ONE = 6,
 };
 
 /* Mutants that have one command and are lowered alike, so that each tool starts once for all. */
@@ -29,6 +30,7 @@ struct ToExecute {
     GHashTable *runs;    /* how often, by a rule's id */
     GHashTable *records; /* by the hash of a part */
     GHashTable *avoided; /* a set of RuleKey.culprit */
+    guint batches;
 };
 
 static void unref_array(void *array) {
@@ -44,9 +46,9 @@ static void free_group(void *data) {
 
 ToExecute *to_execute_new(void) {
     ToExecute *waiting = g_new(ToExecute, 1);
-    *waiting =
-        (ToExecute){g_ptr_array_new_with_free_func(free_group), g_hash_table_new(NULL, NULL),
-                    g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new(NULL, NULL)};
+    *waiting = (ToExecute){g_ptr_array_new_with_free_func(free_group), g_hash_table_new(NULL, NULL),
+                           g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                           g_hash_table_new(NULL, NULL), 0};
     return waiting;
 }
 
@@ -224,6 +226,7 @@ Batch *to_execute_next(ToExecute *waiting) {
         return NULL;
     Batch *batch = g_steal_pointer(&((Group *)groups->pdata[0])->batch);
     g_ptr_array_remove_index(groups, 0);
+    batch->oracles |= ++waiting->batches % BATCHES_A_THOROUGH_ONE ? ORACLE_HASTY : 0;
     for (guint i = 0; i < batch->mutants->len; i++)
         count_run(waiting, batch->mutants->pdata[i]);
     return batch;
