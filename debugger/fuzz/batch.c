@@ -307,11 +307,26 @@ static void execute(Batch *batch, const OraclePlan *plan) {
     }
 }
 
+typedef struct {
+    Batch *batch;
+    Progress progress;
+    gint64 start;
+} Clock;
+
+static bool has_time(void *context, G_GNUC_UNUSED const char *text) {
+    const Clock *clock = context;
+    Batch *batch = clock->batch;
+    batch->seconds = (double)(g_get_monotonic_time() - clock->start) / G_USEC_PER_SEC;
+    return progress_goes_on(clock->progress) &&
+           (batch->most_seconds <= 0 || batch->seconds < batch->most_seconds);
+}
+
 void batch_run(Batch *batch, const LaunchProbes *probes, Progress progress) {
+    Clock clock = {batch, progress, g_get_monotonic_time()};
     bool executes = batch->oracles & ORACLE_EXECUTE;
     g_auto(GStrv) command =
         tool_add_flag(batch->command->words, executes ? NULL : "--split-input-file");
-    OraclePlan plan = {command, probes, batch->oracles, false, progress};
+    OraclePlan plan = {command, probes, batch->oracles, false, {has_time, &clock}};
     if (executes)
         execute(batch, &plan);
     for (guint next = 0; !executes && next < batch->mutants->len && batch->starts < MAX_STARTS;)

@@ -59,7 +59,9 @@ typedef struct {
      * module, and get only their culprits. */
     unsigned oracles;
     bool lists_patterns; /* those that were never tried are wanted too */
+    double most_seconds; /* after which it is cut short; 0 for no limit */
 
+    double seconds;
     GArray *patterns; /* PatternSeen: on each op that it is for */
     GStrv anchors;    /* of the first pass that ran; NULL if none did */
     bool has_started; /* the compiler took the command */

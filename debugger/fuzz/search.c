@@ -68,6 +68,14 @@ static void learn(Campaign *campaign, Batch *batch) {
     to_execute_offer(campaign->to_execute, batch);
 }
 
+/* A few programs take as long to run as hundreds of others. The limit is counted in batches of
+ * compiles, so that it suits the machine and its load. */
+static double seconds_to_execute(const Batch *batch, double usual_seconds) {
+    enum { LEAST_SECONDS = 3, USUAL_BATCHES = 25, THOROUGH_SLOWDOWN = 2 };
+    return MAX(LEAST_SECONDS, USUAL_BATCHES * usual_seconds) *
+           (batch->oracles & ORACLE_HASTY ? 1 : THOROUGH_SLOWDOWN);
+}
+
 static void report(const Campaign *campaign, Progress progress) {
     const FuzzCounts *counts = &campaign->counts;
     progress_report(
@@ -84,12 +92,15 @@ void campaign_search(Campaign *campaign, Progress progress) {
     guint ahead = MAX((guint)BATCHES_AHEAD, 4 * options->jobs);
     guint64 batches = 0;
     guint64 mutants = 0;
+    double usual_seconds = 0;
     for (guint failures = 0; workers;) {
         while (!workers_have_stopped(workers) && workers_pending(workers) < ahead &&
                (!options->most_mutants || mutants < options->most_mutants)) {
             Batch *batch =
                 ++batches % BATCHES_AN_EXECUTION ? NULL : to_execute_next(campaign->to_execute);
-            if (!batch) {
+            if (batch) {
+                batch->most_seconds = seconds_to_execute(batch, usual_seconds);
+            } else {
                 batch = schedule_next(campaign->schedule);
                 mutants += MAX(batch->mutants->len, 1U);
             }
@@ -98,6 +109,8 @@ void campaign_search(Campaign *campaign, Progress progress) {
         Batch *batch = workers_take(workers, progress);
         if (!batch)
             break;
+        if (!(batch->oracles & ORACLE_EXECUTE))
+            usual_seconds += (batch->seconds - usual_seconds) / BATCHES_AN_EXECUTION;
         failures = batch->error ? failures + 1 : 0;
         if (failures == MAX_FAILURES)
             error_fail(&campaign->error, "%s", batch->error->message);

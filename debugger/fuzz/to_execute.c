@@ -9,14 +9,21 @@ enum {
     MAX_WAITING = 500, /* groups */
     MAX_OPS = 50,
     MAX_RULES = 100,
+    MAX_COST = 250, /* of a function, in ops */
     BATCHES_A_THOROUGH_ONE = 6,
 };
+
+/* What a mutant's worth depends on, beside its rules. */
+typedef struct {
+    GPtrArray *parts; /* as list_parts gives them */
+    double cost;
+} Member;
 
 /* Mutants that have one command and are lowered alike, so that each tool starts once for all. */
 typedef struct {
     Batch *batch;
-    guint64 stages;   /* a bit for each DialectStage */
-    GPtrArray *parts; /* for each mutant, as list_parts gives them */
+    guint64 stages;  /* a bit for each DialectStage */
+    GArray *members; /* one for each mutant */
     double worth;
 } Group;
 
@@ -33,14 +40,14 @@ struct ToExecute {
     guint batches;
 };
 
-static void unref_array(void *array) {
-    g_ptr_array_unref(array);
+static void clear_member(void *member) {
+    g_ptr_array_unref(((Member *)member)->parts);
 }
 
 static void free_group(void *data) {
     Group *group = data;
     g_clear_pointer(&group->batch, batch_free);
-    g_ptr_array_unref(group->parts);
+    g_array_unref(group->members);
     g_free(group);
 }
 
@@ -136,24 +143,44 @@ static bool lowers_to_llvm(const FuzzCommand *command) {
     return false;
 }
 
+/* In ops. Each lane of a vector may become code, and each element of a tensor is work in each call.
+ */
+static double cost_to_run(const Mutant *mutant) {
+    enum { A_FUNCTION = 10, LANES_AN_OP = 8, ELEMENTS_AN_OP = 100, UNKNOWN_SIZE = 3 };
+    const Draft *draft = mutant->draft;
+    double most = 0;
+    for (const IrOp *op = draft->root; op; op = ir_op_walk(draft->root, op)) {
+        for (uint32_t i = 0; i < op->form->operand_count; i++) {
+            g_auto(TypeParts) type;
+            type_split(&type, ir_term_start(draft->terms, op->form->operand_types[i]));
+            double cost = 1.0 / (g_strcmp0(type.head, "vector") ? ELEMENTS_AN_OP : LANES_AN_OP);
+            for (guint k = 0; k < type.sizes->len; k++) {
+                const char *size = type.sizes->pdata[k];
+                cost *= g_ascii_isdigit(*size) ? g_ascii_strtod(size, NULL) : UNKNOWN_SIZE;
+            }
+            most = MAX(most, cost);
+        }
+    }
+    return most + (double)(A_FUNCTION + ir_op_count(draft->ir) + mutant->rules->len);
+}
+
 /* For its cost, which is counted in ops. Mutants that have lost their worth leave it. */
 static void weigh(const ToExecute *waiting, Group *group) {
-    enum { START_COST = 120, FUNCTION_COST = 10, FAILURE_COST = 60, LOWERING_DISCOUNT = 4 };
+    enum { START_COST = 120, FAILURE_COST = 60, LOWERING_DISCOUNT = 4 };
     GPtrArray *mutants = group->batch->mutants;
     double sum = 0;
     double cost = START_COST;
     for (guint i = mutants->len; i-- > 0;) {
-        const Mutant *mutant = mutants->pdata[i];
-        double chance = chance_to_compare(group->parts->pdata[i]);
-        double own = chance * worth(waiting, mutant);
+        const Member *member = &g_array_index(group->members, Member, i);
+        double chance = chance_to_compare(member->parts);
+        double own = chance * worth(waiting, mutants->pdata[i]);
         if (own <= 0) {
             g_ptr_array_remove_index(mutants, i);
-            g_ptr_array_remove_index(group->parts, i);
+            g_array_remove_index(group->members, i);
             continue;
         }
         sum += own;
-        cost += (double)(FUNCTION_COST + ir_op_count(mutant->draft->ir) + mutant->rules->len) +
-                (FAILURE_COST * (1 - chance));
+        cost += member->cost + (FAILURE_COST * (1 - chance));
     }
     group->worth = sum / cost / (lowers_to_llvm(group->batch->command) ? LOWERING_DISCOUNT : 1);
 }
@@ -184,7 +211,8 @@ static Group *group_for(ToExecute *waiting, FuzzCommand *command, const Mutant *
             return group;
     }
     Group group = {batch_new(command, ORACLE_EXECUTE), stages,
-                   g_ptr_array_new_with_free_func(unref_array), 0};
+                   g_array_new(FALSE, FALSE, sizeof(Member)), 0};
+    g_array_set_clear_func(group.members, clear_member);
     g_ptr_array_add(waiting->groups, g_memdup2(&group, sizeof group));
     return waiting->groups->pdata[waiting->groups->len - 1];
 }
@@ -198,11 +226,12 @@ void to_execute_offer(ToExecute *waiting, Batch *batch) {
             worth(waiting, mutant) < LEAST_WORTH || !can_be_run(mutant))
             continue;
         g_autoptr(Lowering) lowering = lowering_new(mutant->draft->ir, mutant->draft->root);
-        if (lowering->obstacle)
+        double cost = cost_to_run(mutant);
+        if (lowering->obstacle || cost > MAX_COST)
             continue;
         Group *group = group_for(waiting, batch->command, mutant, lowering);
         g_ptr_array_add(group->batch->mutants, mutant);
-        g_ptr_array_add(group->parts, list_parts(waiting, mutant));
+        g_array_append_vals(group->members, &(Member){list_parts(waiting, mutant), cost}, 1);
         batch->mutants->pdata[i] = NULL;
     }
 }
