@@ -5,7 +5,7 @@ enum {
     /* A batch is made before the results of so many earlier ones are looked at, whether or not they
      * have ended. So the mutants do not depend on timing. */
     BATCHES_AHEAD = 16,
-    BATCHES_AN_EXECUTION = 10,
+    BATCHES_AN_EXECUTION = 7,
     BATCH_SECONDS = 40,
     /* So many batches in a row that could not be recorded end the campaign. */
     MAX_FAILURES = 50,

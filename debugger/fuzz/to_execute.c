@@ -5,7 +5,7 @@
 #include "debugger/fuzz/mutations/types.h"
 
 enum {
-    MAX_FUNCTIONS = 16,
+    MAX_FUNCTIONS = 48,
     MAX_WAITING = 500, /* groups */
     MAX_OPS = 50,
     MAX_RULES = 100,
@@ -17,11 +17,13 @@ enum {
 typedef struct {
     GPtrArray *parts; /* as list_parts gives them */
     double cost;
+    bool is_chosen; /* for the group's next batch */
 } Member;
 
 /* Mutants that have one command and are lowered alike, so that each tool starts once for all. */
 typedef struct {
-    Batch *batch;
+    FuzzCommand *command;
+    GPtrArray *mutants;
     guint64 stages;  /* a bit for each DialectStage */
     GArray *members; /* one for each mutant */
     double worth;
@@ -46,7 +48,7 @@ static void clear_member(void *member) {
 
 static void free_group(void *data) {
     Group *group = data;
-    g_clear_pointer(&group->batch, batch_free);
+    g_ptr_array_unref(group->mutants);
     g_array_unref(group->members);
     g_free(group);
 }
@@ -72,15 +74,15 @@ void to_execute_avoid(ToExecute *waiting, const char *culprit) {
         g_hash_table_add(waiting->avoided, GSIZE_TO_POINTER(batch_hash(strchr(culprit, ' ') + 1)));
 }
 
-static guint runs_of(const ToExecute *waiting, const RuleKey *rule) {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(waiting->runs, GSIZE_TO_POINTER(rule->id)));
+static int runs_of(const ToExecute *waiting, const RuleKey *rule) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(waiting->runs, GSIZE_TO_POINTER(rule->id)));
 }
 
-static void count_run(ToExecute *waiting, const Mutant *mutant) {
+static void count_runs(ToExecute *waiting, const Mutant *mutant, int runs) {
     for (guint i = 0; i < mutant->rules->len; i++) {
         const RuleKey *rule = &g_array_index(mutant->rules, RuleKey, i);
         g_hash_table_insert(waiting->runs, GSIZE_TO_POINTER(rule->id),
-                            GUINT_TO_POINTER(runs_of(waiting, rule) + 1));
+                            GINT_TO_POINTER(runs_of(waiting, rule) + runs));
     }
 }
 
@@ -124,15 +126,17 @@ static double chance_to_compare(const GPtrArray *parts) {
     return least;
 }
 
+/* A rule that is wrong is mostly so for many of its inputs, so its first few runs tell most. */
 static double worth(const ToExecute *waiting, const Mutant *mutant) {
+    static const double FEW = 3;
     double most = 0;
     for (guint i = 0; i < mutant->rules->len; i++) {
         const RuleKey *rule = &g_array_index(mutant->rules, RuleKey, i);
         if (g_hash_table_contains(waiting->avoided, GSIZE_TO_POINTER(rule->culprit)))
             return 0;
-        most = MAX(most, 1 / (4.0 + runs_of(waiting, rule)));
+        most = MAX(most, FEW / (FEW + runs_of(waiting, rule)));
     }
-    return most;
+    return most * most;
 }
 
 /* The original is lowered by the same passes, so their faults would mostly be on both sides. */
@@ -164,25 +168,32 @@ static double cost_to_run(const Mutant *mutant) {
     return most + (double)(A_FUNCTION + ir_op_count(draft->ir) + mutant->rules->len);
 }
 
-/* For its cost, which is counted in ops. Mutants that have lost their worth leave it. */
-static void weigh(const ToExecute *waiting, Group *group) {
-    enum { START_COST = 120, FAILURE_COST = 60, LOWERING_DISCOUNT = 4 };
-    GPtrArray *mutants = group->batch->mutants;
+/* For its cost, which is counted in ops. It chooses the members that add to that; the second
+ * mutant of a rule adds less than the first. Those that have no worth left leave the group. */
+static void weigh(ToExecute *waiting, Group *group) {
+    enum { START_COST = 100, FAILURE_COST = 60, LOWERING_DISCOUNT = 4 };
+    GPtrArray *mutants = group->mutants;
     double sum = 0;
     double cost = START_COST;
     for (guint i = mutants->len; i-- > 0;) {
-        const Member *member = &g_array_index(group->members, Member, i);
+        Member *member = &g_array_index(group->members, Member, i);
         double chance = chance_to_compare(member->parts);
         double own = chance * worth(waiting, mutants->pdata[i]);
-        if (own <= 0) {
+        double own_cost = member->cost + (FAILURE_COST * (1 - chance));
+        member->is_chosen = own / own_cost > sum / cost;
+        if (member->is_chosen) {
+            sum += own;
+            cost += own_cost;
+            count_runs(waiting, mutants->pdata[i], 1);
+        } else if (own <= 0) {
             g_ptr_array_remove_index(mutants, i);
             g_array_remove_index(group->members, i);
-            continue;
         }
-        sum += own;
-        cost += member->cost + (FAILURE_COST * (1 - chance));
     }
-    group->worth = sum / cost / (lowers_to_llvm(group->batch->command) ? LOWERING_DISCOUNT : 1);
+    for (guint i = 0; i < mutants->len; i++)
+        if (g_array_index(group->members, Member, i).is_chosen)
+            count_runs(waiting, mutants->pdata[i], -1);
+    group->worth = sum / cost / (lowers_to_llvm(group->command) ? LOWERING_DISCOUNT : 1);
 }
 
 /* Some function can be called, and has a result or memory to show what it did. */
@@ -205,12 +216,12 @@ static Group *group_for(ToExecute *waiting, FuzzCommand *command, const Mutant *
         stages |= (guint64)lowering_sets_apart(lowering, stage) << stage;
     for (guint i = mutant_function(mutant) ? waiting->groups->len : 0; i-- > 0;) {
         Group *group = waiting->groups->pdata[i];
-        const GPtrArray *mutants = group->batch->mutants;
-        if (group->batch->command == command && group->stages == stages &&
+        const GPtrArray *mutants = group->mutants;
+        if (group->command == command && group->stages == stages && mutants->len &&
             mutants->len < MAX_FUNCTIONS && mutant_function(mutants->pdata[0]))
             return group;
     }
-    Group group = {batch_new(command, ORACLE_EXECUTE), stages,
+    Group group = {command, g_ptr_array_new_with_free_func(mutant_free), stages,
                    g_array_new(FALSE, FALSE, sizeof(Member)), 0};
     g_array_set_clear_func(group.members, clear_member);
     g_ptr_array_add(waiting->groups, g_memdup2(&group, sizeof group));
@@ -218,7 +229,7 @@ static Group *group_for(ToExecute *waiting, FuzzCommand *command, const Mutant *
 }
 
 void to_execute_offer(ToExecute *waiting, Batch *batch) {
-    static const double LEAST_WORTH = 0.002;
+    static const double LEAST_WORTH = 0.00004;
     for (guint i = 0; i < batch->mutants->len; i++) {
         Mutant *mutant = batch->mutants->pdata[i];
         if (mutant->fate != MUTANT_COMPILED || mutant->culprits->len ||
@@ -230,8 +241,8 @@ void to_execute_offer(ToExecute *waiting, Batch *batch) {
         if (lowering->obstacle || cost > MAX_COST)
             continue;
         Group *group = group_for(waiting, batch->command, mutant, lowering);
-        g_ptr_array_add(group->batch->mutants, mutant);
-        g_array_append_vals(group->members, &(Member){list_parts(waiting, mutant), cost}, 1);
+        g_ptr_array_add(group->mutants, mutant);
+        g_array_append_vals(group->members, &(Member){list_parts(waiting, mutant), cost, false}, 1);
         batch->mutants->pdata[i] = NULL;
     }
 }
@@ -253,11 +264,16 @@ Batch *to_execute_next(ToExecute *waiting) {
     g_ptr_array_set_size(groups, (gint)MIN(count, (guint)MAX_WAITING));
     if (!groups->len)
         return NULL;
-    Batch *batch = g_steal_pointer(&((Group *)groups->pdata[0])->batch);
-    g_ptr_array_remove_index(groups, 0);
-    batch->oracles |= ++waiting->batches % BATCHES_A_THOROUGH_ONE ? ORACLE_HASTY : 0;
-    for (guint i = 0; i < batch->mutants->len; i++)
-        count_run(waiting, batch->mutants->pdata[i]);
+    Group *group = groups->pdata[0];
+    bool is_hasty = ++waiting->batches % BATCHES_A_THOROUGH_ONE;
+    Batch *batch = batch_new(group->command, ORACLE_EXECUTE | (is_hasty ? ORACLE_HASTY : 0));
+    for (guint i = group->mutants->len; i-- > 0;) {
+        if (!g_array_index(group->members, Member, i).is_chosen)
+            continue;
+        count_runs(waiting, group->mutants->pdata[i], 1);
+        g_ptr_array_add(batch->mutants, g_ptr_array_steal_index(group->mutants, i));
+        g_array_remove_index(group->members, i);
+    }
     return batch;
 }
 
