@@ -46,7 +46,11 @@ static void leave(int status, void *unused) {
 }
 
 static Arguments become_copy(char *request, size_t size, const int files[2]) {
-    on_exit(leave, NULL);
+    /* One of those destructors may flush the output, so this is only for output that is unwanted.
+     */
+    struct stat output;
+    if (fstat(files[0], &output) == 0 && S_ISCHR(output.st_mode))
+        on_exit(leave, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Until now, standard output has been /dev/null. */
