@@ -8,7 +8,8 @@ enum {
     BATCH_SIZE = 20,
     MAX_BATCH_OPS = 1200,
     ROUND_TRIP_PERCENT = 6,
-    REPEAT_PERCENT = 3,
+    REPEAT_PERCENT = 1,
+    BATCHES_A_REPEAT = 50,
     POISON_PERCENT = 25,
     /* A pass that has not run, as a flag or in a pipeline, after so many batches is left alone. */
     MAX_REFUSALS = 2,
@@ -29,6 +30,8 @@ struct Schedule {
     GHashTable *features, *texts, *patterns; /* sets of hashes */
     GHashTable *listed;                      /* the commands whose patterns are known */
     GArray *targets;
+    GPtrArray *unrepeated; /* Seed *: kept mutants that have been compiled only once */
+    guint batches;
     bool keeps_to_suite;
 };
 
@@ -41,6 +44,8 @@ Schedule *schedule_new(Corpus *corpus, GRand *chance, bool keeps_to_suite) {
                            g_hash_table_new(NULL, NULL),
                            g_hash_table_new(NULL, NULL),
                            g_array_new(FALSE, FALSE, sizeof(Target)),
+                           g_ptr_array_new(),
+                           0,
                            keeps_to_suite};
     return schedule;
 }
@@ -51,6 +56,7 @@ void schedule_free(Schedule *schedule) {
     g_hash_table_unref(schedule->patterns);
     g_hash_table_unref(schedule->listed);
     g_array_unref(schedule->targets);
+    g_ptr_array_unref(schedule->unrepeated);
     g_free(schedule);
 }
 
@@ -218,9 +224,28 @@ static Batch *try_batch(Schedule *schedule, bool must_choose) {
     return batch;
 }
 
+void schedule_repeat(Schedule *schedule, Seed *seed) {
+    g_ptr_array_add(schedule->unrepeated, seed);
+}
+
+/* Those of one command. A command that has many is the likelier. */
+static Batch *repeat_kept(Schedule *schedule) {
+    GPtrArray *seeds = schedule->unrepeated;
+    const Seed *any = chance_pick(schedule->chance, seeds);
+    Batch *batch = any ? batch_new(any->command, ORACLE_REPEAT) : NULL;
+    for (guint i = seeds->len; batch && batch->mutants->len < BATCH_SIZE && i-- > 0;) {
+        if (((const Seed *)seeds->pdata[i])->command != batch->command)
+            continue;
+        Seed *seed = g_ptr_array_steal_index(seeds, i);
+        g_ptr_array_add(batch->mutants, mutant_new(seed, mutate_seed(schedule->corpus, seed, NULL,
+                                                                     0, schedule->chance)));
+    }
+    return batch;
+}
+
 Batch *schedule_next(Schedule *schedule) {
     enum { TRIES = 20 };
-    Batch *batch = NULL;
+    Batch *batch = ++schedule->batches % BATCHES_A_REPEAT ? NULL : repeat_kept(schedule);
     for (int i = 0; !batch; i++)
         batch = try_batch(schedule, i == TRIES);
     return batch;

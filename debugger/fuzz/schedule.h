@@ -16,6 +16,9 @@ Batch *schedule_next(Schedule *schedule);
 /* Whether the feature is new. From now on it is not. */
 bool schedule_add_feature(Schedule *schedule, guint64 id);
 
+/* Has a mutant that was kept compiled again some time, to see whether the result varies. */
+void schedule_repeat(Schedule *schedule, Seed *seed);
+
 /* Learns of a batch that has run, once its mutants' features have been added. `gain` is what it
  * found: 1 is about as much as a batch costs. */
 void schedule_learn(Schedule *schedule, const Batch *batch, double gain);

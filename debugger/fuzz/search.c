@@ -39,6 +39,8 @@ static double keep_if_new(Campaign *campaign, const Mutant *mutant, const Sample
     if (!seed)
         return gain;
     seed->command = sample->command;
+    if (gain > PAIR_GAIN && mutant->is_affected)
+        schedule_repeat(campaign->schedule, seed);
     mutant->seed->gains++;
     campaign->counts.kept++;
     campaign_keep(campaign, sample, news);
