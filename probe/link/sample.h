@@ -186,6 +186,8 @@ static inline bool sample_listen(int number, void (*handler)(int, siginfo_t *, v
         return false;
     action.sa_sigaction = handler;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
+    /* Else a backtrace may start in the profile's handler. */
+    sigaddset(&action.sa_mask, WIRE_SAMPLE_SIGNAL);
     return sigaction(number, &action, NULL) == 0;
 }
 
