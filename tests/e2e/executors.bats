@@ -102,3 +102,39 @@ END
     run -125 irstep check --executor ./executor in.mlir
     contains "$output" '--executor needs --execute'
 }
+
+# bats test_tags=once
+@test "reduce and rerun use the recording's executor" {
+    divisions third:3 half:2 >input.mlir
+    # It knows a division and a shift of the one argument, and notes that it was run.
+    cat >executor <<'END'
+#!/usr/bin/env python3
+import json, re, sys
+open(__file__ + ".ran", "a").close()
+functions = open(sys.argv[1]).read().split('"func.func"')
+for call in map(json.loads, sys.stdin):
+    [text] = [each for each in functions if f'sym_name = "{call["function"]}"' in each]
+    op, operand = re.search(r'"arith\.(divsi|shrsi)"\(%\w+, (%\w+)\)', text).groups()
+    by = int(re.search(operand + r" = .*value = (\d+)", text)[1])
+    [x] = call["arguments"][0]["values"]
+    print(json.dumps({"results": [{"values": [x >> by if op == "shrsi" else int(x / by)]}]}))
+END
+    chmod +x executor
+    echo faulty-shift >passes
+    echo "exec $MLIR_OPT input.mlir --load-pass-plugin=$PLUGIN \"--pass-pipeline=builtin.module(\$(cat passes))\"" >compile
+    run -1 irstep check --execute --executor ./executor -o script.irstep -- bash compile
+    rm executor.ran
+    run -0 irstep --batch -ex 'rerun --yes' script.irstep
+    contains "$output" 'still there, at step 1: miscompile'
+    rm executor.ran
+    echo cse >passes
+    run -0 irstep --batch -ex 'rerun --yes' script.irstep
+    contains "$output" 'gone: miscompile'
+    rm executor.ran
+    run -1 execute_with faulty-shift --executor ./executor -o run.irstep < <(divisions third:3 half:2)
+    rm executor.ran
+    run -0 irstep reduce --yes -o test.mlir run.irstep
+    rm executor.ran
+    same "$(grep -v '^//' test.mlir | grep -o 'func.func\|arith\.[a-z]*' | xargs)" 'func.func arith.constant arith.divsi'
+    run -1 lit
+}
