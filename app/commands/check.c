@@ -4,6 +4,7 @@
 #include "app/shell/run.h"
 #include "app/shell/shell.h"
 #include "debugger/bisect/bisect.h"
+#include "debugger/execute/executors/mlir_tools.h"
 #include "debugger/repeat/repeat.h"
 #include "ir/temporary.h"
 #include "views/answers/renderers.h"
@@ -85,7 +86,12 @@ static bool repeat(History *history, const Launch *launch, unsigned reruns, Shel
 }
 
 static int check(const Launch *launch, const CheckOptions *options, Shell *shell, GError **error) {
+    GThread *tools = options->execute.is_on && !options->execute.executor
+                         ? mlir_tools_start_early(launch->probes)
+                         : NULL;
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
+    if (tools)
+        g_thread_join(tools);
     if (live)
         live_exit_status(live, error);
     if (*error)

@@ -234,7 +234,7 @@ bool harness_attach(const Harness *harness, GString *lowered, GError **error) {
         return error_fail(error, "the lowering printed no valid module");
     g_auto(Emitter) emitter;
     emit_init(&emitter, ir_builder_new());
-    wrapper_add_all(&emitter, harness);
+    wrapper_add_all(&emitter, harness, lowered->str);
     g_autoptr(GString) code = g_string_new("\n");
     for (const IrOp *root = ir_first_root(emitter.ir); root; root = root->next) {
         g_autoptr(GString) text = ir_text(emitter.ir, root, true, NULL, NULL);

@@ -354,11 +354,12 @@ static void add_stand_in(Emitter *emitter, const Harness *harness, guint positio
          wrapper_pack_results(emitter, returned, (const void *)results->data));
 }
 
-static void add_runtime(Emitter *emitter) {
+/* Each body costs LLVM as much as a small program does, so there is none that nothing calls. */
+static void add_runtime(Emitter *emitter, const char *lowered) {
     for (size_t i = 0; i < G_N_ELEMENTS(RUNTIME); i++) {
         const char *own = emit_text(emitter, "irstep_%s", RUNTIME[i].name);
         add_function(emitter, own, RUNTIME[i].result, RUNTIME[i].arguments, false);
-        if (!RUNTIME[i].stands_in)
+        if (!RUNTIME[i].stands_in || !strstr(lowered, emit_text(emitter, "@%s", RUNTIME[i].name)))
             continue;
         g_autoptr(GArray) parameters = emit_arguments(
             add_body(emitter, RUNTIME[i].name, RUNTIME[i].result, RUNTIME[i].arguments));
@@ -371,8 +372,8 @@ static const char *wrapper_name(Emitter *emitter, guint position) {
     return emit_text(emitter, "irstep.call.%u", position);
 }
 
-void wrapper_add_all(Emitter *emitter, const Harness *harness) {
-    add_runtime(emitter);
+void wrapper_add_all(Emitter *emitter, const Harness *harness, const char *lowered) {
+    add_runtime(emitter, lowered);
     for (guint i = 0; i < harness->externals->len; i++)
         add_stand_in(emitter, harness, i);
     for (guint i = 0; i < harness->entries->len; i++)

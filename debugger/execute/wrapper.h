@@ -7,8 +7,8 @@
 
 /* For each entry, a function that takes an array of RuntimeSlot and calls it. Then HARNESS_ENTRY,
  * which hands those to the runtime, and a body for each function that the program only declares
- * and irstep stands in for. */
-void wrapper_add_all(Emitter *emitter, const Harness *harness);
+ * and irstep stands in for. `lowered` is the program's text. */
+void wrapper_add_all(Emitter *emitter, const Harness *harness, const char *lowered);
 
 /* The fields of a buffer's descriptor as one value, which is how a lowering holds it. */
 uint32_t wrapper_pack(Emitter *emitter, const ValueType *type, const uint32_t *fields);

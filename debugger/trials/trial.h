@@ -30,7 +30,8 @@ typedef struct {
      * probe, and keeps its output instead. */
     const Launch *recorded_as;
     const LaunchProbes *forks_with; /* lets one with no probe be a fork too; or NULL */
-    const GArray *skips;            /* these two are for a recorded one, as for live_choose */
+    bool shares_forker;  /* that fork is of the recorded ones' compiler, whose probe stays idle */
+    const GArray *skips; /* these two are for a recorded one, as for live_choose */
     char *const *disabled;
 } TrialPlan;
 

@@ -3,7 +3,10 @@
 #include "debugger/execute/harness.h"
 #include "debugger/execute/lowering.h"
 #include "debugger/execute/rules.h"
+#include "debugger/live/forker.h"
 #include "history/store/steps.h"
+
+#include <signal.h>
 
 #define LOWERED_FILE "lowered.mlir"
 
@@ -46,6 +49,28 @@ static char *libraries_flag(const Tool *tool, const char *jit, GError **error) {
     add_library(flag, jit, "libmlir_c_runner_utils.so");
     add_library(flag, jit, "libmlir_runner_utils.so");
     return g_string_free(flag, FALSE);
+}
+
+static void *start_forkers(void *probes) {
+    g_auto(GStrv) environment = g_get_environ();
+    g_autofree char *opt = find_program(launch_default_compiler());
+    g_autofree char *jit = opt ? find_jit(NULL) : NULL;
+    if (jit) {
+        forker_give_back(forker_take((char *[]){opt, NULL}, NULL, environment, probes, true));
+        forker_give_back(forker_take((char *[]){jit, NULL}, NULL, environment, probes, false));
+    }
+    return NULL;
+}
+
+/* The thread takes no signal. */
+GThread *mlir_tools_start_early(const LaunchProbes *probes) {
+    sigset_t all;
+    sigset_t old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &old);
+    GThread *thread = g_thread_try_new("tools", start_forkers, (void *)probes, NULL);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return thread;
 }
 
 MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error) {
@@ -100,14 +125,18 @@ bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Tr
                           .disabled = how.stops_folds ? tools->folds : NULL};
         *recording = start(tools, plan, text);
         if (scratch_has_succeeded(*recording) &&
-            history_last_step((*recording)->history) != HISTORY_NONE)
+            history_last_step((*recording)->history) != HISTORY_NONE) {
+            tools->has_recorded_opt |= how.tool == tools->opt;
             return scratch_read(&tools->scratch, LOWERED_FILE, text, error);
+        }
         if (how.stops_folds && *recording && (*recording)->history &&
             history_step_count((*recording)->history))
             return error_fail(error, "it does not lower without its folds");
         g_clear_pointer(recording, trial_free);
     }
-    g_autoptr(Trial) trial = start(tools, (TrialPlan){.command = command}, text);
+    TrialPlan plan = {.command = command,
+                      .shares_forker = tools->has_recorded_opt && how.tool == tools->opt};
+    g_autoptr(Trial) trial = start(tools, plan, text);
     /* A pass may report an op that it cannot lower, and go on. */
     return scratch_has_succeeded(trial) && !strstr(trial->errors->str, ": error: ")
                ? scratch_read(&tools->scratch, LOWERED_FILE, text, error)

@@ -12,7 +12,12 @@ typedef struct {
     GStrv folds;                /* of the compile, as from rules_list_folds */
     char *jit, *libraries;
     Launch recorded_as;
+    bool has_recorded_opt; /* so one that has a probe has been started */
 } MlirTools;
+
+/* Starts a thread that gets both tools ready to be forked. Join it before they are run. It may be
+ * NULL. */
+GThread *mlir_tools_start_early(const LaunchProbes *probes);
 
 /* It fails if a program is missing. */
 MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error);
