@@ -90,6 +90,20 @@ static void replace_operand(Emitter *emitter, GHashTable *arguments, const IrOp 
     ir_rewrite_set_use(emitter->builder, op->node.id, position, emit_cast(emitter, value, type));
 }
 
+/* A function gets its new type before its returns do. */
+static void cast_returned(Emitter *emitter, const IrOp *op) {
+    guint first = 0;
+    g_autoptr(GPtrArray) types = op_is(op, "func.return") && op_is(ir_op_parent(op), "func.func")
+                                     ? op_signature(emitter->ir, ir_op_parent(op), &first)
+                                     : NULL;
+    if (!types || types->len - first != op->form->operand_count)
+        return;
+    emit_before(emitter, op);
+    for (uint32_t i = 0; i < op->form->operand_count; i++)
+        ir_rewrite_set_use(emitter->builder, op->node.id, i,
+                           emit_cast(emitter, op->refs[i], types->pdata[first + i]));
+}
+
 IrBuilder *commit_pending(History *history, const HistoryStep *step, const Ir *ir,
                           const IrOp *root) {
     g_auto(Emitter) emitter;
@@ -112,6 +126,8 @@ IrBuilder *commit_pending(History *history, const HistoryStep *step, const Ir *i
     for (guint i = 0; i < kept->len; i++)
         for (uint32_t k = 0; k < ((IrOp *)kept->pdata[i])->form->operand_count; k++)
             replace_operand(&emitter, arguments, kept->pdata[i], k);
+    for (guint i = 0; i < kept->len; i++)
+        cast_returned(&emitter, kept->pdata[i]);
     for (guint i = 0; i < marked->len; i++)
         ir_builder_erase_op(emitter.builder, ((IrOp *)marked->pdata[i])->node.id);
     return g_steal_pointer(&emitter.builder);

@@ -715,3 +715,18 @@ func.func @f(%t: tensor<?x?xi8>, %a: index, %b: index, %c: index) -> tensor<?x7x
 END
     same "$(differing)" f
 }
+
+# bats test_tags=once
+@test "a pattern is named inside a conversion that has changed the function's type" {
+    # MLIR 22 takes the index for 32 bits wide.
+    run -1 execute_with 'arith-emulate-wide-int{widest-int-supported=32}' <<'END'
+func.func @f(%x: i64) -> i64 {
+  %i = arith.index_castui %x : i64 to index
+  %r = arith.index_castui %i : index to i64
+  %twice = arith.addi %r, %r : i64
+  return %twice : i64
+}
+END
+    contains "$output" 'ConvertIndexCastIntToIndex'
+    lacks "$output" 'one of'
+}

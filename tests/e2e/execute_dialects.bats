@@ -133,7 +133,7 @@ END
 
 # bats test_tags=once
 @test "MLIR's lowering of vector ops is judged by the same ops said lane by lane" {
-    run -0 execute_with 'func.func(lower-vector-mask,lower-vector-multi-reduction),convert-vector-to-scf,convert-vector-to-llvm' --strict <<'END'
+    run -0 execute_with 'func.func(lower-vector-mask,lower-vector-multi-reduction),convert-vector-to-scf,convert-vector-to-llvm{force-32bit-vector-indices=false}' --strict <<'END'
 func.func @contracts(%a: vector<2x3xi4>, %x: vector<3xi4>, %y: vector<2xi4>) -> vector<2xi4> {
   %r = vector.contract {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>],
       iterator_types = ["parallel", "reduction"]} %a, %x, %y : vector<2x3xi4>, vector<3xi4> into vector<2xi4>
