@@ -1,6 +1,7 @@
 #include "debugger/condition.h"
 
 #include "debugger/glob.h"
+#include "debugger/native/pattern_line.h"
 #include "history/ask/grep.h"
 #include "history/store/calls.h"
 #include "history/store/transforms.h"
@@ -11,6 +12,7 @@ void condition_free(void *condition) {
         return;
     g_free(own->text);
     g_strfreev(own->globs);
+    g_clear_pointer(&own->setters, g_hash_table_unref);
     g_clear_pointer(&own->regex, g_regex_unref);
     g_clear_pointer(&own->parts, g_ptr_array_unref);
     g_free(own);
@@ -48,6 +50,17 @@ static bool is_at(const Condition *condition, HistoryLocation location) {
     return location.line == condition->line && glob_matches_any(condition->globs, location.file);
 }
 
+static bool is_setter_of(const Condition *condition, History *history, const HistoryRule *rule) {
+    g_autofree char *title = history_rule_title(rule);
+    if (!g_hash_table_contains(condition->setters, title)) {
+        g_auto(HistoryCxxLine) line = {0};
+        bool is_it = pattern_setter_line(history, rule, &line) &&
+                     is_at(condition, (HistoryLocation){line.file, line.line, 0});
+        g_hash_table_insert(condition->setters, g_strdup(title), GINT_TO_POINTER(is_it));
+    }
+    return g_hash_table_lookup(condition->setters, title) != NULL;
+}
+
 static bool was_made_at(const Condition *condition, History *history, const HistoryStep *step) {
     g_autoptr(GArray) calls = history_calls(history, step->number);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -59,7 +72,7 @@ static bool was_made_at(const Condition *condition, History *history, const Hist
             is_at(condition, (HistoryLocation){line.file, line.line, 0}))
             return true;
     }
-    return false;
+    return pattern_was_silent(history, step) && is_setter_of(condition, history, &step->rule);
 }
 
 bool condition_near_lines(const Condition *condition, History *history, ConditionNearLines *near) {

@@ -23,7 +23,8 @@ typedef struct {
     char *text;  /* of a whole condition: its long form, which parses to the same */
     GStrv globs; /* for a line, those of its file */
     uint32_t line;
-    bool is_cxx; /* the line is in a file of C or C++, which may be the compiler's own */
+    bool is_cxx;         /* the line is in a file of C or C++, which may be the compiler's own */
+    GHashTable *setters; /* then: whether it is the bare setter of a pattern, by that one's title */
     GRegex *regex;
     GPtrArray *parts; /* Condition *, for not, and, or; else NULL */
 } Condition;

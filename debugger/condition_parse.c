@@ -143,6 +143,8 @@ static bool parse_argument(Condition *test, const char *typed, GError **error) {
         test->kind == CONDITION_LINE &&
         g_regex_match_simple("\\.([ch](pp|xx|\\+\\+)?|cc|hh|inc|inl|ipp|tpp|def):[0-9]+$", text,
                              G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    if (test->is_cxx)
+        test->setters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (test->kind == CONDITION_PATTERN)
         glob_add_pattern(globs, text);
     else if (test->kind != CONDITION_LINE)

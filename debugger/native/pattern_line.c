@@ -1,6 +1,7 @@
 #include "debugger/native/pattern_line.h"
 
 #include "debugger/native/patterns.h"
+#include "history/store/evidence.h"
 #include "history/store/patterns.h"
 #include "history/store/source_files.h"
 
@@ -62,23 +63,43 @@ static uint32_t only_setter(const HistorySourceFile *file, uint32_t first) {
     return 0;
 }
 
-PatternLineKind pattern_line_of(History *history, const HistoryFinding *finding,
-                                HistoryCxxLine *line) {
-    HistoryRule rule;
-    if (!find_rule(history, finding, &rule))
-        return PATTERN_LINE_UNKNOWN;
+static PatternLineKind line_of_rule(History *history, const HistoryRule *rule, bool was_silent,
+                                    HistoryCxxLine *line) {
     g_autoptr(GArray) patterns = history_patterns(history);
     g_autoptr(GHashTable) binaries = native_binaries_new();
     guint i = 0;
     while (i < patterns->len &&
-           !history_pattern_has_rule(&g_array_index(patterns, HistoryPattern, i), &rule))
+           !history_pattern_has_rule(&g_array_index(patterns, HistoryPattern, i), rule))
         i++;
     if (i == patterns->len ||
         !native_pattern_line(binaries, &g_array_index(patterns, HistoryPattern, i), line))
         return PATTERN_LINE_UNKNOWN;
-    uint32_t setter = g_strcmp0(history_finding_text(finding, "misuse"), "silent-change") == 0
-                          ? only_setter(history_source_file(history, line->file), line->line)
-                          : 0;
+    uint32_t setter =
+        was_silent ? only_setter(history_source_file(history, line->file), line->line) : 0;
     line->line = setter ? setter : line->line;
     return setter ? PATTERN_LINE_SETTER : PATTERN_LINE_START;
+}
+
+PatternLineKind pattern_line_of(History *history, const HistoryFinding *finding,
+                                HistoryCxxLine *line) {
+    HistoryRule rule;
+    bool was_silent = g_strcmp0(history_finding_text(finding, "misuse"), "silent-change") == 0;
+    return find_rule(history, finding, &rule) ? line_of_rule(history, &rule, was_silent, line)
+                                              : PATTERN_LINE_UNKNOWN;
+}
+
+bool pattern_was_silent(History *history, const HistoryStep *step) {
+    g_autoptr(GArray) seen = step->rule.kind == WIRE_STEP_PATTERN
+                                 ? history_observations(history, step->number, step->number)
+                                 : NULL;
+    for (guint i = 0; seen && i < seen->len; i++)
+        if (g_array_index(seen, HistoryObservation, i).kind == WIRE_SAW_SILENT_CHANGE)
+            return true;
+    return false;
+}
+
+bool pattern_setter_line(History *history, const HistoryRule *rule, HistoryCxxLine *line) {
+    if (line_of_rule(history, rule, true, line) != PATTERN_LINE_SETTER)
+        history_cxx_line_clear(line);
+    return line->file != NULL;
 }

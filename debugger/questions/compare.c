@@ -33,7 +33,7 @@ static json_t *describe_step(const HistorySide *side) {
         data_of_step(side->history, &step),
         FIELD("mid_pass", json_boolean(findings && mid_pass_at(side->history, findings, &step))),
         FIELD("first_difference", first_difference(side)), FIELD("diff", diff),
-        FIELD("cxx", data_of_cxx(side->history, step.number, 0)));
+        FIELD("cxx", data_of_step_cxx(side->history, step.number)));
 }
 
 static json_t *describe_decline(const HistoryComparison *comparison, int side) {

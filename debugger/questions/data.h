@@ -45,6 +45,8 @@ json_t *data_of_transform(History *history, uint32_t frame);
 json_t *data_of_cxx_line(const HistoryCxxLine *line);
 /* The C++ from which `step` changed `op`, or with 0 any op. */
 json_t *data_of_cxx(History *history, int64_t step, uint32_t op);
+/* The same for any op, or else the line of a bare setter. That is too slow for a list of steps. */
+json_t *data_of_step_cxx(History *history, int64_t number);
 json_t *data_of_reasons(History *history, int64_t step);
 
 /* {kind, name, op, title} */

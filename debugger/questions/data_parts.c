@@ -73,6 +73,15 @@ json_t *data_of_cxx(History *history, int64_t step, uint32_t op) {
     return history_line_behind(history, step, op, &line) ? data_of_cxx_line(&line) : json_null();
 }
 
+json_t *data_of_step_cxx(History *history, int64_t number) {
+    g_auto(HistoryCxxLine) line = {0};
+    HistoryStep step;
+    bool is_known = history_line_behind(history, number, 0, &line) ||
+                    (history_step(history, number, &step) && pattern_was_silent(history, &step) &&
+                     pattern_setter_line(history, &step.rule, &line));
+    return is_known ? data_of_cxx_line(&line) : json_null();
+}
+
 json_t *data_of_reasons(History *history, int64_t step) {
     g_autoptr(GArray) reasons = history_reasons(history, step);
     json_t *texts = json_array();

@@ -32,7 +32,7 @@ static bool answer_diff(const QuestionScope *scope, const json_t *arguments, Ans
                                                 : CONTEXT_LINES};
     answer_row(answer, DATA(FIELD("from", data_of_step_number(history, from)),
                             FIELD("to", data_of_step_number(history, to)),
-                            FIELD("cxx", to == from + 1 ? data_of_cxx(history, to, 0) : NULL),
+                            FIELD("cxx", to == from + 1 ? data_of_step_cxx(history, to) : NULL),
                             FIELD("diff", data_of_diff(history, from, to, style)),
                             FIELD("errors", new_errors(history, from, to))));
     return true;

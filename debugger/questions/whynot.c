@@ -149,6 +149,22 @@ static json_t *has_patterns(const Listing *listing) {
     return history_lists_patterns(listing->scope->history) ? json_false() : json_null();
 }
 
+/* Whether a driver with a pattern for the op still ran when the op was made. */
+static bool met_patterns(const Listing *listing, const IrOp *op) {
+    g_autoptr(GByteArray) is_wanted = g_byte_array_new();
+    for (guint i = 0; i < listing->patterns->len; i++) {
+        guint8 takes = history_pattern_takes(&g_array_index(listing->patterns, HistoryPattern, i),
+                                             listing->op_name);
+        g_byte_array_append(is_wanted, &takes, 1);
+    }
+    g_autoptr(GArray) frames = history_frames_given(listing->scope->history, is_wanted);
+    HistoryFrame last;
+    return frames->len &&
+           history_frame(listing->scope->history, g_array_index(frames, uint32_t, frames->len - 1),
+                         &last) &&
+           (last.end_step == HISTORY_NONE || last.end_step > op->stamp.born);
+}
+
 static bool answer_for_op(const QuestionScope *scope, const json_t *arguments, const char *glob,
                           const AnswerOp *found, Answer *answer, GError **error) {
     History *history = scope->history;
@@ -171,10 +187,13 @@ static bool answer_for_op(const QuestionScope *scope, const json_t *arguments, c
              FIELD("imported", history_is_imported(history)),
              FIELD("filtered", json_boolean(passes || symbols)),
              FIELD("has_patterns", has_patterns(&listing)), FIELD("pattern", glob),
+             FIELD("made_too_late_at", tries->len || met_patterns(&listing, found->op)
+                                           ? HISTORY_NONE
+                                           : (int64_t)found->op->stamp.born),
              FIELD("facts", facts));
     g_autoptr(json_t) remarks = glob ? NULL : data_of_remarks_near(scope, found);
     add_rows(&listing);
-    if (traced.traces && !glob)
+    if ((traced.traces || !tries->len) && !glob && !history_is_imported(history))
         answer_row(answer, DATA(FIELD("kind", json_null()), FIELD("name", json_null()),
                                 FIELD("result", "facts"), FIELD("op", listing.op_name),
                                 FIELD("op_id", listing.op), FIELD("facts", json_incref(facts))));

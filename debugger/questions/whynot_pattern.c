@@ -17,7 +17,7 @@ static GPtrArray *matching(const Coverage *coverage, const char *glob) {
 }
 
 bool whynot_names_pattern(History *history, const char *word) {
-    if (g_regex_match_simple("^(\\w+::)*[A-Z]\\w*$", word, G_REGEX_RAW, 0))
+    if (g_regex_match_simple("^(\\w+::)*\\*?[A-Z][\\w*]*$", word, G_REGEX_RAW, 0))
         return true;
     g_autoptr(Coverage) coverage = coverage_new();
     coverage_add(coverage, history);

@@ -99,13 +99,27 @@ static json_t *operands_defined_in(const Ir *ir, const IrOp *op, const IrOp *par
     return names;
 }
 
-json_t *whynot_facts(const Ir *ir, const IrOp *op, uint32_t facts) {
+static const IrOp *parent_within_function(const IrOp *op) {
     const IrOp *parent = ir_op_parent(op);
-    parent = parent && !ir_op_has(parent, WIRE_TRAIT_ISOLATED) ? parent : NULL;
+    return parent && !ir_op_has(parent, WIRE_TRAIT_ISOLATED) ? parent : NULL;
+}
+
+static json_t *describe_outer_ops(const Ir *ir, const IrOp *op, const IrOp *parent) {
+    json_t *list = json_array();
+    while (parent && (parent = parent_within_function(parent)))
+        json_array_append_new(list,
+                              DATA(FIELD("inside", data_of_op(ir, parent)),
+                                   FIELD("operands_inside", operands_defined_in(ir, op, parent))));
+    return list;
+}
+
+json_t *whynot_facts(const Ir *ir, const IrOp *op, uint32_t facts) {
+    const IrOp *parent = parent_within_function(op);
     bool is_judged = facts & (WIRE_OP_SPECULATABLE | WIRE_OP_NOT_SPECULATABLE);
     return DATA(
         FIELD("effects", describe_effects(op, facts)),
         FIELD("speculatable", is_judged ? json_boolean(facts & WIRE_OP_SPECULATABLE) : NULL),
         FIELD("inside", data_of_op(ir, parent)),
-        FIELD("operands_inside", parent ? operands_defined_in(ir, op, parent) : NULL));
+        FIELD("operands_inside", parent ? operands_defined_in(ir, op, parent) : NULL),
+        FIELD("further_out", describe_outer_ops(ir, op, parent)));
 }

@@ -8,7 +8,7 @@ enum { MOST_HELPERS = 8 };
 
 /* One function's part of a path. */
 typedef struct {
-    History *history;
+    History *history, *recorded;
     GHashTable *statements; /* by the address of a frame */
     GPtrArray *points;      /* const PathPoint * */
     guint level;
@@ -23,12 +23,30 @@ static const PathPoint *point_at(const Scope *scope, guint index) {
     return scope->points->pdata[index];
 }
 
+static bool is_newer(const BacktraceFrame *frame) {
+    struct stat source;
+    struct stat binary;
+    return stat(frame->file, &source) == 0 && stat(frame->binary, &binary) == 0 &&
+           source.st_mtime > binary.st_mtime;
+}
+
+/* The recording's own copy, if the file on disk is gone or was edited after the build. */
+static const HistorySourceFile *kept_source(const Scope *scope, const BacktraceFrame *frame) {
+    const HistorySourceFile *file = history_source_file(scope->recorded, frame->file);
+    return file->origin == HISTORY_SOURCE_KEPT &&
+                   (is_newer(frame) || !history_source_file(scope->history, frame->file)->text)
+               ? file
+               : NULL;
+}
+
 static const Statement *statement_of(const Scope *scope, const PathPoint *point) {
     const BacktraceFrame *frame = path_frame(point, scope->level);
     Statement *known = g_hash_table_lookup(scope->statements, frame);
     if (!known) {
         known = g_new(Statement, 1);
-        *known = statement_at(history_source_file(scope->history, frame->file), frame->line);
+        const HistorySourceFile *kept = kept_source(scope, frame);
+        *known = statement_at(kept ? kept : history_source_file(scope->history, frame->file),
+                              frame->line);
         g_hash_table_insert(scope->statements, (void *)frame, known);
     }
     return known;
@@ -117,13 +135,6 @@ static const PathPoint *find_cause(const Scope *scope, guint decision) {
     return NULL;
 }
 
-static bool is_newer(const BacktraceFrame *frame) {
-    struct stat source;
-    struct stat binary;
-    return stat(frame->file, &source) == 0 && stat(frame->binary, &binary) == 0 &&
-           source.st_mtime > binary.st_mtime;
-}
-
 /* Keeps the points, up to `last`, that lie in the same call as it at the scope's level. */
 static void narrow(Scope *scope, const PathPoint *last) {
     guint kept = 0;
@@ -149,19 +160,20 @@ static void add_line(GArray *lines, const Scope *scope, const PathPoint *point, 
     const BacktraceFrame *frame = path_frame(point, scope->level);
     DecisionLine line = {{g_strdup(frame->file), g_strdup(frame->function), frame->line},
                          *statement_of(scope, point),
-                         is_newer(frame),
+                         is_newer(frame) && !kept_source(scope, frame),
                          false};
     line.statement.text = g_strdup(line.statement.text);
     line.passes_on = has_helper && line.statement.kind == STATEMENT_RETURN;
     g_array_append_val(lines, line);
 }
 
-GArray *decision_lines(const Path *path, History *history, const PathPoint **last_call) {
+GArray *decision_lines(const Path *path, History *history, History *recorded,
+                       const PathPoint **last_call) {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(DecisionLine));
     g_array_set_clear_func(lines, clear_line);
     g_autoptr(GHashTable) statements = g_hash_table_new_full(NULL, NULL, NULL, free_statement);
     g_autoptr(GPtrArray) points = g_ptr_array_new();
-    Scope scope = {history, statements, points, 0};
+    Scope scope = {history, recorded, statements, points, 0};
     const PathPoint *last = NULL;
     for (guint i = 0; i < path->points->len; i++) {
         const PathPoint *point = &g_array_index(path->points, PathPoint, i);

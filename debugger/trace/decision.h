@@ -21,8 +21,10 @@ typedef struct {
 } DecisionCall;
 
 /* DecisionLine: that of the user's function, and then of each helper that its test rested on. It is
- * empty if the code has no line tables. Source files are read through `history`. */
-GArray *decision_lines(const Path *path, History *history, const PathPoint **last_call);
+ * empty if the code has no line tables. Source files are read through `history`, the rerun's, or
+ * are those that `recorded` has kept. */
+GArray *decision_lines(const Path *path, History *history, History *recorded,
+                       const PathPoint **last_call);
 
 /* DecisionCall: the last few, in order; or only `last_call`, if the code has line tables. */
 GArray *decision_calls(const Path *path, Live *live);

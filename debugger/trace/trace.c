@@ -99,7 +99,8 @@ static void keep(Tracer *tracer, Trace trace, const Path *path) {
     if (!trace.frame)
         return;
     if (path) {
-        trace.lines = decision_lines(path, live_history(tracer->live), &last_call);
+        trace.lines =
+            decision_lines(path, live_history(tracer->live), tracer->plan->history, &last_call);
         trace.calls =
             trace.lines->len ? decision_call_alone(last_call) : decision_calls(path, tracer->live);
     }

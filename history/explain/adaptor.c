@@ -9,11 +9,28 @@ static bool is_cast_since(const IrOp *op, int64_t step) {
            g_str_equal(op->form->name, "builtin.unrealized_conversion_cast");
 }
 
-/* What the adaptor holds for `value`, if that has another type. */
-static const IrValue *converted(const Ir *ir, const HistoryStep *step, const IrValue *value) {
+/* A conversion gives a block new types by moving its ops into a new one, and tells no one which
+ * argument stands for which. NULL unless that has become of `value`, one for one. */
+static const IrValue *new_argument(const Ir *ir, const Ir *start, const IrValue *value) {
+    const IrValue *old =
+        start && (!value->owner || value->node.erased) ? ir_value(start, value->node.id) : NULL;
+    const IrBlock *block = old && old->owner && !ir_value_op(old) ? ir_value_block(old) : NULL;
+    const IrOp *moved = NULL;
+    for (const IrOp *op = block ? block->first : NULL; op && !moved; op = op->next)
+        moved = ir_op(ir, op->node.id);
+    return moved && moved->block && moved->block->argument_count == block->argument_count
+               ? moved->block->arguments[old->index]
+               : NULL;
+}
+
+/* What the adaptor holds for `value`, if that has another type. `start` is the IR before the
+ * conversion. */
+static const IrValue *converted(const Ir *ir, const Ir *start, const HistoryStep *step,
+                                const IrValue *value) {
     int64_t first = step->frame.first_step;
-    const IrValue *found = value;
-    const IrOp *source = value->owner ? ir_value_op(value) : NULL;
+    const IrValue *argument = new_argument(ir, start, value);
+    const IrValue *found = argument ? argument : value;
+    const IrOp *source = value->owner && !value->node.erased ? ir_value_op(value) : NULL;
     /* A driver that cannot roll back puts a cast of the new value in the old one's place. */
     if (is_cast_since(source, first) && source->form->operand_count == 1)
         found = ir_value(ir, source->refs[0]);
@@ -28,13 +45,15 @@ static const IrValue *converted(const Ir *ir, const HistoryStep *step, const IrV
     return found && found->type != value->type ? found : NULL;
 }
 
-/* Only a conversion pattern has an adaptor, and only such a one changes types. */
-static bool changes_types(const Ir *ir, const HistoryStep *step, const IrOp *root,
+/* Only a conversion pattern has an adaptor, and only such a one changes types. An argument that has
+ * a new type is wrong in any pattern. */
+static bool changes_types(const Ir *ir, const Ir *start, const HistoryStep *step, const IrOp *root,
                           const IrOp *made) {
     for (uint32_t i = 0; i < root->form->operand_count; i++) {
-        const IrValue *operand = ir_value(ir, root->refs[i]);
-        const IrValue *other = operand ? converted(ir, step, operand) : NULL;
-        if (other && other->owner && is_cast_since(ir_value_op(other), step->number))
+        const IrValue *operand = ir_referenced_value(ir, root->refs[i]);
+        const IrValue *other = operand ? converted(ir, start, step, operand) : NULL;
+        if (other && (new_argument(ir, start, operand) ||
+                      (other->owner && is_cast_since(ir_value_op(other), step->number))))
             return true;
         for (uint32_t j = 0; other && j < made->form->operand_count; j++)
             if (made->refs[j] == other->node.id)
@@ -49,16 +68,16 @@ static bool changes_types(const Ir *ir, const HistoryStep *step, const IrOp *roo
     return false;
 }
 
-static bool note_slip(const Scene *scene, const HistoryStep *step, const IrOp *root,
-                      const IrOp *made, uint32_t index) {
-    const IrValue *value = ir_value(scene->ir, made->refs[index]);
+static bool note_slip(const Scene *scene, const Ir *start, const HistoryStep *step,
+                      const IrOp *root, const IrOp *made, uint32_t index) {
+    const IrValue *value = ir_referenced_value(scene->ir, made->refs[index]);
     bool is_in_place = index < root->form->operand_count && root->refs[index] == made->refs[index];
     uint32_t own = is_in_place ? index : 0;
     while (own < root->form->operand_count && root->refs[own] != made->refs[index])
         own++;
     const IrValue *other =
-        value && own < root->form->operand_count ? converted(scene->ir, step, value) : NULL;
-    if (!other || !changes_types(scene->ir, step, root, made))
+        value && own < root->form->operand_count ? converted(scene->ir, start, step, value) : NULL;
+    if (!other || !changes_types(scene->ir, start, step, root, made))
         return false;
     explain_note(scene, made,
                  "operand #%u of this %s is %s : %s, which is the old %s's operand #%u\n"
@@ -78,6 +97,8 @@ bool explain_adaptor_slip(const Scene *scene, int64_t born, uint32_t op) {
     /* Cursors of its own leave the caller's IR alone. */
     g_autoptr(HistoryCursor) before = history_cursor_new(scene->history);
     g_autoptr(HistoryCursor) after = history_cursor_new(scene->history);
+    g_autoptr(HistoryCursor) first = history_cursor_new(scene->history);
+    const Ir *start = history_seek(first, step.frame.first_step - 1);
     Scene then = {scene->explainer, scene->history, scene->finding, born,
                   history_seek(after, born)};
     const IrOp *made = then.ir ? ir_op(then.ir, op) : NULL;
@@ -85,7 +106,7 @@ bool explain_adaptor_slip(const Scene *scene, int64_t born, uint32_t op) {
     const Ir *earlier = made && !root ? history_seek(before, born - 1) : NULL;
     root = earlier ? ir_op(earlier, step.op) : root;
     for (uint32_t i = 0; root && !is_cast_since(made, born) && i < made->form->operand_count; i++)
-        if (note_slip(&then, &step, root, made, i))
+        if (note_slip(&then, start, &step, root, made, i))
             return true;
     return false;
 }

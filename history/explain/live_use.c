@@ -166,13 +166,14 @@ static void note_group(const Casts *casts, guint first, guint ordinal) {
             continue;
         const IrForm *form = use->cast->form;
         const IrValue *input = cast_input(casts, use->cast);
-        g_string_append_printf(lines, "\n%s : %s to %s, for operand #%u of %s%s\n  caused by %s",
-                               input ? explain_name(scene, input->node.id) : "nothing",
-                               type_list(scene, form->operand_types, form->operand_count),
-                               type_list(scene, form->result_types, form->result_count),
-                               use->operand, use->user->form->name,
-                               use->cast == casts->failed ? "  <- MLIR failed here" : "",
-                               cause_text(scene, use->cause));
+        g_string_append_printf(
+            lines, "\n%s casts %s from %s to %s, for operand #%u of %s%s\n  caused by %s",
+            explain_name(scene, use->user->refs[use->operand]),
+            input ? explain_name(scene, input->node.id) : "nothing",
+            type_list(scene, form->operand_types, form->operand_count),
+            type_list(scene, form->result_types, form->result_count), use->operand,
+            use->user->form->name, use->cast == casts->failed ? "  <- MLIR failed here" : "",
+            cause_text(scene, use->cause));
     }
     bool unconverted = is_unconverted(casts, keeper);
     explain_note(scene, keeper, "%s %s %s alive:%s", keeper->form->name,

@@ -114,6 +114,8 @@ END
     echo 'func.func @f(%x: i16) { faulty.a %x : (i16) -> () return }' >in.mlir
     explain_file in.mlir 'faulty-convert{patterns=OldOperandInB}'
     same "$(field '[.kind, .facts.unconverted_operand]')" '["legalization",0]'
+    explain_file in.mlir 'faulty-convert{patterns=OldOperandInB functions=true}'
+    says "the adaptor has %arg0 : i32"
     explain_file in.mlir 'faulty-convert{patterns=AToB}'
     same "$(field '[.kind, .facts.unconverted_operand]')" '["legalization",null]'
 }
@@ -132,6 +134,8 @@ END
     line=$(grep -n 'op->setAttr("seen", UnitAttr' "$ROOT/tests/compilers/plugin/rewrites.cpp" | cut -d: -f1)
     same "$(field '[.cxx_kind, .cxx.line]')" "[\"setter\",$line]"
     says "only bare setter is at $ROOT/tests/compilers/plugin/rewrites.cpp:$line"
+    same "$(irstep log --json --where "line rewrites.cpp:$line" run.irstep | jq -sc 'map(.step)')" "[$(field .step)]"
+    same "$(irstep diff --json run.irstep "$(field .step)" | jq .cxx.line)" "$line"
     explain misuse-silent-root-change
     says "the pattern starts at " NamedPattern::matchAndRewrite
     explain_file "$INPUTS/legalize-rolled-back.mlir" 'faulty-convert{patterns=NeedsVector}'

@@ -143,6 +143,7 @@ OnTrait true picky::Wins applied first: its benefit is 2, against 0"
     record_picky "$BUILD/libpicky-O0.so" picky-decline,picky-shadow
     contains "$(irstep whynot run.irstep Rootless)" "no picky.absent ever occurred"
     contains "$(irstep whynot run.irstep Unheard)" "No driver was given a pattern named Unheard"
+    contains "$(irstep whynot run.irstep '*Unheard*')" "No driver was given"
     contains "$(irstep whynot run.irstep RootLes)" "Did you mean Rootless?"
     same "$(irstep whynot --json run.irstep Loses | jq -c '[.state, .root_occurred, .passes, .example.op, .cxx.line]')" \
         "[\"never-tried\",true,[\"picky-shadow\"],\"picky.item\",$(line_of 'Loses starts')]"
@@ -156,6 +157,10 @@ func.func @f(%m: memref<i32>, %n: index, %a: i32, %b: i32) {
     %risky = arith.divsi %a, %b : i32
     %loaded = memref.load %m[] : memref<i32>
     %half = arith.divsi %loaded, %two : i32
+    scf.execute_region {
+      %nested = arith.muli %half, %a : i32
+      scf.yield
+    }
   }
   return
 }
@@ -166,9 +171,17 @@ END
     same "$(traced %loaded "$facts")" '[["read"],false,[]]'
     same "$(traced %half "$facts")" '[[],true,["%loaded"]]'
     contains "$(irstep whynot --trace --yes run.irstep %loaded)" "read, so it stays where it is"
+    same "$(irstep whynot --json run.irstep %nested | jq -c '.facts | [.operands_inside, .further_out[0].inside.op, .further_out[0].operands_inside]')" \
+        '[[],"scf.for",["%half"]]'
     run -0 irstep whynot run.irstep %half
     contains "$output" "No driver was given one for arith.divsi"
     contains "$output" "%loaded defined inside the scf.for"
+}
+
+@test "an op that was made after its patterns had run is told so" {
+    echo 'func.func @f(%x: f32) -> f32 { %y = math.tan %x : f32 return %y : f32 }' >in.mlir
+    irstep record -o run.irstep in.mlir --convert-arith-to-llvm --math-expand-ops >/dev/null
+    contains "$(irstep whynot run.irstep arith.divf)" 'had ended before step'
 }
 
 @test "coverage sums recordings, and has a line only while that build is there" {

@@ -65,6 +65,17 @@ static void put_trace(ViewText *text, const json_t *try, const char *lead) {
     }
 }
 
+static bool is_traced_above(const ViewText *text, const json_t *try) {
+    DATA_EACH (earlier, text->rows) {
+        if (earlier == try || !data_get(try, "trace"))
+            break;
+        if (json_equal(data_get(earlier, "trace"), data_get(try, "trace")) &&
+            data_is(earlier, "name", data_text(try, "name")))
+            return true;
+    }
+    return false;
+}
+
 static void put_decline(ViewText *text, const json_t *try, const char *name) {
     int64_t after = data_number(try, "after_step");
     const char *reason = data_given(try, "reason");
@@ -74,10 +85,15 @@ static void put_decline(ViewText *text, const json_t *try, const char *name) {
              reason || !data_is(try, "kind", "pattern") ? "" : " (no reason given)");
     if (reason)
         view_put_lines(text, after, data_id(try, "op_id"), DETAIL, reason);
-    put_trace(text, try, "gave up at");
-    if (!reason && !data_get(try, "trace") && data_flag(text->arguments, "trace"))
-        view_put_plain(text,
-                       DETAIL "not traced: it is no C++, or the rerun did not repeat this attempt");
+    if (is_traced_above(text, try))
+        view_put_plain(text, DETAIL "in the same way as above");
+    else
+        put_trace(text, try, "gave up at");
+    if (reason || data_get(try, "trace") || !data_flag(text->arguments, "trace"))
+        return;
+    view_put_plain(text,
+                   DETAIL "not traced: it is no C++, or the rerun did not repeat this attempt");
+    view_put_plain(text, DETAIL "the rerun has today's build, input and environment variables");
 }
 
 /* A run of patterns that lost in the same way has its reason once. */
@@ -129,6 +145,11 @@ static void put_silence(ViewText *text) {
         return;
     if (data_flag(about, "filtered"))
         view_put_plain(text, "The recording's --pass or --symbol may have left that out.");
+    else if (data_flag(about, "has_patterns") && data_get(about, "made_too_late_at"))
+        view_put(text, data_number(about, "made_too_late_at"), data_id(about, "op_id"),
+                 "The drivers that had patterns for %s had ended before step " VIEW_NUMBER
+                 " made this op.",
+                 data_text(about, "op"), data_number(about, "made_too_late_at"));
     else if (data_flag(about, "has_patterns"))
         view_put_plain(text,
                        "A driver had patterns for %s, but took this op for legal or never "
@@ -159,6 +180,15 @@ static void put_facts(ViewText *text, const json_t *facts) {
     if (inside)
         view_put_plain(text, "  operands        %s defined inside the %s around it",
                        *operands ? operands : "none is", data_text(inside, "op"));
+    DATA_EACH (outer, data_get(facts, "further_out")) {
+        g_autofree char *others = data_join(data_get(outer, "operands_inside"), ", ");
+        view_put_plain(text, "                  %s defined inside the %s around that",
+                       *others ? others : "none is", data_text(data_get(outer, "inside"), "op"));
+    }
+    if (json_array_size(data_get(facts, "further_out")))
+        view_put_plain(
+            text, "  nesting         it must leave the %s before it can leave any op around that",
+            data_text(inside, "op"));
     if (!data_flag(text->arguments, "trace"))
         view_put_plain(text,
                        "With %s, MLIR is asked whether the op is legal, folds, or is "

@@ -215,8 +215,8 @@ function drawPasses() {
 
 // ---- Steps ----
 
-const SIGN_TONES = { "+": "inserted", "~": "inserted", "-": "erased", ">": "moved", "✗": "error", "!": "warning" };
-const IR_SIGNS = " +~->";
+const SIGN_TONES = { "+": "inserted", "~": "inserted", "-": "erased", "×": "erased", ">": "moved", "✗": "error", "!": "warning" };
+const IR_SIGNS = " +~->×";
 const FOLD_CONTEXT = 4;
 
 const stepName = (step) => (step.kind === "pattern" ? "" : `${step.kind} `) + shortName(step.title);

@@ -170,8 +170,9 @@ static json_t *runs_of(const ViewRow *row) {
 /* `calls` maps an op to the line of C++ from which this step first changed it. */
 static json_t *describe_row(HtmlSteps *steps, const ViewRow *row, GHashTable *calls) {
     char change[] = {row->change_sign, '\0'};
+    const char *sign = row->is_marked && row->change_sign == '~' ? "×" : change;
     json_t *fields =
-        json_pack("[s, i, o, o]", row->sign ? row->sign : change, row->indent,
+        json_pack("[s, i, o, o]", row->sign ? row->sign : sign, row->indent,
                   cut_text(ir_string_slice(row->text->text), MOST_ROW_BYTES), runs_of(row));
     steps->cut_bytes += row->text->text->len - MIN(row->text->text->len, MOST_ROW_BYTES);
     HistoryLocation location = history_op_location(history_terms(steps->history), row->location);

@@ -245,6 +245,13 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
         target.addLegalOp<ModuleOp, LegalOp, UseOp>();
         target.addLegalDialect("arith", "cf", "func", "scf");
 
+        if (retypesFunctions) {
+            populateAnyFunctionOpInterfaceTypeConversionPattern(patterns, converter);
+            target.addDynamicallyLegalOp(OperationName("func.func", context), [&](Operation *op) {
+                return converter.isLegal(&op->getRegion(0));
+            });
+        }
+
         ConversionConfig config;
         config.buildMaterializations = materialize;
 #if LLVM_VERSION_MAJOR >= 21
@@ -269,6 +276,8 @@ struct ConvertPass : PassWrapper<ConvertPass, OperationPass<>> {
         *this, "first", llvm::cl::desc("Patterns of an earlier conversion, of faulty.a alone")};
     Option<bool> full{*this, "full", llvm::cl::init(false),
                       llvm::cl::desc("Run a full conversion, not a partial one")};
+    Option<bool> retypesFunctions{*this, "functions", llvm::cl::init(false),
+                                  llvm::cl::desc("Convert the signatures of functions too")};
     Option<bool> rollback{*this, "rollback", llvm::cl::init(true),
                           llvm::cl::desc("Allow patterns to be rolled back")};
     Option<bool> materialize{*this, "materialize", llvm::cl::init(true),
