@@ -9,7 +9,8 @@
  * --token-budget is no token. A variable may go on to say whose it is: API_KEY_STAGING. */
 static const char CREDENTIAL[] =
     "(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(^|_|API|ACCESS|SECRET|PRIVATE)KEY|"
-    "(^|_)(AUTH|AUTHORIZATION|CREDENTIALS?|COOKIE)|_PAT|_PWD)\\d*";
+    "(^|_)(AUTH|AUTHORIZATION|CREDENTIALS?|COOKIE)|_PAT|_PWD|"
+    "(DB|DATABASE|SQL|PG|REDIS|SMTP|MAIL|FTP|SSH|PROXY|USER|ADMIN|ROOT|LOGIN)_?PASS)\\d*";
 static const char INNOCENT[] =
     "(^|_)(BOS|EOS|PAD|UNK|SEP|CLS|MASK|START|STOP|END|FIRST|LAST|NEXT|MAX|MIN|NUM|PER|ASYNC|TO|"
     "SORT|CACHE|HASH|PUBLIC|PRIMARY)_(TOKEN|KEY|SECRET)|"
@@ -19,7 +20,7 @@ static const char INNOCENT[] =
 static const char NO_SECRET[] =
     "^((?i)|0|1|true|false|yes|no|on|off|%[sStT]\\b.*|%\\{.*|\\{(stdout)?\\}|" PLACEHOLDER ")$";
 
-enum { SHORTEST_SOUGHT = 4 };
+enum { SHORTEST_SOUGHT = 4, SHORTEST_INHERITED = 8 };
 
 static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
@@ -66,7 +67,8 @@ static const GRegex *assignments(void) {
     static const char pattern[] =
         "(?|(?<=')(?<!-c ')(" NAME ")=(?=([^'\\n]*)')|(?<=\")(?<!-c \")(" NAME
         ")=(?=([^\"\\n]*)\")|(?<![\\w.-])(" NAME ")=(?=" SHELL_VALUE ")|(?<![\\w.-])(?=-)(" NAME
-        ")[ \\t]+(?=" SHELL_VALUE ")|(://)[^\\s:/@]+:(?=([^\\s/@]+)@)|"
+        ")[ \\t]+(?=" SHELL_VALUE ")|\"(" NAME
+        ")\" ?: ?\"(?=([^\"\\n]*)\")|(://)[^\\s:/@]+:(?=([^\\s/@]+)@)|"
         "(Authorization): \\w+ (?=([^\\s'\"]+)))";
     if (g_once_init_enter(&regex))
         g_once_init_leave(&regex, g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
@@ -152,51 +154,73 @@ GStrv credentials_hide(char *const *command) {
     return hide_words(command, NULL);
 }
 
-GString *credentials_hide_comments(IrSlice source) {
+/* Hides in the rest of each line after `marker`. NULL if there is nothing to hide. */
+static GString *hide_after(IrSlice text, const char *marker, bool starts_line) {
     GString *out = NULL;
-    const char *copied = source.data;
-    const char *end = source.data + source.size;
-    for (const char *at = copied; at < end && (at = memmem(at, (size_t)(end - at), "//", 2));) {
+    const char *copied = text.data;
+    const char *end = text.data + text.size;
+    for (const char *at = copied;
+         at < end && (at = memmem(at, (size_t)(end - at), marker, strlen(marker)));) {
         const char *line_end = memchr(at, '\n', (size_t)(end - at));
-        g_autofree char *comment = g_strndup(at, (size_t)((line_end ? line_end : end) - at));
-        g_autofree char *hidden = hide_text(comment, NULL);
-        if (!g_str_equal(comment, hidden)) {
+        bool counts = !starts_line || at == text.data || at[-1] == '\n';
+        g_autofree char *rest =
+            g_strndup(at, counts ? (size_t)((line_end ? line_end : end) - at) : 0);
+        g_autofree char *hidden = hide_text(rest, NULL);
+        if (!g_str_equal(rest, hidden)) {
             out = g_string_append_len(out ? out : g_string_new(""), copied, at - copied);
             g_string_append(out, hidden);
-            copied = at + strlen(comment);
+            copied = at + strlen(rest);
         }
         at = line_end ? line_end : end;
     }
     return out ? g_string_append_len(out, copied, end - copied) : NULL;
 }
 
+GString *credentials_hide_comments(IrSlice source) {
+    return hide_after(source, "//", false);
+}
+
 /* From each value to its variable; NULL until there is one. Like the environment, which it adds to,
  * it belongs to the process. */
-static GHashTable *remembered;
+static GHashTable *remembered, *inherited;
 static GMutex remembered_mutex;
+
+static gboolean is_too_short(void *value, G_GNUC_UNUSED void *variable,
+                             G_GNUC_UNUSED void *context) {
+    return strlen(value) < SHORTEST_INHERITED;
+}
 
 void credentials_remember(char *const *command) {
     g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&remembered_mutex);
-    if (!remembered)
+    if (!remembered) {
         remembered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        inherited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        g_auto(GStrv) environment = g_get_environ();
+        g_strfreev(hide_words(environment, inherited));
+        g_hash_table_foreach_remove(inherited, is_too_short, NULL);
+    }
     g_strfreev(hide_words(command, remembered));
 }
 
-GString *credentials_hide_output(IrSlice output) {
-    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&remembered_mutex);
-    GString *out = NULL;
-    g_autoptr(GList) values = remembered ? g_hash_table_get_keys(remembered) : NULL;
+static GString *hide_values(GHashTable *known, IrSlice output, GString *out) {
+    g_autoptr(GList) values = known ? g_hash_table_get_keys(known) : NULL;
     for (const GList *each = values; each; each = each->next) {
         const char *value = each->data;
         if (strlen(value) < SHORTEST_SOUGHT ||
             !memmem(output.data, output.size, value, strlen(value)))
             continue;
         g_autoptr(GString) placeholder = g_string_new("");
-        put_placeholder(placeholder, g_hash_table_lookup(remembered, value), value, NULL);
+        put_placeholder(placeholder, g_hash_table_lookup(known, value), value, NULL);
         out = out ? out : g_string_new_len(output.data, (gssize)output.size);
         g_string_replace(out, value, placeholder->str, 0);
     }
     return out;
+}
+
+GString *credentials_hide_output(IrSlice output) {
+    g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&remembered_mutex);
+    GString *in_trace = hide_after(output, "+", true);
+    return hide_values(inherited, output, hide_values(remembered, output, in_trace));
 }
 
 static const char *value_of(const char *variable) {

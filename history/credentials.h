@@ -18,7 +18,8 @@ GString *credentials_hide_comments(IrSlice source);
 /* Keeps in memory the values of a command that the user gave to this irstep, for the next two. */
 void credentials_remember(char *const *command);
 
-/* For what a process has printed: hides those values wherever they stand. NULL if none does. */
+/* For what a process has printed: hides those values and irstep's inherited ones wherever they
+ * stand, and any in the lines of a shell's `set -x`. NULL if there is none. */
 GString *credentials_hide_output(IrSlice output);
 
 /* The command with each hidden value taken from memory, or else from the environment. It fails if

@@ -168,7 +168,8 @@ typedef enum {
     WIRE_SAW_BAD_EDGE = 8,
     WIRE_SAW_DRIVER_CAST = 9, /* the conversion driver made this cast; no pattern built it */
     /* The compiler died in this step. details: its status as a shell gives it + 1, or 0 if that is
-     * not known; 1 if another thread than the watched one was the cause. */
+     * not known; 1 if another thread than the watched one was the cause; perhaps 1 if an exception
+     * left the compile, and the program failed later. */
     WIRE_SAW_DEATH = 10,
     /* The compiler is about to die of this. details: terms for its text and its file, its line,
      * a term for its function. */
@@ -258,7 +259,8 @@ enum {
  * with the process's number (a uint32_t, from 1) and two descriptors: the control block, and a pipe
  * whose closing kills the process. It declines by hanging up. After that, a byte either way means
  * "look again". "failed PROTOCOL REASON" reports a probe that would not load, and "loses PROTOCOL
- * WHAT" something that it will not record for want of a hook. */
+ * WHAT" something that it will not record for want of a hook. "unwatched PROTOCOL PROGRAM" names a
+ * program that is started with no way to reach irstep. */
 #define WIRE_SOCKET_VARIABLE "IRSTEP_SOCKET"
 
 /* "library PROTOCOL PATH" names a large file that is being loaded. If MLIR is linked into it,
@@ -391,9 +393,10 @@ typedef struct {
     uint32_t retired_roots[WIRE_MAX_RETIRED_ROOTS];
     /* How its process is ending, if that gives notice. The status is a shell's, + 1. */
     uint32_t death_status, died_on_other_thread, out_of_memory;
-    uint32_t leaving;       /* WireLeaving */
-    uint64_t calls;         /* changes to the IR from code with line tables */
-    uint32_t takes_samples; /* the holder has a handler for WIRE_SAMPLE_SIGNAL */
+    uint32_t failed_processes; /* that had a probe, and exited with a status other than 0 */
+    uint32_t leaving;          /* WireLeaving */
+    uint64_t calls;            /* changes to the IR from code with line tables */
+    uint32_t takes_samples;    /* the holder has a handler for WIRE_SAMPLE_SIGNAL */
     uint32_t samples_taken;
     WireClock clock;
     WireFold fold;

@@ -99,7 +99,7 @@ probesourcedir = $(pkgdatadir)
 nobase_dist_probesource_DATA = $(PROBE_PARTS) cmake/irstepConfig.cmake
 
 pkglibexec_PROGRAMS += irstep-preload.so
-irstep_preload_so_SOURCES = probe/link/preload.c probe/link/rebind.c
+irstep_preload_so_SOURCES = probe/link/preload.c probe/link/programs.c probe/link/rebind.c
 irstep_preload_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
 irstep_preload_so_LDFLAGS = -shared
 irstep_preload_so_LDADD = -ldl -lpthread

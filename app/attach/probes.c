@@ -174,5 +174,9 @@ static GBytes *patch_for(const char *file) {
         g_string_append_len(answer, (const char *)symbols, sizeof symbols));
 }
 
-const LaunchProbes probes_for_launch = {find_preload, probes_find, builder_for, patch_for,
-                                        packaged_explain_silence};
+static bool has_mlir(const char *program) {
+    return elf_has_text(program, "libMLIR") || elf_has_text(program, EMBEDDED_VERIFIER_TEXT);
+}
+
+const LaunchProbes probes_for_launch = {
+    find_preload, probes_find, builder_for, patch_for, packaged_explain_silence, has_mlir};

@@ -16,6 +16,7 @@ typedef struct {
     GBytes *(*patch_for)(const char *file);
     /* Why a command that loaded these large files recorded nothing; NULL if none holds MLIR. */
     char *(*explain_silence)(char *const *files, const char *command);
+    bool (*has_mlir)(const char *program);
 } LaunchProbes;
 
 typedef struct {

@@ -38,6 +38,8 @@ bool link_open(Link *link, const LaunchProbes *probes, GError **error) {
     g_autofree char *unique = g_uuid_string_random();
     *link = (Link){.offers = offers_new(probes),
                    .losses = g_ptr_array_new_with_free_func(g_free),
+                   .unwatched = g_ptr_array_new_with_free_func(g_free),
+                   .probes = probes,
                    .name = g_strconcat("irstep-", unique, NULL),
                    .listener = -1,
                    .memory = memfd_create(RING_NAME, MFD_CLOEXEC),
@@ -90,6 +92,13 @@ void link_add_loss(Link *link, const char *what) {
         g_ptr_array_add(link->losses, g_strdup(what));
 }
 
+/* A program may be sought by trying to start it in each folder of the path. */
+static void add_unwatched(Link *link, const char *program) {
+    g_autofree char *path = g_find_program_in_path(program);
+    if (path && !g_ptr_array_find_with_equal_func(link->unwatched, path, g_str_equal, NULL))
+        g_ptr_array_add(link->unwatched, g_steal_pointer(&path));
+}
+
 void link_cut_group(Link *link, pid_t group) {
     for (guint i = 0; i < link->peers->len; i++)
         if (getpgid(peer_at(link, i)->pid) == group)
@@ -116,6 +125,7 @@ void link_close(Link *link) {
         munmap(link->control, WIRE_MAPPED_BYTES);
     g_array_unref(link->peers);
     g_ptr_array_unref(link->losses);
+    g_ptr_array_unref(link->unwatched);
     offers_free(link->offers);
     g_string_free(link->pending, TRUE);
     g_clear_error(&link->refusal);
@@ -177,6 +187,8 @@ static bool greet(Link *link, int client) {
         offers_patch(link->offers, client, words[2]);
     } else if (g_str_equal(words[0], "loses")) {
         link_add_loss(link, words[2]);
+    } else if (g_str_equal(words[0], "unwatched")) {
+        add_unwatched(link, words[2]);
     } else if (g_str_equal(words[0], "failed")) {
         error_fail(&link->refusal, "cannot load the probe: %s", words[2]);
     } else if (g_str_equal(words[0], "attach")) {

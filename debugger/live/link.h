@@ -29,9 +29,11 @@ typedef struct {
     GString *pending;      /* taken from the ring; its first `parsed` bytes are done with */
     size_t parsed;
 
-    char *mlir_version; /* NULL until a probe has attached */
-    GError *refusal;    /* why a process that asked got no probe */
-    GPtrArray *losses;  /* what the probes do not record, for want of a hook */
+    char *mlir_version;   /* NULL until a probe has attached */
+    GError *refusal;      /* why a process that asked got no probe */
+    GPtrArray *losses;    /* what the probes do not record, for want of a hook */
+    GPtrArray *unwatched; /* the paths of programs that were started with no way to reach irstep */
+    const LaunchProbes *probes;
 } Link;
 
 bool link_open(Link *link, const LaunchProbes *probes, GError **error);

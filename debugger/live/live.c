@@ -277,6 +277,7 @@ static void blame_cut_if_fatal(Live *live) {
         return;
     --*(by_exception ? &live->unseen.thrown : &live->unseen.killed);
     live->cut_at.status = status;
+    live->cut_at.is_by_exception = by_exception;
     history_recorder_crash(live->recorder, &live->cut_at);
     live->ends_with_death = true;
 }
@@ -338,6 +339,8 @@ static void end(Live *live, HistoryState state) {
         record_death(live, live->child.status);
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
+    if (live->link.control->failed_processes)
+        explainer_note_failed_process(live->explainer);
     describe_unseen(live);
     describe_patched(live);
     timing_finish(live->timing);

@@ -130,7 +130,8 @@ static void note_step(Scene *scene, const HistoryStep *step, const Backtrace *ba
 }
 
 /* `number` is the step that it died in, or else the last one. */
-static void report(Explainer *explainer, int64_t number, int status, bool on_other_thread) {
+static void report(Explainer *explainer, int64_t number, int status, bool on_other_thread,
+                   bool is_by_exception) {
     History *history = explainer->history;
     HistoryStep step = {0};
     bool has_step = history_step(history, number, &step) && step.result == HISTORY_CRASHED;
@@ -150,6 +151,8 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
     const char *where = has_step ? place(&scene, &step) : "outside any pass";
     if (sampled && sampled->is_verifying)
         where = explain_text(&scene, "in the verifier, %s", where);
+    if (is_by_exception)
+        where = explain_text(&scene, "some time after an exception %s", where);
     ExplainAssertion assertion = explain_assertion(&scene, number);
     history_finding_set_text(scene.finding, "diagnostic", assertion.cause ? NULL : said.cause);
     history_finding_set(scene.finding, "in_verifier",
@@ -158,6 +161,10 @@ static void report(Explainer *explainer, int64_t number, int status, bool on_oth
     explain_message(&scene, "the compiler %s %s%s%s%s", manner(&scene, status),
                     on_other_thread ? "on another thread, while the watched one was " : "", where,
                     said.cause ? ": " : "", said.cause ? said.cause : "");
+    if (is_by_exception)
+        explain_note(&scene, NULL,
+                     "irstep cannot tell whether the program died of that exception, or caught it "
+                     "and failed of something else");
     if (assertion.function)
         explain_note(&scene, NULL, "the assertion is in %s", assertion.function);
     if (has_step && !on_other_thread)
@@ -184,7 +191,7 @@ void explain_deaths(Explainer *explainer) {
             continue;
         const uint32_t *details = &g_array_index(each->details, uint32_t, 0);
         report(explainer, each->step, details[0] ? (int)(details[0] - 1) : HISTORY_UNKNOWN_STATUS,
-               details[1]);
+               details[1], each->details->len > 2 && details[2]);
         explainer->unexplained_death =
             details[0] ? NULL : explainer->findings->pdata[explainer->findings->len - 1];
     }
@@ -200,5 +207,5 @@ void explain_last_signal(Explainer *explainer) {
         return;
     if (ends_with_death)
         explain_withdraw(explainer, g_steal_pointer(&explainer->unexplained_death));
-    report(explainer, steps - 1, explainer->exit_status, false);
+    report(explainer, steps - 1, explainer->exit_status, false, false);
 }

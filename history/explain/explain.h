@@ -16,6 +16,7 @@ struct Explainer {
     bool changed; /* since they were stored */
     HistoryState state;
     int exit_status;
+    bool hides_failure; /* a compiler failed, and a pipe or a script may have gone on */
 
     /* Dropped after each update. */
     HistoryCursor *cursor, *second_cursor;

@@ -41,6 +41,13 @@ void explainer_add_loop(Explainer *explainer, ExplainerLoop loop) {
     explainer->loop = loop;
 }
 
+void explainer_note_failed_process(Explainer *explainer) {
+    g_autofree char *command = history_meta(explainer->history, "command");
+    /* lit's `not` and the shell's `!` ask for a failure. */
+    explainer->hides_failure =
+        !command || !g_regex_match_simple("(^|[\\s;|&('\"/])(not|!)\\s", command, G_REGEX_RAW, 0);
+}
+
 /* For a finding whose op was not looked up in the IR. */
 static void name_function(History *history, HistoryFinding *finding) {
     HistoryStep step = {0};

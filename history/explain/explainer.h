@@ -24,6 +24,9 @@ typedef struct {
 /* The next update reports it. It is withdrawn if its frame ends after all. */
 void explainer_add_loop(Explainer *explainer, ExplainerLoop loop);
 
+/* One of the command's compilers has exited with a failure, whatever the command's own status. */
+void explainer_note_failed_process(Explainer *explainer);
+
 /* Call it after a commit. While nothing is wrong it costs a few queries, and reads no IR. */
 void explainer_update(Explainer *explainer);
 

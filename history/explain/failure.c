@@ -314,7 +314,7 @@ static void tolerate(Explainer *explainer, HistoryFinding *finding, bool expects
     bool expected = expects_errors && was_expected(explainer->history, finding, &run, printed);
     bool ends_invalid = finding->kind == HISTORY_FINDING_INVALID_IR &&
                         run.outcome != WIRE_OUTCOME_FAILURE && !frame.auxiliary;
-    if (!expected && (explainer->exit_status != 0 || ends_invalid))
+    if (!expected && (explainer->exit_status != 0 || explainer->hides_failure || ends_invalid))
         return;
     HistoryStep step;
     if (expected && (finding->kind == HISTORY_FINDING_PASS_FAILURE ||

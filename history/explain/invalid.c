@@ -142,7 +142,8 @@ static bool is_handed_to_driver(Explainer *explainer, const Episode *episode) {
             continue;
         g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
         const HistoryDiagnostic *fault = newest_fault(faults);
-        return fault && ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
+        return fault && driver.end_step != HISTORY_NONE && episode->until >= driver.end_step &&
+               ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
     }
     return false;
 }
@@ -213,7 +214,8 @@ static bool has_work_left(History *history, const HistoryStep *step) {
     return step->rule.kind == WIRE_STEP_REWRITE || step->frame.kind == WIRE_FRAME_CONVERSION;
 }
 
-/* A pass owes valid IR only at its end, and where its own changes go to a greedy driver. */
+/* A pass owes valid IR only at its end, and where its own changes go to a greedy driver that is not
+ * there to mend them. */
 static bool is_mid_pass(Explainer *explainer, Episode *episode) {
     History *history = explainer->history;
     const HistoryStep *step = &episode->step;

@@ -36,6 +36,7 @@ bool history_recorder_stderr(HistoryRecorder *recorder, IrSlice text);
 typedef struct {
     int status; /* as a shell gives it, or HISTORY_UNKNOWN_STATUS */
     bool on_other_thread;
+    bool is_by_exception; /* that left the compile; the program may have caught it */
     uint32_t rule, op, parent;
     uint64_t attempt;
     const Backtrace *backtrace; /* or NULL */

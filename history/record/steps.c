@@ -295,6 +295,7 @@ void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death) {
     g_autoptr(GString) details = g_string_new("");
     ir_write(details, death->status == HISTORY_UNKNOWN_STATUS ? 0 : (uint32_t)death->status + 1);
     ir_write(details, death->on_other_thread);
+    ir_write(details, death->is_by_exception);
     history_put_observation(recorder->history, recorder->steps, WIRE_SAW_DEATH, step.op,
                             (IrSlice){details->str, details->len});
     store_step(recorder, frame, &step, ir_slice(""), 0);

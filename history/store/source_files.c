@@ -80,8 +80,15 @@ static bool is_in_current_folder(const char *path) {
            !strstr(path + strlen(folder) - 1, "/.");
 }
 
-static bool may_read(History *history, const char *path) {
-    return is_source_code(path) + is_in_current_folder(path) + is_own(history) >= 2;
+/* A stranger cannot know the current folder, so a name that leads there from anywhere does not
+ * count. */
+static bool may_read(History *history, const char *named, const char *path) {
+    g_autofree char *plain = g_canonicalize_filename(named, "/");
+    bool is_fixed =
+        g_path_is_absolute(named) && !g_regex_match_simple("^/+(proc|dev)/", plain, G_REGEX_RAW, 0);
+    bool is_ours = is_own(history);
+    return is_source_code(path) + (is_in_current_folder(path) && (is_fixed || is_ours)) + is_ours >=
+           2;
 }
 
 /* The name is untrusted. A device or a pipe is never opened, nor are the files of /proc, which
@@ -93,7 +100,7 @@ static void load_from_disk(History *history, const char *name, HistorySourceFile
                                  : g_build_filename(directory, name, NULL);
     g_autofree char *path = realpath(named, NULL);
     g_autofree char *absent = path ? NULL : g_canonicalize_filename(named, NULL);
-    if (!may_read(history, path ? path : absent)) {
+    if (!may_read(history, named, path ? path : absent)) {
         file->origin = HISTORY_SOURCE_WITHHELD;
         return;
     }

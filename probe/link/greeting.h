@@ -13,8 +13,7 @@
 #include <unistd.h>
 
 /* Connects and says "WORD PROTOCOL DETAIL". Returns the socket, or -1 if no irstep listens. */
-static inline int probe_greet(const char *word, const char *detail) {
-    const char *name = getenv(WIRE_SOCKET_VARIABLE);
+static inline int probe_greet_at(const char *name, const char *word, const char *detail) {
     struct sockaddr_un address;
     size_t length = name ? strlen(name) : 0;
     if (length == 0 || length >= sizeof address.sun_path)
@@ -33,6 +32,10 @@ static inline int probe_greet(const char *word, const char *detail) {
         return file;
     close(file);
     return -1;
+}
+
+static inline int probe_greet(const char *word, const char *detail) {
+    return probe_greet_at(getenv(WIRE_SOCKET_VARIABLE), word, detail);
 }
 
 #endif

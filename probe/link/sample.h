@@ -154,6 +154,7 @@ static inline void sample_death(const Ring *ring, int status, bool is_out_of_mem
     if (!ring_is_attached(ring))
         return;
     WireControl *control = ring->control;
+    __atomic_add_fetch(&control->failed_processes, status && !machine, __ATOMIC_RELAXED);
     uint64_t holder = __atomic_load_n(&control->holder, __ATOMIC_RELAXED);
     if (wire_holder_process(holder) != ring->process || !wire_holder_thread(holder) ||
         control->death_status)

@@ -75,6 +75,20 @@ outlived() {
     run -125 irstep check --strict -- sh -c "$later" "$BUILD/embedder" 3>&-
 }
 
+@test "check does not pass a compiler that was started with another environment" {
+    run -125 irstep check -- sh -c '"$0" plain; env -i "$0" plain' "$BUILD/embedder"
+    contains "$output" 'in their environment: embedder'
+    run -125 irstep check -- sh -c '"$0" plain; LD_PRELOAD= "$0" plain' "$BUILD/embedder"
+    run -0 irstep check -- sh -c '"$0" plain; env -i true' "$BUILD/embedder"
+    contains "$output" 'in their environment: true'
+}
+
+@test "a compiler that fails in a pipe is an error, unless the script asks for that" {
+    run -1 irstep check -- sh -c '"$0" fail | cat' "$BUILD/embedder"
+    contains "$output" 'error[pass-failure]'
+    run -0 irstep check -- sh -c '! "$0" fail' "$BUILD/embedder"
+}
+
 @test "a host that closes its descriptors is still watched, and its new ones are left alone" {
     closes() {
         run -0 --separate-stderr irstep record -o run.irstep -- "$HOST" descriptors
@@ -91,6 +105,7 @@ outlived() {
         same "$(patterns_by_run) $(findings)" '[0,3] '
         run -1 irstep check -o run.irstep -- "$HOST" throw fatal
         same "$(findings)" 'crash Todo'
+        contains "$output" 'cannot tell whether the program died of that exception'
     }
     with_each_probe throws
 }

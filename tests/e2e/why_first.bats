@@ -178,6 +178,8 @@ origins() {
     lacks "$(irstep blame copy.irstep %v4)" "text of"
     contains "$(irstep blame copy.irstep %v1)" "text of project/kernel.py"
     lacks "$(HOME=$PWD origins copy.irstep)" disk
+    sqlite3 copy.irstep "UPDATE meta SET value = '/proc/self/cwd' WHERE key = 'directory'"
+    lacks "$(origins copy.irstep)" disk
     sqlite3 copy.irstep "UPDATE meta SET value = '$PWD/../other/.' WHERE key = 'directory'"
     cp ../other/model.py ../other/kernel.py
     lacks "$(origins copy.irstep)" disk

@@ -15,6 +15,9 @@ static void hides_variables_and_options(void **state) {
     expect_hidden("env|HF_TOKEN=two words|API_KEY_CI=$x|PGPASSWORD=y|tool",
                   "env|HF_TOKEN=${HF_TOKEN:?hidden}|API_KEY_CI=${API_KEY_CI:?hidden}|"
                   "PGPASSWORD=${PGPASSWORD:?hidden}|tool");
+    expect_hidden("env|DB_PASS=x|MY_PASS=cse|t|{\"api_key\": \"x\", \"n\": \"y\"}",
+                  "env|DB_PASS=${DB_PASS:?hidden}|MY_PASS=cse|t|{\"api_key\": "
+                  "\"${api_key:?hidden}\", \"n\": \"y\"}");
     expect_hidden("t|--api-key=x|--token|x=y|--authToken=x",
                   "t|--api-key=${API_KEY:?hidden}|--token|${TOKEN:?hidden}|"
                   "--authToken=${AUTH_TOKEN:?hidden}");
@@ -46,7 +49,12 @@ static void hides_in_comments_and_output(void **state) {
         credentials_hide_comments(ir_slice("a\n// RUN: env HF_TOKEN=x t %s\r\nb // key=y"));
     assert_string_equal(
         text->str, "a\n// RUN: env HF_TOKEN=${HF_TOKEN:?hidden} t %s\r\nb // key=${key:?hidden}");
+    g_setenv("ITS_SECRET", "inherited", TRUE);
     credentials_remember((char *[]){"t", "--token", "hush1", NULL});
+    g_autoptr(GString) trace =
+        credentials_hide_output(ir_slice("a + key=b inherited\n++ export A_KEY=c"));
+    assert_string_equal(trace->str,
+                        "a + key=b ${ITS_SECRET:?hidden}\n++ export A_KEY=${A_KEY:?hidden}");
     g_autoptr(GString) output = credentials_hide_output(ir_slice("arguments: hush1"));
     assert_string_equal(output->str, "arguments: ${TOKEN:?hidden}");
 }
