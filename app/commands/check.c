@@ -55,6 +55,7 @@ static bool execute(Printer *printer, const CheckOptions *options, const char **
                        .limits = {0, G_MAXINT64},
                        .lowering = options->execute.lowering,
                        .executor = options->execute.executor,
+                       .seeks_all = options->baseline.to_read || options->baseline.to_write,
                        .progress = shell_progress(shell),
                        .show = printer->is_early ? print_finding : NULL,
                        .context = printer};

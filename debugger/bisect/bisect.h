@@ -27,6 +27,9 @@ typedef struct {
     /* For a first look at many functions. There is no second account, so a rule that also lowers
      * the original goes unjudged. */
     bool is_hasty;
+    /* After a function's first miscompile, it looks for more in the later steps. A baseline may
+     * accept the first. */
+    bool seeks_all;
     double seconds; /* for a test, a rerun, or a call of a function; 0 for the usual */
     Progress progress;
     /* Optional. It gets each finding of a run with no test once that is made, before it is stored.

@@ -378,8 +378,10 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
     search.is_unconfirmed &= culprit && culprit->rule.kind != WIRE_STEP_DRIVER &&
                              dialect_of(culprit->rule.op_name) &&
                              !(dialect_named_traits(culprit->rule.op_name) & OP_IS_TRUSTED);
-    if (subject->state == SUBJECT_OPEN)
-        report(&search, suspects, difference);
+    if (subject->state != SUBJECT_OPEN)
+        return;
+    report(&search, suspects, difference);
+    subject->wrong_since = range.bad;
 }
 
 void subject_blame_shared(Subject *subject, guint call, ExecutorRole role, const Job *account,

@@ -5,7 +5,8 @@
 
 enum {
     CHECKSUM_DIGITS = 12,
-    BATCH = 64, /* functions whose findings are shown before the next are run */
+    MOST_FAULTS = 8, /* of one function */
+    BATCH = 64,      /* functions whose findings are shown before the next are run */
 };
 
 /* Tells one function from another of the same name: it covers the original and all that that calls,
@@ -88,6 +89,34 @@ static void count(Subject *subject, GHashTable *reached) {
         g_hash_table_add(reached, symbol);
 }
 
+static void check_steps(Execution *execution, const Subject *wrong);
+
+/* Takes what the blamed step has left for the original, and checks the steps after it. */
+static void check_after_fault(const Subject *wrong) {
+    const Execution *earlier = wrong->execution;
+    BisectResult *result = earlier->bisection->result;
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (guint i = 0; i < earlier->steps->len; i++)
+        if (g_array_index(earlier->steps, int64_t, i) >= wrong->wrong_since)
+            g_array_append_val(steps, g_array_index(earlier->steps, int64_t, i));
+    if (steps->len < 2)
+        return;
+    if (earlier->earlier_faults + 1 == MOST_FAULTS) {
+        omissions_add(earlier->bisection->omissions, "fully check", wrong->function->name,
+                      "the search ends after a few faults of one function");
+        result->functions_unjudged++;
+        return;
+    }
+    BisectResult counts = *result;
+    check_steps(&(Execution){earlier->bisection, earlier->executor, steps,
+                             .ends = bisection_ends(steps),
+                             .earlier_faults = earlier->earlier_faults + 1},
+                wrong);
+    result->functions = counts.functions;
+    result->functions_compared = counts.functions_compared;
+    result->inputs_compared = counts.inputs_compared;
+}
+
 static void check_batch(Execution *execution, const GPtrArray *subjects, GHashTable *reached) {
     Bisection *bisection = execution->bisection;
     const GPtrArray *findings = bisection->result->findings;
@@ -99,18 +128,21 @@ static void check_batch(Execution *execution, const GPtrArray *subjects, GHashTa
         subjects_judge_shared_rules(execution, subjects);
     for (guint i = 0; i < subjects->len; i++)
         count(subjects->pdata[i], reached);
+    for (guint i = 0; bisection->plan->seeks_all && i < subjects->len; i++)
+        if (((const Subject *)subjects->pdata[i])->wrong_since && !bisection->error)
+            check_after_fault(subjects->pdata[i]);
     while (bisection->plan->show && shown < findings->len)
         bisection->plan->show(bisection->plan->context, findings->pdata[shown++]);
 }
 
 static GPtrArray *choose_functions(const BisectPlan *plan, const ExecutorKind *kind,
-                                   const SourceResult *start) {
+                                   const SourceResult *start, const char *only) {
     FunctionRunner runner = {plan->lowering || kind->takes_modules, kind->takes_modules,
                              kind->traits};
     g_autoptr(GPtrArray) mains =
-        plan->prefers_main ? function_list(start->ir, start->root, "main", runner) : NULL;
+        plan->prefers_main && !only ? function_list(start->ir, start->root, "main", runner) : NULL;
     return mains && mains->len ? g_steal_pointer(&mains)
-                               : function_list(start->ir, start->root, NULL, runner);
+                               : function_list(start->ir, start->root, only, runner);
 }
 
 static void free_text(void *text) {
@@ -173,6 +205,27 @@ static void check_all(Execution *execution, GPtrArray *subjects) {
     }
 }
 
+/* Checks each function or, after a fault, only that of `wrong`. */
+static void check_steps(Execution *execution, const Subject *wrong) {
+    SourceResult start;
+    if (!fetch(execution, execution->ends.good, "original", &start))
+        return;
+    g_autoptr(GPtrArray) functions =
+        choose_functions(execution->bisection->plan, execution->executor->kind, &start,
+                         wrong ? wrong->function->name : NULL);
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(subject_free);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free_text);
+    for (guint i = 0; i < functions->len; i++) {
+        Subject *subject = subject_new(execution, functions->pdata[i]);
+        g_ptr_array_add(subjects, subject);
+        g_ptr_array_add(texts, function_text(subject->function, start.ir, start.root));
+        subject->program = wrong ? g_strdup(wrong->program) : program_checksum(texts->pdata[i]);
+    }
+    if (read_result(execution, subjects, texts))
+        check_all(execution, subjects);
+    g_clear_pointer(&execution->sampler, sampler_free);
+}
+
 void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
     const BisectPlan *plan = bisection->plan;
     ExecutorPlan how = {bisection->history, plan->tool, plan->lowering, plan->executor,
@@ -183,20 +236,5 @@ void bisection_by_running(Bisection *bisection, const GArray *all_steps) {
         executor->kind->choose_steps(executor->state, steps);
     if (!executor || !steps->len)
         return;
-    Execution execution = {bisection, executor, steps, .ends = bisection_ends(steps)};
-    SourceResult start;
-    if (!fetch(&execution, execution.ends.good, "original", &start))
-        return;
-    g_autoptr(GPtrArray) functions = choose_functions(plan, executor->kind, &start);
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(subject_free);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free_text);
-    for (guint i = 0; i < functions->len; i++) {
-        Subject *subject = subject_new(&execution, functions->pdata[i]);
-        g_ptr_array_add(subjects, subject);
-        g_ptr_array_add(texts, function_text(subject->function, start.ir, start.root));
-        subject->program = program_checksum(texts->pdata[i]);
-    }
-    if (read_result(&execution, subjects, texts))
-        check_all(&execution, subjects);
-    g_clear_pointer(&execution.sampler, sampler_free);
+    check_steps(&(Execution){bisection, executor, steps, .ends = bisection_ends(steps)}, NULL);
 }

@@ -16,6 +16,7 @@ typedef struct {
     const GArray *steps; /* int64_t */
     SearchRange ends;
     unsigned searches;
+    unsigned earlier_faults;     /* of the one function that it checks, before its first step */
     Sampler *sampler;            /* NULL until it is needed */
     const SourceResult *samples; /* in a sampler's own: what is run in place of any step */
 } Execution;
@@ -35,6 +36,7 @@ typedef struct {
     GPtrArray *doubts;  /* Job *: they own those */
     GHashTable *rules;  /* the compile's, as rules.h has them */
     guint inputs_compared;
+    int64_t wrong_since; /* the step that was blamed, or 0 */
 } Subject;
 
 /* `function` must outlive it. */

@@ -46,6 +46,25 @@ check_input() {
     run -1 execute "" --baseline=known < <(calling first second)
 }
 
+@test "a known miscompile does not hide a later one of the same function" {
+    local later='faulty-become{file=after.mlir}'
+    cat >two.mlir <<'END'
+func.func @both(%x: i32) -> (i32, i32) {
+  %two = arith.constant 2 : i32
+  %half = arith.divsi %x, %two : i32
+  %sum = arith.addi %x, %x : i32
+  return %half, %sum : i32, i32
+}
+END
+    run -0 execute "" --write-baseline=known <two.mlir
+    "$MLIR_OPT" two.mlir "--load-pass-plugin=$PLUGIN" --pass-pipeline='builtin.module(faulty-miscompile)' |
+        sed 's/addi %arg0, %arg0/muli %arg0, %arg0/' >after.mlir
+    run -1 execute "$later" --baseline=known <two.mlir
+    contains "$output" faulty-become
+    run -0 execute "$later" --write-baseline=known <two.mlir
+    run -0 execute "$later" --baseline=known <two.mlir
+}
+
 @test "checks that run at once add to one baseline, and keep its comments" {
     printf '\xEF\xBB\xBF# ours\r\n\r\n# no line end' >known
     local name pids=()
