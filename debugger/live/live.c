@@ -1,6 +1,7 @@
 #include "debugger/live/live.h"
 
 #include "debugger/live/child.h"
+#include "debugger/live/deaths.h"
 #include "debugger/live/link.h"
 #include "debugger/live/round_trip.h"
 #include "debugger/live/timing.h"
@@ -51,13 +52,10 @@ struct Live {
     LiveState state;
     bool uncommitted;
     bool must_stop;
-    bool ends_with_death; /* nothing has been recorded since a process died */
-    GError *shortage;     /* why the recording could not be whole */
+    GError *shortage; /* why the recording could not be whole */
     GString *stderr_text;
     Unseen unseen;
-    /* The last compile was cut short, which is a crash only if the command then fails of it. */
-    enum { CUT_NONE, CUT_BY_EXCEPTION, CUT_FROM_OUTSIDE } cut;
-    HistoryDeath cut_at;
+    Deaths deaths;
     bool is_experiment;        /* it may leave no process behind */
     bool was_interrupted;      /* the user has signalled the command */
     gint64 survivors_deadline; /* 0 until the command has ended */
@@ -133,6 +131,7 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     live->explainer = explainer_new(live_history(live));
     live->loop_watch = loop_watch_new();
     live->native = native_new(control, live->recorder);
+    live->deaths = (Deaths){control, live->recorder, live->native, &live->unseen, .cut = CUT_NONE};
     live->round_trip = round_trip_search_new(control, live->recorder, live->explainer);
     if (!live->is_experiment)
         live->timing = timing_new(&live->link, live->native, live->recorder);
@@ -171,8 +170,7 @@ static bool record_messages(Live *live) {
         timing_catch_up(live->timing);
     }
     live->uncommitted = true;
-    live->ends_with_death = false;
-    live->cut = CUT_NONE;
+    deaths_note_progress(&live->deaths);
     return true;
 }
 
@@ -239,49 +237,6 @@ static void await_end(Live *live, bool peers, int milliseconds) {
     }
 }
 
-static HistoryDeath last_position(const WireControl *control) {
-    return (HistoryDeath){.on_other_thread = control->died_on_other_thread,
-                          .rule = control->running_rule,
-                          .op = control->running_op,
-                          .parent = control->running_parent,
-                          .attempt = control->attempts};
-}
-
-/* `status` is HISTORY_UNKNOWN_STATUS if it is not known. */
-static void record_death(Live *live, int status) {
-    WireControl *control = live->link.control;
-    bool has_sample = control->sample.process && control->sample.is_fatal;
-    g_autoptr(Backtrace) backtrace =
-        has_sample ? native_backtrace(live->native, &control->sample, 1) : NULL;
-    if (has_sample)
-        native_record_halt(live->native, &control->sample, control->running_op);
-    control->sample.process = 0;
-    HistoryDeath death = last_position(control);
-    death.status = status;
-    death.backtrace = backtrace;
-    history_recorder_crash(live->recorder, &death);
-    live->uncommitted = live->ends_with_death = true;
-}
-
-static void note_cut(Live *live, bool by_exception) {
-    live->cut = by_exception ? CUT_BY_EXCEPTION : CUT_FROM_OUTSIDE;
-    live->cut_at = last_position(live->link.control);
-    ++*(by_exception ? &live->unseen.thrown : &live->unseen.killed);
-}
-
-/* An exception that no one caught gives a failure, and a shell passes on its child's signal. */
-static void blame_cut_if_fatal(Live *live) {
-    int status = live->child.status;
-    bool by_exception = live->cut == CUT_BY_EXCEPTION;
-    if (!live->cut || !status || by_exception == (status > HISTORY_SIGNAL_STATUS))
-        return;
-    --*(by_exception ? &live->unseen.thrown : &live->unseen.killed);
-    live->cut_at.status = status;
-    live->cut_at.is_by_exception = by_exception;
-    history_recorder_crash(live->recorder, &live->cut_at);
-    live->ends_with_death = true;
-}
-
 /* A process has died or left while it had the lock. The command may have more to compile. */
 static void recover_from_death(Live *live, pid_t pid) {
     WireControl *control = live->link.control;
@@ -296,13 +251,8 @@ static void recover_from_death(Live *live, pid_t pid) {
         status = live->child.pid ? HISTORY_UNKNOWN_STATUS : live->child.status;
     }
     record_stderr(live);
-    /* A crash gives notice. A host that exits well has only left a thread behind. */
-    bool is_from_outside = !control->leaving && (status == HISTORY_UNKNOWN_STATUS ||
-                                                 (status == 0 && control->died_on_other_thread));
-    if (is_from_outside || control->leaving == WIRE_LEFT_BY_EXCEPTION)
-        note_cut(live, !is_from_outside);
-    else
-        record_death(live, status);
+    deaths_add(&live->deaths, status);
+    live->uncommitted = true;
     history_recorder_commit(live->recorder);
     History *history = live_history(live);
     control->terms = ir_terms_count(history_terms(history));
@@ -334,9 +284,7 @@ static void end(Live *live, HistoryState state) {
     link_cut(&live->link);
     child_clear(&live->child);
     if (state == HISTORY_FINISHED)
-        blame_cut_if_fatal(live);
-    if (state == HISTORY_FINISHED && live->child.signalled && !live->ends_with_death && !live->cut)
-        record_death(live, live->child.status);
+        deaths_finish(&live->deaths, &live->child);
     if (live->link.mlir_version)
         history_set_meta(live_history(live), "mlir_version", live->link.mlir_version);
     if (live->link.control->failed_processes)

@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
 	debugger/live/child.c \
 	debugger/live/child.h \
+	debugger/live/deaths.c \
+	debugger/live/deaths.h \
 	debugger/live/experiment.c \
 	debugger/live/experiment.h \
 	debugger/live/fork_server.h \
