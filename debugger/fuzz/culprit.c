@@ -88,6 +88,11 @@ static bool is_absurd(const char *test) {
                                 body ? body : test, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
+/* A reduced test is in the generic form only if the fault does not show in its ops' own syntax. */
+static bool is_unwritable(const json_t *row, const char *test) {
+    return !data_is(row, "kind", "unparsable") && strstr(test, "\n\"builtin.module\"()");
+}
+
 void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler) {
     const json_t *passes = data_get(row, "passes");
     const char *outermost = json_string_value(json_array_get(passes, 0));
@@ -97,7 +102,8 @@ void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler) 
         pipeline = "default";
     else if (fuzz_pass_is_test_only(outermost))
         pipeline = "test-only";
-    DATA_ADD(row, FIELD("pipeline", pipeline), FIELD("absurd", is_absurd(test)));
+    DATA_ADD(row, FIELD("pipeline", pipeline),
+             FIELD("absurd", is_absurd(test) || is_unwritable(row, test)));
 }
 
 static int position(const char *const *words, const char *word) {

@@ -124,3 +124,18 @@ END
     run -125 irstep fuzz --yes -o found tests
     contains "$output" "cannot find 'absent-opt'"
 }
+
+@test "a body that an op's syntax hides is left as it is" {
+    mkdir tests
+    cat >tests/a.mlir <<'END'
+// RUN: mlir-opt %s --canonicalize --linalg-generalize-named-ops
+func.func @f(%t: tensor<4xf32>, %x: f32) -> (tensor<4xf32>, f32) {
+  %0 = linalg.exp ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+  %1 = math.sqrt %x : f32
+  return %0, %1 : tensor<4xf32>, f32
+}
+END
+    run irstep fuzz --yes --suite-passes --mutants=200 -o found tests
+    jq -r 'select(.features).ir' found/state/seed-1.jsonl >kept.mlir
+    same "$(grep -A2 '"linalg.exp"' kept.mlir | grep -o '"math\.[a-z]*"\|"arith\.[a-z]*"' | sort -u)" '"math.exp"'
+}

@@ -90,3 +90,22 @@ MLIR
     run -1 irstep fuzz --yes --suite-passes --mutants=600 --subst "iree-opt=${ROW[2]%compile}opt" -o found seed.mlir
     contains "$output" 'crash by fold of flow.tensor.load'
 }
+
+@test "fuzz finds a fault of CIRCT's, through a script that stands in for circt-opt" {
+    choose CIRCT
+    cat >seed.mlir <<'MLIR'
+// RUN: circt-opt %s --pass-pipeline='builtin.module(canonicalize)' | FileCheck %s
+hw.module @pick(in %a: i8, in %b: i8, in %i: i1, out x: i8) {
+  %one = hw.constant 1 : i2
+  %0 = hw.array_create %a, %b : i8
+  %1 = hw.array_concat %0, %0 : !hw.array<2xi8>, !hw.array<2xi8>
+  %2 = hw.array_slice %1[%one] : (!hw.array<4xi8>) -> !hw.array<2xi8>
+  %3 = hw.array_get %2[%i] : !hw.array<2xi8>, i1
+  hw.output %3 : i8
+}
+MLIR
+    export PATH=$BATS_TEST_DIRNAME:${ROW[2]%/*}:$PATH
+    irstep suite --yes seed.mlir
+    run -1 --separate-stderr irstep fuzz --yes --json --mutants=200 -o found seed.mlir
+    contains "$(jq -r .culprit <<<"$output")" hw.array_
+}

@@ -40,6 +40,7 @@ Corpus *corpus_new(void) {
                  .kinds = g_ptr_array_new_with_free_func(free_kind),
                  .constants = g_ptr_array_new(),
                  .kinds_named = g_hash_table_new(g_str_hash, g_str_equal),
+                 .bodies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                  .dialects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_array)};
     corpus->ir = ir_builder_ir(corpus->builder);
     return corpus;
@@ -52,6 +53,7 @@ void corpus_free(Corpus *corpus) {
     g_ptr_array_unref(corpus->constants);
     g_hash_table_unref(corpus->kinds_named);
     g_hash_table_unref(corpus->dialects);
+    g_hash_table_unref(corpus->bodies);
     ir_builder_free(corpus->builder);
     g_free(corpus);
 }
@@ -178,7 +180,26 @@ static bool is_one_piece(const IrOp *root) {
     return root->form->attribute_count || !has_body;
 }
 
+/* A body with no arguments may be spelled out in a way of the op's own, as that of vector.mask is.
+ */
+static void note_bodies(Corpus *corpus, const IrOp *root) {
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
+        const IrBlock *body = op->form->region_count ? op->regions[0].first : NULL;
+        if (body && body->argument_count && ir_op_has(op, WIRE_TRAIT_CUSTOM_SYNTAX) &&
+            !g_hash_table_lookup(corpus->bodies, op->form->name))
+            g_hash_table_insert(corpus->bodies, g_strdup(op->form->name),
+                                GUINT_TO_POINTER(op->form->syntax_region_count));
+    }
+}
+
+bool corpus_hides_body(const Corpus *corpus, const IrOp *op) {
+    void *shown = NULL;
+    return op->form->region_count &&
+           g_hash_table_lookup_extended(corpus->bodies, op->form->name, NULL, &shown) && !shown;
+}
+
 void corpus_add_test(Corpus *corpus, SeedFile *file, const Ir *ir, const IrOp *root) {
+    note_bodies(corpus, root);
     if (root->form->region_count != 1 || !root->regions[0].first ||
         (is_one_piece(root) && add_part(corpus, file, ir, root, NULL)))
         return;

@@ -36,6 +36,7 @@ typedef struct {
     GPtrArray *constants;    /* OpKind * */
     GHashTable *kinds_named; /* OpKind * by its name */
     GHashTable *dialects;    /* an array of OpKind * by the dialect's name */
+    GHashTable *bodies;      /* by an op's name: whether a test's syntax has ever shown its body */
 } Corpus;
 
 Corpus *corpus_new(void);
@@ -51,5 +52,9 @@ Seed *corpus_add_mutant(Corpus *corpus, SeedFile *file, const Ir *ir, const IrOp
 
 /* The kinds (OpKind *) of the dialect that `name` starts with, up to any dot. NULL for none. */
 const GPtrArray *corpus_dialect(const Corpus *corpus, const char *name);
+
+/* Whether its body follows from its name, as that of linalg.add does. The verifier may take another
+ * body, but no one can write that, and passes rightly ignore it. */
+bool corpus_hides_body(const Corpus *corpus, const IrOp *op);
 
 #endif

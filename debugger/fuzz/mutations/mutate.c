@@ -48,12 +48,17 @@ static Draft *copy_module(const Ir *ir, const IrOp *root, Retype *retype) {
     return node ? draft_of(g_steal_pointer(&builder), node) : NULL;
 }
 
+const IrOp *mutator_walk(const Mutator *mutator, const IrOp *root, const IrOp *op) {
+    return corpus_hides_body(mutator->corpus, op) ? ir_op_walk_over(root, op)
+                                                  : ir_op_walk(root, op);
+}
+
 /* What feeds the op in focus matters to its patterns as much as the op itself. */
 static const IrOp *choose_op(const Mutator *mutator, const char *focus) {
     const Draft *draft = mutator->draft;
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_autoptr(GPtrArray) in_focus = g_ptr_array_new();
-    for (const IrOp *op = draft->root; (op = ir_op_walk(draft->root, op));) {
+    for (const IrOp *op = draft->root; (op = mutator_walk(mutator, draft->root, op));) {
         g_ptr_array_add(all, (void *)op);
         if (g_strcmp0(op->form->name, focus) == 0)
             g_ptr_array_add(in_focus, (void *)op);

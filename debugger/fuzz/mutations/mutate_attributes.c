@@ -190,6 +190,7 @@ bool mutate_kind(Mutator *mutator, const IrOp *op) {
     for (int i = 0; i < DONOR_TRIES; i++) {
         const IrOp *donor = mutator_donor(mutator, op);
         if (!donor || g_str_equal(donor->form->name, ours->name) ||
+            corpus_hides_body(mutator->corpus, donor) ||
             !has_like_signature(mutator, ours, donor->form))
             continue;
         IrBuilder *builder = mutator->draft->builder;

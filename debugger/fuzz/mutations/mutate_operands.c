@@ -84,7 +84,7 @@ bool mutate_return(Mutator *mutator, const IrOp *op) {
 bool mutate_move(Mutator *mutator, const IrOp *op) {
     const IrOp *scope = draft_scope(op);
     g_autoptr(GPtrArray) places = g_ptr_array_new();
-    for (const IrOp *other = scope; (other = ir_op_walk(scope, other));)
+    for (const IrOp *other = scope; (other = mutator_walk(mutator, scope, other));)
         if (other != op->next && !ir_op_contains(op, other) && draft_scope(other) == scope)
             g_ptr_array_add(places, (void *)other);
     const IrOp *place = chance_pick(mutator->chance, places);

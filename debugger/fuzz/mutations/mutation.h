@@ -57,4 +57,7 @@ bool mutator_return_value(Mutator *mutator, const IrValue *value);
 /* `text` with one number or word changed, or NULL. The caller frees it. */
 char *mutator_change_token(const Mutator *mutator, const char *text);
 
+/* As ir_op_walk, but it passes over a body that corpus_hides_body. */
+const IrOp *mutator_walk(const Mutator *mutator, const IrOp *root, const IrOp *op);
+
 #endif

@@ -144,7 +144,8 @@ static const IrOp *find_donor(const Mutator *mutator, const IrOp *near, Want wan
     for (int i = 0; i < DONOR_TRIES; i++) {
         const IrOp *donor = mutator_donor(mutator, near);
         if (!donor || (want == WANTS_REGION &&
-                       (!donor->form->region_count || ir_op_has(donor, WIRE_TRAIT_ISOLATED))))
+                       (!donor->form->region_count || ir_op_has(donor, WIRE_TRAIT_ISOLATED) ||
+                        corpus_hides_body(mutator->corpus, donor))))
             continue;
         const IrForm *form = donor->form;
         uint32_t count = want == WANTS_OPERAND ? form->operand_count : form->result_count;
