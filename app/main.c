@@ -54,7 +54,8 @@ static bool wants_json(char **words) {
 
 /* `about` may be NULL. */
 static void report(const Command *command, char **words, GError *error, json_t *about) {
-    if (wants_json(words)) {
+    /* Scripts take each row of `check` for a finding. */
+    if (wants_json(words) && command != &command_check) {
         json_t *row = DATA(FIELD("error", error->message));
         if (data_get(about, "candidates"))
             json_object_update(row, about);

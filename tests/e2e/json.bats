@@ -90,6 +90,11 @@ END
     same "$(irstep notes run.irstep)" 'step 1    it goes wrong here'
 }
 
+@test "each row of check is a finding, even when irstep fails" {
+    run -125 --separate-stderr irstep check --json -- true
+    same "$output" ''
+}
+
 @test "an error is one object, with the candidates for an ambiguous op" {
     irstep record -o run.irstep "$ROOT/examples/tour.mlir" --cse >/dev/null
     run -2 --separate-stderr irstep info --json run.irstep arith.addi
