@@ -152,7 +152,8 @@ LogicalResult failureAfterChange(Operation *op, PatternRewriter &rewriter, bool 
 
 // The driver erases the dead cast, which is a change, so it tries again until its cap.
 LogicalResult refuseAfterChange(Operation *op, PatternRewriter &rewriter, bool) {
-    UnrealizedConversionCastOp::create(rewriter, op->getLoc(), op->getResultTypes(), ValueRange());
+    rewriter.create(op->getLoc(), rewriter.getStringAttr("builtin.unrealized_conversion_cast"),
+                    ValueRange(), op->getResultTypes());
     return op->emitError("faulty.a has no size");
 }
 
