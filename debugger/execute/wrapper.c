@@ -258,12 +258,14 @@ static void add_wrapper(Emitter *emitter, const Harness *harness, const HarnessE
     EMIT(emitter, "llvm.return", "", "", 0);
 }
 
-/* Puts small numbers in the buffer of a slot, and returns that. */
+/* Puts small numbers in the buffer of a slot, and returns that. No index is 0, since a compile may
+ * be told to take it for a tile's size. */
 static uint32_t make_pool(Emitter *emitter, const ValueType *type, uint32_t slot) {
     int64_t bytes = value_part_bytes(type);
     uint32_t pool = load(emitter, slot, 0, POINTER);
     for (int i = 0; i < ANSWER_COUNT; i++) {
-        uint64_t bits = type->format ? float_to_bits(type->format, i) : (uint64_t)i;
+        uint64_t bits =
+            type->format ? float_to_bits(type->format, i) : (uint64_t)(i + value_is_index(type));
         store(emitter,
               constant(emitter, (int64_t)bits, emit_text(emitter, "i%d", (int)bytes * CHAR_BIT)),
               pool, i * bytes);
