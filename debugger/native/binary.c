@@ -24,7 +24,7 @@ struct NativeBinary {
     GHashTable *frames; /* by address */
     /* NULL until a symbol is looked up. A page has the place + 1 of its first entry. */
     GArray *entries;
-    GHashTable *pages;
+    GArray *pages; /* uint32_t: the last entry of each */
 };
 
 char *native_binary_identity(const char *path) {
@@ -84,7 +84,7 @@ void native_binary_free(NativeBinary *binary) {
     dwfl_end(binary->session);
     g_hash_table_unref(binary->frames);
     g_clear_pointer(&binary->entries, g_array_unref);
-    g_clear_pointer(&binary->pages, g_hash_table_unref);
+    g_clear_pointer(&binary->pages, g_array_unref);
     g_free(binary->identity);
     g_free(binary->path);
     g_free(binary);
@@ -168,6 +168,8 @@ static void open_once(NativeBinary *binary) {
         binary->lines = native_lines_new(dwarf);
 }
 
+enum { MOST_PAGES = 1 << 22 }; /* 64 GB, which no sound file reaches */
+
 static uint64_t page_of(uint64_t address) {
     enum { PAGE_BITS = 14 };
     return address >> PAGE_BITS;
@@ -175,20 +177,21 @@ static uint64_t page_of(uint64_t address) {
 
 static void add_symbol(const NativeBinary *binary, const Elf64_Sym *symbol, uint32_t names) {
     if (!symbol->st_size || symbol->st_size > G_MAXINT32 ||
-        ELF64_ST_TYPE(symbol->st_info) == STT_TLS)
+        page_of(symbol->st_value) > MOST_PAGES || ELF64_ST_TYPE(symbol->st_info) == STT_TLS)
         return;
     for (uint64_t page = page_of(symbol->st_value);
          page <= page_of(symbol->st_value + symbol->st_size - 1); page++) {
-        void *key = GSIZE_TO_POINTER(page);
-        Entry entry = {symbol, names, GPOINTER_TO_UINT(g_hash_table_lookup(binary->pages, key))};
+        if (page >= binary->pages->len)
+            g_array_set_size(binary->pages, (guint)page + 1);
+        Entry entry = {symbol, names, g_array_index(binary->pages, uint32_t, page)};
         g_array_append_val(binary->entries, entry);
-        g_hash_table_insert(binary->pages, key, GUINT_TO_POINTER(binary->entries->len));
+        g_array_index(binary->pages, uint32_t, page) = binary->entries->len;
     }
 }
 
 static void index_symbols(NativeBinary *binary, Elf *elf) {
     binary->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    binary->pages = g_hash_table_new(NULL, NULL);
+    binary->pages = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) ||
@@ -211,8 +214,10 @@ const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
     if (!binary->pages)
         index_symbols(binary, elf);
     const Entry *found = NULL;
-    void *page = GSIZE_TO_POINTER(page_of(address - bias));
-    for (uint32_t next = GPOINTER_TO_UINT(g_hash_table_lookup(binary->pages, page)); next;) {
+    uint64_t page = page_of(address - bias);
+    for (uint32_t next = page < binary->pages->len ? g_array_index(binary->pages, uint32_t, page)
+                                                   : 0;
+         next;) {
         const Entry *entry = &g_array_index(binary->entries, Entry, next - 1);
         found = address - bias - entry->symbol->st_value < entry->symbol->st_size ? entry : found;
         next = entry->next;
