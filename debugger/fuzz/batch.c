@@ -202,6 +202,12 @@ static void add_pattern(Batch *batch, const HistoryRule *rule) {
     g_array_append_vals(batch->patterns, &(PatternSeen){rule_id(rule), g_strdup(rule->op_name)}, 1);
 }
 
+static int compare_patterns(const void *left, const void *right) {
+    guint64 ours = ((const PatternSeen *)left)->id;
+    guint64 theirs = ((const PatternSeen *)right)->id;
+    return (ours > theirs) - (ours < theirs);
+}
+
 static void read_patterns(Batch *batch, History *history) {
     HistoryRule rule;
     for (uint32_t id = 1; history_rule(history, id, &rule); id++)
@@ -214,6 +220,8 @@ static void read_patterns(Batch *batch, History *history) {
         if (*rule.op_name)
             add_pattern(batch, &rule);
     }
+    /* MLIR keeps them in the order of addresses, on which the mutants must not depend. */
+    g_array_sort(batch->patterns, compare_patterns);
 }
 
 static Trial *start(Batch *batch, const OraclePlan *plan, const GString *text,
