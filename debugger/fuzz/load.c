@@ -24,7 +24,7 @@ static void run_load(void *job, void *context, Progress progress) {
     if (load->count || load->file->is_split)
         g_strv_builder_add(words, "--split-input-file");
     g_auto(GStrv) command = g_strv_builder_end(words);
-    Launch launch = {.probes = campaign->options->probes};
+    Launch launch = {.probes = campaign->options->probes, .may_bind = true};
     TrialPlan plan = {.command = command,
                       .placeholder = TOOL_INPUT,
                       .seconds = G_MAXINT, /* the probe may have to be built */

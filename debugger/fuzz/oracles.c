@@ -44,6 +44,7 @@ static void repeat(History *history, const TrialPlan *plan, IrSlice ir, Progress
 Trial *oracles_try(const OraclePlan *plan, IrSlice ir, GHashTable **unchanged) {
     Launch launch = {.probes = plan->probes,
                      .checks_round_trip = plan->oracles & ORACLE_ROUND_TRIP,
+                     .may_bind = !plan->is_patient,
                      .max_steps = plan->is_patient ? MAX_PATIENT_STEPS : MAX_STEPS,
                      .timeout = plan->is_patient ? HANG_SECONDS : 0};
     TrialPlan trial_plan = {.command = plan->command,

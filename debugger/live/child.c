@@ -75,8 +75,8 @@ bool child_start(Child *child, const Launch *launch, const char *socket_name, bo
     g_auto(GStrv) environment =
         launch->environment ? g_strdupv(launch->environment) : g_get_environ();
     if (launch->may_fork)
-        child->forker =
-            forker_take(launch->command, launch->directory, environment, launch->probes, true);
+        child->forker = forker_take(launch->command, launch->directory, environment, launch->probes,
+                                    FORKER_RECORDED | (launch->may_bind ? FORKER_BOUND : 0));
     environment = add_probe(environment, child, launch, socket_name);
     /* Open descriptors pass on, for process substitution: irstep <(gunzip -c f.mlir.gz). */
     unsigned flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CLOEXEC_PIPES |

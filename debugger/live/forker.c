@@ -153,8 +153,8 @@ static Forker *take_idle(const char *key, const char *path, Stop *stop) {
     return NULL;
 }
 
-/* Then no copy has to look up the functions that it calls. But it holds for a plugin too, which may
- * name a function that does not exist and that it never calls. */
+/* A plugin would be bound at once too, and it may name a function that does not exist and that it
+ * never calls. */
 static bool may_bind_at_start(char *const *command) {
     while (*++command)
         if (**command == '-' && strstr(*command, "plugin"))
@@ -163,9 +163,10 @@ static bool may_bind_at_start(char *const *command) {
 }
 
 Forker *forker_take(char *const *command, const char *directory, char *const *environment,
-                    const LaunchProbes *probes, bool has_probe) {
+                    const LaunchProbes *probes, unsigned flags) {
     const char *program = *command;
-    bool binds = may_bind_at_start(command);
+    bool has_probe = flags & FORKER_RECORDED;
+    bool binds = (flags & FORKER_BOUND) && may_bind_at_start(command);
     g_autofree char *base = g_canonicalize_filename(directory ? directory : ".", NULL);
     g_autofree char *name =
         strchr(program, '/') ? g_canonicalize_filename(program, base) : g_strdup(program);

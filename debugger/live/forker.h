@@ -9,14 +9,21 @@
 
 typedef struct Forker Forker;
 
-/* An idle one for the program of `command`, or else a new one, with the caller's personality(2).
- * With `has_probe` its copies can be recorded. Of `environment`, only LD_PRELOAD and glibc's
- * tunables may differ from that of an earlier call in a way that matters before the program's main.
+typedef enum {
+    FORKER_RECORDED = 1, /* it has the probe, so that its copies can be recorded */
+    /* Its functions are looked up once, as it starts. That leaves other words on a copy's stack, so
+     * the op of a crash may be guessed otherwise than in a new process. */
+    FORKER_BOUND = 2,
+} ForkerFlag;
+
+/* An idle one for the program of `command`, or else a new one, with the caller's personality(2). Of
+ * `environment`, only LD_PRELOAD and glibc's tunables may differ from that of an earlier call in a
+ * way that matters before the program's main.
  *
  * NULL if the program cannot be forked: it is a script, is no *-opt, *-translate or *-runner tool,
  * or starts a thread as it loads. It is then to be run as a new process. */
 Forker *forker_take(char *const *command, const char *directory, char *const *environment,
-                    const LaunchProbes *probes, bool has_probe);
+                    const LaunchProbes *probes, unsigned flags);
 /* Its copy must have been reaped. `forker` may be NULL. */
 void forker_give_back(Forker *forker);
 

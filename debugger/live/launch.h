@@ -30,6 +30,7 @@ typedef struct {
     GStrv environment;
     /* For a detached run. */
     bool may_fork; /* it may be a fork of a compiler that has started, with no standard input */
+    bool may_bind; /* as FORKER_BOUND */
     const char *output; /* borrowed; a file for its standard output, and then it has no input */
     WireCheck check;
     bool checks_round_trip;          /* whether the IR parses back */

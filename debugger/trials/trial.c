@@ -94,8 +94,9 @@ static bool start_plain(const Run *run, Plain *plain, GError **error) {
     int *errors = &plain->streams[1].fd;
     g_auto(GStrv) command = credentials_fill(run->command, error);
     if (command && run->plan->forks_with)
-        plain->forker = forker_take(command, run->directory, run->environment,
-                                    run->plan->forks_with, run->plan->shares_forker);
+        plain->forker =
+            forker_take(command, run->directory, run->environment, run->plan->forks_with,
+                        FORKER_BOUND | (run->plan->shares_forker ? FORKER_RECORDED : 0));
     ForkerRequest request = {command, run->environment, run->directory, NULL};
     if (plain->forker && forker_start(plain->forker, request, &plain->pid, output, errors))
         return true;

@@ -28,3 +28,18 @@ starts() {
     [ "$STARTED" -ge "$TRIALS" ]
     same "$(sed 1d test.mlir)" "$(cat forked.mlir)"
 }
+
+@test "a fork guesses the op of a crash as a new process does" {
+    cat >in.mlir <<'END'
+func.func @f(%n: index) -> index {
+  %c5 = arith.constant 5 : index
+  %0 = arith.remui %n, %c5 : index
+  %1 = affine.apply affine_map<(d0) -> (d0 floordiv 0)>(%0)
+  return %1 : index
+}
+END
+    run irstep record -o run.irstep in.mlir --arith-int-range-narrowing=int-bitwidths-supported=32
+    ((status > 128)) || skip 'a division by zero does not crash here'
+    run -0 irstep repro --yes -o test.mlir run.irstep
+    contains "$output" 'irstep: confirmed'
+}

@@ -75,8 +75,8 @@ GThread *mlir_tools_start_early(const LaunchProbes *probes) {
 
 MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error) {
     g_autoptr(MlirTools) tools = g_new0(MlirTools, 1);
-    tools->recorded_as =
-        (Launch){.probes = plan->tool->launch.probes, .check = WIRE_CHECK_INCREMENTAL};
+    tools->recorded_as = (Launch){
+        .probes = plan->tool->launch.probes, .check = WIRE_CHECK_INCREMENTAL, .may_bind = true};
     g_autofree char *opt = find_program(launch_default_compiler());
     if (!opt) {
         error_fail(error, "running a program needs '%s', which is not found; set IRSTEP_MLIR_OPT",
