@@ -132,20 +132,15 @@ static bool is_handed_to_driver(Explainer *explainer, const Episode *episode) {
     History *history = explainer->history;
     Scene scene = {.explainer = explainer, .history = history};
     int64_t end = MIN(episode->until, episode->step.number + MAX_STEPS_BEFORE_DRIVER);
-    for (int64_t next = episode->step.number + 1; next <= end; next++) {
-        HistoryFrame driver;
-        if (!history_frame(
-                history,
-                history_frame_starting(history, episode->step.frame.id, WIRE_FRAME_GREEDY, next),
-                &driver) ||
-            !explain_seek(&scene, next - 1))
-            continue;
-        g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
-        const HistoryDiagnostic *fault = newest_fault(faults);
-        return fault && driver.end_step != HISTORY_NONE && episode->until >= driver.end_step &&
-               ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
-    }
-    return false;
+    HistoryFrame driver;
+    if (!history_frame_starting(history, episode->step.frame.id, WIRE_FRAME_GREEDY,
+                                episode->step.number + 1, end, &driver) ||
+        driver.end_step == HISTORY_NONE || episode->until < driver.end_step ||
+        !explain_seek(&scene, driver.first_step - 1))
+        return false;
+    g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
+    const HistoryDiagnostic *fault = newest_fault(faults);
+    return fault && ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
 }
 
 static bool has_violation(Scene *scene, int64_t step, uint32_t id) {

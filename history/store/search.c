@@ -45,14 +45,28 @@ GArray *history_unsuccessful_frames(History *history, uint32_t *last) {
     return frames;
 }
 
-uint32_t history_frame_starting(History *history, uint32_t parent, WireFrameKind kind,
-                                int64_t first_step) {
-    int64_t id = history_scalar(
-        history, history_query(history,
-                               "SELECT frame FROM frame_rows WHERE frame > ?1 AND parent = ?1"
-                               " AND kind = ? AND first_step = ?",
-                               "uui", parent, kind, first_step));
-    return (uint32_t)MAX(id, 0);
+/* Frames are numbered in the order of their first steps. One past the last if there is none. */
+static uint32_t first_frame_from(History *history, uint32_t low, int64_t step) {
+    HistoryFrame frame;
+    uint32_t high = (uint32_t)history_scalar(
+        history, history_query(history, "SELECT coalesce(max(frame), 0) + 1 FROM frame_rows", ""));
+    while (low < high) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (history_frame(history, middle, &frame) && frame.first_step < step)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool history_frame_starting(History *history, uint32_t parent, WireFrameKind kind, int64_t from,
+                            int64_t to, HistoryFrame *frame) {
+    for (uint32_t id = first_frame_from(history, parent + 1, from);
+         history_frame(history, id, frame) && frame->first_step <= to; id++)
+        if (frame->parent == parent && frame->kind == kind)
+            return true;
+    return false;
 }
 
 GArray *history_fault_spans(History *history) {

@@ -22,9 +22,9 @@ GArray *history_unsuccessful_frames(History *history, uint32_t *last);
 /* The innermost frame that has not ended, or 0. */
 uint32_t history_open_frame(History *history);
 
-/* The frame of `kind` directly inside `parent` that begins at `first_step`, or 0. */
-uint32_t history_frame_starting(History *history, uint32_t parent, WireFrameKind kind,
-                                int64_t first_step);
+/* The first frame of that kind, right inside `parent`, whose first step lies in [from, to]. */
+bool history_frame_starting(History *history, uint32_t parent, WireFrameKind kind, int64_t from,
+                            int64_t to, HistoryFrame *frame);
 
 typedef struct {
     int64_t step, until_step; /* as in HistoryDiagnostic, but never HISTORY_NONE */

@@ -59,13 +59,15 @@ void bytes_free(Bytes *bytes) {
 
 uint64_t key_of_text(Text text) {
     uint64_t key = text.size;
-    for (size_t at = 0; at <= text.size; at += sizeof key) {
-        uint64_t word = 0;
-        for (size_t i = at; i < least_of(text.size, at + sizeof key); i++)
-            word = (word << 8) | (uint8_t)text.data[i];
+    uint64_t word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= text.size; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
         key = key_of(key, word);
     }
-    return key;
+    for (word = 0; at < text.size; at++)
+        word = (word << 8) | (uint8_t)text.data[at];
+    return key_of(key, word);
 }
 
 static MapEntry *map_place(const Map *map, uint64_t key) {
