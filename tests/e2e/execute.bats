@@ -175,6 +175,11 @@ func.func @basis() -> index {
   %r = affine.linearize_index disjoint [%c9, %c9] by (4) {undefined} : index
   return %r : index
 }
+func.func @symbol(%i: index) -> index {
+  %by = arith.constant -8 : index
+  %r = affine.apply affine_map<(d0)[s0] -> (d0 ceildiv s0)>(%i)[%by]
+  return %r : index
+}
 func.func @tiles(%o: tensor<?x32xi8>) -> tensor<?x32xi8> {
   %t = arith.constant dense<1> : tensor<1xi8>
   %any = tensor.cast %t : tensor<1xi8> to tensor<?xi8>
@@ -227,7 +232,7 @@ END
     local cause
     for cause in 'divide.*division by zero' 'shift.*a shift too far' 'convert.*cannot hold' \
         'outside.*out-of-bounds' 'lane.*outside a vector' \
-        'basis.*outside its basis' 'tiles.*do not fit' 'row.*out-of-bounds' \
+        'symbol.*not positive' 'basis.*outside its basis' 'tiles.*do not fit' 'row.*out-of-bounds' \
         'gathers.*out-of-bounds' 'expands.*do not multiply' \
         'reshapes.*do not multiply' 'pads.*does not give' 'unset.*uninitialized' 'poison.*(poison)'; do
         grep "could not run .*@$cause" <<<"$output"

@@ -38,6 +38,22 @@ static bool divides_by_a_value(const Ir *ir, const IrOp *op) {
     return false;
 }
 
+/* The op's operands are the map's dimensions, and then its symbols. */
+static void guard_divisors(Guard *guard) {
+    g_autofree char *map = op_attribute(guard->ir, guard->op, "map");
+    uint32_t dimensions = 0;
+    for (const char *at = map ? strchr(map, '(') : NULL; at && *at && *at != ')'; at++)
+        dimensions += *at == 'd';
+    g_auto(GStrv) parts =
+        g_regex_split_simple("(?:div|mod) s(\\d+)", map ? map : "", G_REGEX_RAW, 0);
+    for (guint i = 1; i < g_strv_length(parts); i += 2) {
+        uint64_t position = dimensions + g_ascii_strtoull(parts[i], NULL, 10);
+        if (position < guard->op->form->operand_count)
+            guard_require_that(guard, GUARD_SGT, guard->op->refs[position], guard_index(guard, 0),
+                               "an affine divisor that is not positive");
+    }
+}
+
 static void tie_for(Sizes *sizes, const IrOp *op) {
     uint32_t bound = op_segment_start(sizes->ir, op, 1);
     if (op_segment_start(sizes->ir, op, 2) == bound + 1 &&
@@ -63,6 +79,7 @@ const Dialect dialect_affine = {
         {"parallel", .traits = OP_IS_PARALLEL, EARLY},
         {"vector_load vector_store", EARLY},
         {"*", divides_by_a_value, .traits = OP_NEEDS_NATURAL, EARLY},
+        {"apply max min", divides_by_a_value, .guard = guard_divisors},
         {"linearize_index", .traits = OP_NEEDS_NATURAL, .guard = guard_linearize, EARLY},
         {"delinearize_index", .traits = OP_NEEDS_NATURAL, .guard = guard_delinearize, EARLY},
         {0}}};
