@@ -175,6 +175,9 @@ static void report(const Search *search, const GArray *suspects, const Differenc
         bisection, (SearchRange){.bad = g_array_index(suspects, int64_t, suspects->len - 1)});
     if (finding && (finding->is_error || is_leak)) {
         add_other_function(finding, subject);
+        char *also = g_strdup_printf("@%s differs after this step too", subject->function->name);
+        history_finding_add_note(
+            finding, (HistoryNote){.message = also, .step = HISTORY_NONE, .location.file = ""});
         return;
     }
     const char *name = subject->function->name;

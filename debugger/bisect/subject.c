@@ -312,6 +312,7 @@ void subject_omit(Subject *subject, const char *verb, const char *format, ...) {
     g_autofree char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     Bisection *bisection = subject->execution->bisection;
+    verb = subject->execution->earlier_faults ? "check the later steps of" : verb;
     if (!bisection->error && !subject->execution->samples)
         omissions_add(bisection->omissions, verb, subject->function->name, reason);
     subject->state = SUBJECT_OMITTED;

@@ -44,6 +44,7 @@ check_input() {
     }
     run -0 execute "" --write-baseline=known < <(calling first)
     run -1 execute "" --baseline=known < <(calling first second)
+    contains "$output" '@second differs after this step too'
 }
 
 @test "a known miscompile does not hide a later one of the same function" {

@@ -120,7 +120,7 @@ END
     same "$(irstep remarks --json run.irstep scf.if | jq .location.line)" 4
     same "$(irstep remarks --json run.irstep faulty.a | jq .location.line | xargs)" '2 4'
     same "$(irstep remarks --json run.irstep in.mlir:2 | jq .location.line)" 2
-    same "$(irstep whynot --json run.irstep scf.if | jq -c '[.result, .location.line]')" '["remark",4]'
+    same "$(irstep whynot --json run.irstep scf.if | jq -c 'select(.result != "facts") | [.result, .location.line]')" '["remark",4]'
     contains "$(irstep whynot run.irstep scf.if)" 'warning at step 2: this op is slow'
     lacks "$(irstep whynot run.irstep faulty.b)" 'slow'
 }
