@@ -45,11 +45,12 @@ static void note_start(const char *program, char *const *environment) {
     errno = saved;
 }
 
+#define LIST(...) __VA_ARGS__
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 #define STARTER(name, environment, parameters, arguments)                                          \
     int name parameters {                                                                          \
         note_start(program, environment);                                                          \
-        return ((__typeof__(name) *)real_##name)arguments;                                         \
+        return ((__typeof__(name) *)real_##name)(LIST arguments);                                  \
     }
 #define EXEC(name)                                                                                 \
     STARTER(name, environ, (const char *program, char *const words[]), (program, words))

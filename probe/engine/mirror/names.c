@@ -72,9 +72,10 @@ void source_names_free(SourceNames *source) {
 static bool is_invented(const Names *names, Text name) {
     size_t stem = name.size;
     uint64_t suffix = 0;
-    for (uint64_t power = 1; is_digit(name.data[stem - 1]); power *= 10)
+    for (uint64_t power = 1; stem && is_digit(name.data[stem - 1]); power *= 10)
         suffix += power * (uint64_t)(name.data[--stem] - '0');
-    bool has_suffix = stem < name.size && name.data[stem - 1] == '_' && name.data[stem] != '0';
+    bool has_suffix =
+        stem && stem < name.size && name.data[stem - 1] == '_' && name.data[stem] != '0';
     const MapEntry *last =
         has_suffix ? map_find(&names->invented, key_of_text(text_start(name, stem - 1))) : NULL;
     return (last && suffix <= last->number) || map_find(&names->invented, key_of_text(name));
