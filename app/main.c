@@ -54,9 +54,9 @@ static bool wants_json(char **words) {
 
 /* `about` may be NULL. */
 static void report(const Command *command, char **words, GError *error, json_t *about) {
-    /* Scripts take each row of `check` for a finding. */
-    if (wants_json(words) && command != &command_check) {
-        json_t *row = DATA(FIELD("error", error->message));
+    if (wants_json(words)) {
+        /* A script that sorts findings or steps by their kind can read this row too. */
+        json_t *row = DATA(FIELD("error", error->message), FIELD("kind", json_null()));
         if (data_get(about, "candidates"))
             json_object_update(row, about);
         ask_print_json(row);

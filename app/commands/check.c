@@ -124,9 +124,11 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
     LiveCoverage coverage = live_coverage(live);
     if (!failed && (coverage == LIVE_MISSED_COMPILE || (coverage && options->strict)))
         error_fail(error, "the check cannot pass, since irstep did not see all of the work");
-    if (doubt && !*error)
+    if (doubt && failed)
         shell_say(shell, doubt);
-    return doubt && !failed ? LIVE_EXIT_OWN_FAILURE : failed;
+    else if (doubt)
+        error_fail(error, "%s", doubt);
+    return failed;
 }
 
 static int run_check(const Command *command, char **words, GError **error) {

@@ -3,6 +3,7 @@
 #include "debugger/live/child.h"
 #include "debugger/live/deaths.h"
 #include "debugger/live/link.h"
+#include "debugger/live/processes.h"
 #include "debugger/live/round_trip.h"
 #include "debugger/live/timing.h"
 #include "debugger/live/unseen.h"
@@ -144,8 +145,11 @@ Live *live_start(const Launch *launch, LiveStreams streams, GError **error) {
     return g_steal_pointer(&live);
 }
 
+/* A fork has the command line of the process that it was copied from. */
 static void follow_round_trip(Live *live, IrSlice payload) {
-    if (!round_trip_search_feed(live->round_trip, payload))
+    g_auto(GStrv) command = live->child.forker ? g_strdupv(live->launch->command)
+                                               : process_command(live_position(live).pid);
+    if (!round_trip_is_needless(command) && !round_trip_search_feed(live->round_trip, payload))
         link_add_loss(&live->link, "whether the IR parses back");
 }
 

@@ -109,7 +109,7 @@ void live_signal(Live *live, int signal_number);
 typedef enum {
     LIVE_MISSED_NOTHING,
     LIVE_MISSED_PART,    /* of a compile that was watched, or work that may have been none */
-    LIVE_MISSED_COMPILE, /* one ran unwatched, or a process with MLIR was left to run so */
+    LIVE_MISSED_COMPILE, /* one ran unwatched, or a process was left running that may do so */
 } LiveCoverage;
 
 /* After LIVE_ENDED. The meta key "unseen" has it in words. */

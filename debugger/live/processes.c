@@ -24,3 +24,14 @@ GStrv process_fields(GPid pid, const char *name) {
     const char *name_end = g_strrstr(start, ") ");
     return g_strsplit(name_end ? name_end + strlen(") ") : start, " ", -1);
 }
+
+GStrv process_command(GPid pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_file_get_contents(path, &text, &size, NULL);
+    for (gsize at = 0; at < size; at += strlen(text + at) + 1)
+        g_strv_builder_add(words, text + at);
+    return g_strv_builder_end(words);
+}

@@ -11,4 +11,7 @@ GArray *processes_of_tree(GPid root);
  * ended. The caller frees them. */
 GStrv process_fields(GPid pid, const char *name);
 
+/* Its command line, which is empty if it has ended. The caller frees it. */
+GStrv process_command(GPid pid);
+
 #endif

@@ -128,6 +128,14 @@ static void narrow(RoundTripSearch *search, WireRoundTrip outcome, const char *m
         conclude(search);
 }
 
+bool round_trip_is_needless(char *const *command) {
+    for (; *command; command++)
+        if (g_regex_match_simple("^--?emit-(mlir-)?bytecode(=(?i:true|1))?$", *command, G_REGEX_RAW,
+                                 0))
+            return true;
+    return false;
+}
+
 bool round_trip_search_feed(RoundTripSearch *search, IrSlice payload) {
     if (!payload.size)
         return true;

@@ -13,6 +13,9 @@ RoundTripSearch *round_trip_search_new(WireControl *control, HistoryRecorder *re
                                        Explainer *explainer);
 void round_trip_search_free(RoundTripSearch *search);
 
+/* Whether a compiler with this command line writes bytecode, so that its text does not matter. */
+bool round_trip_is_needless(char *const *command);
+
 /* Takes a WIRE_ROUND_TRIP. Returns false if some IR could not be tried at all. */
 bool round_trip_search_feed(RoundTripSearch *search, IrSlice payload);
 

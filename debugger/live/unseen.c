@@ -15,11 +15,10 @@ static bool has_unwatched_compiler(const Link *link) {
 }
 
 LiveCoverage unseen_coverage(const Unseen *unseen, const Link *link) {
-    if (link->control->unseen_calls || unseen->survivors || has_refused_some(link) ||
-        has_unwatched_compiler(link))
+    if (link->control->unseen_calls || unseen->survivors || unseen->has_other_survivors ||
+        has_refused_some(link) || has_unwatched_compiler(link))
         return LIVE_MISSED_COMPILE;
-    return unseen->thrown || unseen->killed || unseen->has_other_survivors || link->losses->len ||
-                   link->unwatched->len
+    return unseen->thrown || unseen->killed || link->losses->len || link->unwatched->len
                ? LIVE_MISSED_PART
                : LIVE_MISSED_NOTHING;
 }
@@ -37,7 +36,8 @@ char *unseen_describe(const Unseen *unseen, const Link *link) {
     add_count(text, unseen->survivors,
               "process(es) with MLIR outlived the command, and went on unwatched");
     if (unseen->has_other_survivors && !unseen->survivors)
-        g_string_append(text, "; the command left a process running, which went on unwatched");
+        g_string_append(text, "; the command did not wait for a process of its own, which went on "
+                              "unwatched and may yet compile");
     add_count(text, unseen->thrown, "compile(s) ended in an exception, after their last step");
     add_count(text, unseen->killed, "compile(s) were cut short when their process was ended");
     for (guint i = 0; i < link->losses->len; i++)

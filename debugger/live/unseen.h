@@ -7,10 +7,10 @@
 
 /* What the link does not count itself. */
 typedef struct {
-    unsigned thrown;    /* compiles that an exception ended */
-    unsigned killed;    /* compiles whose process was ended from outside */
-    unsigned survivors; /* processes that use MLIR and outlived the command */
-    bool has_other_survivors;
+    unsigned thrown;          /* compiles that an exception ended */
+    unsigned killed;          /* compiles whose process was ended from outside */
+    unsigned survivors;       /* processes that use MLIR and outlived the command */
+    bool has_other_survivors; /* any of them may start a compile later */
 } Unseen;
 
 LiveCoverage unseen_coverage(const Unseen *unseen, const Link *link);

@@ -1,3 +1,4 @@
+#include "debugger/native/patterns.h"
 #include "debugger/questions/answer.h"
 #include "history/store/calls.h"
 #include "history/store/source_files.h"
@@ -16,17 +17,43 @@ static bool note_file(void *context, G_GNUC_UNUSED int64_t step, const IrEdit *e
     return true;
 }
 
-/* The files that any op's location names at any step, and then those of C++ that made steps. */
+static void add_file_of(GPtrArray *names, HistoryCxxLine *line) {
+    if (!g_ptr_array_find_with_equal_func(names, line->file, g_str_equal, NULL))
+        g_ptr_array_add(names, g_strdup(line->file));
+    history_cxx_line_clear(line);
+}
+
+static bool was_tried(History *history, const HistoryPattern *pattern) {
+    HistoryRule rule;
+    for (uint32_t id = 1; history_rule(history, id, &rule); id++)
+        if (history_pattern_has_rule(pattern, &rule))
+            return true;
+    return false;
+}
+
+/* A pattern that only declined has made no call, and so has no line in the recording. */
+static void add_files_of_patterns(GPtrArray *names, History *history) {
+    g_autoptr(GArray) patterns = history_patterns(history);
+    g_autoptr(GHashTable) binaries = native_binaries_new();
+    HistoryCxxLine line;
+    for (guint i = 0; i < patterns->len; i++) {
+        const HistoryPattern *pattern = &g_array_index(patterns, HistoryPattern, i);
+        if (*pattern->binary && was_tried(history, pattern) &&
+            native_pattern_line(binaries, pattern, &line))
+            add_file_of(names, &line);
+    }
+}
+
+/* The files that any op's location names at any step, and then those of the C++ that made a step or
+ * is a pattern that was tried. */
 static GPtrArray *find_files(const QuestionScope *scope) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     Files files = {history_terms(scope->history), seen, g_ptr_array_new_with_free_func(g_free)};
     history_scan_edits(scope->cursor, 0, history_step_count(scope->history) - 1, note_file, &files);
     HistoryCxxLine line;
-    for (uint32_t number = 1; history_cxx_line(scope->history, number, &line); number++) {
-        if (!g_ptr_array_find_with_equal_func(files.names, line.file, g_str_equal, NULL))
-            g_ptr_array_add(files.names, g_strdup(line.file));
-        history_cxx_line_clear(&line);
-    }
+    for (uint32_t number = 1; history_cxx_line(scope->history, number, &line); number++)
+        add_file_of(files.names, &line);
+    add_files_of_patterns(files.names, scope->history);
     return files.names;
 }
 

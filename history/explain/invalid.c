@@ -135,12 +135,13 @@ static bool is_handed_to_driver(Explainer *explainer, const Episode *episode) {
     HistoryFrame driver;
     if (!history_frame_starting(history, episode->step.frame.id, WIRE_FRAME_GREEDY,
                                 episode->step.number + 1, end, &driver) ||
-        driver.end_step == HISTORY_NONE || episode->until < driver.end_step ||
-        !explain_seek(&scene, driver.first_step - 1))
+        driver.end_step == HISTORY_NONE || !explain_seek(&scene, driver.first_step - 1))
         return false;
     g_autoptr(GArray) faults = history_diagnostics(history, scene.step, scene.step);
     const HistoryDiagnostic *fault = newest_fault(faults);
-    return fault && ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
+    /* The verifier stops at one fault, so another may show once the driver has mended this. */
+    return fault && (fault->until_step == HISTORY_NONE || fault->until_step >= driver.end_step) &&
+           ir_op_contains(ir_op(scene.ir, driver.op), ir_op(scene.ir, fault->op));
 }
 
 static bool has_violation(Scene *scene, int64_t step, uint32_t id) {

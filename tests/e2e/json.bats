@@ -90,9 +90,12 @@ END
     same "$(irstep notes run.irstep)" 'step 1    it goes wrong here'
 }
 
-@test "each row of check is a finding, even when irstep fails" {
+@test "a check that cannot judge ends with an error, which has no kind" {
     run -125 --separate-stderr irstep check --json -- true
-    same "$output" ''
+    same "$(jq -c '[(.error | test("nothing was recorded")), has("kind"), .kind]' <<<"$output")" '[true,true,null]'
+    echo 'func.func private @f()' >in.mlir
+    run -125 --separate-stderr irstep check --json --execute in.mlir --cse
+    contains "$(jq -r .error <<<"$output")" 'nothing could be run'
 }
 
 @test "an error is one object, with the candidates for an ambiguous op" {
@@ -104,7 +107,7 @@ END
     for line in 'why absent.irstep' 'show run.irstep 99' 'log run.irstep --al1' 'doctor absent-opt'; do
         read -ra words <<<"$line"
         run -2 --separate-stderr irstep "${words[0]}" --json "${words[@]:1}"
-        same "$(jq -c keys <<<"$output")" '["error"]'
+        same "$(jq -c keys <<<"$output")" '["error","kind"]'
     done
 }
 

@@ -70,9 +70,9 @@ outlived() {
     run -125 irstep check -- "$BUILD/embedder" server 3>&-
     contains "$output" 'did not see all of the work'
     local later='"$0" plain; until [ -e go ]; do sleep .05; done >/dev/null 2>&1 &'
-    run -0 irstep check -- sh -c "$later" "$BUILD/embedder" 3>&-
-    contains "$output" 'left a process running'
-    run -125 irstep check --strict -- sh -c "$later" "$BUILD/embedder" 3>&-
+    run -125 irstep check -- sh -c "$later" "$BUILD/embedder" 3>&-
+    contains "$output" 'may yet compile'
+    run -0 irstep check --strict -- sh -c '"$0" plain & wait' "$BUILD/embedder"
 }
 
 @test "check does not pass a compiler that was started with another environment" {

@@ -37,6 +37,25 @@ END
     same "$status $SUMMARY" '0 '
 }
 
+@test "the custom syntax does not count where the compiler writes another form" {
+    for flag in --mlir-print-op-generic --emit-bytecode; do
+        check_misprint oops 'faulty-pass{action=Mark}' "$flag" --strict
+        same "$flag $status $SUMMARY" "$flag 0 "
+    done
+    check_misprint oops 'faulty-pass{action=Mark}' --emit-bytecode=false
+    same "$status" 1
+}
+
+@test "each compiler of a script or a suite is judged by the form that it writes" {
+    check_misprint oops cse
+    local marks="--load-dialect-plugin=$PLUGIN --load-pass-plugin=$PLUGIN --pass-pipeline='builtin.module(faulty-pass{action=Mark})'"
+    run -0 irstep check -- sh -c "$MLIR_OPT in.mlir $marks -emit-bytecode | cat"
+    run -1 irstep check -- sh -c "$MLIR_OPT in.mlir -emit-bytecode --load-dialect-plugin=$PLUGIN | $MLIR_OPT $marks"
+    echo "// RUN: $MLIR_OPT %s $marks --emit-bytecode" >>in.mlir
+    cp in.mlir again.mlir
+    run -0 irstep suite --yes -j1 in.mlir again.mlir
+}
+
 @test "a parser that crashes is a finding, and the compiler goes on" {
     check_misprint abort 'faulty-pass{action=Mark}' -o out.mlir
     same "$(field '[.kind, .name, .location.line]')" '["unparsable","faulty-pass",4]'

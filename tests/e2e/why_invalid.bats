@@ -108,6 +108,21 @@ setup() {
     says "redefinition of symbol"
 }
 
+@test "a pass may hand invalid IR to a greedy driver that mends it" {
+    cat >in.mlir <<'END'
+func.func @f(%x: i32) -> i32 {
+  %0 = faulty.b %x : (i32) -> i32
+  %1 = faulty.a %0 : (i32) -> i32
+  return %1 : i32
+}
+END
+    explain_file in.mlir 'faulty-greedy{patterns=HoistDefinition sink=true}'
+    same "$SUMMARY" ""
+    same "$(irstep log --json run.irstep | jq -cs 'map(.verdict)[:3]')" '["valid","invalid","valid"]'
+    explain_file in.mlir 'faulty-greedy{patterns=HoistDefinition sink=true duplicate=true}'
+    same "$SUMMARY" ""
+}
+
 @test "a live run has the finding when it pauses on the step, and amends it when the IR heals" {
     command_of invalid-heals
     run -0 irstep --batch -o run.irstep -ex step -ex why -ex step -ex why -- "${COMMAND[@]}"

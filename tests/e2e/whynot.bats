@@ -101,6 +101,22 @@ declined $(line_of NeedsIndex)"
     contains "$(irstep whynot --trace --yes run.irstep CombineIfs)" "no line tables"
 }
 
+# bats test_tags=once
+@test "a trace quotes the source that was kept, once the file is edited or gone" {
+    local flags
+    read -ra flags < <(sed -n 's/^MLIR_CXXFLAGS = //p' "$BUILD/Makefile")
+    cp "$SOURCE" own.cpp
+    c++ "${flags[@]}" -g1 -fPIC -shared -o own.so own.cpp
+    record_picky ./own.so picky-decline
+    same "$(irstep sources --json --keep run.irstep own.cpp | jq -r .origin)" kept
+    quoted() { traced %plain '.trace.lines[0] | "\(.newer) \(.text)"' --pattern AsksHelper; }
+    sed -i '1i // Each line has moved.' own.cpp
+    touch -d tomorrow own.cpp
+    contains "$(quoted)" 'false if (!isNarrow('
+    rm own.cpp
+    contains "$(quoted)" 'false if (!isNarrow('
+}
+
 @test "a trace asks first, leaves the outputs alone, and says when the rerun differs" {
     record_picky "$BUILD/libpicky-O0.so" picky-decline -o out.mlir
     echo mine >out.mlir

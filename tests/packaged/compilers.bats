@@ -67,6 +67,14 @@ open("lowered.mlir", "w").write(jax.jit(jax.value_and_grad(norm)).lower(rows).as
     is_true last lowered.mlir "${ROW[2]%compile}opt"
 }
 
+# IREE copies a stream.return into another op, and leaves it to a greedy driver to convert.
+@test "a healthy compile of IREE has no finding, though its IR is invalid in the middle of a pass" {
+    choose IREE
+    run -0 irstep check --strict -o run.irstep -- "${ROW[@]:2}"
+    same "$(irstep findings --json run.irstep)" ''
+    contains "$(irstep log --json run.irstep | jq -r 'select(.mid_pass).passes[-1]')" iree-hal-materialize-interfaces
+}
+
 @test "a transform script in IREE has a frame for each op, with its handles" {
     choose IREE
     cat >in.mlir <<'END'

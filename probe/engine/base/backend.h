@@ -155,7 +155,7 @@ void op_describe(Terms *terms, Mirror *mirror, Operation *op, bool is_sound, boo
 /* What a sound op would call its one result, with no "%". */
 void op_suggest_name(Operation *op, Bytes *out);
 
-/* The module as a compiler would write it, whatever the user's options. Nothing after a crash. */
+/* The module whole, in the form that the user chose: custom or generic. Nothing after a crash. */
 void module_print(Operation *module, Bytes *out);
 /* It verifies too. A NUL follows the text. NULL after an error. */
 Operation *module_parse(void *context, Text text);

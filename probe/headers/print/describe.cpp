@@ -106,7 +106,7 @@ void op_suggest_name(Operation *op, Bytes *out) {
 
 void module_print(Operation *module, Bytes *out) {
     OpPrintingFlags flags;
-    flags.enableDebugInfo(false).printGenericOpForm(false).skipRegions(false).assumeVerified();
+    flags.enableDebugInfo(false).skipRegions(false).assumeVerified();
     flags.elideLargeElementsAttrs(INT64_MAX).elideLargeResourceString(INT64_MAX);
     BytesStream stream(*out);
     module->print(stream, flags);

@@ -90,7 +90,7 @@ const GString *text_of_location(Uniqued location) {
 
 typedef struct {
     Operation *op, *scope;
-    enum { WITHOUT_REGIONS, GENERIC_FILE, CUSTOM_FILE } manner;
+    enum { WITHOUT_REGIONS, GENERIC_FILE, USERS_FILE } manner;
 } Printing;
 
 static void set_flag(void *flags, Symbol setter, uintptr_t value) {
@@ -99,24 +99,24 @@ static void set_flag(void *flags, Symbol setter, uintptr_t value) {
 }
 
 /* Those of the user's command line are on. They share a word, which setting one of them shows. */
-static void clear_switches(uintptr_t flags[OBJECT_WORDS]) {
+static void clear_switches(uintptr_t flags[OBJECT_WORDS], bool keeps_form) {
     uintptr_t probe[OBJECT_WORDS] = {0};
     set_flag(probe, SYMBOL_printGenerically, true);
     for (size_t i = 0; i < OBJECT_WORDS; i++)
-        flags[i] = probe[i] ? 0 : flags[i];
+        flags[i] = probe[i] ? flags[i] & (keeps_form ? probe[i] : 0) : flags[i];
 }
 
 static void print_op(void *context) {
     const Printing *printing = context;
     uintptr_t flags[OBJECT_WORDS] = {0};
     uintptr_t state[OBJECT_WORDS];
-    stream.marks_weights = printing->manner != CUSTOM_FILE;
+    stream.marks_weights = printing->manner != USERS_FILE;
     CALL(makeFlags, void, (void *))(flags);
-    clear_switches(flags);
+    clear_switches(flags, printing->manner == USERS_FILE);
     set_flag(flags, SYMBOL_assumeVerified, true);
     set_flag(flags, SYMBOL_elideResources, INT64_MAX);
     set_flag(flags, SYMBOL_elideElements, INT64_MAX);
-    if (printing->manner != CUSTOM_FILE)
+    if (printing->manner != USERS_FILE)
         set_flag(flags,
                  printing->manner == GENERIC_FILE ? SYMBOL_printGenerically : SYMBOL_useLocalScope,
                  true);
@@ -156,7 +156,7 @@ const GString *text_of_op(Operation *op, Operation *module, const ValueList *val
 }
 
 void module_print(Operation *module, Bytes *out) {
-    const GString *text = capture(print_op, &(Printing){module, module, CUSTOM_FILE}, G_MAXSIZE);
+    const GString *text = capture(print_op, &(Printing){module, module, USERS_FILE}, G_MAXSIZE);
     bytes_append(out, text ? text_at(text->str, text->len) : NO_TEXT);
 }
 

@@ -1,6 +1,7 @@
 // faulty-greedy and faulty-walk, which run patterns by name, and faulty-pass, which uses none.
 #include "faulty.h"
 
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
@@ -79,6 +80,9 @@ struct GreedyPass : PatternPass<GreedyPass> {
 
     void runOnOperation() override {
         const Duplicate copy(getOperation(), duplicate);
+        if (sink)
+            getOperation()->walk<WalkOrder::PostOrder, ReverseIterator>(
+                [](BOp op) { op->moveAfter(op->getNextNode()); });
         for (bool changed = untilUnchanged; changed;)
             (void)applyPatternsGreedily(getOperation(), patterns, makeConfig(), &changed);
         if (failed(apply()) && mustConverge) {
@@ -101,6 +105,8 @@ struct GreedyPass : PatternPass<GreedyPass> {
                                 llvm::cl::desc("Call the driver until it changes nothing")};
     Option<bool> duplicate{*this, "duplicate", llvm::cl::init(false),
                            llvm::cl::desc("Keep a copy of the first symbol while the driver runs")};
+    Option<bool> sink{*this, "sink", llvm::cl::init(false),
+                      llvm::cl::desc("First move each faulty.b after the next op")};
 };
 
 struct WalkPass : PatternPass<WalkPass> {
