@@ -2,6 +2,7 @@
 
 #include "history/store/bookmarks.h"
 #include "history/store/calls.h"
+#include "history/store/search.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -349,4 +350,36 @@ bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GErr
         return true;
     debugger_pause(debugger);
     return error_fail(error, "the new run did not come to the pattern of step %" PRId64, number);
+}
+
+static bool is_before_legality(Live *live, const GuideFollowed *followed, uint32_t conversion) {
+    LivePosition coming = live_position(live);
+    return live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT && !coming.rule && coming.address &&
+           history_open_frame(live_history(live)) == conversion + followed->extra_frames;
+}
+
+bool debugger_rerun_to_legality(Debugger *debugger, const HistoryFrame *conversion, uint32_t op,
+                                GError **error) {
+    History *history = debugger_history(debugger);
+    GuideFollowed followed = {.op = op};
+    if (!stage_around(history, conversion->id, &followed.stage))
+        return history_check(history, error);
+    g_auto(StepName) name =
+        step_name_of_stage(history, debugger_scratch(debugger), &followed.stage);
+    followed.stage_name = name;
+    if (!debugger_start(debugger, error))
+        return false;
+    notify(debugger, DEBUGGER_RERAN, conversion->first_step - 1);
+    Live *live = debugger_live(debugger);
+    guide_follow(compiler_guide(debugger->recording.run), &followed);
+    while (!is_before_legality(live, &followed, conversion->id) && live_state(live) != LIVE_ENDED &&
+           wait_goes_on(debugger, "on the way to the conversion")) {
+        live_allow(live, G_MAXINT64, false);
+        debugger_poll(debugger, debugger->observer.wake_file);
+    }
+    guide_follow(compiler_guide(debugger->recording.run), NULL);
+    if (is_before_legality(live, &followed, conversion->id))
+        return true;
+    debugger_pause(debugger);
+    return error_fail(error, "the new run did not come to that conversion");
 }

@@ -113,4 +113,9 @@ bool debugger_running_rule(const Debugger *debugger, HistoryRule *rule);
  * the first call of a rewrite whose C++ lines are known. */
 bool debugger_rerun_to_attempt(Debugger *debugger, const HistoryStep *step, GError **error);
 
+/* Reruns, and pauses the compiler in `conversion`, before that first tests whether `op` is legal.
+ */
+bool debugger_rerun_to_legality(Debugger *debugger, const HistoryFrame *conversion, uint32_t op,
+                                GError **error);
+
 #endif

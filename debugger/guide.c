@@ -19,7 +19,7 @@ struct Guide {
     Live *live;
     HistoryCursor *cursor;
     GArray *targets;
-    uint32_t followed_op;
+    GuideFollowed *followed;
     GError *not_undone;
 };
 
@@ -62,10 +62,29 @@ static bool is_at(Guide *guide, Target *target, const HistoryFrame *frame,
     return false;
 }
 
+static uint32_t followed_op(const Guide *guide) {
+    const GuideFollowed *followed = guide->followed;
+    if (!followed)
+        return 0;
+    return followed->is_found ? (uint32_t)(followed->op + followed->extra_nodes) : WIRE_OP_UNKNOWN;
+}
+
+static void look_for_followed(Guide *guide, History *history, const HistoryFrame *stage) {
+    GuideFollowed *followed = guide->followed;
+    if (!followed->is_found && followed->last_stage != stage->id &&
+        step_name_is_in(&followed->stage_name, history, guide->cursor, stage)) {
+        followed->is_found = true;
+        followed->extra_steps = stage->first_step - followed->stage.first_step;
+        followed->extra_frames = (int64_t)stage->id - followed->stage.id;
+        followed->extra_nodes = (int64_t)stage->root - followed->stage.root;
+    }
+    followed->last_stage = stage->id;
+}
+
 static void ask(const Guide *guide, LiveQuestions questions) {
-    questions.at_frames =
-        guide->targets->len || guide->limit.last_attempt || guide->followed_op == WIRE_OP_UNKNOWN;
-    questions.followed_op = guide->followed_op;
+    questions.followed_op = followed_op(guide);
+    questions.at_frames = guide->targets->len || guide->limit.last_attempt ||
+                          questions.followed_op == WIRE_OP_UNKNOWN;
     questions.pass = guide->limit.pass;
     live_set_questions(guide->live, questions);
 }
@@ -90,9 +109,9 @@ static bool allows_attempts(void *context) {
         (target->is_skipped ? live_skip_attempt : live_pause_at_attempt)(guide->live);
         g_array_remove_index(guide->targets, i);
     }
-    if (guide->followed_op)
-        guide->followed_op = guide->limit.followed_op(guide->limit.context, history, &stage);
-    if (guide->followed_op && live_position(guide->live).op == guide->followed_op)
+    if (guide->followed)
+        look_for_followed(guide, history, &stage);
+    if (guide->followed && live_position(guide->live).op == followed_op(guide))
         live_pause_at_attempt(guide->live);
     int64_t last = guide->limit.last_attempt
                        ? guide->limit.last_attempt(guide->limit.context, history, &stage)
@@ -154,7 +173,6 @@ Guide *guide_start(const Launch *launch, const Choices *choices, const GuideLimi
     Guide *guide = g_new(Guide, 1);
     *guide = (Guide){.launch = *launch,
                      .limit = limit ? *limit : (GuideLimit){0},
-                     .followed_op = limit && limit->followed_op ? WIRE_OP_UNKNOWN : 0,
                      .keeps_files = limit != NULL,
                      .experiment = experiment,
                      .targets = g_array_new(FALSE, FALSE, sizeof(Target))};
@@ -197,5 +215,10 @@ const Experiment *guide_experiment(const Guide *guide) {
 
 void guide_pause_at(Guide *guide, const StepName *name) {
     add_target(guide, name, false);
+    ask(guide, (LiveQuestions){0});
+}
+
+void guide_follow(Guide *guide, GuideFollowed *followed) {
+    guide->followed = followed;
     ask(guide, (LiveQuestions){0});
 }

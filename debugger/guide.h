@@ -9,7 +9,20 @@
 
 typedef struct Guide Guide;
 
-/* What a bisection switches off, or a trace looks at. Each function is given the recording so far,
+/* An op of a recording, to be found in a rerun. Both number their steps, frames and ops in the same
+ * order from the start of one stage, so those differ by a constant. */
+typedef struct {
+    uint32_t op;
+    HistoryFrame stage;
+    StepName stage_name;
+
+    /* The guide sets these. */
+    uint32_t last_stage;
+    bool is_found;
+    int64_t extra_steps, extra_frames, extra_nodes;
+} GuideFollowed;
+
+/* What a bisection switches off. Each function is given the recording so far,
  * and the stage that the compiler is in. */
 typedef struct {
     void *context;
@@ -19,8 +32,6 @@ typedef struct {
     /* If `pass` is not NULL, whether the run of it that has just begun is left out. */
     const char *pass;
     bool (*omits_pass)(void *context, History *history, const HistoryFrame *stage);
-    /* If it is not NULL: the op to pause at, as WireControl's `followed_op` describes. */
-    uint32_t (*followed_op)(void *context, History *history, const HistoryFrame *stage);
 } GuideLimit;
 
 /* As live_start, detached. With no `limit`, the files are put back as soon as the run ends; with
@@ -37,5 +48,7 @@ const Experiment *guide_experiment(const Guide *guide);
 
 /* Has the compiler pause before this attempt, as LIVE_PAUSED_BEFORE_ATTEMPT. */
 void guide_pause_at(Guide *guide, const StepName *name);
+/* Has it pause wherever WireControl's `followed_op` describes, until this is called with NULL. */
+void guide_follow(Guide *guide, GuideFollowed *followed);
 
 #endif

@@ -8,7 +8,7 @@ static void clear_line(void *line) {
 }
 
 HistoryReport *history_report_new(void) {
-    HistoryReport *report = g_new(HistoryReport, 1);
+    HistoryReport *report = g_new0(HistoryReport, 1);
     report->lines = g_array_new(FALSE, FALSE, sizeof(HistoryLine));
     g_array_set_clear_func(report->lines, clear_line);
     return report;

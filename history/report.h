@@ -15,7 +15,8 @@ typedef struct {
 } HistoryLine;
 
 typedef struct {
-    GArray *lines; /* HistoryLine */
+    GArray *lines;  /* HistoryLine */
+    guint headings; /* how many of the first explain the rest, and so stay in view */
 } HistoryReport;
 
 HistoryReport *history_report_new(void);

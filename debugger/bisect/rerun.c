@@ -214,8 +214,7 @@ bool rerun_check(Rerun *rerun, int64_t last, GError **error) {
 }
 
 SearchVerdict rerun_until(Rerun *rerun, int64_t step, GError **error) {
-    GuideLimit limit = {rerun, rerun->omitted ? NULL : last_attempt, rerun->omitted, omits_pass,
-                        NULL};
+    GuideLimit limit = {rerun, rerun->omitted ? NULL : last_attempt, rerun->omitted, omits_pass};
     rerun->last_step = step;
     SearchVerdict verdict = run_to_end(rerun, &limit, error);
     if (verdict == SEARCH_GOOD && !stages_check(rerun->stages, rerun_history(rerun), step, error))

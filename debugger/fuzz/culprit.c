@@ -103,7 +103,7 @@ void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler) 
     else if (fuzz_pass_is_test_only(outermost))
         pipeline = "test-only";
     DATA_ADD(row, FIELD("pipeline", pipeline),
-             FIELD("absurd", is_absurd(test) || is_unwritable(row, test)));
+             FIELD("absurd", json_boolean(is_absurd(test) || is_unwritable(row, test))));
 }
 
 static int position(const char *const *words, const char *word) {

@@ -28,3 +28,9 @@ bool cut_apply(const Cut *cut, Draft *draft, const CutPlace *places, size_t coun
     return changed && draft_mend(draft, cut->fill, cut->flags & CUT_KEEPS_ALIVE) &&
            draft_weight(draft) < weight + ((cut->flags & CUT_WEIGHTLESS) != 0);
 }
+
+bool cut_is_setting(const Draft *draft, const IrOp *op, const IrNamedTerm *attribute) {
+    return ir_op_has(op, WIRE_TRAIT_ISOLATED) &&
+           (strchr(ir_term_start(draft->terms, attribute->name), '.') ||
+            *ir_term_start(draft->terms, attribute->value) == '#');
+}

@@ -40,6 +40,11 @@ GArray *cut_list(const Cut *cut, const Draft *draft);
  * and then the caller undoes it. */
 bool cut_apply(const Cut *cut, Draft *draft, const CutPlace *places, size_t count);
 
+/* Whether a discardable attribute tells passes how to compile all that is inside the op, as a
+ * target does. Without it they may fail in the same words for a good reason, so no cut drops one.
+ */
+bool cut_is_setting(const Draft *draft, const IrOp *op, const IrNamedTerm *attribute);
+
 /* slice.c */
 extern const Cut cut_slice;
 /* cut_ops.c */

@@ -23,9 +23,16 @@ static bool empty_region(Draft *draft, const IrOp *op, uint32_t index) {
            ir_rewrite_set_attribute(draft->builder, op->node.id, "sym_visibility", "\"private\"");
 }
 
+static bool has_setting(const Draft *draft, const IrOp *op) {
+    for (uint32_t i = 0; i < op->form->attribute_count; i++)
+        if (cut_is_setting(draft, op, &op->form->attributes[i]))
+            return true;
+    return false;
+}
+
 static void list_wrappers(const Draft *draft, const IrOp *op, GHashTable *table, GArray *places) {
-    (void)draft, (void)table;
-    if (!op->block || ir_op_has(op, WIRE_TRAIT_TERMINATOR) ||
+    (void)table;
+    if (!op->block || ir_op_has(op, WIRE_TRAIT_TERMINATOR) || has_setting(draft, op) ||
         (*op->form->symbol && !ir_op_has(op, WIRE_TRAIT_SYMBOL_TABLE)))
         return;
     for (uint32_t i = op->form->region_count; i-- > 0;)

@@ -25,8 +25,9 @@ static bool is_worth_a_try(const Draft *draft, const IrOp *op, uint32_t index) {
     static const char *const needed[] = {"sym_name", "function_type", "operandSegmentSizes",
                                          "callee", NULL};
     const IrNamedTerm *entry = entry_at(op->form, index);
-    return index >= op->form->property_count ||
-           !(g_strv_contains(needed, ir_term_start(draft->terms, entry->name)) ||
+    if (index >= op->form->property_count)
+        return !cut_is_setting(draft, op, entry);
+    return !(g_strv_contains(needed, ir_term_start(draft->terms, entry->name)) ||
              g_str_has_suffix(ir_term_start(draft->terms, entry->value), "<none>") ||
              ir_op_has(op, WIRE_TRAIT_CONSTANT));
 }

@@ -32,6 +32,8 @@ char *goal_describe_finding(History *history, const HistoryFinding *finding) {
                                finding->op_name);
     if (step.rule.kind == WIRE_STEP_LOAD)
         return g_strdup_printf("%s in the input", finding->word);
+    if (step.frame.kind == WIRE_FRAME_RUN && step.rule.kind == WIRE_STEP_PASS)
+        return g_strdup_printf("%s %s", finding->word, step.rule.name);
     if (step.frame.kind == WIRE_FRAME_TRANSFORM && step.rule.kind == WIRE_STEP_DRIVER)
         return g_strdup_printf("%s by %s", finding->word, step.rule.name);
     if (step.frame.kind == WIRE_FRAME_TRANSLATION)

@@ -67,6 +67,7 @@ static uint64_t global(const uint8_t *code, uint64_t address, const uint64_t *re
 const Processor processor_aarch64 = {.program_counter = PC,
                                      .stack_pointer = SP,
                                      .result = X0,
+                                     .second_argument_name = "x1",
                                      .second_argument = X1,
                                      .return_address = X30,
                                      .trap = 0xd4200000, /* brk 0 */

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     /* Places in the words of NT_PRSTATUS. The last is PROCESSOR_ON_STACK if a call pushes it. */
     int program_counter, stack_pointer, result, second_argument, return_address;
+    const char *second_argument_name; /* as a debugger spells it */
     /* A breakpoint, its bits in a word, and how far beyond it the program counter then stands. */
     uint64_t trap, trap_mask, trap_advance;
     /* `code` has PROCESSOR_CODE_BYTES. */

@@ -19,14 +19,10 @@ typedef struct {
     Live *live;
     HistoryCursor *cursor; /* on the rerun */
 
-    /* The op's run is known by its first stage. Its frames and ops then differ by a constant. */
-    HistoryFrame stage;
-    StepName stage_name;
+    GuideFollowed followed; /* by the first stage of its run */
     char *op_name;
     IrLocation location;
-    uint32_t last_stage;
-    bool is_found, is_checked;
-    int64_t extra_steps, extra_frames, extra_nodes;
+    bool is_checked;
 
     bool has_resumed;
     bool is_following;       /* a call, in which the compiler is not to pause */
@@ -40,23 +36,11 @@ static void clear_trace(void *element) {
     Trace *trace = element;
     g_clear_pointer(&trace->lines, g_array_unref);
     g_clear_pointer(&trace->calls, g_array_unref);
+    history_cxx_line_clear(&trace->entry);
 }
 
 void trace_result_clear(TraceResult *result) {
     g_clear_pointer(&result->traces, g_array_unref);
-}
-
-static uint32_t followed_op(void *context, History *history, const HistoryFrame *stage) {
-    Tracer *tracer = context;
-    if (!tracer->is_found && tracer->last_stage != stage->id &&
-        step_name_is_in(&tracer->stage_name, history, tracer->cursor, stage)) {
-        tracer->is_found = true;
-        tracer->extra_steps = stage->first_step - tracer->stage.first_step;
-        tracer->extra_frames = (int64_t)stage->id - tracer->stage.id;
-        tracer->extra_nodes = (int64_t)stage->root - tracer->stage.root;
-    }
-    tracer->last_stage = stage->id;
-    return tracer->is_found ? (uint32_t)(tracer->plan->op + tracer->extra_nodes) : WIRE_OP_UNKNOWN;
 }
 
 static bool serve(void *context, int wake_file) {
@@ -74,7 +58,7 @@ static Trace place_of(const Tracer *tracer, TraceKind kind) {
     HistoryFrame own;
     HistoryFrame recorded;
     if (!history_frame(history, history_open_frame(history), &own) ||
-        !history_frame(tracer->plan->history, (uint32_t)(own.id - tracer->extra_frames),
+        !history_frame(tracer->plan->history, (uint32_t)(own.id - tracer->followed.extra_frames),
                        &recorded) ||
         own.kind != recorded.kind || !g_str_equal(own.name, recorded.name))
         return (Trace){.kind = kind, .after_step = G_MAXINT64};
@@ -92,6 +76,16 @@ static bool follow(Tracer *tracer, Tracee *tracee, Path *path) {
     return has_returned;
 }
 
+static HistoryCxxLine entry_of(const Path *path) {
+    for (guint i = 0; i < path->points->len; i++) {
+        const PathPoint *point = &g_array_index(path->points, PathPoint, i);
+        const BacktraceFrame *own = path_frame(point, path_own_level(point));
+        if (own && own->line && !point->is_call)
+            return (HistoryCxxLine){g_strdup(own->file), g_strdup(own->function), own->line};
+    }
+    return (HistoryCxxLine){0};
+}
+
 /* A driver that comes back to the op leaves the last of its like traces. */
 static void keep(Tracer *tracer, Trace trace, const Path *path) {
     GArray *traces = tracer->result->traces;
@@ -99,6 +93,7 @@ static void keep(Tracer *tracer, Trace trace, const Path *path) {
     if (!trace.frame)
         return;
     if (path) {
+        trace.entry = entry_of(path);
         trace.lines =
             decision_lines(path, live_history(tracer->live), tracer->plan->history, &last_call);
         trace.calls =
@@ -274,9 +269,12 @@ static bool find_run(Tracer *tracer, HistoryFrame *run) {
     tracer->op_name = g_strdup(op->form->name);
     tracer->location = op->location;
     for (uint32_t id = run->id + 1;
-         history_frame(history, id, &tracer->stage) && tracer->stage.parent; id++) {
-        if (tracer->stage.parent == run->id && tracer->stage.kind != WIRE_FRAME_TRANSLATION) {
-            tracer->stage_name = step_name_of_stage(history, cursor, &tracer->stage);
+         history_frame(history, id, &tracer->followed.stage) && tracer->followed.stage.parent;
+         id++) {
+        if (tracer->followed.stage.parent == run->id &&
+            tracer->followed.stage.kind != WIRE_FRAME_TRANSLATION) {
+            tracer->followed.stage_name =
+                step_name_of_stage(history, cursor, &tracer->followed.stage);
             return true;
         }
     }
@@ -300,11 +298,11 @@ static void run_until(Tracer *tracer, int64_t last_step) {
     Progress progress = tracer->plan->progress;
     live_allow(live, G_MAXINT64, false);
     while (!*tracer->error && live_state(live) != LIVE_ENDED) {
-        int64_t steps = history_step_count(live_history(live)) - tracer->extra_steps;
+        int64_t steps = history_step_count(live_history(live)) - tracer->followed.extra_steps;
         bool is_new_pause = false;
         if (!progress_report(progress, "tracing, at step %" G_GINT64_FORMAT " of the rerun", steps))
             error_fail(tracer->error, "interrupted");
-        else if (tracer->is_found && steps > last_step + (last_step / 8) + SPARE_STEPS)
+        else if (tracer->followed.is_found && steps > last_step + (last_step / 8) + SPARE_STEPS)
             return;
         else if (live_state(live) == LIVE_PAUSED_BEFORE_ATTEMPT)
             is_new_pause = heed_pause(tracer);
@@ -332,15 +330,15 @@ static void rerun(Tracer *tracer, const HistoryFrame *run, const char *folder) {
     Choices choices;
     choices_init(&choices);
     choices_load(&choices, history);
-    Guide *guide = guide_start(&launch, &choices, &(GuideLimit){tracer, .followed_op = followed_op},
-                               tracer->error);
+    Guide *guide = guide_start(&launch, &choices, &(GuideLimit){0}, tracer->error);
     choices_clear(&choices);
     if (!guide)
         return;
+    guide_follow(guide, &tracer->followed);
     tracer->live = guide_live(guide);
     tracer->cursor = history_cursor_new(live_history(tracer->live));
     run_until(tracer, run->end_step != HISTORY_NONE ? run->end_step : history_step_count(history));
-    if (!*tracer->error && !tracer->is_found)
+    if (!*tracer->error && !tracer->followed.is_found)
         error_fail(tracer->error,
                    "the rerun did not compile the IR that was recorded. If the input "
                    "has changed, or a cache holds the result, record it again");
@@ -356,11 +354,11 @@ bool trace_run(const TracePlan *plan, TraceResult *result, GError **error) {
     if (!folder)
         return false;
     GError *cause = NULL;
-    Tracer tracer = {.plan = plan, .result = result, .error = &cause};
+    Tracer tracer = {.plan = plan, .result = result, .error = &cause, .followed.op = plan->op};
     HistoryFrame run;
     if (find_run(&tracer, &run))
         rerun(&tracer, &run, folder);
-    step_name_clear(&tracer.stage_name);
+    step_name_clear(&tracer.followed.stage_name);
     g_free(tracer.op_name);
     if (cause)
         g_propagate_error(error, cause);

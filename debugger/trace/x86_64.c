@@ -49,6 +49,7 @@ static uint64_t global(const uint8_t *code, uint64_t address, const uint64_t *re
 const Processor processor_x86_64 = {.program_counter = RIP,
                                     .stack_pointer = RSP,
                                     .result = RAX,
+                                    .second_argument_name = "rsi",
                                     .second_argument = RSI,
                                     .return_address = PROCESSOR_ON_STACK,
                                     .trap = INT3,

@@ -40,6 +40,7 @@ END
 5 unparsable MisprintDynamic
 6 api-misuse ChangeTwinsAndDecline"
     same "$(jq -r '.tests[]' <<<"$output" | uniq)" "$INPUTS/seeds/latent.mlir"
+    same "$(jq -sc 'map(.absurd) | unique' <<<"$output")" '[false]'
     for file in $(jq -r .file <<<"$output"); do
         cp "$file" test.mlir
         [ "$(grep -c '^ *[%a-z].*faulty\.' test.mlir)" -le 3 ]
@@ -57,6 +58,8 @@ END
     cp found/miscompile-DivideByShifting-*.mlir test.mlir
     run -1 lit
     contains "$output" 'error[miscompile]: DivideByShifting'
+    sed -i -E '1s/faulty-miscompile(\{[^}]*\})?/faulty-miscompile{fixed=true}/' test.mlir
+    lit
 }
 
 @test "a seed decides the mutants, whatever the number of jobs, and a resumed campaign goes on" {

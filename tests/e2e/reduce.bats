@@ -33,6 +33,28 @@ keeps() {
     irstep reduce --yes -o test.mlir run.irstep -- sh -c '! grep -qzE "$1" "$2"' sh "$1" {}
 }
 
+@test "what a module or a function says of its target stays, though the finding shows without it" {
+    record_faulty 'faulty-greedy{patterns=UseBeforeDef}' <<'END'
+module attributes {chip.warps = 4} {
+  module attributes {chip.lanes = 8} {
+    module {
+      func.func @main(%x: i32) -> i32 attributes {note = "unused", target = #gpu.address_space<global>} {
+        %made = faulty.a %x {chip.hint} : (i32) -> i32
+        %user = faulty.use %made : (i32) -> i32
+        return %user : i32
+      }
+    }
+  }
+}
+END
+    irstep reduce --yes -o test.mlir run.irstep
+    same "$(ir | grep -o 'module\|{[a-z][^{]*}')" 'module
+{chip.warps = 4 : i64}
+module
+{chip.lanes = 8 : i64}
+{target = #gpu.address_space<global>}'
+}
+
 @test "a fault is dug out of symbols, branches and a loop, and its passes are dropped" {
     record_faulty 'cse,func.func(faulty-greedy{patterns=UseBeforeDef}),symbol-dce' <<'END'
 func.func @helper(%x: i32) -> i32 {

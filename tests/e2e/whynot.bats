@@ -241,6 +241,22 @@ picky::Wins picky.item applied 6 6 2"
 }
 
 # bats test_tags=once
+@test "gdb stops in a legality callback when it is called for that op" {
+    record_picky "$BUILD/libpicky-O0.so" picky-decline
+    run ! irstep replay --batch -ex 'gdb --yes legality %kept' run.irstep
+    contains "$output" 'no conversion asked a callback whether this picky.item is legal'
+    sed -i '/%plain =/d; s/return %plain/return %x/' in.mlir
+    printf '#!/bin/sh\nexec gdb -q -batch "$@" -ex next -ex next\n' >debugger
+    chmod +x debugger
+    debug() { irstep replay --batch -ex 'set debugger ./debugger' -ex "gdb --yes legality $1" run.irstep; }
+    record_picky "$BUILD/libpicky-O0.so" picky-convert
+    contains "$(debug %kept)" 'return true;'
+    contains "$(debug %wide)" '// illegal'
+    record_picky "$BUILD/libpicky-O2.so" picky-convert
+    contains "$(debug %wide | grep '^Temporary breakpoint 2,')" picky.cpp
+}
+
+# bats test_tags=once
 @test "gdb stops in an optimized pattern that declined" {
     record_picky "$BUILD/libpicky-O2.so" picky-decline
     run -0 irstep replay --batch -ex 'set debugger gdb -q -batch' -ex 'gdb --yes CleansUp %kept' run.irstep

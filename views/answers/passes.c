@@ -247,7 +247,9 @@ void view_render_passes(ViewText *text) {
     if (hidden)
         view_put_plain(text, "%zu of %zu pass%s changed nothing; --all lists them", hidden,
                        text->row_count, text->row_count == 1 ? "" : "es");
-    text->focus += prepend_legend(text, &legend);
+    guint legend_lines = prepend_legend(text, &legend);
+    text->focus += legend_lines;
+    text->report->headings = legend_lines + 1;
     g_free(legend.needs_key);
     g_ptr_array_unref(legend.dialects);
     g_string_free(legend.letters, TRUE);

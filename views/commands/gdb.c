@@ -2,6 +2,7 @@
 #include "debugger/glob.h"
 #include "debugger/native/names.h"
 #include "debugger/native/patterns.h"
+#include "debugger/trace/trace.h"
 #include "history/ask/whynot.h"
 #include "history/store/calls.h"
 #include "history/store/source_files.h"
@@ -76,10 +77,24 @@ static char *advance_to_folder(Live *live) {
                : NULL;
 }
 
-/* The breakpoint for the coming pattern or fold, or NULL. */
+/* A conversion tests every op in the same function. */
+static char *stop_in_legality_test(LivePosition position, bool lldb) {
+    return g_strdup_printf(
+        lldb ? "breakpoint set -o true -a 0x%" PRIx64 " -c '$%s == 0x%" PRIx64 "'"
+             : "tbreak *0x%" PRIx64 " if $%s == 0x%" PRIx64,
+        position.address, processor_here()->second_argument_name, position.op_address);
+}
+
+static bool is_before_legality_test(LivePosition position) {
+    return position.address && !position.rule;
+}
+
+/* The breakpoint for the coming pattern, fold or test of legality, or NULL. */
 static char *stop_command(Live *live, const HistoryCxxLine *line, bool lldb) {
     LivePosition position = live_position(live);
     HistoryRule rule;
+    if (is_before_legality_test(position))
+        return stop_in_legality_test(position, lldb);
     /* In optimized code a debugger may miss a line, but not the start of a function. */
     if (position.address && is_before(live, WIRE_STEP_PATTERN, &rule))
         return stop_in_pattern(live, &rule, lldb);
@@ -133,11 +148,15 @@ static GStrv debugger_command(const ViewContext *context, Live *live, const Hist
             : NULL;
     if (advance)
         add_command(words, lldb, advance);
+    bool is_legality = is_before_legality_test(live_position(live));
     bool is_pattern =
         live_position(live).address && is_before(live, WIRE_STEP_PATTERN, &(HistoryRule){0});
-    g_autofree char *next = line->file && is_pattern ? stop_at_line(line, lldb) : NULL;
+    g_autofree char *next =
+        line->file && (is_pattern || is_legality) ? stop_at_line(line, lldb) : NULL;
     if (next)
         add_command(words, lldb, next);
+    if (next && is_legality)
+        add_command(words, lldb, "continue");
     return g_strv_builder_end(words);
 }
 
@@ -154,7 +173,8 @@ static void say_waiting(const ViewContext *context) {
     fflush(stdout);
 }
 
-static void serve_debugger(ViewContext *context, GPid child) {
+/* The compiler may make `steps` more. */
+static void serve_debugger(ViewContext *context, GPid child, int64_t steps) {
     context->signals->debugger_ready = false;
     while (waitpid(child, NULL, WNOHANG) == 0) {
         if (debugger_is_running(context->debugger)) {
@@ -167,7 +187,7 @@ static void serve_debugger(ViewContext *context, GPid child) {
         view_signals_take(context->signals);
         if (context->signals->debugger_ready)
             live_allow(debugger_live(context->debugger),
-                       history_step_count(debugger_history(context->debugger)) + 1, false);
+                       history_step_count(debugger_history(context->debugger)) + steps, false);
         context->signals->debugger_ready = false;
         if (context->signals->quitting)
             kill(child, SIGTERM);
@@ -176,7 +196,8 @@ static void serve_debugger(ViewContext *context, GPid child) {
     view_signals_forget_interrupt(context->signals);
 }
 
-static bool attach(ViewContext *context, const HistoryCxxLine *line, GError **error) {
+static bool attach(ViewContext *context, const HistoryCxxLine *line, int64_t steps,
+                   GError **error) {
     g_auto(GStrv) command =
         debugger_command(context, debugger_live(context->debugger), line, error);
     if (!command)
@@ -192,7 +213,7 @@ static bool attach(ViewContext *context, const HistoryCxxLine *line, GError **er
                                      G_SPAWN_CHILD_INHERITS_STDIN,
                                  prepare_debugger, &context->signals->old_mask, &child, error);
     if (started)
-        serve_debugger(context, child);
+        serve_debugger(context, child, steps);
     if (screen)
         screen->lend_terminal(screen->context, false);
     if (started && debugger_is_running(context->debugger))
@@ -225,17 +246,59 @@ static bool find_fold(Debugger *debugger, const IrOp *op, HistoryStep *step, GEr
     return step->frame.id || error_fail(error, "no driver that folds had this %s", op->form->name);
 }
 
-/* `words` are a pattern and an op. Its last attempt there is given as the step that it would have
- * made. */
-static bool find_decline(ViewContext *context, const char *words, HistoryStep *step,
+static bool find_op(ViewContext *context, const char *word, ViewTarget *target, GError **error) {
+    return view_resolve_target(context, word, target, error) &&
+           (target->op || error_fail(error, "no op is selected"));
+}
+
+/* The first verdict of a callback in the last conversion that had one by `step`, or else in the
+ * first after that. */
+static const Trace *choose_verdict(const GArray *traces, int64_t step) {
+    const Trace *chosen = NULL;
+    for (guint i = 0; i < traces->len; i++) {
+        const Trace *each = &g_array_index(traces, Trace, i);
+        if ((each->kind == TRACE_LEGAL || each->kind == TRACE_ILLEGAL) && each->lines &&
+            (!chosen || (each->frame != chosen->frame && each->after_step <= step)))
+            chosen = each;
+    }
+    return chosen;
+}
+
+/* A recording holds no test of legality, so a trace first finds the callback. */
+static bool debug_legality(ViewContext *context, const char *word, bool confirmed, GError **error) {
+    Debugger *debugger = context->debugger;
+    ViewTarget target;
+    if (!find_op(context, word, &target, error) ||
+        !(confirmed || view_confirm_rerun(context, error)))
+        return false;
+    g_autoptr(GArray) no_tries = g_array_new(FALSE, FALSE, sizeof(HistoryTry));
+    TracePlan plan = {.history = debugger_history(debugger),
+                      .launch = &debugger_compiler(debugger)->launch,
+                      .op = target.op->node.id,
+                      .step = target.step,
+                      .tries = no_tries,
+                      .progress = view_as_progress(context->progress)};
+    g_auto(TraceResult) result = {0};
+    if (!trace_run(&plan, &result, error))
+        return false;
+    const Trace *verdict = choose_verdict(result.traces, debugger_step(debugger)->number);
+    HistoryFrame conversion;
+    if (!verdict || !history_frame(plan.history, verdict->frame, &conversion))
+        return error_fail(error, "no conversion asked a callback whether this %s is legal",
+                          target.op->form->name);
+    bool has_line = verdict->entry.file && is_safe_to_quote(verdict->entry.file);
+    return debugger_rerun_to_legality(debugger, &conversion, plan.op, error) &&
+           attach(context, has_line ? &verdict->entry : &(HistoryCxxLine){0},
+                  verdict->after_step - conversion.first_step + 2, error);
+}
+
+/* The last attempt of a pattern on an op is given as the step that it would have made. */
+static bool find_decline(ViewContext *context, const char *glob, const char *op, HistoryStep *step,
                          GError **error) {
     History *history = debugger_history(context->debugger);
-    g_autofree char *glob = view_take_word(&words);
     ViewTarget target;
-    if (!view_resolve_target(context, words, &target, error))
+    if (!find_op(context, op, &target, error))
         return false;
-    if (!target.op)
-        return error_fail(error, "no op is selected");
     if (g_str_equal(glob, "fold"))
         return find_fold(context->debugger, target.op, step, error);
     g_autoptr(GArray) tries = history_tries(history, target.op->node.id);
@@ -283,20 +346,24 @@ static bool do_gdb(ViewContext *context, const ViewCall *call, GError **error) {
     if (!path)
         return error_fail(error, "cannot find '%s'; name another with 'set debugger'", program);
     if (!*rest && debugger_live(context->debugger) && debugger_is_running(context->debugger))
-        return attach(context, &(HistoryCxxLine){0}, error);
+        return attach(context, &(HistoryCxxLine){0}, 1, error);
     if (!debugger_apply_choices(context->debugger, error))
         return false;
     if (debugger_choices(context->debugger)->pending)
         return error_fail(error, "'rerun' with the choices so far first");
+    const char *op = rest;
+    g_autofree char *subject = view_take_word(&op);
+    if (g_str_equal(subject, "legality"))
+        return debug_legality(context, op, confirmed, error);
     HistoryStep step;
     g_auto(HistoryCxxLine) line = {0};
     bool is_step = !*rest || g_ascii_isdigit(*rest) || *rest == '-' || g_str_equal(rest, "last");
     if (!(is_step ? find_step(context, rest, &step, &line, error)
-                  : find_decline(context, rest, &step, error)))
+                  : find_decline(context, subject, op, &step, error)))
         return false;
     return (confirmed || view_confirm_rerun(context, error)) &&
            debugger_rerun_to_attempt(context->debugger, &step, error) &&
-           attach(context, &line, error);
+           attach(context, &line, 1, error);
 }
 
 static bool show_kept_file(ViewContext *context, const HistoryCxxLine *line) {

@@ -162,10 +162,20 @@ static int first_piece(const ViewReport *pane, guint line) {
     return low;
 }
 
+/* The rows that the headings keep, unless they would leave too few for the rest. */
+static int pinned_rows(const ViewReport *pane) {
+    int rows = first_piece(pane, pane->report->headings);
+    return 2 * rows <= pane->base.body.height ? rows : 0;
+}
+
+static const Piece *piece_in_row(const ViewReport *pane, int row) {
+    return piece_at(pane, row < pinned_rows(pane) ? row : pane->top + row);
+}
+
 static void frame_selection(ViewReport *pane, int height) {
     if (pane->lost) {
         pane->top = MAX(pane->top, first_piece(pane, pane->selected + 1) - height);
-        pane->top = MIN(pane->top, first_piece(pane, pane->selected));
+        pane->top = MIN(pane->top, first_piece(pane, pane->selected) - pinned_rows(pane));
     }
     pane->lost = false;
     pane->top = CLAMP(pane->top, 0, MAX((int)pane->pieces->len - height, 0));
@@ -212,7 +222,7 @@ static void draw(ViewPane *base, GPtrArray *canvas, const GRegex *regex) {
     frame_selection(pane, body.height);
     bool focused = base->focused;
     for (int row = 0; row < body.height && pane->top + row < (int)pane->pieces->len; row++) {
-        const Piece *piece = piece_at(pane, pane->top + row);
+        const Piece *piece = piece_in_row(pane, row);
         bool selected = focused && piece->line == pane->selected;
         g_autoptr(ViewLine) text = view_line_new();
         view_line_add_slice(
@@ -244,11 +254,15 @@ static void move(ViewPane *base, int count) {
 static void scroll_lines(ViewPane *base, int count) {
     ViewReport *pane = fitted(base);
     int height = base->body.height;
+    int pinned = pinned_rows(pane);
     frame_selection(pane, height);
+    /* A page is that much shorter. */
+    count -= height ? count * pinned / height : 0;
     int cursor = first_piece(pane, pane->selected) + count;
     pane->top += count;
     frame_selection(pane, height);
-    pane->selected = piece_at(pane, CLAMP(cursor, pane->top, pane->top + height - 1))->line;
+    pane->selected =
+        piece_at(pane, CLAMP(cursor, pane->top + pinned, pane->top + height - 1))->line;
 }
 
 static void shift(ViewPane *base, int count) {
@@ -275,7 +289,7 @@ static ViewLink open_line(ViewPane *base) {
 static ViewLink click(ViewPane *base, int column, int row) {
     (void)column;
     ViewReport *pane = fitted(base);
-    guint line = piece_at(pane, pane->top + row)->line;
+    guint line = piece_in_row(pane, row)->line;
     if (line == pane->selected)
         return open_line(base);
     pane->selected = line;

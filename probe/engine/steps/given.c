@@ -33,16 +33,19 @@ static void put_pattern(const Run *run, Given given, const void *set, Bytes *out
     put_code(run, given.pattern, function, out);
 }
 
+/* This runs for each call of a driver, on thousands of patterns. Reading their names would push the
+ * IR out of the processor's cache, and slow the pass, so a name is known by its address. */
 static uint64_t name_set(const Run *run, const GivenList *list, const void *set) {
     uint64_t key = 0;
     AUTO_BYTES(symbol);
     LIST_EACH (given, *list) {
         PatternFacts facts = pattern_facts(given.pattern, set);
         symbol.count = 0;
-        rules_put_symbol(run->rules, &facts, &symbol);
-        key = key_of(key ^ key_of_text(facts.name.size ? facts.name : bytes_text(&symbol)),
-                     (uintptr_t)facts.root +
-                         ((uint64_t)((2 * facts.benefit) + given.is_dropped) << 47));
+        if (!facts.name.size)
+            rules_put_symbol(run->rules, &facts, &symbol);
+        key = key_of(
+            key ^ (facts.name.size ? (uintptr_t)facts.name.data : key_of_text(bytes_text(&symbol))),
+            (uintptr_t)facts.root + ((uint64_t)((2 * facts.benefit) + given.is_dropped) << 47));
     }
     return key;
 }
