@@ -88,8 +88,8 @@ GStrv data_words(const json_t *array);
 /* Declares `item`, and gives it each element of `array`, which may be NULL. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DATA_EACH(item, array)                                                                     \
-    for (size_t item##_at = 0; item##_at < json_array_size(array); item##_at++)                    \
-        for (const json_t *item = json_array_get((array), item##_at); item; (item) = NULL)
+    for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0)                      \
+        for (const json_t *item; ((item) = json_array_get((array), item##_at)); item##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* One line of ASCII, without its end. The caller frees it. */

@@ -44,7 +44,7 @@ static json_t *describe_line(const DecisionLine *line) {
 
 static json_t *describe_call(const DecisionCall *call) {
     return DATA(FIELD("name", call->name), FIELD("cast", call->is_cast),
-                FIELD("answer", call->answer));
+                FIELD("answer", call->answer), FIELD("helper", call->helper));
 }
 
 json_t *whynot_add_trace(json_t *row, const Trace *trace) {
@@ -61,7 +61,8 @@ json_t *whynot_add_trace(json_t *row, const Trace *trace) {
     for (guint i = 0; i < trace->calls->len; i++)
         json_array_append_new(calls, describe_call(&g_array_index(trace->calls, DecisionCall, i)));
     return DATA_ADD(row, FIELD("cxx", own ? data_of_cxx_line(&own->at) : NULL),
-                    FIELD("trace", DATA(FIELD("lines", lines), FIELD("calls", calls))));
+                    FIELD("trace", DATA(FIELD("lines", lines), FIELD("calls", calls),
+                                        FIELD("unconverted_operand", trace->lacks_operand_type))));
 }
 
 static json_t *describe_effects(const IrOp *op, uint32_t facts) {

@@ -64,9 +64,24 @@ static uint64_t global(const uint8_t *code, uint64_t address, const uint64_t *re
     return registers[base_of(word)] + (uint64_t)offset_of(word);
 }
 
+static ResultTest result_test(const uint8_t *code, const uint64_t *registers) {
+    uint32_t word = word_at(code);
+    uint32_t tested = UINT32_MAX;
+    if ((word & 0xfef80000) == 0x36000000) /* tbz or tbnz, of bit 0 */
+        tested = word & 0x1f;
+    else if ((word & 0xfffffc1f) == 0x7200001f ||
+             (word & 0xfffffc1f) == 0x72001c1f) /* tst, with 1 or 0xff */
+        tested = base_of(word);
+    if (tested > X1)
+        return (ResultTest){0};
+    return (ResultTest){tested == X0 ? RESULT_FLAG : RESULT_OPTIONAL, (uint8_t)registers[tested],
+                        0};
+}
+
 const Processor processor_aarch64 = {.program_counter = PC,
                                      .stack_pointer = SP,
                                      .result = X0,
+                                     .second_result = X1,
                                      .second_argument_name = "x1",
                                      .second_argument = X1,
                                      .return_address = X30,
@@ -74,4 +89,5 @@ const Processor processor_aarch64 = {.program_counter = PC,
                                      .trap_mask = UINT32_MAX,
                                      .trap_advance = 0,
                                      .decode = decode,
-                                     .global = global};
+                                     .global = global,
+                                     .result_test = result_test};

@@ -17,7 +17,9 @@ typedef struct {
 typedef struct {
     char *name;   /* of a function, or of a class */
     bool is_cast; /* it tested for that class of op, type, attribute, trait or interface */
-    char *answer; /* "true", "false", "null" or a count; NULL if its type is not known */
+    char *answer; /* "true", "false", "null", "nothing", "a value", a rank or a count; NULL if its
+                     type is not known */
+    char *helper; /* the function that made it, or NULL for the one that was traced */
 } DecisionCall;
 
 /* DecisionLine: that of the user's function, and then of each helper that its test rested on. It is
@@ -29,5 +31,8 @@ GArray *decision_lines(const Path *path, History *history, History *recorded,
 /* DecisionCall: the last few, in order; or only `last_call`, if the code has line tables. */
 GArray *decision_calls(const Path *path, Live *live);
 GArray *decision_call_alone(const PathPoint *last_call);
+
+/* Whether a conversion gave up before the pattern's own code, on the type of an operand. */
+bool decision_lacks_operand_type(const Path *path);
 
 #endif

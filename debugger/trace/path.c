@@ -74,12 +74,31 @@ static bool is_in_stub(const Walk *walk) {
     return binary && native_binary_is_stub(binary, offset);
 }
 
+static void read_code(const Walk *walk, uint64_t words[2]) {
+    words[0] = tracee_word(walk->tracee, here(walk));
+    words[1] = tracee_word(walk->tracee, here(walk) + sizeof *words);
+}
+
+/* The call at that point has just returned. */
+static bool note_result(const Walk *walk, guint index) {
+    PathPoint *call = &g_array_index(walk->path->points, PathPoint, index);
+    uint64_t words[2];
+    read_code(walk, words);
+    call->result = TRACEE_REGISTER(walk->tracee, result);
+    call->second_result = TRACEE_REGISTER(walk->tracee, second_result);
+    call->test =
+        walk->tracee->processor->result_test((const uint8_t *)words, walk->tracee->registers);
+    if (call->test.address)
+        call->test.byte = (uint8_t)tracee_word(walk->tracee, call->test.address);
+    return true;
+}
+
 /* Runs one instruction. `globals` may be NULL. */
 static bool step(Walk *walk, Instruction *instruction, uint64_t *globals) {
     Tracee *tracee = walk->tracee;
     uint64_t address = here(walk);
-    const uint64_t words[] = {tracee_word(tracee, address),
-                              tracee_word(tracee, address + sizeof address)};
+    uint64_t words[2];
+    read_code(walk, words);
     const uint8_t *code = (const uint8_t *)words;
     *instruction = tracee->processor->decode(code);
     if (++walk->steps > MOST_STEPS || !tracee_step(tracee))
@@ -104,6 +123,24 @@ static bool leave_stub(Walk *walk, uint64_t stack) {
     return false;
 }
 
+/* A free function that does a pattern's work for it, and is no mere question. */
+static bool is_helper(const BacktraceFrame *frame) {
+    return !*frame->file &&
+           g_regex_match_simple("^mlir::(?!detail::)(?!get)([a-z_]+::)*(?!is|has|match)[a-z]\\w*$",
+                                frame->function, G_REGEX_RAW, 0);
+}
+
+static const BacktraceFrame *helper_among(const PathPoint *point, guint count) {
+    for (guint level = 0; level < count; level++)
+        if (is_helper(path_frame(point, level)))
+            return path_frame(point, level);
+    return NULL;
+}
+
+const BacktraceFrame *path_helper(const PathPoint *point) {
+    return helper_among(point, point->frames->len - point->is_call);
+}
+
 /* Until the user's code is reached, the way leads through MLIR's wrappers. With no line tables it
  * is never known to be reached, and functions with no symbol count as part of their caller. */
 static bool is_worth_entering(const PathPoint *call, const BacktraceFrame *callee,
@@ -116,6 +153,8 @@ static bool is_worth_entering(const PathPoint *call, const BacktraceFrame *calle
         return false;
     if (path_is_own(callee) || path_own_level(call) < call->frames->len)
         return path_is_own(callee);
+    if (is_helper(callee))
+        return !helper_among(call, call->frames->len);
     return !*callee->function || path_is_named(callee, WRAPPERS) ||
            (instruction.is_virtual &&
             (instruction.kind == INSTRUCTION_JUMP || native_is_matcher(callee->function)));
@@ -150,24 +189,22 @@ static bool follow_call(Walk *walk, const Callee *caller, Instruction instructio
     if (!leave_stub(walk, callee.stack))
         return false;
     const BacktraceFrame *function = function_at(walk, here(walk));
-    if (path_own_level(call) < call->frames->len)
+    if (path_own_level(call) < call->frames->len || is_helper(function))
         callee.last_step = MIN(callee.last_step, walk->steps + MOST_HELPER_STEPS);
     walk->path->has_virtual_call |= instruction.is_virtual;
     call->is_call = true;
     call->is_entered = callee.depth < MOST_DEPTH && is_worth_entering(call, function, instruction);
     g_ptr_array_add(call->frames, (void *)function);
     if (call->is_entered && follow(walk, &callee))
-        return true;
+        return note_result(walk, index);
     /* Only the outermost helper that has taken too long is run to its end. */
     if (g_array_index(points, PathPoint, index).is_entered &&
         (walk->steps <= callee.last_step || callee.last_step == caller->last_step))
         return false;
     if (!tracee_finish(walk->tracee, callee.back))
         return false;
-    call = &g_array_index(g_array_set_size(points, index + 1), PathPoint, index);
-    call->is_entered = false;
-    call->result = TRACEE_REGISTER(walk->tracee, result);
-    return true;
+    g_array_index(g_array_set_size(points, index + 1), PathPoint, index).is_entered = false;
+    return note_result(walk, index);
 }
 
 /* Whether the jump from `address` was in place of a call and a return. */

@@ -12,8 +12,9 @@ typedef struct {
     bool is_choice;
     /* It is a call or a jump, and the last frame is the function that it led to. */
     bool is_call, is_entered;
-    uint64_t result;     /* of a call that was not entered */
-    uint64_t globals[2]; /* the addresses that it may have named, or 0 */
+    uint64_t result, second_result; /* of a call */
+    ResultTest test;                /* what its caller tested of that at once */
+    uint64_t globals[2];            /* the addresses that it may have named, or 0 */
 } PathPoint;
 
 typedef struct {
@@ -37,6 +38,8 @@ static inline const BacktraceFrame *path_frame(const PathPoint *point, guint lev
 bool path_is_own(const BacktraceFrame *frame);
 /* The level of the outermost such frame, or the count of frames. */
 guint path_own_level(const PathPoint *point);
+/* In code with no line tables: the helper that the point lies in, or NULL. */
+const BacktraceFrame *path_helper(const PathPoint *point);
 /* Whether the function's name, without its class, is among these, which have spaces around each. */
 bool path_is_named(const BacktraceFrame *frame, const char *names);
 /* Whether it only frees what a function has used. */

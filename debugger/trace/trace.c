@@ -94,6 +94,7 @@ static void keep(Tracer *tracer, Trace trace, const Path *path) {
         return;
     if (path) {
         trace.entry = entry_of(path);
+        trace.lacks_operand_type = decision_lacks_operand_type(path);
         trace.lines =
             decision_lines(path, live_history(tracer->live), tracer->plan->history, &last_call);
         trace.calls =

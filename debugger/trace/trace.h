@@ -15,7 +15,8 @@ typedef struct {
     uint32_t frame;
     int64_t after_step;
     GArray *lines, *calls; /* DecisionLine and DecisionCall; NULL if no callback ran */
-    HistoryCxxLine entry;  /* the first line of the user's that ran, if that is known */
+    bool lacks_operand_type;
+    HistoryCxxLine entry; /* the first line of the user's that ran, if that is known */
 } Trace;
 
 typedef struct {

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { RAX = 10, RSI = 13, RIP = 16, RSP = 19, INT3 = 0xcc, MOST_PREFIXES = 8 };
+enum { RAX = 10, RDX = 12, RSI = 13, RIP = 16, RSP = 19, INT3 = 0xcc, MOST_PREFIXES = 8 };
+enum { LARGEST_OPTIONAL_BYTES = 128 };
 
 static bool is_prefix(uint8_t byte) {
     static const uint8_t LEGACY[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
@@ -46,9 +47,36 @@ static uint64_t global(const uint8_t *code, uint64_t address, const uint64_t *re
     return registers[RIP] + (uint64_t)(int64_t)distance;
 }
 
+/* `test` or `cmp` of the low byte of register `number`: with itself, with 0 or with 1. */
+static bool tests_byte(const uint8_t *code, uint8_t number) {
+    bool is_short = number == 0 && (code[0] == 0xa8 || code[0] == 0x3c);
+    bool is_long = (code[0] == 0xf6 && code[1] == 0xc0 + number) ||
+                   (code[0] == 0x80 && code[1] == 0xf8 + number);
+    return (code[0] == 0x84 && code[1] == 0xc0 + (9 * number)) || (is_short && code[1] <= 1) ||
+           (is_long && code[2] <= 1);
+}
+
+/* A large result lies on the caller's stack, and rax has its address. */
+static ResultTest result_test(const uint8_t *code, const uint64_t *registers) {
+    if (tests_byte(code, 0))
+        return (ResultTest){RESULT_FLAG, (uint8_t)registers[RAX], 0};
+    if (tests_byte(code, 2))
+        return (ResultTest){RESULT_OPTIONAL, (uint8_t)registers[RDX], 0};
+    bool is_near = memcmp(code, "\x80\x7c\x24", 3) == 0; /* cmpb $N, DISTANCE(%rsp) */
+    uint32_t distance = 0;
+    if (!is_near && memcmp(code, "\x80\xbc\x24", 3) != 0)
+        return (ResultTest){0};
+    memcpy(&distance, code + 3, is_near ? 1 : sizeof distance);
+    uint64_t address = registers[RSP] + distance;
+    return address - registers[RAX] - 1 < LARGEST_OPTIONAL_BYTES
+               ? (ResultTest){RESULT_OPTIONAL, 0, address}
+               : (ResultTest){0};
+}
+
 const Processor processor_x86_64 = {.program_counter = RIP,
                                     .stack_pointer = RSP,
                                     .result = RAX,
+                                    .second_result = RDX,
                                     .second_argument_name = "rsi",
                                     .second_argument = RSI,
                                     .return_address = PROCESSOR_ON_STACK,
@@ -56,4 +84,5 @@ const Processor processor_x86_64 = {.program_counter = RIP,
                                     .trap_mask = 0xff,
                                     .trap_advance = 1,
                                     .decode = decode,
-                                    .global = global};
+                                    .global = global,
+                                    .result_test = result_test};

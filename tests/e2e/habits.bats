@@ -122,9 +122,19 @@ END
     styled '\e\[3\dm[a-z]{3,} +\e\[3\dm[a-z]{2,} '
     keys Q
     wait_for "left with 0"
-    tm resize-window -x 80 -y 24
+    tm resize-window -x 70 -y 24
     shell_line "NO_COLOR=1 $(printf '%q ' "$IRSTEP" "${overview[@]}")"
     wait_for "f=func"
     shows "▌~deallocation-simplification "
     shows ffff
+}
+
+@test "the overview's legend and headings stay in view as it scrolls" {
+    irstep record -o run.irstep browse.mlir --pass-pipeline="builtin.module($(printf 'cse,%.0s' {1..40})sccp)" >/dev/null
+    open_screen 80x24 -ex "passes --all" run.irstep
+    wait_for "ops by dialect"
+    keys G
+    wait_for "▌sccp"
+    shows "b=builtin"
+    shows "ops by dialect"
 }

@@ -31,6 +31,15 @@ culprits() {
     jq -r '[.severity, .kind, .name // "-", .tests[]] | join(" ")' <<<"$output"
 }
 
+@test "a culprit lists ten of its tests, and counts the rest" {
+    for name in {a..l}; do
+        add "$name" invalid-same-block
+    done
+    suite 1
+    same "$(grep -cE '^ +(test: )?test/.\.mlir( --run 1)?$' <<<"$output")" 10
+    same "$(tail -n 1 <<<"$output" | xargs)" 'and 2 more'
+}
+
 @test "each culprit is reported once with its tests, however many run at a time" {
     add a misuse-silent-root-change
     add b invalid-same-block

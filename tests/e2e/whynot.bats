@@ -69,6 +69,9 @@ declined $(line_of NeedsIndex)"
     contains "$output" "gave up at $SOURCE:$(line_of AsksHelper), in picky::AsksHelper::matchAndRewrite"
     contains "$output" "| if (type.getIntOrFloatBitWidth() > 8)"
     lacks "$output" CleansUp
+    record_picky "$BUILD/libpicky-O0.so" picky-decline,picky-decline
+    run -0 irstep whynot --trace --yes --pattern AsksHelper run.irstep %plain
+    same "$(grep -o 'gave up at\|same way as above' <<<"$output" | uniq | xargs)" 'gave up at same way as above'
 }
 
 # bats test_tags=once
@@ -99,6 +102,9 @@ declined $(line_of NeedsIndex)"
         '[null,"picky::isNarrow","false"]'
     irstep record -o run.irstep "$ROOT/examples/tour.mlir" --canonicalize >/dev/null
     contains "$(irstep whynot --trace --yes run.irstep CombineIfs)" "no line tables"
+    echo 'func.func @f(%i: index) { scf.index_switch %i default { "a.b"() : () -> () scf.yield } return }' >in.mlir
+    irstep record -o run.irstep in.mlir --canonicalize --allow-unregistered-dialect >/dev/null
+    contains "$(irstep whynot --trace --yes run.irstep FoldConstantCase)" "getConstantIntValue, which gave nothing"
 }
 
 # bats test_tags=once
@@ -115,6 +121,24 @@ declined $(line_of NeedsIndex)"
     contains "$(quoted)" 'false if (!isNarrow('
     rm own.cpp
     contains "$(quoted)" 'false if (!isNarrow('
+}
+
+@test "with no line tables, a trace looks into the helper that came last" {
+    cat >in.mlir <<'END'
+func.func @f(%n: index) -> index {
+  %larger = affine.max affine_map<()[n] -> (4, n)>()[%n]
+  return %larger : index
+}
+END
+    irstep record -o run.irstep in.mlir --pass-pipeline='builtin.module(func.func(affine-simplify-min-max))' >/dev/null
+    same "$(traced %larger '.trace.calls | select(.) | "\(.[-2].helper) \(.[-1].name)"' --pattern SimplifyAffineMaxOp)" \
+        'mlir::affine::simplifyAffineMaxOp mlir::affine::simplifyAffineMaxOp'
+}
+
+@test "a trace says when a conversion pattern never ran, for want of an operand's type" {
+    echo 'func.func @f(%t: tensor<2xf32>) { cf.br ^next(%t : tensor<2xf32>) ^next(%u: tensor<2xf32>): return }' >in.mlir
+    run -1 irstep record -o run.irstep in.mlir --convert-cf-to-llvm
+    contains "$(irstep whynot --trace --yes run.irstep cf.br)" "its code never ran"
 }
 
 @test "a trace asks first, leaves the outputs alone, and says when the rerun differs" {

@@ -62,10 +62,35 @@ static void a_global_is_put_together_from_its_page_and_its_place(void **state) {
     assert_int_equal(global(CODE(ldr_x1_24), 0x7000), 0);
 }
 
+static void the_test_after_a_call_tells_the_type_of_its_result(void **state) {
+    (void)state;
+    static const struct {
+        const Processor *processor;
+        uint32_t code;
+        ResultKind kind;
+    } SAMPLES[] = {
+        {&processor_aarch64, 0x36000040, RESULT_FLAG},     /* tbz w0, #0 */
+        {&processor_aarch64, 0x72001c1f, RESULT_FLAG},     /* tst w0, #0xff */
+        {&processor_aarch64, 0x7200003f, RESULT_OPTIONAL}, /* tst w1, #1 */
+        {&processor_aarch64, 0x36080040, RESULT_UNKNOWN},  /* tbz w0, #1 */
+        {&processor_aarch64, 0x37000053, RESULT_UNKNOWN},  /* tbnz w19, #0 */
+        {&processor_x86_64, 0xc084, RESULT_FLAG},          /* test al, al */
+        {&processor_x86_64, 0x013c, RESULT_FLAG},          /* cmp al, 1 */
+        {&processor_x86_64, 0x01fa80, RESULT_OPTIONAL},    /* cmp dl, 1 */
+        {&processor_x86_64, 0x07a8, RESULT_UNKNOWN},       /* test al, 7 */
+        {&processor_x86_64, 0x38247c80, RESULT_UNKNOWN},   /* cmpb, of no part of the result */
+    };
+    const uint64_t registers[PROCESSOR_REGISTERS] = {[10] = 0x7000};
+    for (size_t i = 0; i < sizeof SAMPLES / sizeof *SAMPLES; i++)
+        assert_int_equal(SAMPLES[i].processor->result_test(CODE(SAMPLES[i].code), registers).kind,
+                         SAMPLES[i].kind);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_instruction_is_told),
         cmocka_unit_test(a_global_is_put_together_from_its_page_and_its_place),
+        cmocka_unit_test(the_test_after_a_call_tells_the_type_of_its_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,8 @@
 enum {
     LEAST_NAME_COLUMNS = 28,
     NUMBER_COLUMNS = 31, /* between a name and its bar */
-    LEAST_BAR_COLUMNS = 20,
+    BAR_COLUMNS = 20,    /* where the width is not known */
+    LEAST_BAR_COLUMNS = 14,
     MOST_BAR_COLUMNS = 72,
     LINE_COLUMNS = 78,
     NANOSECONDS_A_MILLISECOND = 1000000
@@ -83,7 +84,7 @@ static Legend make_legend(const ViewText *text) {
                      .has_colours = text->has_colours,
                      .most_ops = 1,
                      .name_columns = text->columns ? strlen("pass") : LEAST_NAME_COLUMNS,
-                     .bar_columns = LEAST_BAR_COLUMNS};
+                     .bar_columns = BAR_COLUMNS};
     g_autoptr(GHashTable) peaks = g_hash_table_new(g_str_hash, g_str_equal);
     DATA_EACH (pass, text->rows) {
         size_t indent = data_get(pass, "only_on") ? strlen(BRANCH_INDENT) : 0;

@@ -51,17 +51,32 @@ static void put_trace(ViewText *text, const json_t *try, const char *lead) {
     const json_t *trace = data_get(try, "trace");
     size_t lines = json_array_size(data_get(trace, "lines"));
     const json_t *calls = data_get(trace, "calls");
+    if (data_flag(trace, "unconverted_operand")) {
+        view_put_plain(
+            text, DETAIL
+            "its code never ran: its type converter has no conversion for an operand's type");
+        return;
+    }
     DATA_EACH (line, data_get(trace, "lines"))
         put_statement(text, line, line_at ? "its helper decided at" : lead);
     if (trace && !lines)
         view_put_plain(text, DETAIL "%s",
                        json_array_size(calls) ? "it has no line tables; the last that it did:"
                                               : "it has no line tables, and made no telling call");
+    const char *helper = NULL;
     DATA_EACH (call, calls) {
+        if (!helper && data_given(call, "helper"))
+            view_put_plain(text, DETAIL "  in its helper %s:", data_text(call, "helper"));
+        bool ends_helper = helper && !data_given(call, "helper");
+        helper = data_given(call, "helper");
+        if (ends_helper && data_get(call, "answer"))
+            view_put_plain(text, DETAIL "  that helper gave %s", data_text(call, "answer"));
+        if (ends_helper)
+            continue;
         const char *verb = data_flag(call, "cast") ? "  tested for" : "  called";
-        view_put_plain(text, DETAIL "%s %s%s%s", lines ? "its last call was" : verb,
-                       data_text(call, "name"), data_get(call, "answer") ? ", which gave " : "",
-                       data_text(call, "answer"));
+        view_put_plain(text, DETAIL "%s%s %s%s%s", helper ? "  " : "",
+                       lines ? "its last call was" : verb, data_text(call, "name"),
+                       data_get(call, "answer") ? ", which gave " : "", data_text(call, "answer"));
     }
 }
 

@@ -31,9 +31,10 @@ static void draw_pane(ViewPane *pane, GPtrArray *canvas, const GRegex *search) {
     ViewRect rect = pane->rect;
     if (rect.height == 0)
         return;
+    const char *corner = rect.y > 1 ? "├" : "┬";
     for (int row = 0; rect.x > 0 && row < rect.height; row++) {
         g_autoptr(ViewLine) border = view_line_new();
-        view_line_repeat(border, VIEW_DIM, row ? "│" : "┬", 1);
+        view_line_repeat(border, VIEW_DIM, row ? "│" : corner, 1);
         view_canvas_put(canvas, (ViewRect){rect.x - 1, rect.y, 1, rect.height}, row, border);
     }
     draw_title(pane, canvas);
