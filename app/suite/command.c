@@ -106,6 +106,8 @@ static void say_totals(const Suite *suite, const SuitePlan *plan, const Totals *
         g_string_append_printf(text, "\n--execute compared %u of %u function%s",
                                totals->functions_compared, totals->functions,
                                history_plural(totals->functions));
+    if (totals->functions_compared < totals->functions)
+        g_string_append(text, "; for the reasons, give a test to 'irstep check --execute --run N'");
     unsigned states[COVERAGE_APPLIED + 1] = {0};
     g_autoptr(GPtrArray) patterns = coverage_patterns(suite->coverage);
     for (guint i = 0; i < patterns->len; i++)

@@ -1,21 +1,26 @@
 #include "debugger/questions/answer.h"
-#include "history/store/evidence.h"
+#include "history/explain/mid_pass.h"
 
 enum { TERM_LIMIT = 400, CONTEXT_LINES = 3 };
 
 /* What the verifier holds against the IR after `to`, and did not after `from`. */
 static json_t *new_errors(History *history, int64_t from, int64_t to) {
     g_autoptr(GArray) diagnostics = history_diagnostics(history, to, to);
+    g_autoptr(GPtrArray) findings = diagnostics->len ? history_findings(history) : NULL;
+    HistoryStep step;
     json_t *errors = json_array();
     for (guint i = 0; i < diagnostics->len; i++) {
         const HistoryDiagnostic *fault = &g_array_index(diagnostics, HistoryDiagnostic, i);
         bool is_old = fault->step <= from && (fault->until_step < 0 || from < fault->until_step);
         if (fault->from_verifier && !is_old)
-            json_array_append_new(errors,
-                                  DATA(FIELD("severity", history_severity_word(fault->severity)),
-                                       FIELD("message", fault->message),
-                                       FIELD("op_id", data_of_id(fault->op)),
-                                       FIELD("location", data_of_location(fault->location))));
+            json_array_append_new(
+                errors, DATA(FIELD("severity", history_severity_word(fault->severity)),
+                             FIELD("message", fault->message),
+                             FIELD("mid_pass", json_boolean(history_step(history, to, &step) &&
+                                                            mid_pass_explains(history, findings,
+                                                                              &step, fault))),
+                             FIELD("op_id", data_of_id(fault->op)),
+                             FIELD("location", data_of_location(fault->location))));
     }
     return errors;
 }

@@ -28,7 +28,7 @@ typedef struct {
 GArray *decision_lines(const Path *path, History *history, History *recorded,
                        const PathPoint **last_call);
 
-/* DecisionCall: the last few, in order; or only `last_call`, if the code has line tables. */
+/* DecisionCall: the last few, in order; or only `last_call`, if the source is at hand. */
 GArray *decision_calls(const Path *path, Live *live);
 GArray *decision_call_alone(const PathPoint *last_call);
 

@@ -126,7 +126,8 @@ static bool leave_stub(Walk *walk, uint64_t stack) {
 /* A free function that does a pattern's work for it, and is no mere question. */
 static bool is_helper(const BacktraceFrame *frame) {
     return !*frame->file &&
-           g_regex_match_simple("^mlir::(?!detail::)(?!get)([a-z_]+::)*(?!is|has|match)[a-z]\\w*$",
+           g_regex_match_simple("^(?!llvm::|std::|mlir::(detail::|get))([a-z_]+::)*"
+                                "(?!is|has|match)[a-z]+[A-Z]\\w*$",
                                 frame->function, G_REGEX_RAW, 0);
 }
 

@@ -97,8 +97,11 @@ static void keep(Tracer *tracer, Trace trace, const Path *path) {
         trace.lacks_operand_type = decision_lacks_operand_type(path);
         trace.lines =
             decision_lines(path, live_history(tracer->live), tracer->plan->history, &last_call);
+        /* A package may have line tables and no source, and a bare line number tells little. */
+        bool has_source =
+            trace.lines->len && *g_array_index(trace.lines, DecisionLine, 0).statement.text;
         trace.calls =
-            trace.lines->len ? decision_call_alone(last_call) : decision_calls(path, tracer->live);
+            has_source ? decision_call_alone(last_call) : decision_calls(path, tracer->live);
     }
     for (guint i = traces->len; !trace.try && i-- > 0;) {
         const Trace *old = &g_array_index(traces, Trace, i);

@@ -34,3 +34,11 @@ bool mid_pass_at(History *history, const GPtrArray *findings, const HistoryStep 
     return mid_pass_allows_invalid(history, &own, &pass) &&
            (pass.outcome != WIRE_OUTCOME_SUCCESS || step->number < pass.end_step - 1);
 }
+
+bool mid_pass_explains(History *history, const GPtrArray *findings, const HistoryStep *step,
+                       const HistoryDiagnostic *fault) {
+    HistoryStep judged = *step;
+    return fault->from_verifier && !fault->parent &&
+           (step->verdict == WIRE_INVALID || history_step(history, fault->step, &judged)) &&
+           mid_pass_at(history, findings, &judged);
+}

@@ -49,6 +49,10 @@ convert_twice() {
     wait_for "mid-pass  replay"
     contains "$(screen)" "mid-pass: operand #1 does not dominate this use"
     lacks "$(screen)" "✗"
+    type_line ":goto 3"
+    wait_for "pending  replay"
+    lacks "$(screen)" "✗"
+    contains "$(irstep diff run.irstep 2)" ": mid-pass: operand #1 does not dominate"
 }
 
 @test "mid-pass IR is not blamed for a failure or a crash that comes before it could heal" {

@@ -121,6 +121,10 @@ declined $(line_of NeedsIndex)"
     contains "$(quoted)" 'false if (!isNarrow('
     rm own.cpp
     contains "$(quoted)" 'false if (!isNarrow('
+    record_picky ./own.so picky-decline
+    run -0 irstep whynot --trace --yes --pattern AsksHelper run.irstep %plain
+    contains "$output" 'that file is not here'
+    contains "$output" 'getIntOrFloatBitWidth, which gave 32'
 }
 
 @test "with no line tables, a trace looks into the helper that came last" {
@@ -138,7 +142,8 @@ END
 @test "a trace says when a conversion pattern never ran, for want of an operand's type" {
     echo 'func.func @f(%t: tensor<2xf32>) { cf.br ^next(%t : tensor<2xf32>) ^next(%u: tensor<2xf32>): return }' >in.mlir
     run -1 irstep record -o run.irstep in.mlir --convert-cf-to-llvm
-    contains "$(irstep whynot --trace --yes run.irstep cf.br)" "its code never ran"
+    [[ $(irstep why run.irstep) =~ "'whynot --trace' on op "([0-9]+) ]]
+    contains "$(irstep whynot --trace --yes run.irstep "${BASH_REMATCH[1]}")" "its code never ran"
 }
 
 @test "a trace asks first, leaves the outputs alone, and says when the rerun differs" {

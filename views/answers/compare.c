@@ -126,9 +126,20 @@ static void put_beginning(ViewText *text, int64_t step, const json_t *group) {
     }
 }
 
-/* `group` has the differences that one pass caused. */
-static void put_cause(ViewText *text, const json_t *group, size_t most) {
+static json_t *sure_ones_first(const json_t *differences) {
+    json_t *sorted = json_array();
+    for (int guess = 0; guess <= 1; guess++)
+        DATA_EACH (difference, differences)
+            if (data_flag(data_get(difference, "cause"), "guess") == guess)
+                json_array_append(sorted, json_array_get(differences, difference_at));
+    return sorted;
+}
+
+/* `differences` are those that one pass caused. */
+static void put_cause(ViewText *text, const json_t *differences, size_t most) {
+    g_autoptr(json_t) group = sure_ones_first(differences);
     const json_t *first = json_array_get(group, 0);
+    bool is_guessing = data_flag(data_get(first, "cause"), "guess");
     const json_t *pass = data_get(data_get(first, "cause"), "pass");
     int64_t step = data_number(pass, "a_step");
     const char *title = "";
@@ -137,8 +148,7 @@ static void put_cause(ViewText *text, const json_t *group, size_t most) {
         view_put(text, step, 0, "From a run of @%s that only %c has:", data_text(first, "symbol"),
                  data_get(pass, "a_step") ? 'A' : 'B');
     else if (pass)
-        view_put(text, step, 0, "%s %s (%u)%s:",
-                 data_flag(data_get(first, "cause"), "guess") ? "Perhaps from" : "From",
+        view_put(text, step, 0, "%s %s (%u)%s:", is_guessing ? "Perhaps from" : "From",
                  data_text(pass, "name"), data_id(pass, "number"), change_phrase(pass));
     else
         view_put_plain(text, "Only in a name, or in what one release prints for every such op:");
@@ -147,6 +157,10 @@ static void put_cause(ViewText *text, const json_t *group, size_t most) {
         const json_t *difference = json_array_get(group, i);
         const json_t *cause = data_get(difference, "cause");
         g_autofree char *rule = rule_phrase(cause);
+        if (data_flag(cause, "guess") && !is_guessing) {
+            view_put_plain(text, "  and perhaps:");
+            is_guessing = true;
+        }
         if (*rule && !data_is(cause, "title", title))
             view_put(text, step, 0, "  %s", rule);
         title = data_text(cause, "title");

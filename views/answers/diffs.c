@@ -53,7 +53,8 @@ void view_render_diff(ViewText *text) {
         const json_t *at = data_get(fault, "location");
         g_autofree char *place = g_strdup_printf("%s:%u:%u: ", data_text(at, "file"),
                                                  data_id(at, "line"), data_id(at, "column"));
-        view_put_plain(text, "%s%s: %s", at ? place : "", data_text(fault, "severity"),
+        view_put_plain(text, "%s%s: %s", at ? place : "",
+                       data_flag(fault, "mid_pass") ? "mid-pass" : data_text(fault, "severity"),
                        data_text(fault, "message"));
     }
 }

@@ -54,6 +54,17 @@ static void put_pattern_line(ViewText *text, const json_t *finding) {
                  data_text(cxx, "file"), data_id(cxx, "line"), data_text(cxx, "function"));
 }
 
+static void put_trace_hint(ViewText *text, const json_t *finding) {
+    DATA_EACH (decline, data_get(data_get(finding, "facts"), "declined")) {
+        if (data_get(decline, "reason") || !data_get(finding, "op_id"))
+            continue;
+        view_put_plain(text,
+                       "  note: for a pattern that gave no reason, try 'whynot --trace' on op %u",
+                       data_id(finding, "op_id"));
+        return;
+    }
+}
+
 void view_put_finding(ViewText *text, const json_t *finding) {
     int64_t at = data_number(finding, "shown_at");
     uint32_t op = data_id(finding, "op_id");
@@ -83,6 +94,7 @@ void view_put_finding(ViewText *text, const json_t *finding) {
         view_put_source(text, at, data_id(finding, "step_op_id"), NOTE_INDENT, finding);
     put_notes(text, finding, kind && kind->has_root ? data_get(finding, "location") : NULL);
     put_pattern_line(text, finding);
+    put_trace_hint(text, finding);
 }
 
 /* For a finding of a whole suite. */

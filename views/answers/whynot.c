@@ -63,6 +63,9 @@ static void put_trace(ViewText *text, const json_t *try, const char *lead) {
         view_put_plain(text, DETAIL "%s",
                        json_array_size(calls) ? "it has no line tables; the last that it did:"
                                               : "it has no line tables, and made no telling call");
+    bool has_source = *data_text(json_array_get(data_get(trace, "lines"), 0), "text");
+    if (lines && !has_source && json_array_size(calls))
+        view_put_plain(text, DETAIL "that file is not here; the last that it did:");
     const char *helper = NULL;
     DATA_EACH (call, calls) {
         if (!helper && data_given(call, "helper"))
@@ -75,7 +78,7 @@ static void put_trace(ViewText *text, const json_t *try, const char *lead) {
             continue;
         const char *verb = data_flag(call, "cast") ? "  tested for" : "  called";
         view_put_plain(text, DETAIL "%s%s %s%s%s", helper ? "  " : "",
-                       lines ? "its last call was" : verb, data_text(call, "name"),
+                       has_source ? "its last call was" : verb, data_text(call, "name"),
                        data_get(call, "answer") ? ", which gave " : "", data_text(call, "answer"));
     }
 }

@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define WHY_NO_LINE ": compile the pass with -g. A bare setter, such as setAttr, has none even then"
+
 enum { DEBUGGER_POLL_MILLISECONDS = 20 };
 
 static void add_command(GStrvBuilder *words, bool lldb, const char *command) {
@@ -327,8 +329,7 @@ static bool find_step(ViewContext *context, const char *word, HistoryStep *step,
     if (!is_chosen && !view_find_rewrite(context, word, step, error))
         return false;
     if (!history_line_behind(history, step->number, 0, line) && step->attempt == HISTORY_NONE)
-        return error_fail(error,
-                          "the C++ line of step %" PRId64 " is not known: compile the pass with -g",
+        return error_fail(error, "the C++ line of step %" PRId64 " is not known" WHY_NO_LINE,
                           step->number);
     if (line->file && !is_safe_to_quote(line->file))
         history_cxx_line_clear(line);
@@ -390,8 +391,7 @@ static bool do_code(ViewContext *context, G_GNUC_UNUSED const ViewCall *call, GE
     if (!(op && history_line_behind(history, step, op->node.id, &line)) &&
         !history_line_behind(history, step, 0, &line) &&
         !(op && history_line_behind(history, op->stamp.born, op->node.id, &line)))
-        return error_fail(
-            error, "no C++ line is known for this step or this op: compile the pass with -g");
+        return error_fail(error, "no C++ line is known for this step or this op" WHY_NO_LINE);
     return show_kept_file(context, &line) || view_edit_file(context, line.file, line.line, error);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     const IrStyle *style;
     const Ir *ir;
     bool heals; /* what the verifier rejects here is only a warning */
-    bool is_mid_pass;
+    const Debugger *debugger;
 } Gatherer;
 
 static void clear_diagnostic(void *diagnostic) {
@@ -89,7 +89,8 @@ static void add_recorded(Gatherer *gatherer) {
             g_str_has_prefix(diagnostic->message, "see current operation: "))
             continue;
         bool is_fault = diagnostic->from_verifier && !diagnostic->parent;
-        if (is_fault && gatherer->is_mid_pass) {
+        if (mid_pass_explains(gatherer->history, debugger_findings(gatherer->debugger),
+                              debugger_step(gatherer->debugger), diagnostic)) {
             add(gatherer, op, style_of(WIRE_NOTE), "mid-pass: ", diagnostic->message);
             continue;
         }
@@ -185,14 +186,8 @@ void view_diagnostics_gather(ViewDiagnostics *diagnostics, const Debugger *debug
     diagnostics->by_op = g_hash_table_new_full(NULL, NULL, NULL, free_diagnostics);
     const GPtrArray *findings = debugger_findings(debugger);
     int64_t step = debugger_step(debugger)->number;
-    Gatherer gatherer = {
-        diagnostics,
-        debugger_history(debugger),
-        step,
-        style,
-        ir,
-        heals(findings, step),
-        mid_pass_at(debugger_history(debugger), findings, debugger_step(debugger))};
+    Gatherer gatherer = {diagnostics, debugger_history(debugger), step,    style,
+                         ir,          heals(findings, step),      debugger};
     add_recorded(&gatherer);
     add_reasons(&gatherer);
     add_transform(&gatherer, debugger_step(debugger));
