@@ -92,7 +92,7 @@ static int check(const Launch *launch, const CheckOptions *options, Shell *shell
                          : NULL;
     g_autoptr(Live) live = run_to_end(launch, LIVE_DETACHED, error);
     if (tools)
-        g_thread_join(tools);
+        mlir_tools_finish_starting(tools, launch->probes);
     if (live)
         live_exit_status(live, error);
     if (*error)

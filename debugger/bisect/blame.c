@@ -1,6 +1,7 @@
 /* Searches for the step that changes one call of a function, and makes its finding. */
 #include "debugger/bisect/culprit.h"
 #include "debugger/bisect/subject.h"
+#include "debugger/execute/arguments.h"
 #include "debugger/execute/rules.h"
 #include "history/credentials.h"
 
@@ -118,18 +119,23 @@ static SearchVerdict judge(void *context, int64_t step, SearchRange range) {
     return judge_step(search, step, range);
 }
 
-static char *describe_call(const Function *function, const GPtrArray *arguments) {
+static char *describe_call(const Function *function, const JobCall *call) {
+    const GPtrArray *arguments = call->arguments;
     GString *text = g_string_new("");
-    g_string_printf(text, "@%s is called with%s", function->name,
+    g_string_printf(text, "@%s is called%s with%s", function->name,
+                    job_call_is_second(function, call) ? " twice" : "",
                     arguments->len ? "" : " no arguments");
+    bool repeats = false;
     for (guint i = 0; i < arguments->len; i++) {
-        g_autofree char *value = value_text(arguments->pdata[i]);
-        g_string_append_printf(text, "\nargument %u: %s", i, value);
+        if (i < function->argument_count)
+            g_string_append_printf(text, "\nargument %u: ", i);
+        else
+            g_string_append_printf(
+                text, "\n%s: ", function_global(function, i - function->argument_count)->title);
+        value_print(arguments->pdata[i], text);
+        repeats |= value_stored_count(arguments->pdata[i]) < value_count(arguments->pdata[i]);
     }
-    for (guint i = 0; i < arguments->len; i++)
-        if (value_stored_count(arguments->pdata[i]) < value_count(arguments->pdata[i]))
-            return g_string_free(g_string_append(text, "\nThe elements before \"...\" repeat."),
-                                 FALSE);
+    g_string_append(text, repeats ? "\nThe elements before \"...\" repeat." : "");
     return g_string_free(text, FALSE);
 }
 
@@ -183,7 +189,8 @@ static void report(const Search *search, const GArray *suspects, const Differenc
     const char *name = subject->function->name;
     g_autofree char *effect = is_leak ? g_strdup_printf("makes @%s leak memory", name)
                                       : g_strdup_printf("changes what @%s computes", name);
-    g_autofree char *call = describe_call(subject->function, search->standard.arguments);
+    g_autofree char *call =
+        describe_call(subject->function, job_call(subject->original, search->call));
     g_autofree char *values = g_strdup_printf("%s\nbefore: %s\nafter:  %s", difference->summary,
                                               difference->before, difference->after);
     g_autofree char *accounts =
@@ -305,6 +312,21 @@ static bool may_be_dead_code(const Subject *subject, const HistoryStep *culprit)
                           g_str_equal(pass.symbol, subject->function->name))));
 }
 
+/* Many passes take it that no two arguments are one buffer, and many callers see to that. So a
+ * difference that needs them to be is named, and blames nothing. */
+static bool needs_shared_buffer(const Search *search, const HistoryStep *culprit, int64_t step) {
+    const GPtrArray *arguments = search->standard.arguments;
+    guint later = arguments_shared(arguments);
+    if (!later)
+        return false;
+    g_autofree char *title = culprit ? history_step_title(culprit) : g_strdup("or one before");
+    g_autofree char *reason = g_strdup_printf(
+        "step %" PRId64 " (%s) is right only if arguments %u and %u are never one buffer", step,
+        title, ((const Value *)arguments->pdata[later])->same_as - 1, later);
+    search->subject->original->unchecked = g_intern_string(reason);
+    return true;
+}
+
 /* Both ends are run once more, alone. If the difference does not hold then, it came from the
  * guards, or from undefined behaviour that went unseen. */
 static bool search_up_to(Search *search, SearchRange *range) {
@@ -329,7 +351,10 @@ static int find_earlier_call(Subject *subject, const Job *compiled, int64_t step
     int call = subject_find_difference(subject, job, &compared);
     g_autoptr(Difference) lasting =
         call < 0 ? NULL : subject_difference(subject, compiled, (guint)call);
-    return lasting && !difference_is_leak(lasting) ? call : -1;
+    return lasting && !difference_is_leak(lasting) &&
+                   !arguments_shared(job_call(job, (guint)call)->arguments)
+               ? call
+               : -1;
 }
 
 void subject_blame(Subject *subject, const Job *compiled, guint call) {
@@ -362,6 +387,8 @@ void subject_blame(Subject *subject, const Job *compiled, guint call) {
     HistoryStep step;
     const HistoryStep *culprit = culprit_step(bisection->history, suspects, &step) ? &step : NULL;
     const Difference *difference = g_hash_table_lookup(search.by_step, GSIZE_TO_POINTER(range.bad));
+    if (needs_shared_buffer(&search, culprit, range.bad))
+        return;
     if (!suspects->len)
         subject_omit(subject, "check", "it gave different results, but no step is suspect");
     else if (may_be_dead_code(subject, culprit))

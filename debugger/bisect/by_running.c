@@ -160,12 +160,15 @@ static bool read_result(Execution *execution, GPtrArray *subjects, const GPtrArr
             ? rules_by_symbol(execution->bisection->history, execution->ends.good + 1,
                               execution->ends.bad, true)
             : NULL;
+    g_autoptr(GHashTable) read = function_globals_read(end.ir, end.root);
     for (guint i = subjects->len; i-- > 0;) {
         Subject *subject = subjects->pdata[i];
         Function *function = subject->function;
         g_autoptr(GString) text = function_text(function, end.ir, end.root);
         subject->is_changed = execution->executor->kind->takes_modules || !text->len ||
                               !g_string_equal(text, texts->pdata[i]);
+        if (subject->is_changed)
+            function_learn_result(function, end.ir, end.root, read);
         g_autofree char *mismatch = function->visibility == FUNCTION_UNUSED && !function->obstacle
                                         ? function_mismatch(function, end.ir, end.root)
                                         : NULL;
@@ -173,7 +176,7 @@ static bool read_result(Execution *execution, GPtrArray *subjects, const GPtrArr
             subject_free(g_ptr_array_steal_index(subjects, i));
         if (mismatch || !subject->is_changed)
             continue;
-        function_learn_constants(function, end.ir, end.root);
+
         GHashTableIter symbols;
         g_hash_table_iter_init(&symbols, function->symbols);
         for (void *symbol; rules && g_hash_table_iter_next(&symbols, &symbol, NULL);)

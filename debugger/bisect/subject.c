@@ -10,6 +10,7 @@ enum {
     SLOWDOWN = 50,
     NEARBY_CALLS = 8,
     OTHER_ORDERS = 24,
+    OTHER_ZEROS = 6,
     FIRST_MIXED_ORDER = 2,
     DOUBT_GROWTH = 6,
     ENOUGH_INPUTS = 4,
@@ -92,13 +93,17 @@ static void discard_flawed_calls(Subject *subject) {
     g_autofree char *first_flaw = NULL;
     guint tried = 0;
     bool is_undefined = !job->failure;
+    bool ever_returns = false;
+    for (guint i = 0; i < job->calls->len; i++)
+        ever_returns |= job_call(job, i)->outcome->ending == RUNTIME_RETURNED;
     for (guint i = job->calls->len; !job->failure && i-- > 0;) {
         const Outcome *outcome = job_call(job, i)->outcome;
-        char *flaw = outcome_flaw(job->function, outcome);
+        char *flaw =
+            ever_returns ? outcome_flaw(job->function, outcome) : outcome_describe_ending(outcome);
         if (!flaw)
             continue;
         tried += outcome->ending != RUNTIME_NOT_CALLED;
-        is_undefined &= outcome->ending == RUNTIME_ABORTED || outcome->ending == RUNTIME_RETURNED;
+        is_undefined &= outcome->ending == RUNTIME_ABORTED || outcome_is_defined(outcome);
         g_free(first_flaw);
         first_flaw = flaw;
         g_array_remove_index(job->calls, i);
@@ -118,8 +123,9 @@ static bool add_fitting_calls(Subject *subject) {
     guint returned = 0;
     guint stopped = 0;
     for (guint i = 0; !old->failure && i < old->calls->len; i++) {
-        returned += job_call(old, i)->outcome->ending == RUNTIME_RETURNED;
-        stopped += job_call(old, i)->outcome->ending == RUNTIME_ABORTED;
+        RuntimeEnding ending = job_call(old, i)->outcome->ending;
+        returned += ending == RUNTIME_RETURNED;
+        stopped += ending == RUNTIME_ABORTED || ending == RUNTIME_ASSERTED;
     }
     g_autoptr(GPtrArray) more = returned < ENOUGH_INPUTS && stopped >= ENOUGH_INPUTS
                                     ? arguments_make_fitting(subject->function)
@@ -217,7 +223,9 @@ static guint nearby_count(const Function *function) {
 }
 
 static guint order_count(const Function *function) {
-    return function->traits & OP_IS_PARALLEL ? OTHER_ORDERS : 0;
+    if (function->traits & OP_IS_PARALLEL)
+        return OTHER_ORDERS;
+    return function->traits & OP_ANY_ZERO ? OTHER_ZEROS : 0;
 }
 
 static void add_doubts(Subject *subject, const JobCall *call, Job *job) {
@@ -226,15 +234,17 @@ static void add_doubts(Subject *subject, const JobCall *call, Job *job) {
     for (guint i = 0; i < nearby_count(function); i++) {
         GPtrArray *arguments = arguments_nearby(function, call->arguments, i);
         g_ptr_array_add(subject->inputs, arguments);
-        job_add_call(job, (JobCall){arguments, microseconds, .seed = call->seed});
+        job_add_call(job,
+                     (JobCall){arguments, microseconds, .seed = call->seed, .rounding = i + 1});
     }
     for (guint i = 0; i < order_count(function); i++)
-        job_add_call(
-            job, (JobCall){call->arguments, microseconds, FIRST_MIXED_ORDER + i, call->seed, NULL});
+        job_add_call(job, (JobCall){call->arguments, microseconds, FIRST_MIXED_ORDER + i,
+                                    .seed = call->seed});
 }
 
 /* The calls of `job` from `first` on are about that one of the original. It ceases to be a standard
- * if the order of a parallel loop matters, or if nothing near it could be run. */
+ * if the order of a parallel loop or the sign of a zero matters, or if nothing near it could be
+ * run. */
 static void read_doubts(Subject *subject, guint call, const Job *job, guint first) {
     JobCall *original = job_call(subject->original, call);
     GPtrArray *nearby = g_ptr_array_new();
@@ -257,7 +267,7 @@ static void read_doubts(Subject *subject, guint call, const Job *job, guint firs
 Difference *subject_difference(const Subject *subject, const Job *other, guint call) {
     Standard standard = subject_standard(subject, call);
     const Outcome *outcome = job_call(other, call)->outcome;
-    return standard.outcome->ending == RUNTIME_RETURNED && outcome_is_telling(outcome)
+    return outcome_is_defined(standard.outcome) && outcome_is_telling(outcome)
                ? compare_outcomes(&standard, outcome)
                : NULL;
 }

@@ -34,6 +34,10 @@ enum {
     ANSWERED_INPUTS = 24,
     FITTING_INPUTS = 360,
     MAX_FITTING_SIZE = 128,
+    SPECIAL_INPUTS = 12,
+    NARROW_BITS = 16,
+    LONG_SIZE = 17,
+    MAX_WHOLE_ELEMENTS = 1 << 17, /* of a value that does not repeat */
 };
 
 /* How the numbers of an input are chosen. */
@@ -53,6 +57,8 @@ typedef enum {
     SOME_EDGES,
     EDGES,
     MENTIONED, /* each of its own constants in turn, and what lies near them */
+    TIES,      /* floats just beside the middle between two of a narrower type */
+    FEW_TERMS, /* zeros but for some corners, so that the longest sum is exact in any order */
 } Mode;
 
 /* Their number has no factor in common with that of Sizing. */
@@ -86,10 +92,11 @@ typedef struct {
     Mode mode;
     unsigned counter;
     int64_t sizes[GROUP_COUNT];
-    bool heeds_ties, has_large_index;
-    const int *subscripts;              /* the least and the greatest index, or NULL for any */
-    GArray *fitting;                    /* int64_t: if it has any, each index is one of them */
-    bool has_parts;                     /* a size that is expanded is the product of its parts */
+    bool heeds_ties, has_large_index, sets_globals;
+    double corner;         /* where along a dimension FEW_TERMS has a number, besides at its end */
+    const int *subscripts; /* the least and the greatest index, or NULL for any */
+    GArray *fitting;       /* int64_t: if it has any, each index is one of them */
+    bool has_parts;        /* a size that is expanded is the product of its parts */
     int64_t parts[VALUE_WORD_BITS + 1]; /* by argument, and last for any other */
 } Maker;
 
@@ -220,6 +227,9 @@ static double make_float(Maker *maker, const ValueType *type) {
         return uneven + (between(maker, 0, TINY) * float_epsilon(type->format));
     case FAINT:
         return faint_float(maker, type);
+    case TIES:
+        return 1 + ((between(maker, 0, TINY) + 0.5) * float_epsilon(maker->function->narrowest)) +
+               ((between(maker, 0, 1) ? 1 : -1) * float_epsilon(type->format));
     default:
         return wants_edge(maker, type)
                    ? edge_float(maker, type)
@@ -227,9 +237,30 @@ static double make_float(Maker *maker, const ValueType *type) {
     }
 }
 
+/* Dimensions of one size have the same corners, so the factors of a product meet. */
+static void fill_corners(Maker *maker, Value *value) {
+    const ValueType *type = value->type;
+    const int64_t *sizes = value->slot.dimensions;
+    bool is_long = false;
+    for (unsigned k = 0; k < type->rank; k++)
+        is_long |= sizes[k] >= LONG_SIZE;
+    for (int64_t i = 0; i < value_count(value) << type->is_complex; i++) {
+        bool is_corner = is_long;
+        int64_t rest = i >> type->is_complex;
+        for (unsigned k = type->rank; is_corner && k-- > 0; rest /= sizes[k])
+            is_corner = rest % sizes[k] == sizes[k] - 1 ||
+                        rest % sizes[k] == (int64_t)(maker->corner * (double)sizes[k]);
+        value_append(value, is_corner ? float_to_bits(type->format, between(maker, 1, 2)) : 0);
+    }
+}
+
 static void fill(Maker *maker, Value *value) {
     const ValueType *type = value->type;
     int64_t count = MIN(value_count(value), MAX_INPUT_ELEMENTS);
+    if (maker->mode == FEW_TERMS && type->format && count <= MAX_WHOLE_ELEMENTS) {
+        fill_corners(maker, value);
+        return;
+    }
     if (maker->mode == DISTINCT && type->rank && !type->format && count <= MAX_DISTINCT) {
         uint64_t numbers[2 * MAX_DISTINCT];
         for (int i = 0; i < count << type->is_complex; i++) {
@@ -383,17 +414,28 @@ static GPtrArray *make_values(Maker *maker, bool may_be_large) {
             return NULL;
         g_ptr_array_add(input, value);
     }
+    for (guint i = 0; maker->sets_globals && i < function_public_globals(maker->function); i++) {
+        Value *value = value_new(function_type(function_global(maker->function, i), 0));
+        memcpy(value->slot.dimensions, value->type->sizes, sizeof value->type->sizes);
+        value_lay_out(value, 0);
+        fill(maker, value);
+        g_ptr_array_add(input, value);
+    }
     bool is_large = !may_be_large && element_count(input, true) > MAX_CHOSEN_ELEMENTS;
     return is_large || element_count(input, false) > MAX_INPUT_ELEMENTS ? NULL
                                                                         : g_steal_pointer(&input);
 }
 
-/* Those from `usual` on are MENTIONED. */
-static GPtrArray *make_input(Maker *maker, unsigned number, unsigned usual) {
-    maker->mode =
-        number <= COUNTING_DOWN ? (Mode)number : MODES[(number - NATURAL) % G_N_ELEMENTS(MODES)];
-    maker->mode = number < usual ? maker->mode : MENTIONED;
-    maker->counter = number < usual ? 0 : number - usual;
+static Mode usual_mode(unsigned number) {
+    return number <= COUNTING_DOWN ? (Mode)number : MODES[(number - NATURAL) % G_N_ELEMENTS(MODES)];
+}
+
+static GPtrArray *make_input(Maker *maker, unsigned number, Mode mode, unsigned counter) {
+    const Function *function = maker->function;
+    maker->mode = mode;
+    maker->counter = counter;
+    /* Two in a row, so that both a first call and a second have them. */
+    maker->sets_globals = function->has_runtime && !function_is_main(function) && number / 2 % 2;
     maker->has_large_index = false;
     unsigned turn = number % SUBSCRIPT_TURNS;
     maker->subscripts =
@@ -484,12 +526,76 @@ static bool gets_answers(const Function *function) {
 /* It takes `input`, which may be NULL. */
 static void keep(Maker *maker, GPtrArray *input) {
     if (input && (g_hash_table_add(maker->seen, contents_of(input)) ||
-                  (maker->inputs->len < ANSWERED_INPUTS && gets_answers(maker->function)))) {
+                  (maker->inputs->len < ANSWERED_INPUTS && gets_answers(maker->function)) ||
+                  (maker->inputs->len == 1 && maker->function->has_private_state))) {
         maker->total += element_count(input, false);
         g_ptr_array_add(maker->inputs, input);
     } else if (input) {
         g_ptr_array_unref(input);
     }
+}
+
+static bool narrows_floats(const Function *function) {
+    for (guint i = 0; function->narrowest && i < function->argument_count; i++)
+        if (function_type(function, i)->format &&
+            function_type(function, i)->bits > function->narrowest->bits)
+            return true;
+    return false;
+}
+
+/* In such a sum, rounding hides the loss of many terms. A constant or a function such as exp could
+ * make terms of the zeros. */
+static bool has_narrow_sum(const Function *function) {
+    for (guint i = 0; i < function->floats->len; i++)
+        if (g_array_index(function->floats, double, i) != 0)
+            return false;
+    return (function->traits & OP_ROUNDS_FREELY) == OP_REORDERS && function->narrowest &&
+           function->narrowest->bits <= NARROW_BITS;
+}
+
+/* Makes two memrefs of one type the same buffer. It takes `input`, and gives NULL if it has none.
+ */
+static GPtrArray *share_buffer(GPtrArray *input, const Function *function, unsigned turn) {
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint later = 0; input && later < function->argument_count; later++) {
+        const ValueType *type = function_type(function, later);
+        for (guint first = 0; type->shape == VALUE_MEMREF && first < later; first++)
+            if (value_types_agree(type, function_type(function, first)) &&
+                value_types_agree(function_type(function, first), type))
+                g_array_append_vals(pairs, (guint[]){first, later}, 2);
+    }
+    if (!pairs->len) {
+        g_clear_pointer(&input, g_ptr_array_unref);
+        return NULL;
+    }
+    const guint *pair = &g_array_index(pairs, guint, 2 * turn % pairs->len);
+    const Value *first = input->pdata[pair[0]];
+    Value *later = input->pdata[pair[1]];
+    g_byte_array_unref(later->elements);
+    *later = (Value){later->type, first->slot, g_byte_array_ref(first->elements), pair[0] + 1};
+    return input;
+}
+
+guint arguments_shared(const GPtrArray *arguments) {
+    for (guint i = 0; i < arguments->len; i++)
+        if (((const Value *)arguments->pdata[i])->same_as)
+            return i;
+    return 0;
+}
+
+static void add_special_inputs(Maker *maker) {
+    const Function *function = maker->function;
+    int64_t most = maker->total + MAX_TOTAL_ELEMENTS;
+    for (unsigned n = 0; n < SPECIAL_INPUTS && maker->total < most; n++) {
+        maker->corner = (double)n / SPECIAL_INPUTS;
+        if (has_narrow_sum(function))
+            keep(maker, make_input(maker, LEAST_INPUTS + n, FEW_TERMS, 0));
+        if (narrows_floats(function))
+            keep(maker, make_input(maker, LEAST_INPUTS + n, TIES, 0));
+    }
+    bool may_share = function->has_runtime && !(function->traits & OP_NEEDS_DISTINCT);
+    for (unsigned n = 0; may_share && n < SPECIAL_INPUTS && maker->total < most; n++)
+        keep(maker, share_buffer(make_input(maker, LEAST_INPUTS + n, SMALL_MIX, 0), function, n));
 }
 
 GPtrArray *arguments_make(const Function *function) {
@@ -506,7 +612,9 @@ GPtrArray *arguments_make(const Function *function) {
         MIN(MAX(maker.integers->len, maker.floats->len), MIN(wanted / 2, MENTIONED_INPUTS));
     for (unsigned n = 0;
          n < wanted + more && (maker.total < MAX_TOTAL_ELEMENTS || n < LEAST_INPUTS); n++)
-        keep(&maker, make_input(&maker, n, wanted));
+        keep(&maker, n < wanted ? make_input(&maker, n, usual_mode(n), 0)
+                                : make_input(&maker, n, MENTIONED, n - wanted));
+    add_special_inputs(&maker);
     return finish_making(&maker);
 }
 
@@ -528,6 +636,7 @@ GPtrArray *arguments_nearby(const Function *function, const GPtrArray *arguments
         const FloatFormat *format = value->type->format;
         Value *copy = value_new(value->type);
         copy->slot = value->slot;
+        copy->same_as = value->same_as;
         g_ptr_array_add(copies, copy);
         double epsilon =
             format ? fmax(float_epsilon(format), float_epsilon(function->narrowest)) : 0;

@@ -143,6 +143,14 @@ static double movement(const Standard *standard, Place place, unsigned position)
     return most;
 }
 
+static bool is_garbage(const Value *value, unsigned position) {
+    unsigned bytes = value_part_bytes(value->type);
+    for (unsigned i = 0; i < bytes; i++)
+        if (value->elements->data[((size_t)position * bytes) + i] != RUNTIME_GARBAGE)
+            return false;
+    return true;
+}
+
 /* The position of an element. */
 static int64_t first_difference(const Standard *standard, const Leeway *leeway, Place place,
                                 const Value *after) {
@@ -155,7 +163,8 @@ static int64_t first_difference(const Standard *standard, const Leeway *leeway, 
                             ? BLIND_MAGNIFICATION * largest_size(before)
                             : 0;
     for (unsigned i = 0; i < value_stored_count(before); i++) {
-        if (value_bits(before, i) == value_bits(after, i))
+        if (value_bits(before, i) == value_bits(after, i) ||
+            (standard->outcome->leaves_garbage && type->shape && is_garbage(before, i)))
             continue;
         double moved = leeway->is_free ? movement(standard, place, i) : 0;
         if (!type->format && isinf(moved))
@@ -224,6 +233,14 @@ static Difference *name(Difference *difference, const char *part, unsigned posit
     return difference;
 }
 
+/* Its caller may write to a new buffer, or free it. */
+static bool is_newly_shared(const Standard *standard, const Outcome *after, guint position) {
+    const Function *function = standard->function;
+    return function_type(function, position)->shape == VALUE_MEMREF && position < VALUE_WORD_BITS &&
+           !(function->traits & OP_MAY_SHARE) &&
+           ((after->shared_results & ~standard->outcome->shared_results) >> position & 1);
+}
+
 static Difference *compare_values(const Standard *standard, const Leeway *leeway,
                                   const Outcome *after) {
     const Function *function = standard->function;
@@ -233,9 +250,12 @@ static Difference *compare_values(const Standard *standard, const Leeway *leeway
         if (!outcome_includes(function, at))
             continue;
         Place place = {IN_VALUES, 0, i++};
-        if (!(found = compare_at(standard,
-                                 g_array_index(function->is_exact, bool, at) ? &exact : leeway,
-                                 place, value_at(after, place))))
+        found = compare_at(standard, g_array_index(function->is_exact, bool, at) ? &exact : leeway,
+                           place, value_at(after, place));
+        if (!found && is_newly_shared(standard, after, at))
+            found = new_difference("", 0, g_strdup(" differs"), g_strdup("a new buffer"),
+                                   g_strdup("a buffer that something else has too"));
+        if (!found)
             continue;
         if (at < function->argument_count)
             return name(found, "argument", at,
@@ -246,10 +266,9 @@ static Difference *compare_values(const Standard *standard, const Leeway *leeway
     for (Place place = {.list = IN_GLOBALS}; place.position < function->globals->len;
          place.position++)
         if ((found = compare_at(standard, leeway, place, value_at(after, place))))
-            return name(
-                found, "global", place.position,
-                g_strdup_printf("what it leaves in @%s",
-                                ((Function *)function->globals->pdata[place.position])->name));
+            return name(found, "global", place.position,
+                        g_strdup_printf("what it leaves in @%s",
+                                        function_global(function, place.position)->name));
     return NULL;
 }
 
@@ -259,7 +278,7 @@ static char *describe_call(const OutcomeCall *call) {
 
 static bool is_compared(const Standard *standard, const OutcomeCall *call, guint argument) {
     return !standard->outcome->passes_garbage ||
-           !value_is_buffer(function_type(call->callee, argument));
+           !value_is_buffer(((const Value *)call->arguments->pdata[argument])->type);
 }
 
 /* The standard's call at `position` with `other`. Either may be missing. */
@@ -276,6 +295,13 @@ static Difference *compare_call(const Standard *standard, const Leeway *leeway, 
                                 ? compare_at(standard, leeway, (Place){IN_CALL, position, k},
                                              other->arguments->pdata[k])
                                 : NULL;
+        if (found && k >= one->callee->argument_count)
+            return name(
+                found, COMPARE_CALL, position + 1,
+                g_strdup_printf(
+                    "what %s holds at its call of %s",
+                    function_global(standard->function, k - one->callee->argument_count)->title,
+                    one->callee->title));
         if (found)
             return name(found, COMPARE_CALL, position + 1,
                         g_strdup_printf("argument %u of its call of %s", k, one->callee->title));
@@ -411,13 +437,16 @@ static Difference *compare_printed(const Standard *standard, const Leeway *leewa
 }
 
 static Difference *first_of_all(const Standard *standard, const Outcome *after) {
-    if (after->ending != RUNTIME_RETURNED) {
-        Difference *difference =
-            new_difference("ending", 0, g_strdup("the call ends differently"),
-                           g_strdup("it returns"), outcome_describe_ending(after));
+    bool returns = standard->outcome->ending == RUNTIME_RETURNED;
+    if (returns != (after->ending == RUNTIME_RETURNED)) {
+        Difference *difference = new_difference("ending", 0, g_strdup("the call ends differently"),
+                                                outcome_describe_ending(standard->outcome),
+                                                outcome_describe_ending(after));
         difference->ending = outcome_ending_word(after);
         return difference;
     }
+    if (!returns)
+        return NULL;
     Leeway leeway = leeway_of(standard);
     Difference *found = compare_calls(standard, &leeway, after);
     found = found ? found : compare_values(standard, &leeway, after);
@@ -430,12 +459,16 @@ static Difference *first_of_all(const Standard *standard, const Outcome *after) 
                           g_strdup_printf("it leaks %" PRId64, after->leaked_buffers));
 }
 
+static void add_sentence(Difference *difference, const char *sentence) {
+    g_autofree char *summary = difference->summary;
+    difference->summary = g_strconcat(summary, ". ", sentence, NULL);
+}
+
 Difference *compare_outcomes(const Standard *standard, const Outcome *after) {
     Difference *difference = first_of_all(standard, after);
-    if (difference && after->made_poison) {
-        g_autofree char *summary = difference->summary;
-        difference->summary = g_strconcat(
-            summary, ". An op now makes poison, for which irstep chose a wrong value", NULL);
-    }
+    if (difference && after->made_poison)
+        add_sentence(difference, "An op now makes poison, for which irstep chose a wrong value");
+    if (difference && after->was_reordered)
+        add_sentence(difference, "A parallel loop was run out of order");
     return difference;
 }

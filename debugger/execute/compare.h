@@ -9,7 +9,7 @@
 typedef struct {
     const Function *function;
     const GPtrArray *arguments;
-    const Outcome *outcome; /* it returned */
+    const Outcome *outcome; /* outcome_is_defined holds */
     /* Outcomes (Outcome *) for arguments that are a rounding error away, or NULL. A reordered sum
      * is the true sum of such terms, so they show how far each number may soundly move, even after
      * a cancellation or a comparison. */

@@ -53,6 +53,13 @@ const FloatFormat *dialect_narrowest_float(const Ir *ir, const IrOp *op) {
     return narrowest;
 }
 
+char *dialect_fast_math_flags(const Ir *ir, const IrOp *op) {
+    g_autofree char *text = op_attribute(ir, op, "fastmath");
+    text = text ? text : op_attribute(ir, op, "fastmathFlags");
+    const char *list = text ? strchr(text, '<') : NULL;
+    return g_strdup(list ? list : "");
+}
+
 static unsigned fast_math_traits(const Ir *ir, const IrOp *op) {
     static const struct {
         const char *flag;
@@ -61,11 +68,9 @@ static unsigned fast_math_traits(const Ir *ir, const IrOp *op) {
                  {"contract", OP_REORDERS}, {"arcp", OP_REORDERS},
                  {"afn", OP_APPROXIMATES},  {"nsz", OP_ANY_ZERO},
                  {"nnan", OP_FINITE_ONLY},  {"ninf", OP_FINITE_ONLY}};
-    g_autofree char *text = op_attribute(ir, op, "fastmath");
-    text = text ? text : op_attribute(ir, op, "fastmathFlags");
-    const char *list = text ? strchr(text, '<') : NULL;
+    g_autofree char *list = dialect_fast_math_flags(ir, op);
     unsigned traits = 0;
-    for (size_t i = 0; list && i < G_N_ELEMENTS(flags); i++)
+    for (size_t i = 0; *list && i < G_N_ELEMENTS(flags); i++)
         traits |= strstr(list, flags[i].flag) ? flags[i].traits : 0;
     return traits;
 }
@@ -93,6 +98,10 @@ bool dialect_is_on_tensors(const Ir *ir, const IrOp *op) {
 bool dialect_is_on_small_floats(const Ir *ir, const IrOp *op) {
     const FloatFormat *format = dialect_narrowest_float(ir, op);
     return format && format->bits <= CHAR_BIT;
+}
+
+bool dialect_has_finite_flags(const Ir *ir, const IrOp *op) {
+    return fast_math_traits(ir, op) & OP_FINITE_ONLY;
 }
 
 bool dialect_has_results(G_GNUC_UNUSED const Ir *ir, const IrOp *op) {

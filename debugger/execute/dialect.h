@@ -42,6 +42,14 @@ typedef enum {
     OP_MUST_FOLD = 1 << 18,
     /* A compile may run its body in any order, and more than once for one iteration. */
     OP_IS_UNORDERED = 1 << 19,
+    /* It may have a race that no guard sees, which a compile may turn into a parallel loop's. */
+    OP_MAY_RACE = 1 << 20,
+    /* A compile may take it that no two arguments of its function are one buffer. */
+    OP_NEEDS_DISTINCT = 1 << 21,
+    /* A compile may return its operand's buffer in place of a new one. */
+    OP_MAY_SHARE = 1 << 22,
+    /* Those of an op that irstep does not know. */
+    OP_FOREIGN_TRAITS = OP_LOOPS | OP_MAY_RACE | OP_NEEDS_DISTINCT | OP_MAY_SHARE,
 } OpTrait;
 
 /* A lowering runs its passes in this order. The early ones spell ops out as others that can be
@@ -135,12 +143,16 @@ unsigned dialect_traits(const Ir *ir, const IrOp *op);
 /* The same by name alone. */
 unsigned dialect_named_traits(const char *name);
 
+/* As "<nnan,nsz>", or empty. The caller frees it. */
+char *dialect_fast_math_flags(const Ir *ir, const IrOp *op);
+
 /* The format with the fewest digits among its operands and results, or NULL. */
 const FloatFormat *dialect_narrowest_float(const Ir *ir, const IrOp *op);
 
 /* Conditions for a row. */
 bool dialect_is_on_tensors(const Ir *ir, const IrOp *op);
 bool dialect_is_on_small_floats(const Ir *ir, const IrOp *op);
+bool dialect_has_finite_flags(const Ir *ir, const IrOp *op);
 bool dialect_has_results(const Ir *ir, const IrOp *op);
 
 /* Rows that several dialects have. */

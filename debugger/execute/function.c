@@ -216,11 +216,28 @@ static char *add_unknown_op(Function *function, const Ir *ir, const IrOp *op) {
 
 static char *add_global(Function *function, const Ir *ir, const IrOp *op) {
     g_autofree char *type = op_attribute(ir, op, "type");
-    if (!type || !is_public(ir, op) || op_attribute_has(ir, op, "constant", ""))
+    if (!type || op_attribute_has(ir, op, "constant", ""))
         return NULL;
-    Function *global = new_function(op);
-    g_ptr_array_add(function->globals, global);
-    return add_type(global, type);
+    g_autoptr(Function) global = new_function(op);
+    g_autofree char *obstacle = add_type(global, type);
+    if (is_public(ir, op)) {
+        g_ptr_array_insert(function->globals, (int)function_public_globals(function),
+                           g_steal_pointer(&global));
+        return g_steal_pointer(&obstacle);
+    }
+    global->visibility = FUNCTION_USED;
+    function->has_private_state = function->has_runtime && !function_is_main(function);
+    if (function->has_private_state && !obstacle)
+        g_ptr_array_add(function->globals, g_steal_pointer(&global));
+    return NULL;
+}
+
+guint function_public_globals(const Function *function) {
+    guint count = 0;
+    while (count < function->globals->len &&
+           function_global(function, count)->visibility == FUNCTION_PUBLIC)
+        count++;
+    return count;
 }
 
 /* @main is written to be run, so what it calls is real. */
@@ -281,17 +298,11 @@ GPtrArray *function_list(const Ir *ir, const IrOp *root, const char *only, Funct
         if (!is_public(ir, op))
             function->visibility =
                 g_hash_table_contains(used, function->name) ? FUNCTION_USED : FUNCTION_UNUSED;
+        function->has_runtime = !runner.any_function;
         function->obstacle = examine(function, ir, op, runner);
         g_ptr_array_add(functions, function);
     }
     return functions;
-}
-
-void function_learn_constants(Function *function, const Ir *ir, const IrOp *root) {
-    const IrOp *op = function_find(function, root);
-    g_autoptr(GPtrArray) symbols = op ? function_closure(ir, op) : NULL;
-    if (symbols)
-        mentions_add_constants(function, ir, symbols);
 }
 
 /* Each buffer is passed as the fields of its descriptor. */
@@ -339,6 +350,38 @@ static bool has_type(const Function *global, const Ir *ir, const IrOp *op) {
     ValueType type = value_type_read(text ? text : "");
     return text ? value_types_agree(function_type(global, 0), &type)
                 : op_is(op, "llvm.mlir.global");
+}
+
+GHashTable *function_globals_read(const Ir *ir, const IrOp *root) {
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) name = g_string_new("");
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
+        for (uint32_t i = 0; i < op->form->operand_count; i++) {
+            const IrValue *value = ir_value(ir, op->refs[i]);
+            const IrOp *source = value ? ir_value_op(value) : NULL;
+            if (!op_is(source, "memref.get_global llvm.mlir.addressof") ||
+                !source->form->reference_count || op_is(op, "memref.store affine.store"))
+                continue;
+            const char *rest = ir_term_start(ir_terms(ir), source->form->references[0]);
+            if (ir_symbol_next_name(&rest, name))
+                g_hash_table_add(names, g_strdup(name->str));
+        }
+    }
+    return names;
+}
+
+void function_learn_result(Function *function, const Ir *ir, const IrOp *root, GHashTable *read) {
+    const IrOp *op = function_find(function, root);
+    if (!op)
+        return;
+    g_autoptr(GPtrArray) symbols = function_closure(ir, op);
+    mentions_add_constants(function, ir, symbols);
+    for (guint i = function->globals->len; i-- > function_public_globals(function);) {
+        const Function *global = function_global(function, i);
+        if (!g_hash_table_contains(read, global->name) ||
+            !has_type(global, ir, symbol_beside(op, global->name)))
+            g_ptr_array_remove_index(function->globals, i);
+    }
 }
 
 char *function_mismatch(const Function *function, const Ir *ir, const IrOp *root) {

@@ -21,8 +21,11 @@ typedef struct {
     char *obstacle;      /* why it cannot be called, or NULL; the rest holds only then */
     GArray *types;       /* ValueType: the arguments, then the results */
     guint argument_count;
-    GPtrArray *externals; /* Function *: those with no body, of which only name and types hold */
-    GPtrArray *globals;   /* Function *: the public ones that it may change, each with one type */
+    GPtrArray *externals;   /* Function *: those with no body, of which only name and types hold */
+    GPtrArray *globals;     /* Function *: those that it may change, each with one type */
+    bool has_private_state; /* a private global may keep something for its next call */
+    /* Only irstep's runtime calls it, which can set globals, share buffers and tell assertions. */
+    bool has_runtime;
 
     unsigned traits;              /* OpTrait */
     GArray *is_exact;             /* bool, by type: no op that rounds freely leads to that result */
@@ -46,6 +49,13 @@ static inline bool function_is_main(const Function *function) {
     return g_str_equal(function->name, "main");
 }
 
+static inline const Function *function_global(const Function *function, guint position) {
+    return function->globals->pdata[position];
+}
+
+/* How many of its globals are public. Those come first. */
+guint function_public_globals(const Function *function);
+
 /* What is to run the functions. */
 typedef struct {
     bool any_dialect;  /* it may know ops that irstep does not */
@@ -65,8 +75,12 @@ const IrOp *function_find(const Function *function, const IrOp *root);
 /* The symbols (IrOp *) beside `first` that it names, however indirectly, after itself. */
 GPtrArray *function_closure(const Ir *ir, const IrOp *first);
 
-/* Puts the constants that a later snapshot has added before the others. */
-void function_learn_constants(Function *function, const Ir *ir, const IrOp *root);
+/* The names of the globals that some op of a snapshot may read. */
+GHashTable *function_globals_read(const Ir *ir, const IrOp *root);
+
+/* Puts the constants that the compile's result has added before the others, and forgets each
+ * private global that is not in `read`, which function_globals_read gives for that result. */
+void function_learn_result(Function *function, const Ir *ir, const IrOp *root, GHashTable *read);
 
 /* Why a snapshot's function cannot take the calls made for `function`, or NULL. The caller frees
  * it. */

@@ -1,12 +1,13 @@
 #include "debugger/execute/guards.h"
 
+#include "debugger/execute/floats.h"
 #include "ir/analysis/uses.h"
 #include "ir/builder/rewrite.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { FLOAT_GREATER = 2, FLOAT_LESS = 4, FLOAT_ORDERED = 7, MAX_RESHAPED_RANK = 64 };
+enum { MAX_RESHAPED_RANK = 64 };
 
 #define WRONG_PRODUCT "sizes that do not multiply to the source's"
 
@@ -45,6 +46,15 @@ static uint32_t compare(Guard *guard, const char *name, int predicate, uint32_t 
 
 uint32_t guard_compare(Guard *guard, GuardPredicate predicate, uint32_t left, uint32_t right) {
     return compare(guard, "arith.cmpi", (int)predicate, left, right);
+}
+
+uint32_t guard_compare_floats(Guard *guard, GuardFloatPredicate predicate, uint32_t left,
+                              uint32_t right) {
+    return compare(guard, "arith.cmpf", (int)predicate, left, right);
+}
+
+bool guard_may_call(const Guard *guard) {
+    return !(dialect_traits(guard->ir, ir_op_parent(guard->op)) & OP_FIXES_BODY);
 }
 
 uint32_t guard_size(Guard *guard, uint32_t buffer, unsigned dimension) {
@@ -166,7 +176,7 @@ static void require_between(Guard *guard, double below, double above) {
         uint32_t bound =
             guard_constant_like(guard, value, emit_text(guard->emitter, "%.0f.0", bounds[i]));
         guard_require(guard,
-                      compare(guard, "arith.cmpf", i ? FLOAT_LESS : FLOAT_GREATER, value, bound),
+                      guard_compare_floats(guard, i ? GUARD_LESS : GUARD_GREATER, value, bound),
                       "a float that the integer type cannot hold");
     }
 }
@@ -186,8 +196,8 @@ void guard_nan_bits(Guard *guard) {
     ValueType type = op_operand_type(guard->ir, guard->op, last);
     if (type.format && is_in_registers(&type))
         guard_require(guard,
-                      compare(guard, "arith.cmpf", FLOAT_ORDERED, guard->op->refs[last],
-                              guard->op->refs[last]),
+                      guard_compare_floats(guard, GUARD_ORDERED, guard->op->refs[last],
+                                           guard->op->refs[last]),
                       "the bits of a NaN");
 }
 
@@ -300,8 +310,7 @@ void guard_excuse_slice(Guard *guard) {
 static void spoil_poison(Guard guard, const DialectRow *row) {
     Emitter *emitter = guard.emitter;
     ValueType type = op_result_type(guard.ir, guard.op, 0);
-    if (!row->guard || value_is_index(&type) ||
-        (dialect_traits(guard.ir, ir_op_parent(guard.op)) & OP_FIXES_BODY))
+    if (!row->guard || value_is_index(&type) || !guard_may_call(&guard))
         return;
     guard.collects = true;
     row->guard(&guard);
@@ -312,8 +321,9 @@ static void spoil_poison(Guard guard, const DialectRow *row) {
     uint32_t result = guard.op->results[0].node.id;
     g_autoptr(GArray) uses = ir_find_uses_of(guard.ir, result);
     emit_after(emitter, guard.op);
-    uint32_t wrong =
-        guard_binary(&guard, "xori", result, guard_constant_like(&guard, result, "-1"));
+    uint32_t wrong = type.format ? guard_constant_like(&guard, result, "2.0")
+                                 : guard_binary(&guard, "xori", result,
+                                                guard_constant_like(&guard, result, "-1"));
     result = EMIT(emitter, "arith.select", emit_type_text(emitter, result), "", guard.is_defined,
                   result, wrong);
     guard_redirect(&guard, uses, result);
@@ -352,6 +362,8 @@ void guards_insert(Emitter *emitter, GuardPlan plan) {
                 spoil_poison(guard, row);
             other = row->same_as || row->respell ? row : other;
         }
+        if (plan.varies_floats)
+            floats_vary_result(&guard, dialect_traits(guard.ir, guard.op));
         emit_before(emitter, guard.op);
         if (other && other->respell)
             other->respell(&guard);

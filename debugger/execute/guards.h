@@ -12,10 +12,13 @@
 
 typedef struct {
     bool is_original; /* else it gets only the checks */
+    bool is_first;    /* no earlier call has guarded what this program came of */
     bool is_last;     /* no later call will guard what comes of this program */
     bool is_sparse;   /* the sparsifier is yet to run, and knows no assertion in a linalg op */
     /* If it is not the original: poison gets a wrong value, which shows if it reaches a result. */
     bool spoils_poison;
+    bool spoils_infinities; /* so does that of `nnan` and `ninf`, which the original did without */
+    bool varies_floats;     /* as in floats_vary_result */
 } GuardPlan;
 
 struct Guard {
@@ -45,12 +48,25 @@ typedef enum {
     GUARD_UGE,
 } GuardPredicate;
 
+/* Some of those of arith.cmpf. */
+typedef enum {
+    GUARD_GREATER = 2,
+    GUARD_LESS = 4,
+    GUARD_ORDERED = 7,
+    GUARD_NOT_SAME = 13,
+} GuardFloatPredicate;
+
+/* Whether a call may stand beside the op. */
+bool guard_may_call(const Guard *guard);
+
 /* Each returns a value. `name` is that of an op of arith. */
 uint32_t guard_index(Guard *guard, int64_t number);
 uint32_t guard_constant_like(Guard *guard, uint32_t value, const char *number);
 uint32_t guard_binary(Guard *guard, const char *name, uint32_t left, uint32_t right);
 uint32_t guard_convert(Guard *guard, const char *name, uint32_t value, const char *element);
 uint32_t guard_compare(Guard *guard, GuardPredicate predicate, uint32_t left, uint32_t right);
+uint32_t guard_compare_floats(Guard *guard, GuardFloatPredicate predicate, uint32_t left,
+                              uint32_t right);
 uint32_t guard_size(Guard *guard, uint32_t buffer, unsigned dimension);
 /* An operand as a signless integer, or a vector of them. 0 if it is neither. */
 uint32_t guard_integer_operand(Guard *guard, uint32_t position);

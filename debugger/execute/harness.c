@@ -4,7 +4,7 @@
 #include "debugger/execute/wrapper.h"
 #include "ir/print/text.h"
 
-enum { MAX_BOUND_CALLS = 24 };
+enum { MAX_BOUND_CALLS = 24, COMPILED_ORDERS = 5 };
 
 static gboolean has_name(const void *function, const void *name) {
     return g_str_equal(((const Function *)function)->name, name);
@@ -59,38 +59,58 @@ void harness_free(Harness *harness) {
     g_free(harness);
 }
 
-static void write_value(GString *out, const Value *value, bool is_reported, bool has_buffer) {
-    unsigned bytes = value_element_bytes(value->type);
-    RuntimeValue head = {.rank = value->type->rank,
-                         .element_bytes = bytes,
-                         .pool_count = value->elements->len / bytes,
-                         .is_reported = is_reported,
-                         .buffer_bytes = has_buffer ? -1 : value_extent(value) * bytes,
-                         .slot = value->slot};
+/* `head` has its flags, and a negative buffer_bytes if the function has the buffer. */
+static void write_value(GString *out, const Value *value, RuntimeValue head) {
+    head.rank = value->type->rank;
+    head.element_bytes = value_element_bytes(value->type);
+    head.pool_count = value->elements->len / head.element_bytes;
+    head.same_as = value->same_as;
+    head.buffer_bytes = head.buffer_bytes < 0 ? -1 : value_extent(value) * head.element_bytes;
+    head.slot = value->slot;
     g_string_append_len(out, (const char *)&head, sizeof head);
     if (value->elements->len)
         g_string_append_len(out, (const char *)value->elements->data, value->elements->len);
 }
 
-static void write_result(GString *out, const ValueType *type) {
+static void write_empty(GString *out, const ValueType *type, RuntimeValue head) {
     Value *value = value_new(type);
     if (value_type_count(type) != VALUE_DYNAMIC) {
         memcpy(value->slot.dimensions, type->sizes, sizeof type->sizes);
         value_lay_out(value, 0);
     }
-    write_value(out, value, true, value_is_buffer(type));
+    write_value(out, value, head);
     value_free(value);
 }
 
 static void write_call(GString *out, RuntimeCall head, const Function *function,
                        const JobCall *call) {
     g_string_append_len(out, (const char *)&head, sizeof head);
-    for (guint at = 0; at < function->argument_count; at++)
-        write_value(out, call->arguments->pdata[at], outcome_includes(function, at), false);
-    for (guint at = function->argument_count; at < function->types->len; at++)
-        write_result(out, function_type(function, at));
-    for (guint at = 0; at < function->globals->len; at++)
-        write_result(out, function_type(function->globals->pdata[at], 0));
+    for (guint at = 0; at < function->types->len; at++) {
+        const ValueType *type = function_type(function, at);
+        RuntimeValue value = {.is_reported = outcome_includes(function, at)};
+        value.buffer_bytes = at >= function->argument_count && value_is_buffer(type) ? -1 : 0;
+        if (at < function->argument_count)
+            write_value(out, call->arguments->pdata[at], value);
+        else
+            write_empty(out, type, value);
+    }
+    for (guint at = 0; at < function->globals->len; at++) {
+        const Function *global = function_global(function, at);
+        RuntimeValue value = {.is_reported = true,
+                              .is_public = global->visibility == FUNCTION_PUBLIC,
+                              .buffer_bytes = -1};
+        if (function->argument_count + at < call->arguments->len)
+            write_value(out, call->arguments->pdata[function->argument_count + at], value);
+        else
+            write_empty(out, function_type(global, 0), value);
+    }
+}
+
+/* A loop that the compile has made parallel must do in any order. */
+static uint32_t order_of(const Harness *harness, const Function *function, const JobCall *call) {
+    return harness->is_original || (function->traits & OP_MAY_RACE)
+               ? call->order
+               : 1 + (call->seed % COMPILED_ORDERS);
 }
 
 static RuntimeAnswers answers_for(const Function *function) {
@@ -112,7 +132,9 @@ GString *harness_write_calls(const Harness *harness) {
                                 .value_count = function->types->len + function->globals->len,
                                 .is_original = harness->is_original,
                                 .is_alone = is_alone,
-                                .order = call->order,
+                                .is_second = job_call_is_second(function, call),
+                                .order = order_of(harness, function, call),
+                                .rounding = call->rounding,
                                 .seed = call->seed,
                                 .answers = answers_for(function),
                                 .microseconds = call->microseconds};
@@ -154,17 +176,25 @@ static bool read_value(GPtrArray *values, const ValueType *type, bool has_sizes,
     return elements != NULL;
 }
 
-static void read_passed(Outcome *outcome, const Harness *harness, IrSlice rest) {
+static void read_passed(Outcome *outcome, const Harness *harness, const Function *function,
+                        IrSlice rest) {
     outcome->lacks_calls = rest.size >= RUNTIME_MAX_PASSED_BYTES;
     for (uint64_t number;
          take_into(&rest, &number, sizeof number) && number < harness->externals->len;) {
         const Function *external = harness->externals->pdata[number];
         GPtrArray *arguments = outcome_add_call(outcome, external);
+        GPtrArray *globals = g_ptr_array_new_with_free_func(value_free);
+        bool is_whole = true;
+        for (guint i = 0; !function->calls_in_any_order && i < function_public_globals(function);
+             i++)
+            is_whole &=
+                read_value(globals, function_type(function_global(function, i), 0), true, &rest);
         for (guint i = 0; i < external->argument_count; i++) {
             const ValueType *type = function_type(external, i);
-            if (!read_value(arguments, type, value_is_buffer(type), &rest))
-                outcome->ending = RUNTIME_TOO_LARGE;
+            is_whole &= read_value(arguments, type, value_is_buffer(type), &rest);
         }
+        g_ptr_array_extend_and_steal(arguments, globals);
+        outcome->ending = is_whole ? outcome->ending : RUNTIME_TOO_LARGE;
     }
 }
 
@@ -174,13 +204,13 @@ static void read_values(Outcome *outcome, const Function *function, IrSlice rest
         if (outcome_includes(function, i))
             is_whole &= read_value(outcome->values, function_type(function, i), true, &rest);
     for (guint i = 0; i < function->globals->len; i++)
-        is_whole &= read_value(outcome->globals, function_type(function->globals->pdata[i], 0),
+        is_whole &= read_value(outcome->globals, function_type(function_global(function, i), 0),
                                true, &rest);
     outcome->ending = is_whole ? outcome->ending : RUNTIME_TOO_LARGE;
 }
 
 /* A function with no body may be given a buffer to fill, so what it is passed need not be stable.
- */
+ * Nor need an element that is never set, as long as nothing is computed from it. */
 static void hold_against_repeat(const Function *function, const JobCall *call, Outcome *again) {
     Outcome *outcome = call->outcome;
     if (again->ending == RUNTIME_TIMED_OUT || again->ending == RUNTIME_TOO_LARGE) {
@@ -191,6 +221,11 @@ static void hold_against_repeat(const Function *function, const JobCall *call, O
     g_autoptr(Difference) difference = compare_outcomes(&standard, again);
     if (difference && g_str_equal(difference->part, COMPARE_CALL)) {
         outcome->passes_garbage = true;
+        difference_free(difference);
+        difference = compare_outcomes(&standard, again);
+    }
+    if (difference) {
+        outcome->leaves_garbage = true;
         difference_free(difference);
         difference = compare_outcomes(&standard, again);
     }
@@ -213,15 +248,18 @@ void harness_read_results(const Harness *harness, IrSlice results, bool counts_l
         outcome->ending = (RuntimeEnding)head.ending;
         outcome->signal = (int)head.signal;
         outcome->made_poison = head.made_poison;
+        outcome->was_reordered = head.was_reordered;
+        outcome->shared_results = ~head.own_buffers;
         outcome->microseconds = head.microseconds;
         outcome->leaked_buffers = counts_leaks ? head.leaked_buffers : -1;
         g_free(outcome->printed);
         outcome->printed = g_utf8_make_valid(printed, head.printed_bytes);
         if (outcome->ending == RUNTIME_RETURNED) {
-            read_passed(outcome, harness, (IrSlice){passed, (size_t)head.passed_bytes});
+            read_passed(outcome, harness, job->function,
+                        (IrSlice){passed, (size_t)head.passed_bytes});
             read_values(outcome, job->function, (IrSlice){values, (size_t)head.value_bytes});
         }
-        if (head.is_repeat && call->outcome->ending == RUNTIME_RETURNED)
+        if (head.is_repeat && outcome_is_defined(call->outcome))
             hold_against_repeat(job->function, call, outcome);
         if (head.is_repeat)
             outcome_free(outcome);

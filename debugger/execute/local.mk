@@ -13,6 +13,8 @@ libcore_a_SOURCES += \
 	debugger/execute/emit.h \
 	debugger/execute/executor.c \
 	debugger/execute/executor.h \
+	debugger/execute/floats.c \
+	debugger/execute/floats.h \
 	debugger/execute/function.c \
 	debugger/execute/function.h \
 	debugger/execute/guards.c \

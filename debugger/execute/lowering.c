@@ -17,6 +17,7 @@ static const char *add_row(Lowering *lowering, const DialectRow *row) {
         lowering->stages[STAGE_SCRIPT] = &SCRIPT;
         g_string_append(lowering->script, row->script);
     }
+    lowering->hides_parallel_loops |= (row->traits & OP_IS_PARALLEL) && row->passes;
     lowering->restates_ops |= row->restate_op != NULL;
     lowering->library = row->library ? row->library : lowering->library;
     lowering->obstacle = row->obstacle ? row->obstacle : lowering->obstacle;

@@ -18,8 +18,9 @@ typedef struct {
     const DialectRow *stages[STAGE_COUNT];
     GHashTable *rows; /* all that matched */
     GString *script;
-    const char *library;  /* as in DialectRow, or NULL */
-    const char *obstacle; /* the same */
+    const char *library;       /* as in DialectRow, or NULL */
+    const char *obstacle;      /* the same */
+    bool hides_parallel_loops; /* they can be guarded only after the early stages */
     bool restates_ops;
 } Lowering;
 

@@ -10,6 +10,7 @@ GPtrArray *mentions_distinct_ops(const GPtrArray *symbols) {
     for (guint i = 0; i < symbols->len; i++)
         for (const IrOp *op = symbols->pdata[i]; op; op = ir_op_walk(symbols->pdata[i], op))
             if (g_hash_table_add(forms, (void *)op->form) ||
+                (op_body(op) && dialect_of(op->form->name) == &dialect_linalg) ||
                 (op->block && op_is(ir_op_parent(op), "vector.mask")) ||
                 (ir_op_has(op, WIRE_TRAIT_UNREGISTERED) && !op->next))
                 g_ptr_array_add(ops, (void *)op);
@@ -137,7 +138,7 @@ char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
     for (guint i = 0; i < ops->len; i++) {
         const IrOp *op = ops->pdata[i];
         bool is_foreign = !dialect_of(op->form->name);
-        unsigned traits = is_foreign ? OP_LOOPS : dialect_traits(ir, op);
+        unsigned traits = is_foreign ? OP_FOREIGN_TRAITS : dialect_traits(ir, op);
         if (!runner.any_dialect && ((is_foreign && !unknown_is_call(op)) ||
                                     ((traits & OP_IS_UNGUARDED) && !function_is_main(function))))
             return g_strdup_printf("it has %s, which needs --lower", op->form->name);

@@ -18,6 +18,7 @@ static const struct {
     [RUNTIME_FREED_WRONGLY] = {"misuses-memory",
                                "it frees a buffer twice, or one that is not on the heap"},
     [RUNTIME_NEGATIVE_SIZE] = {"crashes", "it makes a buffer of a negative size"},
+    [RUNTIME_ASSERTED] = {"aborts", "it fails an assertion"},
 };
 
 static void clear_call(void *call) {
@@ -89,6 +90,10 @@ char *outcome_describe_ending(const Outcome *outcome) {
 }
 
 char *outcome_flaw(const Function *function, const Outcome *outcome) {
+    /* Another executor may drop assertions, and another rounding may satisfy one. */
+    if (outcome->ending == RUNTIME_ASSERTED && function->has_runtime &&
+        !(function->traits & (OP_ROUNDS_FREELY | OP_FINITE_ONLY)))
+        return NULL;
     if (outcome->ending != RUNTIME_RETURNED)
         return outcome_describe_ending(outcome);
     return (function->traits & OP_FINITE_ONLY) && !is_finite(outcome)

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Function *callee; /* it has no body */
-    GPtrArray *arguments;   /* Value * */
+    GPtrArray *arguments;   /* Value *. The public globals may follow */
 } OutcomeCall;
 
 typedef struct {
@@ -14,14 +14,17 @@ typedef struct {
     int signal;
     int64_t microseconds;
     char *printed;
-    bool made_poison; /* an op did, and was given a wrong result for it */
+    bool made_poison;   /* an op did, and was given a wrong result for it */
+    bool was_reordered; /* a parallel loop was not run forwards */
     /* The rest holds if it returned. */
     GPtrArray *values;   /* Value *: each memref argument as the call left it, then the results */
     GPtrArray *globals;  /* Value *, as the call left them; none if the executor cannot tell */
     GArray *calls;       /* OutcomeCall */
     bool lacks_calls;    /* there were too many, and those are the first */
     bool passes_garbage; /* a buffer in one of those was not initialized */
-    int64_t leaked_buffers; /* -1 if the executor cannot tell */
+    bool leaves_garbage; /* some elements of shaped values were never set, and may be anything */
+    uint64_t shared_results; /* a bit for each position among its types: that is no new buffer */
+    int64_t leaked_buffers;  /* -1 if the executor cannot tell */
 } Outcome;
 
 Outcome *outcome_new(void);
@@ -36,6 +39,11 @@ bool outcome_includes(const Function *function, guint position);
 /* For a call that did not return: a word for programs, and a sentence, which the caller frees. */
 const char *outcome_ending_word(const Outcome *outcome);
 char *outcome_describe_ending(const Outcome *outcome);
+
+/* Whether it returned, or failed an assertion of its own. */
+static inline bool outcome_is_defined(const Outcome *outcome) {
+    return outcome->ending == RUNTIME_RETURNED || outcome->ending == RUNTIME_ASSERTED;
+}
 
 /* Why the original's outcome is no standard for others, or NULL. The caller frees it. */
 char *outcome_flaw(const Function *function, const Outcome *outcome);

@@ -8,6 +8,7 @@ typedef struct {
     const ValueType *type;
     RuntimeSlot slot;     /* its sizes; for an argument, also its layout */
     GByteArray *elements; /* the first ones, in row-major order. An argument repeats them */
+    guint same_as;        /* 1 more than the position of an argument whose buffer it is, or 0 */
 } Value;
 
 Value *value_new(const ValueType *type);

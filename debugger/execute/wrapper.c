@@ -20,6 +20,7 @@ static const struct {
     {"printF64", "", "f64", true},
     {"rtclock", "f64", "", true},
     {"run", "", "i64, " POINTER, false},
+    {"start", "", "", false},
     {"enter", "", "i64", false},
     {"slot", POINTER, "i64", false},
     {"pass", "", POINTER ", i64, i64", false},
@@ -231,6 +232,15 @@ static void add_wrapper(Emitter *emitter, const Harness *harness, const HarnessE
                         const char *name) {
     const Function *function = entry->job->function;
     uint32_t slots = op_body(add_function(emitter, name, "", POINTER, true))->arguments[0]->node.id;
+    for (guint i = 0; i < function->globals->len; i++) {
+        const Function *global = function->globals->pdata[i];
+        uint32_t data = address_of(emitter, program_name(harness->program, global->name),
+                                   pointer_type(emitter, function_type(global, 0)));
+        store(emitter, data, slot_at(emitter, slots, function->types->len + i),
+              offsetof(RuntimeSlot, aligned));
+    }
+    if (function->globals->len)
+        CALL(emitter, "irstep_start", "", 0);
     g_autoptr(GArray) operands = new_values();
     for (guint i = 0; !entry->is_bound && i < function->argument_count; i++)
         load_argument(emitter, function_type(function, i), slot_at(emitter, slots, i), operands);
@@ -247,13 +257,6 @@ static void add_wrapper(Emitter *emitter, const Harness *harness, const HarnessE
             store(emitter, value, slot, 0);
         else
             store_rows(emitter, type, value, load(emitter, slot, 0, POINTER));
-    }
-    for (guint i = 0; i < function->globals->len; i++) {
-        const Function *global = function->globals->pdata[i];
-        uint32_t data = address_of(emitter, program_name(harness->program, global->name),
-                                   pointer_type(emitter, function_type(global, 0)));
-        store(emitter, data, slot_at(emitter, slots, function->types->len + i),
-              offsetof(RuntimeSlot, aligned));
     }
     EMIT(emitter, "llvm.return", "", "", 0);
 }

@@ -68,7 +68,7 @@ static void tie_for(Sizes *sizes, const IrOp *op) {
 const Dialect dialect_affine = {
     "affine",
     (const DialectRow[]){
-        {"*", .traits = OP_NEEDS_SYMBOLS | OP_LOOPS, .stage = STAGE_AFFINE,
+        {"*", .traits = OP_NEEDS_SYMBOLS | OP_LOOPS | OP_NEEDS_DISTINCT, .stage = STAGE_AFFINE,
          .passes = "lower-affine"},
         {"apply for if load max min parallel store vector_load vector_store yield",
          .traits = OP_IS_TRUSTED},

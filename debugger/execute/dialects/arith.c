@@ -1,5 +1,5 @@
 /* arith and index. */
-#include "debugger/execute/guards.h"
+#include "debugger/execute/floats.h"
 
 /* That of the op of arith. */
 static const char *short_name(const Guard *guard) {
@@ -77,6 +77,7 @@ const Dialect dialect_arith = {
                  {"fptosi", .traits = OP_POISONS, .guard = guard_float_to_signed},
                  {"fptoui", .traits = OP_POISONS, .guard = guard_float_to_unsigned},
                  {"bitcast", .guard = guard_nan_bits},
+                 FLOATS_FINITE_ROW("*"),
                  DIALECT_ELEMENTWISE_ROW,
                  {"*", computes_small_floats, .stage = STAGE_SMALL_FLOATS,
                   .passes = "convert-arith-to-apfloat", .library = "libmlir_apfloat_wrappers.so"},

@@ -45,9 +45,25 @@ const Dialect dialect_builtin = {
         {"unrealized_conversion_cast", splits_or_joins, .respell = cast_bits},
         {0}}};
 
-const Dialect dialect_func = {"func", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED}, {0}}};
+static bool has_distinct_arguments(const Ir *ir, const IrOp *op) {
+    return op_attribute_has(ir, op, "arg_attrs", "noalias") ||
+           op_attribute_has(ir, op, "arg_attrs", "restrict");
+}
+
+const Dialect dialect_func = {
+    "func", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED},
+                                 {"func", has_distinct_arguments, .traits = OP_NEEDS_DISTINCT},
+                                 {0}}};
+
+/* The program's own assertion is defined behaviour, unlike those of guards and lowerings. */
+static void guard_assertion(Guard *guard) {
+    if (guard->plan.is_first && guard_may_call(guard))
+        emit_runtime_call(guard->emitter, "irstep_assert", "",
+                          (const uint32_t[]){guard->op->refs[0], 0});
+}
 
 const Dialect dialect_cf = {"cf", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED},
+                                                       {"assert", .guard = guard_assertion},
                                                        {"br cond_br switch", .traits = OP_LOOPS},
                                                        {0}}};
 
@@ -139,8 +155,8 @@ const Dialect dialect_scf = {
          .traits = OP_IS_TRUSTED},
         {"for forall parallel while", .traits = OP_LOOPS, .tie = sizes_tie_destinations},
         {"for", .guard = guard_for, .tie = tie_for},
-        {"parallel", .traits = OP_IS_PARALLEL, .guard = guard_parallel, .tie = tie_parallel},
-        {"forall", .traits = OP_IS_PARALLEL, .guard = guard_forall},
+        {"parallel", .traits = OP_IS_PARALLEL, .check = guard_parallel, .tie = tie_parallel},
+        {"forall", .traits = OP_IS_PARALLEL, .check = guard_forall},
         {"forall.in_parallel", .traits = OP_IS_SEALED, .check = excuse_slices},
         {"reduce", .traits = OP_REORDERS | OP_ANY_ZERO},
         {0}}};

@@ -128,6 +128,45 @@ static bool reduces(const Ir *ir, const IrOp *op) {
     return false;
 }
 
+static bool writes_by_each_parallel_loop(const Ir *ir, const IrOp *op, const GPtrArray *results) {
+    g_autofree char *text = op_attribute(ir, op, "iterator_types");
+    g_autoptr(GPtrArray) loops = op_split_list(text);
+    for (guint loop = 0; loop < loops->len; loop++) {
+        bool is_used = !strstr(loops->pdata[loop], "parallel");
+        for (guint k = 0; k < results->len; k++)
+            is_used |= op_map_dimension(results->pdata[k]) == (int)loop;
+        if (!is_used)
+            return false;
+    }
+    return true;
+}
+
+/* Whether no other operand is that buffer, or may be a view of it. */
+static bool is_apart(const Ir *ir, const IrOp *op, uint32_t position) {
+    const IrValue *value = ir_value(ir, op->refs[position]);
+    for (uint32_t i = 0; i < position; i++)
+        if (op->refs[i] == op->refs[position])
+            return false;
+    return value && op_is(ir_value_owner(value), "func.func memref.alloc memref.alloca");
+}
+
+/* The verifier takes an op's word that its loops are parallel. */
+static bool may_race(const Ir *ir, const IrOp *op) {
+    g_autofree char *text = op_attribute(ir, op, "indexing_maps");
+    g_autoptr(GPtrArray) maps = op_split_list(text);
+    for (guint i = op_segment_start(ir, op, 1); i < maps->len; i++) {
+        g_autoptr(GPtrArray) results = op_map_results(maps->pdata[i]);
+        if (!writes_by_each_parallel_loop(ir, op, results))
+            return true;
+    }
+    for (const IrOp *inner = op_body(op) ? op : NULL; inner; inner = ir_op_walk(op, inner))
+        for (uint32_t i = 0; i < inner->form->operand_count; i++)
+            if (op_operand_type(ir, inner, i).shape == VALUE_MEMREF &&
+                (inner != op || !is_apart(ir, op, i)))
+                return true;
+    return false;
+}
+
 static bool is_named_op(G_GNUC_UNUSED const Ir *ir, const IrOp *op) {
     return !op_is(op, "linalg.generic linalg.map linalg.reduce");
 }
@@ -161,6 +200,8 @@ const Dialect dialect_linalg = {
                    .brings = "memref."},
                   {"*", .stage = STAGE_VERIFY_TENSORS, .passes = DIALECT_VERIFICATION},
                   {"*", reduces, .traits = OP_REORDERS | OP_ANY_ZERO},
+                  {"*", .traits = OP_NEEDS_DISTINCT},
+                  {"*", may_race, .traits = OP_MAY_RACE},
                   {"*", is_named_op, .traits = OP_FIXES_BODY},
                   {"abs add ceil copy div div_unsigned erf exp floor log map max min mul negf powf "
                    "reciprocal round rsqrt select softmax sqrt square sub tanh",

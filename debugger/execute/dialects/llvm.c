@@ -1,5 +1,5 @@
 /* Every lowering ends in this dialect. An original may have those of its ops that are guarded. */
-#include "debugger/execute/guards.h"
+#include "debugger/execute/floats.h"
 #include "ir/analysis/uses.h"
 #include "ir/builder/rewrite.h"
 
@@ -117,6 +117,7 @@ const Dialect dialect_llvm = {
                          {"mlir.poison mlir.undef", .guard = guard_undefined},
                          {"unreachable", .guard = guard_poison},
                          {"fadd fsub", .traits = OP_CANCELS},
+                         FLOATS_FINITE_ROW("fadd fcmp fdiv fmul fneg frem fsub"),
                          {"udiv urem", .guard = guard_division},
                          {"sdiv srem", .guard = guard_signed_division},
                          {"ashr lshr shl", .guard = guard_shift},

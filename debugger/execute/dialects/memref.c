@@ -126,6 +126,7 @@ const Dialect dialect_memref = {
         {"collapse_shape", .guard = guard_collapse},
         {"copy", .guard = guard_copy},
         {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
+        {"distinct_objects", .traits = OP_NEEDS_DISTINCT},
         {"expand_shape", .guard = guard_expansion, .tie = sizes_tie_expansion},
         {"load store", .tie = sizes_tie_subscripts},
         {"subview", .guard = guard_subview, .check = guard_excuse_slice},

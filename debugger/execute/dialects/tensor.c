@@ -112,6 +112,7 @@ const Dialect dialect_bufferization = {
                           .passes = "convert-bufferization-to-memref", .brings = "memref."},
                          {"*", is_half_bufferized, .check = alias_tensor, .stage = STAGE_BUFFERIZE,
                           .passes = BUFFERIZE_BY_COPYING},
+                         {"*", .traits = OP_NEEDS_DISTINCT | OP_MAY_SHARE},
                          {"alloc_tensor", .tie = sizes_tie_allocation},
                          {"clone materialize_in_destination to_buffer to_memref to_tensor",
                           .traits = OP_SAME_SHAPES},

@@ -111,15 +111,25 @@ static void print(Batch *batch, const Emitter *emitter) {
     g_string_assign(batch->text, text->str);
 }
 
+/* Only calls that look into a difference have an order or a rounding of their own. */
+static bool wants_variation(const Batch *batch) {
+    const Job *job = batch->jobs[0];
+    return job->calls->len && (job_call(job, 0)->order || job_call(job, 0)->rounding);
+}
+
 /* Adds the guards and prints the program. Returns how to lower it. */
-static Lowering *guard(Batch *batch, Emitter *emitter, bool is_last) {
+static Lowering *guard(Batch *batch, Emitter *emitter, bool is_first, bool is_last) {
     Lowering *bare = lowering_new(emitter->ir, emitter->module);
     batch->adds_buffers |= bare->stages[STAGE_BUFFERIZE] != NULL;
     /* An op of the user's own has no guard, so the poison that comes of it may be its own. */
     GuardPlan plan = {.is_original = batch->request->role == EXECUTOR_ORIGINAL,
+                      .is_first = is_first,
                       .is_last = is_last,
                       .is_sparse = bare->stages[STAGE_SPARSE] != NULL,
-                      .spoils_poison = !batch->runner->tools->custom};
+                      .spoils_poison = is_last && !batch->runner->tools->custom,
+                      .varies_floats = is_last && wants_variation(batch)};
+    plan.spoils_infinities =
+        !plan.is_original && !(batch->jobs[0]->function->traits & OP_FINITE_ONLY);
     guards_insert(emitter, plan);
     lowering_free(bare);
     print(batch, emitter);
@@ -132,7 +142,7 @@ static Lowering *guard(Batch *batch, Emitter *emitter, bool is_last) {
  * a dialect that mlir-opt lacks, and then MLIR's runtime verification is done without. */
 static bool lower_as_told(Batch *batch, Emitter *emitter, GError **error) {
     MlirTools *tools = batch->runner->tools;
-    g_autoptr(Lowering) lowering = guard(batch, emitter, true);
+    g_autoptr(Lowering) lowering = guard(batch, emitter, true, true);
     batch->adds_buffers = true;
     LoweringChoice verification = {.first = STAGE_VERIFY_MEMREFS, .end = STAGE_VERIFY_MEMREFS + 1};
     if (lowering->stages[STAGE_VERIFY_MEMREFS])
@@ -144,7 +154,7 @@ static bool lower_as_told(Batch *batch, Emitter *emitter, GError **error) {
 
 /* What the early stages spell out needs guards too. A recording of them gives it as IR. */
 static bool lower_in_two_runs(Batch *batch, Emitter *emitter, GError **error) {
-    g_autoptr(Lowering) early = guard(batch, emitter, false);
+    g_autoptr(Lowering) early = guard(batch, emitter, true, false);
     g_autoptr(Trial) recording = NULL;
     if (!run_stages(batch, early, (LoweringChoice){.end = STAGE_FIRST_LATE}, false, &recording,
                     error))
@@ -162,7 +172,7 @@ static bool lower_in_two_runs(Batch *batch, Emitter *emitter, GError **error) {
     spelled.module = ir_op(spelled.ir, root->node.id);
     for (const IrOp *op = op_body(spelled.module)->first; op; op = op->next)
         emit_is_new(&spelled, op->form->symbol);
-    g_autoptr(Lowering) late = guard(batch, &spelled, true);
+    g_autoptr(Lowering) late = guard(batch, &spelled, false, true);
     return run_stages(batch, late, (LoweringChoice){.first = STAGE_FIRST_LATE, .end = STAGE_COUNT},
                       true, NULL, error);
 }
@@ -197,9 +207,10 @@ static bool lower(Batch *batch, Program *program, GError **error) {
         program_hide_operands(program);
     if (batch->runner->tools->custom)
         return lower_as_told(batch, emitter, error);
-    if (role == EXECUTOR_ORIGINAL && lowering_has_stages(bare, STAGE_NONE, STAGE_FIRST_LATE))
+    if (role == EXECUTOR_ORIGINAL ? lowering_has_stages(bare, STAGE_NONE, STAGE_FIRST_LATE)
+                                  : bare->hides_parallel_loops)
         return lower_in_two_runs(batch, emitter, error);
-    g_autoptr(Lowering) lowering = guard(batch, emitter, true);
+    g_autoptr(Lowering) lowering = guard(batch, emitter, true, true);
     return run_stages(batch, lowering, (LoweringChoice){.end = STAGE_COUNT}, true, NULL, error);
 }
 
@@ -275,7 +286,8 @@ static char *examine(const Runner *runner, const ExecutorRequest *request, const
         (runner->tools->custom || !lowering_has_other(lowering)))
         return g_strdup("there is no other account of it");
     GString *text = g_string_new("");
-    g_string_printf(text, "%u %d", ir_op_parent(op)->node.id, function_is_main(function));
+    g_string_printf(text, "%u %d %u", ir_op_parent(op)->node.id, function_is_main(function),
+                    function->traits & OP_FINITE_ONLY);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         if (lowering_sets_apart(lowering, stage))
             g_string_append_printf(text, " %d", stage);

@@ -51,14 +51,17 @@ static char *libraries_flag(const Tool *tool, const char *jit, GError **error) {
     return g_string_free(flag, FALSE);
 }
 
-static void *start_forkers(void *probes) {
+/* The flags are those that the trials will ask for. `program` may be NULL. */
+static void start_forker(char *program, const LaunchProbes *probes, unsigned flags) {
     g_auto(GStrv) environment = g_get_environ();
+    if (program)
+        forker_give_back(forker_take((char *[]){program, NULL}, NULL, environment, probes,
+                                     flags | FORKER_BOUND));
+}
+
+static void *start_opt(void *probes) {
     g_autofree char *opt = find_program(launch_default_compiler());
-    g_autofree char *jit = opt ? find_jit(NULL) : NULL;
-    if (jit) {
-        forker_give_back(forker_take((char *[]){opt, NULL}, NULL, environment, probes, true));
-        forker_give_back(forker_take((char *[]){jit, NULL}, NULL, environment, probes, false));
-    }
+    start_forker(opt, probes, FORKER_RECORDED);
     return NULL;
 }
 
@@ -68,9 +71,15 @@ GThread *mlir_tools_start_early(const LaunchProbes *probes) {
     sigset_t old;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &old);
-    GThread *thread = g_thread_try_new("tools", start_forkers, (void *)probes, NULL);
+    GThread *thread = g_thread_try_new("tools", start_opt, (void *)probes, NULL);
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     return thread;
+}
+
+void mlir_tools_finish_starting(GThread *thread, const LaunchProbes *probes) {
+    g_autofree char *jit = find_jit(NULL);
+    start_forker(jit, probes, 0);
+    g_thread_join(thread);
 }
 
 MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error) {

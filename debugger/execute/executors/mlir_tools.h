@@ -15,9 +15,10 @@ typedef struct {
     bool has_recorded_opt; /* so one that has a probe has been started */
 } MlirTools;
 
-/* Starts a thread that gets both tools ready to be forked. Join it before they are run. It may be
- * NULL. */
+/* Starts a thread that gets mlir-opt ready to be forked. It may be NULL. */
 GThread *mlir_tools_start_early(const LaunchProbes *probes);
+/* Does the same for mlir-runner, and joins that thread. */
+void mlir_tools_finish_starting(GThread *thread, const LaunchProbes *probes);
 
 /* It fails if a program is missing. */
 MlirTools *mlir_tools_new(const ExecutorPlan *plan, GError **error);

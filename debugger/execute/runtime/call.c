@@ -2,6 +2,7 @@
 #include "debugger/execute/runtime/inside.h"
 
 #include <limits.h>
+#include <math.h>
 #include <setjmp.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,9 +10,6 @@
 #include <unistd.h>
 
 enum {
-    /* As numbers of any width, one is large, positive and odd, and the other negative and even. */
-    GARBAGE = 0x55,
-    OTHER_GARBAGE = 0xd4,
     NUMBER_BYTES = 32,
     MAX_PASSED_ELEMENTS = 1 << 12,
     MAX_SLOT_BYTES = 1 << 16,
@@ -19,15 +17,17 @@ enum {
 
 static struct {
     const RuntimeCall *head;
+    const Call *call;
+    RuntimeSlot *slots;
+    RuntimeResult *result;
     FILE *passed;
-    bool notes_arguments, made_poison;
-    uint64_t entries;
+    bool notes_arguments;
+    uint64_t entries, choices;
     jmp_buf end;
-    RuntimeEnding ending;
 } current;
 
 void call_end(RuntimeEnding ending) {
-    current.ending = ending;
+    current.result->ending = ending;
     longjmp(current.end, 1);
 }
 
@@ -35,8 +35,13 @@ void irstep_abort(void) {
     call_end(RUNTIME_ABORTED);
 }
 
+void irstep_assert(unsigned char is_true) {
+    if (!(is_true & 1))
+        call_end(RUNTIME_ASSERTED);
+}
+
 void irstep_note_defined(unsigned char is_defined) {
-    current.made_poison |= !(is_defined & 1);
+    current.result->made_poison |= !(is_defined & 1);
 }
 
 /* A float must not look like an integer, and must have all its digits. */
@@ -59,6 +64,14 @@ double irstep_rtclock(void) {
     return 0;
 }
 
+double irstep_expm1(double number) {
+    return expm1(number);
+}
+
+double irstep_log1p(double number) {
+    return log1p(number);
+}
+
 static uint64_t mix(uint64_t one, uint64_t other) {
     const uint64_t odd = 0x9e3779b97f4a7c15;
     const unsigned half = 32;
@@ -66,9 +79,21 @@ static uint64_t mix(uint64_t one, uint64_t other) {
     return ((mixed ^ (mixed >> half)) * odd) >> half;
 }
 
+float irstep_places(void) {
+    static const float places[] = {-2, -1, 1, 2};
+    uint64_t choice = mix(current.head->rounding, current.choices++);
+    return current.head->rounding ? places[choice % (sizeof places / sizeof *places)] : 0;
+}
+
+float irstep_sign(void) {
+    uint32_t order = current.head->order;
+    return (order < 2 ? order : mix(order, current.choices++)) % 2 ? -1 : 1;
+}
+
 int64_t irstep_iteration(int64_t trip, int64_t trips, int64_t loop) {
     uint32_t order = current.head->order;
     uint64_t choice = order < 2 ? order : mix(order, (uint64_t)loop);
+    current.result->was_reordered |= order && trips > 1;
     trip = (trip + (int64_t)(choice / 2)) % trips;
     return choice % 2 ? trips - 1 - trip : trip;
 }
@@ -107,10 +132,22 @@ static void report(const RuntimeValue *value, const RuntimeSlot *slot, int64_t m
 }
 
 void irstep_enter(int64_t external) {
+    static const char zero[2 * sizeof(double)];
     current.entries = current.head->answers == RUNTIME_BY_TURN ? current.entries + 1 : 0;
     current.notes_arguments = ftell(current.passed) < RUNTIME_MAX_PASSED_BYTES;
     if (current.notes_arguments)
         fwrite(&external, sizeof external, 1, current.passed);
+    for (uint32_t i = 0; i < current.head->value_count; i++) {
+        const RuntimeValue *value = &current.call->values[i];
+        if (!value->is_public || current.head->answers != RUNTIME_BY_TURN)
+            continue;
+        irstep_pass(&current.slots[i], value->rank, value->element_bytes);
+        /* A pool may have just the one number that the global holds already. */
+        bool clears = mix(current.head->seed, current.entries) % 2;
+        if (value->pool_count)
+            irstep_overwrite(&current.slots[i], value->rank, clears ? zero : current.call->pools[i],
+                             clears ? 1 : value->pool_count, value->element_bytes);
+    }
 }
 
 RuntimeSlot *irstep_slot(int64_t bytes) {
@@ -161,20 +198,49 @@ void irstep_overwrite(RuntimeSlot *slot, int64_t rank, const char *pool, int64_t
         irstep_fill(element(&value, slot, i), 1, pool, pool_count, bytes);
 }
 
-static RuntimeSlot make_slot(const RuntimeValue *value, const char *pool) {
-    RuntimeSlot slot = value->slot;
-    if (value->buffer_bytes < 0)
-        return slot;
-    slot.allocated = slot.aligned = irstep_malloc((size_t)value->buffer_bytes);
-    heap_give_newest();
-    int64_t count = value->pool_count ? element_count(&slot, value->rank) : 0;
-    for (int64_t i = 0, run = run_length(&slot, value->rank), length; i < count; i += length) {
+static void copy_pool(uint32_t position) {
+    const RuntimeValue *value = &current.call->values[position];
+    const RuntimeSlot *slot = &current.slots[position];
+    int64_t count = value->pool_count ? element_count(slot, value->rank) : 0;
+    for (int64_t i = 0, run = run_length(slot, value->rank), length; i < count; i += length) {
         int64_t first = i % value->pool_count;
         length = MIN(run - (i % run), value->pool_count - first);
-        memcpy(element(value, &slot, i), pool + (first * value->element_bytes),
+        memcpy(element(value, slot, i),
+               current.call->pools[position] + (first * value->element_bytes),
                (size_t)length * value->element_bytes);
     }
-    return slot;
+}
+
+void irstep_start(void) {
+    for (uint32_t i = 0; i < current.head->value_count; i++)
+        if (current.call->values[i].is_public)
+            copy_pool(i);
+}
+
+static void make_slots(const Call *call) {
+    RuntimeSlot *slots = irstep_malloc(call->head.value_count * sizeof *slots);
+    heap_give_newest();
+    current.slots = slots;
+    for (uint32_t i = 0; i < call->head.value_count; i++) {
+        const RuntimeValue *value = &call->values[i];
+        slots[i] = value->same_as ? slots[value->same_as - 1] : value->slot;
+        if (value->buffer_bytes < 0 || value->same_as)
+            continue;
+        slots[i].allocated = slots[i].aligned = irstep_malloc((size_t)value->buffer_bytes);
+        heap_give_newest();
+        copy_pool(i);
+    }
+}
+
+static uint64_t own_buffers(const RuntimeSlot *slots, uint32_t count) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < MIN(count, sizeof bits * CHAR_BIT); i++) {
+        bool is_own = heap_is_new(slots[i].allocated);
+        for (uint32_t k = 0; k < i; k++)
+            is_own &= slots[k].allocated != slots[i].allocated;
+        bits |= (uint64_t)is_own << i;
+    }
+    return bits;
 }
 
 /* A function may free an argument, which then has no elements. */
@@ -192,21 +258,19 @@ static void report_all(const Call *call, const RuntimeSlot *slots, FILE *out) {
 void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *passed,
                FILE *values) {
     current.head = &call->head;
+    current.call = call;
+    current.result = result;
     current.passed = passed;
-    current.entries = 0;
-    current.made_poison = false;
-    current.ending = RUNTIME_RETURNED;
-    heap_start(call->head.is_repeat ? OTHER_GARBAGE : GARBAGE);
-    if (setjmp(current.end) == 0) {
-        uint32_t count = call->head.value_count;
-        RuntimeSlot *slots = irstep_malloc(count * sizeof *slots);
-        heap_give_newest();
-        for (uint32_t i = 0; i < count; i++)
-            slots[i] = make_slot(&call->values[i], call->pools[i]);
-        wrapper(slots);
-        result->leaked_buffers = heap_check(slots, count);
-        report_all(call, slots, values);
+    current.entries = current.choices = 0;
+    result->ending = RUNTIME_RETURNED;
+    heap_start(call->head.is_repeat ? RUNTIME_OTHER_GARBAGE : RUNTIME_GARBAGE);
+    if (setjmp(current.end) != 0)
+        return;
+    for (uint32_t turn = 0; turn <= call->head.is_second; turn++) {
+        make_slots(call);
+        wrapper(current.slots);
     }
-    result->ending = current.ending;
-    result->made_poison = current.made_poison;
+    result->leaked_buffers = heap_check(current.slots, call->head.value_count);
+    result->own_buffers = own_buffers(current.slots, call->head.value_count);
+    report_all(call, current.slots, values);
 }

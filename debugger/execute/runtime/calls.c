@@ -92,7 +92,9 @@ static bool is_asleep(pid_t child) {
  * call is not to be made. */
 static int64_t grant_time(const volatile Account *account, const RuntimeCall *call) {
     if (call->is_repeat)
-        return account->last_ending == RUNTIME_RETURNED ? call->microseconds : 0;
+        return account->last_ending == RUNTIME_RETURNED || account->last_ending == RUNTIME_ASSERTED
+                   ? call->microseconds
+                   : 0;
     if (!call->is_original)
         return account->has_hung ? 0 : call->microseconds;
     if (account->spent > 2 * call->microseconds || account->bytes > MAX_FILE_BYTES)
@@ -188,7 +190,9 @@ static _Noreturn void call_in_child(const Series *series) {
     for (bool is_fit = out != NULL; is_fit && find_next_call(series);) {
         bool is_alone = series->calls[series->account->next].head.is_alone;
         RuntimeEnding ending = call_here(series, out);
-        is_fit = !is_alone && (ending == RUNTIME_RETURNED || ending == RUNTIME_ABORTED) &&
+        is_fit = !is_alone &&
+                 (ending == RUNTIME_RETURNED || ending == RUNTIME_ABORTED ||
+                  ending == RUNTIME_ASSERTED) &&
                  series->account->written < MEGABYTE;
     }
     _exit(out ? EXIT_SUCCESS : EXIT_FAILURE);

@@ -150,15 +150,21 @@ int64_t heap_check(const RuntimeSlot *slots, uint32_t count) {
     return lost;
 }
 
-bool heap_is_gone(const void *data) {
+static const Block *find(const List *list, const void *data) {
     const Block *block;
-    TAILQ_FOREACH(block, &heap.live.blocks, link) {
+    TAILQ_FOREACH(block, &list->blocks, link) {
         if (data_of(block) == data)
-            return block->state == ON_STACK;
+            return block;
     }
-    TAILQ_FOREACH(block, &heap.kept.blocks, link) {
-        if (data_of(block) == data)
-            return true;
-    }
-    return false;
+    return NULL;
+}
+
+bool heap_is_new(const void *data) {
+    const Block *block = find(&heap.live, data);
+    return block && block->state == LIVE;
+}
+
+bool heap_is_gone(const void *data) {
+    const Block *block = find(&heap.live, data);
+    return block ? block->state == ON_STACK : find(&heap.kept, data) != NULL;
 }

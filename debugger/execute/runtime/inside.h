@@ -21,10 +21,16 @@ void irstep_keep(void *data);     /* it does nothing, but no lowering knows that
 void irstep_on_stack(void *data); /* that buffer, the newest, stands for one that is */
 void *irstep_alloca(size_t size);
 void irstep_abort(void);
-void irstep_note_defined(unsigned char is_defined); /* an i1, whose other bits are anything */
+void irstep_start(void);                            /* once the slots have the globals' addresses */
+void irstep_assert(unsigned char is_true);          /* an i1, whose other bits are anything */
+void irstep_note_defined(unsigned char is_defined); /* the same */
 void irstep_printF32(float number);
 void irstep_printF64(double number);
 double irstep_rtclock(void);
+double irstep_expm1(double number);
+double irstep_log1p(double number);
+float irstep_places(void); /* by how many units in the last place a result is to be off */
+float irstep_sign(void);   /* 1 or -1 */
 /* Which iteration of a parallel loop to do in place of `trip`. */
 int64_t irstep_iteration(int64_t trip, int64_t trips, int64_t loop);
 /* A function with no body enters, passes each argument in a slot, and fills each memref and each
@@ -56,6 +62,8 @@ void heap_start(unsigned char garbage);
 void heap_give_newest(void);
 /* After a call: ends it if memory was misused, and says how many buffers it has lost. */
 int64_t heap_check(const RuntimeSlot *slots, uint32_t count);
+/* Whether the call has allocated the buffer that starts there, and may yet free it. */
+bool heap_is_new(const void *data);
 /* Whether the buffer that starts there has been freed, or was on the stack of a call. */
 bool heap_is_gone(const void *data);
 

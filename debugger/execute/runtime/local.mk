@@ -7,3 +7,4 @@ irstep_runtime_so_SOURCES = \
 	debugger/execute/runtime/runtime.h
 irstep_runtime_so_CFLAGS = -std=gnu11 $(WARNINGS) -fPIC
 irstep_runtime_so_LDFLAGS = -shared
+irstep_runtime_so_LDADD = -lm

@@ -14,6 +14,9 @@
 #define RUNTIME_CAUSE_MARK "^ "
 
 enum {
+    /* As numbers of any width, one is large, positive and odd, and the other negative and even. */
+    RUNTIME_GARBAGE = 0x55,
+    RUNTIME_OTHER_GARBAGE = 0xd4, /* for a repeat */
     RUNTIME_MAX_RANK = 8,
     RUNTIME_MAX_ELEMENTS = 1 << 20, /* that are reported of one value */
     RUNTIME_MAX_PASSED_BYTES =
@@ -39,9 +42,13 @@ typedef struct {
     uint32_t is_original; /* it gets less time once other calls have been quick */
     uint32_t is_repeat;   /* of the call before, if that returned, with other garbage in memory */
     uint32_t is_alone;    /* it may change a global, so it gets a process of its own */
-    uint32_t order;   /* of parallel loops: 0 is forwards, 1 backwards, and the rest are mixed */
-    uint32_t seed;    /* for what functions with no body return */
-    uint32_t answers; /* RuntimeAnswers */
+    uint32_t is_second;   /* the same call is made before it, in that process */
+    /* Of parallel loops: 0 is forwards, 1 backwards, and the rest are mixed. It also chooses the
+     * signs of zeros, where the program asks. */
+    uint32_t order;
+    uint32_t rounding; /* it chooses the errors that the program asks for; 0 for none */
+    uint32_t seed;     /* for what functions with no body return */
+    uint32_t answers;  /* RuntimeAnswers */
     uint32_t unused;
     int64_t microseconds;
 } RuntimeCall;
@@ -49,6 +56,8 @@ typedef struct {
 /* `pool_count` elements follow it, which are repeated until the buffer is full. */
 typedef struct {
     uint32_t rank, element_bytes, pool_count, is_reported;
+    uint32_t is_public;   /* a global, which a function with no body reads and writes */
+    uint32_t same_as;     /* as in Value */
     int64_t buffer_bytes; /* negative if the function has the buffer */
     RuntimeSlot slot;
 } RuntimeValue;
@@ -65,14 +74,17 @@ typedef enum {
     RUNTIME_USED_FREED,
     RUNTIME_FREED_WRONGLY,
     RUNTIME_NEGATIVE_SIZE,
+    RUNTIME_ASSERTED, /* an assertion that the original has itself */
 } RuntimeEnding;
 
 /* In the results file. Three parts follow it. The first is what the call printed. The second has,
- * for each call of a function with no body, its number (int64_t) and its arguments. The third has
- * the reported values. A value is its sizes (int64_t), how many bytes follow, and those. */
+ * for each call of a function with no body, its number (int64_t), the public globals and its
+ * arguments. The third has the reported values. A value is its sizes (int64_t), how many bytes
+ * follow, and those. */
 typedef struct {
     uint32_t wrapper, call, is_repeat;
-    uint32_t ending, signal, made_poison;
+    uint32_t ending, signal, made_poison, was_reordered, unused;
+    uint64_t own_buffers; /* a bit for each slot: its buffer is on the heap, and no earlier one's */
     int64_t microseconds, leaked_buffers;
     int64_t printed_bytes, passed_bytes, value_bytes;
 } RuntimeResult;
