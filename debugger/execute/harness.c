@@ -135,6 +135,7 @@ GString *harness_write_calls(const Harness *harness) {
                                 .is_second = job_call_is_second(function, call),
                                 .order = order_of(harness, function, call),
                                 .rounding = call->rounding,
+                                .part = function->has_runtime ? call->seed : 0,
                                 .seed = call->seed,
                                 .answers = answers_for(function),
                                 .microseconds = call->microseconds};
@@ -168,6 +169,7 @@ static bool read_value(GPtrArray *values, const ValueType *type, bool has_sizes,
     int64_t bytes = 0;
     const char *elements =
         take_into(rest, value->slot.dimensions, has_sizes ? type->rank * sizeof(int64_t) : 0) &&
+                take_into(rest, &value->skipped, sizeof value->skipped) &&
                 take_into(rest, &bytes, sizeof bytes)
             ? take(rest, bytes)
             : NULL;

@@ -25,8 +25,10 @@ libcore_a_SOURCES += \
 	debugger/execute/job.h \
 	debugger/execute/lowering.c \
 	debugger/execute/lowering.h \
+	debugger/execute/maker.h \
 	debugger/execute/mentions.c \
 	debugger/execute/mentions.h \
+	debugger/execute/numbers.c \
 	debugger/execute/op.c \
 	debugger/execute/op.h \
 	debugger/execute/outcome.c \

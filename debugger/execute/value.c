@@ -133,7 +133,7 @@ void value_print_element(const Value *value, unsigned position, GString *out) {
 void value_print_position(const Value *value, unsigned position, GString *out) {
     g_string_append_c(out, '[');
     gssize start = (gssize)out->len;
-    int64_t rest = position;
+    int64_t rest = value->skipped + position;
     for (unsigned i = value->type->rank; i-- > 0; rest /= value->slot.dimensions[i]) {
         g_autofree char *index =
             g_strdup_printf("%s%" PRId64, i ? ", " : "", rest % value->slot.dimensions[i]);
@@ -154,9 +154,9 @@ static void print_brackets(const Value *value, int64_t position, char bracket, G
 
 static void print_elements(const Value *value, unsigned count, bool is_for_parser, GString *out) {
     for (unsigned i = 0; i < count; i++) {
-        print_brackets(value, i, '[', g_string_append(out, i ? ", " : ""));
+        print_brackets(value, value->skipped + i, '[', g_string_append(out, i ? ", " : ""));
         print_element(value, i % stored_elements(value), is_for_parser, out);
-        print_brackets(value, i + 1, ']', out);
+        print_brackets(value, value->skipped + i + 1, ']', out);
     }
 }
 
@@ -177,7 +177,7 @@ static void print_type(const Value *value, GString *out) {
 void value_print(const Value *value, GString *out) {
     int64_t count = value_count(value);
     unsigned shown = MIN(stored_elements(value), MAX_PRINTED_ELEMENTS);
-    print_elements(value, shown, false, out);
+    print_elements(value, shown, false, g_string_append(out, value->skipped ? "..., " : ""));
     g_string_append(out, count == 0 ? "[]" : "");
     print_type(value, g_string_append(out, shown < count ? ", ... : " : " : "));
 }

@@ -8,6 +8,7 @@ typedef struct {
     const ValueType *type;
     RuntimeSlot slot;     /* its sizes; for an argument, also its layout */
     GByteArray *elements; /* the first ones, in row-major order. An argument repeats them */
+    int64_t skipped;      /* of a large result: how many elements come before those */
     guint same_as;        /* 1 more than the position of an argument whose buffer it is, or 0 */
 } Value;
 

@@ -205,6 +205,51 @@ END
     same "$(differing)" 'cancels gains_flag loses_tail rounds_twice'
 }
 
+# bats test_tags=once
+@test "a fault shows that needs one combination, the end of a large buffer, or the gap in another" {
+    run -1 execute_change -o run.irstep <<END
+func.func @one_byte(%a: i8) -> i1 {
+  %k = arith.constant 45 : i8
+  %j = arith.constant 77 : i8
+  %m = arith.muli %a, %k : i8
+  %r = {{arith.cmpi eq, %m, %j : i8|arith.constant false}}
+  return %r : i1
+}
+func.func @one_entry(%i: index) -> i32 {
+  %t = arith.constant dense<[$(seq -s, 100 140), {{141|0}}, $(seq -s, 142 147)]> : tensor<48xi32>
+  %r = tensor.extract %t[%i] : tensor<48xi32>
+  return %r : i32
+}
+func.func @by_a_double(%a: i64) -> f32 {
+  {{|%d = arith.sitofp %a : i64 to f64}}
+  %r = {{arith.sitofp %a : i64|arith.truncf %d : f64}} to f32
+  return %r : f32
+}
+func.func @greatest(%v: vector<8xf32>) -> f32 {
+  %m = vector.reduction <maximumf>, %v : vector<8xf32> into f32
+  %k = arith.constant {{1.0|1.0000001}} : f32
+  %r = arith.mulf %m, %k : f32
+  return %r : f32
+}
+func.func @far(%m: memref<2048x1024xi8>, %x: i8) {
+  {{affine.store %x, %m[2047, 5] : memref<2048x1024xi8>|}}
+  return
+}
+func.func @gap(%m: memref<4xi32, strided<[2]>>, %x: i32) {
+  %all = memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [1]
+      : memref<4xi32, strided<[2]>> to memref<2xi32>
+  {{|affine.store %x, %all[1] : memref<2xi32>}}
+  return
+}
+func.func @directed(%a: f64) -> f32 {
+  %r = arith.truncf %a {{toward_zero|}} : f64 to f32
+  return %r : f32
+}
+END
+    same "$(differing)" 'by_a_double far gap greatest one_byte one_entry'
+    contains "$output" 'could not run @directed: it has a rounding mode'
+}
+
 @test "mlir-runner is loaded once, however often it is run" {
     divisions half:2 >input.mlir
     mkdir loads

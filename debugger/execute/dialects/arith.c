@@ -60,28 +60,35 @@ static bool computes_small_floats(const Ir *ir, const IrOp *op) {
            dialect_is_on_small_floats(ir, op);
 }
 
+static bool has_directed_rounding(const Ir *ir, const IrOp *op) {
+    g_autofree char *mode = op_attribute(ir, op, "roundingmode");
+    return mode && *mode != '0';
+}
+
 enum { HIDES = OP_HIDES_OPERANDS | OP_HIDES_CONSTANTS };
 
 const Dialect dialect_arith = {
-    "arith", (const DialectRow[]){
-                 {"*", .traits = HIDES | OP_SAME_SHAPES},
-                 {"constant", .traits = OP_IS_TRUSTED},
-                 {"addf subf", .traits = OP_CANCELS},
-                 {"maxnumf minnumf", .traits = OP_ANY_ZERO},
-                 {"divui ceildivui remui", .guard = guard_division},
-                 {"divsi ceildivsi floordivsi remsi", .guard = guard_signed_division},
-                 {"shli shrsi shrui", .traits = OP_POISONS, .guard = guard_shift},
-                 {"divsi divui shrsi shrui", .traits = OP_POISONS, .guard = guard_exact},
-                 {"addi subi muli shli trunci", .traits = OP_POISONS, .guard = guard_overflow},
-                 {"extui uitofp index_castui", .traits = OP_POISONS, .guard = guard_not_negative},
-                 {"fptosi", .traits = OP_POISONS, .guard = guard_float_to_signed},
-                 {"fptoui", .traits = OP_POISONS, .guard = guard_float_to_unsigned},
-                 {"bitcast", .guard = guard_nan_bits},
-                 FLOATS_FINITE_ROW("*"),
-                 DIALECT_ELEMENTWISE_ROW,
-                 {"*", computes_small_floats, .stage = STAGE_SMALL_FLOATS,
-                  .passes = "convert-arith-to-apfloat", .library = "libmlir_apfloat_wrappers.so"},
-                 {0}}};
+    "arith",
+    (const DialectRow[]){
+        {"*", .traits = HIDES | OP_SAME_SHAPES},
+        {"constant", .traits = OP_IS_TRUSTED},
+        {"addf subf", .traits = OP_CANCELS},
+        {"maxnumf minnumf", .traits = OP_ANY_ZERO},
+        {"divui ceildivui remui", .guard = guard_division},
+        {"divsi ceildivsi floordivsi remsi", .guard = guard_signed_division},
+        {"shli shrsi shrui", .traits = OP_POISONS, .guard = guard_shift},
+        {"divsi divui shrsi shrui", .traits = OP_POISONS, .guard = guard_exact},
+        {"addi subi muli shli trunci", .traits = OP_POISONS, .guard = guard_overflow},
+        {"extui uitofp index_castui", .traits = OP_POISONS, .guard = guard_not_negative},
+        {"fptosi", .traits = OP_POISONS, .guard = guard_float_to_signed},
+        {"fptoui", .traits = OP_POISONS, .guard = guard_float_to_unsigned},
+        {"truncf", has_directed_rounding, .obstacle = "a rounding mode, which LLVM does not heed"},
+        {"bitcast", .guard = guard_nan_bits},
+        FLOATS_FINITE_ROW("*"),
+        DIALECT_ELEMENTWISE_ROW,
+        {"*", computes_small_floats, .stage = STAGE_SMALL_FLOATS,
+         .passes = "convert-arith-to-apfloat", .library = "libmlir_apfloat_wrappers.so"},
+        {0}}};
 
 const Dialect dialect_index = {
     "index", (const DialectRow[]){{"*", .traits = HIDES},

@@ -128,6 +128,15 @@ static bool reduces(const Ir *ir, const IrOp *op) {
     return false;
 }
 
+/* The greatest or the least of some numbers is the same in any order. */
+static bool reduces_with_rounding(const Ir *ir, const IrOp *op) {
+    for (const IrOp *inner = reduces(ir, op) ? op_body(op)->first : NULL; inner;
+         inner = inner->next)
+        if (!op_is(inner, "arith.maximumf arith.minimumf arith.maxnumf arith.minnumf linalg.yield"))
+            return true;
+    return false;
+}
+
 static bool writes_by_each_parallel_loop(const Ir *ir, const IrOp *op, const GPtrArray *results) {
     g_autofree char *text = op_attribute(ir, op, "iterator_types");
     g_autoptr(GPtrArray) loops = op_split_list(text);
@@ -199,7 +208,8 @@ const Dialect dialect_linalg = {
                    .tie = tie_by_maps, .stage = STAGE_LOOPS, .passes = "convert-linalg-to-loops",
                    .brings = "memref."},
                   {"*", .stage = STAGE_VERIFY_TENSORS, .passes = DIALECT_VERIFICATION},
-                  {"*", reduces, .traits = OP_REORDERS | OP_ANY_ZERO},
+                  {"*", reduces, .traits = OP_ANY_ZERO},
+                  {"*", reduces_with_rounding, .traits = OP_REORDERS},
                   {"*", .traits = OP_NEEDS_DISTINCT},
                   {"*", may_race, .traits = OP_MAY_RACE},
                   {"*", is_named_op, .traits = OP_FIXES_BODY},

@@ -200,6 +200,10 @@ static void guard_masked_access(Guard *guard) {
 }
 
 /* LLVM stores a vector of i1 packed, and a scalar as a byte. */
+static bool adds_or_multiplies(const Ir *ir, const IrOp *op) {
+    return op_attribute_has(ir, op, "kind", "add") || op_attribute_has(ir, op, "kind", "mul");
+}
+
 static bool is_packed(const Ir *ir, const IrOp *op) {
     Access access = access_of(ir, op);
     return value_is_packed_in_vectors(&access.buffer);
@@ -284,8 +288,9 @@ const Dialect dialect_vector = {
          "transpose",
          lanes_suit, .restate_op = lanes_restate_as_generic},
         {"load maskedload maskedstore print store", .traits = OP_IS_TRUSTED},
-        {"contract fma multi_reduction outerproduct reduction scan",
-         .traits = OP_REORDERS | OP_ANY_ZERO},
+        {"contract fma multi_reduction outerproduct reduction scan", .traits = OP_ANY_ZERO},
+        {"contract fma outerproduct", .traits = OP_REORDERS},
+        {"multi_reduction reduction scan", adds_or_multiplies, .traits = OP_REORDERS},
         {"broadcast", .traits = OP_MUST_FOLD},
         {"contract", is_too_large, .obstacle = "a vector.contract that is too large to compile"},
         {"bitcast", .guard = guard_nan_bits},

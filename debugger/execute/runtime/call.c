@@ -121,14 +121,20 @@ static int64_t run_length(const RuntimeSlot *slot, uint32_t rank) {
     return length;
 }
 
+/* Of more than `most` elements, one call reports the first, the next the last, and so on inwards.
+ */
 static void report(const RuntimeValue *value, const RuntimeSlot *slot, int64_t most, FILE *out) {
-    int64_t count = MIN(element_count(slot, value->rank), most);
-    int64_t bytes = count * value->element_bytes;
+    int64_t total = element_count(slot, value->rank);
+    int64_t count = MIN(total, most);
+    int64_t part = count ? current.head->part % howmany(total, count) : 0;
+    const int64_t head[] = {part ? total - (part * count) : 0, count * value->element_bytes};
     fwrite(slot->dimensions, sizeof(int64_t), value->rank, out);
-    fwrite(&bytes, sizeof bytes, 1, out);
-    for (int64_t i = 0, length = run_length(slot, value->rank); i < count; i += length)
-        fwrite_unlocked(element(value, slot, i), value->element_bytes,
-                        (size_t)MIN(length, count - i), out);
+    fwrite(head, sizeof head, 1, out);
+    int64_t end = head[0] + count;
+    for (int64_t i = head[0], run = run_length(slot, value->rank), length; i < end; i += length) {
+        length = MIN(run - (i % run), end - i);
+        fwrite_unlocked(element(value, slot, i), value->element_bytes, (size_t)length, out);
+    }
 }
 
 void irstep_enter(int64_t external) {
@@ -198,6 +204,10 @@ void irstep_overwrite(RuntimeSlot *slot, int64_t rank, const char *pool, int64_t
         irstep_fill(element(&value, slot, i), 1, pool, pool_count, bytes);
 }
 
+static unsigned char garbage(void) {
+    return current.head->is_repeat ? RUNTIME_OTHER_GARBAGE : RUNTIME_GARBAGE;
+}
+
 static void copy_pool(uint32_t position) {
     const RuntimeValue *value = &current.call->values[position];
     const RuntimeSlot *slot = &current.slots[position];
@@ -255,6 +265,18 @@ static void report_all(const Call *call, const RuntimeSlot *slots, FILE *out) {
     }
 }
 
+/* What lies between an argument's rows is someone else's. This wipes the elements. */
+static void check_gaps(const RuntimeValue *value, const RuntimeSlot *slot) {
+    int64_t count = value->buffer_bytes > 0 && value->rank ? element_count(slot, value->rank) : 0;
+    if (!value->pool_count || !count || count * value->element_bytes >= value->buffer_bytes ||
+        heap_is_gone(slot->allocated))
+        return;
+    for (int64_t i = 0, run = run_length(slot, value->rank); i < count; i += run)
+        memset(element(value, slot, i), garbage(), (size_t)run * value->element_bytes);
+    if (!heap_is_garbage(slot->allocated, (size_t)value->buffer_bytes))
+        call_end(RUNTIME_OVERRAN);
+}
+
 void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *passed,
                FILE *values) {
     current.head = &call->head;
@@ -263,7 +285,7 @@ void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *p
     current.passed = passed;
     current.entries = current.choices = 0;
     result->ending = RUNTIME_RETURNED;
-    heap_start(call->head.is_repeat ? RUNTIME_OTHER_GARBAGE : RUNTIME_GARBAGE);
+    heap_start(garbage());
     if (setjmp(current.end) != 0)
         return;
     for (uint32_t turn = 0; turn <= call->head.is_second; turn++) {
@@ -273,4 +295,6 @@ void call_make(const Call *call, Wrapper wrapper, RuntimeResult *result, FILE *p
     result->leaked_buffers = heap_check(current.slots, call->head.value_count);
     result->own_buffers = own_buffers(current.slots, call->head.value_count);
     report_all(call, current.slots, values);
+    for (uint32_t i = 0; i < call->head.value_count; i++)
+        check_gaps(&call->values[i], &current.slots[i]);
 }

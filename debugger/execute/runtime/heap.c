@@ -104,16 +104,17 @@ void heap_give_newest(void) {
     TAILQ_LAST(&heap.live.blocks, Blocks)->state = GIVEN;
 }
 
-static bool is_garbage(const unsigned char *bytes, size_t size) {
+bool heap_is_garbage(const void *data, size_t size) {
+    const unsigned char *bytes = data;
     return !size || (*bytes == heap.garbage && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
 static void check_block(const Block *block) {
     const unsigned char *data = data_of(block);
-    if (!is_garbage(data - FENCE_BYTES, FENCE_BYTES) ||
-        !is_garbage(data + block->size, FENCE_BYTES))
+    if (!heap_is_garbage(data - FENCE_BYTES, FENCE_BYTES) ||
+        !heap_is_garbage(data + block->size, FENCE_BYTES))
         call_end(RUNTIME_OVERRAN);
-    if (block->state == FREED && !is_garbage(data, block->size))
+    if (block->state == FREED && !heap_is_garbage(data, block->size))
         call_end(RUNTIME_USED_FREED);
 }
 

@@ -58,6 +58,7 @@ _Noreturn void call_end(RuntimeEnding ending);
 
 /* heap.c */
 void heap_start(unsigned char garbage);
+bool heap_is_garbage(const void *data, size_t size);
 /* No one is to free the newest buffer. */
 void heap_give_newest(void);
 /* After a call: ends it if memory was misused, and says how many buffers it has lost. */

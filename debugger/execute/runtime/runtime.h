@@ -49,7 +49,7 @@ typedef struct {
     uint32_t rounding; /* it chooses the errors that the program asks for; 0 for none */
     uint32_t seed;     /* for what functions with no body return */
     uint32_t answers;  /* RuntimeAnswers */
-    uint32_t unused;
+    uint32_t part;     /* of a large value, it chooses the elements that are reported */
     int64_t microseconds;
 } RuntimeCall;
 
@@ -79,8 +79,8 @@ typedef enum {
 
 /* In the results file. Three parts follow it. The first is what the call printed. The second has,
  * for each call of a function with no body, its number (int64_t), the public globals and its
- * arguments. The third has the reported values. A value is its sizes (int64_t), how many bytes
- * follow, and those. */
+ * arguments. The third has the reported values. A value is its sizes (int64_t), how many elements
+ * it skips, how many bytes follow, and those. */
 typedef struct {
     uint32_t wrapper, call, is_repeat;
     uint32_t ending, signal, made_poison, was_reordered, unused;
