@@ -99,10 +99,11 @@ static int64_t make_index(Maker *maker, const ValueType *type) {
     }
     if (wants_edge(maker, type))
         number = (int64_t)edge_integer(maker, is_bounded ? LOOP_INDEX_BITS : VALUE_WORD_BITS);
-    if (maker->mode == WIDE)
-        number = is_bounded ? between(maker, 0,
-                                      (int)CLAMP(pick_constant(maker, SMALL), 1, MAX_CHOSEN_SIZE))
+    if (maker->mode == WIDE) {
+        int64_t most = pick_constant(maker, SMALL);
+        number = is_bounded ? between(maker, 0, (int)CLAMP(most, 1, MAX_CHOSEN_SIZE))
                             : (int64_t)wide_integer(maker, VALUE_WORD_BITS);
+    }
     if (is_bounded)
         number %= 1 << LOOP_INDEX_BITS;
     return (function->traits & OP_NEEDS_NATURAL) && number < 0 ? -(number + 1) : number;
