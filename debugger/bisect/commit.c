@@ -104,6 +104,25 @@ static void cast_returned(Emitter *emitter, const IrOp *op) {
                            emit_cast(emitter, op->refs[i], types->pdata[first + i]));
 }
 
+/* The driver holds the fields of a memref argument in a cast, which it only carries out at its end.
+ */
+static void pack_fields(Emitter *emitter, const IrOp *op) {
+    uint32_t count = op->form->operand_count;
+    if (!op_is(op, "builtin.unrealized_conversion_cast") || op->form->result_count != 1 ||
+        count < RUNTIME_FIELD_COUNT(0) || count > RUNTIME_FIELD_COUNT(RUNTIME_MAX_RANK))
+        return;
+    ValueType type = {.shape = VALUE_MEMREF, .rank = (count - RUNTIME_FIELD_COUNT(0)) / 2};
+    const char *space = strchr(emit_type_text(emitter, op->refs[0]), '<');
+    type.space = space ? (unsigned)g_ascii_strtoull(space + 1, NULL, 10) : 0;
+    if (count != RUNTIME_FIELD_COUNT(type.rank) ||
+        !g_str_has_prefix(emit_type_text(emitter, op->refs[0]), "!llvm.ptr"))
+        return;
+    emit_before(emitter, op);
+    uint32_t whole = wrapper_pack(emitter, &type, op->refs);
+    emit_replace(emitter, op,
+                 emit_cast(emitter, whole, emit_type_text(emitter, op->results[0].node.id)));
+}
+
 IrBuilder *commit_pending(History *history, const HistoryStep *step, const Ir *ir,
                           const IrOp *root) {
     g_auto(Emitter) emitter;
@@ -128,6 +147,8 @@ IrBuilder *commit_pending(History *history, const HistoryStep *step, const Ir *i
             replace_operand(&emitter, arguments, kept->pdata[i], k);
     for (guint i = 0; i < kept->len; i++)
         cast_returned(&emitter, kept->pdata[i]);
+    for (guint i = 0; i < kept->len; i++)
+        pack_fields(&emitter, kept->pdata[i]);
     for (guint i = 0; i < marked->len; i++)
         ir_builder_erase_op(emitter.builder, ((IrOp *)marked->pdata[i])->node.id);
     return g_steal_pointer(&emitter.builder);

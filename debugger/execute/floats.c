@@ -14,21 +14,32 @@ static bool has_flag(const Guard *guard, const char *flag) {
     return strstr(flags, flag) || strstr(flags, "fast");
 }
 
+static uint32_t compare_size_with_infinity(Guard *guard, GuardFloatPredicate predicate,
+                                           uint32_t value) {
+    value = guard_convert(guard, "extf", value, "f64");
+    uint32_t negated =
+        EMIT(guard->emitter, "arith.negf", emit_type_text(guard->emitter, value), "", value);
+    return guard_compare_floats(guard, predicate, guard_binary(guard, "maximumf", value, negated),
+                                guard_constant_like(guard, value, "0x7FF0000000000000"));
+}
+
 void floats_guard_finite(Guard *guard) {
-    static const char *const infinities[] = {"0x7FF0000000000000", "0xFFF0000000000000"};
     for (uint32_t i = 0; guard->plan.spoils_infinities && i < guard->op->form->operand_count; i++) {
         ValueType type = op_operand_type(guard->ir, guard->op, i);
-        if (!is_plain_float(&type))
-            continue;
-        uint32_t value = guard_convert(guard, "extf", guard->op->refs[i], "f64");
-        if (has_flag(guard, "nnan"))
+        uint32_t value = guard->op->refs[i];
+        if (is_plain_float(&type) && has_flag(guard, "nnan"))
             guard_require(guard, guard_compare_floats(guard, GUARD_ORDERED, value, value), "a NaN");
-        for (size_t k = 0; has_flag(guard, "ninf") && k < G_N_ELEMENTS(infinities); k++)
-            guard_require(guard,
-                          guard_compare_floats(guard, GUARD_NOT_SAME, value,
-                                               guard_constant_like(guard, value, infinities[k])),
+        if (is_plain_float(&type) && has_flag(guard, "ninf"))
+            guard_require(guard, compare_size_with_infinity(guard, GUARD_NOT_SAME, value),
                           "an infinity");
     }
+}
+
+void floats_compare_with_infinity(Guard *guard) {
+    ValueType type = op_operand_type(guard->ir, guard->op, 0);
+    if (is_plain_float(&type))
+        emit_replace(guard->emitter, guard->op,
+                     compare_size_with_infinity(guard, GUARD_SAME, guard->op->refs[0]));
 }
 
 /* What a function of the runtime returns, in each lane of the type of `like`. */

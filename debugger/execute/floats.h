@@ -11,6 +11,9 @@ void floats_guard_finite(Guard *guard);
  * `traits` permit a compile to. */
 void floats_vary_result(Guard *guard, unsigned traits);
 
+/* A row's `respell` for an op that tells an infinity, which MLIR does not lower. */
+void floats_compare_with_infinity(Guard *guard);
+
 #define FLOATS_FINITE_ROW(ops)                                                                     \
     {(ops), dialect_has_finite_flags, .traits = OP_POISONS, .guard = floats_guard_finite}
 

@@ -50,6 +50,7 @@ typedef enum {
 
 /* Some of those of arith.cmpf. */
 typedef enum {
+    GUARD_SAME = 1,
     GUARD_GREATER = 2,
     GUARD_LESS = 4,
     GUARD_ORDERED = 7,

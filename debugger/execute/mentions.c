@@ -155,6 +155,9 @@ char *mentions_read(Function *function, const Ir *ir, const GPtrArray *symbols,
         }
     }
     function->narrowest = function->narrowest ? function->narrowest : of_all;
+    const IrBlock *body = op_body(symbols->pdata[0]);
+    function->is_one_op = body->first && body->first->next == body->last && !op_body(body->first) &&
+                          symbols->len == 1;
     function->calls_in_any_order = function->externals->len && calls_in_any_order(ir, symbols);
     add_constants(function, ir, ops);
     g_array_set_size(function->is_exact, function->types->len);

@@ -735,3 +735,27 @@ END
     contains "$output" 'ConvertIndexCastIntToIndex'
     lacks "$output" 'one of'
 }
+
+@test "a pattern is named inside a conversion that has taken a memref argument apart" {
+    run -1 execute_with convert-to-llvm <<'END'
+func.func @f(%m: memref<?xf32>, %x: f32) -> i1 {
+  %i = arith.constant 0 : index
+  %root = math.sqrt %x : f32
+  %small = math.log1p %x : f32
+  memref.store %small, %m[%i] : memref<?xf32>
+  %r = arith.cmpf olt, %root, %x : f32
+  return %r : i1
+}
+END
+    contains "$output" 'Log1pOpLowering on math.log1p changes what @f computes'
+}
+
+@test "a folder that declines some operands is still a second account" {
+    run -0 execute_with convert-math-to-llvm <<'END'
+func.func @root(%x: f32, %m: memref<f32>) {
+  %r = math.sqrt %x : f32
+  memref.store %r, %m[] : memref<f32>
+  return
+}
+END
+}

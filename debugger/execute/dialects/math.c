@@ -40,6 +40,7 @@ const Dialect dialect_math = {
          .traits = OP_APPROXIMATES | OP_ANY_ZERO},
         FLOATS_FINITE_ROW("*"),
         {"expm1 log1p", has_few_lanes, .respell = call_libm},
+        {"isinf", .respell = floats_compare_with_infinity},
         {"fma", .traits = OP_REORDERS},
         {"copysign", .guard = guard_nan_bits},
         {"ipowi fpowi", .stage = STAGE_POWERS, .passes = "convert-math-to-funcs"},

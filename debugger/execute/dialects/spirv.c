@@ -1,4 +1,4 @@
-#include "debugger/execute/guards.h"
+#include "debugger/execute/floats.h"
 #include "ir/builder/rewrite.h"
 
 static void subtract_from_zero(Guard *guard) {
@@ -8,6 +8,11 @@ static void subtract_from_zero(Guard *guard) {
     ir_rewrite_replace_uses(
         guard->emitter->builder, result,
         emit_cast(guard->emitter, negated, emit_type_text(guard->emitter, result)));
+}
+
+static bool joins_scalars(const Ir *ir, const IrOp *op) {
+    ValueType type = op_result_type(ir, op, 0);
+    return type.shape == VALUE_VECTOR && value_type_count(&type) == op->form->operand_count;
 }
 
 const Dialect dialect_spirv = {
@@ -46,6 +51,7 @@ const Dialect dialect_spirv = {
         {"CL.s_min", .same_as = "arith.minsi"},
         {"CL.u_max", .same_as = "arith.maxui"},
         {"CL.u_min", .same_as = "arith.minui"},
+        {"CompositeConstruct", joins_scalars, .same_as = "vector.from_elements"},
         {"GL.Fma", .same_as = "math.fma"},
         {"GL.Pow", .same_as = "math.powf"},
         {"GL.RoundEven", .same_as = "math.roundeven"},
@@ -53,6 +59,6 @@ const Dialect dialect_spirv = {
         {"GL.UMax", .same_as = "arith.maxui"},
         {"GL.UMin", .same_as = "arith.minui"},
         {"IsFinite", .same_as = "math.isfinite"},
-        {"IsInf", .same_as = "math.isinf"},
+        {"IsInf", .respell = floats_compare_with_infinity},
         {"IsNan", .same_as = "math.isnan"},
         {0}}};

@@ -10,7 +10,7 @@
 /* Without it each assertion quotes its op, which is slow. MLIR has it from version 22. */
 #define TERSE_OPTION "verbose-level"
 
-enum { MAX_BATCH = 32, CALL_SLACK = 6 };
+enum { MAX_BATCH = 32, CALL_SLACK = 6, FOLDED_SHARE = 4 };
 
 typedef struct {
     MlirTools *tools;
@@ -47,6 +47,25 @@ static bool wants_rules(const Batch *batch) {
     return wants;
 }
 
+/* A folder may decline some operands, as that of math.sqrt does negative ones. It is still an
+ * account of its op if it has computed a fair share of the calls. */
+static void forget_rare_rules(const Harness *harness, Job *job, GHashTable *by_symbol) {
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, job->rules);
+    for (void *rule; g_hash_table_iter_next(&each, &rule, NULL);) {
+        guint all = 0;
+        guint with = 0;
+        for (guint i = 0; i < harness->entries->len; i++) {
+            const HarnessEntry *entry = harness_entry(harness, i);
+            GHashTable *rules = g_hash_table_lookup(by_symbol, entry->symbol);
+            all += entry->job == job;
+            with += entry->job == job && rules && g_hash_table_contains(rules, rule);
+        }
+        if (with && (all - with) * FOLDED_SHARE >= all)
+            g_hash_table_iter_remove(&each);
+    }
+}
+
 /* Another lowering bufferizes with no analysis, so its rewrites are not those of the usual one. */
 static void note_rules(const Batch *batch, const Trial *recording) {
     g_autoptr(GHashTable) by_symbol =
@@ -66,6 +85,9 @@ static void note_rules(const Batch *batch, const Trial *recording) {
         for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
             rules_add_symbol(rules, by_symbol, program_name(batch->harness->program, name));
     }
+    for (guint i = 0; by_symbol && batch->request->role == EXECUTOR_FOLDED && i < batch->count; i++)
+        if (batch->jobs[i]->rules && batch->jobs[i]->function->is_one_op)
+            forget_rare_rules(batch->harness, batch->jobs[i], by_symbol);
 }
 
 /* Unless `kept` is NULL, it is set to the recording, if there can be one. */
