@@ -256,6 +256,9 @@ static void ask_account(Search *search, const Job *compiled, const HistoryStep *
     Standard other = search->standard;
     other.outcome = job_call(job, 0)->outcome;
     const char *rule = culprit ? rules_name(culprit) : NULL;
+    if (other.outcome->ending == RUNTIME_UNSTABLE)
+        subject_omit(subject, "check", "by %s, the original reads what it has never set",
+                     account_words(role));
     if (other.outcome->ending != RUNTIME_RETURNED)
         return;
     g_autoptr(Difference) from_usual = compare_outcomes(&search->standard, other.outcome);

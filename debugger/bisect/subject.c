@@ -215,7 +215,7 @@ GPtrArray *subjects_repeat(Execution *execution, const GPtrArray *subjects, Exec
 Standard subject_standard(const Subject *subject, guint call) {
     const JobCall *original = job_call(subject->original, call);
     return (Standard){subject->function, original->arguments, original->outcome,
-                      g_hash_table_lookup(subject->nearby, original->arguments)};
+                      .nearby = g_hash_table_lookup(subject->nearby, original->arguments)};
 }
 
 static guint nearby_count(const Function *function) {

@@ -143,12 +143,36 @@ static double movement(const Standard *standard, Place place, unsigned position)
     return most;
 }
 
-static bool is_garbage(const Value *value, unsigned position) {
+static bool is_garbage(const Value *value, unsigned position, guint8 garbage) {
     unsigned bytes = value_part_bytes(value->type);
     for (unsigned i = 0; i < bytes; i++)
-        if (value->elements->data[((size_t)position * bytes) + i] != RUNTIME_GARBAGE)
+        if (value->elements->data[((size_t)position * bytes) + i] != garbage)
             return false;
     return true;
+}
+
+static bool is_unset(const Standard *standard, const Value *before, const Value *after,
+                     unsigned position) {
+    return standard->outcome->leaves_garbage && before->type->shape &&
+           is_garbage(before, position, RUNTIME_GARBAGE) &&
+           (!standard->is_for_repeat || is_garbage(after, position, RUNTIME_OTHER_GARBAGE));
+}
+
+/* Whether a byte that differs is part of a float that does not. */
+static bool agree_as_floats(const Standard *standard, const Leeway *leeway, Value before,
+                            Value after, unsigned position) {
+    const FloatFormat *format = standard->function->narrowest;
+    if (!(standard->function->traits & OP_VIEWS_FLOATS) || before.type->shape != VALUE_MEMREF ||
+        before.type->bits != CHAR_BIT)
+        return false;
+    const ValueType type = {.bits = format->bits, .format = format};
+    before.type = after.type = &type;
+    position /= value_part_bytes(&type);
+    if (position >= value_stored_count(&before))
+        return false;
+    double one = value_float(&before, position);
+    return floats_agree(leeway, one, value_float(&after, position), BLIND_MAGNIFICATION * fabs(one),
+                        0);
 }
 
 /* The position of an element. */
@@ -163,11 +187,11 @@ static int64_t first_difference(const Standard *standard, const Leeway *leeway, 
                             ? BLIND_MAGNIFICATION * largest_size(before)
                             : 0;
     for (unsigned i = 0; i < value_stored_count(before); i++) {
-        if (value_bits(before, i) == value_bits(after, i) ||
-            (standard->outcome->leaves_garbage && type->shape && is_garbage(before, i)))
+        if (value_bits(before, i) == value_bits(after, i) || is_unset(standard, before, after, i))
             continue;
         double moved = leeway->is_free ? movement(standard, place, i) : 0;
-        if (!type->format && isinf(moved))
+        if (!type->format &&
+            (isinf(moved) || agree_as_floats(standard, leeway, *before, *after, i)))
             continue;
         if (!type->format)
             return i >> type->is_complex;

@@ -14,6 +14,7 @@ typedef struct {
      * is the true sum of such terms, so they show how far each number may soundly move, even after
      * a cancellation or a comparison. */
     const GPtrArray *nearby;
+    bool is_for_repeat; /* the other is the same call, with RUNTIME_OTHER_GARBAGE in memory */
 } Standard;
 
 #define COMPARE_CALL "call"

@@ -48,6 +48,8 @@ typedef enum {
     OP_NEEDS_DISTINCT = 1 << 21,
     /* A compile may return its operand's buffer in place of a new one. */
     OP_MAY_SHARE = 1 << 22,
+    /* Some bytes of its operand are floats, whose NaNs may have any bits. */
+    OP_VIEWS_FLOATS = 1 << 23,
     /* Those of an op that irstep does not know. */
     OP_FOREIGN_TRAITS = OP_LOOPS | OP_MAY_RACE | OP_NEEDS_DISTINCT | OP_MAY_SHARE,
 } OpTrait;

@@ -201,6 +201,16 @@ void guard_nan_bits(Guard *guard) {
                       "the bits of a NaN");
 }
 
+/* The room for an alignment would make up for a small negative size. */
+void guard_allocation(Guard *guard) {
+    ValueType type = op_result_type(guard->ir, guard->op, 0);
+    for (unsigned i = 0, next = 0; i < type.rank && next < guard->op->form->operand_count; i++)
+        if (type.sizes[i] == VALUE_DYNAMIC &&
+            op_operand_type(guard->ir, guard->op, next).shape == VALUE_SCALAR)
+            guard_require_that(guard, GUARD_SGE, guard->op->refs[next++], guard_index(guard, 0),
+                               "a negative size");
+}
+
 /* MLIR 20's runtime verification lacks this one. */
 void guard_dim(Guard *guard) {
     ValueType type = op_operand_type(guard->ir, guard->op, 0);

@@ -96,7 +96,8 @@ void guard_signed_division(Guard *guard);
 void guard_shift(Guard *guard);
 void guard_float_to_signed(Guard *guard);
 void guard_float_to_unsigned(Guard *guard);
-void guard_nan_bits(Guard *guard); /* of its last operand */
+void guard_nan_bits(Guard *guard);   /* of its last operand */
+void guard_allocation(Guard *guard); /* its first operands are the dynamic sizes of its result */
 void guard_dim(Guard *guard);
 void guard_expansion(Guard *guard);
 void guard_reshape(Guard *guard);

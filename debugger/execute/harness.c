@@ -28,11 +28,10 @@ static void add_bound_entries(Harness *harness, Job *job) {
         job->failure = g_strdup("its arguments cannot be constants");
 }
 
-Harness *harness_new(Program *program, Job *const *jobs, guint count, bool is_original,
-                     bool binds) {
+Harness *harness_new(Program *program, Job *const *jobs, guint count, ExecutorRole role) {
     Harness *harness = g_new(Harness, 1);
     *harness = (Harness){program, g_array_new(FALSE, FALSE, sizeof(HarnessEntry)),
-                         g_ptr_array_new(), is_original};
+                         g_ptr_array_new(), role};
     for (guint i = 0; i < count; i++) {
         const Function *function = jobs[i]->function;
         for (guint k = 0; k < function->externals->len; k++) {
@@ -42,7 +41,7 @@ Harness *harness_new(Program *program, Job *const *jobs, guint count, bool is_or
                 g_hash_table_contains(program->ops, external->name))
                 g_ptr_array_add(harness->externals, external);
         }
-        if (binds) {
+        if (role == EXECUTOR_FOLDED) {
             add_bound_entries(harness, jobs[i]);
             continue;
         }
@@ -108,7 +107,7 @@ static void write_call(GString *out, RuntimeCall head, const Function *function,
 
 /* A loop that the compile has made parallel must do in any order. */
 static uint32_t order_of(const Harness *harness, const Function *function, const JobCall *call) {
-    return harness->is_original || (function->traits & OP_MAY_RACE)
+    return harness->role == EXECUTOR_ORIGINAL || (function->traits & OP_MAY_RACE)
                ? call->order
                : 1 + (call->seed % COMPILED_ORDERS);
 }
@@ -130,7 +129,7 @@ GString *harness_write_calls(const Harness *harness) {
             RuntimeCall head = {.wrapper = i,
                                 .call = n,
                                 .value_count = function->types->len + function->globals->len,
-                                .is_original = harness->is_original,
+                                .is_original = harness->role == EXECUTOR_ORIGINAL,
                                 .is_alone = is_alone,
                                 .is_second = job_call_is_second(function, call),
                                 .order = order_of(harness, function, call),
@@ -142,7 +141,8 @@ GString *harness_write_calls(const Harness *harness) {
             write_call(out, head, function, call);
             head.is_repeat = true;
             head.order += !head.order;
-            if (harness->is_original)
+            /* Where one lowering reuses a buffer, another may show that it was never set. */
+            if (head.is_original || harness->role == EXECUTOR_OTHERWISE)
                 write_call(out, head, function, call);
         }
     }
@@ -219,7 +219,10 @@ static void hold_against_repeat(const Function *function, const JobCall *call, O
         outcome->ending = again->ending;
         return;
     }
-    Standard standard = {.function = function, .arguments = call->arguments, .outcome = outcome};
+    Standard standard = {.function = function,
+                         .arguments = call->arguments,
+                         .outcome = outcome,
+                         .is_for_repeat = true};
     g_autoptr(Difference) difference = compare_outcomes(&standard, again);
     if (difference && g_str_equal(difference->part, COMPARE_CALL)) {
         outcome->passes_garbage = true;

@@ -3,6 +3,7 @@
 #ifndef DEBUGGER_EXECUTE_HARNESS_H
 #define DEBUGGER_EXECUTE_HARNESS_H
 
+#include "debugger/execute/executor.h"
 #include "debugger/execute/program.h"
 #include "ir/error.h"
 
@@ -20,12 +21,12 @@ typedef struct {
     Program *program;
     GArray *entries;      /* HarnessEntry */
     GPtrArray *externals; /* Function *: those of all the jobs, each once */
-    bool is_original;
+    ExecutorRole role;
 } Harness;
 
-/* It adds the entries to the program. With `binds`, a job whose arguments can be no constants
+/* It adds the entries to the program. As EXECUTOR_FOLDED, a job whose arguments can be no constants
  * gets its failure and no entry. */
-Harness *harness_new(Program *program, Job *const *jobs, guint count, bool is_original, bool binds);
+Harness *harness_new(Program *program, Job *const *jobs, guint count, ExecutorRole role);
 void harness_free(Harness *harness);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Harness, harness_free)
 

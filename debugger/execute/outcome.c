@@ -102,5 +102,6 @@ char *outcome_flaw(const Function *function, const Outcome *outcome) {
 }
 
 bool outcome_is_telling(const Outcome *outcome) {
-    return outcome->ending != RUNTIME_NOT_CALLED && outcome->ending != RUNTIME_TOO_LARGE;
+    return outcome->ending != RUNTIME_NOT_CALLED && outcome->ending != RUNTIME_TOO_LARGE &&
+           outcome->ending != RUNTIME_UNSTABLE;
 }

@@ -48,7 +48,8 @@ static inline bool outcome_is_defined(const Outcome *outcome) {
 /* Why the original's outcome is no standard for others, or NULL. The caller frees it. */
 char *outcome_flaw(const Function *function, const Outcome *outcome);
 
-/* Whether the call was made, and not cut short by a limit that says nothing of the program. */
+/* Whether the call was made, is stable, and was not cut short by a limit that says nothing of the
+ * program. */
 bool outcome_is_telling(const Outcome *outcome);
 
 #endif

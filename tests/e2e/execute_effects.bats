@@ -132,9 +132,41 @@ func.func @half_set(%a: tensor<2xi32>) -> tensor<4xi32> {
   %r = tensor.insert_slice %a into %e[{{0|1}}][2][1] : tensor<2xi32> into tensor<4xi32>
   return %r : tensor<4xi32>
 }
+func.func @sound_adds_to_unset(%a: tensor<4xf32>) -> tensor<4xf32> {
+  %e = tensor.empty() : tensor<4xf32>
+  %r = arith.{{addf|subf}} %e, %a : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+func.func @sound_size(%n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc(%n) {alignment = 64} : memref<?xi8>
+  %r = arith.{{maxsi|addi}} %n, %c0 : index
+  return %r : index
+}
+func.func @sound_nan(%bytes: memref<8xi8>) {
+  %c0 = arith.constant 0 : index
+  %m = memref.view %bytes[%c0][] : memref<8xi8> to memref<2xf32>
+  %x = affine.load %m[0] : memref<2xf32>
+  %y = affine.load %m[1] : memref<2xf32>
+  %r = arith.mulf {{%x, %y|%y, %x}} : f32
+  affine.store %r, %m[0] : memref<2xf32>
+  return
+}
 END
-    contains "$output" 'ran 6 of 6 functions'
+    contains "$output" 'ran 9 of 9 functions'
     same "$(differing)" 'asserts copies half_set'
+
+    run -0 execute_with 'one-shot-bufferize{bufferize-function-boundaries}' <<'END'
+func.func @sound_reads_unset(%i: index, %k: index, %x: f32) -> (tensor<4xf32>, f32) {
+  %e = bufferization.alloc_tensor() : tensor<4xf32>
+  %t = tensor.insert %x into %e[%i] : tensor<4xf32>
+  %r = tensor.extract %e[%k] : tensor<4xf32>
+  return %t, %r : tensor<4xf32>, f32
+}
+func.func @sound_plain(%t: tensor<4xf32>) -> tensor<4xf32> {
+  return %t : tensor<4xf32>
+}
+END
 }
 
 @test "a step that needs two arguments to be apart is named, unless they are said to be" {

@@ -109,6 +109,10 @@ static void guard_copy(Guard *guard) {
                                "a copy between buffers of different sizes");
 }
 
+static bool gives_floats(const Ir *ir, const IrOp *op) {
+    return op_result_type(ir, op, 0).format != NULL;
+}
+
 const Dialect dialect_memref = {
     "memref",
     (const DialectRow[]){
@@ -120,7 +124,7 @@ const Dialect dialect_memref = {
         {"alloc", has_known_layout, .guard = keep_buffer},
         {"alloca", has_known_layout, .check = move_to_heap},
         {"dealloc", .check = leave_space},
-        {"alloc alloca", .tie = sizes_tie_allocation},
+        {"alloc alloca", .guard = guard_allocation, .tie = sizes_tie_allocation},
         {"atomic_rmw generic_atomic_rmw", .traits = OP_REORDERS | OP_ANY_ZERO | OP_IS_SEALED},
         {"cast copy memory_space_cast", .traits = OP_SAME_SHAPES},
         {"collapse_shape", .guard = guard_collapse},
@@ -131,6 +135,7 @@ const Dialect dialect_memref = {
         {"load store", .tie = sizes_tie_subscripts},
         {"subview", .guard = guard_subview, .check = guard_excuse_slice},
         {"view", .guard = guard_view},
+        {"view", gives_floats, .traits = OP_VIEWS_FLOATS},
         {0}}};
 
 /* Vectorization pads each read with poison, and builds vectors from it, and it seldom gets through.

@@ -85,7 +85,7 @@ const Dialect dialect_tensor = {
                          {"cast bitcast insert insert_slice", .tie = tie_first_operand},
                          {"concat", .guard = guard_concat},
                          {"dim", .guard = guard_dim, .tie = sizes_tie_dim},
-                         {"empty generate", .tie = sizes_tie_allocation},
+                         {"empty generate", .guard = guard_allocation, .tie = sizes_tie_allocation},
                          {"expand_shape", .guard = guard_expansion, .tie = sizes_tie_expansion},
                          {"expand_shape", has_two_open_sizes, .respell = expand_by_reshape},
                          {"extract insert", .tie = sizes_tie_subscripts},
@@ -113,7 +113,7 @@ const Dialect dialect_bufferization = {
                          {"*", is_half_bufferized, .check = alias_tensor, .stage = STAGE_BUFFERIZE,
                           .passes = BUFFERIZE_BY_COPYING},
                          {"*", .traits = OP_NEEDS_DISTINCT | OP_MAY_SHARE},
-                         {"alloc_tensor", .tie = sizes_tie_allocation},
+                         {"alloc_tensor", .guard = guard_allocation, .tie = sizes_tie_allocation},
                          {"clone materialize_in_destination to_buffer to_memref to_tensor",
                           .traits = OP_SAME_SHAPES},
                          {0}}};

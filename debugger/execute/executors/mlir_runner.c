@@ -249,9 +249,7 @@ static bool run_together(Batch batch, GError **error) {
     MlirTools *tools = batch.runner->tools;
     const ExecutorRequest *request = batch.request;
     g_autoptr(Program) program = program_new(request->ir, request->root, batch.jobs, batch.count);
-    g_autoptr(Harness) harness =
-        harness_new(program, batch.jobs, batch.count, request->role == EXECUTOR_ORIGINAL,
-                    request->role == EXECUTOR_FOLDED);
+    g_autoptr(Harness) harness = harness_new(program, batch.jobs, batch.count, request->role);
     if (!harness->entries->len)
         return true;
     g_autoptr(GString) calls = harness_write_calls(harness);

@@ -14,9 +14,10 @@
 #define RUNTIME_CAUSE_MARK "^ "
 
 enum {
-    /* As numbers of any width, one is large, positive and odd, and the other negative and even. */
+    /* As numbers of any width, one is large, positive and odd, and the other negative and even. As
+     * a float the other is tiny, so that it does not come through an addition unchanged. */
     RUNTIME_GARBAGE = 0x55,
-    RUNTIME_OTHER_GARBAGE = 0xd4, /* for a repeat */
+    RUNTIME_OTHER_GARBAGE = 0x94, /* for a repeat */
     RUNTIME_MAX_RANK = 8,
     RUNTIME_MAX_ELEMENTS = 1 << 20, /* that are reported of one value */
     RUNTIME_MAX_PASSED_BYTES =
