@@ -299,7 +299,7 @@ static GPtrArray *share_buffer(GPtrArray *input, const Function *function, unsig
                 value_types_agree(function_type(function, first), type))
                 g_array_append_vals(pairs, (guint[]){first, later}, 2);
     }
-    if (!pairs->len) {
+    if (!input || !pairs->len) {
         g_clear_pointer(&input, g_ptr_array_unref);
         return NULL;
     }

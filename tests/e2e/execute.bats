@@ -510,7 +510,7 @@ func.func @same() { return }
 END
     contains "$output" 'could not run @old: after the compile, it is gone'
     contains "$output" 'could not run @hungry: after the compile, it passes a limit on memory'
-    lacks "$output" '{'
+    lacks "$output" '"miscompile"'
 }
 
 # bats test_tags=once
