@@ -218,8 +218,9 @@ typedef enum {
     WIRE_ROUND_TRIP,
     /* What the innermost frame's driver is given: the process's number, and a name for the set. The
      * first time, there follow for each pattern its name, C++ symbol and roots as names, its
-     * benefit, 1 if the driver rules it out, and addresses up to a 0. Those are of its function, or
-     * of its table of methods and then of these. */
+     * benefit, 1 if the driver rules it out, the address of its function or 0, and addresses up to
+     * a 0. Those are of that function, or of its table of methods and then of these. If the
+     * function has a name, that is the symbol. */
     WIRE_PATTERNS,
 } WireMessage;
 

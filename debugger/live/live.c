@@ -11,6 +11,7 @@
 #include "history/credentials.h"
 #include "history/explain/loop_watch.h"
 #include "history/record/recorder.h"
+#include "history/store/file.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -93,12 +94,14 @@ static void describe_launch(Live *live) {
     g_auto(GStrv) words = credentials_hide(launch->command);
     g_autofree char *command = launch_quote(words);
     g_autofree char *here = g_get_current_dir();
+    history_begin(live_history(live));
     history_set_meta(live_history(live), "origin", "probe");
     history_set_meta(live_history(live), "command", command);
     history_set_meta(live_history(live), "directory", launch->directory ? launch->directory : here);
     history_set_meta(live_history(live), "check", launch_check_word(launch->check));
     describe_filter(live, "only_passes", live->link.control->only_passes);
     describe_filter(live, "only_symbols", live->link.control->only_symbols);
+    history_recorder_commit(live->recorder);
 }
 
 static void watch_step(void *context, const HistoryNewStep *step) {

@@ -10,9 +10,8 @@
 
 /* A symbol, in the list of one page that it covers. */
 typedef struct {
-    const Elf64_Sym *symbol;
-    uint32_t names; /* the section that has its name */
-    uint32_t next;  /* its place + 1, or 0 */
+    uint32_t symbol; /* its index */
+    uint32_t next;   /* its place + 1, or 0 */
 } Entry;
 
 struct NativeBinary {
@@ -23,7 +22,10 @@ struct NativeBinary {
     NativeLines *lines;
     GHashTable *frames; /* by address */
     /* NULL until a symbol is looked up. A page has the place + 1 of its first entry. */
+    const Elf64_Sym *symbols;
+    uint32_t names; /* the section that has those of the symbols */
     GArray *entries;
+    uint32_t entry_count;
     GArray *pages; /* uint32_t: the last entry of each */
 };
 
@@ -175,7 +177,8 @@ static uint64_t page_of(uint64_t address) {
     return address >> PAGE_BITS;
 }
 
-static void add_symbol(const NativeBinary *binary, const Elf64_Sym *symbol, uint32_t names) {
+static void add_symbol(NativeBinary *binary, uint32_t index) {
+    const Elf64_Sym *symbol = &binary->symbols[index];
     if (!symbol->st_size || symbol->st_size > G_MAXINT32 ||
         page_of(symbol->st_value) > MOST_PAGES || ELF64_ST_TYPE(symbol->st_info) == STT_TLS)
         return;
@@ -183,15 +186,17 @@ static void add_symbol(const NativeBinary *binary, const Elf64_Sym *symbol, uint
          page <= page_of(symbol->st_value + symbol->st_size - 1); page++) {
         if (page >= binary->pages->len)
             g_array_set_size(binary->pages, (guint)page + 1);
-        Entry entry = {symbol, names, g_array_index(binary->pages, uint32_t, page)};
-        g_array_append_val(binary->entries, entry);
-        g_array_index(binary->pages, uint32_t, page) = binary->entries->len;
+        if (binary->entry_count == binary->entries->len)
+            g_array_set_size(binary->entries, (2 * binary->entry_count) + 1);
+        uint32_t *last = &g_array_index(binary->pages, uint32_t, page);
+        g_array_index(binary->entries, Entry, binary->entry_count) = (Entry){index, *last};
+        *last = ++binary->entry_count;
     }
 }
 
+/* The full table, unless the file is stripped, has all that the dynamic one has. */
 static void index_symbols(NativeBinary *binary, Elf *elf) {
-    binary->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    binary->pages = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    guint count = 0;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
         if (!gelf_getshdr(section, &header) ||
@@ -199,10 +204,17 @@ static void index_symbols(NativeBinary *binary, Elf *elf) {
             header.sh_entsize != sizeof(Elf64_Sym))
             continue;
         const Elf_Data *data = elf_getdata(section, NULL);
-        const Elf64_Sym *symbols = data ? data->d_buf : NULL;
-        for (size_t i = 0; symbols && i < data->d_size / sizeof *symbols; i++)
-            add_symbol(binary, &symbols[i], header.sh_link);
+        if (!data || !data->d_buf || data->d_size / sizeof(Elf64_Sym) <= count)
+            continue;
+        binary->symbols = data->d_buf;
+        binary->names = header.sh_link;
+        count = (guint)(data->d_size / sizeof(Elf64_Sym));
     }
+    binary->entries =
+        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Entry)), count + (count / 4));
+    binary->pages = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    for (guint i = 0; i < count; i++)
+        add_symbol(binary, i);
 }
 
 /* libdw's own search is too slow for a library of half a million symbols. Of several at one address
@@ -213,16 +225,17 @@ const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
     Elf *elf = dwfl_module_getelf(binary->module, &bias);
     if (!binary->pages)
         index_symbols(binary, elf);
-    const Entry *found = NULL;
+    const Elf64_Sym *found = NULL;
     uint64_t page = page_of(address - bias);
     for (uint32_t next = page < binary->pages->len ? g_array_index(binary->pages, uint32_t, page)
                                                    : 0;
          next;) {
         const Entry *entry = &g_array_index(binary->entries, Entry, next - 1);
-        found = address - bias - entry->symbol->st_value < entry->symbol->st_size ? entry : found;
+        const Elf64_Sym *symbol = &binary->symbols[entry->symbol];
+        found = address - bias - symbol->st_value < symbol->st_size ? symbol : found;
         next = entry->next;
     }
-    return found ? elf_strptr(elf, found->names, found->symbol->st_name) : NULL;
+    return found ? elf_strptr(elf, binary->names, found->st_name) : NULL;
 }
 
 Dwarf_Frame *native_binary_call_frame(NativeBinary *binary, uint64_t address) {

@@ -91,13 +91,17 @@ NativeBinary *native_binary_at(const Native *native, uint32_t process, uint64_t 
     return mapping ? mapping->binary : NULL;
 }
 
+char *native_name_at(const Native *native, uint32_t process, uint64_t address) {
+    NativeBinary *binary = native_binary_at(native, process, address, &address);
+    const char *symbol = binary ? native_binary_symbol(binary, address) : NULL;
+    char *name = native_readable_name(symbol ? symbol : "");
+    name[strnlen(name, WIRE_ANSWER_BYTES - 1)] = 0;
+    return name;
+}
+
 static void answer_name(Native *native, IrReader *reader) {
     uint32_t process = ir_read(reader);
-    uint64_t address = ir_read_long(reader);
-    const Mapping *mapping = mapping_at(native, process, address);
-    const char *symbol =
-        mapping ? native_binary_symbol(mapping->binary, address - mapping->bias) : NULL;
-    g_autofree char *name = native_readable_name(symbol ? symbol : "");
+    g_autofree char *name = native_name_at(native, process, ir_read_long(reader));
     g_strlcpy(native->control->answer, name, WIRE_ANSWER_BYTES);
 }
 

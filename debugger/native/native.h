@@ -19,6 +19,9 @@ bool native_feed(Native *native, WireMessage kind, IrSlice payload);
 NativeBinary *native_binary_at(const Native *native, uint32_t process, uint64_t address,
                                uint64_t *offset);
 
+/* The demangled symbol that holds `address`, or "". The caller frees it. */
+char *native_name_at(const Native *native, uint32_t process, uint64_t address);
+
 /* What `count` samples of one thread have in common. There must be one at least. */
 Backtrace *native_backtrace(Native *native, const WireSample *samples, size_t count);
 

@@ -30,9 +30,10 @@ void native_add_patterns(const Native *native, HistoryRecorder *recorder, IrRead
         g_autofree char *ops = read_text(reader);
         uint32_t benefit = ir_read(reader);
         bool is_dropped = ir_read(reader);
+        g_autofree char *function = native_name_at(native, process, ir_read_long(reader));
         NativeBinary *binary = read_code(native, process, reader, g_string_truncate(code, 0));
         HistoryPattern pattern = {name,
-                                  symbol,
+                                  *function ? function : symbol,
                                   ops,
                                   benefit,
                                   binary ? native_binary_path(binary) : "",

@@ -32,16 +32,17 @@ typedef struct {
     GArray *traces;
     GArray *forms; /* uint32_t; kept in a DRIFTING_WINDOW only */
     IrEditReader reader;
-    GHashTable *leaves; /* the watch's */
+    GArray *leaves; /* the watch's */
 } Window;
 
 struct LoopWatch {
     Window driver, caller;
     int64_t driver_steps, driver_calls;
-    GHashTable *leaves; /* the first result of each op that has no operands -> the op's form */
+    GArray
+        *leaves; /* uint32_t, by the first result of each op that has no operands: the op's form */
 };
 
-static void init_window(Window *window, GHashTable *leaves) {
+static void init_window(Window *window, GArray *leaves) {
     window->leaves = leaves;
     window->traces = g_array_new(FALSE, FALSE, sizeof(Trace));
     window->forms = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -56,7 +57,7 @@ static void clear_window(Window *window) {
 
 LoopWatch *loop_watch_new(void) {
     LoopWatch *watch = g_new0(LoopWatch, 1);
-    watch->leaves = g_hash_table_new(NULL, NULL);
+    watch->leaves = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     init_window(&watch->driver, watch->leaves);
     init_window(&watch->caller, watch->leaves);
     return watch;
@@ -67,7 +68,7 @@ void loop_watch_free(LoopWatch *watch) {
         return;
     clear_window(&watch->driver);
     clear_window(&watch->caller);
-    g_hash_table_unref(watch->leaves);
+    g_array_unref(watch->leaves);
     g_free(watch);
 }
 
@@ -88,11 +89,12 @@ static void follow_leaves(LoopWatch *watch, const HistoryNewStep *step) {
     IrEditReader *reader = &watch->driver.reader;
     ir_edit_reader_start(reader, step->edits);
     for (IrEdit edit; ir_edit_next(reader, &edit);) {
-        void *result = GUINT_TO_POINTER(edit.node + 1);
-        if (ir_edit_kind(edit.kind)->has_state && edit.operand_count == 0)
-            g_hash_table_insert(watch->leaves, result, GUINT_TO_POINTER(edit.form));
-        else if (edit.kind == WIRE_EDIT_OP_ERASE)
-            g_hash_table_remove(watch->leaves, result);
+        if (!ir_edit_kind(edit.kind)->has_state || edit.operand_count ||
+            edit.node >= step->last_node)
+            continue;
+        if (edit.node + 1 >= watch->leaves->len)
+            g_array_set_size(watch->leaves, step->last_node + 1);
+        g_array_index(watch->leaves, uint32_t, edit.node + 1) = edit.form;
     }
 }
 
@@ -100,8 +102,10 @@ static void follow_leaves(LoopWatch *watch, const HistoryNewStep *step) {
 static void keep_forms(Window *window, IrTerms *terms, const IrEdit *edit) {
     g_array_append_val(window->forms, edit->form);
     for (uint32_t i = 0; i < edit->operand_count; i++) {
-        void *leaf = g_hash_table_lookup(window->leaves, GUINT_TO_POINTER(edit->refs[i]));
-        const IrForm *form = leaf ? ir_form(terms, GPOINTER_TO_UINT(leaf)) : NULL;
+        uint32_t leaf = edit->refs[i] < window->leaves->len
+                            ? g_array_index(window->leaves, uint32_t, edit->refs[i])
+                            : 0;
+        const IrForm *form = leaf ? ir_form(terms, leaf) : NULL;
         if (form && (form->traits & WIRE_TRAIT_CONSTANT))
             g_array_append_val(window->forms, form->term);
     }

@@ -165,6 +165,7 @@ bool history_recorder_commit(HistoryRecorder *recorder) {
     history_begin(recorder->history);
     writer_save_ir(recorder);
     writer_save_rules(recorder);
+    writer_save_steps(recorder);
     history_save_visits(recorder->history, &recorder->visits);
     if (!history_commit(recorder->history))
         return false;

@@ -173,12 +173,19 @@ static uint32_t caller_of_drivers(const HistoryRecorder *recorder) {
     return frame->id;
 }
 
+void writer_save_steps(HistoryRecorder *recorder) {
+    history_put_steps(recorder->history, recorder->unsaved_steps, recorder->unsaved_step_count);
+    recorder->unsaved_step_count = 0;
+}
+
 static void store_step(HistoryRecorder *recorder, const HistoryFrameRow *frame,
                        HistoryStepRow *step, IrSlice edits, uint32_t last_node) {
     step->number = recorder->steps;
     step->frame = frame->id;
     writer_add_edits(recorder, edits);
-    history_put_step(recorder->history, step);
+    recorder->unsaved_steps[recorder->unsaved_step_count++] = *step;
+    if (recorder->unsaved_step_count == HISTORY_STEP_BATCH)
+        writer_save_steps(recorder);
     writer_place_diagnostics(recorder, recorder->steps);
     if (recorder->watcher && !history_failure(recorder->history))
         recorder->watcher(recorder->watcher_context,
@@ -234,6 +241,8 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader) {
         ir_reader_fail(reader);
         return;
     }
+    if (undoes != HISTORY_NONE || step.suspect_from != HISTORY_NONE)
+        writer_save_steps(recorder);
     if (undoes != HISTORY_NONE)
         undo_steps(recorder, undoes);
     if (step.suspect_from != HISTORY_NONE && step.verdict == WIRE_INVALID)

@@ -34,6 +34,8 @@ struct HistoryRecorder {
     int64_t time;  /* the last that the compiler's clock was seen to show, or HISTORY_NONE */
     GArray *rules; /* WriterRule, by number */
     GArray *unsaved_rules;
+    HistoryStepRow unsaved_steps[HISTORY_STEP_BATCH];
+    size_t unsaved_step_count;
     GHashTable *trials;
     GString *trial;
     HistoryVisitRun visits;
@@ -70,6 +72,7 @@ void writer_add_step(HistoryRecorder *recorder, IrReader *reader);
 /* Right after a commit. */
 void writer_add_crash(HistoryRecorder *recorder, const HistoryDeath *death);
 void writer_save_rules(HistoryRecorder *recorder);
+void writer_save_steps(HistoryRecorder *recorder);
 
 void writer_set_faults(HistoryRecorder *recorder, IrReader *reader);
 void writer_hold_diagnostic(HistoryRecorder *recorder, IrReader *reader);

@@ -75,11 +75,41 @@ void history_end_frame(History *history, uint32_t id, int64_t end_step, WireOutc
                 times.other_nanoseconds, id);
 }
 
-void history_put_step(History *history, const HistoryStepRow *step) {
-    HISTORY_RUN(history, "INSERT INTO step_rows VALUES(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)",
-                "iuuuuuuunuunni", step->number, step->frame, step->rule, step->op, step->symbol,
-                step->location.file, step->location.line, step->location.column, step->parent,
-                step->verdict, step->result, step->attempt, step->suspect_from, step->nanoseconds);
+#define STEP_VALUES "(?,?,?,?,?,?,?,?,?,?,?,NULL,?,?,?)"
+#define FOUR(values) values "," values "," values "," values
+_Static_assert(HISTORY_STEP_BATCH == 4 * 4 * 4, "one statement has them all");
+
+/* Returns the last parameter that it has bound. */
+static int bind_step(sqlite3_stmt *statement, int index, const HistoryStepRow *step) {
+    const int64_t values[] = {step->number,        step->frame,
+                              step->rule,          step->op,
+                              step->symbol,        step->location.file,
+                              step->location.line, step->location.column,
+                              step->parent,        step->verdict,
+                              step->result,        step->attempt,
+                              step->suspect_from,  MAX(step->nanoseconds, 0)};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        if (values[i] < 0)
+            sqlite3_bind_null(statement, ++index);
+        else
+            sqlite3_bind_int64(statement, ++index, values[i]);
+    }
+    return index;
+}
+
+void history_put_steps(History *history, const HistoryStepRow *steps, size_t count) {
+    size_t together = count == HISTORY_STEP_BATCH ? count : 1;
+    /* With OR FAIL, SQLite keeps no journal to undo a part of the statement. */
+    const char *sql = together == 1
+                          ? "INSERT INTO step_rows VALUES" STEP_VALUES
+                          : "INSERT OR FAIL INTO step_rows VALUES" FOUR(FOUR(FOUR(STEP_VALUES)));
+    for (size_t first = 0; first < count; first += together) {
+        sqlite3_stmt *statement = history_query(history, sql, "");
+        int index = 0;
+        for (size_t i = 0; statement && i < together; i++)
+            index = bind_step(statement, index, &steps[first + i]);
+        history_run(history, statement);
+    }
 }
 
 GArray *history_roll_back_steps(History *history, int64_t first, int64_t by) {

@@ -57,7 +57,10 @@ typedef struct {
     HistoryResult result;
 } HistoryStepRow;
 
-void history_put_step(History *history, const HistoryStepRow *step);
+/* So many at once take much less time than one by one. */
+enum { HISTORY_STEP_BATCH = 64 };
+
+void history_put_steps(History *history, const HistoryStepRow *steps, size_t count);
 /* Marks the patterns and folds from `first` on as undone by step `by`, and returns the rule
  * (uint32_t) of each. The caller unrefs it. */
 GArray *history_roll_back_steps(History *history, int64_t first, int64_t by);

@@ -86,6 +86,13 @@ Uniqued diagnostic_location(Diagnostic *diagnostic) {
 }
 
 void diagnostic_print(Diagnostic *diagnostic, Bytes *out) {
+    /* Most are a pattern's reason for declining, which is one string. */
+    auto parts = diagnostic->getArguments();
+    if (parts.size() == 1 &&
+        parts[0].getKind() == DiagnosticArgument::DiagnosticArgumentKind::String) {
+        bytes_append(out, textOf(parts[0].getAsString()));
+        return;
+    }
     BytesStream stream(*out);
     diagnostic->print(stream);
 }

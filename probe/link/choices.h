@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* `globs` has one to a line. */
-static inline bool choices_match(const char *globs, const char *text) {
+RARE static inline bool choices_match(const char *globs, const char *text) {
     while (*globs) {
         char glob[WIRE_GLOB_BYTES];
         size_t length = strcspn(globs, "\n");

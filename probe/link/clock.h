@@ -12,6 +12,10 @@
 #include <stdbool.h>
 #include <time.h>
 
+/* For a function that most steps do without, so that the code around its calls stays out of the
+ * processor's cache. */
+#define RARE __attribute__((cold))
+
 static inline uint64_t clock_system_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -20,7 +24,7 @@ static inline uint64_t clock_system_nanoseconds(void) {
 
 /* The length of a tick, and the cost of reading one, are measured anew each time the clock's age
  * has doubled. */
-__attribute__((cold, unused)) static void clock_calibrate(WireClock *clock) {
+RARE static inline void clock_calibrate(WireClock *clock) {
     uint64_t nanoseconds = clock_system_nanoseconds();
     uint64_t ticks = machine_ticks();
     uint64_t read_ticks = machine_ticks() - ticks;

@@ -43,12 +43,44 @@ static void report_failure(const char *failure) {
         close(link);
 }
 
+typedef struct {
+    uintptr_t address; /* in the file that is sought */
+    uintptr_t bias, start, end;
+    size_t code_bytes;
+    const char *name;
+} Loaded;
+
+/* dladdr would search all of its symbols too. */
+static int find_loaded(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    Loaded *sought = context;
+    Loaded file = {sought->address,
+                   info->dlpi_addr,
+                   UINTPTR_MAX,
+                   0,
+                   0,
+                   *info->dlpi_name ? info->dlpi_name : "/proc/self/exe"};
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+         segment++) {
+        uintptr_t start = file.bias + segment->p_vaddr;
+        if (segment->p_type != PT_LOAD)
+            continue;
+        file.start = start < file.start ? start : file.start;
+        file.end = start + segment->p_memsz;
+        file.code_bytes += segment->p_flags & PF_X ? segment->p_memsz : 0;
+    }
+    if (file.address < file.start || file.address >= file.end)
+        return 0;
+    *sought = file;
+    return 1;
+}
+
 /* Waits while irstep builds the probe, if it has to. */
 static void load_probe(const void *in_mlir) {
-    Dl_info library;
+    Loaded library = {.address = (uintptr_t)in_mlir};
     char path[PATH_MAX];
     char answer[PATH_MAX] = {0};
-    if (!dladdr(in_mlir, &library) || !realpath(library.dli_fname, path) ||
+    if (!dl_iterate_phdr(find_loaded, &library) || !realpath(library.name, path) ||
         !ask("preload", path, answer, sizeof answer - 1))
         return;
     void *probe = dlopen(answer, RTLD_NOW | RTLD_LOCAL);
@@ -95,37 +127,6 @@ void irstep_load_probe(void) {
 
 /* MLIR's core alone has more code. */
 enum { LEAST_CODE_BYTES = 1 << 20, MOST_LARGE_FILES = 256 };
-
-typedef struct {
-    uintptr_t address; /* in the file that is sought */
-    uintptr_t bias, start, end;
-    size_t code_bytes;
-    const char *name;
-} Loaded;
-
-static int find_loaded(struct dl_phdr_info *info, size_t size, void *context) {
-    (void)size;
-    Loaded *sought = context;
-    Loaded file = {sought->address,
-                   info->dlpi_addr,
-                   UINTPTR_MAX,
-                   0,
-                   0,
-                   *info->dlpi_name ? info->dlpi_name : "/proc/self/exe"};
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
-         segment++) {
-        uintptr_t start = file.bias + segment->p_vaddr;
-        if (segment->p_type != PT_LOAD)
-            continue;
-        file.start = start < file.start ? start : file.start;
-        file.end = start + segment->p_memsz;
-        file.code_bytes += segment->p_flags & PF_X ? segment->p_memsz : 0;
-    }
-    if (file.address < file.start || file.address >= file.end)
-        return 0;
-    *sought = file;
-    return 1;
-}
 
 /* The probe's state is for one MLIR, and a file is loaded only once. */
 static void *open_copy(const char *path) {

@@ -27,7 +27,7 @@ typedef struct {
     int protection;
 } Patch;
 
-enum { SIEVE_PLACES = 4093 };
+enum { SIEVE_PLACES = 1 << 14 };
 
 typedef struct {
     Target *targets; /* in the order of their addresses */
@@ -90,8 +90,8 @@ static int by_address(const void *first, const void *second) {
 }
 
 /* The linker may have folded two functions with the same code, so the name counts too. */
-static const Target *find_target(const Plan *plan, Address real, const char *name) {
-    if (!plan->sieve[real % SIEVE_PLACES])
+static inline const Target *find_target(const Plan *plan, Address real, const char *name) {
+    if (!plan->sieve[real / sizeof real % SIEVE_PLACES])
         return NULL;
     const Target *target = bsearch(&(Target){.real = real}, plan->targets, plan->target_count,
                                    sizeof *target, by_address);
@@ -213,6 +213,6 @@ const char *probe_rebind(void *probe) {
             return dlerror();
     }
     for (size_t i = 0; i < plan.target_count; i++)
-        plan.sieve[targets[i].real % SIEVE_PLACES] = true;
+        plan.sieve[targets[i].real / sizeof(Address) % SIEVE_PLACES] = true;
     return carry_out(&plan);
 }

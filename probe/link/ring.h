@@ -24,7 +24,18 @@ enum {
     RING_IDLE_MILLISECONDS = 250,
     RING_LOOK_MILLISECONDS = 20,
     RING_MUTE_MICROSECONDS = 1000,
+    RING_PART_BYTES = WIRE_RING_BYTES / 4,
 };
+
+enum { RING_NUMBER_BYTES = 10 };
+
+/* Returns the number's end. */
+static inline uint8_t *ring_put(uint8_t *out, uint64_t number) {
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
 
 /* A host may close any descriptor, and open a file of its own under the same number. */
 typedef struct {
@@ -64,7 +75,6 @@ typedef struct {
     uint32_t process; /* irstep's number for it */
     uint64_t written;
     uint64_t room; /* `written` may grow to this without a look at irstep's counter */
-    uint64_t next_bell;
 } Ring;
 
 /* False if no irstep drives this process, or it declines. */
@@ -235,24 +245,30 @@ static inline void ring_sleep(const Ring *ring, int milliseconds) {
         raise(SIGKILL);
 }
 
+/* Waits until the ring has room, and takes what is left of one of its parts. irstep is woken for
+ * each part, so it reads the start of a long message while the rest is written. */
+RARE static inline bool ring_make_room(Ring *ring) {
+    uint64_t end = (ring->written | (RING_PART_BYTES - 1)) + 1;
+    __atomic_store_n(&ring->control->written, ring->written, __ATOMIC_RELEASE);
+    if (ring->written % RING_PART_BYTES == 0)
+        ring_bell(ring);
+    while (end > __atomic_load_n(&ring->control->consumed, __ATOMIC_ACQUIRE) + WIRE_RING_BYTES) {
+        if (!ring_is_attached(ring))
+            return false;
+        ring_sleep(ring, 1);
+    }
+    ring->room = end;
+    return true;
+}
+
 static inline void ring_write(Ring *ring, const void *data, size_t size) {
     WireControl *control = ring->control;
     const char *bytes = (const char *)data;
     while (size) {
-        if (ring->written == ring->room)
-            ring->room = __atomic_load_n(&control->consumed, __ATOMIC_ACQUIRE) + WIRE_RING_BYTES;
-        if (ring->written == ring->room) {
-            if (!ring_is_attached(ring))
-                return;
-            __atomic_store_n(&control->written, ring->written, __ATOMIC_RELEASE);
-            ring_bell(ring);
-            ring_sleep(ring, 1);
-            continue;
-        }
-        size_t start = ring->written % WIRE_RING_BYTES;
+        if (ring->written == ring->room && !ring_make_room(ring))
+            return;
         size_t part = size < ring->room - ring->written ? size : ring->room - ring->written;
-        part = part < WIRE_RING_BYTES - start ? part : WIRE_RING_BYTES - start;
-        memcpy((char *)(control + 1) + start, bytes, part);
+        memcpy((char *)(control + 1) + (ring->written % WIRE_RING_BYTES), bytes, part);
         ring->written += part;
         bytes += part;
         size -= part;
@@ -266,24 +282,15 @@ static inline void ring_send(Ring *ring, WireMessage kind, const void *head, siz
         return;
     if (kind == WIRE_FRAME_BEGIN || kind == WIRE_FRAME_END)
         ring->control->frame_changed = true;
-    uint8_t header[16] = {(uint8_t)kind};
-    size_t length = 1;
-    size_t left = head_size + tail_size;
-    for (; left >= 0x80; left >>= 7)
-        header[length++] = (uint8_t)(left | 0x80);
-    header[length++] = (uint8_t)left;
-    ring_write(ring, header, length);
+    uint8_t header[1 + RING_NUMBER_BYTES] = {(uint8_t)kind};
+    ring_write(ring, header, (size_t)(ring_put(header + 1, head_size + tail_size) - header));
     ring_write(ring, head, head_size);
     ring_write(ring, tail, tail_size);
     __atomic_store_n(&ring->control->written, ring->written, __ATOMIC_RELEASE);
-    if (ring->written >= ring->next_bell) {
-        ring->next_bell = ring->written + (WIRE_RING_BYTES / 4);
-        ring_bell(ring);
-    }
 }
 
 /* Blocks until irstep lets the compiler go on. */
-static inline void ring_wait(const Ring *ring, WireActivity activity) {
+RARE static inline void ring_wait(const Ring *ring, WireActivity activity) {
     WireControl *control = ring->control;
     control->activity = activity;
     uint64_t waits = __atomic_add_fetch(&control->waits, 1, __ATOMIC_RELEASE);

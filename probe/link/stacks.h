@@ -13,7 +13,6 @@
 enum {
     STACKS_DEPTH = 32, /* enough to get out of MLIR's builders when nothing is inlined */
     STACKS_PATHS = 1 << 17,
-    STACKS_NUMBER_BYTES = 10,
 };
 
 /* The innermost frames of a stack that has been unwound before. */
@@ -37,13 +36,6 @@ typedef struct {
     const void *limit;        /* frames above it led to the innermost driver or pass manager */
     StackBinary binaries[WIRE_ANSWER_BYTES];
 } Stacks;
-
-static inline uint8_t *stacks_put(uint8_t *out, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    return out;
-}
 
 typedef struct {
     Stacks *stacks;
@@ -73,9 +65,9 @@ static inline int stacks_send_binary(struct dl_phdr_info *info, size_t size, voi
         if (segment->p_type == PT_LOAD && start + segment->p_memsz > binary.end)
             binary.end = start + segment->p_memsz;
     }
-    uint8_t head[5 * STACKS_NUMBER_BYTES];
-    uint8_t *end = stacks_put(stacks_put(head, listing->ring->process), stacks->binary_count);
-    end = stacks_put(stacks_put(stacks_put(end, info->dlpi_addr), binary.start), binary.end);
+    uint8_t head[5 * RING_NUMBER_BYTES];
+    uint8_t *end = ring_put(ring_put(head, listing->ring->process), stacks->binary_count);
+    end = ring_put(ring_put(ring_put(end, info->dlpi_addr), binary.start), binary.end);
     ring_send(listing->ring, WIRE_BINARY, head, (size_t)(end - head), path, strlen(path));
     stacks->binaries[stacks->binary_count++] = binary;
     return stacks->binary_count == WIRE_ANSWER_BYTES;
@@ -100,8 +92,8 @@ static inline void stacks_list_binaries(Stacks *stacks, Ring *ring) {
 /* The demangled symbol that holds `address`, even a local one, and a function's without its
  * parameters; or "". It lasts until the next question. */
 static inline const char *stacks_ask_name(Ring *ring, const void *address) {
-    uint8_t bytes[2 * STACKS_NUMBER_BYTES];
-    const uint8_t *end = stacks_put(stacks_put(bytes, ring->process), (uintptr_t)address);
+    uint8_t bytes[2 * RING_NUMBER_BYTES];
+    const uint8_t *end = ring_put(ring_put(bytes, ring->process), (uintptr_t)address);
     ring->control->answer[0] = 0;
     ring_send(ring, WIRE_ASK_NAME, bytes, (size_t)(end - bytes), NULL, 0);
     ring_wait(ring, WIRE_WAITING_FOR_ANSWER);
@@ -153,10 +145,10 @@ static inline bool stacks_has_lines(const Stacks *stacks, const StackTrace *trac
 }
 
 static inline void stacks_send(Ring *ring, uint64_t hash, const StackTrace *trace) {
-    uint8_t bytes[(2 + STACKS_DEPTH) * STACKS_NUMBER_BYTES];
-    uint8_t *end = stacks_put(stacks_put(bytes, ring->process), hash);
+    uint8_t bytes[(2 + STACKS_DEPTH) * RING_NUMBER_BYTES];
+    uint8_t *end = ring_put(ring_put(bytes, ring->process), hash);
     for (size_t i = 0; i < trace->count; i++)
-        end = stacks_put(end, trace->addresses[i]);
+        end = ring_put(end, trace->addresses[i]);
     ring_send(ring, WIRE_STACK, bytes, (size_t)(end - bytes), NULL, 0);
 }
 

@@ -4,10 +4,10 @@ enum { MOST_SENT_NUMBERS = 16 };
 
 void channel_send(Channel *channel, WireMessage kind, const uint64_t *numbers, size_t count,
                   Text tail) {
-    uint8_t head[MOST_SENT_NUMBERS * STACKS_NUMBER_BYTES];
+    uint8_t head[MOST_SENT_NUMBERS * RING_NUMBER_BYTES];
     uint8_t *end = head;
     for (size_t i = 0; i < count; i++)
-        end = stacks_put(end, numbers[i]);
+        end = ring_put(end, numbers[i]);
     ring_send(&channel->ring, kind, head, (size_t)(end - head), tail.data, tail.size);
 }
 

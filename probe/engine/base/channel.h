@@ -33,6 +33,26 @@ static inline uint32_t channel_word(Channel *channel, const char *word) {
 /* The term for `bytes` in hexadecimal between two texts. Equal bytes are sent once. */
 uint32_t channel_weight(Channel *channel, Text before, Text bytes, Text after);
 
+/* Room for the text of one of a term's holes. */
+typedef struct {
+    char bytes[sizeof "(k4294967295,4294967295)"];
+} HoleRoom;
+
+/* `second` is negative for a kind that takes one number. */
+static inline Text hole_text(HoleRoom *room, WireHole kind, uint32_t first, int64_t second) {
+    char *end = room->bytes + sizeof room->bytes;
+    char *start = end;
+    *--start = WIRE_HOLE_CLOSE;
+    if (second >= 0) {
+        start = digits_before(start, (uint32_t)second);
+        *--start = ',';
+    }
+    start = digits_before(start, first);
+    *--start = (char)kind;
+    *--start = WIRE_HOLE_OPEN;
+    return text_at(start, (size_t)(end - start));
+}
+
 /* Tells irstep of something that will not be recorded. It needs no lock. */
 void report_loss(const char *what);
 

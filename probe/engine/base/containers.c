@@ -70,9 +70,9 @@ uint64_t key_of_text(Text text) {
     return key_of(key, word);
 }
 
-static MapEntry *map_place(const Map *map, uint64_t key) {
+static MapEntry *map_free_place(const Map *map, uint64_t key) {
     size_t at = map_home(map, key);
-    while (map->entries[at].key && map->entries[at].key != key)
+    while (map->entries[at].key)
         at = (at + 1) & (map->room - 1);
     return &map->entries[at];
 }
@@ -85,23 +85,15 @@ void map_reserve(Map *map, size_t count) {
         map->room *= 2;
     map->entries = (MapEntry *)pages_take(map->room * sizeof(MapEntry));
     MAP_EACH (entry, old)
-        *map_place(map, entry->key) = *entry;
+        *map_free_place(map, entry->key) = *entry;
     map_free(&old);
 }
 
-MapEntry *map_put(Map *map, uint64_t key) {
-    if (2 * map->count >= map->room)
-        map_reserve(map, map->count + 1);
-    MapEntry *entry = map_place(map, key);
-    map->count += !entry->key;
+MapEntry *map_insert(Map *map, uint64_t key) {
+    map_reserve(map, ++map->count);
+    MapEntry *entry = map_free_place(map, key);
     entry->key = key;
     return entry;
-}
-
-bool map_add(Map *map, uint64_t key) {
-    size_t count = map->count;
-    map_put(map, key);
-    return map->count != count;
 }
 
 /* The entries that follow move up, so that no search stops short of one. */

@@ -37,6 +37,14 @@ static inline bool text_contains(Text text, Text part) {
     return text.size && memmem(text.data, text.size, part.data, part.size) != NULL;
 }
 
+/* Writes it in decimal, backwards from `end`, and returns its start. */
+static inline char *digits_before(char *end, uint64_t number) {
+    do
+        *--end = (char)('0' + (number % 10));
+    while (number /= 10);
+    return end;
+}
+
 /* ---- Lists ---- */
 
 #define LIST(Item)                                                                                 \
@@ -47,7 +55,7 @@ static inline bool text_contains(Text text, Text part) {
 
 typedef LIST(uint32_t) NumberList;
 
-void *list_grow(void *items, size_t *room, size_t wanted, size_t item_size);
+RARE void *list_grow(void *items, size_t *room, size_t wanted, size_t item_size);
 
 // NOLINTBEGIN(bugprone-sizeof-expression): an item may be a pointer.
 #define LIST_RESERVE(list, more)                                                                   \
@@ -84,10 +92,10 @@ static inline Text bytes_text(const Bytes *bytes) {
 }
 
 static inline void bytes_put_all(Bytes *bytes, const uint64_t *numbers, size_t count) {
-    LIST_RESERVE(*bytes, count * STACKS_NUMBER_BYTES);
+    LIST_RESERVE(*bytes, count * RING_NUMBER_BYTES);
     uint8_t *end = (uint8_t *)bytes->items + bytes->count;
     for (size_t i = 0; i < count; i++)
-        end = stacks_put(end, numbers[i]);
+        end = ring_put(end, numbers[i]);
     bytes->count = (size_t)((char *)end - bytes->items);
 }
 
@@ -154,10 +162,20 @@ static inline void *map_get(const Map *map, uint64_t key) {
     return entry ? entry->pointer : NULL;
 }
 
+/* For a key that the map lacks. */
+MapEntry *map_insert(Map *map, uint64_t key);
+
 /* A new entry's value is 0. It lasts until the map next changes. */
-MapEntry *map_put(Map *map, uint64_t key);
+static inline MapEntry *map_put(Map *map, uint64_t key) {
+    MapEntry *entry = map_find(map, key);
+    return entry ? entry : map_insert(map, key);
+}
+
 /* Whether the key is new. */
-bool map_add(Map *map, uint64_t key);
+static inline bool map_add(Map *map, uint64_t key) {
+    return !map_find(map, key) && map_insert(map, key);
+}
+
 void map_remove(Map *map, uint64_t key);
 void map_reserve(Map *map, size_t count);
 void map_clear(Map *map);
@@ -168,6 +186,38 @@ void map_free(Map *map);
     for (MapEntry *entry = (map).entries; entry && entry < (map).entries + (map).room; entry++)    \
         if (entry->key)
 // NOLINTEND(bugprone-macro-parentheses)
+
+/* ---- Large IR does not fit the cache, so a walk asks for memory before it needs it. ---- */
+
+enum {
+    CACHE_LINE_BYTES = 64,
+    READ_AHEAD_ITEMS = 8,
+    READ_AHEAD_BYTES = 1 << 13,
+    WALK_NEAR_BYTES = 1 << 15
+};
+
+/* `start` need not be valid. */
+static inline void read_ahead(const void *start, size_t lines) {
+    for (size_t i = 0; i < lines; i++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        __builtin_prefetch((const void *)((uintptr_t)start + (i * CACHE_LINE_BYTES)));
+}
+
+/* A walk that mostly goes up through memory. */
+typedef struct {
+    uintptr_t edge; /* all below it has been asked for */
+    bool has_strayed;
+} Walk;
+
+/* One place that is far from the others is an exception, and after two the walk goes on there. */
+static inline void walk_read_ahead(Walk *walk, const void *at) {
+    uintptr_t wanted = (uintptr_t)at + READ_AHEAD_BYTES;
+    bool is_far = wanted - walk->edge + WALK_NEAR_BYTES > 2 * (size_t)WALK_NEAR_BYTES;
+    if (is_far && walk->has_strayed)
+        walk->edge = wanted;
+    walk->has_strayed = is_far;
+    for (; !is_far && walk->edge < wanted; walk->edge += CACHE_LINE_BYTES)
+        __builtin_prefetch((const void *)walk->edge, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 /* ---- Memory that starts as zeros, and is freed all at once. ---- */
 

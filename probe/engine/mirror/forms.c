@@ -19,25 +19,32 @@ bool op_passes_own_checks(Operation *op) {
     return !op_lacks_operand(op) && guard_passes(verify_without_body, op);
 }
 
-static uint32_t traits_of(Operation *op) {
+/* Its name's term in the upper half, and its traits in the lower. */
+static uint64_t facts_of_kind(Forms *forms, Operation *op) {
+    MapEntry *known =
+        map_put(&forms->kinds, key_of((uintptr_t)op_kind(op), op_has(op, WIRE_TRAIT_UNREGISTERED)));
+    if (known->number)
+        return known->number;
     uint32_t traits = op_has(op, WIRE_TRAIT_UNREGISTERED) ? WIRE_TRAIT_UNREGISTERED : 0;
     traits |= op_has(op, WIRE_TRAIT_REGION_BRANCH) ? WIRE_TRAIT_REGION_BRANCH : 0;
 #define TRAIT(bit, name) traits |= op_has(op, bit) ? (bit) : 0;
 #include "probe/traits.def"
-    return traits;
+    return known->number =
+               ((uint64_t)channel_term(forms->channel, kind_name(op_kind(op))) << 32) | traits;
 }
 
 static Form *make_form(Forms *forms, Operation *op, const OperandFacts *operands, bool is_sound) {
     const Description *description = &forms->description;
     Form form = {};
     form.is_sound = is_sound;
-    form.traits = description->traits | traits_of(op);
     form.symbol = channel_term(forms->channel, description->symbol);
+    uint64_t kind = facts_of_kind(forms, op);
+    form.traits = description->traits | (uint32_t)kind;
     Bytes *bytes = &forms->bytes;
     LIST_CLEAR(*bytes);
-    BYTES_PUT(bytes, channel_term(forms->channel, kind_name(op_kind(op))),
-              form.traits & ~(uint32_t)TRAIT_ELEMENTWISE, description->default_dialect, form.symbol,
-              op_successor_count(op), op_region_count(op));
+    BYTES_PUT(bytes, kind >> 32, form.traits & ~(uint32_t)TRAIT_ELEMENTWISE,
+              description->default_dialect, form.symbol, op_successor_count(op),
+              op_region_count(op));
     for (uint32_t i = 0; i < op_region_count(op); i++)
         BYTES_PUT(bytes,
                   !(form.traits & WIRE_TRAIT_UNREGISTERED) && region_is_graph(op_region(op, i)));
@@ -89,7 +96,8 @@ Form *forms_of(Forms *forms, Mirror *mirror, Operation *op, uint64_t content,
 
     CAPTURE(op_context(op), NULL, NULL);
     forms->checks++;
-    bool is_sound = standing != STANDING_DANGLING && op_passes_own_checks(op);
+    bool is_sound = standing == STANDING_VERIFIED ||
+                    (standing != STANDING_DANGLING && op_passes_own_checks(op));
     Description *description = &forms->description;
     description->traits = description->default_dialect = 0;
     description->symbol = NO_TEXT;
@@ -115,6 +123,7 @@ void forms_free(Forms *forms) {
     arena_free(&forms->arena);
     map_free(&forms->by_content);
     map_free(&forms->by_term);
+    map_free(&forms->kinds);
     bytes_free(&forms->description.attributes);
     bytes_free(&forms->description.syntax);
     LIST_FREE(forms->description.references);

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef enum {
     STANDING_ORDINARY,
+    STANDING_VERIFIED, /* MLIR has passed it */
     STANDING_CONVERTING,
     STANDING_DANGLING, /* it has an operand that cannot be followed */
 } Standing;
@@ -31,7 +32,7 @@ typedef struct {
     Channel *channel;
     Terms *terms;
     Arena arena;
-    Map by_content, by_term;
+    Map by_content, by_term, kinds;
     Description description;
     Bytes bytes;
     size_t checks; /* how often forms_of has run an op's verifier */

@@ -29,6 +29,7 @@ struct Mirror {
     size_t compared;    /* ops looked at so far, as a measure of work */
     bool is_converting; /* ops may fail their verifiers by design */
     bool is_committing;
+    bool is_verified;           /* MLIR has passed the IR that is being loaded */
     NodeList unannounced_casts; /* made while either is set */
     /* With no listener to say so, a value that is erased was replaced by what its users use now. */
     bool infers_replacements;
@@ -45,6 +46,7 @@ struct Mirror {
     Arena arena;
     Map pages;            /* of slots, which hold the nodes by their real addresses */
     Map destroyed_values; /* destroyed while still in use */
+    Walk through_nodes, through_ops;
     uint32_t round, stamps;
     bool is_blind;
     NodeList displaced_ops, displaced_blocks, reshuffled_blocks, suspects, reprints, scopes;
@@ -91,6 +93,13 @@ static inline Node *mirror_find(const Mirror *mirror, const Operation *op) {
 
 static inline Node *mirror_find_block(const Mirror *mirror, const Block *block) {
     return mirror_find_real(mirror, block, true);
+}
+
+/* Ops and their nodes mostly lie in memory as they stand in the IR, and are visited in that order.
+ */
+static inline void mirror_read_ahead(Mirror *mirror, const Node *op) {
+    walk_read_ahead(&mirror->through_nodes, op);
+    walk_read_ahead(&mirror->through_ops, op->real);
 }
 
 /* The value may have been freed. */

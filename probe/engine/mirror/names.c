@@ -1,10 +1,5 @@
 #include "probe/engine/mirror/names.h"
 
-typedef struct {
-    Uniqued location;
-    const SourceName *name;
-} SourcePlace;
-
 static bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
@@ -12,6 +7,11 @@ static bool is_digit(char letter) {
 static bool continues_name(char letter) {
     return is_digit(letter) || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z') || letter == '_' ||
            letter == '$' || letter == '.' || letter == '-';
+}
+
+/* An entry of `places` has this in its upper half, and the name's index in the lower. */
+static uint64_t place_check(Uniqued location) {
+    return key_of((uintptr_t)location, 0) << 32;
 }
 
 void source_names_add(SourceNames *source, const void *identity, Uniqued location,
@@ -27,30 +27,29 @@ void source_names_add(SourceNames *source, const void *identity, Uniqued locatio
         entry->pointer = name = (SourceName *)arena_take(&source->arena, sizeof *name);
         name->text = arena_copy(&source->arena, text_at(start, length));
         name->index = (uint32_t)source->definitions.count;
+        LIST_ADD(source->all, name);
     }
     name->count++;
-    SourcePlace *place = (SourcePlace *)arena_take(&source->place_arena, sizeof *place);
-    place->location = location;
-    place->name = name;
-    map_put(&source->places, (uintptr_t)identity)->pointer = place;
+    MapEntry *place = map_put(&source->places, (uintptr_t)identity);
+    source->untaken += !place->number;
+    place->number = place_check(location) | name->index;
 }
 
-const SourceName *source_names_take(SourceNames *source, const void *identity, Uniqued location) {
-    const SourcePlace *place = (const SourcePlace *)map_get(&source->places, (uintptr_t)identity);
+SourceName *source_names_take(SourceNames *source, const void *identity, Uniqued location) {
+    MapEntry *entry = map_find(&source->places, (uintptr_t)identity);
+    uint64_t place = entry ? entry->number : 0;
     if (!place)
         return NULL;
-    const SourceName *name = place->location == location ? place->name : NULL;
-    map_remove(&source->places, (uintptr_t)identity);
-    if (!source->places.count) {
+    entry->number = 0;
+    if (--source->untaken == 0)
         map_free(&source->places);
-        arena_free(&source->place_arena);
-    }
-    return name;
+    return place >> 32 << 32 == place_check(location) ? source->all.items[(uint32_t)place - 1]
+                                                      : NULL;
 }
 
-const SourceName *source_names_find(const SourceNames *source, Text name) {
+SourceName *source_names_find(const SourceNames *source, Text name) {
     return source->definitions.count
-               ? (const SourceName *)map_get(&source->definitions, key_of_text(name))
+               ? (SourceName *)map_get(&source->definitions, key_of_text(name))
                : NULL;
 }
 
@@ -65,7 +64,7 @@ void source_names_free(SourceNames *source) {
     map_free(&source->definitions);
     map_free(&source->places);
     arena_free(&source->arena);
-    arena_free(&source->place_arena);
+    LIST_FREE(source->all);
 }
 
 /* A stem stands for all its suffixes up to the last, so that the table stays small. */
@@ -81,28 +80,44 @@ static bool is_invented(const Names *names, Text name) {
     return (last && suffix <= last->number) || map_find(&names->invented, key_of_text(name));
 }
 
-const char *names_keep(Names *names, const SourceName *wanted, uint32_t scope, uint32_t owner) {
+/* A load names one function after another, and the name itself can tell who has it in the newest.
+ * The table is brought up to date only when an older one is asked about. */
+static uint32_t first_owner(Names *names, SourceName *name, uint32_t scope, uint32_t owner) {
+    /* As an address would, this key gives a function's names neighbouring places. */
+    uint64_t pair = ((uint64_t)scope << 32) | name->index;
+    MapEntry claim = {(pair << 6) | (pair >> 58), {NULL}};
+    claim.number = owner;
+    if (scope && scope >= names->newest_scope) {
+        if (name->scope != scope) {
+            name->scope = names->newest_scope = scope;
+            name->owner = owner;
+            LIST_ADD(names->claims, claim);
+        }
+        return name->owner;
+    }
+    map_reserve(&names->owners, names->owners.count + names->claims.count);
+    LIST_EACH (earlier, names->claims)
+        *map_put(&names->owners, earlier.key) = earlier;
+    LIST_CLEAR(names->claims);
+    MapEntry *first = map_put(&names->owners, claim.key);
+    first->number = first->number ? first->number : owner;
+    return (uint32_t)first->number;
+}
+
+const char *names_keep(Names *names, SourceName *wanted, uint32_t scope, uint32_t owner) {
     /* A value outside any function is visible in all of them. */
     bool is_free = !(scope == 0 && *wanted->text == '%' && wanted->count > 1) &&
                    (wanted->index <= names->avoided || !names->invented.count ||
                     !is_invented(names, text_of(wanted->text)));
-    if (is_free && wanted->count > 1) {
-        /* As an address would, this key gives a function's names neighbouring places. */
-        uint64_t pair = ((uint64_t)scope << 32) | wanted->index;
-        MapEntry *first = map_put(&names->owners, (pair << 6) | (pair >> 58));
-        first->number = first->number ? first->number : owner;
-        is_free = first->number == owner;
-    }
+    if (is_free && wanted->count > 1)
+        is_free = first_owner(names, wanted, scope, owner) == owner;
     return is_free ? wanted->text : names_invent(names, *wanted->text, wanted->text + 1);
 }
 
 /* The draft's first `kept` bytes, and then `joint` and the number. */
 static Text draft_with(Bytes *draft, size_t kept, const char *joint, uint64_t number) {
     char digits[sizeof "18446744073709551615"];
-    char *start = digits + sizeof digits;
-    do
-        *--start = (char)('0' + (number % 10));
-    while (number /= 10);
+    const char *start = digits_before(digits + sizeof digits, number);
     draft->count = kept;
     bytes_append(draft, text_of(joint));
     bytes_append(draft, text_at(start, (size_t)(digits + sizeof digits - start)));
@@ -157,6 +172,7 @@ const char *names_index(Names *names, Text group, uint64_t index) {
 void names_free(Names *names) {
     arena_free(&names->arena);
     map_free(&names->owners);
+    LIST_FREE(names->claims);
     map_free(&names->invented);
     bytes_free(&names->draft);
 }

@@ -9,15 +9,18 @@
 
 typedef struct {
     const char *text;
-    uint32_t index; /* from 1, in the order of first definitions */
-    uint32_t count; /* how often the source defines it */
+    uint32_t index;        /* from 1, in the order of first definitions */
+    uint32_t count;        /* how often the source defines it */
+    uint32_t scope, owner; /* the newest function that has it, and for which node */
 } SourceName;
 
 /* What the parser read in one context, kept until the IR is loaded. */
 typedef struct {
     Map definitions; /* SourceName, by its text */
+    LIST(SourceName *) all;
     Map places;
-    Arena arena, place_arena;
+    size_t untaken; /* of those */
+    Arena arena;
     Operation *last_parsed;
 } SourceNames;
 
@@ -26,8 +29,8 @@ typedef struct {
 void source_names_add(SourceNames *source, const void *identity, Uniqued location,
                       const char *start);
 /* NULL if it has none. */
-const SourceName *source_names_take(SourceNames *source, const void *identity, Uniqued location);
-const SourceName *source_names_find(const SourceNames *source, Text name);
+SourceName *source_names_take(SourceNames *source, const void *identity, Uniqued location);
+SourceName *source_names_find(const SourceNames *source, Text name);
 /* Whether `top` came from the last source, and this is the first time of asking. If so it is new
  * IR, even at the address of an earlier one. */
 bool source_names_are_of(SourceNames *source, Operation *top);
@@ -39,7 +42,9 @@ typedef enum { NAME_RESULT, NAME_ARGUMENT, NAME_BLOCK, NAME_KINDS } NameKind;
 typedef struct {
     SourceNames *source;
     Arena arena;
-    Map owners;     /* by scope and source name */
+    Map owners;            /* by scope and source name */
+    LIST(MapEntry) claims; /* what that has yet to get */
+    uint32_t newest_scope;
     Map invented;   /* the stems, with the last suffix that each has had */
     size_t avoided; /* how many of the source's names there were at the first invention */
     uint64_t counters[NAME_KINDS];
@@ -47,7 +52,7 @@ typedef struct {
 } Names;
 
 /* The source's name if no other `owner` has it in `scope`, or else a new one. */
-const char *names_keep(Names *names, const SourceName *wanted, uint32_t scope, uint32_t owner);
+const char *names_keep(Names *names, SourceName *wanted, uint32_t scope, uint32_t owner);
 /* A new name that is `sigil` and something like `hint`. */
 const char *names_invent(Names *names, char sigil, const char *hint);
 const char *names_number(Names *names, NameKind kind);

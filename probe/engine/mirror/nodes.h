@@ -134,7 +134,18 @@ static inline bool nodes_contain(const NodeList *list, const Node *wanted) {
     return false;
 }
 
+/* One step may list much of the IR. */
+static inline void nodes_read_ahead(const NodeList *list, size_t index) {
+    if (index + READ_AHEAD_ITEMS >= list->count)
+        return;
+    read_ahead(list->items[index + READ_AHEAD_ITEMS], 4);
+    read_ahead(list->items[index + (READ_AHEAD_ITEMS / 2)]->real, 2);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): an argument is the name of the loop's variable.
+#define EACH_NODE(node, list)                                                                      \
+    LIST_EACH (node, list)                                                                         \
+        if (nodes_read_ahead(&(list), node##_index), true)
 #define EACH_VALUE(value, node)                                                                    \
     for (ValueNode *value = node_values(node); (value) < (ValueNode *)node_chains(node); (value)++)
 #define EACH_CHAIN(chain, node)                                                                    \

@@ -168,6 +168,7 @@ static void describe(Mirror *mirror, Node *node, uint64_t content) {
         map_clear(&mirror->scratch);
     size_t checks = mirror->forms->checks;
     Standing standing = mirror->is_converting ? STANDING_CONVERTING : STANDING_ORDINARY;
+    standing = mirror->is_verified ? STANDING_VERIFIED : standing;
     node->form = forms_of(mirror->forms, mirror, op, content, mirror->operands.items,
                           node->dangles ? STANDING_DANGLING : standing);
     node->content = content;
@@ -204,9 +205,8 @@ static void write_state(Mirror *mirror, Node *node) {
 void mirror_name(Mirror *mirror, ValueNode *value, Uniqued location, uint32_t scope,
                  NameKind kind) {
     Names *names = &mirror->names;
-    const SourceName *wanted = value->name
-                                   ? source_names_find(names->source, text_of(value->name))
-                                   : source_names_take(names->source, value->identity, location);
+    SourceName *wanted = value->name ? source_names_find(names->source, text_of(value->name))
+                                     : source_names_take(names->source, value->identity, location);
     if (wanted)
         value->name = names_keep(names, wanted, scope, value->id);
     else if (!value->name)
@@ -233,7 +233,7 @@ static void name_results(Mirror *mirror, Node *node, uint32_t scope) {
     ValueNode *group = node_values(node);
     bool is_from_source = false;
     EACH_VALUE (result, node) {
-        const SourceName *wanted =
+        SourceName *wanted =
             source_names_take(names->source, result->identity, op_location(node->op));
         if (!wanted || (result != group && !is_from_source))
             continue;
@@ -446,7 +446,7 @@ static void rescope_values(Mirror *mirror, ValueNode *values, uint32_t count, ui
         bool is_indexed = group.data[group.size] == '#';
         uint64_t index = is_indexed ? strtoul(group.data + group.size + 1, NULL, 10) : 0;
         if (index == 0) {
-            const SourceName *wanted = source_names_find(names->source, group);
+            SourceName *wanted = source_names_find(names->source, group);
             given = wanted ? text_of(names_keep(names, wanted, scope, value->id)) : group;
         }
         if (text_equals(given, group))

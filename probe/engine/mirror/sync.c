@@ -385,6 +385,7 @@ static void settle_all(Mirror *mirror) {
     const NodeList *blocks = &mirror->displaced_blocks;
     const NodeList *ops = &mirror->displaced_ops;
     for (size_t block = 0, op = 0; block < blocks->count || op < ops->count;) {
+        nodes_read_ahead(ops, op);
         Node *node = block < blocks->count ? blocks->items[block++] : ops->items[op++];
         if (node->is_displaced && node->real && mirror->is_blind)
             mirror_release(mirror, node);
@@ -431,7 +432,7 @@ static void refresh_all(Mirror *mirror) {
             for (Use *use = lost->items[--lost->count]->uses; use; use = use->next)
                 mirror_suspect_use(mirror, use);
         redirect_all(mirror);
-        LIST_EACH (op, mirror->suspects) {
+        EACH_NODE(op, mirror->suspects) {
             op->is_suspected = false;
             if (!is_in_place(mirror, op))
                 continue;
@@ -505,7 +506,7 @@ static void erase_all(Mirror *mirror) {
         note_if_block_is_silent(mirror, block);
         drop_node(mirror, block, mirror->is_blind);
     }
-    LIST_EACH (op, mirror->displaced_ops) {
+    EACH_NODE(op, mirror->displaced_ops) {
         if (!goes_by_itself(op))
             continue;
         edits_start(&mirror->edits, WIRE_EDIT_OP_ERASE, op->id);

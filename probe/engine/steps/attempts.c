@@ -95,13 +95,12 @@ static bool apply_visit(void *visit) {
 
 static void begin_visit(Driver *driver, Visit *visit) {
     CLOCK_SAMPLED(driver->run->control);
-    if (driver->kind == DRIVER_GREEDY)
-        greedy_begin_visit(driver);
-    else if (driver->kind == DRIVER_CONVERSION)
+    Node *prepared = driver->kind == DRIVER_GREEDY ? greedy_begin_visit(driver, visit->op) : NULL;
+    if (driver->kind == DRIVER_CONVERSION)
         conversion_begin_visit(driver, visit->op);
     driver->rewriter = visit->rewriter;
     visit->driver = driver;
-    visit->node = driver_prepare(driver, visit->op);
+    visit->node = prepared ? prepared : driver_prepare(driver, visit->op);
     /* A conversion's visits nest, so each takes the buffer for itself. */
     visit->declined = driver->run->declined;
     memset(&driver->run->declined, 0, sizeof visit->declined);

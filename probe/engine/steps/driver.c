@@ -284,6 +284,8 @@ Node *driver_prepare(Driver *driver, Operation *op) {
         return NULL;
     driver_flush(driver);
     Node *node = driver->run->is_blind ? NULL : mirror_find_sent(driver->mirror, op);
+    if (node)
+        mirror_read_ahead(driver->mirror, node);
     /* What is found now was not done by the coming attempt. */
     if (node && mirror_differs(driver->mirror, node)) {
         mirror_suspect(driver->mirror, node);

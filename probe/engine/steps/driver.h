@@ -38,8 +38,9 @@ struct Driver {
     uint64_t started;
 
     /* A greedy one's */
-    Node *current; /* the op that it took from its worklist */
-    Cause open;    /* its fold or erasure, which it carries out after the call that decides it */
+    Node *current;  /* the op that it took from its worklist */
+    Node *unfolded; /* the same, once its fold has failed */
+    Cause open;     /* its fold or erasure, which it carries out after the call that decides it */
     bool folded_in_place;
 
     /* A conversion's */
@@ -209,8 +210,9 @@ void driver_note_change(Driver *driver, Node *op, bool is_mark);
 void driver_undo(Driver *driver, size_t checkpoint);
 void driver_record_rollback(Driver *driver, Node *op, uint32_t step);
 
-/* Before the patterns are tried on `op`. */
-void greedy_begin_visit(Driver *driver);
+/* Before the patterns are tried on `op`. The first returns its node if that needs no
+ * driver_prepare, since it was compared when its fold failed. */
+Node *greedy_begin_visit(Driver *driver, const Operation *op);
 void conversion_begin_visit(Driver *driver, const Operation *op);
 
 #endif

@@ -23,13 +23,13 @@ static void put_code(const Run *run, const Pattern *pattern, const void *functio
 static void put_pattern(const Run *run, Given given, const void *set, Bytes *out) {
     PatternFacts facts = pattern_facts(given.pattern, set);
     AUTO_BYTES(text);
-    const void *function = rules_put_symbol(run->rules, &facts, &text);
+    const void *function = rules_put_symbol(run->rules, &facts, false, &text);
     bytes_put_name(out, facts.name);
     bytes_put_name(out, bytes_text(&text));
     text.count = 0;
     pattern_put_roots(given.pattern, &text);
     bytes_put_name(out, bytes_text(&text));
-    BYTES_PUT(out, facts.benefit, given.is_dropped);
+    BYTES_PUT(out, facts.benefit, given.is_dropped, (uintptr_t)function);
     put_code(run, given.pattern, function, out);
 }
 
@@ -42,7 +42,7 @@ static uint64_t name_set(const Run *run, const GivenList *list, const void *set)
         PatternFacts facts = pattern_facts(given.pattern, set);
         symbol.count = 0;
         if (!facts.name.size)
-            rules_put_symbol(run->rules, &facts, &symbol);
+            key ^= (uintptr_t)rules_put_symbol(run->rules, &facts, false, &symbol);
         key = key_of(
             key ^ (facts.name.size ? (uintptr_t)facts.name.data : key_of_text(bytes_text(&symbol))),
             (uintptr_t)facts.root + ((uint64_t)((2 * facts.benefit) + given.is_dropped) << 47));

@@ -29,7 +29,7 @@ bool greedy_test_dead(Operation *op, Work work) {
     Driver *driver = greedy_calling();
     if (!driver)
         return work_do(work);
-    driver->current = NULL;
+    driver->current = driver->unfolded = NULL;
     Node *node = driver_prepare_timed(driver, op);
     bool is_dead = session_do_unseen(work);
     driver->current = is_dead ? NULL : node;
@@ -50,8 +50,10 @@ static bool fold_for(Driver *driver, Operation *op, Work work, const FoldResults
     if (!driver->current || driver->current->op != op || driver->open.rule)
         return session_do_unseen(work);
     Cause attempt = cause_of(0, driver->current);
-    if (!driver_attempt_fold(driver, &attempt, work))
+    if (!driver_attempt_fold(driver, &attempt, work)) {
+        driver->unfolded = attempt.op;
         return false;
+    }
     driver->open = attempt;
     /* The driver announces that to itself, in a call that may have been inlined. */
     if ((driver->folded_in_place = results->count == 0))
@@ -71,13 +73,18 @@ bool greedy_fold(Operation *op, Work work, const FoldResults *results) {
     return has_succeeded;
 }
 
-void greedy_begin_visit(Driver *driver) {
+Node *greedy_begin_visit(Driver *driver, const Operation *op) {
+    Node *node = driver->unfolded;
+    bool is_prepared = node && node == driver->current && node->op == op && node->is_mirrored &&
+                       !driver->open.rule && !driver->run->is_blind &&
+                       !mirror_has_news(driver->mirror);
     /* The driver could not make a constant of what the fold gave, so it goes on to patterns. */
     if (driver->open.rule && !driver->folded_in_place) {
         run_record_if_changed(driver->run, driver->open);
         driver->open.rule = 0;
     }
-    driver->current = NULL;
+    driver->current = driver->unfolded = NULL;
+    return is_prepared ? node : NULL;
 }
 
 void greedy_hoist(Operation *constant) {
@@ -87,5 +94,7 @@ void greedy_hoist(Operation *constant) {
     CLOCK_SAMPLED(driver->run->control);
     if (driver->open.rule)
         driver_flush(driver);
-    mirror_suspect(driver->mirror, mirror_op(driver->mirror, constant));
+    Node *node = mirror_op(driver->mirror, constant);
+    mirror_read_ahead(driver->mirror, node);
+    mirror_suspect(driver->mirror, node);
 }

@@ -16,15 +16,22 @@ static void send_source(void *context) {
     backend_hash(parse->text, hash);
     if (!map_add(&locked_session->sent_sources, key_of(hash[0], name)))
         return;
-    AUTO_BYTES(lines);
-    for (size_t at = 0, size = 0; at <= parse->text.size; at += size + 1) {
-        const char *line = parse->text.data + at;
-        const char *end = (const char *)memchr(line, '\n', parse->text.size - at);
-        size = end ? (size_t)(end - line) : parse->text.size - at;
-        bytes_append(&lines, text_at(line, least_of(size, LONGEST_SOURCE_LINE)));
-        LIST_ADD(lines, '\n');
+    AUTO_BYTES(kept);
+    Text rest = parse->text;
+    for (size_t at = 0; at + LONGEST_SOURCE_LINE < rest.size;) {
+        const char *end = (const char *)memrchr(rest.data + at, '\n', LONGEST_SOURCE_LINE + 1);
+        if (end) {
+            at = (size_t)(end + 1 - rest.data);
+            continue;
+        }
+        bytes_append(&kept, text_start(rest, at + LONGEST_SOURCE_LINE));
+        end = (const char *)memchr(rest.data + at, '\n', rest.size - at);
+        rest = end ? text_at(end, rest.size - (size_t)(end - rest.data)) : NO_TEXT;
+        at = 0;
     }
-    CHANNEL_SEND(channel, WIRE_SOURCE, bytes_text(&lines), name);
+    if (kept.count)
+        bytes_append(&kept, rest);
+    CHANNEL_SEND(channel, WIRE_SOURCE, kept.count ? bytes_text(&kept) : rest, name);
 }
 
 /* Only at its end has the parser given each value its location. */
@@ -33,6 +40,13 @@ static void keep_names(void *context) {
     SourceNames *names = &parse->lock.state->source_names;
     map_reserve(&names->places, names->places.count + parse->definitions.count);
     LIST_EACH (each, parse->definitions) {
+        if (each_index + READ_AHEAD_ITEMS < parse->definitions.count) {
+            Definition later = parse->definitions.items[each_index + READ_AHEAD_ITEMS];
+            read_ahead(later.identity, 1);
+            read_ahead(later.start, 1);
+            read_ahead(&names->places.entries[map_home(&names->places, (uintptr_t)later.identity)],
+                       1);
+        }
         Uniqued location = NULL;
         if (each.start && *each.start == '%')
             location = value_op(each.identity) ? op_location(value_op(each.identity))

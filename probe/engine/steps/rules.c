@@ -99,14 +99,15 @@ static const char *class_of(Rules *rules, const void *table) {
 }
 
 /* RewritePatternSet::add wraps a function in a class of its own, whose one member it is. */
-const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out) {
+const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, bool asks, Bytes *out) {
     const char *name = facts->table ? class_of(rules, facts->table) : "";
     const char *maker = "mlir::RewritePatternSet::add<";
     const char *root = facts->function ? strstr(name, maker) : NULL;
     const char *end = root ? strstr(root, ">(") : NULL;
     const void *function =
         end && strcmp(strrchr(name, ':'), ":FnPattern") == 0 ? *facts->function : NULL;
-    name = function ? rules_symbol_at(rules, function) : name;
+    if (function)
+        name = asks ? rules_symbol_at(rules, function) : "";
     bytes_append(out, text_of(name));
     if (!*name && end) {
         root += strlen(maker);
@@ -116,23 +117,28 @@ const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out
     return function;
 }
 
-uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set, Uniqued op) {
-    MapEntry *known = place_by_address(rules, pattern, op, WIRE_STEP_PATTERN);
-    if (known->number)
-        return (uint32_t)known->number;
+RARE static uint32_t number_pattern(Rules *rules, const Pattern *pattern, const void *set,
+                                    Uniqued op) {
     PatternFacts facts = pattern_facts(pattern, set);
     AUTO_BYTES(symbol);
-    rules_put_symbol(rules, &facts, &symbol);
+    rules_put_symbol(rules, &facts, true, &symbol);
     RuleFields fields = fields_of(rules, WIRE_STEP_PATTERN, facts.name, op);
     fields.benefit = facts.benefit;
     fields.symbol = channel_term(rules->channel, bytes_text(&symbol));
-    known->number = number_rule(rules, fields);
-    Rule *rule = rule_numbered(rules, (uint32_t)known->number);
+    uint32_t number = number_rule(rules, fields);
+    Rule *rule = rule_numbered(rules, number);
     if (!rule->pattern) {
         rule->pattern =
             arena_copy(&rules->arena, facts.name.size ? facts.name : bytes_text(&symbol));
         rule->is_disabled = choices_disable(rules->channel->ring.control, rule->pattern);
     }
+    return number;
+}
+
+uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set, Uniqued op) {
+    MapEntry *known = place_by_address(rules, pattern, op, WIRE_STEP_PATTERN);
+    if (!known->number)
+        known->number = number_pattern(rules, pattern, set, op);
     return (uint32_t)known->number;
 }
 
@@ -143,7 +149,7 @@ void rules_forget_addresses(Rules *rules, bool of_context) {
         map_clear(&rules->by_action);
 }
 
-static void read_choices(Rules *rules, const WireControl *control) {
+RARE static void read_choices(Rules *rules, const WireControl *control) {
     map_clear(&rules->skipped_attempts);
     for (uint32_t i = 0; i < control->skip_count; i++)
         map_add(&rules->skipped_attempts, key_of(control->skips[i], 0));

@@ -26,12 +26,13 @@ struct Rules {
     Map skipped_attempts, skipped_ops;
 };
 
-uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op);
+RARE uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op);
 /* `name` must be a literal, or last as long as the op's context. */
 uint32_t rules_of(Rules *rules, WireStepKind kind, const char *name, Uniqued op);
 uint32_t rules_of_pattern(Rules *rules, const Pattern *pattern, const void *set, Uniqued op);
-/* What an unnamed pattern is known by. Returns its function, if it is no more than that. */
-const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, Bytes *out);
+/* What an unnamed pattern is known by. Returns its function, if it is no more than that. Unless
+ * it `asks` irstep for that one's name, it only describes it. */
+const void *rules_put_symbol(Rules *rules, const PatternFacts *facts, bool asks, Bytes *out);
 /* The same rule, for a step that is only part of its work. `action` must be a literal. */
 uint32_t rules_with_action(Rules *rules, uint32_t rule, bool is_rewrite, const char *action,
                            Uniqued op);

@@ -147,6 +147,7 @@ typedef struct {
 
 static void add_root(void *context) {
     Loading *loading = (Loading *)context;
+    loading->mirror->is_verified = verified_hash && verified_hash == hash_ir(loading->op);
     loading->root = mirror_add_root(loading->mirror, loading->op);
 }
 
@@ -166,8 +167,8 @@ void run_load(Run *run, Operation *op) {
     if (!run->verdict)
         run->control->open_root = root->id;
     run->verdict = verdict_new(root, &run->diagnostics, run->verdict);
-    run->verdict->is_trusted =
-        verified_hash && !run_checks_fully(run) && verified_hash == hash_ir(op);
+    run->verdict->is_trusted = run->mirror.is_verified && !run_checks_fully(run);
+    run->mirror.is_verified = false;
     verified_hash = 0;
     cause.verifying = root;
     cause.symbol = symbol_around(root);

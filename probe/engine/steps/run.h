@@ -146,7 +146,7 @@ bool run_is_large_and_valid(const Run *run);
 /* Whether the IR is valid now, with no word to irstep of what is wrong. */
 bool run_is_valid_so_far(Run *run);
 
-void run_observe(const Run *run, uint32_t observation, const Node *op);
+RARE void run_observe(const Run *run, uint32_t observation, const Node *op);
 /* Has the next step that changes `op` say why. */
 void run_explain_later(Run *run, const Node *op, Text reason);
 

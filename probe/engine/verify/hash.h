@@ -6,6 +6,7 @@
 #include "probe/engine/base/backend.h"
 
 static inline uint64_t hash_op(uint64_t hash, Operation *op, bool is_top) {
+    read_ahead((const char *)op + READ_AHEAD_BYTES, 3);
     hash = stir(stir(stir(hash, is_top ? NULL : op), op_kind(op)), op_attributes(op));
     hash += op_property_count(op) ? op_hash_properties(op) : 0;
     for (uint32_t i = 0; i < op_operand_count(op); i++)

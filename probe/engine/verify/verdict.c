@@ -69,7 +69,7 @@ static void add_fault(Verdict *verdict, const Node *op, Text message) {
     verdict->fault_count++;
 }
 
-static void blame_dangling_ref(Verdict *verdict, const Node *op, uint32_t index) {
+RARE static void blame_dangling_ref(Verdict *verdict, const Node *op, uint32_t index) {
     const ValueNode *value = op->refs[index].value;
     char start[sizeof "successor #4294967295 refers to "];
     snprintf(start, sizeof start, "%s #%u refers to ", value->type ? "operand" : "successor",
@@ -144,7 +144,7 @@ static void verify_wholly(void *context) {
     verification->has_passed = op_verify(verification->op);
 }
 
-static void examine(Verdict *verdict, Node *scope) {
+RARE static void examine(Verdict *verdict, Node *scope) {
     forget_faults(verdict, scope);
     CAPTURE(op_context(scope->op), collect_fault, verdict);
     Verification verification = {scope->op, false};

@@ -14,13 +14,9 @@ constexpr size_t longestKeptText = 1 << 12;
 constexpr size_t longestLocationText = 400;
 constexpr unsigned deepestLocation = 8;
 
-void printHole(raw_ostream &out, WireHole kind, uint32_t first) {
-    out << char{WIRE_HOLE_OPEN} << static_cast<char>(kind) << first << char{WIRE_HOLE_CLOSE};
-}
-
-void printHole(raw_ostream &out, WireHole kind, uint32_t first, uint32_t second) {
-    out << char{WIRE_HOLE_OPEN} << static_cast<char>(kind) << first << ',' << second
-        << char{WIRE_HOLE_CLOSE};
+void printHole(raw_ostream &out, WireHole kind, uint32_t first, int64_t second) {
+    HoleRoom room;
+    out << refOf(hole_text(&room, kind, first, second));
 }
 
 void printQuoted(raw_ostream &out, StringRef text) {

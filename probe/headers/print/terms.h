@@ -11,8 +11,7 @@
 
 namespace irstep {
 
-void printHole(raw_ostream &out, WireHole kind, uint32_t first);
-void printHole(raw_ostream &out, WireHole kind, uint32_t first, uint32_t second);
+void printHole(raw_ostream &out, WireHole kind, uint32_t first, int64_t second = -1);
 void printQuoted(raw_ostream &out, StringRef text);
 void printKeyword(raw_ostream &out, StringRef text);
 

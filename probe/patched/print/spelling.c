@@ -9,30 +9,15 @@ enum {
 static const char WORD[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$.";
 static const char MODULE[] = "\"builtin.module\"() (";
 
-/* Each op's syntax has several holes, and printf would take as long as MLIR's printer. */
-static void put_number(GString *out, uint32_t number) {
-    if (number >= 10)
-        put_number(out, number / 10);
-    g_string_append_c(out, (char)('0' + (number % 10)));
-}
-
-void put_hole(GString *out, WireHole kind, uint32_t first) {
-    g_string_append_c(out, WIRE_HOLE_OPEN);
-    g_string_append_c(out, (char)kind);
-    put_number(out, first);
-    g_string_append_c(out, WIRE_HOLE_CLOSE);
-}
-
-void put_hole_of_two(GString *out, WireHole kind, uint32_t first, uint32_t second) {
-    put_hole(out, kind, first);
-    out->str[out->len - 1] = ',';
-    put_number(out, second);
-    g_string_append_c(out, WIRE_HOLE_CLOSE);
+void put_hole(GString *out, WireHole kind, uint32_t first, int64_t second) {
+    HoleRoom room;
+    Text hole = hole_text(&room, kind, first, second);
+    g_string_append_len(out, hole.data, (gssize)hole.size);
 }
 
 void replace_by_hole(GString *syntax, const char *text, uint32_t term) {
     g_autoptr(GString) hole = g_string_new("");
-    put_hole(hole, WIRE_HOLE_ATTRIBUTE, term);
+    put_hole(hole, WIRE_HOLE_ATTRIBUTE, term, -1);
     size_t length = strlen(text);
     for (const char *at = syntax->str; (at = strstr(at, text));) {
         gssize start = at - syntax->str;
@@ -107,8 +92,9 @@ static uint32_t unique_name(Terms *terms, Text name) {
         name.size--;
     for (uint32_t suffix = 1; !map_add(&terms->alias_names, key_of_text(text_of(unique->str)));
          suffix++)
-        put_number(g_string_truncate(unique, name.size),
-                   suffix < MOST_TRIED_ALIASES ? suffix : suffix + (uint32_t)terms->aliases.count);
+        g_string_append_printf(
+            g_string_truncate(unique, name.size), "%u",
+            suffix < MOST_TRIED_ALIASES ? suffix : suffix + (uint32_t)terms->aliases.count);
     return channel_word(terms->channel, unique->str);
 }
 
@@ -119,7 +105,7 @@ static Alias *define(Terms *terms, const Page *page, Text name, const char *at, 
     if (known->pointer)
         return known->pointer;
     g_autoptr(GString) hole = g_string_new("");
-    put_hole_of_two(hole, WIRE_HOLE_ALIAS, unique_name(terms, name), term);
+    put_hole(hole, WIRE_HOLE_ALIAS, unique_name(terms, name), term);
     g_autoptr(GString) plain = resolve(page, at, end, true);
     Alias *alias = known->pointer = arena_take(&terms->arena, sizeof *alias);
     alias->hole = arena_copy(&terms->arena, text_of(hole->str));
@@ -217,11 +203,11 @@ static void add_resource(Terms *terms, GString *value, const char *rest) {
     g_autofree char *key = g_strdup_printf(" %.*s: \"", (int)(after_name(use) - use), use);
     const char *entry = strstr(rest, key);
     if (entry)
-        put_hole_of_two(value, WIRE_HOLE_RESOURCE, channel_word(terms->channel, "builtin"),
-                        weights_resource(
-                            terms->channel,
-                            text_at(entry + 1, (size_t)(text_after_string(entry + strlen(key) - 1) -
-                                                        entry - 1))));
+        put_hole(value, WIRE_HOLE_RESOURCE, channel_word(terms->channel, "builtin"),
+                 weights_resource(
+                     terms->channel,
+                     text_at(entry + 1,
+                             (size_t)(text_after_string(entry + strlen(key) - 1) - entry - 1))));
 }
 
 static const char *read_entry(Terms *terms, const Page *page, const char *at, const char *end,

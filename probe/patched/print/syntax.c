@@ -7,7 +7,8 @@ static const char SUCCESSOR_TEXT[] = "INVALIDBLOCK";
 typedef struct {
     size_t position;
     WireHole kind;
-    uint32_t index, flags;
+    uint32_t index;
+    int64_t flags;
 } Mark;
 
 /* The op that is being printed. */
@@ -40,7 +41,7 @@ static bool on_region(void *const *arguments) {
 static bool on_successor(void *const *arguments) {
     for (uint32_t i = 0; is_printing() && i < printing.op->successor_count; i++) {
         if (op_successor(printing.op, i) == arguments[1]) {
-            Mark mark = {text_position(), WIRE_HOLE_SUCCESSOR, i, 0};
+            Mark mark = {text_position(), WIRE_HOLE_SUCCESSOR, i, -1};
             g_array_append_val(printing.marks, mark);
             break;
         }
@@ -68,7 +69,8 @@ void syntax_hook(void) {
 
 typedef struct {
     WireHole kind; /* 0 for a value that is only named */
-    uint32_t first, second;
+    uint32_t first;
+    int64_t second;
 } Hole;
 
 /* Kept from one op to the next, for its memory. */
@@ -99,9 +101,9 @@ static void list_values(Values *values, Operation *op) {
     values->named.count = values->holes.count = 0;
     map_clear(&values->places);
     for (uint32_t i = 0; i < op_operand_count(op); i++)
-        add_value(values, op_operand(op, i), (Hole){WIRE_HOLE_OPERAND, i, 0});
+        add_value(values, op_operand(op, i), (Hole){WIRE_HOLE_OPERAND, i, -1});
     for (uint32_t i = 0; i < op->result_count; i++)
-        add_value(values, op_result(op, i), (Hole){WIRE_HOLE_RESULT, i, 0});
+        add_value(values, op_result(op, i), (Hole){WIRE_HOLE_RESULT, i, -1});
     for (uint32_t region = 0; region < op->region_count; region++) {
         Block *entry = region_next(op_region(op, region), NULL);
         for (uint32_t i = 0; entry && i < block_argument_count(entry); i++)
@@ -119,10 +121,7 @@ static const char *put_value(GString *out, Values *values, const char *at) {
     if (*end == '#' && value_op(value))
         value = op_result(value_op(value), (uint32_t)strtoul(end + 1, &end, 10));
     const Hole *hole = hole_of(values, value, false);
-    if (hole->kind == WIRE_HOLE_ARGUMENT)
-        put_hole_of_two(out, hole->kind, hole->first, hole->second);
-    else
-        put_hole(out, hole->kind, hole->first);
+    put_hole(out, hole->kind, hole->first, hole->second);
     return hole->kind ? end : NULL;
 }
 
@@ -131,12 +130,8 @@ static const char *put_mark(GString *out, const GString *text, const char *at) {
         const Mark *mark = &g_array_index(printing.marks, Mark, i);
         if (text->str + mark->position != at)
             continue;
-        if (mark->kind == WIRE_HOLE_SUCCESSOR) {
-            put_hole(out, mark->kind, mark->index);
-            return at + strlen(SUCCESSOR_TEXT);
-        }
-        put_hole_of_two(out, mark->kind, mark->index, mark->flags);
-        return at + strlen(REGION_TEXT);
+        put_hole(out, mark->kind, mark->index, mark->flags);
+        return at + strlen(mark->kind == WIRE_HOLE_REGION ? REGION_TEXT : SUCCESSOR_TEXT);
     }
     return NULL;
 }
@@ -150,7 +145,7 @@ static const char *put_piece(GString *out, Values *values, const GString *text, 
         return NULL;
     if (*at == '\n') {
         size_t indentation = strspn(at + 1, " ");
-        put_hole(out, WIRE_HOLE_NEWLINE, (uint32_t)indentation);
+        put_hole(out, WIRE_HOLE_NEWLINE, (uint32_t)indentation, -1);
         return at + 1 + indentation;
     }
     const char *end = *at == '"' ? text_after_string(at) : at + 1 + strcspn(at + 1, "%{I<\n\"");

@@ -45,8 +45,8 @@ const Dictionary *spelling_dictionary(Terms *terms, Uniqued uniqued);
  * met. */
 void spelling_abbreviate(const Terms *terms, GString *syntax);
 
-void put_hole(GString *out, WireHole kind, uint32_t first);
-void put_hole_of_two(GString *out, WireHole kind, uint32_t first, uint32_t second);
+/* As hole_text. */
+void put_hole(GString *out, WireHole kind, uint32_t first, int64_t second);
 /* Replaces `text` by a hole for the attribute `term`. */
 void replace_by_hole(GString *syntax, const char *text, uint32_t term);
 

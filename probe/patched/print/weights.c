@@ -86,7 +86,7 @@ void weights_make_holes(Channel *channel, GString *text) {
         g_autoptr(GString) hole = g_string_new("");
         Text bytes = read_mark(mark, &after);
         put_hole(hole, WIRE_HOLE_ATTRIBUTE,
-                 channel_weight(channel, text_of("\"0x"), bytes, text_of("\"")));
+                 channel_weight(channel, text_of("\"0x"), bytes, text_of("\"")), -1);
         gssize at = mark - text->str;
         mark = g_string_insert(g_string_erase(text, at, after - mark), at, hole->str)->str + at;
     }

@@ -84,7 +84,19 @@ static bool move_start(uint8_t *out, const uint8_t *function, size_t size) {
     return true;
 }
 
+/* Decoding is slow, and past this no bytes could be a distance back to the start. */
+static size_t reach_of_start(const uint8_t *function, size_t size) {
+    for (; size > JUMP_BYTES - INT8_MIN; size--) {
+        int32_t distance;
+        memcpy(&distance, function + size - sizeof distance, sizeof distance);
+        if (size + (size_t)distance < JUMP_BYTES)
+            break;
+    }
+    return size;
+}
+
 static bool branches_into_start(const uint8_t *function, size_t size) {
+    size = reach_of_start(function, size);
     ZydisDecodedInstruction instruction;
     for (const uint8_t *at = function; at < function + size; at += instruction.length) {
         if (!decode(at, &instruction))
