@@ -203,7 +203,7 @@ typedef enum {
     WIRE_HANDLE,
     WIRE_SILENCEABLE, /* the text of that op's silenceable failure */
     /* A weight is the bytes of a large constant, named by their hash of WIRE_HASH_BYTES. */
-    WIRE_WEIGHT_PART, /* the hash as a name, the part's index, its bytes to the end */
+    WIRE_WEIGHT_PART, /* the hash's two words, the part's index, its bytes to the end */
     /* A term that is a weight in hexadecimal between two texts; it takes the next number. The hash,
      * the weight's first bytes and the text before, as names; its size; the text after. */
     WIRE_WEIGHT_TERM,
@@ -362,7 +362,7 @@ static inline uint32_t wire_holder_thread(uint64_t holder) {
     return (uint32_t)holder;
 }
 
-/* The latest calls of one op's folder, while each reports a change in place: probe/link/folds.h. */
+/* The latest calls of one op's folder, while each reports a change in place. */
 typedef struct {
     uint64_t address, attempts, repeats;
     uint32_t is_endless; /* it is set after the next two */

@@ -82,7 +82,6 @@ PROBE_PARTS = \
 	probe/hooks.def \
 	probe/link/choices.h \
 	probe/link/clock.h \
-	probe/link/folds.h \
 	probe/link/greeting.h \
 	probe/link/holder.h \
 	probe/link/rebind.h \

@@ -8,12 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A symbol, in the list of one page that it covers. */
-typedef struct {
-    uint32_t symbol; /* its index */
-    uint32_t next;   /* its place + 1, or 0 */
-} Entry;
-
 struct NativeBinary {
     char *path, *identity;
     bool has_lines, is_opened;
@@ -21,12 +15,12 @@ struct NativeBinary {
     Dwfl_Module *module; /* NULL if it cannot be read */
     NativeLines *lines;
     GHashTable *frames; /* by address */
-    /* NULL until a symbol is looked up. A page has the place + 1 of its first entry. */
     const Elf64_Sym *symbols;
-    uint32_t names; /* the section that has those of the symbols */
-    GArray *entries;
-    uint32_t entry_count;
-    GArray *pages; /* uint32_t: the last entry of each */
+    uint32_t names; /* the section that has theirs */
+    /* Lists of symbols, by their indices: those that start in each page, and those that are longer
+     * than a page. 0 ends a list. `pages` is NULL until a symbol is looked up. */
+    GArray *pages;
+    uint32_t long_symbols, *next;
 };
 
 char *native_binary_identity(const char *path) {
@@ -85,7 +79,7 @@ void native_binary_free(NativeBinary *binary) {
     g_clear_pointer(&binary->lines, native_lines_free);
     dwfl_end(binary->session);
     g_hash_table_unref(binary->frames);
-    g_clear_pointer(&binary->entries, g_array_unref);
+    g_free(binary->next);
     g_clear_pointer(&binary->pages, g_array_unref);
     g_free(binary->identity);
     g_free(binary->path);
@@ -182,16 +176,13 @@ static void add_symbol(NativeBinary *binary, uint32_t index) {
     if (!symbol->st_size || symbol->st_size > G_MAXINT32 ||
         page_of(symbol->st_value) > MOST_PAGES || ELF64_ST_TYPE(symbol->st_info) == STT_TLS)
         return;
-    for (uint64_t page = page_of(symbol->st_value);
-         page <= page_of(symbol->st_value + symbol->st_size - 1); page++) {
-        if (page >= binary->pages->len)
-            g_array_set_size(binary->pages, (guint)page + 1);
-        if (binary->entry_count == binary->entries->len)
-            g_array_set_size(binary->entries, (2 * binary->entry_count) + 1);
-        uint32_t *last = &g_array_index(binary->pages, uint32_t, page);
-        g_array_index(binary->entries, Entry, binary->entry_count) = (Entry){index, *last};
-        *last = ++binary->entry_count;
-    }
+    guint page = (guint)page_of(symbol->st_value);
+    if (page >= binary->pages->len)
+        g_array_set_size(binary->pages, page + 1);
+    uint32_t *first = page_of(symbol->st_size) ? &binary->long_symbols
+                                               : &g_array_index(binary->pages, uint32_t, page);
+    binary->next[index] = *first;
+    *first = index;
 }
 
 /* The full table, unless the file is stripped, has all that the dynamic one has. */
@@ -210,32 +201,34 @@ static void index_symbols(NativeBinary *binary, Elf *elf) {
         binary->names = header.sh_link;
         count = (guint)(data->d_size / sizeof(Elf64_Sym));
     }
-    binary->entries =
-        g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Entry)), count + (count / 4));
+    binary->next = g_new(uint32_t, count);
     binary->pages = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    for (guint i = 0; i < count; i++)
+    for (guint i = 1; i < count; i++)
         add_symbol(binary, i);
 }
 
+static uint32_t first_in_page(const NativeBinary *binary, uint64_t page) {
+    return page < binary->pages->len ? g_array_index(binary->pages, uint32_t, page) : 0;
+}
+
 /* libdw's own search is too slow for a library of half a million symbols. Of several at one address
- * the file's first is taken, which is the last of a list. */
+ * the file's first is taken. */
 const char *native_binary_symbol(NativeBinary *binary, uint64_t address) {
     open_once(binary);
     Dwarf_Addr bias = 0;
     Elf *elf = dwfl_module_getelf(binary->module, &bias);
     if (!binary->pages)
         index_symbols(binary, elf);
-    const Elf64_Sym *found = NULL;
-    uint64_t page = page_of(address - bias);
-    for (uint32_t next = page < binary->pages->len ? g_array_index(binary->pages, uint32_t, page)
-                                                   : 0;
-         next;) {
-        const Entry *entry = &g_array_index(binary->entries, Entry, next - 1);
-        const Elf64_Sym *symbol = &binary->symbols[entry->symbol];
-        found = address - bias - symbol->st_value < symbol->st_size ? symbol : found;
-        next = entry->next;
-    }
-    return found ? elf_strptr(elf, binary->names, found->st_name) : NULL;
+    address -= bias;
+    const uint32_t lists[] = {first_in_page(binary, page_of(address)),
+                              first_in_page(binary, page_of(address) - 1), binary->long_symbols};
+    uint32_t found = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (uint32_t index = lists[i]; index; index = binary->next[index])
+            if (address - binary->symbols[index].st_value < binary->symbols[index].st_size &&
+                (!found || index < found))
+                found = index;
+    return found ? elf_strptr(elf, binary->names, binary->symbols[found].st_name) : NULL;
 }
 
 Dwarf_Frame *native_binary_call_frame(NativeBinary *binary, uint64_t address) {

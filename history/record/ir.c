@@ -58,9 +58,12 @@ uint32_t writer_add_term(HistoryRecorder *recorder, IrSlice text) {
 }
 
 void writer_add_weight_part(HistoryRecorder *recorder, IrReader *reader) {
-    IrSlice hash = ir_read_name(reader);
+    uint64_t hash[WIRE_HASH_BYTES / sizeof(uint64_t)];
+    for (size_t i = 0; i < G_N_ELEMENTS(hash); i++)
+        hash[i] = ir_read_long(reader);
     uint32_t index = ir_read(reader);
-    history_put_weight_part(recorder->history, hash, index, ir_read_rest(reader));
+    history_put_weight_part(recorder->history, (IrSlice){(const char *)hash, sizeof hash}, index,
+                            ir_read_rest(reader));
 }
 
 void writer_add_weight_term(HistoryRecorder *recorder, IrReader *reader) {

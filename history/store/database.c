@@ -1,7 +1,5 @@
 #include "history/store/database.h"
 
-#include <zstd.h>
-
 /* SQLite's own limit on a blob, and so on one constant or one step's edits. */
 enum { MAX_UNPACKED_BYTES = 1000000000, FAST_PACKING_FROM = 8 << 20 };
 
@@ -162,11 +160,10 @@ GBytes *history_pack_at(History *history, IrSlice data, int level) {
     }
     size_t capacity = ZSTD_compressBound(data.size);
     void *packed = g_malloc(capacity);
-    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx *context = history->packer = history->packer ? history->packer : ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
     size_t size = ZSTD_compress2(context, packed, capacity, data.data, data.size);
-    ZSTD_freeCCtx(context);
     if (!ZSTD_isError(size))
         return g_bytes_new_take(packed, size);
     g_free(packed);

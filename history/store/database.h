@@ -6,6 +6,7 @@
 #include "ir/temporary.h"
 
 #include <sqlite3.h>
+#include <zstd.h>
 
 enum { HISTORY_BUSY_MILLISECONDS = 30000, TEXT_CHUNK_BYTES = 4096 };
 
@@ -13,6 +14,7 @@ struct History {
     char *path;
     sqlite3 *db;
     GHashTable *statements; /* by the address of their SQL */
+    ZSTD_CCtx *packer;      /* NULL until it is needed */
     GError *failure;
     /* For history/store/locks.h. It stays open, as closing it would drop SQLite's locks on the
      * file. -1 for a temporary database. */

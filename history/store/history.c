@@ -139,6 +139,7 @@ void history_close(History *history) {
         return;
     g_hash_table_unref(history->statements);
     sqlite3_close(history->db);
+    ZSTD_freeCCtx(history->packer);
     if (history->file >= 0)
         close(history->file);
     if (history->replaced >= 0)

@@ -8,7 +8,6 @@
 
 /* All that the engine includes from elsewhere has to stay outside the namespace. */
 #include "probe/link/choices.h"
-#include "probe/link/folds.h"
 #include "probe/link/profile.h"
 #include "probe/link/sample.h"
 #include "probe/link/stacks.h"

@@ -27,7 +27,7 @@ enum {
     RING_PART_BYTES = WIRE_RING_BYTES / 4,
 };
 
-enum { RING_NUMBER_BYTES = 10 };
+enum { RING_NUMBER_BYTES = 10, RING_MOST_NUMBERS = 34 };
 
 /* Returns the number's end. */
 static inline uint8_t *ring_put(uint8_t *out, uint64_t number) {
@@ -275,16 +275,23 @@ static inline void ring_write(Ring *ring, const void *data, size_t size) {
     }
 }
 
-/* The payload is `head` and then `tail`. */
-static inline void ring_send(Ring *ring, WireMessage kind, const void *head, size_t head_size,
+/* The payload is the numbers, and then `tail`. */
+static inline void ring_send(Ring *ring, WireMessage kind, const uint64_t *numbers, size_t count,
                              const void *tail, size_t tail_size) {
     if (!ring_is_attached(ring))
         return;
     if (kind == WIRE_FRAME_BEGIN || kind == WIRE_FRAME_END)
         ring->control->frame_changed = true;
-    uint8_t header[1 + RING_NUMBER_BYTES] = {(uint8_t)kind};
-    ring_write(ring, header, (size_t)(ring_put(header + 1, head_size + tail_size) - header));
-    ring_write(ring, head, head_size);
+    uint8_t bytes[1 + ((1 + RING_MOST_NUMBERS) * RING_NUMBER_BYTES)];
+    uint8_t *head = bytes + 1 + RING_NUMBER_BYTES;
+    uint8_t *end = head;
+    for (size_t i = 0; i < count; i++)
+        end = ring_put(end, numbers[i]);
+    size_t size = (size_t)(end - head) + tail_size;
+    uint8_t *start = head - (ring_put(bytes, size) - bytes) - 1;
+    *start = (uint8_t)kind;
+    ring_put(start + 1, size);
+    ring_write(ring, start, (size_t)(end - start));
     ring_write(ring, tail, tail_size);
     __atomic_store_n(&ring->control->written, ring->written, __ATOMIC_RELEASE);
 }
@@ -324,7 +331,7 @@ static inline void ring_end_run(Ring *ring) {
     WireControl *control = ring->control;
     if (!control->open_root)
         return;
-    uint8_t outcome = control->open_run_failed ? WIRE_OUTCOME_FAILURE : WIRE_OUTCOME_SUCCESS;
+    uint64_t outcome = control->open_run_failed ? WIRE_OUTCOME_FAILURE : WIRE_OUTCOME_SUCCESS;
     ring_send(ring, WIRE_FRAME_END, &outcome, 1, NULL, 0);
     ring_retire(ring, control->open_root);
     control->open_root = control->open_run_failed = 0;

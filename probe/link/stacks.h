@@ -11,7 +11,8 @@
 #include <unwind.h>
 
 enum {
-    STACKS_DEPTH = 32, /* enough to get out of MLIR's builders when nothing is inlined */
+    STACKS_DEPTH =
+        RING_MOST_NUMBERS - 2, /* enough to get out of MLIR's builders when nothing is inlined */
     STACKS_PATHS = 1 << 17,
 };
 
@@ -65,10 +66,9 @@ static inline int stacks_send_binary(struct dl_phdr_info *info, size_t size, voi
         if (segment->p_type == PT_LOAD && start + segment->p_memsz > binary.end)
             binary.end = start + segment->p_memsz;
     }
-    uint8_t head[5 * RING_NUMBER_BYTES];
-    uint8_t *end = ring_put(ring_put(head, listing->ring->process), stacks->binary_count);
-    end = ring_put(ring_put(ring_put(end, info->dlpi_addr), binary.start), binary.end);
-    ring_send(listing->ring, WIRE_BINARY, head, (size_t)(end - head), path, strlen(path));
+    const uint64_t numbers[] = {listing->ring->process, stacks->binary_count, info->dlpi_addr,
+                                binary.start, binary.end};
+    ring_send(listing->ring, WIRE_BINARY, numbers, 5, path, strlen(path));
     stacks->binaries[stacks->binary_count++] = binary;
     return stacks->binary_count == WIRE_ANSWER_BYTES;
 }
@@ -87,17 +87,6 @@ static inline void stacks_list_binaries(Stacks *stacks, Ring *ring) {
     free(stacks->paths);
     stacks->paths = any ? (StackPath *)calloc(STACKS_PATHS, sizeof(StackPath)) : NULL;
     stacks->path_count = 0;
-}
-
-/* The demangled symbol that holds `address`, even a local one, and a function's without its
- * parameters; or "". It lasts until the next question. */
-static inline const char *stacks_ask_name(Ring *ring, const void *address) {
-    uint8_t bytes[2 * RING_NUMBER_BYTES];
-    const uint8_t *end = ring_put(ring_put(bytes, ring->process), (uintptr_t)address);
-    ring->control->answer[0] = 0;
-    ring_send(ring, WIRE_ASK_NAME, bytes, (size_t)(end - bytes), NULL, 0);
-    ring_wait(ring, WIRE_WAITING_FOR_ANSWER);
-    return ring->control->answer;
 }
 
 static inline uint64_t stacks_extend(uint64_t hash, uintptr_t address) {
@@ -145,11 +134,9 @@ static inline bool stacks_has_lines(const Stacks *stacks, const StackTrace *trac
 }
 
 static inline void stacks_send(Ring *ring, uint64_t hash, const StackTrace *trace) {
-    uint8_t bytes[(2 + STACKS_DEPTH) * RING_NUMBER_BYTES];
-    uint8_t *end = ring_put(ring_put(bytes, ring->process), hash);
-    for (size_t i = 0; i < trace->count; i++)
-        end = ring_put(end, trace->addresses[i]);
-    ring_send(ring, WIRE_STACK, bytes, (size_t)(end - bytes), NULL, 0);
+    uint64_t numbers[2 + STACKS_DEPTH] = {ring->process, hash};
+    memcpy(numbers + 2, trace->addresses, sizeof trace->addresses);
+    ring_send(ring, WIRE_STACK, numbers, 2 + trace->count, NULL, 0);
 }
 
 static inline uint64_t stacks_unwind(Stacks *stacks, Ring *ring, const void *from) {

@@ -109,9 +109,21 @@ Uniqued diagnostic_location(Diagnostic *diagnostic) {
     return diagnostic->location;
 }
 
+static void print_by(Symbol method, const void *object, const char *otherwise, Bytes *out) {
+    const GString *text = text_by(method, object);
+    bytes_append(out, text_of(text ? text->str : otherwise));
+}
+
+void type_print(Uniqued type, Bytes *out) {
+    print_by(SYMBOL_printType, &type, "a type that irstep cannot print", out);
+}
+
+void attribute_print(Uniqued attribute, Bytes *out) {
+    print_by(SYMBOL_printAttribute, &attribute, "", out);
+}
+
 void diagnostic_print(Diagnostic *diagnostic, Bytes *out) {
-    const GString *text = text_by(SYMBOL_printDiagnostic, diagnostic);
-    bytes_append(out, text_of(text ? text->str : "a diagnostic that irstep cannot print"));
+    print_by(SYMBOL_printDiagnostic, diagnostic, "a diagnostic that irstep cannot print", out);
 }
 
 Diagnostic *diagnostic_note(Diagnostic *diagnostic, size_t index) {

@@ -137,6 +137,10 @@ Position terms_position(Terms *terms, Uniqued location);
 /* The file of a location, with no word to irstep. It lasts until the next call. */
 Text location_file(Uniqued location, uint32_t *line, uint32_t *column);
 
+/* As MLIR prints them, with no aliases. The caller guards against a crash. */
+void type_print(Uniqued type, Bytes *out);
+void attribute_print(Uniqued attribute, Bytes *out);
+
 /* The parts of a form (ir/wire.h) that take MLIR's printer. */
 typedef struct {
     uint32_t traits; /* those that kind_has does not tell */

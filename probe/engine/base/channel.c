@@ -1,14 +1,8 @@
 #include "probe/engine/base/channel.h"
 
-enum { MOST_SENT_NUMBERS = 16 };
-
 void channel_send(Channel *channel, WireMessage kind, const uint64_t *numbers, size_t count,
                   Text tail) {
-    uint8_t head[MOST_SENT_NUMBERS * RING_NUMBER_BYTES];
-    uint8_t *end = head;
-    for (size_t i = 0; i < count; i++)
-        end = ring_put(end, numbers[i]);
-    ring_send(&channel->ring, kind, head, (size_t)(end - head), tail.data, tail.size);
+    ring_send(&channel->ring, kind, numbers, count, tail.data, tail.size);
 }
 
 /* An entry has 96 bits of the hash: its key, and the half of its value that is not the term. */
@@ -32,16 +26,13 @@ uint32_t channel_term(Channel *channel, Text text) {
 uint32_t channel_weight(Channel *channel, Text before, Text bytes, Text after) {
     uint64_t hash[2];
     backend_hash(bytes, hash);
+    bool is_new = map_add(&channel->weights, key_of(hash[0], hash[1]));
+    for (size_t at = 0; is_new && at < bytes.size; at += WIRE_WEIGHT_PART_BYTES)
+        CHANNEL_SEND(channel, WIRE_WEIGHT_PART,
+                     text_start(text_at(bytes.data + at, bytes.size - at), WIRE_WEIGHT_PART_BYTES),
+                     hash[0], hash[1], at / WIRE_WEIGHT_PART_BYTES);
     AUTO_BYTES(message);
     bytes_put_name(&message, text_at(hash, WIRE_HASH_BYTES));
-    size_t named = message.count;
-    bool is_new = map_add(&channel->weights, key_of(hash[0], hash[1]));
-    for (size_t at = 0; is_new && at < bytes.size; at += WIRE_WEIGHT_PART_BYTES) {
-        BYTES_PUT(&message, at / WIRE_WEIGHT_PART_BYTES);
-        ring_send(&channel->ring, WIRE_WEIGHT_PART, message.items, message.count, bytes.data + at,
-                  least_of(bytes.size - at, WIRE_WEIGHT_PART_BYTES));
-        message.count = named;
-    }
     bytes_put_name(&message, text_start(bytes, WIRE_WEIGHT_START_BYTES));
     bytes_put_name(&message, before);
     BYTES_PUT(&message, bytes.size);

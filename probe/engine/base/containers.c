@@ -1,7 +1,7 @@
 #include "probe/engine/base/containers.h"
 
 enum { HUGE_PAGE_BYTES = 2 << 20, FIRST_SLAB_BYTES = 1 << 14, LAST_SLAB_BYTES = 1 << 25 };
-enum { LEAST_MAP_ROOM = 32 };
+enum { LEAST_MAPPED_BYTES = 1 << 17, LEAST_MAP_ROOM = 32 };
 
 static void *memory_or_abort(void *memory) {
     if (memory && memory != MAP_FAILED)
@@ -17,8 +17,11 @@ void *memory_take(size_t size) {
 /* Large IR takes tens of megabytes, and in small pages the faults and the misses cost as much as a
  * comparison of all of it. A large `size` is a multiple of the page's. */
 static void *pages_take(size_t size) {
-    if (size < HUGE_PAGE_BYTES)
+    if (size < LEAST_MAPPED_BYTES)
         return memory_take(size);
+    if (size < HUGE_PAGE_BYTES)
+        return memory_or_abort(mmap(NULL, size, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
     char *area = (char *)memory_or_abort(mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
                                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     size_t before = -(uintptr_t)area % HUGE_PAGE_BYTES;
@@ -30,7 +33,7 @@ static void *pages_take(size_t size) {
 }
 
 static void pages_free(void *pages, size_t size) {
-    if (size < HUGE_PAGE_BYTES)
+    if (size < LEAST_MAPPED_BYTES)
         free(pages);
     else
         munmap(pages, size);

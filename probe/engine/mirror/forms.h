@@ -46,6 +46,24 @@ Form *forms_of(Forms *forms, Mirror *mirror, Operation *op, uint64_t content,
 const char *forms_result_name(Forms *forms, Form *form, Operation *op);
 void forms_free(Forms *forms);
 
+/* Goes on from `hash` with the op's own memory, but for its place and its location. */
+static inline uint64_t op_fingerprint(uint64_t hash, Operation *op, bool has_flat_properties) {
+    uint32_t count = op_operand_count(op);
+    hash = stir(stir(stir(hash, NULL), op_kind(op)) + count, op_attributes(op));
+    if (!has_flat_properties)
+        hash += op_hash_properties(op);
+    else
+        for (uint32_t i = 0; i < op_property_count(op); i++)
+            hash = stir(hash, op_properties(op)[i]);
+    for (uint32_t i = 0; i < count; i++)
+        hash = stir(hash, op_operand(op, i));
+    for (uint32_t i = 0; i < op_successor_count(op); i++)
+        hash = stir(hash, op_successor(op, i));
+    for (uint32_t i = 0, results = op_result_count(op); i < results; i++)
+        hash = stir(hash, value_type(op_result(op, i)));
+    return hash;
+}
+
 bool op_lacks_operand(Operation *op);
 /* Runs the op's own verifiers, but not those that walk all that an isolated op holds. The caller
  * holds a Capture. */

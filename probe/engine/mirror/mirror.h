@@ -172,10 +172,10 @@ static inline bool mirror_has_news(const Mirror *mirror) {
 
 /* ---- Bringing the mirror up to date (sync.c) ---- */
 
-/* Returns whether there are edits, which the caller must then send and clear. */
-bool mirror_sync(Mirror *mirror);
-/* The same when hooks were not listening, so that any op in `scope` may be gone. */
-bool mirror_sync_blindly(Mirror *mirror, Node *scope);
+/* The caller must then send and clear any edits. */
+void mirror_sync(Mirror *mirror);
+/* Hooks were not listening, so at the next sync any op in `scope` may be gone. */
+void mirror_go_blindly(Mirror *mirror, Node *scope);
 Node *mirror_add_root(Mirror *mirror, Operation *op);
 /* Forgets the root and all that it holds, with no edit. */
 void mirror_drop_root(Mirror *mirror, Node *root);

@@ -29,21 +29,9 @@ static uint64_t content_of(const Node *node) {
 /* It follows no operand, so it is several times as quick as content_of. A value that gets another
  * type, or is destroyed, makes suspects of its users by itself. */
 static uint64_t fingerprint_of(const Node *node) {
-    Operation *op = node->op;
-    uint32_t count = op_operand_count(op);
-    uint64_t hash = stir(stir(stir(count, op_kind(op)), op_attributes(op)), op_location(op));
-    if (!node->form->has_flat_properties)
-        hash += op_hash_properties(op);
-    else
-        for (uint32_t i = 0; i < op_property_count(op); i++)
-            hash = stir(hash, op_properties(op)[i]);
-    for (uint32_t i = 0; i < count; i++)
-        hash = stir(hash, op_operand(op, i));
-    for (uint32_t i = 0; i < op_successor_count(op); i++)
-        hash = stir(hash, op_successor(op, i));
-    for (uint32_t i = 0; i < node->value_count; i++)
-        hash = stir(hash, value_type(op_result(op, i)));
-    return hash | 1;
+    return op_fingerprint((uintptr_t)op_location(node->op), node->op,
+                          node->form->has_flat_properties) |
+           1;
 }
 
 bool mirror_is_plainly_unchanged(const Mirror *mirror, const Node *op) {

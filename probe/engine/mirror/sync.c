@@ -563,7 +563,7 @@ static void write_replacements(Mirror *mirror) {
     mirror->replacements.count = mirror->replacing_ids.count = 0;
 }
 
-bool mirror_sync(Mirror *mirror) {
+void mirror_sync(Mirror *mirror) {
     mirror->round++;
     changes_clear(&mirror->changes);
     settle_all(mirror);
@@ -572,19 +572,16 @@ bool mirror_sync(Mirror *mirror) {
     erase_all(mirror);
     refresh_all(mirror);
     finish_edits(mirror);
-    return mirror->edits.bytes.count > 0;
+    mirror->is_blind = false;
 }
 
-bool mirror_sync_blindly(Mirror *mirror, Node *scope) {
+void mirror_go_blindly(Mirror *mirror, Node *scope) {
     LIST_EACH (other, mirror->scopes)
         other->is_scope = false;
     mirror->scopes.count = 0;
     mirror->is_blind = true;
     scope->settled = mirror->round + 1;
     mirror_suspect_within(mirror, scope);
-    bool has_changed = mirror_sync(mirror);
-    mirror->is_blind = false;
-    return has_changed;
 }
 
 Node *mirror_add_root(Mirror *mirror, Operation *op) {

@@ -88,8 +88,10 @@ void driver_hear_failure(Driver *driver, void (*explain)(void *context, Bytes *o
 
 Bytes *driver_want_unconverted(void) {
     Driver *driver = watched ? watched->driver : NULL;
-    return driver && driver->running.attempt && !driver->unconverted.count ? &driver->unconverted
-                                                                           : NULL;
+    if (!driver || !driver->running.attempt || driver->unconverted.count)
+        return NULL;
+    bytes_append(&driver->unconverted, text_of("the type converter has no conversion for "));
+    return &driver->unconverted;
 }
 
 void driver_open(Driver *driver, Run *run, DriverKind kind, const void *patterns) {

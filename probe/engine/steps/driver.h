@@ -58,6 +58,11 @@ static inline Driver *driver_calling(void) {
     return watched && !watched->opaque && !watched->is_working ? watched->driver : NULL;
 }
 
+/* The driver that is to hear of what the compiler does now, in a pattern too. */
+static inline Driver *driver_hearing(void) {
+    return watched && !watched->is_working && !watched->is_blind ? watched->driver : NULL;
+}
+
 /* The innermost op that has all of `ops` in its regions, or the root if that is one of them. */
 Operation *ancestor_of(Operation *const *ops, size_t count);
 
@@ -103,7 +108,7 @@ typedef struct {
 
 /* With no `replacements`, the op is erased. */
 void conversion_mark(const void *rewriter, Operation *op, const Replacements *replacements);
-/* Where to put why the type converter has failed; NULL if that is not wanted. */
+/* Where to put the type on which the type converter has failed; NULL if that is not wanted. */
 Bytes *driver_want_unconverted(void);
 
 /* ---- What the patterns' rewriter announces ---- */

@@ -1,6 +1,8 @@
 /* The greedy driver. For each op it asks whether it is dead, folds it, and then tries patterns. */
 #include "probe/engine/steps/driver.h"
-#include "probe/link/folds.h"
+
+/* A fold that ends may go along a chain of ops, so large IR gives it longer. */
+enum { LEAST_FOLD_REPEATS = 1 << 16, FOLD_REPEATS_PER_NODE = 4 };
 
 bool greedy_run(Operation *scope, const void *patterns, GreedyFacts facts, Work work) {
     SESSION_ENTRY(entry, scope, ENTRY_DRIVER);
@@ -61,15 +63,32 @@ static bool fold_for(Driver *driver, Operation *op, Work work, const FoldResults
     return true;
 }
 
+/* OpBuilder::tryFold calls a folder for as long as it reports a change in place, and those calls
+ * make no steps. This tells irstep when they will not end. */
+static void count_fold(const Run *run, Operation *op, bool changed_in_place) {
+    WireControl *control = run->control;
+    WireFold *fold = &control->fold;
+    if (!changed_in_place || fold->address != (uintptr_t)op ||
+        fold->attempts != control->attempts) {
+        fold->address = changed_in_place ? (uintptr_t)op : 0;
+        fold->attempts = control->attempts;
+        fold->repeats = 1;
+        __atomic_store_n(&fold->is_endless, 0, __ATOMIC_RELAXED);
+    } else if (++fold->repeats ==
+               LEAST_FOLD_REPEATS + ((uint64_t)control->nodes * FOLD_REPEATS_PER_NODE)) {
+        const Node *node = mirror_find_sent(&run->mirror, op);
+        Text name = kind_name(op_kind(op));
+        fold->op = node ? node->id : 0;
+        snprintf(fold->op_name, sizeof fold->op_name, "%.*s", (int)name.size, name.data);
+        __atomic_store_n(&fold->is_endless, 1, __ATOMIC_RELEASE);
+    }
+}
+
 bool greedy_fold(Operation *op, Work work, const FoldResults *results) {
     Driver *driver = greedy_calling();
     bool has_succeeded = driver ? fold_for(driver, op, work, results) : work_do(work);
-    const Run *run = watched;
-    if (run && folds_count(run->control, op, has_succeeded && results->count == 0)) {
-        const Node *node = mirror_find_sent(&run->mirror, op);
-        Text name = kind_name(op_kind(op));
-        folds_report(run->control, node ? node->id : 0, name.data, name.size);
-    }
+    if (watched)
+        count_fold(watched, op, has_succeeded && results->count == 0);
     return has_succeeded;
 }
 

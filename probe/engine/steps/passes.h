@@ -19,15 +19,10 @@ bool translation_run(Operation *module, const char *name, const char *target, Wo
 
 typedef enum { HANDLE_UNKNOWN, HANDLE_OF_OPS, HANDLE_OF_VALUES, HANDLE_OF_PARAMETERS } HandleKind;
 
-/* By its type's name, as "transform.any_op". That of a type from another dialect is not known. */
-HandleKind handle_kind(Text type);
-
-/* What a handle holds: ops, values, or the text of its parameters. */
+/* What a handle holds: ops, values or attributes. */
 typedef struct {
-    Operation *const *ops;
-    const ValueRef *values;
+    const void *const *items;
     size_t count;
-    Bytes text;
 } Payload;
 
 /* A back end's call of TransformState::applyTransform. */
@@ -37,7 +32,7 @@ typedef struct Transform {
     bool (*apply)(struct Transform *transform);
     bool (*consumes)(const struct Transform *transform, ValueRef handle);
     /* False for a kind of handle that it cannot read. */
-    bool (*read)(const struct Transform *transform, ValueRef handle, Payload *out);
+    bool (*read)(const struct Transform *transform, ValueRef handle, HandleKind kind, Payload *out);
     bool is_silenceable;
     Bytes message;
 } Transform;

@@ -78,9 +78,13 @@ uint32_t rules_with_action(Rules *rules, uint32_t rule, bool is_rewrite, const c
 /* irstep reads the file, which has the local symbols too. */
 const char *rules_symbol_at(Rules *rules, const void *address) {
     MapEntry *known = map_put(&rules->symbols, key_of((uintptr_t)address, 0));
-    if (!known->pointer)
-        known->pointer = (void *)arena_copy(
-            &rules->arena, text_of(stacks_ask_name(&rules->channel->ring, address)));
+    Ring *ring = &rules->channel->ring;
+    if (!known->pointer) {
+        ring->control->answer[0] = 0;
+        CHANNEL_SEND(rules->channel, WIRE_ASK_NAME, NO_TEXT, ring->process, (uintptr_t)address);
+        ring_wait(ring, WIRE_WAITING_FOR_ANSWER);
+        known->pointer = (void *)arena_copy(&rules->arena, text_of(ring->control->answer));
+    }
     return (const char *)known->pointer;
 }
 

@@ -38,7 +38,7 @@ uint32_t rules_with_action(Rules *rules, uint32_t rule, bool is_rewrite, const c
                            Uniqued op);
 /* The addresses of patterns, or all of a context's too, may be reused from now on. */
 void rules_forget_addresses(Rules *rules, bool of_context);
-/* The demangled symbol that holds `address`, or "". */
+/* The demangled symbol that holds `address`, a function's without its parameters; or "". */
 const char *rules_symbol_at(Rules *rules, const void *address);
 /* Why this attempt must not be made, or NULL. */
 const char *rules_objection(Rules *rules, uint64_t attempt, uint32_t rule, uint32_t op,

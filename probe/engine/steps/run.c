@@ -184,22 +184,15 @@ void run_unload(Run *run, bool has_succeeded) {
     run_end(run, has_succeeded);
 }
 
-typedef struct {
-    Mirror *mirror;
-    Node *blind_scope; /* NULL to go by the hooks */
-} Syncing;
-
-static void sync_mirror(void *context) {
-    const Syncing *syncing = (const Syncing *)context;
-    if (syncing->blind_scope)
-        mirror_sync_blindly(syncing->mirror, syncing->blind_scope);
-    else
-        mirror_sync(syncing->mirror);
+static void sync_mirror(void *mirror) {
+    mirror_sync((Mirror *)mirror);
 }
 
+/* With no `blind_scope`, it goes by the hooks. */
 static bool sync_within(Run *run, Node *blind_scope) {
-    Syncing syncing = {&run->mirror, blind_scope};
-    read_ir(run, sync_mirror, &syncing);
+    if (blind_scope)
+        mirror_go_blindly(&run->mirror, blind_scope);
+    read_ir(run, sync_mirror, &run->mirror);
     return run->mirror.edits.bytes.count > 0;
 }
 

@@ -7,12 +7,12 @@ typedef struct {
     const Mirror *mirror;
     const Transform *transform;
     ValueRef handle;
-    Payload payload;
     size_t count;
-    Bytes nodes;
+    Bytes nodes, text;
 } HandleReading;
 
-HandleKind handle_kind(Text type) {
+/* That of a type from another dialect is not known. */
+static HandleKind handle_kind(Uniqued type) {
     static const struct {
         const char *type;
         HandleKind kind;
@@ -25,8 +25,11 @@ HandleKind handle_kind(Text type) {
         {"transform.type", HANDLE_OF_PARAMETERS},
         {"transform.affine_map", HANDLE_OF_PARAMETERS},
     };
+    AUTO_BYTES(text);
+    type_print(type, &text);
+    Text name = text.count ? text_at(text.items + 1, strcspn(text.items + 1, "<")) : NO_TEXT;
     for (size_t i = 0; i < sizeof KINDS / sizeof *KINDS; i++)
-        if (text_equals(type, text_of(KINDS[i].type)))
+        if (text_equals(name, text_of(KINDS[i].type)))
             return KINDS[i].kind;
     return HANDLE_UNKNOWN;
 }
@@ -34,33 +37,44 @@ HandleKind handle_kind(Text type) {
 /* A stale handle holds ops that are gone, so nothing here follows an op's pointer. */
 static void read_handle(void *context) {
     HandleReading *reading = (HandleReading *)context;
-    Payload *payload = &reading->payload;
-    if (!reading->transform->read(reading->transform, reading->handle, payload))
-        bytes_append(&payload->text, text_of("a payload that irstep cannot read"));
-    for (size_t i = 0; i < payload->count; i++) {
-        if ((payload->ops && !payload->ops[i]) || reading->count++ >= MOST_LISTED_PAYLOAD)
+    HandleKind kind = handle_kind(value_type(reading->handle));
+    Payload payload = {};
+    if (!reading->transform->read(reading->transform, reading->handle, kind, &payload)) {
+        bytes_append(&reading->text, text_of("a payload that irstep cannot read"));
+    } else if (kind == HANDLE_OF_PARAMETERS) {
+        bytes_append(&reading->text, text_of("["));
+        for (size_t i = 0; i < payload.count; i++) {
+            bytes_append(&reading->text, text_of(i ? ", " : ""));
+            attribute_print(payload.items[i], &reading->text);
+        }
+        bytes_append(&reading->text, text_of("]"));
+    }
+    for (size_t i = 0; kind != HANDLE_OF_PARAMETERS && i < payload.count; i++) {
+        const void *item = payload.items[i];
+        if ((kind == HANDLE_OF_OPS && !item) || reading->count++ >= MOST_LISTED_PAYLOAD)
             continue;
-        const Node *op = payload->ops ? mirror_find(reading->mirror, payload->ops[i]) : NULL;
+        const Node *op =
+            kind == HANDLE_OF_OPS ? mirror_find_real(reading->mirror, item, false) : NULL;
         const ValueNode *value =
-            payload->values ? mirror_find_value(reading->mirror, payload->values[i]) : NULL;
+            kind == HANDLE_OF_OPS ? NULL : mirror_find_value(reading->mirror, item);
         BYTES_PUT(&reading->nodes, (op ? op->id : 0) + (value ? value->id : 0));
     }
 }
 
 static void send_handle(Run *run, const Transform *transform, WireHandleRole role,
                         uint32_t position, ValueRef handle) {
-    HandleReading reading = {&run->mirror, transform, handle, {}, 0, {}};
+    HandleReading reading = {&run->mirror, transform, handle, 0, {}, {}};
     /* MLIR has forgotten a consumed handle, and must not be asked about it. */
     if (!map_find(&run->consumed_handles, (uintptr_t)handle))
         guard_survives(read_handle, &reading);
     const ValueNode *known = mirror_find_value(&run->mirror, handle);
-    Text text = text_start(bytes_text(&reading.payload.text), LONGEST_PARAMETER_TEXT);
+    Text text = text_start(bytes_text(&reading.text), LONGEST_PARAMETER_TEXT);
     CHANNEL_SEND(run->channel, WIRE_HANDLE, bytes_text(&reading.nodes), role, position,
                  (uint32_t)key_of((uintptr_t)handle, 0),
                  channel_word(run->channel, known ? known->name : NULL),
                  channel_term(run->channel, text), reading.count);
     bytes_free(&reading.nodes);
-    bytes_free(&reading.payload.text);
+    bytes_free(&reading.text);
 }
 
 static void send_operand_handles(Run *run, const Transform *transform) {

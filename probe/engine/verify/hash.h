@@ -3,18 +3,11 @@
 #ifndef PROBE_ENGINE_VERIFY_HASH_H
 #define PROBE_ENGINE_VERIFY_HASH_H
 
-#include "probe/engine/base/backend.h"
+#include "probe/engine/mirror/forms.h"
 
 static inline uint64_t hash_op(uint64_t hash, Operation *op, bool is_top) {
     read_ahead((const char *)op + READ_AHEAD_BYTES, 3);
-    hash = stir(stir(stir(hash, is_top ? NULL : op), op_kind(op)), op_attributes(op));
-    hash += op_property_count(op) ? op_hash_properties(op) : 0;
-    for (uint32_t i = 0; i < op_operand_count(op); i++)
-        hash = stir(hash, op_operand(op, i));
-    for (uint32_t i = 0; i < op_successor_count(op); i++)
-        hash = stir(hash, op_successor(op, i));
-    for (uint32_t i = 0; i < op_result_count(op); i++)
-        hash = stir(hash, value_type(op_result(op, i)));
+    hash = op_fingerprint(stir(hash, is_top ? NULL : op), op, !op_property_count(op));
     EACH_BLOCK (block, op) {
         hash = stir(hash + block_is_entry(block), is_top && block_is_alone(block) ? NULL : block);
         for (uint32_t i = 0; i < block_argument_count(block); i++)

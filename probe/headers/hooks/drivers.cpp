@@ -203,12 +203,12 @@ template <typename Result> Result noteIfUnconverted(Result result, TypeRange typ
         hasFailed = !result;
     else
         hasFailed = failed(result);
-    Bytes *reason = hasFailed ? driver_want_unconverted() : nullptr;
-    if (reason && !llvm::is_contained(types, Type()))
+    Bytes *reason =
+        hasFailed && !llvm::is_contained(types, Type()) ? driver_want_unconverted() : nullptr;
+    if (reason)
         survives([&] {
             BytesStream out(*reason);
-            out << "the type converter has no conversion for "
-                << (types.size() > 1 ? "one of " : "");
+            out << (types.size() > 1 ? "one of " : "");
             llvm::interleaveComma(types, out);
         });
     return result;

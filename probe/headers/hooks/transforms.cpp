@@ -28,26 +28,16 @@ struct ScriptOp : Transform {
         });
     }
 
-    static bool readHandle(const Transform *transform, ValueRef handle, Payload *out) {
-        const void *state = static_cast<const ScriptOp *>(transform)->state;
-        Value value = valueOf(handle);
-        HandleKind kind = handle_kind(textOf(value.getType().getAbstractType().getName()));
-        if (found::payloadOps && kind == HANDLE_OF_OPS) {
-            ArrayRef<Operation *> ops = real::payloadOps(state, value);
-            out->ops = ops.data();
-            out->count = ops.size();
-        } else if (found::payloadValues && kind == HANDLE_OF_VALUES) {
-            ArrayRef<Value> values = real::payloadValues(state, value);
-            out->values = reinterpret_cast<const ValueRef *>(values.data());
-            out->count = values.size();
-        } else if (found::parameters && kind == HANDLE_OF_PARAMETERS) {
-            BytesStream text(out->text);
-            llvm::interleaveComma(real::parameters(state, value), text << '[');
-            text << ']';
-        } else {
-            return false;
-        }
-        return true;
+    static bool readHandle(const Transform *transform, ValueRef handle, HandleKind kind,
+                           Payload *out) {
+        auto take = [&](auto *read) {
+            auto items = read(static_cast<const ScriptOp *>(transform)->state, valueOf(handle));
+            *out = {reinterpret_cast<const void *const *>(items.data()), items.size()};
+            return true;
+        };
+        return (found::payloadOps && kind == HANDLE_OF_OPS && take(real::payloadOps)) ||
+               (found::payloadValues && kind == HANDLE_OF_VALUES && take(real::payloadValues)) ||
+               (found::parameters && kind == HANDLE_OF_PARAMETERS && take(real::parameters));
     }
 };
 

@@ -104,6 +104,14 @@ void op_suggest_name(Operation *op, Bytes *out) {
         survives([&] { naming.getAsmResultNames(take); });
 }
 
+void type_print(Uniqued type, Bytes *out) {
+    BytesStream(*out) << Type::getFromOpaquePointer(type);
+}
+
+void attribute_print(Uniqued attribute, Bytes *out) {
+    BytesStream(*out) << Attribute::getFromOpaquePointer(attribute);
+}
+
 void module_print(Operation *module, Bytes *out) {
     OpPrintingFlags flags;
     flags.enableDebugInfo(false).skipRegions(false).assumeVerified();

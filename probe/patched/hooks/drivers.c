@@ -262,11 +262,8 @@ MARKER(on_replaced_by_vectors, (&(Replacements){with[2], read_vectors}))
 
 static void note_unconverted(Uniqued type) {
     Bytes *reason = type ? driver_want_unconverted() : NULL;
-    const GString *text = reason ? text_by(SYMBOL_printType, &type) : NULL;
-    if (!text)
-        return;
-    bytes_append(reason, text_of("the type converter has no conversion for "));
-    bytes_append(reason, text_at(text->str, text->len));
+    if (reason)
+        type_print(type, reason);
 }
 
 /* One that returns a type has failed with none. Those on many types call those on one. */

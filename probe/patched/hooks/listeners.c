@@ -22,14 +22,10 @@ static void explain(void *context, Bytes *out) {
     diagnostic_print(&scratch.diagnostic, out);
 }
 
-static Driver *hearing_driver(void) {
-    return watched && !watched->is_working && !watched->is_blind ? watched->driver : NULL;
-}
-
 /* Defines an observer for each of the two drivers, and a method for the probe's own listener. */
 #define ANNOUNCEMENT(name, ...)                                                                    \
     static inline bool name##_for(void *const *with, DriverKind kind) {                            \
-        Driver *driver = hearing_driver();                                                         \
+        Driver *driver = driver_hearing();                                                         \
         if (driver && driver->kind == kind) {                                                      \
             __VA_ARGS__;                                                                           \
         }                                                                                          \

@@ -33,7 +33,7 @@ static void leave_region(const Region *list, Block *block) {
 /* A driver that has no listener of the probe's still hears of changes in place. */
 static void modify(Operation *op) {
     structure_modify(op);
-    Driver *driver = watched && !watched->is_working && !watched->is_blind ? watched->driver : NULL;
+    Driver *driver = driver_hearing();
     if (driver && !driver->hears_rewriter)
         driver_hear_change(driver, op);
 }

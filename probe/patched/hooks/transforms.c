@@ -26,31 +26,15 @@ static bool consumes(const Transform *transform, ValueRef handle) {
         handle, transform->op, ((const ScriptOp *)transform)->call->registers[METHODS]);
 }
 
-static bool read_handle(const Transform *transform, ValueRef handle, Payload *out) {
+static bool read_handle(const Transform *transform, ValueRef handle, HandleKind kind,
+                        Payload *out) {
     static const Symbol READERS[] = {[HANDLE_OF_OPS] = SYMBOL_payloadOps,
                                      [HANDLE_OF_VALUES] = SYMBOL_payloadValues,
                                      [HANDLE_OF_PARAMETERS] = SYMBOL_parameters};
-    const GString *type = text_by(SYMBOL_printType, &(Uniqued){value_type(handle)});
-    HandleKind kind = type && type->len
-                          ? handle_kind(text_at(type->str + 1, strcspn(type->str + 1, "<")))
-                          : HANDLE_UNKNOWN;
     if (kind == HANDLE_UNKNOWN || !library.addresses[READERS[kind]])
         return false;
-    Range held = ((Range (*)(void *, ValueRef))library.addresses[READERS[kind]])(
+    *out = ((Payload (*)(void *, ValueRef))library.addresses[READERS[kind]])(
         ((const ScriptOp *)transform)->call->registers[STATE], handle);
-    if (kind != HANDLE_OF_PARAMETERS) {
-        out->ops = kind == HANDLE_OF_OPS ? held.base : NULL;
-        out->values = kind == HANDLE_OF_VALUES ? held.base : NULL;
-        out->count = held.count;
-        return true;
-    }
-    bytes_append(&out->text, text_of("["));
-    for (size_t i = 0; i < held.count; i++) {
-        const GString *text = text_by(SYMBOL_printAttribute, (const Uniqued *)held.base + i);
-        bytes_append(&out->text, text_of(i ? ", " : ""));
-        bytes_append(&out->text, text_of(text ? text->str : ""));
-    }
-    bytes_append(&out->text, text_of("]"));
     return true;
 }
 
