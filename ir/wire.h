@@ -303,7 +303,7 @@ typedef enum {
     WIRE_PAUSED_BEFORE_ATTEMPT,
     WIRE_WAITING_FOR_STDERR, /* until irstep has read what the coming step printed */
     WIRE_WAITING_FOR_ANSWER,
-    WIRE_ASKING_ABOUT_ATTEMPT, /* see probe/link/choices.h */
+    WIRE_ASKING_ABOUT_ATTEMPT, /* see follow_ask in the probe */
     WIRE_ASKING_ABOUT_PASS,
 } WireActivity;
 

@@ -80,7 +80,6 @@ PROBE_PARTS = \
 	probe/headers/tokens.h \
 	probe/headers/version.h \
 	probe/hooks.def \
-	probe/link/choices.h \
 	probe/link/clock.h \
 	probe/link/greeting.h \
 	probe/link/holder.h \

@@ -7,11 +7,11 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 /* All that the engine includes from elsewhere has to stay outside the namespace. */
-#include "probe/link/choices.h"
 #include "probe/link/profile.h"
 #include "probe/link/sample.h"
 #include "probe/link/stacks.h"
 
+#include <fnmatch.h>
 #include <pthread.h>
 #include <setjmp.h>
 

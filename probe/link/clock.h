@@ -1,5 +1,5 @@
-/* The compiler's clock: it stands still while the probe works or waits for irstep. It is C, so that
- * any probe can include it. All of it is for the holder of the lock.
+/* The compiler's clock: it stands still while the probe works or waits for irstep. All of it is for
+ * the holder of the lock.
  *
  * It is read around each attempt, and most attempts take less than a call of clock_gettime. So it
  * counts the processor's ticks. */

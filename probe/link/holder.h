@@ -1,5 +1,5 @@
 /* Whether the thread that has the lock may be waiting for the one that wants it, judged from /proc.
- * It is C, so that any probe can include it. */
+ */
 #ifndef PROBE_LINK_HOLDER_H
 #define PROBE_LINK_HOLDER_H
 

@@ -1,5 +1,5 @@
 /* A process's end of the link to irstep (ir/wire.h): the control block, the lock on it, and the
- * ring. It is C, so that any probe can include it. */
+ * ring. */
 #ifndef PROBE_LINK_RING_H
 #define PROBE_LINK_RING_H
 

@@ -91,6 +91,25 @@ alike() {
     done
 }
 
+@test "no correct twin has a finding" {
+    local file
+    for file in $(grep -l '^// TWIN:' "$INPUTS"/*.mlir | xargs -d '\n' basename -s .mlir); do
+        MLIR_OPT=$PACKAGED_OPT command_of "$file" TWIN
+        run -0 irstep check -- "${COMMAND[@]}"
+        same "$file $output" "$file "
+    done
+}
+
+@test "a pass whose option crashes when it is printed keeps its name, with either probe" {
+    local tool
+    for tool in "$MLIR_OPT" "$PACKAGED_OPT"; do
+        MLIR_OPT=$tool explain_file two.mlir 'faulty-option,cse'
+        same "$RECORD_STATUS $SUMMARY" '0 '
+        same "$(sqlite3 run.irstep "SELECT name, detail FROM frames WHERE kind = 'pass' LIMIT 1")" \
+            'faulty-option|faulty-option'
+    done
+}
+
 @test "a broken edge has its table, with the input's names" {
     local name expected
     for name in edge-{for,if,while}-{count,type}; do

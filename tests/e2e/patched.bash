@@ -1,6 +1,6 @@
-# Load it after helpers. Each `irstep record -o` is then made again with the patched probe, and
-# fails with status 125 unless both have the same steps, findings and last IR. headerless.bats does
-# that for the files of tests/inputs. Another MLIR and a sanitized irstep do without.
+# Load it after helpers. Each `irstep record -o` and `irstep check -o` is then made again with the
+# patched probe, and fails with status 125 unless both have the same steps, findings and last IR.
+# headerless.bats does that for what record_input runs. Another MLIR and a sanitized irstep do without.
 # shellcheck shell=bash
 
 load static_mlir
@@ -19,13 +19,21 @@ account() {
 } 2>/dev/null
 
 irstep() {
-    local status=0 other=0 words=("$@")
-    "$IRSTEP" "$@" || status=$?
-    [[ $1 == record && $2 == -o && $* != *"$INPUTS"* && $MLIR_OPT == "$BUILT_FOR" &&
-        $IRSTEP == "$BUILD/irstep" ]] || return "$status"
+    local status=0 other=0 words=("$@") input=/dev/null
+    if [[ ! $1 =~ ^(record|check)$ || $2 != -o || ${FUNCNAME[1]} == record_input ||
+        $MLIR_OPT != "$BUILT_FOR" || $IRSTEP != "$BUILD/irstep" ]]; then
+        "$IRSTEP" "$@"
+        return
+    fi
+    if [[ $4 == - ]]; then
+        input=$BATS_TEST_TMPDIR/stdin.mlir
+        cat - >"$input"
+    fi
+    "$IRSTEP" "$@" <"$input" || status=$?
     link_packaged_opt
     words[2]=$BATS_TEST_TMPDIR/patched.irstep
-    IRSTEP_MLIR_OPT=$PACKAGED_OPT "$IRSTEP" "${words[@]/#"$MLIR_OPT"/$PACKAGED_OPT}" &>/dev/null || other=$?
+    IRSTEP_MLIR_OPT=$PACKAGED_OPT "$IRSTEP" "${words[@]/#"$MLIR_OPT"/$PACKAGED_OPT}" <"$input" \
+        &>/dev/null || other=$?
     same "$other $(account "${words[2]}")" "$status $(account "$3")" >&2 || return 125
     return "$status"
 }

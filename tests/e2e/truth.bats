@@ -3,6 +3,7 @@
 
 load helpers
 load findings
+load patched
 
 setup() {
     isolate

@@ -1,7 +1,5 @@
 #include "probe/engine/steps/driver.h"
 
-#include "probe/link/choices.h"
-
 enum {
     /* How many users of a pattern's root are looked at, for a replacement behind the rewriter's
      * back. */
@@ -305,11 +303,15 @@ const char *driver_approve(const Driver *driver, Cause *attempt, const Pattern *
     const Run *run = driver->run;
     attempt->attempt = ++run->control->attempts;
     attempt->parent = driver->parent;
-    if (choices_want_asking(run->control, attempt->op->id))
-        choices_ask(&run->channel->ring, attempt->rule, attempt->op->id,
-                    pattern ? pattern_code(run->rules, pattern, driver->patterns)
-                            : kind_fold_code(attempt->op->kind));
-    return rules_objection(run->rules, attempt->attempt, attempt->rule, attempt->op->id,
+    const WireControl *control = run->control;
+    uint32_t op = attempt->op->id;
+    if (control->followed_op == op || (control->ask_at_frames && control->frame_changed) ||
+        (control->ask_from_step && control->steps >= control->ask_from_step &&
+         (!control->ask_op || control->ask_op == op)))
+        follow_ask(run, attempt->rule, op,
+                   pattern ? pattern_code(run->rules, pattern, driver->patterns)
+                           : kind_fold_code(attempt->op->kind));
+    return rules_objection(run->rules, attempt->attempt, attempt->rule, op,
                            driver->kind != DRIVER_CONVERSION);
 }
 

@@ -168,6 +168,8 @@ static inline bool run_sees_own_loops(const Run *run) {
            backend_abilities().sees_every_driver;
 }
 
+/* irstep may then skip the attempt, refuse it with those after it, or keep the compiler here. */
+RARE void follow_ask(const Run *run, uint32_t rule, uint32_t op, uint64_t address);
 /* If `scope` holds the op that irstep traces, pauses. At a pass's start, `legality_test` is 0. */
 void follow_offer(Run *run, const Node *scope, uintptr_t legality_test);
 

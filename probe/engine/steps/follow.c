@@ -1,6 +1,15 @@
-/* Shows irstep the op that it traces: `followed_op` in ir/wire.h. */
+/* Shows irstep the attempts that it asks about, and the op that it traces: see ir/wire.h. */
 #include "probe/engine/steps/driver.h"
-#include "probe/link/choices.h"
+
+void follow_ask(const Run *run, uint32_t rule, uint32_t op, uint64_t address) {
+    WireControl *control = run->control;
+    control->frame_changed = false;
+    control->running_rule = rule;
+    control->running_op = op;
+    control->running_address = address;
+    ring_wait(&run->channel->ring, WIRE_ASKING_ABOUT_ATTEMPT);
+    control->running_rule = 0;
+}
 
 static bool is_not_followed(void *context, Operation *op) {
     const Run *run = (const Run *)context;
@@ -18,12 +27,12 @@ static bool ask_facts(Operation *op) {
 void follow_offer(Run *run, const Node *scope, uintptr_t legality_test) {
     WireControl *control = run->control;
     if (control->followed_op == WIRE_OP_UNKNOWN)
-        choices_ask(&run->channel->ring, 0, 0, 0);
+        follow_ask(run, 0, 0, 0);
     control->followed_address = control->followed_facts = 0;
     if (!control->followed_op || control->followed_op > control->nodes || run->is_blind ||
         op_walk(scope->op, is_not_followed, run))
         return;
     if (!legality_test) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         guard_passes(ask_facts, (Operation *)control->followed_address);
-    choices_ask(&run->channel->ring, 0, control->followed_op, legality_test);
+    follow_ask(run, 0, control->followed_op, legality_test);
 }

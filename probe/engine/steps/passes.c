@@ -1,7 +1,6 @@
 #include "probe/engine/steps/passes.h"
 
 #include "probe/engine/steps/driver.h"
-#include "probe/link/choices.h"
 
 bool pass_manager_run(Operation *op, Work work) {
     SESSION_ENTRY(entry, op, ENTRY_PASS_MANAGER);
@@ -27,7 +26,10 @@ bool pass_begin(Run *run, Node *op, Text name, Text pipeline) {
     run_begin(run, WIRE_FRAME_PASS, name, pipeline, op,
               rules_named(run->rules, WIRE_STEP_PASS, name, op->kind));
     follow_offer(run, op, 0);
-    return choices_omit_pass(&run->channel->ring, name.data, name.size);
+    if (!name.size || !text_equals(name, text_of(run->control->ask_pass)))
+        return false;
+    ring_wait(&run->channel->ring, WIRE_ASKING_ABOUT_PASS);
+    return run->control->omits_pass;
 }
 
 void pass_end(Run *run, bool has_succeeded) {

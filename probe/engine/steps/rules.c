@@ -1,6 +1,19 @@
 #include "probe/engine/steps/rules.h"
 
-#include "probe/link/choices.h"
+#include <fnmatch.h>
+
+bool globs_match(const char *globs, const char *text) {
+    while (*globs) {
+        char glob[WIRE_GLOB_BYTES];
+        size_t length = strcspn(globs, "\n");
+        memcpy(glob, globs, length);
+        glob[length] = 0;
+        if (length && fnmatch(glob, text, 0) == 0)
+            return true;
+        globs += length + (globs[length] != 0);
+    }
+    return false;
+}
 
 static Rule *rule_numbered(const Rules *rules, uint32_t number) {
     return (Rule *)map_get(&rules->by_number, key_of(number, 0));
@@ -29,12 +42,17 @@ static RuleFields fields_of(const Rules *rules, WireStepKind kind, Text name, Un
 
 #define FOLD_OF "fold of "
 
-/* Only a list of folds disables one, so that a glob for all patterns leaves them alone. */
+/* Only a list of folds disables one, so that a glob for all patterns leaves them alone. A glob may
+ * leave out the namespaces. */
 static bool is_disabled(const WireControl *control, const Rule *rule) {
-    return rule->pattern &&
-           (rule->fields.kind != WIRE_STEP_FOLD ||
-            strncmp(control->disabled, FOLD_OF, strlen(FOLD_OF)) == 0) &&
-           choices_disable(control, rule->pattern);
+    const char *name = rule->pattern;
+    if (!name || (rule->fields.kind == WIRE_STEP_FOLD &&
+                  strncmp(control->disabled, FOLD_OF, strlen(FOLD_OF)) != 0))
+        return false;
+    for (; !globs_match(control->disabled, name); name += strlen("::"))
+        if (!(name = strstr(name, "::")))
+            return false;
+    return true;
 }
 
 uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op) {
@@ -134,7 +152,7 @@ RARE static uint32_t number_pattern(Rules *rules, const Pattern *pattern, const 
     if (!rule->pattern) {
         rule->pattern =
             arena_copy(&rules->arena, facts.name.size ? facts.name : bytes_text(&symbol));
-        rule->is_disabled = choices_disable(rules->channel->ring.control, rule->pattern);
+        rule->is_disabled = is_disabled(rules->channel->ring.control, rule);
     }
     return number;
 }

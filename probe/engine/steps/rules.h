@@ -26,6 +26,9 @@ struct Rules {
     Map skipped_attempts, skipped_ops;
 };
 
+/* `globs` has one to a line. */
+RARE bool globs_match(const char *globs, const char *text);
+
 RARE uint32_t rules_named(Rules *rules, WireStepKind kind, Text name, Uniqued op);
 /* `name` must be a literal, or last as long as the op's context. */
 uint32_t rules_of(Rules *rules, WireStepKind kind, const char *name, Uniqued op);

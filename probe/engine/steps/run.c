@@ -1,7 +1,6 @@
 #include "probe/engine/steps/run.h"
 
 #include "probe/engine/verify/hash.h"
-#include "probe/link/choices.h"
 
 enum {
     /* By default, IR of up to this size gets full checks while the budget lasts. An op costs 1 to
@@ -74,8 +73,8 @@ uint32_t symbol_around(const Node *op) {
 bool run_symbol_matches(const Run *run, const Node *op) {
     const char *globs = run->control->only_symbols;
     for (; op && *globs; op = node_parent(op))
-        if (op->form->symbol && (choices_match(globs, op->form->symbol_text) ||
-                                 choices_match(globs, op->form->symbol_text + 1)))
+        if (op->form->symbol && (globs_match(globs, op->form->symbol_text) ||
+                                 globs_match(globs, op->form->symbol_text + 1)))
             return true;
     return !*globs;
 }
@@ -87,7 +86,7 @@ static size_t new_work_limit(const Mirror *mirror) {
 static bool pass_matches(const char *globs, Text name) {
     AUTO_BYTES(string);
     bytes_append(&string, name);
-    return choices_match(globs, string.items);
+    return globs_match(globs, string.items);
 }
 
 void run_begin(Run *run, WireFrameKind kind, Text name, Text detail, Node *op, uint32_t rule) {

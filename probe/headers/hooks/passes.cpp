@@ -47,11 +47,9 @@ class PassWatcher final : public PassInstrumentation {
         if (pipeline.empty() || run->frame->pass_rule) {
             pipeline.clear();
             llvm::raw_string_ostream out(pipeline);
-            // In MLIR 20 this pass has an option that crashes when it is printed.
-            if (LLVM_VERSION_MAJOR == 20 && pass->getArgument() == "convert-vector-to-llvm")
-                out << pass->getArgument();
-            else
-                pass->printAsTextualPipeline(out);
+            /* An option may crash when it is printed, as one of MLIR 20's does. */
+            if (!survives([&] { pass->printAsTextualPipeline(out); }))
+                pipeline = pass->getArgument();
         }
         StringRef name = pass->getArgument().empty() ? pass->getName() : pass->getArgument();
         omitsPass = pass_begin(run, node, textOf(name), textOf(pipeline));

@@ -29,8 +29,11 @@ static const Frame *begin_pass(Run *run, void *pass, const Operation *op, bool *
     if (!node)
         return NULL;
     const GString *text = text_by(SYMBOL_printPipeline, pass);
-    g_autofree char *pipeline = text ? g_strdup(text->str) : NULL;
-    *is_omitted = pass_begin(run, node, name_in(pipeline ? pipeline : "a pass"), text_of(pipeline));
+    /* An option may crash when it is printed, as one of MLIR 20's does. The name comes first. */
+    const char *start = HAS(printPipeline) ? text_so_far().data : "";
+    g_autofree char *pipeline = g_strndup(start, text ? text->len : strcspn(start, "{"));
+    *is_omitted =
+        pass_begin(run, node, name_in(*pipeline ? pipeline : "a pass"), text_of(pipeline));
     return run->frame;
 }
 

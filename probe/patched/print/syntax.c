@@ -30,7 +30,7 @@ static bool on_region(void *const *arguments) {
     while (index < printing.op->region_count && op_region(printing.op, index) != region)
         index++;
     printing.is_expressible &= index < printing.op->region_count;
-    Mark mark = {text_position(), WIRE_HOLE_REGION, index,
+    Mark mark = {text_so_far().size, WIRE_HOLE_REGION, index,
                  (is_true((uintptr_t)arguments[2]) ? WIRE_REGION_ENTRY_ARGUMENTS : 0) |
                      (is_true((uintptr_t)arguments[3]) ? WIRE_REGION_TERMINATOR : 0) |
                      (is_true((uintptr_t)arguments[4]) ? WIRE_REGION_EMPTY_BLOCK : 0)};
@@ -41,7 +41,7 @@ static bool on_region(void *const *arguments) {
 static bool on_successor(void *const *arguments) {
     for (uint32_t i = 0; is_printing() && i < printing.op->successor_count; i++) {
         if (op_successor(printing.op, i) == arguments[1]) {
-            Mark mark = {text_position(), WIRE_HOLE_SUCCESSOR, i, -1};
+            Mark mark = {text_so_far().size, WIRE_HOLE_SUCCESSOR, i, -1};
             g_array_append_val(printing.marks, mark);
             break;
         }

@@ -168,8 +168,8 @@ bool text_marks_weights(void) {
     return locked_session && stream.marks_weights;
 }
 
-size_t text_position(void) {
-    return stream.text->len;
+Text text_so_far(void) {
+    return stream.text ? text_at(stream.text->str, stream.text->len) : text_of("");
 }
 
 const char *text_after_string(const char *quote) {

@@ -26,8 +26,8 @@ const GString *text_of_op(Operation *op, Operation *module, const ValueList *val
 /* These two are about the calling thread. The second is for text_of_module and text_of_op. */
 bool text_is_printing(void);
 bool text_marks_weights(void);
-/* How long the text is that is being printed. */
-size_t text_position(void);
+/* What is being printed, or what was before the printer crashed. A NUL follows it. */
+Text text_so_far(void);
 
 /* For the " that opens a string: what follows the string. */
 const char *text_after_string(const char *quote);

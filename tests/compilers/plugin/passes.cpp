@@ -350,10 +350,24 @@ struct PlainPass : PassWrapper<PlainPass, OperationPass<>> {
     Option<std::string> action{*this, "action", llvm::cl::desc("What to do")};
 };
 
+// Nothing but a debugger prints a pass's options, so such a fault can go unnoticed.
+struct UnprintablePass : PassWrapper<UnprintablePass, OperationPass<>> {
+    UnprintablePass() = default;
+    UnprintablePass(const UnprintablePass &other) : PassWrapper(other) {}
+    StringRef getArgument() const override { return "faulty-option"; }
+    StringRef getDescription() const override { return "Have an option that cannot be printed"; }
+    void runOnOperation() override {}
+
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): no memory lies there
+    Option<const char *, llvm::cl::parser<const char *>> text{
+        *this, "text", llvm::cl::init(reinterpret_cast<char *>(1))};
+};
+
 void registerRewritePasses() {
     PassRegistration<GreedyPass>();
     PassRegistration<WalkPass>();
     PassRegistration<PlainPass>();
+    PassRegistration<UnprintablePass>();
 }
 
 } // namespace faulty
