@@ -83,11 +83,6 @@ const GString *text_by(Symbol method, const void *object) {
     return print.method ? capture(print_object, &print, G_MAXSIZE) : NULL;
 }
 
-const GString *text_of_location(Uniqued location) {
-    return capture(print_object, &(Method){library.addresses[SYMBOL_printAttribute], &location},
-                   LONGEST_LOCATION);
-}
-
 typedef struct {
     Operation *op, *scope;
     enum { WITHOUT_REGIONS, GENERIC_FILE, USERS_FILE } manner;
@@ -104,6 +99,27 @@ static void clear_switches(uintptr_t flags[OBJECT_WORDS], bool keeps_form) {
     set_flag(probe, SYMBOL_printGenerically, true);
     for (size_t i = 0; i < OBJECT_WORDS; i++)
         flags[i] = probe[i] ? flags[i] & (keeps_form ? probe[i] : 0) : flags[i];
+}
+
+/* The user's options may ask for a form with no quotes, in which a file cannot be found. */
+static void print_location(void *location) {
+    if (!HAS(makeContextState) || !HAS(printAttributeBy)) {
+        print_object(&(Method){library.addresses[SYMBOL_printAttribute], location});
+        return;
+    }
+    uintptr_t flags[OBJECT_WORDS] = {0};
+    uintptr_t state[OBJECT_WORDS];
+    CALL(makeFlags, void, (void *))(flags);
+    clear_switches(flags, false);
+    CALL(makeContextState, void, (void *, void *, void *, void *, void *))(
+        state, CALL(contextOf, void *, (void *))(location), flags, NULL, NULL);
+    CALL(printAttributeBy, void, (void *, void *, void *, bool))(location, (void *)stream.object,
+                                                                 state, false);
+    CALL(destroyState, void, (void *))(state);
+}
+
+const GString *text_of_location(Uniqued location) {
+    return capture(print_location, (const void *)&location, LONGEST_LOCATION);
 }
 
 static void print_op(void *context) {
