@@ -133,12 +133,3 @@ GPtrArray *lit_folder_read(char *const *paths, char *const *substitutions, GErro
     }
     return g_steal_pointer(&tests);
 }
-
-bool lit_line_launch(const LitTest *test, const RunLine *line, char *const *substitutions,
-                     Launch *launch, GError **error) {
-    launch->is_default = true;
-    launch->input = g_strdup(test->path);
-    launch->given = g_strdupv((char *[]){(char *)launch_default_compiler(), test->path, NULL});
-    launch->substitutions = g_strdupv((char **)substitutions);
-    return pick_command(launch, line->label, 0, error);
-}

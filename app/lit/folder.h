@@ -25,9 +25,4 @@ GPtrArray *lit_folder_read(char *const *paths, char *const *substitutions, GErro
  * has a source, none of them is its input. The caller frees it. */
 GStrv lit_line_command(const RunLine *line);
 
-/* Fills in the input and the command of `launch`, as `--run` does: the compilers that the line
- * pipes into this one are run now. Clear `launch` even after a failure. */
-bool lit_line_launch(const LitTest *test, const RunLine *line, char *const *substitutions,
-                     Launch *launch, GError **error);
-
 #endif
