@@ -3,7 +3,11 @@
 
 load helpers
 load findings
+<<<<<<< Updated upstream
 load patched
+=======
+load static_mlir
+>>>>>>> Stashed changes
 
 setup() {
     isolate
@@ -45,6 +49,16 @@ END
     done
     check_misprint oops 'faulty-pass{action=Mark}' --emit-bytecode=false
     same "$status" 1
+}
+
+# bats test_tags=once
+@test "a patched compiler is tried in the form that it writes" {
+    [ -f "$BUILD/irstep-probe-headerless.so" ] || skip "there is no patched probe"
+    link_packaged_opt
+    IRSTEP_MLIR_OPT=$PACKAGED_OPT check_misprint oops 'faulty-pass{action=Mark}' --mlir-print-skip-regions
+    same "$status" 1
+    IRSTEP_MLIR_OPT=$PACKAGED_OPT check_misprint oops 'faulty-pass{action=Mark}' --mlir-print-op-generic --strict
+    same "$status $SUMMARY" '0 '
 }
 
 @test "each compiler of a script or a suite is judged by the form that it writes" {
