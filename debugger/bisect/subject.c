@@ -14,6 +14,8 @@ enum {
     FIRST_MIXED_ORDER = 2,
     DOUBT_GROWTH = 6,
     ENOUGH_INPUTS = 4,
+    LONG_INPUTS = 2,
+    LONG_STRIDE = 3, /* the first inputs are much alike */
 };
 
 static void unref_array(void *array) {
@@ -145,6 +147,30 @@ static bool add_fitting_calls(Subject *subject) {
     return true;
 }
 
+/* A function whose loops have bounds, and that had no time to return, is a kernel of a real size.
+ * It gets a new job with a few calls, and as much time as @main. */
+static bool add_longer_calls(Subject *subject) {
+    const BisectPlan *plan = subject->execution->bisection->plan;
+    Job *old = subject->original;
+    bool is_slow = !old->failure && old->calls->len && !plan->is_hasty && plan->seconds <= 0 &&
+                   !function_is_main(subject->function) &&
+                   !(subject->function->traits & OP_MAY_NOT_END) &&
+                   job_call(old, 0)->outcome->ending == RUNTIME_TIMED_OUT;
+    for (guint i = 0; is_slow && i < old->calls->len; i++)
+        is_slow = job_call(old, i)->outcome->ending != RUNTIME_RETURNED;
+    if (!is_slow)
+        return false;
+    subject->function->runs_long = true;
+    subject->original = job_new(subject->function);
+    subject->original->rules = g_steal_pointer(&old->rules);
+    for (guint i = 0; i < MIN(old->calls->len, LONG_INPUTS * LONG_STRIDE); i += LONG_STRIDE)
+        job_add_call(subject->original,
+                     (JobCall){job_call(old, i)->arguments, (int64_t)MAIN_SECONDS * G_USEC_PER_SEC,
+                               .seed = i});
+    job_free(old);
+    return true;
+}
+
 void subjects_run_originals(Execution *execution, const GPtrArray *subjects) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     for (guint i = 0; i < subjects->len; i++) {
@@ -162,7 +188,7 @@ void subjects_run_originals(Execution *execution, const GPtrArray *subjects) {
         return;
     g_ptr_array_set_size(jobs, 0);
     for (guint i = 0; !execution->executor->kind->takes_modules && i < subjects->len; i++)
-        if (add_fitting_calls(subjects->pdata[i]))
+        if (add_longer_calls(subjects->pdata[i]) || add_fitting_calls(subjects->pdata[i]))
             g_ptr_array_add(jobs, ((Subject *)subjects->pdata[i])->original);
     if (!execution_run(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, jobs))
         return;

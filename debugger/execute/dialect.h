@@ -50,6 +50,7 @@ typedef enum {
     OP_MAY_SHARE = 1 << 22,
     /* Some bytes of its operand are floats, whose NaNs may have any bits. */
     OP_VIEWS_FLOATS = 1 << 23,
+    OP_MAY_NOT_END = 1 << 24, /* a loop with no bound */
     /* Those of an op that irstep does not know. */
     OP_FOREIGN_TRAITS = OP_LOOPS | OP_MAY_RACE | OP_NEEDS_DISTINCT | OP_MAY_SHARE,
 } OpTrait;

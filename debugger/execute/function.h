@@ -32,6 +32,7 @@ typedef struct {
     const FloatFormat *narrowest; /* of the ops that round freely, or else of all; or NULL */
     int64_t longest_sum;          /* the static size of a dimension that an op may reorder */
     bool has_memory, has_tensors;
+    bool runs_long;          /* a call takes seconds, so its code is worth optimizing */
     bool is_one_op;          /* and its terminator */
     bool has_unknown_ops;    /* as in unknown.h; they are among its externals */
     bool calls_in_any_order; /* a call is in a loop whose iterations have no order */

@@ -282,6 +282,23 @@ END
     contains "$output" 'could not run @directed: it has a rounding mode'
 }
 
+# bats test_tags=once
+@test "a function whose loops have bounds is optimized if it is too slow without" {
+    run -1 execute_change <<'END'
+func.func @counts(%x: i64) -> i64 {
+  %r = affine.for %i = 0 to {{100000000000|100000000001}} iter_args(%sum = %x) -> i64 {
+    %next = affine.for %k = 0 to 1 iter_args(%same = %sum) -> i64 {
+      %more = arith.addi %same, %x : i64
+      affine.yield %more : i64
+    }
+    affine.yield %next : i64
+  }
+  return %r : i64
+}
+END
+    contains "$output" 'changes what @counts computes'
+}
+
 @test "mlir-runner is loaded once, however often it is run" {
     divisions half:2 >input.mlir
     mkdir loads

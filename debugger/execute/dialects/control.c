@@ -62,10 +62,11 @@ static void guard_assertion(Guard *guard) {
                           (const uint32_t[]){guard->op->refs[0], 0});
 }
 
-const Dialect dialect_cf = {"cf", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED},
-                                                       {"assert", .guard = guard_assertion},
-                                                       {"br cond_br switch", .traits = OP_LOOPS},
-                                                       {0}}};
+const Dialect dialect_cf = {
+    "cf", (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED},
+                               {"assert", .guard = guard_assertion},
+                               {"br cond_br switch", .traits = OP_LOOPS | OP_MAY_NOT_END},
+                               {0}}};
 
 /* No index gets near an overflow, but a narrow counter may. */
 static void guard_for(Guard *guard) {
@@ -154,6 +155,7 @@ const Dialect dialect_scf = {
          "while yield",
          .traits = OP_IS_TRUSTED},
         {"for forall parallel while", .traits = OP_LOOPS, .tie = sizes_tie_destinations},
+        {"while", .traits = OP_MAY_NOT_END},
         {"for", .guard = guard_for, .tie = tie_for},
         {"parallel", .traits = OP_IS_PARALLEL, .check = guard_parallel, .tie = tie_parallel},
         {"forall", .traits = OP_IS_PARALLEL, .check = guard_forall},

@@ -113,6 +113,7 @@ const Dialect dialect_llvm = {
     "llvm",
     (const DialectRow[]){{"*", .traits = OP_IS_TRUSTED | OP_LOOPS},
                          {"*", is_unguarded, .traits = OP_IS_UNGUARDED},
+                         {"br cond_br switch", .traits = OP_MAY_NOT_END},
                          {"alloca", .guard = move_to_heap},
                          {"mlir.poison mlir.undef", .guard = guard_undefined},
                          {"unreachable", .guard = guard_poison},

@@ -245,6 +245,13 @@ static double seconds_for(const Batch *batch) {
     return seconds;
 }
 
+/* By default, mlir-runner optimizes only as it makes the machine code. */
+static const char *optimization(const Function *function) {
+    if (function->runs_long)
+        return "--O2";
+    return function_is_main(function) ? NULL : "--O0";
+}
+
 static bool run_together(Batch batch, GError **error) {
     MlirTools *tools = batch.runner->tools;
     const ExecutorRequest *request = batch.request;
@@ -259,7 +266,7 @@ static bool run_together(Batch batch, GError **error) {
     scratch_empty(&tools->scratch);
     if (!lower(&batch, program, error) || !harness_attach(harness, text, error) ||
         !scratch_write(&tools->scratch, RUNTIME_CALLS_FILE, ir_string_slice(calls), error) ||
-        !mlir_tools_run(tools, batch.library, function_is_main(batch.jobs[0]->function),
+        !mlir_tools_run(tools, batch.library, optimization(batch.jobs[0]->function),
                         seconds_for(&batch), text, error))
         return false;
     harness_read_results(harness, ir_string_slice(text), !batch.adds_buffers);
@@ -306,8 +313,8 @@ static char *examine(const Runner *runner, const ExecutorRequest *request, const
         (runner->tools->custom || !lowering_has_other(lowering)))
         return g_strdup("there is no other account of it");
     GString *text = g_string_new("");
-    g_string_printf(text, "%u %d %u", ir_op_parent(op)->node.id, function_is_main(function),
-                    function->traits & OP_FINITE_ONLY);
+    g_string_printf(text, "%u %d %d %u", ir_op_parent(op)->node.id, function_is_main(function),
+                    function->runs_long, function->traits & OP_FINITE_ONLY);
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         if (lowering_sets_apart(lowering, stage))
             g_string_append_printf(text, " %d", stage);

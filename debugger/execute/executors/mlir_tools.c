@@ -152,18 +152,13 @@ bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Tr
                : scratch_fail(trial, "it does not lower", error);
 }
 
-bool mlir_tools_run(MlirTools *tools, const char *library, bool runs_long, double seconds,
+bool mlir_tools_run(MlirTools *tools, const char *library, const char *optimization, double seconds,
                     GString *text, GError **error) {
     g_autoptr(GString) libraries = g_string_new(tools->libraries);
     add_library(libraries, tools->jit, library);
-    char *command[] = {tools->jit,
-                       TOOL_INPUT,
-                       "-e",
-                       HARNESS_ENTRY,
-                       "--entry-point-result=void",
-                       libraries->str,
-                       runs_long ? NULL : "--O0",
-                       NULL};
+    char *command[] = {
+        tools->jit,     TOOL_INPUT,           "-e", HARNESS_ENTRY, "--entry-point-result=void",
+        libraries->str, (char *)optimization, NULL};
     TrialPlan plan = {.command = command, .seconds = seconds};
     g_autoptr(Trial) trial = start(tools, plan, text);
     /* The calls are made in children, so that is LLVM's own crash. Other code may not meet it. */

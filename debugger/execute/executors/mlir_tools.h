@@ -37,8 +37,8 @@ bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Tr
                           GError **error);
 
 /* Runs HARNESS_ENTRY of `text`, and replaces that with RUNTIME_RESULTS_FILE. `library` is one more
- * of mlir-runner's to load, or NULL. LLVM optimizes the machine code only if it `runs_long`. */
-bool mlir_tools_run(MlirTools *tools, const char *library, bool runs_long, double seconds,
+ * of mlir-runner's to load, or NULL. `optimization` is a flag of mlir-runner, or NULL. */
+bool mlir_tools_run(MlirTools *tools, const char *library, const char *optimization, double seconds,
                     GString *text, GError **error);
 
 #endif
