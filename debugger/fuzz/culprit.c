@@ -80,8 +80,7 @@ char *culprit_file_name(const char *culprit) {
     return g_string_free(name, FALSE);
 }
 
-/* An integer of no bits or of thousands, or a size or an attribute that no program has. */
-static bool is_absurd(const char *test) {
+bool culprit_is_absurd(const char *test) {
     const char *body = strstr(test, "\n\n");
     return g_regex_match_simple("(\\b|x)[su]?i(0|\\d{4,})\\b|\\d{10,}x|"
                                 "^(?!.*constant).*(?<![\\w.])\\d{10,}\\b(?<!-9223372036854775808)",
@@ -103,7 +102,7 @@ void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler) 
     else if (fuzz_pass_is_test_only(outermost))
         pipeline = "test-only";
     DATA_ADD(row, FIELD("pipeline", pipeline),
-             FIELD("absurd", json_boolean(is_absurd(test) || is_unwritable(row, test))));
+             FIELD("absurd", json_boolean(culprit_is_absurd(test) || is_unwritable(row, test))));
 }
 
 static int position(const char *const *words, const char *word) {

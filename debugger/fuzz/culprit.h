@@ -17,6 +17,9 @@ char *culprit_of_rule(const HistoryRule *rule);
 /* A name for its files, with no extension. The caller frees it. */
 char *culprit_file_name(const char *culprit);
 
+/* It has an integer of no bits or of thousands, or a size or an attribute that no program has. */
+bool culprit_is_absurd(const char *test);
+
 /* Adds to the row of a finding what its rank depends on. `test` is the text of its reduced test. */
 void culprit_weigh(json_t *row, const char *test, const FuzzCompiler *compiler);
 

@@ -1,5 +1,6 @@
 /* What a campaign has to remember, to be resumed or merged. */
 #include "debugger/fuzz/campaign.h"
+#include "debugger/fuzz/culprit.h"
 
 /* One sample may depend on what was compiled before it, or on luck. */
 enum { MAX_SAMPLES = 3 };
@@ -27,10 +28,11 @@ static Suspect *suspect_named(Campaign *campaign, const char *culprit) {
     return suspect;
 }
 
-/* A pass that exists only for tests, or that the suite never runs, makes a poorer report. */
+/* Absurd input, or a pass that exists only for tests or that the suite never runs, makes a poorer
+ * report. */
 static size_t sample_weight(const Sample *sample) {
-    enum { A_PASS = 300, AN_UNUSUAL_PASS = 3000 };
-    size_t weight = strlen(sample->text);
+    enum { A_PASS = 300, AN_UNUSUAL_PASS = 3000, ABSURD_INPUT = 6000 };
+    size_t weight = strlen(sample->text) + (culprit_is_absurd(sample->text) ? ABSURD_INPUT : 0);
     const GPtrArray *pipeline = sample->command->pipeline;
     for (guint i = 0; i < pipeline->len; i++) {
         const FuzzPass *pass =

@@ -3,11 +3,7 @@
 
 load helpers
 load findings
-<<<<<<< Updated upstream
 load patched
-=======
-load static_mlir
->>>>>>> Stashed changes
 
 setup() {
     isolate
