@@ -7,6 +7,10 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CXX
+dnl At -O2, GCC 12.2 can overlook that a static's address is passed on, and make it read-only.
+m4_foreach_w([compiler], [CC CXX], [
+  AS_CASE([`echo __GNUC__ | $compiler -E -P -`], [12],
+    [compiler="$compiler -fno-ipa-reference-addressable"])])
 AM_PROG_AR
 AC_SUBST([ARFLAGS], [cr])
 AC_PROG_RANLIB

@@ -95,6 +95,7 @@ alike() {
     local file
     for file in $(grep -l '^// TWIN:' "$INPUTS"/*.mlir | xargs -d '\n' basename -s .mlir); do
         MLIR_OPT=$PACKAGED_OPT command_of "$file" TWIN
+        # shellcheck disable=SC2153 # command_of sets it
         run -0 irstep check -- "${COMMAND[@]}"
         same "$file $output" "$file "
     done

@@ -243,6 +243,8 @@ const Dictionary *spelling_dictionary(Terms *terms, Uniqued uniqued) {
         return known->pointer;
     Dictionary *dictionary = known->pointer = arena_take(&terms->arena, sizeof *dictionary);
     Page page = read_page(terms, NULL, uniqued);
+    if (!page.module && uniqued)
+        report_loss("attributes that MLIR could not print");
     const char *end;
     for (const char *at = cut(&page, "\n}) {", "} : () -> ()\n", &end); at && at < end;)
         at = read_entry(terms, &page, at, end, dictionary);
