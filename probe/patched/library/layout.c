@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { CHECKED_OPS = 2000, MOST_UNKNOWN_BYTES = 32, DEFAULT_DIALECT_SLOT = 3 };
+enum { CHECKED_OPS = 2000, MOST_UNKNOWN_BYTES = 32, DEFAULT_DIALECT_SLOT = 3, LAST_NAME_WORD = 22 };
 
 struct Layout layout;
 
@@ -22,6 +22,26 @@ Text op_default_dialect(Operation *op) {
 
 static bool is_builtin_default(Operation *module) {
     return text_equals(op_default_dialect(module), text_of("builtin"));
+}
+
+/* An attribute starts with a pointer to what all of its kind share. */
+static bool has_name_at(Uniqued attribute, size_t word, const char *name) {
+    return text_equals(*(const Text *)(*(const void *const *const *)attribute + word),
+                       text_of(name));
+}
+
+bool attribute_is(Uniqued attribute, const char *name) {
+    return attribute && layout.attribute_name_word &&
+           has_name_at(attribute, layout.attribute_name_word, name);
+}
+
+/* The name comes last. Words before it may be unset, and hold anything. */
+static void find_attribute_name(void *context) {
+    const Operation *module = context;
+    for (size_t word = LAST_NAME_WORD; word && !layout.attribute_name_word; word--)
+        if (has_name_at(module->location, word, "builtin.unknown_loc") &&
+            has_name_at(module->attributes, word, "builtin.dictionary"))
+            layout.attribute_name_word = word;
 }
 
 void read_value_range(const void *source, uint32_t index, ValueList *out) {
@@ -142,6 +162,9 @@ static bool learn(void *context) {
         report_loss("the traits of ops");
     }
     layout.knows_assembly = guard_passes(is_builtin_default, module);
+    guard_survives(find_attribute_name, module);
+    if (!layout.attribute_name_word)
+        report_loss("which distinct attributes are the same");
     if (HAS(attachNote))
         guard_survives(find_notes, module);
     if (!layout.notes_word)

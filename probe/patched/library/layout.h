@@ -103,6 +103,7 @@ extern struct Layout {
     size_t block_body, next_region;
     int has_trait, verify, verify_regions; /* in the table of an OpKind; -1 if not found */
     size_t notes_word;                     /* in a Diagnostic; 0 if not found */
+    size_t attribute_name_word;            /* in an AbstractAttribute; 0 if not found */
     bool notes_have_count;                 /* they are a SmallVector, and no std::vector */
     bool knows_assembly;                   /* the methods of OpAsmOpInterface */
     bool is_learnt;
@@ -138,6 +139,9 @@ typedef struct {
 Interface interface_of(Operation *op, Symbol variable);
 /* The dialect that the op's regions need not spell out. It may crash. */
 Text op_default_dialect(Operation *op);
+
+/* `name` is that of its kind, such as "builtin.unit". */
+bool attribute_is(Uniqued attribute, const char *name);
 
 /* For Replacements: `source` is a ValueRange, with a value for each result. */
 void read_value_range(const void *source, uint32_t index, ValueList *out);

@@ -2,7 +2,7 @@
 
 /* A mark is the attribute's address between these. A printer escapes them in any string. */
 enum { MARK_START = 3, MARK_END = 4 };
-enum { MUST_ELIDE_TYPE = 2, ALIGNMENT_DIGITS = 8, KIND_WORDS = 20 };
+enum { MUST_ELIDE_TYPE = 2, ALIGNMENT_DIGITS = 8 };
 
 static void print_attribute(void *printer, Uniqued attribute, int elision);
 
@@ -25,14 +25,6 @@ static void write_for(void *printer, const char *text) {
     CALL(write, void *, (void *, const char *, size_t))(*(void **)printer, text, strlen(text));
 }
 
-/* An attribute starts with a pointer to what all of its kind share, and that holds their TypeID. */
-static bool has_id(Uniqued attribute, const void *id) {
-    for (int word = 0; attribute && id && word < KIND_WORDS; word++)
-        if ((*(const void *const *const *)attribute)[word] == id)
-            return true;
-    return false;
-}
-
 /* MLIR numbers these from 0 each time that it prints, which would make equals of them. */
 static void print_distinct(void *printer, Uniqued distinct) {
     static Map numbers;
@@ -42,14 +34,13 @@ static void print_distinct(void *printer, Uniqued distinct) {
     snprintf(start, sizeof start, "distinct[%u]<", (uint32_t)known->number - 1);
     write_for(printer, start);
     Uniqued referenced = ((const Uniqued *)distinct)[1];
-    if (!has_id(referenced, library.addresses[SYMBOL_unitId]))
+    if (!attribute_is(referenced, "builtin.unit"))
         print_attribute(printer, referenced, 0);
     write_for(printer, ">");
 }
 
 static void print_attribute(void *printer, Uniqued attribute, int elision) {
-    void *const *distinct_id = library.addresses[SYMBOL_distinctId];
-    if (text_marks_weights() && distinct_id && has_id(attribute, *distinct_id)) {
+    if (text_marks_weights() && attribute_is(attribute, "builtin.distinct")) {
         print_distinct(printer, attribute);
         return;
     }
