@@ -39,8 +39,8 @@ void op_describe(Terms *terms, Mirror *mirror G_GNUC_UNUSED, Operation *op,
         return;
     }
     Subject subject = {.op = op};
-    if (op->property_words)
-        guard_survives(read_properties, &subject);
+    if (op->property_words && !guard_survives(read_properties, &subject))
+        report_loss("properties that MLIR could not print");
     if (is_printable && !op->region_count && HAS(isEffectFree))
         guard_survives(read_effects, &subject);
     const Dictionary *properties = spelling_dictionary(terms, subject.properties);
