@@ -14,8 +14,7 @@ enum {
     FIRST_MIXED_ORDER = 2,
     DOUBT_GROWTH = 6,
     ENOUGH_INPUTS = 4,
-    LONG_INPUTS = 2,
-    LONG_STRIDE = 3, /* the first inputs are much alike */
+    LONG_INPUT = 3, /* the first inputs are too plain to be the only one */
 };
 
 static void unref_array(void *array) {
@@ -148,7 +147,7 @@ static bool add_fitting_calls(Subject *subject) {
 }
 
 /* A function whose loops have bounds, and that had no time to return, is a kernel of a real size.
- * It gets a new job with a few calls, and as much time as @main. */
+ * It gets a new job with one call, and as much time as @main. */
 static bool add_longer_calls(Subject *subject) {
     const BisectPlan *plan = subject->execution->bisection->plan;
     Job *old = subject->original;
@@ -163,10 +162,9 @@ static bool add_longer_calls(Subject *subject) {
     subject->function->runs_long = true;
     subject->original = job_new(subject->function);
     subject->original->rules = g_steal_pointer(&old->rules);
-    for (guint i = 0; i < MIN(old->calls->len, LONG_INPUTS * LONG_STRIDE); i += LONG_STRIDE)
-        job_add_call(subject->original,
-                     (JobCall){job_call(old, i)->arguments, (int64_t)MAIN_SECONDS * G_USEC_PER_SEC,
-                               .seed = i});
+    JobCall call = *job_call(old, MIN(old->calls->len - 1, (guint)LONG_INPUT));
+    call.microseconds = (int64_t)MAIN_SECONDS * G_USEC_PER_SEC;
+    job_add_call(subject->original, call);
     job_free(old);
     return true;
 }

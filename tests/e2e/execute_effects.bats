@@ -305,3 +305,16 @@ END
     LD_DEBUG=files LD_DEBUG_OUTPUT=$PWD/loads/log run -0 irstep check --execute input.mlir --convert-to-llvm
     same "$(grep -l 'initialize program: .*mlir-runner' loads/* | wc -l)" 1
 }
+
+@test "an op that the lowering leaves is named" {
+    run execute_change <<'END'
+func.func @copies(%x: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %tag = memref.alloca() : memref<1xi32>
+  memref.dma_wait %tag[%c0], %c0 : memref<1xi32>
+  %r = arith.{{addi|muli}} %x, %x : i32
+  return %r : i32
+}
+END
+    contains "$output" 'could not run @copies: it does not lower: memref.dma_wait is left'
+}

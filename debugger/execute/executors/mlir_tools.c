@@ -152,6 +152,8 @@ bool mlir_tools_transform(MlirTools *tools, MlirTransform how, GString *text, Tr
                : scratch_fail(trial, "it does not lower", error);
 }
 
+static const char UNKNOWN_OP[] = "not found for custom op '";
+
 bool mlir_tools_run(MlirTools *tools, const char *library, const char *optimization, double seconds,
                     GString *text, GError **error) {
     g_autoptr(GString) libraries = g_string_new(tools->libraries);
@@ -167,7 +169,11 @@ bool mlir_tools_run(MlirTools *tools, const char *library, const char *optimizat
         trial_free(trial);
         trial = start(tools, plan, text);
     }
-    return scratch_has_succeeded(trial)
-               ? scratch_read(&tools->scratch, RUNTIME_RESULTS_FILE, text, error)
-               : scratch_fail(trial, "mlir-runner cannot run it", error);
+    if (scratch_has_succeeded(trial))
+        return scratch_read(&tools->scratch, RUNTIME_RESULTS_FILE, text, error);
+    /* mlir-runner knows no dialect but those that it translates. */
+    const char *op = trial && !trial->error ? strstr(trial->errors->str, UNKNOWN_OP) : NULL;
+    op = op ? op + strlen(UNKNOWN_OP) : NULL;
+    return op ? error_fail(error, "it does not lower: %.*s is left", (int)strcspn(op, "'\n"), op)
+              : scratch_fail(trial, "mlir-runner cannot run it", error);
 }
