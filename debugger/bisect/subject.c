@@ -11,6 +11,7 @@ enum {
     NEARBY_CALLS = 8,
     OTHER_ORDERS = 24,
     OTHER_ZEROS = 6,
+    LEAST_ORDERS = 2,
     FIRST_MIXED_ORDER = 2,
     DOUBT_GROWTH = 6,
     ENOUGH_INPUTS = 4,
@@ -252,41 +253,53 @@ static guint order_count(const Function *function) {
     return function->traits & OP_ANY_ZERO ? OTHER_ZEROS : 0;
 }
 
-static void add_doubts(Subject *subject, const JobCall *call, Job *job) {
-    const Function *function = subject->function;
-    int64_t microseconds = DOUBT_GROWTH * time_for(call);
-    for (guint i = 0; i < nearby_count(function); i++) {
-        GPtrArray *arguments = arguments_nearby(function, call->arguments, i);
+static void add_nearby(Subject *subject, const JobCall *call, Job *job) {
+    for (guint i = 0; i < nearby_count(subject->function); i++) {
+        GPtrArray *arguments = arguments_nearby(subject->function, call->arguments, i);
         g_ptr_array_add(subject->inputs, arguments);
-        job_add_call(job,
-                     (JobCall){arguments, microseconds, .seed = call->seed, .rounding = i + 1});
+        job_add_call(job, (JobCall){arguments, DOUBT_GROWTH * time_for(call), .seed = call->seed,
+                                    .rounding = i + 1});
     }
-    for (guint i = 0; i < order_count(function); i++)
-        job_add_call(job, (JobCall){call->arguments, microseconds, FIRST_MIXED_ORDER + i,
-                                    .seed = call->seed});
 }
 
-/* The calls of `job` from `first` on are about that one of the original. It ceases to be a standard
- * if the order of a parallel loop or the sign of a zero matters, or if nothing near it could be
- * run. */
-static void read_doubts(Subject *subject, guint call, const Job *job, guint first) {
-    JobCall *original = job_call(subject->original, call);
+static bool read_nearby(Subject *subject, guint call, const Job *job, guint first) {
     GPtrArray *nearby = g_ptr_array_new();
-    g_hash_table_insert(subject->nearby, (void *)original->arguments, nearby);
+    g_hash_table_insert(subject->nearby, (void *)job_call(subject->original, call)->arguments,
+                        nearby);
     guint count = nearby_count(subject->function);
     for (guint i = first; i < first + count; i++)
         if (job_call(job, i)->outcome->ending == RUNTIME_RETURNED)
             g_ptr_array_add(nearby, job_call(job, i)->outcome);
-    bool is_sure = !count || nearby->len;
-    Standard standard = subject_standard(subject, call);
-    for (guint i = 0; is_sure && i < order_count(subject->function); i++) {
-        g_autoptr(Difference) difference =
-            compare_outcomes(&standard, job_call(job, first + count + i)->outcome);
-        is_sure = !difference;
-    }
-    if (!is_sure)
-        original->outcome->ending = RUNTIME_UNSTABLE;
+    return !count || nearby->len;
 }
+
+static void add_orders(Subject *subject, const JobCall *call, Job *job) {
+    for (guint i = 0; i < order_count(subject->function); i++)
+        job_add_call(job, (JobCall){call->arguments, DOUBT_GROWTH * time_for(call),
+                                    FIRST_MIXED_ORDER + i, .seed = call->seed});
+}
+
+/* Large results leave no room for all of the orders. */
+static bool read_orders(Subject *subject, guint call, const Job *job, guint first) {
+    Standard standard = subject_standard(subject, call);
+    for (guint i = 0; i < order_count(subject->function); i++) {
+        const Outcome *outcome = job_call(job, first + i)->outcome;
+        if (i >= LEAST_ORDERS && outcome->ending == RUNTIME_NOT_CALLED)
+            break;
+        g_autoptr(Difference) difference = compare_outcomes(&standard, outcome);
+        if (difference)
+            return false;
+    }
+    return true;
+}
+
+/* Why a call of the original may be no standard: nothing near it can be run, or the order of a
+ * parallel loop or the sign of a zero matters. */
+static const struct {
+    void (*add)(Subject *subject, const JobCall *call, Job *job);
+    /* The calls of `job` from `first` on are about `call`. False if that is no standard. */
+    bool (*read)(Subject *subject, guint call, const Job *job, guint first);
+} DOUBTS[] = {{add_nearby, read_nearby}, {add_orders, read_orders}};
 
 Difference *subject_difference(const Subject *subject, const Job *other, guint call) {
     Standard standard = subject_standard(subject, call);
@@ -298,22 +311,29 @@ Difference *subject_difference(const Subject *subject, const Job *other, guint c
 
 /* Looks into up to `most` of the calls that differ, from `first` on. */
 static void doubt(Subject *subject, const Job *other, guint first, guint most) {
-    Job *job = job_new(subject->function);
-    job->rules = subject->original->rules ? rules_new_set() : NULL;
-    g_ptr_array_add(subject->doubts, job);
+    Execution *execution = subject->execution;
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = first; i < other->calls->len && calls->len < most; i++) {
         g_autoptr(Difference) difference = subject_difference(subject, other, i);
-        if (!difference || subject_standard(subject, i).nearby)
-            continue;
-        g_array_append_val(calls, i);
-        add_doubts(subject, job_call(subject->original, i), job);
+        if (difference && !subject_standard(subject, i).nearby)
+            g_array_append_val(calls, i);
     }
-    Execution *execution = subject->execution;
-    execution_run_one(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL, job);
-    for (guint i = 0; i < calls->len; i++)
-        read_doubts(subject, g_array_index(calls, guint, i), job,
-                    i * (job->calls->len / calls->len));
+    for (size_t kind = 0; kind < G_N_ELEMENTS(DOUBTS); kind++) {
+        Job *job = job_new(subject->function);
+        job->rules = subject->original->rules ? rules_new_set() : NULL;
+        g_ptr_array_add(subject->doubts, job);
+        for (guint i = 0; i < calls->len; i++)
+            DOUBTS[kind].add(subject, job_call(subject->original, g_array_index(calls, guint, i)),
+                             job);
+        if (job->calls->len)
+            execution_run_one(execution, execution->ends.good, execution->ends, EXECUTOR_ORIGINAL,
+                              job);
+        for (guint i = 0; i < calls->len; i++) {
+            guint call = g_array_index(calls, guint, i);
+            if (!DOUBTS[kind].read(subject, call, job, i * (job->calls->len / calls->len)))
+                job_call(subject->original, call)->outcome->ending = RUNTIME_UNSTABLE;
+        }
+    }
 }
 
 int subject_find_difference(Subject *subject, const Job *other, guint *compared) {

@@ -318,3 +318,16 @@ func.func @copies(%x: i32) -> i32 {
 END
     contains "$output" 'could not run @copies: it does not lower: memref.dma_wait is left'
 }
+
+# bats test_tags=once
+@test "a sum with a result of megabytes is judged" {
+    run -1 execute_change <<'END'
+func.func @outer(%a: tensor<1024x2xf32>, %b: tensor<2x1024xf32>) -> tensor<1024x1024xf32> {
+  %start = arith.constant dense<{{0.0|1.0}}> : tensor<1024x1024xf32>
+  %r = linalg.matmul ins(%a, %b : tensor<1024x2xf32>, tensor<2x1024xf32>)
+      outs(%start : tensor<1024x1024xf32>) -> tensor<1024x1024xf32>
+  return %r : tensor<1024x1024xf32>
+}
+END
+    contains "$output" 'changes what @outer computes'
+}
