@@ -68,6 +68,7 @@ static char *last_part(const char *function, GString *owner) {
 
 bool native_is_builder(const BacktraceFrame *frame) {
     static const char *const FOLDERS[] = {"/include/mlir/IR/",
+                                          "/include/mlir/Parser/",
                                           "/include/mlir/Pass/",
                                           "/include/mlir/Support/",
                                           "/include/mlir/Transforms/",

@@ -331,3 +331,24 @@ func.func @outer(%a: tensor<1024x2xf32>, %b: tensor<2x1024xf32>) -> tensor<1024x
 END
     contains "$output" 'changes what @outer computes'
 }
+
+# bats test_tags=once
+@test "a stack that the lowering's buffers fill is a limit, and one that a recursion fills is a crash" {
+    run -1 execute_change -o run.irstep <<'END'
+func.func @copies(%m: memref<2x2xi32>, %x: i32) {
+  affine.for %i = 0 to {{1|40000}} {
+    %c0 = arith.constant 0 : index
+    %v = vector.transfer_read %m[%c0, %c0], %x : memref<2x2xi32>, vector<128x4xi32>
+    vector.transfer_write %v, %m[%c0, %c0] : vector<128x4xi32>, memref<2x2xi32>
+  }
+  return
+}
+func.func @descends(%x: i1) -> i1 {
+  %r = {{arith.muli %x, %x : i1|func.call @descends(%x) : (i1) -> i1}}
+  %s = arith.ori %r, %x : i1
+  return %s : i1
+}
+END
+    same "$(differing)" descends
+    contains "$output" 'could not run @copies: after the compile, it passes a limit on memory'
+}

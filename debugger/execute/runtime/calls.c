@@ -3,6 +3,7 @@
  * after a call that may have left it in a bad state. */
 #include "debugger/execute/runtime/inside.h"
 
+#include <execinfo.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,6 +18,8 @@
 
 enum {
     MAX_STACK_BYTES = 100 * MEGABYTE,
+    SIGNAL_STACK_BYTES = MEGABYTE / 4,
+    RECURSION_FRAMES = 256,
     MAX_FILE_BYTES = 64 * MEGABYTE,
     SECOND = 1000000,
     LEAST_MICROSECONDS = 20000,
@@ -177,12 +180,34 @@ static bool find_next_call(const Series *series) {
     return false;
 }
 
+static uintptr_t stack_start;
+
+/* MLIR's lowerings put stack buffers in loops, and never release them. So a full stack is a limit
+ * that the call has met, and a crash only if a recursion has filled it. */
+static void on_fault(int number, siginfo_t *fault, void *machine) {
+    (void)machine;
+    void *frames[RECURSION_FRAMES];
+    uintptr_t depth = stack_start - (uintptr_t)fault->si_addr;
+    bool is_full = depth > MAX_STACK_BYTES / 2 && depth < (uintptr_t)2 * MAX_STACK_BYTES;
+    raise(is_full && backtrace(frames, RECURSION_FRAMES) < RECURSION_FRAMES ? SIGKILL : number);
+}
+
+static void limit_stack(void) {
+    static char room[SIGNAL_STACK_BYTES];
+    stack_start = (uintptr_t)__builtin_frame_address(0);
+    set_limit(RLIMIT_STACK, MAX_STACK_BYTES);
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+    sigaction(SIGSEGV, &action, NULL);
+}
+
 static _Noreturn void call_in_child(const Series *series) {
     /* mlir-runner's handlers would print a backtrace, which is slow. */
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
     set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_STACK, MAX_STACK_BYTES);
+    limit_stack();
     set_limit(RLIMIT_FSIZE, MAX_FILE_BYTES);
     set_limit(RLIMIT_DATA, (rlim_t)2 * MAX_HEAP_BYTES);
     dup2(series->printed, STDOUT_FILENO);
