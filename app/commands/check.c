@@ -64,7 +64,9 @@ static bool execute(Printer *printer, const CheckOptions *options, const char **
         return false;
     g_autofree char *summary = bisect_summary(&plan, &result);
     shell_say(shell, summary);
-    if (!result.functions_compared)
+    if (!result.functions_compared && result.functions_alike)
+        *doubt = "the check cannot pass, since each function that ran rests on an unchecked rule";
+    else if (!result.functions_compared)
         *doubt = "nothing could be run and compared, so --execute has shown nothing";
     else if (options->strict && result.functions_unjudged)
         *doubt =

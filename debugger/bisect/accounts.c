@@ -50,6 +50,7 @@ void subjects_judge_shared_rules(Execution *execution, const GPtrArray *subjects
     ask(execution, subjects, EXECUTOR_OTHERWISE);
     ask_samples(execution, subjects);
     g_autoptr(GPtrArray) unchecked = in_doubt(subjects, true);
+    execution->bisection->result->functions_alike += unchecked->len;
     for (guint i = 0; i < unchecked->len; i++) {
         g_autoptr(GPtrArray) names = rules_list_untrusted(((Subject *)unchecked->pdata[i])->rules);
         for (guint k = 0; k < names->len; k++)

@@ -135,6 +135,11 @@ char *bisect_summary(const BisectPlan *plan, const BisectResult *result) {
                         history_plural(result->inputs_compared));
     if (result->inputs_discarded)
         g_string_append_printf(text, "; discarded %u more", result->inputs_discarded);
+    if (result->functions_alike)
+        g_string_append_printf(
+            text,
+            "\n  %u more function%s ran and gave the same results, by way of an unchecked rule",
+            result->functions_alike, history_plural(result->functions_alike));
     for (guint i = 0; i < result->remarks->len; i++)
         g_string_append_printf(text, "\n  %s", (char *)result->remarks->pdata[i]);
     return g_string_free(text, FALSE);

@@ -45,6 +45,7 @@ typedef struct {
     SearchRange unfinished; /* what was left to search at a failure; else both are 0 */
     unsigned tests;         /* runs of the user's test */
     unsigned functions, functions_compared;
+    unsigned functions_alike; /* not among those compared, since they rest on an unchecked rule */
     unsigned functions_unjudged; /* the compile changed them, and irstep cannot tell if rightly */
     unsigned inputs_compared, inputs_discarded;
 } BisectResult;

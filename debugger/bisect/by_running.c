@@ -114,6 +114,7 @@ static void check_after_fault(const Subject *wrong) {
                 wrong);
     result->functions = counts.functions;
     result->functions_compared = counts.functions_compared;
+    result->functions_alike = counts.functions_alike;
     result->inputs_compared = counts.inputs_compared;
 }
 

@@ -594,6 +594,7 @@ END
     contains "$output" 'LowerRemainder on arith.remui changes what @folds computes'
     same "$(irstep why --json run.irstep | jq -r .facts.account)" folders
     contains "$output" "@stores: LowerRemainder on arith.remui lowers the original too, and may be wrong: for the operands (1 : i16, 2 : i16) it gives 0 : i16, and the op's folder gives 1 : i16"
+    contains "$output" '1 more function ran and gave the same results'
     contains "$output" '@has_no_folder: LowerA on faulty.a lowers the original too, and there is no second account'
 }
 
