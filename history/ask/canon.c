@@ -42,17 +42,40 @@ static uint64_t mix_text(uint64_t hash, IrSlice text) {
     return XXH3_64bits_withSeed(text.data, text.size, hash);
 }
 
+/* A location that is an attribute's value counts no more than an op's own. `depth` is that of the
+ * parentheses of one, and goes on from the term's earlier text. */
+static uint64_t mix_without_locations(uint64_t hash, IrSlice text, unsigned *depth) {
+    static const char START[] = "loc(";
+    if (!*depth && !memmem(text.data, text.size, START, strlen(START)))
+        return mix_text(hash, text);
+    bool is_quoted = false;
+    bool is_escaped = false;
+    const char *data = (const char *)text.data;
+    for (size_t at = 0; at < text.size; at++) {
+        if (!*depth)
+            hash = mix(hash, (uint8_t)data[at]);
+        bool opens = data[at] == '(' && at >= 3 && !memcmp(data + at - 3, START, 3) &&
+                     (at == 3 || !(g_ascii_isalnum(data[at - 4]) || strchr("_.", data[at - 4])));
+        if (!is_quoted && (opens || *depth))
+            *depth += (data[at] == '(') - (data[at] == ')');
+        is_quoted ^= data[at] == '"' && !is_escaped;
+        is_escaped = data[at] == '\\' && !is_escaped;
+    }
+    return hash;
+}
+
 /* A term's holes name earlier terms only, so hashing in order needs no recursion. */
 uint64_t history_canon_term(HistoryCanon *canon, uint32_t term) {
     GArray *hashes = canon->hashes;
     term = term <= ir_terms_count(canon->terms) ? term : 0;
     while (hashes->len <= term) {
         uint64_t hash = 0;
+        unsigned depth = 0;
         IrSlice rest = ir_term(canon->terms, hashes->len);
         for (IrToken token; ir_token_next(&rest, &token);) {
             if (!token.kind)
-                hash = mix_text(hash, token.text);
-            else if (token.second < hashes->len)
+                hash = mix_without_locations(hash, token.text, &depth);
+            else if (!depth && token.second < hashes->len)
                 hash = mix(hash, g_array_index(hashes, uint64_t, token.second));
         }
         g_array_append_val(hashes, hash);

@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-enum { ALL_LINES = UINT32_MAX };
+/* With AS_ONE_LINE, ops are paired whatever their lines. */
+enum { ALL_LINES = UINT32_MAX, AS_ONE_LINE = ALL_LINES - 1 };
 
 typedef struct {
-    uint32_t line;
+    uint32_t place, line;
     const VocabularyOp *op;
     const IrForm *form;
 } Entry;
@@ -39,8 +40,8 @@ static void free_difference(void *element) {
 }
 
 static int compare_places(const Entry *a, const Entry *b) {
-    if (a->line != b->line)
-        return a->line < b->line ? -1 : 1;
+    if (a->place != b->place)
+        return a->place < b->place ? -1 : 1;
     return a->op->name == b->op->name ? 0 : strcmp(a->op->name, b->op->name);
 }
 
@@ -51,9 +52,10 @@ static int compare_entries(const void *left, const void *right) {
 static void add_entries(Vocabulary *vocabulary, int side, const IrOp *top, uint32_t only_line,
                         GArray *entries) {
     for (const IrOp *op = top; op; op = ir_op_walk(top, op)) {
-        Entry entry = {vocabulary_line(vocabulary, side, op),
+        uint32_t line = vocabulary_line(vocabulary, side, op);
+        Entry entry = {only_line == AS_ONE_LINE ? 0 : line, line,
                        vocabulary_op(vocabulary, side, op->form), op->form};
-        if (only_line == ALL_LINES || entry.line == only_line)
+        if (only_line >= AS_ONE_LINE || line == only_line)
             g_array_append_val(entries, entry);
     }
 }
@@ -261,6 +263,8 @@ GPtrArray *compare_outcome(const ComparePipelines *pipelines) {
         if (run->ends_alike)
             continue;
         find_differences(pipelines, run, run->last_steps, ALL_LINES, differences);
+        if (differences->len == before)
+            find_differences(pipelines, run, run->last_steps, AS_ONE_LINE, differences);
         if (differences->len == before)
             add_orders(pipelines, run, differences);
     }

@@ -14,6 +14,7 @@ typedef struct {
     GPtrArray *passes;  /* const HistoryPass * */
     GArray *translated; /* CompareTranslated */
     uint64_t keys[PAIRINGS];
+    uint64_t start, end; /* its first and last IR, with their lines */
     bool is_paired;
 } Run;
 
@@ -29,14 +30,50 @@ static const char *first_symbol(const IrOp *root) {
     return "";
 }
 
-static uint64_t key_of_ir(const ComparePipelines *pipelines, int side, const Run *run,
-                          int64_t step) {
+static uint64_t key_of_ir(const ComparePipelines *pipelines, int side, int64_t step,
+                          uint64_t *with_lines) {
     const Ir *ir;
     const IrOp *root = compare_root(pipelines, side, step, &ir);
-    uint64_t key = (uintptr_t)run->symbol;
-    for (const IrOp *op = root; op; op = ir_op_walk(root, op))
+    uint64_t key = (uintptr_t)g_intern_string(first_symbol(root));
+    uint64_t lines = 0;
+    for (const IrOp *op = root; op; op = ir_op_walk(root, op)) {
         key = vocabulary_mix(key, vocabulary_op(pipelines->vocabulary, side, op->form)->key.detail);
+        lines = vocabulary_mix(lines, vocabulary_line(pipelines->vocabulary, side, op));
+    }
+    *with_lines = vocabulary_mix(key, lines);
     return key;
+}
+
+/* Compiles take turns, so one with several pass managers may lie in several runs, cut wherever
+ * another thread or process came between. Each part starts with the IR that the one before left. */
+static GArray *join_parts(const GArray *parts) {
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    g_array_set_clear_func(runs, clear_run);
+    g_autoptr(GHashTable) open = /* indices in `runs`, by Run.end */
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_queue_free);
+    for (guint i = 0; i < parts->len; i++) {
+        Run *part = &g_array_index(parts, Run, i);
+        GQueue *earlier = g_hash_table_lookup(open, &part->start);
+        guint at =
+            earlier && earlier->length ? GPOINTER_TO_UINT(g_queue_pop_head(earlier)) : runs->len;
+        if (at == runs->len) {
+            g_array_append_val(runs, *part);
+        } else {
+            Run *run = &g_array_index(runs, Run, at);
+            run->last_step = part->last_step;
+            run->keys[BY_RESULT] = part->keys[BY_RESULT];
+            g_ptr_array_extend(run->passes, part->passes, NULL, NULL);
+            g_array_append_vals(run->translated, part->translated->data, part->translated->len);
+            clear_run(part);
+        }
+        /* A run that has changed nothing may be followed by another compile of the same input. */
+        if (part->end == g_array_index(runs, Run, at).start)
+            continue;
+        if (!g_hash_table_contains(open, &part->end))
+            g_hash_table_insert(open, &part->end, g_queue_new());
+        g_queue_push_tail(g_hash_table_lookup(open, &part->end), GUINT_TO_POINTER(at));
+    }
+    return runs;
 }
 
 /* `places` has the index of each run, plus 1, by its number. */
@@ -57,8 +94,7 @@ static void read_translated(const ComparePipelines *pipelines, int side, GArray 
 
 static GArray *read_runs(const ComparePipelines *pipelines, int side) {
     History *history = pipelines->histories[side];
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(Run));
-    g_array_set_clear_func(runs, clear_run);
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(Run));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* index + 1, by number */
     HistoryStep step;
     for (int64_t number = 0; history_step(history, number, &step); number++) {
@@ -85,12 +121,12 @@ static GArray *read_runs(const ComparePipelines *pipelines, int side) {
     }
     for (guint i = 0; i < runs->len; i++) {
         Run *run = &g_array_index(runs, Run, i);
-        run->keys[BY_INPUT] = key_of_ir(pipelines, side, run, run->first_step);
-        run->keys[BY_RESULT] = key_of_ir(pipelines, side, run, run->last_step);
+        run->keys[BY_INPUT] = key_of_ir(pipelines, side, run->first_step, &run->start);
+        run->keys[BY_RESULT] = key_of_ir(pipelines, side, run->last_step, &run->end);
         run->keys[BY_SYMBOL] = (uintptr_t)run->symbol;
     }
     read_translated(pipelines, side, runs, places);
-    return runs;
+    return join_parts(runs);
 }
 
 static void free_lines(void *element) {

@@ -159,6 +159,35 @@ cse same false null'
     same "$(rows --passes '[.symbol, .a_run, .b_run, .change]')" $'f 0 1 same\ng 1 0 same'
 }
 
+@test "a compile that another has cut into two runs is one" {
+    two '--cse --math-uplift-to-fma' '--cse --math-uplift-to-fma'
+    sed 's/@f/@g/' in.mlir >other.mlir
+    local first="$MLIR_OPT in.mlir --cse --mlir-print-debuginfo" other="$MLIR_OPT other.mlir --cse"
+    irstep record -o a.irstep -- sh -c "$first --math-uplift-to-fma && $other" >/dev/null
+    irstep record -o b.irstep -- sh -c "$first -o half.mlir && $other && $MLIR_OPT half.mlir --math-uplift-to-fma" >/dev/null
+    same "$(rows --passes '[.symbol, .name, .change]')" $'f cse same\nf math-uplift-to-fma same\ng cse same'
+    contains "$(irstep compare a.irstep b.irstep)" 'They end in the same IR'
+}
+
+@test "a location counts for nothing in an attribute either, but a string that looks like one does" {
+    record_as() {
+        echo "func.func private @f() attributes {$2}" >in.mlir
+        irstep record -o "$1.irstep" in.mlir --cse >/dev/null
+    }
+    record_as a 'at = [loc(fused["a(":1:2, "b":1:1]), 1], text = "loc(a)"'
+    record_as b 'at = [loc("c":3:4), 1], text = "loc(a)"'
+    contains "$(irstep compare a.irstep b.irstep)" 'They end in the same IR'
+    record_as b 'at = [loc("c":3:4), 2], text = "loc(b)"'
+    same "$(rows --outcome '[.op, .part]' | sort)" $'func.func at\nfunc.func text'
+}
+
+@test "an attribute that differs is named although the inputs share no line" {
+    two --convert-to-llvm --cse
+    "$MLIR_OPT" in.mlir --convert-to-llvm | sed 's/fastmath<contract>/fastmath<nnan>/' >lowered.mlir
+    irstep record -o b.irstep lowered.mlir --reconcile-unrealized-casts >/dev/null
+    same "$(rows --outcome '.part' | uniq)" fastmathFlags
+}
+
 @test "runs of one symbol pair with their like" {
     two --cse --cse
     # shellcheck disable=SC2016
