@@ -23,7 +23,7 @@ void explain_frames(const Scene *scene, const Backtrace *backtrace) {
         if (*frame->file)
             g_string_append_printf(text, " at %s:%u", frame->file, frame->line);
         if (frame->is_constant && !was_constant)
-            g_string_append(text, "  <- this call did not return");
+            g_string_append(text, "  <- every sample was inside this call");
         was_constant = frame->is_constant;
     }
     if (count > MAX_FRAMES)
@@ -120,6 +120,10 @@ HistoryFinding *explain_hang(Explainer *explainer, const Backtrace *backtrace, c
     explain_message(&scene, "%s %s", lead, activity(&scene, backtrace, &frame));
     history_finding_set(scene.finding, "in_verifier", json_boolean(backtrace->is_verifying));
     explain_suspects(&scene, backtrace);
+    if (!backtrace->new_steps && backtrace->ops->len > MAX_OPS)
+        explain_note(&scene, NULL,
+                     "the samples found it on %u different ops, so it may just be slow",
+                     backtrace->ops->len);
     if (backtrace->new_steps)
         explain_note_step(&scene, last,
                           "it was still making steps, so it may just be slow; the last was %s",
