@@ -57,7 +57,7 @@ setup() {
     fi
     explain misuse-erase-with-users
     # The compiler goes on to read freed memory, and may crash of it.
-    same "$(head -1 <<<"$SUMMARY")" "error invalid-ir pattern EraseWithUsers faulty.a"
+    same "$(grep -v '^error crash' <<<"$SUMMARY" | head -1)" "error invalid-ir pattern EraseWithUsers faulty.a"
     says "was %made, result #0 of faulty.a"
 }
 
