@@ -4,6 +4,7 @@ Usage: irstep-library-opt.py [--library=PATH]... FILE [--pass-pipeline=TEXT] [--
 
 It parses FILE, runs the passes and prints the IR. PATH is a file of the package that has MLIR in it.
 Of several, the first that can parse FILE and has the passes is used. With none, the package is mlir.
+A PATH that is a program is the last resort, and is run as an *-opt tool.
 
 --print-program runs no pass. It prints one line of Python that does the same for sys.argv[1] and
 needs nothing of irstep, and on a second line the package's name and version.
@@ -158,6 +159,13 @@ def prepare_bindings(program, package, options):
             "module.operation.print(print_generic_op_form=True)" if options.mlir_print_op_generic else "print(module)"]
 
 
+def prepare_program(program, path, options):
+    program.do("import os, sys")
+    flags = [f"--pass-pipeline={options.pass_pipeline}"] * bool(options.pass_pipeline)
+    flags += ["--mlir-print-op-generic"] * options.mlir_print_op_generic
+    return [f"os.execv({literal(str(path))}, [{', '.join([literal(path.name), 'sys.argv[1]', *map(literal, flags)])}])"]
+
+
 def package_of(library):
     """The package that has the modules ir and passmanager, or triton, or None."""
     for root in sorted((Path(each).resolve() for each in sys.path if each), reverse=True):
@@ -207,7 +215,11 @@ def main():
         except Exception as error:
             complaints.insert(0, f"{as_diagnostics(error, options.file)}\n{package} cannot parse this IR")
     else:
-        sys.exit("\n".join(complaints))
+        path = next((each for each in options.library if ".so" not in each.suffixes), None)
+        if not path:
+            sys.exit("\n".join(complaints))
+        program, package = Program(), path.name
+        ending = prepare_program(program, path, options)
     if options.print_program:
         print("; ".join(program.lines + ending), version_of(package), sep="\n")
         return

@@ -115,6 +115,41 @@ static int64_t find_start(Matcher *matcher, const HistoryStep *step, Resumption 
     return start;
 }
 
+/* The flags and passes that the *-opt tool beside a *-compile tool lists. NULL for any other. */
+static GHashTable *list_names(History *history, const Tool *tool, Progress progress) {
+    if (!g_str_has_suffix(tool->compiler[g_strv_length(tool->compiler) - 1], "-compile") ||
+        !g_str_has_suffix(tool->opt[g_strv_length(tool->opt) - 1], "-opt"))
+        return NULL;
+    g_auto(GStrv) command = tool_add_flag(tool->opt, "--help-hidden");
+    TrialPlan plan = {
+        .command = command, .placeholder = TOOL_INPUT, .seconds = trial_default_seconds(history)};
+    g_autoptr(Trial) trial = trial_run(&plan, ir_slice(""), progress);
+    if (!trial || trial->error || trial->status)
+        return NULL;
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *at = trial->output->str; (at = strstr(at, "  --"));) {
+        at += strlen("  --");
+        g_hash_table_add(names, g_strndup(at, strcspn(at, " =[\n")));
+    }
+    return names;
+}
+
+/* The passes read their target from flags, which both tools of a project share. */
+static void add_known_flags(Resumption *resumption, const Tool *tool, GHashTable *names) {
+    for (char **flag = tool->flags; *flag; flag++) {
+        const char *start = *flag + strspn(*flag, "-");
+        g_autofree char *name = g_strndup(start, strcspn(start, "="));
+        if (start == *flag || !g_hash_table_contains(names, name) ||
+            g_strv_contains((const char **)resumption->command, *flag))
+            continue;
+        bool has_value =
+            !strchr(start, '=') && flag[1] && *flag[1] != '-' && !g_str_equal(flag[1], TOOL_INPUT);
+        g_autofree char *word = g_strjoin("=", *flag, has_value ? flag[1] : NULL, NULL);
+        g_auto(GStrv) shorter = resumption->command;
+        resumption->command = tool_add_flag(shorter, word);
+    }
+}
+
 bool resumption_init(Resumption *resumption, History *history, const Tool *tool, int64_t step,
                      Progress progress, GError **error) {
     g_autoptr(GPtrArray) pipeline = list_passes(history, tool, progress);
@@ -130,11 +165,24 @@ bool resumption_init(Resumption *resumption, History *history, const Tool *tool,
                error_set(error, ERROR_RANGE, "no pass runs at or after step %" G_GINT64_FORMAT,
                          step);
     g_ptr_array_remove_range(pipeline, 0, (guint)start);
+    g_autoptr(GHashTable) names = list_names(history, tool, progress);
+    for (guint i = 0; names && i < pipeline->len; i++) {
+        const char *name = ((const PipelinePass *)pipeline->pdata[i])->name;
+        if (g_hash_table_contains(names, name))
+            continue;
+        if (i == 0)
+            return error_fail(error, "the compiler's *-opt tool lacks the pass %s", name);
+        resumption->lacking = g_strdup(name);
+        g_ptr_array_remove_range(pipeline, i, pipeline->len - i);
+    }
     g_autofree char *text = pipeline_text(pipeline);
     resumption->command = tool_pipeline_command(tool, text);
+    if (names)
+        add_known_flags(resumption, tool, names);
     return true;
 }
 
 void resumption_clear(Resumption *resumption) {
+    g_clear_pointer(&resumption->lacking, g_free);
     g_clear_pointer(&resumption->command, g_strfreev);
 }

@@ -12,6 +12,8 @@ typedef struct {
      * the rest of it is no pipeline. */
     bool is_earlier;
     bool is_whole; /* the compiler listed its passes; else only those that ran are known */
+    char *
+        lacking; /* the pass before which it stops, since the tool has none of that name; or NULL */
     GStrv command; /* it has TOOL_INPUT */
 } Resumption;
 

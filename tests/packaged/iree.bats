@@ -14,6 +14,7 @@ check_with() {
 MIRROR=$ROOT/examples/packaged/iree_mirror.mlir
 
 @test "a wrong result of IREE is blamed on a pass, and reduced to the ops that it needs" {
+    choose OlderIREE
     run -1 check_with OlderIREE "$MIRROR" -o run.irstep
     same "$(irstep why --json run.irstep | jq -r 'select(.kind == "miscompile") | .passes[-1]')" \
         iree-codegen-generic-vectorization

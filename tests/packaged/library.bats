@@ -109,3 +109,21 @@ MLIR
     run -1 --separate-stderr irstep fuzz --yes --json --mutants=200 -o found seed.mlir
     contains "$(jq -r .culprit <<<"$output")" hw.array_
 }
+
+@test "edit runs the passes of iree-compile for its target, as far as iree-opt has them" {
+    choose IREE
+    irstep record -o run.irstep -- "${ROW[@]:2}" -o out.vmfb
+    run -0 env VISUAL='sed -i 1i//edited' "$IRSTEP" replay --batch -ex 'goto 1' -ex 'edit --yes' run.irstep
+    [[ $output == *'now: status 0'*'which the *-opt tool lacks'* ]]
+    contains "$(irstep show state/irstep/recordings/*.irstep last)" hal.executable.binary
+}
+
+@test "edit runs Catalyst's passes through the program that Python started" {
+    choose Catalyst
+    irstep record -o run.irstep -- "${ROW[@]:2}" >/dev/null
+    local step
+    step=$(irstep log --json run.irstep | jq -s 'map(select(.passes[-1] == "cp-global-memref"))[0].step')
+    run -0 env VISUAL='sed -i 1i//edited' "$IRSTEP" replay --batch -ex "goto $step" -ex 'edit --yes' run.irstep
+    contains "$output" 'ran the recorded passes from cp-global-memref on the edited IR'
+    contains "$output" 'now: status 0'
+}

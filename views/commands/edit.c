@@ -142,15 +142,19 @@ static char *describe_ending(History *history) {
                            ops, history_plural(ops));
 }
 
-static void say_outcome(ViewContext *context, const char *path, int64_t first_step,
+static void say_outcome(ViewContext *context, const char *path, const Resumption *resumption,
                         bool confirmed) {
     g_autoptr(Changes) changes = view_find_changes(
-        context, (ChangesPlan){.before = path, .first_step = first_step}, confirmed);
+        context, (ChangesPlan){.before = path, .first_step = resumption->pass.first_step},
+        confirmed);
     if (!changes)
         return;
     g_autofree char *was = describe_ending(changes->before);
     g_autofree char *is = describe_ending(debugger_history(context->debugger));
-    if (changes->is_compared)
+    if (resumption->lacking)
+        view_say(context->console, "now: %s, just before %s, which the *-opt tool lacks", is,
+                 resumption->lacking);
+    else if (changes->is_compared)
         view_say(context->console, "before: %s; now: %s, in %s IR", was, is,
                  changes->comparison.same_ending ? "the same" : "different");
     view_say(context->console, "the run before stays in %s", path);
@@ -221,6 +225,6 @@ bool view_do_edit(ViewContext *context, const ViewCall *call, GError **error) {
     view_say(context->console, "ran the %s from %s%s on the edited IR",
              resumption.is_whole ? "pipeline" : "recorded passes", pass,
              resumption.is_earlier ? ", where this nest of passes begins," : "");
-    say_outcome(context, before, resumption.pass.first_step, confirmed);
+    say_outcome(context, before, &resumption, confirmed);
     return true;
 }
