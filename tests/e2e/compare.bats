@@ -185,7 +185,7 @@ cse same false null'
     two --convert-to-llvm --cse
     "$MLIR_OPT" in.mlir --convert-to-llvm | sed 's/fastmath<contract>/fastmath<nnan>/' >lowered.mlir
     irstep record -o b.irstep lowered.mlir --reconcile-unrealized-casts >/dev/null
-    same "$(rows --outcome '.part' | uniq)" fastmathFlags
+    same "$(rows --outcome 'select(.syntax_only | not) | [.part]' | uniq)" fastmathFlags
 }
 
 @test "runs of one symbol pair with their like" {
