@@ -90,14 +90,19 @@ static void add_calls(Subject *subject) {
         subject_omit(subject, "run", "its arguments are too large");
 }
 
+static guint count_endings(const Job *job, RuntimeEnding ending) {
+    guint count = 0;
+    for (guint i = 0; i < job->calls->len; i++)
+        count += job_call(job, i)->outcome->ending == ending;
+    return count;
+}
+
 static void discard_flawed_calls(Subject *subject) {
     Job *job = subject->original;
     g_autofree char *first_flaw = NULL;
     guint tried = 0;
     bool is_undefined = !job->failure;
-    bool ever_returns = false;
-    for (guint i = 0; i < job->calls->len; i++)
-        ever_returns |= job_call(job, i)->outcome->ending == RUNTIME_RETURNED;
+    bool ever_returns = count_endings(job, RUNTIME_RETURNED) > 0;
     for (guint i = job->calls->len; !job->failure && i-- > 0;) {
         const Outcome *outcome = job_call(job, i)->outcome;
         char *flaw =
@@ -122,13 +127,10 @@ static void discard_flawed_calls(Subject *subject) {
 /* If guards have stopped nearly all its calls, it gets a new job with the others and many more. */
 static bool add_fitting_calls(Subject *subject) {
     Job *old = subject->original;
-    guint returned = 0;
-    guint stopped = 0;
-    for (guint i = 0; !old->failure && i < old->calls->len; i++) {
-        RuntimeEnding ending = job_call(old, i)->outcome->ending;
-        returned += ending == RUNTIME_RETURNED;
-        stopped += ending == RUNTIME_ABORTED || ending == RUNTIME_ASSERTED;
-    }
+    if (old->failure)
+        return false;
+    guint returned = count_endings(old, RUNTIME_RETURNED);
+    guint stopped = count_endings(old, RUNTIME_ABORTED) + count_endings(old, RUNTIME_ASSERTED);
     g_autoptr(GPtrArray) more = returned < ENOUGH_INPUTS && stopped >= ENOUGH_INPUTS
                                     ? arguments_make_fitting(subject->function)
                                     : NULL;
@@ -155,9 +157,8 @@ static bool add_longer_calls(Subject *subject) {
     bool is_slow = !old->failure && old->calls->len && !plan->is_hasty && plan->seconds <= 0 &&
                    !function_is_main(subject->function) &&
                    !(subject->function->traits & OP_MAY_NOT_END) &&
-                   job_call(old, 0)->outcome->ending == RUNTIME_TIMED_OUT;
-    for (guint i = 0; is_slow && i < old->calls->len; i++)
-        is_slow = job_call(old, i)->outcome->ending != RUNTIME_RETURNED;
+                   job_call(old, 0)->outcome->ending == RUNTIME_TIMED_OUT &&
+                   !count_endings(old, RUNTIME_RETURNED);
     if (!is_slow)
         return false;
     subject->function->runs_long = true;
