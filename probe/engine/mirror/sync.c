@@ -432,7 +432,7 @@ static void refresh_all(Mirror *mirror) {
             for (Use *use = lost->items[--lost->count]->uses; use; use = use->next)
                 mirror_suspect_use(mirror, use);
         redirect_all(mirror);
-        EACH_NODE(op, mirror->suspects) {
+        EACH_NODE (op, mirror->suspects) {
             op->is_suspected = false;
             if (!is_in_place(mirror, op))
                 continue;
@@ -506,7 +506,7 @@ static void erase_all(Mirror *mirror) {
         note_if_block_is_silent(mirror, block);
         drop_node(mirror, block, mirror->is_blind);
     }
-    EACH_NODE(op, mirror->displaced_ops) {
+    EACH_NODE (op, mirror->displaced_ops) {
         if (!goes_by_itself(op))
             continue;
         edits_start(&mirror->edits, WIRE_EDIT_OP_ERASE, op->id);

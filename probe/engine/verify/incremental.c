@@ -89,7 +89,7 @@ static void add_nodes(NodeList *list, const NodeList *more) {
 void incremental_note(Incremental *check, const Changes *changes) {
     Changes *pending = &check->pending;
     check->budget += CHECK_BUDGET_PER_STEP;
-    EACH_NODE(op, changes->touched) {
+    EACH_NODE (op, changes->touched) {
         op->has_dominators = false;
         for (uint32_t i = 0; i < op->form->reference_count; i++)
             note_symbol_use(check, op->form->references[i], op);
@@ -327,11 +327,11 @@ static Node *suspect_of_ops(Incremental *check, const Node *covered) {
     LIST_EACH (op, pending->touched)
         if (node_is_live(op) && !op_tokens_fit(op->op))
             raise_suspicion(&all, op);
-    EACH_NODE(op, pending->touched)
-    if (needs_check(&all, op) &&
-        !(fits_itself(check, op) && operands_are_defined(check, op) &&
-          (op == covered || !node_has(op, WIRE_TRAIT_ISOLATED) || body_fits(check, op, true))))
-        raise_suspicion(&all, op);
+    EACH_NODE (op, pending->touched)
+        if (needs_check(&all, op) &&
+            !(fits_itself(check, op) && operands_are_defined(check, op) &&
+              (op == covered || !node_has(op, WIRE_TRAIT_ISOLATED) || body_fits(check, op, true))))
+            raise_suspicion(&all, op);
     LIST_EACH (use, pending->redirected) {
         Node *op = use->user;
         size_t index = (size_t)(use - op->refs);
@@ -339,10 +339,11 @@ static Node *suspect_of_ops(Incremental *check, const Node *covered) {
             !is_defined_for(check, op_operand(op->op, (uint32_t)index), op))
             raise_suspicion(&all, op);
     }
-    EACH_NODE(op, pending->moved)
-    if (needs_check(&all, op) && !(fits_itself(check, op) && operands_are_defined(check, op) &&
-                                   users_are_dominated(check, op) && body_fits(check, op, false)))
-        raise_suspicion(&all, op);
+    EACH_NODE (op, pending->moved)
+        if (needs_check(&all, op) &&
+            !(fits_itself(check, op) && operands_are_defined(check, op) &&
+              users_are_dominated(check, op) && body_fits(check, op, false)))
+            raise_suspicion(&all, op);
     LIST_EACH (block, pending->blocks)
         if (node_is_live(block) && node_owner(block) != covered &&
             needs_check(&all, node_owner(block)) && !block_ends_well(block->block))
